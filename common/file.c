@@ -1,0 +1,94 @@
+#include "common/file.h"
+
+#include "common/memory.h"
+#include "common/units.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *file_read(const char *path, size_t most_bytes, size_t *length, struct error *err)
+{
+    FILE *in = fopen(path, "re");
+    struct text text;
+    char block[16384];
+    size_t total = 0;
+    int rc = 0;
+
+    if (!in) {
+        fail_errno(err, "cannot read %s", path);
+        return NULL;
+    }
+    text_open(&text);
+    for (size_t got; total <= most_bytes && (got = fread(block, 1, sizeof block, in)); total += got)
+        fwrite(block, 1, got, text.out);
+    if (ferror(in))
+        rc = fail_errno(err, "cannot read %s", path);
+    else if (total > most_bytes)
+        rc = fail_input(err, "%s is larger than the limit of %s", path, bytes_format(most_bytes).text);
+    fclose(in);
+    char *data = text_close(&text);
+    if (rc) {
+        free(data);
+        return NULL;
+    }
+    if (length)
+        *length = total;
+    return data;
+}
+
+int file_replace(const char *path, const char *text, struct error *err)
+{
+    char host[64] = "";
+
+    gethostname(host, sizeof host - 1); /* jobs on two nodes can have the same pid */
+    char *temporary = xformat("%s.%s.%ld.tmp", path, host, (long)getpid());
+    FILE *out = fopen(temporary, "we");
+    const bool written = out && fputs(text, out) >= 0 && !fflush(out) && !fsync(fileno(out));
+    int rc = written ? 0 : fail_errno(err, "cannot write %s", path);
+
+    if (out && fclose(out) && !rc)
+        rc = fail_errno(err, "cannot write %s", path);
+    if (!rc && rename(temporary, path))
+        rc = fail_errno(err, "cannot write %s", path);
+    if (rc)
+        unlink(temporary);
+    free(temporary);
+    return rc;
+}
+
+int directory_create(const char *path, struct error *err)
+{
+    char *partial = xformat("%s/", path);
+    int rc = 0;
+
+    for (char *slash = strchr(partial + 1, '/'); slash && !rc; slash = strchr(slash + 1, '/')) {
+        struct stat existing;
+
+        *slash = '\0';
+        if (stat(partial, &existing)) {
+            if (mkdir(partial, 0777) && errno != EEXIST)
+                rc = fail_errno(err, "cannot create the directory %s", partial);
+        } else if (!S_ISDIR(existing.st_mode))
+            rc = fail_input(err, "%s is a file, not a directory", partial);
+        *slash = '/';
+    }
+    free(partial);
+    return rc;
+}
+
+static int entry_remove(const char *path, const struct stat *info, int type, struct FTW *position)
+{
+    (void)info, (void)type, (void)position;
+    remove(path);
+    return 0;
+}
+
+void directory_remove(const char *path)
+{
+    nftw(path, entry_remove, 16, FTW_DEPTH | FTW_PHYS);
+}

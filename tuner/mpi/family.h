@@ -1,0 +1,50 @@
+/* What differs between MPI libraries. Each family is one file and one row in family.c. */
+#ifndef TUNER_MPI_FAMILY_H
+#define TUNER_MPI_FAMILY_H
+
+#include "common/error.h"
+#include "common/strlist.h"
+#include "tuner/plan/candidate.h"
+#include "tuner/plan/recipe.h"
+#include "tuner/plan/shape.h"
+
+#include <stdbool.h>
+
+/* A library as the benchmark's ranks found it. Everything is borrowed. */
+struct mpi_library {
+    const char *version_text;          /* from MPI_Get_library_version */
+    const char *file;                  /* the shared object that was loaded; NULL if linked statically */
+    const struct strlist *environment; /* what a launch of the default gets */
+};
+
+/* How a rule for an algorithm can be handed out. */
+struct rule_terms {
+    const char *refusal; /* why it cannot be; NULL if it can */
+    bool by_size;        /* false: it would hold for every message size */
+};
+
+struct mpi_family {
+    const char *name;
+    /* Variables that start with one of these affect the library. Ends in NULL. */
+    const char *const *variable_prefixes;
+    /* "MPICH 4.0.2", for the caller to free; NULL if the library is of another family. */
+    char *(*recognise)(const char *version_text);
+    /* Whether the library has a control variable for every valid name that starts like this one, so that
+     * one which MPI_T does not know is misspelt. */
+    bool (*lists_variable)(const char *name);
+    /* The next two are NULL for a family whose algorithms cannot be chosen. */
+    struct rule_terms (*rule_terms)(const struct mpi_library *library, const struct shape *shape,
+                                    const char *collective, const char *algorithm);
+    /* Adds to `recipe` the variables and tuning files that carry out the candidate's rules, for jobs of this
+     * shape only. Other collectives, sizes and communicators behave as they do by default. */
+    int (*apply_rules)(const struct mpi_library *library, const struct shape *shape,
+                       const struct candidate *candidate, struct recipe *recipe, struct error *err);
+};
+
+/* Never NULL: a library of no known family gets one that tunes no algorithms.
+ * Sets `version` to the library's name and version, for the caller to free. */
+const struct mpi_family *mpi_family_find(const char *version_text, char **version);
+/* Whether an environment variable affects MPI or the layers below it. */
+bool variable_affects_mpi(const char *name);
+
+#endif

@@ -1,0 +1,16 @@
+/* Environments, as lists of NAME=VALUE. */
+#ifndef TUNER_PLAN_ENVIRONMENT_H
+#define TUNER_PLAN_ENVIRONMENT_H
+
+#include "common/strlist.h"
+
+/* Appends this process's environment. */
+void environment_inherit(struct strlist *environment);
+/* NULL if it is not set. */
+const char *environment_get(const struct strlist *environment, const char *name);
+/* A NULL `value` unsets it. */
+void environment_set(struct strlist *environment, const char *name, const char *value);
+/* Whether a shell can export a variable of this name. */
+bool environment_name_is_valid(const char *name);
+
+#endif

@@ -1,0 +1,104 @@
+#include "tuner/plan/recipe.h"
+
+#include "common/hash.h"
+#include "tuner/plan/environment.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void variable_clear(struct recipe_variable *variable)
+{
+    free(variable->name);
+    free(variable->value);
+    free(variable->file_text);
+}
+
+const struct recipe_variable *recipe_find(const struct recipe *recipe, const char *name)
+{
+    ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables)
+        if (!strcmp(variable->name, name))
+            return variable;
+    return NULL;
+}
+
+static void recipe_put(struct recipe *recipe, struct recipe_variable variable)
+{
+    const struct recipe_variable *earlier = recipe_find(recipe, variable.name);
+    struct recipe_variable *slot = earlier ? &recipe->variables.items[earlier - recipe->variables.items]
+                                           : ARRAY_APPEND(recipe->variables);
+
+    variable_clear(slot);
+    *slot = variable;
+}
+
+void recipe_set(struct recipe *recipe, const char *name, const char *value)
+{
+    recipe_put(recipe, (struct recipe_variable){ .name = xstrdup(name), .value = xstrdup(value) });
+}
+
+void recipe_set_file(struct recipe *recipe, const char *name, const char *kind, const char *text)
+{
+    char *file = xformat("%010" PRIx64 "-%s", hash_text(text) >> 24, kind);
+
+    recipe_put(recipe, (struct recipe_variable){ xstrdup(name), file, true, xstrdup(text) });
+}
+
+char *recipe_value(const struct recipe_variable *variable, const char *tuning_directory)
+{
+    return variable->names_file ? xformat("%s/%s", tuning_directory, variable->value)
+                                : xstrdup(variable->value);
+}
+
+void recipe_clear(struct recipe *recipe)
+{
+    ARRAY_FOREACH (struct recipe_variable, variable, recipe->variables)
+        variable_clear(variable);
+    free(recipe->variables.items);
+    free(recipe->setup);
+    strlist_clear(&recipe->sbatch);
+    strlist_clear(&recipe->launch);
+    strlist_clear(&recipe->wrapper);
+    *recipe = (struct recipe){ 0 };
+}
+
+cJSON *recipe_to_json(const struct recipe *recipe)
+{
+    cJSON *object = checked(cJSON_CreateObject());
+
+    json_add_text(object, "setup", recipe->setup);
+    cJSON_AddItemToObject(object, "sbatch", json_from_strings(&recipe->sbatch));
+    cJSON *env = cJSON_AddObjectToObject(object, "env"), *files = cJSON_AddObjectToObject(object, "files");
+    ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables)
+        json_add_text(variable->names_file ? files : env, variable->name, variable->value);
+    cJSON_AddItemToObject(object, "launch", json_from_strings(&recipe->launch));
+    cJSON_AddItemToObject(object, "wrapper", json_from_strings(&recipe->wrapper));
+    return object;
+}
+
+/* Names end up unquoted in scripts, and file names in paths, so a stored one is never trusted. */
+static bool variables_read(const cJSON *object, bool names_file, struct recipe *recipe)
+{
+    const cJSON *item;
+
+    cJSON_ArrayForEach (item, object) {
+        const char *value = cJSON_GetStringValue((cJSON *)item);
+
+        if (!item->string || !environment_name_is_valid(item->string) ||
+            (names_file && (!value || strchr(value, '/'))))
+            return false;
+        recipe_put(recipe,
+                   (struct recipe_variable){ xstrdup(item->string), xstrdup(value), names_file, NULL });
+    }
+    return true;
+}
+
+bool recipe_from_json(const cJSON *object, struct recipe *recipe)
+{
+    recipe->setup = xstrdup(json_text(object, "setup"));
+    json_read_strings(json_get(object, "sbatch"), &recipe->sbatch);
+    json_read_strings(json_get(object, "launch"), &recipe->launch);
+    json_read_strings(json_get(object, "wrapper"), &recipe->wrapper);
+    return variables_read(json_get(object, "env"), false, recipe) &&
+           variables_read(json_get(object, "files"), true, recipe);
+}
