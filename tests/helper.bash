@@ -1,0 +1,115 @@
+# Shared by every bats file, through `load helper`.
+# bats does not fail a test on a line such as `! command`: use `run`, then the assertions below.
+
+bats_require_minimum_version 1.8.0
+
+# In seconds. A file may raise them after loading this one.
+: "${BATS_TEST_TIMEOUT:=120}" "${MPI_TIMEOUT:=60}"
+
+# bats loads this file again for each test, which must not undo what setup_file has exported.
+if [[ -z ${MPITUNER_TEST_ENVIRONMENT-} ]]; then
+    export MPITUNER_TEST_ENVIRONMENT=clean
+    unset "${!SLURM_@}" "${!SBATCH_@}" "${!SRUN_@}" "${!UCX_@}" "${!FI_@}" "${!HYDRA_@}" "${!MPIR_@}" \
+        "${!MPICH_@}" "${!OMPI_@}" "${!PRTE_@}" "${!PMI_@}" "${!PMIX_@}" "${!I_MPI_@}" "${!MV2_@}" "${!MVP_@}" \
+        MAKEFLAGS MAKELEVEL MFLAGS
+    export UCX_NET_DEVICES=lo HYDRA_IFACE=lo FI_TCP_IFACE=lo
+    export OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
+fi
+
+TESTS_DIR=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
+MPITUNER_BUILD=$(realpath -m "${MPITUNER_BUILD:-$TESTS_DIR/../build}")
+export TESTS_DIR MPITUNER_BUILD
+export MPITUNER=$MPITUNER_BUILD/bin/mpituner
+export MPITUNER_BENCH=$MPITUNER_BUILD/bin/mpituner-bench
+# Set these two where MPICH goes by other names than Debian's.
+export MPICC_MPICH=${MPICC_MPICH:-$(command -v mpicc.mpich || echo mpicc.mpich)}
+export MPIEXEC_MPICH=${MPIEXEC_MPICH:-$(command -v mpiexec.mpich || echo mpiexec.mpich)}
+
+# complain LINE...: fails the test.
+complain() {
+    printf '%s\n' "$@" >&2
+    return 1
+}
+
+# need COMMAND...: skips the test if one is missing. In CI, where all must be there, fails it.
+need() {
+    local name
+    for name; do
+        if command -v "$name" >/dev/null; then
+            continue
+        elif [[ ${CI-} == true ]]; then
+            complain "$name is not installed, and CI must run this test"
+            return
+        fi
+        skip "$name is not installed"
+    done
+}
+
+# Programs
+
+# compile_once NAME FILE FLAG...: builds tests/programs/NAME.c, once per run of bats, and prints its path.
+compile_once() {
+    local source=$TESTS_DIR/programs/$1.c target=$BATS_RUN_TMPDIR/programs/$2
+    if [[ ! -e $target ]]; then
+        mkdir -p "${target%/*}" &&
+            "$MPICC_MPICH" -std=c11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -I"$TESTS_DIR/.." \
+                -o "$target.$BASHPID" "$source" "${@:3}" -lm -ldl >&2 &&
+            mv "$target.$BASHPID" "$target" || return
+    fi
+    echo "$target"
+}
+
+# build_mpich_program NAME: prints the path of the program.
+build_mpich_program() {
+    compile_once "$1" "$1"
+}
+
+# build_mpich_preload NAME: prints the path of a library for LD_PRELOAD. It links MPICH only if it calls it.
+build_mpich_preload() {
+    compile_once "$1" "$1.so" -shared -fPIC -Wl,--as-needed
+}
+
+# mpich_run RANKS ARGUMENT...: mpiexec with a timeout. Ranks yield if they outnumber the cores.
+mpich_run() {
+    local ranks=$1 preload=${LD_PRELOAD-}
+    if ((ranks > $(env -u OMP_NUM_THREADS nproc))); then
+        preload+=${preload:+:}$(build_mpich_preload yield) || return
+    fi
+    LD_PRELOAD=$preload timeout --kill-after=5 "$MPI_TIMEOUT" "$MPIEXEC_MPICH" -n "$ranks" "${@:2}" </dev/null
+}
+
+# Assertions
+
+# assert_status STATUS: of the last `run`.
+assert_status() {
+    [[ ${status-} == "$1" ]] ||
+        complain "expected exit status $1, got ${status-none}; the output was:" "${output-}" ${stderr:+"$stderr"}
+}
+
+# assert_equal ACTUAL EXPECTED
+assert_equal() {
+    [[ $1 == "$2" ]] || complain "expected: $2" "     got: $1"
+}
+
+# assert_contains [TEXT] PART: TEXT is the output of the last `run` unless given. PART is no pattern.
+assert_contains() {
+    (($# > 1)) || set -- "$output" "$1"
+    [[ -n $2 && $1 == *"$2"* ]] || complain "expected to find: $2" "in:" "$1"
+}
+
+# refute_contains [TEXT] PART
+refute_contains() {
+    (($# > 1)) || set -- "$output" "$1"
+    [[ $1 != *"$2"* ]] || complain "expected not to find: $2" "in:" "$1"
+}
+
+# assert_json FILE_OR_TEXT EXPRESSION [JQ_OPTION...]: the expression gives at least one result, and none is
+# false or null. It is applied to each line of JSON Lines; with --slurp, to the array of them.
+assert_json() {
+    local json=$1 results
+    [[ ! -f $1 ]] || json=$(<"$1")
+    if ! results=$(jq --compact-output "${@:3}" "$2" <<<"$json" 2>&1) || [[ -z $results ]] ||
+        grep -qxE 'false|null' <<<"$results"; then
+        complain "expected to hold: $2" "got: ${results:-no result}" "from:" "${json:0:4000}"
+    fi
+}
