@@ -19,8 +19,10 @@ struct mpi_library {
 
 /* How a rule for an algorithm can be handed out. */
 struct rule_terms {
-    const char *refusal; /* why it cannot be; NULL if it can */
+    const char *refusal; /* why it cannot be; NULL if it can. It lasts as long as the program */
     bool by_size;        /* false: it would hold for every message size */
+    /* With by_size, the largest size at which a rule can start or end. NO_UPPER_SIZE is always an end. */
+    size_t largest_bound_bytes;
 };
 
 struct mpi_family {

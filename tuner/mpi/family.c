@@ -1,0 +1,105 @@
+#include "tuner/mpi/family.h"
+
+#include "common/memory.h"
+#include "tuner/mpi/mpich.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_VERSION = 80 };
+
+/* Libraries start their text with a name and version, which a comma or the line's end closes. */
+static char *generic_recognise(const char *version_text)
+{
+    const char *start = version_text + strspn(version_text, " \t\r\n");
+    char *line = xstrndup(start, strcspn(start, ",\r\n"));
+    struct strlist words = { 0 };
+
+    strlist_split(&words, line, " \t");
+    char *joined = strlist_join(&words, " ");
+    char *version = xformat("%.*s", LONGEST_VERSION, words.count ? joined : "unknown MPI");
+    free(joined);
+    free(line);
+    strlist_clear(&words);
+    return version;
+}
+
+static bool generic_lists_variable(const char *name)
+{
+    (void)name;
+    return false;
+}
+
+static const struct mpi_family generic_family = {
+    .name = "generic",
+    .variable_prefixes =
+        (const char *const[]){ "OMPI_MCA_", "PRTE_MCA_", "PMIX_MCA_", "I_MPI_", "MV2_", NULL },
+    .recognise = generic_recognise,
+    .lists_variable = generic_lists_variable,
+};
+
+/* The last one recognises every library. */
+static const struct mpi_family *const families[] = { &mpich_family, &mvapich_family, &generic_family };
+
+const struct mpi_family *mpi_family_find(const char *version_text, char **version)
+{
+    const struct mpi_family *const *family = families;
+
+    while (!(*version = (*family)->recognise(version_text ? version_text : "")))
+        family++;
+    return *family;
+}
+
+/* Networks, launchers, threads and the allocator: what lies under or beside any library. */
+static const char *const shared_patterns[] = {
+    "UCX_*",    "UCC_*",          "HCOLL_*",    "SHARP_*",        "FI_*",       "PSM2_*",
+    "PSM3_*",   "HYDRA_*",        "HWLOC_*",    "OMP_*",          "GOMP_*",     "KMP_*",
+    "MALLOC_*", "GLIBC_TUNABLES", "LD_PRELOAD", "SLURM_MPI_TYPE", "SLURM_HINT", NULL,
+};
+
+/* Launchers and batch systems set these anew for each job, so they would make every stack look new. */
+static const char *const per_job_patterns[] = {
+    "*_HOST_FILE",
+    "*_HOSTFILE",
+    "*_INTERFACE_HOSTNAME",
+    "*_UUID",
+    "*_JOBID",
+    "*_JOB_ID",
+    "*_URI",
+    "*_FD",
+    "*_VNI",
+    "I_MPI_INFO_*",
+    "OMPI_MCA_ess*",
+    "OMPI_MCA_orte_ess_*",
+    "OMPI_MCA_orte_*_dir",
+    "OMPI_MCA_orte_num_nodes",
+    "OMPI_MCA_initial_wdir",
+    NULL,
+};
+
+/* What is stored gets published. */
+static const char *const secret_patterns[] = {
+    "*TOKEN*", "*SECRET*", "*PASSW*",  "*CREDENTIAL*",
+    "*_KEY",   "*_AUTH",   "*_AUTH_*", "OMPI_MCA_orte_precondition_transports",
+    NULL,
+};
+
+static bool matches_any(const char *name, const char *const *patterns, int flags)
+{
+    for (; *patterns; patterns++)
+        if (!fnmatch(*patterns, name, flags))
+            return true;
+    return false;
+}
+
+bool variable_affects_mpi(const char *name)
+{
+    if (matches_any(name, per_job_patterns, FNM_CASEFOLD) || matches_any(name, secret_patterns, FNM_CASEFOLD))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        for (const char *const *prefix = families[i]->variable_prefixes; *prefix; prefix++)
+            if (starts_with(name, *prefix))
+                return true;
+    return matches_any(name, shared_patterns, 0);
+}

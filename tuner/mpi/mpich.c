@@ -1,0 +1,340 @@
+#include "tuner/mpi/mpich.h"
+
+#include "common/file.h"
+#include "tuner/mpi/mpich_builtin.h"
+#include "tuner/mpi/mpich_variables.h"
+#include "tuner/plan/environment.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LARGEST_SITE_FILE_BYTES = 16 << 20 };
+
+static const struct {
+    const char *variable, *file_kind;
+} layers[LAYER_COUNT] = {
+    [LAYER_ALGORITHMS] = { "COLL_SELECTION_TUNING_JSON_FILE", "algorithms.json" },
+    [LAYER_COMPOSITIONS] = { "CH4_COLL_SELECTION_TUNING_JSON_FILE", "compositions.json" },
+};
+
+/* How a launch chooses its algorithms: at first without rules, then with those added so far. */
+struct selection {
+    struct strlist environment;
+    struct mpich_fence fence;
+    const struct mpich_builtin *builtin;
+    cJSON *trees[LAYER_COUNT];
+    const char *sources[LAYER_COUNT]; /* where each tree is from */
+};
+
+static int tree_load(struct selection *selection, enum mpich_layer layer, struct error *err)
+{
+    const struct mpich_variable site = mpich_variable_get(&selection->environment, layers[layer].variable);
+
+    if (!site.value || !*site.value) {
+        selection->sources[layer] = "the library's built-in rules";
+        selection->trees[layer] = checked(cJSON_Duplicate(selection->builtin->trees[layer], true));
+        return 0;
+    }
+    char *text = file_read(site.value, LARGEST_SITE_FILE_BYTES, NULL, err);
+    selection->sources[layer] = site.entry;
+    selection->trees[layer] = text ? json_parse(text, err) : NULL;
+    free(text);
+    return selection->trees[layer] ? 0 : fail_within(err, "cannot add to %s", site.entry);
+}
+
+/* `selection` starts as all zeroes, and needs clearing even after a failure. */
+static int selection_load(struct selection *selection, const struct mpi_library *library,
+                          const struct shape *shape, const struct candidate *candidate, struct error *err)
+{
+    if (library->environment)
+        strlist_add_all(&selection->environment, library->environment);
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        if (setting->knob == KNOB_VARIABLE)
+            environment_set(&selection->environment, setting->name, setting->value);
+    selection->fence = mpich_fence_for(&selection->environment, shape);
+    if (!library->file)
+        return fail(err, "MPI is linked statically, so its built-in selection rules cannot be read");
+    if (!(selection->builtin = mpich_builtin_get(library->file, err)))
+        return -1;
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        if (tree_load(selection, layer, err))
+            return -1;
+    return 0;
+}
+
+static void selection_clear(struct selection *selection)
+{
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        cJSON_Delete(selection->trees[layer]);
+    strlist_clear(&selection->environment);
+}
+
+/* NULL if the collective can have no rules. */
+static const struct mpich_collective *collective_admit(const struct selection *selection, const char *name,
+                                                       struct error *err)
+{
+    const struct mpich_collective *collective = mpich_collective_find(name);
+    const char *overriding = mpich_variable_overriding(&selection->environment, name);
+    int rc = 0;
+
+    if (!collective)
+        rc = fail(err, "mpituner writes no selection rules for %s", name);
+    else if (overriding) /* unsetting it would change the calls outside the rule too */
+        rc = fail(err, "%s overrides any selection file; unset it to tune %s", overriding, name);
+    for (int layer = 0; layer < LAYER_COUNT && !rc; layer++)
+        if (mpich_tree_check(selection->trees[layer], collective, err) ||
+            (layer == LAYER_ALGORITHMS && !mpich_tree_entry(selection->trees[layer], collective) &&
+             fail(err, "there is no entry for %s", name)))
+            rc = fail_within(err, "cannot add to %s", selection->sources[layer]);
+    return rc ? NULL : collective;
+}
+
+/* NULL if the algorithm cannot be handed out. */
+static const struct mpich_algorithm *algorithm_admit(const struct selection *selection,
+                                                     const char *collective, const char *name,
+                                                     struct error *err)
+{
+    const struct mpich_algorithm *algorithm = mpich_algorithm_find(collective, name);
+    const int ranks = selection->fence.ranks;
+
+    if (!algorithm)
+        fail(err,
+             "mpituner does not know which calls it is correct for, and a selection file checks nothing");
+    else if (algorithm->refusal)
+        fail(err, "%s", algorithm->refusal);
+    else if ((algorithm->needs & NEEDS_POWER_OF_TWO) && (ranks & (ranks - 1)))
+        fail(err, "it needs a number of ranks that is a power of two, not %d", ranks);
+    else if ((algorithm->needs & NEEDS_SHARED_NODE) && selection->fence.ranks_per_node == 1)
+        fail(err, "it needs more than one rank on a node");
+    else
+        return algorithm;
+    return NULL;
+}
+
+static int parameter_add(cJSON *parameters, const struct mpich_parameter *parameter,
+                         const struct strlist *environment, struct error *err)
+{
+    const struct mpich_variable set = mpich_variable_get(environment, parameter->variable);
+    const char *value = set.value ? set.value : parameter->fallback;
+    const bool is_number = *value && !value[strspn(value, "0123456789")];
+
+    if (!is_number && strcmp(value, parameter->fallback) != 0)
+        return fail(err, "%s cannot be carried into a selection file", set.entry);
+    char *key = xformat("%s=%s", parameter->key, value);
+    cJSON_AddObjectToObject(parameters, key);
+    free(key);
+    return 0;
+}
+
+/* Fills in all but the sizes. The caller frees the leaf, even after a failure. */
+static int branch_make(const struct selection *selection, const char *collective, const char *name,
+                       struct mpich_branch *branch, struct error *err)
+{
+    const struct mpich_algorithm *algorithm = algorithm_admit(selection, collective, name, err);
+
+    if (!algorithm)
+        return -1;
+    char *key = mpich_leaf_key(collective, name);
+    int rc = 0;
+
+    branch->needs = algorithm->needs;
+    branch->leaf = checked(cJSON_CreateObject());
+    cJSON *parameters = cJSON_AddObjectToObject(branch->leaf, key);
+    if (!strlist_contains(&selection->builtin->leaf_keys, key))
+        rc = fail(err, "this library's selection files have no \"%s\"", key);
+    for (const struct mpich_parameter *parameter = algorithm->parameters; parameter->key && !rc; parameter++)
+        rc = parameter_add(parameters, parameter, &selection->environment, err);
+    free(key);
+    return rc;
+}
+
+static const char *kept_copy(const char *text)
+{
+    static struct strlist kept;
+    size_t i = 0;
+
+    strlist_add_once(&kept, text);
+    while (strcmp(kept.items[i], text) != 0)
+        i++;
+    return kept.items[i];
+}
+
+static struct rule_terms mpich_rule_terms(const struct mpi_library *library, const struct shape *shape,
+                                          const char *collective_name, const char *algorithm)
+{
+    const struct mpich_collective *collective = NULL;
+    struct selection selection = { 0 };
+    struct mpich_branch branch = { 0 };
+    struct rule_terms terms = { 0 };
+    struct error err;
+
+    if (selection_load(&selection, library, shape, &(struct candidate){ 0 }, &err) ||
+        !(collective = collective_admit(&selection, collective_name, &err)) ||
+        branch_make(&selection, collective_name, algorithm, &branch, &err))
+        terms.refusal = kept_copy(err.text);
+    else if ((terms.by_size = collective->size_test != NULL))
+        terms.largest_bound_bytes = mpich_largest_bound(collective, selection.fence);
+    cJSON_Delete(branch.leaf);
+    selection_clear(&selection);
+    return terms;
+}
+
+/* `previous` is the collective's rule before this one, or NULL. */
+static int sizes_check(const struct mpich_collective *collective, struct mpich_fence fence,
+                       struct size_range sizes, const struct setting *previous, struct error *err)
+{
+    const size_t largest = mpich_largest_bound(collective, fence);
+
+    if (!collective->size_test && !size_range_is_all(sizes))
+        return fail(err,
+                    "a selection file cannot safely tell sizes of %s apart, so the rule must cover all sizes",
+                    collective->name);
+    if (sizes.min_bytes > sizes.max_bytes)
+        return fail(err, "its range of sizes is empty");
+    if (previous && previous->sizes.max_bytes >= sizes.min_bytes)
+        return fail(err, "its sizes overlap those of %s", previous->value);
+    if ((sizes.max_bytes == NO_UPPER_SIZE ? sizes.min_bytes : sizes.max_bytes) > largest)
+        return fail(err, "with %d ranks, a selection file cannot name a size above %s", fence.ranks,
+                    bytes_format(largest).text);
+    return 0;
+}
+
+static int rule_blame(const struct setting *rule, struct error *err)
+{
+    char *label = setting_label(rule);
+
+    fail_within(err, "cannot hand out %s", label);
+    free(label);
+    return -1;
+}
+
+/* Adds the rules of one collective to both trees. They get the same tests, so a call leaves the device layer
+ * exactly when an algorithm awaits it. */
+static int rules_add(struct selection *selection, const struct setting *rules, size_t count,
+                     struct error *err)
+{
+    const struct mpich_collective *collective = collective_admit(selection, rules->name, err);
+
+    if (!collective)
+        return rule_blame(rules, err);
+    struct mpich_branch *branches = xcalloc(count, sizeof *branches);
+    int rc = 0;
+
+    for (size_t i = 0; i < count && !rc; i++) {
+        branches[i].sizes = rules[i].sizes;
+        if (branch_make(selection, rules->name, rules[i].value, &branches[i], err) ||
+            sizes_check(collective, selection->fence, rules[i].sizes, i ? &rules[i - 1] : NULL, err))
+            rc = rule_blame(&rules[i], err);
+    }
+    if (!rc)
+        mpich_tree_add(selection->trees[LAYER_ALGORITHMS], collective, selection->fence, branches, count);
+    for (size_t i = 0; i < count; i++) {
+        cJSON_Delete(branches[i].leaf);
+        branches[i].leaf = NULL;
+    }
+    /* Without an entry, every call leaves the device layer already. */
+    if (!rc && mpich_tree_entry(selection->trees[LAYER_COMPOSITIONS], collective))
+        mpich_tree_add(selection->trees[LAYER_COMPOSITIONS], collective, selection->fence, branches, count);
+    free(branches);
+    return rc;
+}
+
+/* How many settings from `first` on share its knob and name. */
+static size_t run_length(const struct candidate *candidate, size_t first)
+{
+    const struct setting *items = candidate->items;
+    size_t end = first + 1;
+
+    while (end < candidate->count && items[end].knob == items[first].knob &&
+           !strcmp(items[end].name, items[first].name))
+        end++;
+    return end - first;
+}
+
+static int mpich_apply_rules(const struct mpi_library *library, const struct shape *shape,
+                             const struct candidate *candidate, struct recipe *recipe, struct error *err)
+{
+    if (!candidate_find(candidate, KNOB_ALGORITHM, NULL))
+        return 0;
+
+    struct selection selection = { 0 };
+    int rc = selection_load(&selection, library, shape, candidate, err);
+
+    for (size_t i = 0; i < candidate->count && !rc; i += run_length(candidate, i))
+        if (candidate->items[i].knob == KNOB_ALGORITHM)
+            rc = rules_add(&selection, &candidate->items[i], run_length(candidate, i), err);
+    for (int layer = 0; layer < LAYER_COUNT && !rc; layer++) {
+        char *text = mpich_tree_text(selection.trees[layer]);
+
+        mpich_variable_set_file(recipe, &selection.environment, layers[layer].variable,
+                                layers[layer].file_kind, text);
+        free(text);
+    }
+    selection_clear(&selection);
+    return rc;
+}
+
+/* The text starts "NAME Version:", then blanks and the number. */
+static char *version_of(const char *version_text, const char *name)
+{
+    static const char label[] = " Version:";
+
+    if (!starts_with(version_text, name) || !starts_with(version_text + strlen(name), label))
+        return NULL;
+    const char *number = version_text + strlen(name) + strlen(label);
+    number += strspn(number, " \t");
+    return xformat("%s %.*s", name, (int)strcspn(number, " \t\r\n"), number);
+}
+
+static char *mpich_recognise(const char *version_text)
+{
+    return version_of(version_text, "MPICH");
+}
+
+static char *mvapich_recognise(const char *version_text)
+{
+    return version_of(version_text, "MVAPICH");
+}
+
+static bool mpich_lists_variable(const char *name)
+{
+    /* Second names of variables, which MPI_T does not list. */
+    static const char *const aliases[] = {
+        "NO_LOCAL",
+        "EVEN_ODD_CLIQUES",
+        "INTERFACE_HOSTNAME",
+        "NETWORK_IFACE",
+        "PORTRANGE",
+        "PORT_RANGE",
+        "NAMEPUB_DIR",
+        "MEM_CATEGORY_INFORMATION",
+        "CH4_OFI_CAPABILITY_SETS_DEBUG",
+        "CH4_UCX_CAPABILITY_DEBUG",
+        "CH4_UCC_ENABLE",
+        "CH4_UCC_ENABLE_DEBUG",
+        "CH4_UCC_VERBOSITY_LEVEL",
+        "ALLTOALL_PAIRWISE_NEW",
+        "ALLTOALLW_PAIRWISE_NEW",
+        "DEBUG_PROGRESS_TIMEOUT",
+        NULL,
+    };
+
+    return starts_with(name, mpich_prefixes[0]) && !is_one_of(name + strlen(mpich_prefixes[0]), aliases);
+}
+
+const struct mpi_family mpich_family = {
+    .name = "mpich",
+    .variable_prefixes = mpich_prefixes,
+    .recognise = mpich_recognise,
+    .lists_variable = mpich_lists_variable,
+    .rule_terms = mpich_rule_terms,
+    .apply_rules = mpich_apply_rules,
+};
+
+/* It reads the same files, but has algorithms and spellings of its own that the tables here lack. */
+const struct mpi_family mvapich_family = {
+    .name = "mvapich",
+    .variable_prefixes = (const char *const[]){ "MVP_", "MPIR_CVAR_", "MPIR_PARAM_", "MPICH_", NULL },
+    .recognise = mvapich_recognise,
+    .lists_variable = mpich_lists_variable,
+};

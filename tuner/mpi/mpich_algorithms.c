@@ -1,0 +1,141 @@
+#include "tuner/mpi/mpich_algorithms.h"
+
+#include "common/memory.h"
+#include "common/strlist.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const struct mpich_collective collectives[] = {
+    { .name = "barrier" },
+    { .name = "bcast", .size_test = "avg_msg_size" },
+    { .name = "reduce", .size_test = "avg_msg_size" },
+    { .name = "allreduce", .size_test = "avg_msg_size" },
+    /* MPICH counts their elements, not bytes, and reads arguments that the root may leave undefined. */
+    { .name = "gather" },
+    { .name = "scatter" },
+    /* Measured by the receive arguments, which hold in place too. */
+    { .name = "allgather", .size_test = "total_msg_size", .size_times_ranks = true },
+    { .name = "allgatherv", .size_test = "total_msg_size", .size_times_ranks = true },
+    /* Measured by the send arguments, which are undefined in place. */
+    { .name = "alltoall", .size_test = "avg_msg_size", .needs = NEEDS_SEND_BUFFER },
+    /* Each rank knows only what it sends itself. */
+    { .name = "alltoallv", .needs = NEEDS_SEND_BUFFER },
+    { .name = "reduce_scatter", .size_test = "total_msg_size" },
+    { .name = "reduce_scatter_block", .size_test = "total_msg_size" },
+    { .name = "scan" },
+    { .name = "exscan" },
+};
+
+#define IN_PLACE_ONLY "it works only in place, where it is the default already"
+#define RECEXCH_PARAMETERS(COLLECTIVE)                                                                       \
+    { "k", COLLECTIVE "_RECEXCH_KVAL", "2" },                                                                \
+    {                                                                                                        \
+        "single_phase_recv", COLLECTIVE "_RECEXCH_SINGLE_PHASE_RECV", "0"                                    \
+    }
+
+/* The algorithms of MPICH 4.0 to 5.0. Which of them a release has is read from the library. */
+static const struct mpich_algorithm algorithms[] = {
+    /* The non-blocking collective makes a choice of its own, which suits every call. */
+    { .name = "nb" },
+
+    { "barrier", .name = "dissemination" },
+    { "barrier", "k_dissemination", .parameters = { { "k", "BARRIER_DISSEM_KVAL", "2" } } },
+    { "barrier", "recexch", .parameters = { RECEXCH_PARAMETERS("BARRIER") } },
+    { "barrier", "smp", .needs = NEEDS_SHARED_NODE },
+
+    { "bcast", .name = "binomial" },
+    { "bcast", .name = "scatter_recursive_doubling_allgather" },
+    { "bcast", .name = "scatter_ring_allgather" },
+    { "bcast", "smp", .needs = NEEDS_SHARED_NODE },
+    { "bcast", "tree",
+      .parameters = { { "tree_type", "BCAST_TREE_TYPE", "kary" },
+                      { "k", "BCAST_TREE_KVAL", "2" },
+                      { "is_non_blocking", "BCAST_IS_NON_BLOCKING", "1" } } },
+    { "bcast", "pipelined_tree",
+      .parameters = { { "tree_type", "BCAST_TREE_TYPE", "kary" },
+                      { "k", "BCAST_TREE_KVAL", "2" },
+                      { "is_non_blocking", "BCAST_IS_NON_BLOCKING", "1" },
+                      { "chunk_size", "BCAST_TREE_PIPELINE_CHUNK_SIZE", "8192" },
+                      { "recv_pre_posted", "BCAST_RECV_PRE_POST", "0" } } },
+
+    { "reduce", .name = "binomial" },
+    { "reduce", "reduce_scatter_gather", .needs = NEEDS_BUILT_IN_OPERATION | NEEDS_ELEMENT_PER_RANK },
+    { "reduce", "smp", .needs = NEEDS_SHARED_NODE | NEEDS_COMMUTATIVE },
+
+    { "allreduce", .name = "recursive_doubling" },
+    { "allreduce", "reduce_scatter_allgather", .needs = NEEDS_BUILT_IN_OPERATION | NEEDS_ELEMENT_PER_RANK },
+    { "allreduce", "smp", .needs = NEEDS_SHARED_NODE | NEEDS_COMMUTATIVE },
+    { "allreduce", "ring", .needs = NEEDS_COMMUTATIVE },
+    { "allreduce", "recursive_multiplying", .needs = NEEDS_COMMUTATIVE,
+      .parameters = { { "k", "ALLREDUCE_RECURSIVE_MULTIPLYING_KVAL", "2" } } },
+    { "allreduce", "recexch", .parameters = { RECEXCH_PARAMETERS("ALLREDUCE") } },
+    { "allreduce", "k_reduce_scatter_allgather", .needs = NEEDS_COMMUTATIVE,
+      .parameters = { RECEXCH_PARAMETERS("ALLREDUCE") } },
+    { "allreduce", "tree",
+      .parameters = { { "tree_type", "ALLREDUCE_TREE_TYPE", "knomial_1" },
+                      { "k", "ALLREDUCE_TREE_KVAL", "2" },
+                      { "chunk_size", "ALLREDUCE_TREE_PIPELINE_CHUNK_SIZE", "0" },
+                      { "buffer_per_child", "ALLREDUCE_TREE_BUFFER_PER_CHILD", "0" } } },
+    { "allreduce", "ccl", .refusal = "it is for GPU buffers, which a selection file cannot test for" },
+
+    { "gather", .name = "binomial" },
+    { "scatter", .name = "binomial" },
+
+    { "allgather", .name = "brucks" },
+    { "allgather", "k_brucks", .parameters = { { "k", "ALLGATHER_BRUCKS_KVAL", "2" } } },
+    { "allgather", "recursive_doubling", .needs = NEEDS_POWER_OF_TWO },
+    { "allgather", .name = "ring" },
+    { "allgather", "recexch_doubling", .parameters = { RECEXCH_PARAMETERS("ALLGATHER") } },
+    { "allgather", "recexch_halving", .parameters = { RECEXCH_PARAMETERS("ALLGATHER") } },
+
+    { "allgatherv", .name = "brucks" },
+    { "allgatherv", "recursive_doubling", .needs = NEEDS_POWER_OF_TWO },
+    { "allgatherv", .name = "ring" },
+
+    { "alltoall", .name = "brucks" },
+    { "alltoall", "k_brucks", .parameters = { { "k", "ALLTOALL_BRUCKS_KVAL", "2" } } },
+    { "alltoall", .name = "pairwise" },
+    { "alltoall", "pairwise_sendrecv_replace", .refusal = IN_PLACE_ONLY },
+    { "alltoall", .name = "scattered" },
+
+    { "alltoallv", "pairwise_sendrecv_replace", .refusal = IN_PLACE_ONLY },
+    { "alltoallv", .name = "scattered" },
+
+    { "reduce_scatter", "noncommutative", .needs = NEEDS_POWER_OF_TWO | NEEDS_EQUAL_BLOCKS },
+    { "reduce_scatter", "pairwise", .needs = NEEDS_COMMUTATIVE },
+    { "reduce_scatter", .name = "recursive_doubling" },
+    { "reduce_scatter", "recursive_halving", .needs = NEEDS_COMMUTATIVE },
+
+    { "reduce_scatter_block", "noncommutative", .needs = NEEDS_POWER_OF_TWO },
+    { "reduce_scatter_block", "pairwise", .needs = NEEDS_COMMUTATIVE },
+    { "reduce_scatter_block", .name = "recursive_doubling" },
+    { "reduce_scatter_block", "recursive_halving", .needs = NEEDS_COMMUTATIVE },
+
+    { "scan", .name = "recursive_doubling" },
+    { "scan", "smp",
+      .refusal = "it needs a commutative operation, which a selection file cannot test in a scan" },
+    { "exscan", .name = "recursive_doubling" },
+};
+
+const struct mpich_collective *mpich_collective_find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(collectives); i++)
+        if (same_text(collectives[i].name, name))
+            return &collectives[i];
+    return NULL;
+}
+
+const struct mpich_algorithm *mpich_algorithm_find(const char *collective, const char *name)
+{
+    for (const struct mpich_algorithm *row = algorithms; row < algorithms + COUNT_OF(algorithms); row++)
+        if ((!row->collective || same_text(row->collective, collective)) && same_text(row->name, name))
+            return row;
+    return NULL;
+}
+
+char *mpich_leaf_key(const char *collective, const char *algorithm)
+{
+    return xformat("algorithm=MPIR_%c%s_%s_%s", toupper((unsigned char)*collective), collective + 1,
+                   strcmp(algorithm, "nb") ? "intra" : "allcomm", algorithm);
+}

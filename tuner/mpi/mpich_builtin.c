@@ -1,0 +1,118 @@
+#include "tuner/mpi/mpich_builtin.h"
+
+#include "common/memory.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* What tells each tree from the other, and from the shared-memory module's. */
+static const char *const layer_marks[LAYER_COUNT] = {
+    [LAYER_ALGORITHMS] = "\"algorithm=MPIR_Allreduce_intra_",
+    [LAYER_COMPOSITIONS] = "\"composition=MPIDI_",
+};
+
+/* Appends, once each, the rest of every C string from where `start` occurs in it. */
+static void strings_find(const char *bytes, size_t length, const char *start, struct strlist *found)
+{
+    const char *const end = bytes + length;
+
+    for (const char *at = bytes; (at = memmem(at, (size_t)(end - at), start, strlen(start)));) {
+        const char *nul = memchr(at, '\0', (size_t)(end - at));
+
+        if (!nul)
+            return;
+        strlist_add_once(found, at);
+        at = nul;
+    }
+}
+
+static int library_scan(const char *file, struct strlist *trees, struct strlist *leaf_keys, struct error *err)
+{
+    const int fd = open(file, O_RDONLY | O_CLOEXEC);
+    struct stat info;
+    char *bytes = MAP_FAILED;
+    int rc = 0;
+
+    if (fd >= 0 && !fstat(fd, &info))
+        bytes = mmap(NULL, (size_t)info.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (bytes == MAP_FAILED)
+        rc = fail_errno(err, "cannot read the library %s", file);
+    else {
+        strings_find(bytes, (size_t)info.st_size, "{\"collective=", trees);
+        strings_find(bytes, (size_t)info.st_size, "algorithm=MPIR_", leaf_keys);
+        munmap(bytes, (size_t)info.st_size);
+    }
+    if (fd >= 0)
+        close(fd);
+    return rc;
+}
+
+/* With several, there is no telling which one the library uses. */
+static cJSON *tree_pick(const struct strlist *trees, enum mpich_layer layer, struct error *err)
+{
+    const char *text = NULL;
+    size_t matches = 0;
+
+    for (size_t i = 0; i < trees->count; i++)
+        if (strstr(trees->items[i], layer_marks[layer])) {
+            text = trees->items[i];
+            matches++;
+        }
+    if (matches == 1)
+        return json_parse(text, err);
+    fail(err, "it holds %s tree of %s", matches ? "more than one" : "no",
+         layer == LAYER_ALGORITHMS ? "algorithms" : "compositions");
+    return NULL;
+}
+
+static void builtin_destroy(struct mpich_builtin *builtin)
+{
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        cJSON_Delete(builtin->trees[layer]);
+    strlist_clear(&builtin->leaf_keys);
+    free(builtin);
+}
+
+static struct mpich_builtin *builtin_create(const char *file, struct error *err)
+{
+    struct mpich_builtin *builtin = xcalloc(1, sizeof *builtin);
+    struct strlist trees = { 0 };
+    int rc = library_scan(file, &trees, &builtin->leaf_keys, err);
+
+    for (int layer = 0; layer < LAYER_COUNT && !rc; layer++)
+        if (!(builtin->trees[layer] = tree_pick(&trees, layer, err)))
+            rc = fail_within(err, "cannot find the built-in selection rules of %s", file);
+    strlist_clear(&trees);
+    if (!rc)
+        return builtin;
+    builtin_destroy(builtin);
+    return NULL;
+}
+
+struct known_file {
+    char *file;
+    struct mpich_builtin *builtin;
+    struct error problem; /* if `builtin` is NULL */
+};
+
+const struct mpich_builtin *mpich_builtin_get(const char *file, struct error *err)
+{
+    static ARRAY_OF(struct known_file) known;
+    struct known_file *found = NULL;
+
+    ARRAY_FOREACH (struct known_file, entry, known)
+        if (!strcmp(entry->file, file))
+            found = entry;
+    if (!found) {
+        found = ARRAY_APPEND(known);
+        found->file = xstrdup(file);
+        found->builtin = builtin_create(file, &found->problem);
+    }
+    if (!found->builtin)
+        *err = found->problem;
+    return found->builtin;
+}

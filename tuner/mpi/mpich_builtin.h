@@ -1,0 +1,21 @@
+/* What an MPICH library holds as plain strings: its selection trees, and the leaves that it can parse. */
+#ifndef TUNER_MPI_MPICH_BUILTIN_H
+#define TUNER_MPI_MPICH_BUILTIN_H
+
+#include "common/error.h"
+#include "common/json.h"
+#include "common/strlist.h"
+
+/* A call meets the device's tree of compositions first. Their steps consult the tree of algorithms. */
+enum mpich_layer { LAYER_ALGORITHMS, LAYER_COMPOSITIONS, LAYER_COUNT };
+
+struct mpich_builtin {
+    cJSON *trees[LAYER_COUNT];
+    struct strlist leaf_keys;
+};
+
+/* Reads each file once, and keeps the result for as long as the program runs.
+ * Returns NULL if the file cannot be read or lacks a tree. */
+const struct mpich_builtin *mpich_builtin_get(const char *file, struct error *err);
+
+#endif
