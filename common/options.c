@@ -106,6 +106,8 @@ static int option_refuse(const struct command_spec *command, const char *word, s
     const struct option_spec *known = option_for_code(command->options, optopt);
     struct strlist names = { 0 };
 
+    if (optopt == 'h')
+        return fail_input(err, "--help takes no value");
     if (known)
         return fail_input(err, "--%s %s", known->name,
                           known->value_name ? "needs a value" : "takes no value");

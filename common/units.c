@@ -67,18 +67,20 @@ int bytes_parse(const char *text, size_t *bytes, struct error *err)
 /* Slurm's [D-]H:MM:SS. Two fields are refused: people mean H:MM by them as often as M:SS. */
 static double clock_read(const char *text)
 {
-    struct strlist fields = { 0 };
-    const size_t wanted = strchr(text, '-') ? 4 : 3;
-    static const double factors[] = { 86400, 3600, 60, 1 };
-    double seconds = NAN;
+    static const struct {
+        char ending;
+        double seconds;
+    } fields[] = { { '-', 86400 }, { ':', 3600 }, { ':', 60 }, { '\0', 1 } };
+    double seconds = 0;
 
-    strlist_split(&fields, text, "-:");
-    if (fields.count == wanted && !text[strspn(text, DIGITS "-:")]) {
-        seconds = 0;
-        for (size_t i = 0; i < wanted; i++)
-            seconds += strtod(fields.items[i], NULL) * factors[4 - wanted + i];
+    for (size_t i = strchr(text, '-') ? 0 : 1; i < COUNT_OF(fields); i++) {
+        const size_t digits = strspn(text, DIGITS);
+
+        if (!digits || text[digits] != fields[i].ending)
+            return NAN;
+        seconds += strtod(text, NULL) * fields[i].seconds;
+        text += digits + 1;
     }
-    strlist_clear(&fields);
     return seconds;
 }
 
@@ -143,6 +145,10 @@ int sizes_parse(const char *text, struct sizes *sizes, struct error *err)
     strlist_split(&ranges, text, ",;");
     if (!ranges.count)
         rc = fail_input(err, "no sizes given; write a range such as 8:1M, or a list such as 8,64K");
+    for (const char *group = strstr(text, ",0"); group && !rc; group = strstr(group + 1, ",0"))
+        if (strspn(group + 1, DIGITS) == 3)
+            rc = fail_input(err, "\"%.200s\": commas separate sizes, so leave them out between thousands",
+                            text);
     for (size_t i = 0; i < ranges.count && !rc; i++)
         rc = range_parse(ranges.items[i], sizes, err);
     strlist_clear(&ranges);
