@@ -1,0 +1,20 @@
+/* The memory behind every cell's buffers. */
+#ifndef BENCHMARKS_HARNESS_ARENA_H
+#define BENCHMARKS_HARNESS_ARENA_H
+
+#include "benchmarks/harness/bench.h"
+
+struct arena {
+    char *data;
+    size_t bytes;
+    double rank_limit_bytes, node_limit_bytes;
+};
+
+/* Finds the limits, unless `rank_limit_bytes` is above 0. */
+struct arena arena_create(size_t rank_limit_bytes);
+/* Gives the cell's buffers their addresses, or sets STATUS_SKIPPED. All ranks of `node` call it, the idle
+ * ones with empty buffers. */
+void arena_place(struct arena *arena, struct cell *cell, const struct team *node, struct outcome *outcome);
+void arena_release(struct arena *arena);
+
+#endif

@@ -1,0 +1,78 @@
+/* What a benchmark supplies. The harness allocates, fills, times and checks. */
+#ifndef BENCHMARKS_HARNESS_BENCH_H
+#define BENCHMARKS_HARNESS_BENCH_H
+
+#include "benchmarks/harness/outcome.h"
+#include "benchmarks/harness/team.h"
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Equal blocks, end to end. */
+struct buffer {
+    char *data;
+    int blocks;
+    size_t block_bytes;
+};
+
+/* One benchmark at one size, as one rank sees it. */
+struct cell {
+    const struct bench *bench;
+    size_t bytes;
+    const char *locality; /* NULL unless the benchmark runs on a pair */
+    bool is_rewritten;    /* the send buffer gets new data before each sample */
+
+    struct team *team; /* the ranks that take part */
+    MPI_Comm comm;
+    int rank, ranks, root; /* in `comm` */
+
+    /* The benchmark's prepare() sets the rest, except the buffers' addresses. */
+    struct buffer send, receive;
+    int count;
+    int to, from;
+    int *counts, *displacements; /* NULL, or one for each rank; the harness frees them */
+};
+
+/* Where the data of a received block comes from. */
+struct origin {
+    int rank;
+    int ranks; /* summed, from `rank` on: 1 for a copy, and 0 where MPI leaves the block undefined */
+    int block; /* of the send buffer */
+    size_t first_element;
+};
+
+enum bench_kind {
+    BENCH_PAIR,     /* two ranks, once within a node and once between nodes */
+    BENCH_EXCHANGE, /* point to point, on all ranks */
+    BENCH_COLLECTIVE,
+};
+
+struct bench {
+    const char *name;
+    const char *summary;
+    enum bench_kind kind;
+    bool has_no_size;
+    bool sums_doubles;
+    bool may_batch;        /* calls in a row cannot overlap, so several may share two clock readings */
+    int messages_per_call; /* divides the time; 0 means 1 */
+    int directions;        /* multiplies the bandwidth; 0 if none is reported */
+
+    /* Lays out the buffers. Returns NULL, or why this size cannot be measured. */
+    const char *(*prepare)(struct cell *cell);
+    /* The operation and nothing else. Returns an MPI error code. */
+    int (*run)(const struct cell *cell);
+    struct origin (*origin)(const struct cell *cell, int block);
+    /* In place of origin(), for an operation whose result is not data. */
+    void (*check)(const struct cell *cell, struct outcome *outcome);
+};
+
+/* In the order of catalog.h. Both end in NULL. */
+extern const struct bench *const all_benches[];
+extern const char *const bench_names[];
+
+/* In any letter case. NULL if there is none. */
+const struct bench *bench_find(const char *name);
+bool bench_is_in_default_set(const struct bench *bench);
+
+#endif

@@ -1,0 +1,120 @@
+#include "benchmarks/harness/config.h"
+
+#include "benchmarks/harness/bench.h"
+
+static int option_limit(const struct option_spec *spec, const char *text, void *field, struct error *err)
+{
+    if (option_bytes(spec, text, field, err))
+        return -1;
+    return *(size_t *)field ? 0 : fail_input(err, "the limit must be above 0");
+}
+
+#define FIELD(member) .offset = offsetof(struct config, member)
+
+static const struct option_spec options[] = {
+    { .name = "sizes",
+      .value_name = "LIST",
+      .parse = option_sizes,
+      FIELD(sizes),
+      .fallback = "8:1M",
+      .help = "message sizes and doubling ranges" },
+    { .name = "output",
+      .letter = 'o',
+      .value_name = "FILE",
+      .parse = option_text,
+      FIELD(output_path),
+      .help = "write JSON Lines to this file" },
+    { .name = "algorithms",
+      .value_name = "LIST",
+      .parse = option_list,
+      FIELD(algorithms),
+      .help = "beside the default, measure: all, COLLECTIVE:all or COLLECTIVE:NAME" },
+    { .name = "cell-time",
+      .value_name = "TIME",
+      .parse = option_duration,
+      FIELD(cell_time_s),
+      .fallback = "5ms",
+      .help = "time for each size under each algorithm" },
+    { .name = "rewritten-sizes",
+      .value_name = "LIST",
+      .parse = option_sizes,
+      FIELD(rewritten_sizes),
+      .help = "more sizes, with new data in the send buffer for each sample" },
+    { .name = "seed",
+      .value_name = "N",
+      .parse = option_whole,
+      FIELD(seed),
+      .fallback = "1",
+      .help = "for the order of the algorithms and the test data" },
+    { .name = "memory-limit",
+      .value_name = "SIZE",
+      .parse = option_limit,
+      FIELD(memory_limit_bytes),
+      .help = "for each rank, in place of the limit that is found" },
+    { .name = "expect-ranks",
+      .value_name = "N",
+      .parse = option_count,
+      FIELD(expected_ranks),
+      .help = "stop unless the job has this many ranks" },
+    { .name = "survey",
+      .parse = option_flag,
+      FIELD(is_survey),
+      .help = "describe the job and list the algorithms; measure nothing" },
+    { .name = "variables",
+      .value_name = "LIST",
+      .parse = option_list,
+      FIELD(variables),
+      .help = "environment variables to report on in the output file" },
+    { .name = "progress",
+      .value_name = "FILE",
+      .parse = option_text,
+      FIELD(progress_path),
+      .help = "keep the name of what is running in this file" },
+    { .name = "quiet", .letter = 'q', .parse = option_flag, FIELD(is_quiet), .help = "print no table" },
+    { .name = "list", .parse = option_flag, FIELD(wants_list), .help = "list the benchmarks" },
+    { .name = "version", .parse = option_flag, FIELD(wants_version), .help = "print the version" },
+    { 0 },
+};
+
+const struct command_spec bench_command = {
+    .name = PROGRAM,
+    .usage = "[BENCHMARK...] [OPTION...]",
+    .summary = "Times MPI operations and checks their results. Start it with your MPI launcher.",
+    .example = "mpiexec -n 2 -bind-to core " PROGRAM " allreduce --sizes 8:64K --algorithms all",
+    .options = options,
+};
+
+static int benchmarks_choose(const struct strlist *names, struct strlist *chosen, struct error *err)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        const struct bench *bench = bench_find(names->items[i]);
+
+        if (!bench)
+            return fail_unknown(err, "benchmark", names->items[i], bench_names);
+        strlist_add_once(chosen, bench->name);
+    }
+    for (size_t i = 0; !names->count && all_benches[i]; i++)
+        if (bench_is_in_default_set(all_benches[i]))
+            strlist_add(chosen, all_benches[i]->name);
+    return 0;
+}
+
+enum options_outcome config_parse(int argc, char **argv, struct config *config, struct error *err)
+{
+    struct strlist operands = { 0 };
+    enum options_outcome outcome = options_parse(&bench_command, argc, argv, config, &operands, err);
+
+    if (outcome == OPTIONS_READ && benchmarks_choose(&operands, &config->benchmarks, err))
+        outcome = OPTIONS_BAD;
+    strlist_clear(&operands);
+    return outcome;
+}
+
+void config_clear(struct config *config)
+{
+    strlist_clear(&config->benchmarks);
+    strlist_clear(&config->algorithms);
+    strlist_clear(&config->variables);
+    sizes_clear(&config->sizes);
+    sizes_clear(&config->rewritten_sizes);
+}

@@ -1,0 +1,27 @@
+#ifndef BENCHMARKS_HARNESS_CONFIG_H
+#define BENCHMARKS_HARNESS_CONFIG_H
+
+#include "common/options.h"
+#include "common/units.h"
+
+#define PROGRAM "mpituner-bench"
+
+struct config {
+    struct strlist benchmarks; /* as the catalog spells them, without repeats */
+    struct sizes sizes, rewritten_sizes;
+    struct strlist algorithms, variables;
+    double cell_time_s;
+    size_t memory_limit_bytes; /* 0: find it out */
+    int seed;
+    int expected_ranks; /* 0: any */
+    const char *output_path, *progress_path;
+    bool is_survey, is_quiet, wants_list, wants_version;
+};
+
+extern const struct command_spec bench_command;
+
+/* `config` starts as all zeroes, and needs config_clear() whatever the outcome. */
+enum options_outcome config_parse(int argc, char **argv, struct config *config, struct error *err);
+void config_clear(struct config *config);
+
+#endif

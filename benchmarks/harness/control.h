@@ -1,0 +1,20 @@
+/* MPI_T control variables, by name. Without MPI_T there are none. */
+#ifndef BENCHMARKS_HARNESS_CONTROL_H
+#define BENCHMARKS_HARNESS_CONTROL_H
+
+#include <stdbool.h>
+
+/* After MPI_Init: before it, MPICH crashes on a misspelt value where it would name the mistake. */
+void control_begin(void);
+void control_end(void);
+
+bool control_exists(const char *name);
+/* Each returns NULL if it cannot be had. The caller frees the text. */
+char *control_description(const char *name);
+char *control_text(const char *name);
+
+bool control_read_int(const char *name, int *value);
+/* True only if the value reads back. */
+bool control_write_int(const char *name, int value);
+
+#endif

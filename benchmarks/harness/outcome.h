@@ -1,0 +1,23 @@
+#ifndef BENCHMARKS_HARNESS_OUTCOME_H
+#define BENCHMARKS_HARNESS_OUTCOME_H
+
+#include "benchmarks/harness/team.h"
+#include "common/error.h"
+#include "common/status.h"
+
+/* What became of a cell under one algorithm. It starts as all zeroes. */
+struct outcome {
+    enum status status;
+    char detail[256];
+    double median_us;
+    int samples;
+};
+
+/* Keeps the first problem. */
+void outcome_set(struct outcome *outcome, enum status status, const char *format, ...) PRINTF_LIKE(3);
+/* Sets STATUS_FAILED unless `code` is MPI_SUCCESS. */
+void outcome_note_call(struct outcome *outcome, int code);
+/* Gives every member the worst outcome of any. Returns whether that is STATUS_OK. */
+bool outcome_agree(struct outcome *outcome, const struct team *team);
+
+#endif

@@ -1,0 +1,60 @@
+#include "benchmarks/harness/progress.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+int progress_open(struct progress *progress, const char *path, const struct team *team, struct error *err)
+{
+    *progress = (struct progress){ .path = path, .team = team, .fd = -1 };
+    if (!path || team->index)
+        return 0;
+    progress->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    return progress->fd < 0 ? fail_errno(err, "cannot write %s", path) : 0;
+}
+
+static void line_write(struct progress *progress)
+{
+    char line[PROGRESS_LINE_BYTES + 1];
+
+    snprintf(line, sizeof line, "%-*s\n", PROGRESS_LINE_BYTES - 1, progress->text);
+    const ssize_t written = pwrite(progress->fd, line, PROGRESS_LINE_BYTES, 0);
+    if (written != PROGRESS_LINE_BYTES && !progress->write_errno)
+        progress->write_errno = written < 0 ? errno : ENOSPC;
+}
+
+void progress_set(struct progress *progress, const char *format, ...)
+{
+    char text[PROGRESS_LINE_BYTES] = "";
+    va_list args;
+
+    if (!progress->path)
+        return;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    if (!strcmp(text, progress->text))
+        return;
+    memcpy(progress->text, text, sizeof text);
+
+    /* Every rank has survived what the old line names, and none starts the next before it is written. */
+    team_barrier(progress->team);
+    if (progress->fd >= 0)
+        line_write(progress);
+    team_barrier(progress->team);
+}
+
+int progress_check(const struct progress *progress, struct error *err)
+{
+    errno = progress->write_errno;
+    return progress->write_errno ? fail_errno(err, "cannot write %s", progress->path) : 0;
+}
+
+void progress_close(struct progress *progress)
+{
+    if (progress->path && progress->fd >= 0)
+        close(progress->fd);
+}

@@ -1,0 +1,24 @@
+/* The --progress file, which tells what was running when a job crashed or hung. */
+#ifndef BENCHMARKS_HARNESS_PROGRESS_H
+#define BENCHMARKS_HARNESS_PROGRESS_H
+
+#include "benchmarks/harness/team.h"
+
+enum { PROGRESS_LINE_BYTES = 128 };
+
+struct progress {
+    const char *path; /* NULL if none is wanted */
+    const struct team *team;
+    int fd;          /* on member 0 */
+    int write_errno; /* of the first write that failed */
+    char text[PROGRESS_LINE_BYTES];
+};
+
+/* Every member calls each of these. Only member 0 can fail. */
+int progress_open(struct progress *progress, const char *path, const struct team *team, struct error *err);
+/* Does nothing, and waits for nobody, if the file already says this. */
+void progress_set(struct progress *progress, const char *format, ...) PRINTF_LIKE(2);
+int progress_check(const struct progress *progress, struct error *err);
+void progress_close(struct progress *progress);
+
+#endif

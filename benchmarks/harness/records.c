@@ -1,0 +1,139 @@
+#include "benchmarks/harness/records.h"
+
+#include "benchmarks/harness/control.h"
+#include "benchmarks/harness/loaded.h"
+#include "benchmarks/harness/timing.h"
+#include "common/hash.h"
+#include "common/json.h"
+#include "common/version.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { RECORD_FORMAT = 1, FIGURE_DIGITS = 5 };
+
+static cJSON *record_create(const char *type)
+{
+    cJSON *record = checked(cJSON_CreateObject());
+
+    json_add_text(record, "type", type);
+    return record;
+}
+
+static void text_hand_over(cJSON *record, const char *key, char *text)
+{
+    json_add_text(record, key, text);
+    free(text);
+}
+
+static void run_write(const struct session *session)
+{
+    cJSON *record = record_create("run");
+
+    cJSON_AddNumberToObject(record, "format", RECORD_FORMAT);
+    json_add_text(record, "version", MPITUNER_VERSION);
+    cJSON_AddNumberToObject(record, "method", MPITUNER_METHOD_VERSION);
+    json_add_text(record, "library", session->world.library);
+    text_hand_over(record, "library_file", loaded_mpi_file());
+    text_hand_over(record, "ucx", loaded_ucx_version());
+    text_hand_over(record, "ucx_file", loaded_ucx_file());
+    cJSON_AddNumberToObject(record, "ranks", session->world.all.size);
+    cJSON_AddNumberToObject(record, "nodes", session->world.nodes);
+    cJSON_AddNumberToObject(record, "seed", session->config->seed);
+    cJSON_AddItemToObject(record, "cell_time_us",
+                          json_rounded(1e6 * session->config->cell_time_s, FIGURE_DIGITS));
+    json_write_line(record, session->records);
+}
+
+static void ranks_write(const struct world *world, FILE *out)
+{
+    char host[MPI_MAX_PROCESSOR_NAME] = "";
+    cJSON *record = record_create("rank");
+    struct text line;
+    int length;
+
+    MPI_Get_processor_name(host, &length);
+    cJSON_AddNumberToObject(record, "rank", world->all.index);
+    json_add_text(record, "host", host);
+    cJSON_AddNumberToObject(record, "node", world->node_index);
+    text_hand_over(record, "cpus", cpus_text(&world->cpus));
+    json_write_line(record, text_open(&line));
+
+    char *own = text_close(&line), *all = team_gather_text(&world->all, own);
+    if (all)
+        fputs(all, out);
+    free(all);
+    free(own);
+}
+
+static void variable_write(const struct session *session, const char *name)
+{
+    const char *value = getenv(name);
+    const uint64_t own_hash = value ? hash_text(value) : 0;
+    uint64_t first_hash = own_hash;
+
+    team_broadcast(&session->world.all, 0, &first_hash, sizeof first_hash);
+    const bool ranks_agree = !team_max(&session->world.all, own_hash != first_hash);
+    if (!session->records)
+        return;
+
+    cJSON *record = record_create("variable");
+    char *control = session->switcher ? session->switcher->control_name(name) : xstrdup(name);
+    char *control_value = control_text(control);
+    json_add_text(record, "name", name);
+    json_add_text(record, "value", value);
+    cJSON_AddBoolToObject(record, "ranks_agree", ranks_agree);
+    cJSON_AddBoolToObject(record, "control", control_exists(control));
+    if (control_value)
+        text_hand_over(record, "control_value", control_value);
+    json_write_line(record, session->records);
+    free(control);
+}
+
+void records_write_opening(const struct session *session)
+{
+    if (session->records)
+        run_write(session);
+    ranks_write(&session->world, session->records);
+    for (size_t i = 0; i < session->config->variables.count; i++)
+        variable_write(session, session->config->variables.items[i]);
+}
+
+void records_write_algorithms(const struct bench *bench, const struct strlist *names, FILE *out)
+{
+    cJSON *record = record_create("algorithms");
+
+    json_add_text(record, "benchmark", bench->name);
+    cJSON_AddItemToObject(record, "names", json_from_strings(names));
+    json_write_line(record, out);
+}
+
+void records_write_result(const struct cell *cell, const struct variant *variant, FILE *out)
+{
+    const struct outcome *outcome = &variant->outcome;
+    const double mb_per_s = timing_mb_per_s(cell, outcome);
+    cJSON *record = record_create("result");
+
+    json_add_text(record, "benchmark", cell->bench->name);
+    cJSON_AddNumberToObject(record, "bytes", (double)cell->bytes);
+    cJSON *parameters = checked(cJSON_AddObjectToObject(record, "parameters"));
+    if (cell->locality)
+        json_add_text(parameters, "locality", cell->locality);
+    if (cell->is_rewritten)
+        json_add_text(parameters, "buffers", "rewritten");
+    json_add_text(record, "algorithm", variant_name(variant, NULL));
+    json_add_text(record, "status", status_names[outcome->status]);
+    if (outcome->status == STATUS_OK) {
+        cJSON_AddItemToObject(record, "median_us", json_rounded(outcome->median_us, FIGURE_DIGITS));
+        cJSON_AddNumberToObject(record, "samples", outcome->samples);
+    } else
+        json_add_text(record, "detail", outcome->detail);
+    if (!isnan(mb_per_s))
+        cJSON_AddItemToObject(record, "mb_per_s", json_rounded(mb_per_s, FIGURE_DIGITS));
+    json_write_line(record, out);
+}
+
+void records_write_end(FILE *out)
+{
+    json_write_line(record_create("end"), out);
+}

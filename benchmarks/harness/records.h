@@ -1,0 +1,14 @@
+/* The JSON Lines of --output, as docs/benchmarks.md describes them. The caller checks the stream. */
+#ifndef BENCHMARKS_HARNESS_RECORDS_H
+#define BENCHMARKS_HARNESS_RECORDS_H
+
+#include "benchmarks/harness/session.h"
+#include "benchmarks/harness/variants.h"
+
+/* The run, rank and variable records. Every rank calls it. */
+void records_write_opening(const struct session *session);
+void records_write_algorithms(const struct bench *bench, const struct strlist *names, FILE *out);
+void records_write_result(const struct cell *cell, const struct variant *variant, FILE *out);
+void records_write_end(FILE *out);
+
+#endif

@@ -1,0 +1,56 @@
+#include "benchmarks/harness/sampling.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    FIRST_WARM_UP_CALLS = 8, /* MPICH 5 moves to its shared-memory collectives after five */
+    MOST_WARM_UP_CALLS = 256,
+    MOST_BATCHED_CALLS = 256,
+    FEWEST_SAMPLES = 5,
+    FEWEST_SLOW_SAMPLES = 3,
+};
+
+#define WARM_UP_SHARE 0.125
+#define BATCH_S 10e-6
+#define SLOW_S 2e-3
+#define VERY_SLOW_S 50e-3
+#define GLACIAL_S 2.0
+
+int warm_up_next_calls(const struct warm_up *warm_up, double cell_time_s)
+{
+    if (warm_up->calls < 2)
+        return warm_up->is_first || warm_up->call_s < fmax(SLOW_S, cell_time_s);
+    if (warm_up->is_first && warm_up->calls < FIRST_WARM_UP_CALLS && warm_up->call_s < VERY_SLOW_S)
+        return FIRST_WARM_UP_CALLS - warm_up->calls;
+
+    const double affordable = (WARM_UP_SHARE * cell_time_s - warm_up->spent_s) / warm_up->call_s;
+    /* At most doubling, since the estimate is still poor. A shorter stretch would only make it poorer. */
+    const double calls = fmin(warm_up->calls, MOST_WARM_UP_CALLS - warm_up->calls);
+    return affordable >= calls / 2 ? (int)calls : 0;
+}
+
+int batch_size(double call_s, double cell_time_s)
+{
+    return (int)fmax(1, fmin(fmin(BATCH_S, cell_time_s / FEWEST_SAMPLES) / call_s, MOST_BATCHED_CALLS));
+}
+
+int sample_count(double sample_s, double cell_time_s)
+{
+    const int fewest = sample_s > GLACIAL_S ? 1 : sample_s > SLOW_S ? FEWEST_SLOW_SAMPLES : FEWEST_SAMPLES;
+
+    return (int)fmax(fewest, fmin(cell_time_s / sample_s, MOST_SAMPLES));
+}
+
+static int double_compare(const void *left, const void *right)
+{
+    const double a = *(const double *)left, b = *(const double *)right;
+
+    return (a > b) - (a < b);
+}
+
+double median_of(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, double_compare);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}

@@ -1,0 +1,163 @@
+#include "benchmarks/harness/session.h"
+
+#include "benchmarks/harness/control.h"
+#include "benchmarks/harness/records.h"
+#include "benchmarks/harness/series.h"
+#include "benchmarks/harness/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { FINALIZE_PAUSE_US = 50000 };
+
+static int ranks_check(const struct config *config, struct error *err)
+{
+    static const char hint[] = "; start it with the launcher of the MPI library that it was built with";
+    int ranks;
+
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (config->expected_ranks && ranks != config->expected_ranks)
+        return fail(err, "expected %d ranks, but the job has %d%s", config->expected_ranks, ranks,
+                    ranks == 1 ? hint : "");
+    if (ranks == 1 && !config->is_survey)
+        return fail(err, "the benchmarks need at least 2 ranks, but the job has 1%s", hint);
+    return 0;
+}
+
+static void warnings_print(const struct session *session)
+{
+    const struct config *config = session->config;
+
+    if (session->world.is_crowded)
+        fputs(PROGRAM
+              ": warning: a node has more ranks than CPUs for them, so the times are the scheduler's\n",
+              stderr);
+    if (config->algorithms.count && !session->switcher)
+        fputs(PROGRAM ": warning: no algorithms can be chosen in this MPI library; measuring its default\n",
+              stderr);
+    for (size_t i = 0; i < config->algorithms.count && !config->is_survey; i++) {
+        const char *request = config->algorithms.items[i];
+        char *collective = xstrndup(request, strcspn(request, ":"));
+        const struct bench *bench = bench_find(collective);
+
+        if (bench && !strlist_contains(&config->benchmarks, bench->name))
+            fprintf(stderr, PROGRAM ": warning: %s has no effect, since %s is not among the benchmarks\n",
+                    request, bench->name);
+        free(collective);
+    }
+}
+
+static int output_open(struct session *session, struct error *err)
+{
+    const struct config *config = session->config;
+
+    if (progress_open(&session->progress, config->progress_path, &session->world.all, err))
+        return -1;
+    if (session->world.all.index)
+        return 0;
+    if (config->output_path && !(session->records = fopen(config->output_path, "we")))
+        return fail_errno(err, "cannot write %s", config->output_path);
+    session->table = config->is_quiet ? NULL : stdout;
+    warnings_print(session);
+    return 0;
+}
+
+static int stream_flush(FILE *stream, const char *name, struct error *err)
+{
+    return stream && (fflush(stream) || ferror(stream)) ? fail_errno(err, "cannot write %s", name) : 0;
+}
+
+int session_flush(struct session *session, struct error *err)
+{
+    const bool has_failed = stream_flush(session->records, session->config->output_path, err) ||
+                            stream_flush(session->table, "the table", err) ||
+                            progress_check(&session->progress, err);
+
+    return team_agree(&session->world.all, has_failed, err);
+}
+
+/* A network file system may report a full disk only on closing. */
+static int records_close(struct session *session, struct error *err)
+{
+    const bool has_failed = session->records && fclose(session->records);
+
+    session->records = NULL;
+    return has_failed ? fail_errno(err, "cannot write %s", session->config->output_path) : 0;
+}
+
+static void algorithms_survey(const struct session *session)
+{
+    for (size_t i = 0; all_benches[i]; i++) {
+        struct algorithms algorithms = switcher_list(session->switcher, all_benches[i]);
+        struct strlist names = { 0 };
+
+        ARRAY_FOREACH (const struct algorithm, algorithm, algorithms)
+            strlist_add(&names, algorithm->name);
+        if (all_benches[i]->kind == BENCH_COLLECTIVE && session->records)
+            records_write_algorithms(all_benches[i], &names, session->records);
+        if (all_benches[i]->kind == BENCH_COLLECTIVE && session->table)
+            table_print_algorithms(all_benches[i], &names, session->table);
+        strlist_clear(&names);
+        free(algorithms.items);
+    }
+}
+
+static int work_do(struct session *session, struct error *err)
+{
+    const struct config *config = session->config;
+    const struct team *all = &session->world.all;
+
+    if (team_agree(all, variants_check_requests(&config->algorithms, session->switcher, err), err) ||
+        team_agree(all, output_open(session, err), err))
+        return -1;
+    if (config->output_path)
+        records_write_opening(session);
+    if (session->table)
+        table_print_opening(&session->world, session->table);
+    if (session_flush(session, err))
+        return -1;
+
+    if (config->is_survey)
+        algorithms_survey(session);
+    for (size_t i = 0; i < config->benchmarks.count && !config->is_survey; i++)
+        if (series_run_all(session, bench_find(config->benchmarks.items[i]), err))
+            return -1;
+
+    if (session->records)
+        records_write_end(session->records);
+    if (session_flush(session, err) || team_agree(all, records_close(session, err), err))
+        return -1;
+    progress_set(&session->progress, "done");
+    return session_flush(session, err);
+}
+
+int session_run(const struct config *config, bool *has_found_fault, struct error *err)
+{
+    struct session session = { .config = config, .random = { (uint64_t)config->seed } };
+
+    if (ranks_check(config, err))
+        return -1;
+    control_begin();
+    world_discover(&session.world);
+    session.switcher = switcher_find(&session.world);
+    session.arena = arena_create(config->memory_limit_bytes);
+    /* Only now, so that the teams' communicators keep the handler that aborts. */
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+
+    const int rc = work_do(&session, err);
+    *has_found_fault = session.has_found_fault;
+
+    if (session.records)
+        fclose(session.records);
+    progress_close(&session.progress);
+    arena_release(&session.arena);
+    /* Without this pause, MPICH 4.0 on UCX's tcp transport hangs in one MPI_Finalize of six. */
+    if (session.world.nodes > 1) {
+        team_barrier(&session.world.all);
+        usleep(FINALIZE_PAUSE_US);
+    }
+    world_release(&session.world);
+    control_end();
+    return rc;
+}

@@ -1,0 +1,28 @@
+/* One launch: what it was asked for, where it runs, and where its output goes. */
+#ifndef BENCHMARKS_HARNESS_SESSION_H
+#define BENCHMARKS_HARNESS_SESSION_H
+
+#include "benchmarks/harness/arena.h"
+#include "benchmarks/harness/config.h"
+#include "benchmarks/harness/progress.h"
+#include "benchmarks/harness/switcher.h"
+#include "common/random.h"
+
+struct session {
+    const struct config *config;
+    struct world world;
+    const struct switcher *switcher; /* or NULL */
+    struct arena arena;
+    struct progress progress;
+    struct random random; /* in step on all ranks */
+    FILE *records;        /* NULL except on rank 0 with --output */
+    FILE *table;          /* NULL except on rank 0 without --quiet */
+    bool has_found_fault;
+};
+
+/* Does all that comes between MPI_Init and MPI_Finalize. On failure, every rank gets the same error. */
+int session_run(const struct config *config, bool *has_found_fault, struct error *err);
+/* Flushes the output, and tells every rank whether it was written. */
+int session_flush(struct session *session, struct error *err);
+
+#endif

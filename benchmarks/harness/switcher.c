@@ -1,0 +1,21 @@
+#include "benchmarks/harness/switcher.h"
+
+#include "common/memory.h"
+#include "common/strlist.h"
+
+static const struct switcher *const switchers[] = { &switcher_mpich };
+
+const struct switcher *switcher_find(const struct world *world)
+{
+    for (size_t i = 0; i < COUNT_OF(switchers); i++)
+        if (starts_with(world->library, switchers[i]->version_prefix))
+            return switchers[i];
+    return NULL;
+}
+
+struct algorithms switcher_list(const struct switcher *switcher, const struct bench *bench)
+{
+    if (!switcher || bench->kind != BENCH_COLLECTIVE)
+        return (struct algorithms){ 0 };
+    return switcher->list(bench->name);
+}

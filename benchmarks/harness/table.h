@@ -1,0 +1,22 @@
+/* The text on stdout, laid out like OSU's. The caller checks the stream. */
+#ifndef BENCHMARKS_HARNESS_TABLE_H
+#define BENCHMARKS_HARNESS_TABLE_H
+
+#include "benchmarks/harness/variants.h"
+
+#include <stdio.h>
+
+/* One series. All but `out` starts as zeroes. */
+struct table {
+    FILE *out;
+    bool has_heading;
+    struct strlist notes;
+};
+
+void table_print_opening(const struct world *world, FILE *out);
+void table_print_algorithms(const struct bench *bench, const struct strlist *names, FILE *out);
+void table_print_row(struct table *table, const struct cell *cell, const struct variants *variants);
+/* Prints the reasons for the missing figures, and frees them. */
+void table_finish(struct table *table);
+
+#endif

@@ -1,0 +1,30 @@
+/* Where the ranks of this launch really run. */
+#ifndef BENCHMARKS_HARNESS_WORLD_H
+#define BENCHMARKS_HARNESS_WORLD_H
+
+#include "benchmarks/harness/cpus.h"
+#include "benchmarks/harness/team.h"
+
+struct pair {
+    const char *locality;
+    int ranks[2];
+};
+
+struct world {
+    char library[MPI_MAX_LIBRARY_VERSION_STRING];
+    struct team all, node;
+    int node_leader; /* the lowest rank on this node */
+    int node_index;  /* nodes count in the order of their leaders */
+    int nodes;
+    bool is_node_consecutive; /* each node holds one run of ranks */
+    bool is_crowded;          /* some node has more ranks than CPUs for them */
+    struct cpus cpus;
+    struct pair pairs[2];
+    int pair_count;
+};
+
+/* Every rank calls both. */
+void world_discover(struct world *world);
+void world_release(struct world *world);
+
+#endif

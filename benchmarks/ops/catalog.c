@@ -1,0 +1,33 @@
+#include "benchmarks/ops/catalog.h"
+
+#include "benchmarks/harness/bench.h"
+
+#include <strings.h>
+
+#define DECLARATION(name, in_default_set) extern const struct bench bench_##name;
+#define ADDRESS(name, in_default_set) &bench_##name,
+#define NAME(name, in_default_set) #name,
+#define IN_DEFAULT_SET(name, in_default_set) in_default_set,
+
+BENCHMARK_CATALOG(DECLARATION)
+
+const struct bench *const all_benches[] = { BENCHMARK_CATALOG(ADDRESS) NULL };
+const char *const bench_names[] = { BENCHMARK_CATALOG(NAME) NULL };
+static const bool default_set[] = { BENCHMARK_CATALOG(IN_DEFAULT_SET) false };
+
+const struct bench *bench_find(const char *name)
+{
+    size_t i = 0;
+
+    while (all_benches[i] && strcasecmp(bench_names[i], name))
+        i++;
+    return all_benches[i];
+}
+
+bool bench_is_in_default_set(const struct bench *bench)
+{
+    for (size_t i = 0; all_benches[i]; i++)
+        if (all_benches[i] == bench)
+            return default_set[i];
+    return false;
+}
