@@ -103,7 +103,8 @@ static const struct mpich_algorithm algorithms[] = {
     { "alltoallv", .name = "scattered" },
 
     { "reduce_scatter", "noncommutative", .needs = NEEDS_POWER_OF_TWO | NEEDS_EQUAL_BLOCKS },
-    { "reduce_scatter", "pairwise", .needs = NEEDS_COMMUTATIVE },
+    /* In place, which a file cannot test here, it aborts if a block is longer than all before it together. */
+    { "reduce_scatter", "pairwise", .needs = NEEDS_COMMUTATIVE | NEEDS_EQUAL_BLOCKS },
     { "reduce_scatter", .name = "recursive_doubling" },
     { "reduce_scatter", "recursive_halving", .needs = NEEDS_COMMUTATIVE },
 

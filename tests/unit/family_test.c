@@ -1,0 +1,87 @@
+#include "tests/unit/unit.h"
+
+#include "tuner/mpi/family.h"
+
+#include <stdlib.h>
+
+TEST(libraries_are_recognised)
+{
+    static const struct {
+        const char *text, *family, *version;
+        bool has_rules;
+    } rows[] = {
+        { "MPICH Version:\t4.0.2\nMPICH Release date:\tThu", "mpich", "MPICH 4.0.2", true },
+        { "MPICH Version:      5.0.2\n", "mpich", "MPICH 5.0.2", true },
+        { "MVAPICH Version:        4.1\n", "mvapich", "MVAPICH 4.1", false },
+        { "Open MPI v4.1.4, package: Debian OpenMPI", "generic", "Open MPI v4.1.4", false },
+        { "MPI VERSION    : CRAY MPICH version 8.1\n", "generic", "MPI VERSION : CRAY MPICH version 8.1",
+          false },
+        { " \n", "generic", "unknown MPI", false },
+        { NULL, "generic", "unknown MPI", false },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        char *version;
+        const struct mpi_family *family = mpi_family_find(rows[i].text, &version);
+
+        assert_string_equal(family->name, rows[i].family);
+        assert_string_equal(version, rows[i].version);
+        assert_int_equal(family->rule_terms && family->apply_rules, rows[i].has_rules);
+        free(version);
+    }
+}
+
+TEST(only_variables_that_affect_mpi_count)
+{
+    static const char *const affecting[] = {
+        "MPIR_CVAR_NOLOCAL", "MPICH_ASYNC_PROGRESS", "MPIR_PARAM_X",  "MVP_X",        "UCX_TLS",
+        "UCX_IB_PKEY",       "FI_PROVIDER",          "HYDRA_BINDING", "OMPI_MCA_pml", "I_MPI_FABRICS",
+        "OMP_NUM_THREADS",   "MALLOC_TOP_PAD_",      "LD_PRELOAD",
+    };
+    static const char *const others[] = {
+        "",
+        "PATH",
+        "FILE",
+        "ucx_tls",
+        "SLURM_JOB_ID",
+        "PMI_RANK",
+        "OMPI_COMM_WORLD_RANK",
+        "HYDRA_HOST_FILE",
+        "FI_PSM2_UUID",
+        "OMPI_MCA_orte_hnp_uri",
+        "OMPI_MCA_orte_precondition_transports",
+        "FI_X_AUTH_KEY",
+        "UCX_API_TOKEN",
+        "OMPI_MCA_x_password",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(affecting); i++)
+        if (!variable_affects_mpi(affecting[i]))
+            fail_msg("%s is left out", affecting[i]);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (variable_affects_mpi(others[i]))
+            fail_msg("%s is kept", others[i]);
+}
+
+TEST(mpich_lists_its_variables_under_their_first_names)
+{
+    char *version;
+    const struct mpi_family *family = mpi_family_find("MPICH Version: 4.0.2", &version);
+
+    assert_true(family->lists_variable("MPIR_CVAR_NOLOCL"));
+    assert_false(family->lists_variable("MPIR_CVAR_NO_LOCAL"));
+    assert_false(family->lists_variable("MPICH_NOLOCAL"));
+    assert_false(family->lists_variable("UCX_TLS"));
+    free(version);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(libraries_are_recognised),
+        cmocka_unit_test(only_variables_that_affect_mpi_count),
+        cmocka_unit_test(mpich_lists_its_variables_under_their_first_names),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
