@@ -5,6 +5,7 @@
 
 enum {
     FIRST_WARM_UP_CALLS = 8, /* MPICH 5 moves to its shared-memory collectives after five */
+    CACHE_WARM_UP_CALLS = 4,
     MOST_WARM_UP_CALLS = 256,
     MOST_BATCHED_CALLS = 256,
     FEWEST_SAMPLES = 5,
@@ -13,16 +14,20 @@ enum {
 
 #define WARM_UP_SHARE 0.125
 #define BATCH_S 10e-6
+#define QUICK_S 0.4e-3
 #define SLOW_S 2e-3
+#define SLOW_FIRST_CALL_S 4e-3
 #define VERY_SLOW_S 50e-3
 #define GLACIAL_S 2.0
 
 int warm_up_next_calls(const struct warm_up *warm_up, double cell_time_s)
 {
     if (warm_up->calls < 2)
-        return warm_up->is_first || warm_up->call_s < fmax(SLOW_S, cell_time_s);
+        return warm_up->is_first || warm_up->call_s < SLOW_FIRST_CALL_S;
     if (warm_up->is_first && warm_up->calls < FIRST_WARM_UP_CALLS && warm_up->call_s < VERY_SLOW_S)
         return FIRST_WARM_UP_CALLS - warm_up->calls;
+    if (warm_up->calls < CACHE_WARM_UP_CALLS && warm_up->call_s < QUICK_S)
+        return CACHE_WARM_UP_CALLS - warm_up->calls;
 
     const double affordable = (WARM_UP_SHARE * cell_time_s - warm_up->spent_s) / warm_up->call_s;
     /* At most doubling, since the estimate is still poor. A shorter stretch would only make it poorer. */

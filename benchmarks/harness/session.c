@@ -1,6 +1,7 @@
 #include "benchmarks/harness/session.h"
 
 #include "benchmarks/harness/control.h"
+#include "benchmarks/harness/priming.h"
 #include "benchmarks/harness/records.h"
 #include "benchmarks/harness/series.h"
 #include "benchmarks/harness/table.h"
@@ -120,6 +121,8 @@ static int work_do(struct session *session, struct error *err)
 
     if (config->is_survey)
         algorithms_survey(session);
+    else if (!session->world.is_crowded && !IS_SIMULATED)
+        priming_run(&session->world.node);
     for (size_t i = 0; i < config->benchmarks.count && !config->is_survey; i++)
         if (series_run_all(session, bench_find(config->benchmarks.items[i]), err))
             return -1;

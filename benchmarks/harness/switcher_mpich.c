@@ -71,7 +71,7 @@ static const char *smp_obstacle(const struct cell *cell, const struct world *wor
 {
     if (world->nodes == cell->ranks)
         return "smp needs a node with several ranks";
-    /* MPICH would hand the whole call to its automatic choice, which smp would get the credit for. */
+    /* With one level, MPICH's automatic choices do all the work, and smp would get the credit. */
     if (world->nodes == 1)
         return "smp needs several nodes";
     if (same_text(cell->bench->name, "scan") && !world->is_node_consecutive)

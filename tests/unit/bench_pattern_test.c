@@ -1,0 +1,70 @@
+#include "benchmarks/harness/pattern.c" /* NOLINT(bugprone-suspicious-include): it is in no library */
+#include "tests/unit/unit.h"
+
+enum { BYTES = 29, ELEMENTS = 6 };
+
+TEST(a_change_to_any_byte_is_found)
+{
+    const struct pattern pattern = pattern_of_bytes(1, 2, 3);
+    unsigned char data[BYTES + 1] = { 0 };
+
+    for (size_t bytes = 0; bytes <= BYTES; bytes++) {
+        pattern_write(pattern, data, bytes);
+        assert_int_equal(data[bytes], 0);
+        assert_int_equal(pattern_mismatch(pattern, data, bytes), bytes);
+        for (size_t at = 0; at < bytes; at++) {
+            data[at] ^= 1;
+            assert_int_equal(pattern_mismatch(pattern, data, bytes), at);
+            data[at] ^= 1;
+        }
+    }
+}
+
+TEST(poison_differs_in_every_byte)
+{
+    unsigned char good[BYTES], poisoned[BYTES];
+
+    pattern_write(pattern_of_bytes(1, 2, 3), good, BYTES);
+    pattern_poison(pattern_of_bytes(1, 2, 3), poisoned, BYTES);
+    for (size_t at = 0; at < BYTES; at++)
+        assert_int_not_equal(good[at], poisoned[at]);
+}
+
+TEST(data_differ_by_round_rank_block_and_position)
+{
+    char data[BYTES];
+
+    pattern_write(pattern_of_bytes(1, 2, 3), data, BYTES);
+    assert_in_range(pattern_mismatch(pattern_of_bytes(2, 2, 3), data, BYTES), 0, 7);
+    assert_in_range(pattern_mismatch(pattern_of_bytes(1, 3, 3), data, BYTES), 0, 7);
+    assert_in_range(pattern_mismatch(pattern_of_bytes(1, 2, 2), data, BYTES), 0, 7);
+    assert_in_range(pattern_mismatch(pattern_of_bytes(1, 2, 3), data + 8, 8), 0, 7);
+}
+
+TEST(sums_are_exact_at_the_end_of_the_largest_vector_on_a_million_ranks)
+{
+    const int ranks = 1 << 20;
+    const size_t first_element = ((size_t)1 << 27) - ELEMENTS;
+    double sum[ELEMENTS] = { 0 }, term[ELEMENTS];
+
+    for (int rank = ranks - 1; rank >= 0; rank--) {
+        pattern_write(pattern_of_sum(9, rank, 1, first_element), term, sizeof term);
+        for (size_t i = 0; i < ELEMENTS; i++)
+            sum[i] += term[i];
+    }
+    assert_int_equal(pattern_mismatch(pattern_of_sum(9, 0, ranks, first_element), sum, sizeof sum),
+                     sizeof sum);
+    assert_in_range(pattern_mismatch(pattern_of_sum(9, 0, ranks - 1, first_element), sum, sizeof sum), 0, 7);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_change_to_any_byte_is_found),
+        cmocka_unit_test(poison_differs_in_every_byte),
+        cmocka_unit_test(data_differ_by_round_rank_block_and_position),
+        cmocka_unit_test(sums_are_exact_at_the_end_of_the_largest_vector_on_a_million_ranks),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
