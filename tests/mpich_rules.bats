@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The selection files that rules become, under the real MPICH.
+# shellcheck disable=SC2030,SC2031 # what a test exports is meant for that test alone
 
 load helper
 

@@ -39,14 +39,14 @@ static const struct mpi_family generic_family = {
     .lists_variable = generic_lists_variable,
 };
 
-/* The last one recognises every library. */
-static const struct mpi_family *const families[] = { &mpich_family, &mvapich_family, &generic_family };
+static const struct mpi_family *const families[] = { &mpich_family, &mvapich_family, &generic_family, NULL };
 
 const struct mpi_family *mpi_family_find(const char *version_text, char **version)
 {
     const struct mpi_family *const *family = families;
 
-    while (!(*version = (*family)->recognise(version_text ? version_text : "")))
+    /* The last one recognises every library. */
+    while (!(*version = (*family)->recognise(version_text ? version_text : "")) && family[1])
         family++;
     return *family;
 }
@@ -97,7 +97,7 @@ bool variable_affects_mpi(const char *name)
 {
     if (matches_any(name, per_job_patterns, FNM_CASEFOLD) || matches_any(name, secret_patterns, FNM_CASEFOLD))
         return false;
-    for (size_t i = 0; i < COUNT_OF(families); i++)
+    for (size_t i = 0; families[i]; i++)
         for (const char *const *prefix = families[i]->variable_prefixes; *prefix; prefix++)
             if (starts_with(name, *prefix))
                 return true;
