@@ -11,7 +11,7 @@
 
 /* Equal blocks, end to end. */
 struct buffer {
-    char *data;
+    void *data;
     int blocks;
     size_t block_bytes;
 };

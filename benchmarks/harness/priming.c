@@ -31,7 +31,7 @@ static void neighbours_prime(const struct team *node, int distance, char *buffer
     const double deadline = MPI_Wtime() + LONGEST_PRIMING_S;
 
     for (size_t size = 0; size < COUNT_OF(message_sizes); size++)
-        for (int i = 0; i < WINDOWS && !team_max(node, MPI_Wtime() > deadline); i++)
+        for (int i = 0; i < WINDOWS && !team_any(node, MPI_Wtime() > deadline); i++)
             window_exchange(node, distance, buffers, message_sizes[size]);
 }
 

@@ -73,7 +73,7 @@ static void variable_write(const struct session *session, const char *name)
     uint64_t first_hash = own_hash;
 
     team_broadcast(&session->world.all, 0, &first_hash, sizeof first_hash);
-    const bool ranks_agree = !team_max(&session->world.all, own_hash != first_hash);
+    const bool ranks_agree = !team_any(&session->world.all, own_hash != first_hash);
     if (!session->records)
         return;
 

@@ -1,13 +1,12 @@
 #include "benchmarks/harness/switcher.h"
 
-#include "common/memory.h"
 #include "common/strlist.h"
 
-static const struct switcher *const switchers[] = { &switcher_mpich };
+static const struct switcher *const switchers[] = { &switcher_mpich, NULL };
 
 const struct switcher *switcher_find(const struct world *world)
 {
-    for (size_t i = 0; i < COUNT_OF(switchers); i++)
+    for (size_t i = 0; switchers[i]; i++)
         if (starts_with(world->library, switchers[i]->version_prefix))
             return switchers[i];
     return NULL;

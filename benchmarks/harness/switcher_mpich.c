@@ -117,7 +117,7 @@ static void mpich_probe(const struct algorithm *algorithm, const struct cell *ce
     control_write_int(PREFIX "COLLECTIVE_FALLBACK", FALLBACK_SILENT);
 
     /* It was the fallback only if the same call works once that is allowed. */
-    if (team_max(cell->team, code != MPI_SUCCESS)) {
+    if (team_any(cell->team, code != MPI_SUCCESS)) {
         outcome_note_call(outcome, cell->bench->run(cell));
         outcome_set(outcome, STATUS_IGNORED,
                     "%s does not apply to this call, so MPICH runs another algorithm", algorithm->name);

@@ -155,6 +155,11 @@ double team_sum(const struct team *team, double value)
     return value;
 }
 
+bool team_any(const struct team *team, bool condition)
+{
+    return team_max(team, condition) > 0;
+}
+
 int team_first(const struct team *team, bool condition)
 {
     return (int)-team_max(team, condition ? -team->index : -team->size);

@@ -44,6 +44,7 @@ void team_broadcast(const struct team *team, int root_index, void *data, size_t 
 void team_combine(const struct team *team, enum team_operation operation, double *values, size_t count);
 double team_max(const struct team *team, double value);
 double team_sum(const struct team *team, double value);
+bool team_any(const struct team *team, bool condition);
 /* The lowest index at which `condition` holds, or the team's size. */
 int team_first(const struct team *team, bool condition);
 /* How many members of lower index meet `condition`. */

@@ -4,7 +4,7 @@
 
 static char *block_at(const struct buffer *buffer, int block)
 {
-    return buffer->data + (size_t)block * buffer->block_bytes;
+    return (char *)buffer->data + (size_t)block * buffer->block_bytes;
 }
 
 static struct pattern pattern_from(const struct cell *cell, struct origin origin, unsigned round)

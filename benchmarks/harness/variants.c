@@ -10,7 +10,7 @@ static bool request_matches(const char *request, const struct bench *bench, cons
 {
     const size_t length = strlen(bench->name);
 
-    if (strncasecmp(request, bench->name, length) || request[length] != ':')
+    if (strncasecmp(request, bench->name, length) != 0 || request[length] != ':')
         return !strcasecmp(request, "all");
     return !strcasecmp(request + length + 1, "all") || !strcasecmp(request + length + 1, algorithm);
 }

@@ -47,9 +47,9 @@ void world_discover(struct world *world)
     world->node_index = team_count_before(all, world->node.index == 0);
     team_broadcast(&world->node, 0, &world->node_index, sizeof world->node_index);
     world->nodes = (int)team_sum(all, world->node.index == 0);
-    world->is_node_consecutive = !team_max(all, all->index != world->node_leader + world->node.index);
+    world->is_node_consecutive = !team_any(all, all->index != world->node_leader + world->node.index);
     world->cpus = cpus_allowed();
-    world->is_crowded = !IS_SIMULATED && team_max(all, node_is_crowded(world));
+    world->is_crowded = !IS_SIMULATED && team_any(all, node_is_crowded(world));
 
     /* The first rank that follows its node's leader, and the first leader that follows rank 0. */
     pair_add(world, "intra-node", team_first(all, world->node.index == 1));

@@ -19,7 +19,7 @@ const struct bench *bench_find(const char *name)
 {
     size_t i = 0;
 
-    while (all_benches[i] && strcasecmp(bench_names[i], name))
+    while (all_benches[i] && strcasecmp(bench_names[i], name) != 0)
         i++;
     return all_benches[i];
 }
