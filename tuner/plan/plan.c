@@ -1,0 +1,384 @@
+#include "tuner/plan/plan.h"
+
+#include "benchmarks/ops/catalog.h"
+#include "common/file.h"
+#include "tuner/plan/environment.h"
+#include "tuner/plan/fields.h"
+#include "tuner/plan/placement.h"
+#include "tuner/plan/shape.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define DEFAULT_SIZES "8:1M"
+#define DEFAULT_BUDGET_S 1800.0
+
+#define NAME_OF(name, in_default_set) #name,
+#define FLAG_OF(name, in_default_set) in_default_set,
+static const char *const benchmark_names[] = { BENCHMARK_CATALOG(NAME_OF) NULL };
+static const bool benchmark_is_default[] = { BENCHMARK_CATALOG(FLAG_OF) };
+
+static const char *benchmark_find(const char *name, struct error *err)
+{
+    for (size_t i = 0; benchmark_names[i]; i++)
+        if (!strcasecmp(name, benchmark_names[i]))
+            return benchmark_names[i];
+    fail_unknown(err, "benchmark", name, benchmark_names);
+    return NULL;
+}
+
+static int benchmark_read(const cJSON *item, void *field, struct error *err)
+{
+    struct strlist names = { 0 };
+    int rc = 0;
+
+    if (cJSON_IsString(item))
+        strlist_split(&names, item->valuestring, ",; ");
+    if (!names.count)
+        return fail_expected(item, "the name of a benchmark", err);
+    for (size_t i = 0; i < names.count && !rc; i++) {
+        const char *name = benchmark_find(names.items[i], err);
+
+        if (name)
+            strlist_add_once(field, name);
+        else
+            rc = -1;
+    }
+    strlist_clear(&names);
+    return rc;
+}
+
+static int benchmarks_read(const cJSON *item, void *field, struct error *err)
+{
+    return fields_read_each(item, benchmark_read, field, err);
+}
+
+static int library_read(const cJSON *item, void *field, struct error *err)
+{
+    static const struct field_spec specs[] = {
+        { "name", field_text, offsetof(struct library_entry, name) },
+        { "setup", field_text, offsetof(struct library_entry, setup) },
+        { "mpicc", field_text, offsetof(struct library_entry, mpicc) },
+        { "mpiexec", field_text, offsetof(struct library_entry, mpiexec) },
+        { 0 },
+    };
+    struct plan *plan = field;
+
+    return fields_read(item, specs, ARRAY_APPEND(plan->libraries), err);
+}
+
+static int libraries_read(const cJSON *item, void *field, struct error *err)
+{
+    const struct plan *plan = field;
+
+    if (fields_read_each(item, library_read, field, err))
+        return -1;
+    for (size_t i = 0; plan->libraries.count > 1 && i < plan->libraries.count; i++) {
+        const char *name = plan->libraries.items[i].name;
+
+        if (!name)
+            return fail_input(err, "entry %zu needs a \"name\", to tell it from the others", i + 1);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (same_text(name, plan->libraries.items[earlier].name))
+                return fail_input(err, "two entries are named \"%.200s\"", name);
+    }
+    return 0;
+}
+
+static int launcher_read(const cJSON *item, void *field, struct error *err)
+{
+    static const char *const names[] = { "mpiexec", "srun", NULL };
+
+    if (!cJSON_IsString(item))
+        return fail_expected(item, "\"mpiexec\" or \"srun\"", err);
+    for (int i = 0; names[i]; i++)
+        if (!strcasecmp(item->valuestring, names[i])) {
+            *(enum launcher_choice *)field = (enum launcher_choice)(LAUNCHER_MPIEXEC + i);
+            return 0;
+        }
+    return fail_unknown(err, "launcher", item->valuestring, names);
+}
+
+/* The knob whose values are being read. */
+struct knob_values {
+    struct plan_vary *vary;
+    enum knob knob;
+    char *name;
+    char *(*normalise)(const char *text, struct error *err);
+};
+
+static int variable_value_read(const cJSON *item, char **value, struct error *err)
+{
+    if (cJSON_IsString(item))
+        *value = xstrdup(item->valuestring);
+    else if (!cJSON_IsNull(item) && field_text(item, value, err))
+        return fail_expected(item, "text in double quotes, a number, or null to unset it", err);
+    return 0;
+}
+
+static int knob_value_read(const cJSON *item, void *field, struct error *err)
+{
+    const struct knob_values *values = field;
+    struct setting setting = { .knob = values->knob, .name = values->name };
+    bool repeated = false;
+
+    if (values->vary->settings.count == MOST_SETTINGS)
+        return fail_input(err, "a plan may vary at most %d values", MOST_SETTINGS);
+    if (values->normalise && !cJSON_IsString(item))
+        return fail_expected(item, "text in double quotes", err);
+    if (values->normalise ? !(setting.value = values->normalise(item->valuestring, err))
+                          : variable_value_read(item, &setting.value, err))
+        return -1;
+    ARRAY_FOREACH (const struct setting, earlier, values->vary->settings)
+        repeated |= setting_equal(earlier, &setting);
+    if (!repeated)
+        setting_copy(&setting, ARRAY_APPEND(values->vary->settings));
+    free(setting.value);
+    return 0;
+}
+
+static int distributions_read(const cJSON *item, void *field, struct error *err)
+{
+    struct knob_values values = { field, KNOB_DISTRIBUTION, item->string, distribution_normalise };
+
+    return fields_read_each(item, knob_value_read, &values, err);
+}
+
+static int bindings_read(const cJSON *item, void *field, struct error *err)
+{
+    struct knob_values values = { field, KNOB_BIND, item->string, binding_normalise };
+
+    return fields_read_each(item, knob_value_read, &values, err);
+}
+
+/* Calls `read` on each member of an object whose keys are variables. */
+static int variables_read(const cJSON *object, field_reader *read, void *field, struct error *err)
+{
+    const cJSON *member;
+
+    if (fields_check_object(object, err))
+        return -1;
+    cJSON_ArrayForEach (member, object) {
+        if (!environment_name_is_valid(member->string))
+            return fail_input(err, "\"%.200s\" cannot name a variable; use letters, digits and _",
+                              member->string);
+        if (read(member, field, err))
+            return fail_within(err, "%s", member->string);
+    }
+    return 0;
+}
+
+static int varied_variable_read(const cJSON *item, void *field, struct error *err)
+{
+    struct knob_values values = { field, KNOB_VARIABLE, item->string, NULL };
+
+    return fields_read_each(item, knob_value_read, &values, err);
+}
+
+static int varied_variables_read(const cJSON *item, void *field, struct error *err)
+{
+    return variables_read(item, varied_variable_read, field, err);
+}
+
+static int fixed_variable_read(const cJSON *item, void *field, struct error *err)
+{
+    struct setting setting = { .knob = KNOB_VARIABLE, .name = item->string };
+
+    if (cJSON_IsArray(item))
+        return fail_input(
+            err, "a variable has one value here; to try several, put them in \"vary\": {\"env\": ...}");
+    if (variable_value_read(item, &setting.value, err))
+        return -1;
+    candidate_set(field, &setting);
+    free(setting.value);
+    return 0;
+}
+
+static int fixed_variables_read(const cJSON *item, void *field, struct error *err)
+{
+    return variables_read(item, fixed_variable_read, field, err);
+}
+
+/* {"allreduce": ["ring", "tree"], "bcast": "all"} */
+static int named_algorithms_read(const cJSON *object, struct strlist *algorithms, struct error *err)
+{
+    const cJSON *member;
+    int rc = fields_check_object(object, err);
+
+    cJSON_ArrayForEach (member, object) {
+        const char *collective = rc ? NULL : benchmark_find(member->string, err);
+        struct strlist names = { 0 };
+
+        if (!collective)
+            return -1;
+        if (cJSON_IsString(member))
+            strlist_split(&names, member->valuestring, ",; ");
+        else if (field_words(member, &names, err))
+            rc = fail_within(err, "%s", collective);
+        for (size_t i = 0; i < names.count; i++)
+            strlist_addf(algorithms, "%s:%s", collective, names.items[i]);
+        strlist_clear(&names);
+    }
+    return rc;
+}
+
+static int algorithms_read(const cJSON *item, void *field, struct error *err)
+{
+    static const char *const words[] = { "all", "none", NULL };
+    struct plan_vary *vary = field;
+    struct strlist collectives = { 0 };
+    const char *word = cJSON_IsBool(item) ? words[cJSON_IsFalse(item)] : cJSON_GetStringValue((cJSON *)item);
+
+    if (cJSON_IsObject(item))
+        return named_algorithms_read(item, &vary->algorithms, err);
+    if (word) {
+        vary->all_algorithms = !strcasecmp(word, "all");
+        return vary->all_algorithms || !strcasecmp(word, "none") ? 0
+                                                                 : fail_unknown(err, "value", word, words);
+    }
+    const int rc = benchmarks_read(item, &collectives, err);
+    for (size_t i = 0; i < collectives.count; i++)
+        strlist_addf(&vary->algorithms, "%s:all", collectives.items[i]);
+    strlist_clear(&collectives);
+    return rc;
+}
+
+static int vary_read(const cJSON *item, void *field, struct error *err)
+{
+    static const struct field_spec specs[] = {
+        { "distribution", distributions_read, 0 },
+        { "bind", bindings_read, 0 },
+        { "env", varied_variables_read, 0 },
+        { "algorithms", algorithms_read, 0 },
+        { 0 },
+    };
+
+    *(struct plan_vary *)field = (struct plan_vary){ 0 };
+    return fields_read(item, specs, field, err);
+}
+
+static const struct field_spec plan_fields[] = {
+    { "mpi", libraries_read, 0 },
+    { "launcher", launcher_read, offsetof(struct plan, launcher) },
+    { "nodes", field_counts, offsetof(struct plan, nodes) },
+    { "ranks_per_node", field_counts, offsetof(struct plan, ranks_per_node) },
+    { "benchmarks", benchmarks_read, offsetof(struct plan, benchmarks) },
+    { "sizes", field_sizes, offsetof(struct plan, sizes) },
+    { "vary", vary_read, offsetof(struct plan, vary) },
+    { "env", fixed_variables_read, offsetof(struct plan, env) },
+    { "wrapper", field_words, offsetof(struct plan, wrapper) },
+    { "budget", field_duration, offsetof(struct plan, budget_s) },
+    { "timeout", field_duration, offsetof(struct plan, timeout_s) },
+    { 0 },
+};
+
+static int largest_count(const struct counts *counts)
+{
+    return counts->count ? counts->items[counts->count - 1] : 1;
+}
+
+static int plan_complete(struct plan *plan, struct error *err)
+{
+    const bool default_benchmarks = !plan->benchmarks.count;
+
+    if (!plan->libraries.count)
+        (void)ARRAY_APPEND(plan->libraries);
+    for (size_t i = 0; default_benchmarks && benchmark_names[i]; i++)
+        if (benchmark_is_default[i])
+            strlist_add(&plan->benchmarks, benchmark_names[i]);
+    if (largest_count(&plan->ranks_per_node) > MOST_RANKS / largest_count(&plan->nodes))
+        return fail_input(err, "nodes times ranks_per_node may be at most %d", MOST_RANKS);
+    for (size_t i = 0; i < plan->vary.algorithms.count; i++) {
+        char *collective =
+            xstrndup(plan->vary.algorithms.items[i], strcspn(plan->vary.algorithms.items[i], ":"));
+        const int rc =
+            strlist_contains(&plan->benchmarks, collective)
+                ? 0
+                : fail_input(err, "vary: algorithms: add \"%s\" to \"benchmarks\" too", collective);
+
+        free(collective);
+        if (rc)
+            return -1;
+    }
+    return plan->sizes.count ? 0 : sizes_parse(DEFAULT_SIZES, &plan->sizes, err);
+}
+
+struct plan *plan_parse(const char *text, struct error *err)
+{
+    struct plan *plan = xcalloc(1, sizeof *plan);
+    cJSON *root = json_parse(text, err);
+
+    plan->text = xstrdup(text);
+    plan->vary = (struct plan_vary){ .all_that_is_sensible = true, .all_algorithms = true };
+    plan->budget_s = DEFAULT_BUDGET_S;
+    if (!root || fields_read(root, plan_fields, plan, err) || plan_complete(plan, err)) {
+        plan_destroy(plan);
+        plan = NULL;
+    }
+    cJSON_Delete(root);
+    return plan;
+}
+
+struct plan *plan_load(const char *path, struct error *err)
+{
+    size_t length = 0;
+    char *text = file_read(path, MOST_PLAN_BYTES, &length, err);
+    struct plan *plan = NULL;
+
+    if (!text)
+        err->exit_status = EXIT_BAD_INPUT;
+    else if (!text[strspn(text, " \t\r\n")] && strlen(text) == length)
+        fail_input(err, "%s is empty; the smallest plan is {}, and `mpituner init` prints a fuller one",
+                   path);
+    else if (strlen(text) != length)
+        fail_input(err, "%s holds NUL bytes, as UTF-16 does; save it as UTF-8", path);
+    else if (!(plan = plan_parse(text, err)))
+        fail_within(err, "%s", path);
+    free(text);
+    return plan;
+}
+
+void plan_destroy(struct plan *plan)
+{
+    if (!plan)
+        return;
+    ARRAY_FOREACH (struct library_entry, entry, plan->libraries) {
+        free(entry->name);
+        free(entry->setup);
+        free(entry->mpicc);
+        free(entry->mpiexec);
+    }
+    ARRAY_FOREACH (struct setting, setting, plan->vary.settings)
+        setting_clear(setting);
+    free(plan->libraries.items);
+    free(plan->vary.settings.items);
+    free(plan->nodes.items);
+    free(plan->ranks_per_node.items);
+    free(plan->text);
+    strlist_clear(&plan->benchmarks);
+    strlist_clear(&plan->vary.algorithms);
+    strlist_clear(&plan->wrapper);
+    sizes_clear(&plan->sizes);
+    candidate_clear(&plan->env);
+    free(plan);
+}
+
+bool counts_contain(const struct counts *counts, int value)
+{
+    ARRAY_FOREACH (const int, count, *counts)
+        if (*count == value)
+            return true;
+    return false;
+}
+
+bool plan_varies_algorithm(const struct plan *plan, const char *collective, const char *algorithm)
+{
+    char *one = xformat("%s:%s", collective, algorithm), *all = xformat("%s:all", collective);
+    const bool named =
+        strlist_contains(&plan->vary.algorithms, one) || strlist_contains(&plan->vary.algorithms, all);
+
+    free(one);
+    free(all);
+    return strlist_contains(&plan->benchmarks, collective) && (named || plan->vary.all_algorithms);
+}

@@ -1,0 +1,61 @@
+/* The plan: what to measure and what to vary. */
+#ifndef TUNER_PLAN_PLAN_H
+#define TUNER_PLAN_PLAN_H
+
+#include "common/error.h"
+#include "common/strlist.h"
+#include "common/units.h"
+#include "tuner/plan/candidate.h"
+
+#include <stdbool.h>
+
+enum { MOST_PLAN_BYTES = 1 << 20, MOST_LIST_ITEMS = 256, MOST_SETTINGS = 1024 };
+
+/* Any of these may be NULL. */
+struct library_entry {
+    char *name;
+    char *setup;
+    char *mpicc;
+    char *mpiexec;
+};
+
+enum launcher_choice { LAUNCHER_AUTOMATIC, LAUNCHER_MPIEXEC, LAUNCHER_SRUN };
+
+/* Ascending. Empty if the plan leaves it open. */
+struct counts {
+    int *items;
+    size_t count;
+};
+
+struct plan_vary {
+    bool all_that_is_sensible;         /* the plan has no "vary" */
+    ARRAY_OF(struct setting) settings; /* every value of every knob */
+    bool all_algorithms;
+    struct strlist algorithms; /* otherwise: "allreduce:ring", "bcast:all" */
+};
+
+struct plan {
+    char *text;
+    ARRAY_OF(struct library_entry) libraries; /* at least one */
+    enum launcher_choice launcher;
+    struct counts nodes;
+    struct counts ranks_per_node;
+    struct strlist benchmarks;
+    struct sizes sizes;
+    struct plan_vary vary;
+    struct candidate env; /* variables of every launch */
+    struct strlist wrapper;
+    double budget_s;
+    double timeout_s; /* 0 if the plan sets none */
+};
+
+/* Each returns NULL with `err` naming the key or line at fault. Free with plan_destroy(). */
+struct plan *plan_parse(const char *text, struct error *err);
+struct plan *plan_load(const char *path, struct error *err);
+void plan_destroy(struct plan *plan);
+
+bool counts_contain(const struct counts *counts, int value);
+/* Whether the plan asks to try this algorithm of a collective. */
+bool plan_varies_algorithm(const struct plan *plan, const char *collective, const char *algorithm);
+
+#endif
