@@ -1,0 +1,39 @@
+/* What is measured. Cells are kept once per sweep and known elsewhere by their index. */
+#ifndef TUNER_STORE_CELLS_H
+#define TUNER_STORE_CELLS_H
+
+#include "common/memory.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define TIME_UNIT "us"
+
+struct cell {
+    const char *benchmark;
+    const char *parameters; /* "buffers=rewritten locality=intra-node", or "" */
+    size_t bytes;           /* 0 where there is no size */
+    const char *unit;       /* of its values */
+    bool higher_is_better;
+    double messages; /* how many times `bytes` move in the time given; 0 if a rate would mean nothing */
+};
+
+/* All zeroes is an empty table. */
+struct cells {
+    struct cell *items;
+    size_t count;
+    uint32_t *slots; /* an open hash table of index + 1 */
+    size_t slot_count;
+};
+
+/* The index of the cell with this benchmark, parameters and size, which is copied in if it is new. */
+uint32_t cells_intern(struct cells *cells, const struct cell *cell);
+void cells_clear(struct cells *cells);
+/* Indexes in the order of the catalog, then by parameters and size. The caller frees them. */
+uint32_t *cells_sorted(const struct cells *cells);
+/* Whether they differ in size alone. */
+bool cell_same_series(const struct cell *a, const struct cell *b);
+/* MB is 10^6 bytes. NAN for a cell that has no rate. */
+double cell_mb_per_s(const struct cell *cell, double time_us);
+
+#endif

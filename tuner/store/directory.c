@@ -1,0 +1,108 @@
+#include "tuner/store/directory.h"
+
+#include "common/file.h"
+#include "tuner/plan/continuation.h"
+#include "tuner/store/journal.h"
+
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+char *sweep_plan_path(const char *directory)
+{
+    return xformat("%s/plan.json", directory);
+}
+
+char *sweep_tuning_directory(const struct results *results)
+{
+    return xformat("%s/tuning", results->directory);
+}
+
+char *sweep_directory_invent(void)
+{
+    const time_t now = time(NULL);
+    struct tm local;
+    char stamp[32];
+
+    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
+    char *path = xformat("results/sweep-%s", stamp);
+    for (int copy = 2; !access(path, F_OK); copy++) {
+        free(path);
+        path = xformat("results/sweep-%s-%d", stamp, copy);
+    }
+    return path;
+}
+
+struct results *sweep_directory_read(const char *directory, struct error *err)
+{
+    struct results *results = journals_load(directory, err);
+
+    if (!results || results->targets.count)
+        return results;
+    char *plan_path = sweep_plan_path(directory);
+    if (access(plan_path, F_OK))
+        fail_input(err, "%s holds no sweep; name a directory that `mpituner sweep` wrote", directory);
+    else
+        fail(err, "the sweep in %s has measured nothing yet", directory);
+    free(plan_path);
+    results_destroy(results);
+    return NULL;
+}
+
+static int stored_plan_check(const char *directory, const struct plan *plan, struct error *err)
+{
+    char *path = sweep_plan_path(directory);
+    struct plan *earlier = plan_load(path, err);
+    int rc = earlier ? 0 : fail_within(err, "%s holds results, but their plan is unknown", directory);
+
+    if (earlier && plan_check_continues(earlier, plan, err))
+        rc = fail_input(err,
+                        "%s holds results of another plan: %s. Give a new directory with -o, or continue "
+                        "that sweep with the plan %s",
+                        directory, err->text, path);
+    plan_destroy(earlier);
+    free(path);
+    return rc;
+}
+
+struct results *sweep_directory_continue(const char *directory, const struct plan *plan, struct error *err)
+{
+    struct results *results = directory_create(directory, err) ? NULL : journals_load(directory, err);
+
+    if (results && results_hold_timings(results) && stored_plan_check(directory, plan, err)) {
+        results_destroy(results);
+        return NULL;
+    }
+    return results;
+}
+
+int sweep_directory_store_plan(const struct results *results, const struct plan *plan, struct error *err)
+{
+    char *path = sweep_plan_path(results->directory);
+    char *stored = file_read(path, MOST_PLAN_BYTES, NULL, err);
+    int rc = 0;
+
+    if (stored && !results->targets.count && !same_text(stored, plan->text))
+        rc = fail_input(
+            err, "%s is in the way: it is not this plan, and no sweep wrote it. Give a new directory with -o",
+            path);
+    else if (!same_text(stored, plan->text))
+        rc = file_replace(path, plan->text, err);
+    free(stored);
+    free(path);
+    return rc;
+}
+
+int tuning_files_store(const char *tuning_directory, const struct recipe *recipe, struct error *err)
+{
+    int rc = 0;
+
+    ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables) {
+        char *path = recipe_value(variable, tuning_directory);
+
+        if (!rc && variable->file_text && access(path, F_OK))
+            rc = directory_create(tuning_directory, err) ? -1 : file_replace(path, variable->file_text, err);
+        free(path);
+    }
+    return rc;
+}

@@ -1,0 +1,23 @@
+/* The sweep directory: the plan, the journals and the tuning files. */
+#ifndef TUNER_STORE_DIRECTORY_H
+#define TUNER_STORE_DIRECTORY_H
+
+#include "tuner/plan/plan.h"
+#include "tuner/store/results.h"
+
+/* Where to put a sweep that was given no directory. The caller frees it. */
+char *sweep_directory_invent(void);
+/* The results of a sweep, for reading. Fails if `directory` holds no sweep. */
+struct results *sweep_directory_read(const char *directory, struct error *err);
+/* The results so far, for continuing them under `plan`. Creates a missing directory, and writes nothing else.
+ * Fails if the directory holds results of another plan. */
+struct results *sweep_directory_continue(const char *directory, const struct plan *plan, struct error *err);
+int sweep_directory_store_plan(const struct results *results, const struct plan *plan, struct error *err);
+/* Writes the files whose text the recipe carries into `tuning_directory`. */
+int tuning_files_store(const char *tuning_directory, const struct recipe *recipe, struct error *err);
+
+/* The caller frees these. */
+char *sweep_plan_path(const char *directory);
+char *sweep_tuning_directory(const struct results *results);
+
+#endif

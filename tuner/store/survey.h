@@ -1,0 +1,38 @@
+/* The system that one allocation found for a library and shape. */
+#ifndef TUNER_STORE_SURVEY_H
+#define TUNER_STORE_SURVEY_H
+
+#include "common/json.h"
+#include "tuner/plan/recipe.h"
+
+/* Texts are NULL, and counts 0, where unknown. */
+struct survey {
+    char *allocation;
+    char *date;    /* UTC, ISO 8601 */
+    char *library; /* "MPICH 4.0.2" */
+    char *library_file;
+    char *ucx;
+    char *launcher;
+    char *cpu;
+    char *kernel;
+    int method; /* MPITUNER_METHOD_VERSION */
+    int sockets;
+    int numa_domains;
+    int cores; /* of one node, that the job may use */
+    int cpus;
+    double seconds; /* of a launch that times nothing */
+    struct strlist hosts;
+    struct strlist variables;  /* inherited ones that affect MPI, as NAME=VALUE, sorted */
+    struct strlist transports; /* UCX's */
+    struct strlist warnings;   /* that any advice from here must carry */
+    struct recipe recipe;      /* of the default */
+};
+
+void survey_clear(struct survey *survey);
+void survey_write(const struct survey *survey, cJSON *object);
+bool survey_read(const cJSON *object, struct survey *survey);
+/* Adds a line for each difference in what makes timings comparable: "UCX: 1.13.1, now 1.17.0". */
+void survey_compare_stacks(const struct survey *before, const struct survey *now,
+                           struct strlist *differences);
+
+#endif
