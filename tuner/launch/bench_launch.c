@@ -1,0 +1,164 @@
+#include "tuner/launch/bench_launch.h"
+
+#include "common/file.h"
+#include "common/random.h"
+#include "tuner/launch/process.h"
+#include "tuner/launch/ucx_log.h"
+#include "tuner/plan/environment.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* MPICH 4 over tcp can hang in MPI_Finalize, when every result is already written. */
+#define FINALIZE_GRACE_S 2.0
+#define FINALIZE_GRACE_PER_RANK_S 0.005
+
+enum { LONGEST_STEP = 4096 };
+
+struct watch {
+    const char *path;
+    double stall_s;
+    double grace_s;
+    char *step;
+    double since;
+};
+
+void bench_environment(const struct toolchain *toolchain, const struct recipe *recipe,
+                       const char *tuning_directory, struct strlist *environment)
+{
+    strlist_add_all(environment, &toolchain->environment);
+    ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables) {
+        char *value = recipe_value(variable, tuning_directory);
+
+        environment_set(environment, variable->name, value);
+        free(value);
+    }
+}
+
+static void workload_arguments(const struct workload *workload, struct strlist *argv)
+{
+    struct random mixer = { (uint64_t)(monotonic_seconds() * 1e6) };
+    char *sizes = sizes_text(&workload->sizes), *rewritten = sizes_text(&workload->rewritten_sizes);
+    char *algorithms = strlist_join(&workload->algorithms, ",");
+
+    strlist_add_all(argv, &workload->benchmarks);
+    strlist_addf(argv, "--sizes=%s", sizes);
+    strlist_addf(argv, "--cell-time=%.0fus", workload->cell_time_s * 1e6);
+    strlist_addf(argv, "--seed=%d", 1 + (int)(random_next(&mixer) % INT_MAX));
+    if (*rewritten)
+        strlist_addf(argv, "--rewritten-sizes=%s", rewritten);
+    if (*algorithms)
+        strlist_addf(argv, "--algorithms=%s", algorithms);
+    free(sizes);
+    free(rewritten);
+    free(algorithms);
+}
+
+static void command_build(const struct bench_request *request, const char *output_path, const char *step_path,
+                          struct strlist *argv)
+{
+    strlist_add_all(argv, &request->recipe->launch);
+    strlist_add_all(argv, &request->recipe->wrapper);
+    strlist_add(argv, request->toolchain->bench);
+    if (request->workload)
+        workload_arguments(request->workload, argv);
+    else
+        strlist_add(argv, "--survey");
+    strlist_add(argv, "--quiet");
+    strlist_addf(argv, "--expect-ranks=%d", shape_ranks(request->shape));
+    strlist_addf(argv, "--output=%s", output_path);
+    strlist_addf(argv, "--progress=%s", step_path);
+    ARRAY_FOREACH (const struct recipe_variable, variable, request->recipe->variables)
+        strlist_addf(argv, "--variables=%s", variable->name);
+}
+
+static bool has_stalled(void *context)
+{
+    struct watch *watch = context;
+    struct error absent;
+    char *step = file_read(watch->path, LONGEST_STEP, NULL, &absent);
+
+    if (!same_text(step, watch->step))
+        watch->since = monotonic_seconds();
+    free(watch->step);
+    watch->step = step;
+    return monotonic_seconds() - watch->since >
+           (step && starts_with(step, "done") ? watch->grace_s : watch->stall_s);
+}
+
+static void failure_record(const struct process_result *ended, const struct bench_result *result,
+                           struct launch *launch)
+{
+    const bool hung = ended->end == PROCESS_TIMED_OUT || ended->end == PROCESS_ENDED_BY_US;
+    const bool validated =
+        ended->end == PROCESS_EXITED && (ended->code == EXIT_DONE || ended->code == EXIT_FOUND_PROBLEM);
+
+    if (result->output.finished && (hung || validated))
+        return;
+    char *cause = validated && !ended->code && !*result->log ? xstrdup("it exited without results")
+                                                             : process_explain(ended, result->log);
+    char *detail = result->last_step.count < 3
+                       ? xstrdup(cause)
+                       : xformat("in %s at %s: %s", result->last_step.items[0],
+                                 bytes_format(strtoull(result->last_step.items[1], NULL, 10)).text, cause);
+    launch_worsen(launch, hung ? STATUS_TIMEOUT : STATUS_FAILED, detail);
+    free(detail);
+    free(cause);
+}
+
+int bench_launch(const struct bench_request *request, struct results *results, struct bench_result *result,
+                 struct launch *launch, struct error *err)
+{
+    static unsigned serial; /* a new name each time, since network file systems cache the old ones */
+    char *output_path = xformat("%s/output-%u", request->scratch, ++serial);
+    char *step_path = xformat("%s/step-%u", request->scratch, serial),
+         *log_path = xformat("%s/log", request->scratch);
+    struct strlist argv = { 0 }, environment = { 0 };
+    struct watch watch = { step_path, request->stall_s,
+                           FINALIZE_GRACE_S + FINALIZE_GRACE_PER_RANK_S * shape_ranks(request->shape), NULL,
+                           monotonic_seconds() };
+    const struct process process = { &argv,
+                                     &environment,
+                                     open(log_path, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600),
+                                     request->timeout_s,
+                                     has_stalled,
+                                     &watch };
+    struct process_result ended;
+
+    command_build(request, output_path, step_path, &argv);
+    bench_environment(request->toolchain, request->recipe, request->tuning_directory, &environment);
+    if (request->log_ucx)
+        ucx_log_enable(&environment);
+    const int rc = process.output_fd < 0 ? fail_errno(err, "cannot write %s", log_path)
+                                         : process_run(&process, &ended, err);
+    if (!rc) {
+        has_stalled(&watch);
+        strlist_split(&result->last_step, watch.step ? watch.step : "", " \n");
+        result->log = process_output(process.output_fd, NULL);
+        bench_output_read(output_path, request->nodes, results, &result->output, launch);
+        launch->seconds = ended.seconds;
+        failure_record(&ended, result, launch);
+    }
+    if (process.output_fd >= 0)
+        close(process.output_fd);
+    unlink(output_path);
+    unlink(step_path);
+    free(watch.step);
+    free(output_path);
+    free(step_path);
+    free(log_path);
+    strlist_clear(&argv);
+    strlist_clear(&environment);
+    return rc;
+}
+
+void bench_result_clear(struct bench_result *result)
+{
+    bench_output_clear(&result->output);
+    strlist_clear(&result->last_step);
+    free(result->log);
+    result->log = NULL;
+}

@@ -1,0 +1,40 @@
+/* One start of mpituner-bench, watched until it ends. */
+#ifndef TUNER_LAUNCH_BENCH_LAUNCH_H
+#define TUNER_LAUNCH_BENCH_LAUNCH_H
+
+#include "tuner/launch/bench_output.h"
+#include "tuner/launch/runner.h"
+#include "tuner/launch/toolchain.h"
+
+/* Everything is borrowed. */
+struct bench_request {
+    const struct toolchain *toolchain;
+    const struct nodes *nodes;
+    const struct shape *shape;
+    const struct recipe *recipe;
+    const struct workload *workload; /* NULL for a survey, which times nothing */
+    const char *scratch;             /* a directory that the ranks can write to */
+    const char *tuning_directory;
+    bool log_ucx;
+    double timeout_s;
+    double stall_s; /* the longest that one step may take; INFINITY for no limit */
+};
+
+struct bench_result {
+    struct bench_output output;
+    char *log;
+    /* What was being measured when it failed: a benchmark, a size and an algorithm or "-". Empty if unknown.
+     */
+    struct strlist last_step;
+};
+
+/* Sets the status, time, timings and gaps of `launch`. Fails only if no launch could be made.
+ * Free `result` with bench_result_clear(), also after a failure. */
+int bench_launch(const struct bench_request *request, struct results *results, struct bench_result *result,
+                 struct launch *launch, struct error *err);
+void bench_result_clear(struct bench_result *result);
+/* Applies the recipe's variables to a copy of the toolchain's environment. */
+void bench_environment(const struct toolchain *toolchain, const struct recipe *recipe,
+                       const char *tuning_directory, struct strlist *environment);
+
+#endif

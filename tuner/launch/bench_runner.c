@@ -1,0 +1,205 @@
+#include "tuner/launch/bench_runner.h"
+
+#include "common/file.h"
+#include "tuner/launch/checks.h"
+#include "tuner/launch/ucx_log.h"
+#include "tuner/store/directory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Without a timeout in the plan, a launch is stopped when one step takes far longer than all of the
+ * default's. */
+#define DEFAULT_TIMEOUT_S 1800.0
+#define FIRST_STALL_S 120.0
+#define LEAST_STALL_S 8.0
+#define STALL_FACTOR 10
+
+enum { MOST_RANKS_STORED = 256, DISK_PROBE_BYTES = 1 << 20 };
+
+static int recipe_make(struct runner *base, const struct candidate *candidate, struct recipe *recipe,
+                       struct error *err)
+{
+    const struct bench_runner *runner = (struct bench_runner *)base;
+    const struct plan *plan = runner->workplace->plan;
+    const struct launch_request request = { .version_text = runner->toolchain->launcher_version,
+                                            .shape = &runner->shape,
+                                            .placement = placement_of(candidate),
+                                            .node = runner->workplace->allocation->nodes.items };
+
+    recipe->setup = xstrdup(runner->toolchain->entry->setup);
+    ARRAY_FOREACH (const struct setting, setting, plan->env)
+        recipe_set(recipe, setting->name, setting->value);
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        if (setting->knob == KNOB_VARIABLE)
+            recipe_set(recipe, setting->name, setting->value);
+    strlist_add(&recipe->launch, runner->toolchain->launcher_program);
+    strlist_add_all(&recipe->wrapper, &plan->wrapper);
+    if (runner->toolchain->launcher->describe(&request, recipe, err) ||
+        (candidate_find(candidate, KNOB_ALGORITHM, NULL) &&
+         runner->family->apply_rules(&runner->library, &runner->shape, candidate, recipe, err))) {
+        err->exit_status = EXIT_BAD_INPUT;
+        return -1;
+    }
+    return tuning_files_store(runner->workplace->tuning_directory, recipe, err);
+}
+
+static int launch_make(const struct bench_runner *runner, const struct trial *trial, bool log_ucx,
+                       struct bench_result *result, struct launch *launch, struct error *err)
+{
+    const struct workplace *workplace = runner->workplace;
+    const double timeout_s = workplace->plan->timeout_s;
+    const double stall_s =
+        trial->usual_s > 0 ? fmax(LEAST_STALL_S, STALL_FACTOR * trial->usual_s) : FIRST_STALL_S;
+    const struct bench_request request = { .toolchain = runner->toolchain,
+                                           .nodes = &workplace->allocation->nodes,
+                                           .shape = &runner->shape,
+                                           .recipe = trial->recipe,
+                                           .workload = trial->workload,
+                                           .scratch = workplace->scratch,
+                                           .tuning_directory = workplace->tuning_directory,
+                                           .log_ucx = log_ucx,
+                                           .timeout_s = timeout_s > 0 ? timeout_s : DEFAULT_TIMEOUT_S,
+                                           .stall_s = timeout_s > 0 ? INFINITY : stall_s };
+    struct error misplaced;
+
+    if (bench_launch(&request, workplace->results, result, launch, err))
+        return -1;
+    if (launch->status == STATUS_OK && layout_check_shape(&result->output.layout, &runner->shape, &misplaced))
+        launch_worsen(launch, STATUS_IGNORED, misplaced.text);
+    return 0;
+}
+
+int bench_runner_probe(struct bench_runner *runner, struct bench_result *result, double *seconds,
+                       struct error *err)
+{
+    const struct trial trial = { .recipe = &runner->survey.recipe };
+    struct launch launch = { 0 };
+    int rc = launch_make(runner, &trial, true, result, &launch, err);
+
+    if (!rc && launch.status != STATUS_OK) {
+        char *line = strlist_join(&trial.recipe->launch, " ");
+
+        rc = fail(err, "the default launch (%s) does not work: %s", line, launch.detail);
+        free(line);
+    }
+    *seconds = launch.seconds;
+    launch_clear(&launch);
+    return rc;
+}
+
+/* A full disk or a dying allocation fails every launch, and must not be held against the one that met it. */
+static int surroundings_check(struct bench_runner *runner, struct error *err)
+{
+    char *path = xformat("%s/room", runner->workplace->scratch), *filler = xcalloc(DISK_PROBE_BYTES + 1, 1);
+    struct bench_result control = { 0 };
+    double seconds;
+    int rc = file_replace(path, memset(filler, 'x', DISK_PROBE_BYTES), err);
+
+    unlink(path);
+    if (!rc && bench_runner_probe(runner, &control, &seconds, err))
+        rc = -1;
+    bench_result_clear(&control);
+    free(filler);
+    free(path);
+    return rc;
+}
+
+/* Blames a crash or a hang on the algorithm that was running, so that the others keep their timings. */
+static void algorithm_blame(struct results *results, const struct strlist *step, struct launch *launch)
+{
+    if (step->count < 3 || !strcmp(step->items[2], "-"))
+        return;
+    const struct cell cell = { .benchmark = step->items[0],
+                               .parameters = "",
+                               .bytes = strtoull(step->items[1], NULL, 10) };
+    const struct gap gap = { cells_intern(&results->cells, &cell),
+                             results_intern(&results->algorithms, step->items[2]), launch->status,
+                             launch->detail };
+    *ARRAY_APPEND(launch->gaps) = gap;
+    launch->status = STATUS_OK;
+    launch->detail = NULL;
+}
+
+static void gaps_judge(const struct results *results, struct launch *launch)
+{
+    ARRAY_FOREACH (const struct gap, gap, launch->gaps) {
+        const struct cell *cell = &results->cells.items[gap->cell];
+        char *detail =
+            xformat("in %s at %s: %s", cell->benchmark, bytes_format(cell->bytes).text, gap->detail);
+
+        if (gap->algorithm == DEFAULT_ALGORITHM && status_is_fault(gap->status))
+            launch_worsen(launch, gap->status, detail);
+        free(detail);
+    }
+}
+
+static void library_judge(const struct bench_runner *runner, const cJSON *run, struct launch *launch)
+{
+    const char *file = json_text(run, "library_file");
+
+    if (same_text(json_text(run, "library"), runner->library.version_text) &&
+        same_text(file, runner->library.file))
+        return;
+    char *detail = xformat("the ranks loaded another MPI library, %s", file ? file : "linked statically");
+    launch_worsen(launch, STATUS_IGNORED, detail);
+    free(detail);
+}
+
+static bool sets_ucx_variable(const struct candidate *candidate)
+{
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        if (is_ucx_variable(setting))
+            return true;
+    return false;
+}
+
+static int trial_run(struct runner *base, const struct trial *trial, struct launch *launch, struct error *err)
+{
+    struct bench_runner *runner = (struct bench_runner *)base;
+    const bool log_ucx = trial->is_first && sets_ucx_variable(trial->candidate);
+    struct bench_result result = { 0 };
+    int rc = launch_make(runner, trial, log_ucx, &result, launch, err);
+
+    if (!rc && status_is_fault(launch->status)) {
+        rc = surroundings_check(runner, err);
+        algorithm_blame(runner->workplace->results, &result.last_step, launch);
+    } else if (!rc && launch->status == STATUS_OK) {
+        const struct observation seen = { &runner->shape, runner->family,
+                                          trial->recipe,  runner->workplace->tuning_directory,
+                                          &result.output, log_ucx ? result.log : NULL };
+
+        library_judge(runner, result.output.run, launch);
+        checks_make(&seen, trial->candidate, launch);
+        launch->placement = layout_digest(&result.output.layout);
+        layout_describe(&result.output.layout, trial->is_first ? MOST_RANKS_STORED : 0, &launch->ranks);
+    }
+    gaps_judge(runner->workplace->results, launch);
+    bench_result_clear(&result);
+    return rc;
+}
+
+struct bench_runner *bench_runner_create(const struct workplace *workplace, const struct toolchain *toolchain,
+                                         const struct shape *shape)
+{
+    struct bench_runner *runner = xcalloc(1, sizeof *runner);
+
+    runner->runner = (struct runner){ recipe_make, trial_run };
+    runner->workplace = workplace;
+    runner->toolchain = toolchain;
+    runner->shape = *shape;
+    return runner;
+}
+
+void bench_runner_destroy(struct bench_runner *runner)
+{
+    if (!runner)
+        return;
+    survey_clear(&runner->survey);
+    bench_result_clear(&runner->found);
+    strlist_clear(&runner->environment);
+    transports_clear(&runner->transports);
+    free(runner);
+}

@@ -1,0 +1,43 @@
+/* Real launches of the benchmark, for one library at one shape. */
+#ifndef TUNER_LAUNCH_BENCH_RUNNER_H
+#define TUNER_LAUNCH_BENCH_RUNNER_H
+
+#include "tuner/launch/allocation.h"
+#include "tuner/launch/bench_launch.h"
+#include "tuner/mpi/family.h"
+#include "tuner/topology/transports.h"
+
+/* What all the runners of a sweep share. Everything is borrowed. */
+struct workplace {
+    const struct plan *plan;
+    const struct allocation *allocation;
+    struct results *results;
+    const char *scratch;
+    const char *tuning_directory;
+};
+
+struct bench_runner {
+    struct runner runner;
+    const struct workplace *workplace;
+    const struct toolchain *toolchain;
+    struct shape shape;
+    /* The rest comes from the survey. */
+    struct survey survey;
+    struct bench_result found;
+    struct strlist environment; /* of the default */
+    struct mpi_library library;
+    const struct mpi_family *family;
+    struct transports transports;
+};
+
+/* Borrows its arguments. Nothing can be launched before bench_runner_survey() has succeeded. */
+struct bench_runner *bench_runner_create(const struct workplace *workplace, const struct toolchain *toolchain,
+                                         const struct shape *shape);
+void bench_runner_destroy(struct bench_runner *runner);
+/* Starts the default once, without timing, to learn what the ranks really load and where they run. */
+int bench_runner_survey(struct bench_runner *runner, struct error *err);
+/* The default, timing nothing. Fails, with the cause, if it does not work. */
+int bench_runner_probe(struct bench_runner *runner, struct bench_result *result, double *seconds,
+                       struct error *err);
+
+#endif

@@ -1,0 +1,89 @@
+#include "tuner/launch/checks.h"
+
+#include "tuner/launch/ucx_log.h"
+
+#include <stdlib.h>
+
+static enum status verdict(enum status status, const char *sentence, char **evidence)
+{
+    *evidence = xstrdup(sentence);
+    return status;
+}
+
+static bool ranks_saw(const struct observation *seen, const char *name, const char *value)
+{
+    const cJSON *report = json_get(seen->output->variables, name);
+
+    return cJSON_IsTrue(json_get(report, "ranks_agree")) && same_text(json_text(report, "value"), value);
+}
+
+/* Leaves `evidence` alone if this launch cannot tell. */
+static enum status variable_judge(const struct observation *seen, const struct setting *setting,
+                                  char **evidence)
+{
+    if (!ranks_saw(seen, setting->name, setting->value))
+        return verdict(STATUS_IGNORED,
+                       "not every rank saw this value: the launcher or the wrapper changed it", evidence);
+    if (!setting->value)
+        return verdict(STATUS_OK, "no rank saw it", evidence);
+    if (is_ucx_variable(setting) && !json_text(seen->output->run, "ucx"))
+        return verdict(STATUS_IGNORED, "the ranks did not load UCX", evidence);
+    if (is_ucx_variable(setting))
+        return seen->ucx_log ? ucx_log_judge(seen->ucx_log, setting, evidence) : STATUS_OK;
+    if (cJSON_IsTrue(json_get(json_get(seen->output->variables, setting->name), "control")))
+        return verdict(STATUS_OK, "the library lists it among its control variables, and every rank saw it",
+                       evidence);
+    if (seen->family->lists_variable(setting->name))
+        return verdict(STATUS_IGNORED, "the library has no control variable of this name", evidence);
+    return verdict(STATUS_UNVERIFIED, "every rank saw it, but nothing reports its effect", evidence);
+}
+
+static enum status rule_judge(const struct observation *seen, char **evidence)
+{
+    ARRAY_FOREACH (const struct recipe_variable, variable, seen->recipe->variables) {
+        char *path = variable->names_file ? recipe_value(variable, seen->tuning_directory) : NULL;
+        const char *read = json_text(json_get(seen->output->variables, variable->name), "control_value");
+        /* MPI_T cuts long strings short. */
+        const bool missed = path && (!ranks_saw(seen, variable->name, path) ||
+                                     (read && (!*read || !starts_with(path, read))));
+
+        free(path);
+        if (missed) {
+            *evidence = xformat("the library did not take its tuning file from %s", variable->name);
+            return STATUS_IGNORED;
+        }
+    }
+    return verdict(STATUS_OK, "the algorithm ran without falling back, and the library took the tuning file",
+                   evidence);
+}
+
+void checks_make(const struct observation *seen, const struct candidate *candidate, struct launch *launch)
+{
+    const struct placement placement = placement_of(candidate);
+    const struct layout *layout = &seen->output->layout;
+
+    ARRAY_FOREACH (const struct setting, setting, *candidate) {
+        struct check check = { 0 };
+
+        switch (setting->knob) {
+        case KNOB_DISTRIBUTION:
+            check.status = layout_judge_distribution(layout, &placement, &check.evidence);
+            break;
+        case KNOB_BIND:
+            check.status = layout_judge_binding(layout, &placement, seen->shape, &check.evidence);
+            break;
+        case KNOB_VARIABLE:
+            check.status = variable_judge(seen, setting, &check.evidence);
+            break;
+        case KNOB_ALGORITHM:
+            check.status = rule_judge(seen, &check.evidence);
+            break;
+        }
+        if (!check.evidence)
+            continue;
+        if (!status_is_usable(check.status))
+            launch_worsen(launch, check.status, check.evidence);
+        setting_copy(setting, &check.setting);
+        *ARRAY_APPEND(launch->checks) = check;
+    }
+}

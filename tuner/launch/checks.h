@@ -1,0 +1,21 @@
+/* Did each setting of a launch take effect? */
+#ifndef TUNER_LAUNCH_CHECKS_H
+#define TUNER_LAUNCH_CHECKS_H
+
+#include "tuner/launch/bench_output.h"
+#include "tuner/mpi/family.h"
+
+/* A launch that ran to its end. Everything is borrowed. */
+struct observation {
+    const struct shape *shape;
+    const struct mpi_family *family;
+    const struct recipe *recipe;
+    const char *tuning_directory;
+    const struct bench_output *output;
+    const char *ucx_log; /* NULL unless UCX was asked to log */
+};
+
+/* Adds a check to `launch` for each setting that the observation can speak for. */
+void checks_make(const struct observation *seen, const struct candidate *candidate, struct launch *launch);
+
+#endif

@@ -1,0 +1,49 @@
+/* Child processes with deadlines. None of their descendants outlives them, or us, even after kill -9. */
+#ifndef TUNER_LAUNCH_PROCESS_H
+#define TUNER_LAUNCH_PROCESS_H
+
+#include "common/error.h"
+#include "common/strlist.h"
+
+#include <stdbool.h>
+
+struct process {
+    const struct strlist *argv;
+    const struct strlist *environment; /* its PATH finds the program; NULL for our own */
+    int output_fd;                     /* gets stdout and stderr */
+    double timeout_s;
+    /* Optional. Called a few times a second; returning true ends the process. */
+    bool (*should_end)(void *context);
+    void *context;
+};
+
+enum process_end { PROCESS_EXITED, PROCESS_SIGNALLED, PROCESS_TIMED_OUT, PROCESS_ENDED_BY_US };
+
+struct process_result {
+    enum process_end end;
+    int code; /* the exit status or the signal */
+    double seconds;
+};
+
+/* Makes SIGINT, SIGTERM, SIGHUP and SIGUSR1 end the running child and fail all later calls. */
+void process_catch_signals(void);
+bool process_interrupted(void);
+
+/* Fails only if no process can be made, or on an interrupt. A missing program exits with status 127. */
+int process_run(const struct process *process, struct process_result *result, struct error *err);
+/* Runs a helper program, and sets `output` to what it printed, for the caller to free; it may hold NULs, and
+ * `length` may be NULL. Fails, quoting the telling line, unless the program exits with status 0. */
+int process_capture(const struct strlist *argv, const struct strlist *environment, double timeout_s,
+                    char **output, size_t *length, struct error *err);
+/* The start of what a process wrote to `fd`, for the caller to free. */
+char *process_output(int fd, size_t *length);
+/* "exit status 1: " and the telling line of `output`, or the like. The caller frees it. */
+char *process_explain(const struct process_result *result, const char *output);
+
+/* The absolute path of a program on the environment's PATH, for the caller to free; or NULL. */
+char *program_find(const char *name, const struct strlist *environment);
+/* `relative`, starting from the directory of the running mpituner. The caller frees it. */
+char *program_beside_us(const char *relative);
+double monotonic_seconds(void);
+
+#endif

@@ -1,0 +1,91 @@
+#include "tuner/launch/telling_line.h"
+
+#include "common/memory.h"
+#include "common/strlist.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { LONGEST_LINE = 300 };
+
+/* Earlier is better. */
+enum tier { TIER_CAUSE, TIER_PLAIN, TIER_SYMPTOM, TIER_NOISE };
+
+static bool mentions(const char *line, const char *const *words)
+{
+    while (*words && !strcasestr(line, *words))
+        words++;
+    return *words != NULL;
+}
+
+static enum tier tier_of(const char *line)
+{
+    static const char *const noise[] = {
+        "UCX  INFO",          "UCX  DIAG",          "UCX  WARN",   "BAD TERMINATION",
+        "RUNNING AT",         "EXIT CODE:",         "CLEANING UP", "YOU CAN IGNORE",
+        "This typically",     "Please see the FAQ", "Ctrl-C",      "Primary job",
+        "non-zero exit code", "backtrace",          "warning:",    "forcing job termination",
+        "Job step aborted",   "CANCELLED AT",       "[proxy:",     NULL,
+    };
+    /* What launchers say once a rank has gone. */
+    static const char *const symptoms[] = {
+        "EXIT STRING",
+        "KILLED BY SIGNAL",
+        "exited on signal",
+        "Exited with exit code",
+        "[mpiexec@",
+        "srun: error:",
+        NULL,
+    };
+    static const char *const causes[] = {
+        "error",  "fatal", "assert",    "abort",   "cannot",          "not found",     "no such",
+        "unable", "fail",  "not found", "invalid", "mpituner-bench:", "caught signal", NULL,
+    };
+    bool has_letter = false;
+
+    for (const char *c = line; *c; c++)
+        has_letter |= isalpha((unsigned char)*c) != 0;
+    if (!has_letter || mentions(line, noise))
+        return TIER_NOISE;
+    if (mentions(line, symptoms))
+        return TIER_SYMPTOM;
+    return mentions(line, causes) ? TIER_CAUSE : TIER_PLAIN;
+}
+
+static char *line_tidy(const char *line)
+{
+    const char *ucx = strstr(line, "UCX  ERROR"); /* after a time stamp and a source position */
+    struct strlist words = { 0 };
+
+    strlist_split(&words, ucx ? ucx : line + strspn(line, "= "), " \t\033\a\b");
+    char *tidy = strlist_join(&words, " ");
+    strlist_clear(&words);
+    if (strlen(tidy) > LONGEST_LINE) {
+        size_t cut = LONGEST_LINE - sizeof "...";
+
+        while (cut && (tidy[cut] & 0xc0) == 0x80) /* not within a character */
+            cut--;
+        memcpy(tidy + cut, "...", sizeof "...");
+    }
+    return tidy;
+}
+
+char *telling_line(const char *output)
+{
+    struct strlist lines = { 0 };
+    const char *best = NULL;
+    enum tier best_tier = TIER_NOISE;
+
+    strlist_split(&lines, output, "\r\n");
+    for (size_t i = 0; i < lines.count && best_tier != TIER_CAUSE; i++) {
+        const enum tier tier = tier_of(lines.items[i]);
+
+        if (tier < best_tier) {
+            best = lines.items[i];
+            best_tier = tier;
+        }
+    }
+    char *line = best ? line_tidy(best) : NULL;
+    strlist_clear(&lines);
+    return line;
+}

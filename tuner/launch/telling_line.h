@@ -1,0 +1,8 @@
+#ifndef TUNER_LAUNCH_TELLING_LINE_H
+#define TUNER_LAUNCH_TELLING_LINE_H
+
+/* The line of a failed program's output that best names the cause, tidied, for the caller to free.
+ * NULL if it printed nothing of use. */
+char *telling_line(const char *output);
+
+#endif

@@ -1,0 +1,14 @@
+/* UCX's own account of its settings, from its log. */
+#ifndef TUNER_LAUNCH_UCX_LOG_H
+#define TUNER_LAUNCH_UCX_LOG_H
+
+#include "common/status.h"
+#include "tuner/plan/candidate.h"
+
+bool is_ucx_variable(const struct setting *setting);
+/* Makes UCX log what ucx_log_judge() reads. It writes only while connecting, so timings are unaffected. */
+void ucx_log_enable(struct strlist *environment);
+/* Whether a UCX variable applied. Sets `evidence` to a sentence for the caller to free. */
+enum status ucx_log_judge(const char *log, const struct setting *setting, char **evidence);
+
+#endif

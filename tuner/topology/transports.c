@@ -1,0 +1,125 @@
+#include "tuner/topology/transports.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const copying_transports[] = { "posix", "sysv", NULL };
+/* These move large messages in one copy, beside one of the above. */
+static const char *const single_copy_transports[] = { "cma", "knem", "xpmem", NULL };
+
+static bool is_accelerator(const char *name)
+{
+    return starts_with(name, "cuda") || starts_with(name, "rocm") || starts_with(name, "ze") ||
+           starts_with(name, "gdr_copy");
+}
+
+/* By name, since UCX prints no type before 1.12, and calls cuda_ipc intra-node. */
+static enum transport_kind kind_of(const char *name)
+{
+    static const char *const aliases[] = { "sm", "shm", "mm", NULL };
+
+    if (!strcmp(name, "self"))
+        return TRANSPORT_LOOPBACK;
+    if (is_one_of(name, copying_transports) || is_one_of(name, single_copy_transports) ||
+        is_one_of(name, aliases))
+        return TRANSPORT_INTRA_NODE;
+    return is_accelerator(name) ? TRANSPORT_ACCELERATOR : TRANSPORT_NETWORK;
+}
+
+static struct transport *transports_find(const struct transports *transports, const char *name)
+{
+    ARRAY_FOREACH (struct transport, transport, *transports)
+        if (!strcmp(transport->name, name))
+            return transport;
+    return NULL;
+}
+
+void transports_parse(const char *text, struct transports *transports)
+{
+    struct strlist lines = { 0 };
+    struct transport *current = NULL;
+
+    strlist_split(&lines, text, "\r\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        char word[64];
+
+        if (sscanf(lines.items[i], "# Transport: %63s", word) == 1) {
+            if (!(current = transports_find(transports, word))) {
+                current = ARRAY_APPEND(*transports);
+                *current = (struct transport){ .name = xstrdup(word), .kind = kind_of(word) };
+            }
+        } else if (current && sscanf(lines.items[i], "# Device: %63s", word) == 1)
+            strlist_add_once(&current->devices, word);
+    }
+    strlist_clear(&lines);
+}
+
+void transports_clear(struct transports *transports)
+{
+    ARRAY_FOREACH (struct transport, transport, *transports) {
+        free(transport->name);
+        strlist_clear(&transport->devices);
+    }
+    free(transports->items);
+    *transports = (struct transports){ 0 };
+}
+
+static void intra_node_choices(const struct transports *transports, struct strlist *choices)
+{
+    for (const char *const *copying = copying_transports; *copying; copying++) {
+        if (!transports_find(transports, *copying))
+            continue;
+        strlist_add(choices, *copying);
+        for (const char *const *single = single_copy_transports; *single; single++)
+            if (transports_find(transports, *single))
+                strlist_addf(choices, "%s,%s", *copying, *single);
+    }
+}
+
+/* ",a,b" for all the transports of a kind. */
+static char *all_of_kind(const struct transports *transports, enum transport_kind kind)
+{
+    struct text text;
+    FILE *out = text_open(&text);
+
+    ARRAY_FOREACH (const struct transport, transport, *transports)
+        if (transport->kind == kind)
+            fprintf(out, ",%s", transport->name);
+    return text_close(&text);
+}
+
+void transports_choices(const struct transports *transports, int nodes, struct strlist *values)
+{
+    struct strlist intra = { 0 };
+    char *networks = all_of_kind(transports, TRANSPORT_NETWORK);
+    char *accelerators = all_of_kind(transports, TRANSPORT_ACCELERATOR);
+
+    (void)nodes;
+    intra_node_choices(transports, &intra);
+    for (size_t i = 0; *networks && i < intra.count; i++)
+        strlist_addf(values, "self,%s%s%s", intra.items[i], networks, accelerators);
+    strlist_clear(&intra);
+    free(networks);
+    free(accelerators);
+}
+
+bool transports_reach_other_nodes(const struct transports *transports, const char *value)
+{
+    struct strlist names = { 0 };
+    const bool excludes = *value == '^';
+    bool reaches = false;
+
+    strlist_split(&names, value + excludes, ",");
+    for (size_t i = 0; !excludes && i < names.count; i++)
+        reaches |= kind_of(names.items[i] + (*names.items[i] == '\\')) == TRANSPORT_NETWORK &&
+                   !strstr(names.items[i], ":aux");
+    ARRAY_FOREACH (const struct transport, transport, *transports) {
+        bool excluded = strlist_contains(&names, "ib") && strcmp(transport->name, "tcp") != 0;
+
+        for (size_t i = 0; i < names.count; i++) /* "rc" and "rc_x" stand for "rc_mlx5" and more */
+            excluded |= !strncmp(transport->name, names.items[i], 2);
+        reaches |= excludes && transport->kind == TRANSPORT_NETWORK && !excluded;
+    }
+    strlist_clear(&names);
+    return reaches;
+}
