@@ -1,0 +1,196 @@
+#include "tuner/analysis/advice.h"
+
+#include "tuner/analysis/confirmation.h"
+#include "tuner/analysis/rejections.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_NOISE_PAIRS = 6 };
+
+const char *const verdict_names[] = { "insufficient-data", "keep-defaults", "change" };
+
+/* The latest word on a setting from the launches that it was part of and that worked. */
+static const struct check *check_find(const struct target *target, const struct setting *setting)
+{
+    const struct check *found = NULL;
+
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        ARRAY_FOREACH (const struct check, check, launch->checks)
+            if (status_is_usable(launch->status) && setting_equal(&check->setting, setting))
+                found = check;
+    return found;
+}
+
+static void order_note(const struct candidate *candidate, struct advice *advice)
+{
+    struct strlist reductions = { 0 };
+
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        if (setting->knob == KNOB_ALGORITHM &&
+            (strstr(setting->name, "reduce") || strstr(setting->name, "scan")))
+            strlist_add_once(&reductions, setting->name);
+    char *names = strlist_join(&reductions, ", ");
+    if (reductions.count)
+        strlist_addf(&advice->notes,
+                     "the rules for %s can change the order, and so the rounding, of floating-point sums",
+                     names);
+    free(names);
+    strlist_clear(&reductions);
+}
+
+static void change_describe(const struct proposal *proposal, const struct confirmation *confirmation,
+                            struct advice *advice)
+{
+    const struct candidate *candidate = &advice->target->candidates.items[proposal->candidate];
+    const struct pairs *pairs = &confirmation->pairs;
+
+    advice->verdict = VERDICT_CHANGE;
+    advice->confirmed = true;
+    advice->recipe = &proposal->recipe;
+    advice->gain = confirmation->whole;
+    advice->overall_speedup = exp(pairs_estimate(pairs, NULL, 1).gain.median);
+    advice->faster = effects_find(pairs, FASTER, 1 - CONFIDENCE);
+    ARRAY_FOREACH (struct setting, setting, *candidate) {
+        const struct check *check = check_find(advice->target, setting);
+        bool *mask = confirmation_cells(pairs, &(struct candidate){ setting, 1 }, proposal->scope);
+
+        *ARRAY_APPEND(advice->settings) =
+            (struct advised_setting){ setting, check ? check->status : STATUS_UNVERIFIED,
+                                      check ? check->evidence : "nothing reports its effect",
+                                      setting->knob == KNOB_ALGORITHM ? setting->sizes : proposal->scope,
+                                      exp(pairs_estimate(pairs, mask, 1).gain.median) };
+        free(mask);
+    }
+    order_note(candidate, advice);
+}
+
+static void failure_describe(const struct confirmation *confirmation, bool is_last, struct advice *advice)
+{
+    ARRAY_FOREACH (const struct dropped_part, part, confirmation->dropped)
+        if (!part->harmful ||
+            !advice_add_tradeoff(advice, candidate_label(&part->settings), &confirmation->pairs, NULL))
+            advice_reject(advice, candidate_label(&part->settings), part->status, xstrdup(part->detail));
+    ARRAY_FOREACH (const struct setting, setting, confirmation->survivors)
+        if (is_last)
+            advice_reject(advice, setting_label(setting), STATUS_OK,
+                          confirmation->dropped.count
+                              ? xstrdup("not confirmed: it was tested with a setting that failed")
+                              : xformat("no clear gain in fresh launches (%.2fx)",
+                                        exp(confirmation->whole.gain.median)));
+}
+
+/* Returns the rounds that an unfinished attempt has made, or -1. */
+static int attempts_describe(const struct results *results, struct advice *advice)
+{
+    const struct target *target = advice->target;
+    int unfinished = -1;
+
+    for (size_t attempt = 0; attempt < target->proposals.count; attempt++) {
+        struct confirmation confirmation = confirmation_judge(results, target, attempt);
+        const double detectable =
+            confirmation_detectable_gain(confirmation.whole.spread, confirmation.whole.rounds);
+
+        if (confirmation.outcome == OUTCOME_PASSED)
+            change_describe(&target->proposals.items[attempt], &confirmation, advice);
+        else if (confirmation.outcome == OUTCOME_FAILED)
+            failure_describe(&confirmation, attempt + 1 == MOST_ATTEMPTS, advice);
+        else
+            unfinished = (int)confirmation.pairs.rounds;
+        if (confirmation.outcome != OUTCOME_UNFINISHED && !isnan(detectable))
+            advice->detectable_gain = exp(detectable);
+        confirmation_clear(&confirmation);
+    }
+    return unfinished;
+}
+
+static void unknowns_describe(const struct results *results, const struct standings *standings,
+                              int unfinished_rounds, struct advice *advice)
+{
+    const struct target *target = advice->target;
+    const struct proposal *proposal =
+        target->proposals.count ? &target->proposals.items[target->proposals.count - 1] : NULL;
+    const size_t leader = proposal ? proposal->candidate : standings_leader(results, target, standings);
+    char *label = candidate_label(&target->candidates.items[leader]);
+
+    if (unfinished_rounds >= 0 && proposal)
+        strlist_addf(&advice->notes,
+                     "not known yet: whether %s is really faster; %d of %d rounds of confirmation are done",
+                     label, unfinished_rounds, proposal->rounds);
+    else if (leader != DEFAULT_CANDIDATE)
+        strlist_addf(&advice->notes, "not known yet: whether %s, which leads so far, is really faster",
+                     label);
+    else
+        strlist_addf(&advice->notes,
+                     "not known yet: whether any setting is faster; none leads after %zu launch%s",
+                     target->launches.count, target->launches.count == 1 ? "" : "es");
+    if (target->ending == ENDING_NONE)
+        strlist_add(&advice->notes, "the sweep is not finished; the command that started it continues it");
+    free(label);
+}
+
+static void skipped_sizes_note(const struct results *results, struct advice *advice)
+{
+    ARRAY_FOREACH (const struct launch, launch, advice->target->launches) {
+        if (launch->candidate != DEFAULT_CANDIDATE || launch->status != STATUS_OK)
+            continue;
+        if (launch->gaps.count) {
+            const struct cell *cell = &results->cells.items[launch->gaps.items[0].cell];
+
+            strlist_addf(&advice->notes, "%zu of %zu cells were skipped, such as %s at %s: %s",
+                         launch->gaps.count, launch->gaps.count + launch->timings.count, cell->benchmark,
+                         bytes_format(cell->bytes).text, launch->gaps.items[0].detail);
+        }
+        return;
+    }
+}
+
+struct advice advice_derive(const struct results *results, const struct target *target)
+{
+    const struct survey *survey = target_survey(target);
+    struct advice advice = {
+        .target = target, .recipe = &survey->recipe, .overall_speedup = NAN, .detectable_gain = NAN
+    };
+    struct standings standings = standings_compute(results, target);
+    struct candidate advised = { 0 };
+
+    strlist_add_all(&advice.notes, &survey->warnings);
+    skipped_sizes_note(results, &advice);
+    if (standings.noise_pairs >= LEAST_NOISE_PAIRS)
+        advice.detectable_gain = exp(confirmation_detectable_gain(standings.noise, USUAL_ROUNDS));
+    const int unfinished_rounds = attempts_describe(results, &advice);
+    if (advice.verdict != VERDICT_CHANGE && target->ending == ENDING_COMPLETE &&
+        !isnan(advice.detectable_gain))
+        advice.verdict = VERDICT_KEEP_DEFAULTS;
+    if (advice.verdict == VERDICT_INSUFFICIENT_DATA) {
+        advice.detectable_gain = NAN;
+        unknowns_describe(results, &standings, unfinished_rounds, &advice);
+    }
+    if (target->ending_note)
+        strlist_add(&advice.notes, target->ending_note);
+    ARRAY_FOREACH (const struct advised_setting, setting, advice.settings)
+        candidate_set(&advised, setting->setting);
+    rejections_gather(results, &standings, &advised, &advice);
+    candidate_clear(&advised);
+    standings_clear(&standings);
+    return advice;
+}
+
+void advice_clear(struct advice *advice)
+{
+    ARRAY_FOREACH (struct tradeoff, tradeoff, advice->tradeoffs) {
+        free(tradeoff->setting);
+        free(tradeoff->faster.items);
+        free(tradeoff->slower.items);
+    }
+    ARRAY_FOREACH (struct rejection, rejection, advice->rejected) {
+        free(rejection->setting);
+        free(rejection->detail);
+    }
+    free(advice->settings.items);
+    free(advice->faster.items);
+    free(advice->tradeoffs.items);
+    free(advice->rejected.items);
+    strlist_clear(&advice->notes);
+}

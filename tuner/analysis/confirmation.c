@@ -1,0 +1,245 @@
+#include "tuner/analysis/confirmation.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Parts only decide what the second attempt proposes, so their test can be laxer than that of the whole. */
+#define PART_ERROR_RATE 0.2
+#define HARM_ERROR_RATE 0.05
+#define LEAST_NOISE 0.001
+
+/* The evidence of one attempt. */
+struct evidence {
+    const struct candidate *proposed;
+    const struct proposal *proposal;
+    struct candidate launch_level;
+    const struct pairs *whole;
+    const struct pairs *launch_level_pairs; /* against the default; the same as `whole` unless separated */
+    const struct pairs *rule_pairs;         /* against the launch-level settings; likewise */
+};
+
+enum stage attempt_stage(size_t attempt)
+{
+    return attempt ? STAGE_RECONFIRM : STAGE_CONFIRM;
+}
+
+static void rules_mark(const struct pairs *pairs, const struct candidate *candidate, bool *mask, bool flag)
+{
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        if (setting->knob == KNOB_ALGORITHM)
+            mask_mark(pairs, mask, setting->name, setting->sizes, flag);
+}
+
+bool *confirmation_cells(const struct pairs *pairs, const struct candidate *candidate,
+                         struct size_range scope)
+{
+    bool *mask = mask_create(pairs);
+
+    if (candidate->count && candidate->items[0].knob != KNOB_ALGORITHM)
+        mask_mark(pairs, mask, NULL, scope, true);
+    rules_mark(pairs, candidate, mask, true);
+    return mask;
+}
+
+/* Takes over `detail`. A part that is already gone stays as it is. */
+static void part_drop(struct confirmation *confirmation, const struct candidate *part, enum status status,
+                      bool harmful, char *detail)
+{
+    const size_t before = confirmation->survivors.count;
+
+    for (size_t i = before; i--;)
+        if (candidate_holds(part, &confirmation->survivors.items[i]))
+            candidate_remove(&confirmation->survivors, i);
+    if (confirmation->survivors.count == before)
+        free(detail);
+    else
+        *ARRAY_APPEND(confirmation->dropped) =
+            (struct dropped_part){ candidate_copy(part), status, detail, harmful };
+}
+
+/* Drops the rules for a collective, or for all if it is NULL, that hold at some of these sizes.
+ * Returns whether there are any. */
+static bool rules_drop(struct confirmation *confirmation, const struct candidate *proposed,
+                       const char *collective, struct size_range sizes, enum status status,
+                       const char *detail)
+{
+    bool any = false;
+
+    ARRAY_FOREACH (struct setting, rule, *proposed)
+        if (rule->knob == KNOB_ALGORITHM && (!collective || !strcmp(collective, rule->name)) &&
+            rule->sizes.min_bytes <= sizes.max_bytes && sizes.min_bytes <= rule->sizes.max_bytes) {
+            part_drop(confirmation, &(struct candidate){ rule, 1 }, status, false, xstrdup(detail));
+            any = true;
+        }
+    return any;
+}
+
+/* A launch that did not work ends the attempt at once. Returns whether there was one. */
+static bool faults_judge(const struct target *target, enum stage stage, const struct evidence *evidence,
+                         struct confirmation *confirmation)
+{
+    ARRAY_FOREACH (const struct launch, launch, target->launches) {
+        if (launch->stage != stage || launch->candidate == DEFAULT_CANDIDATE ||
+            status_is_usable(launch->status))
+            continue;
+        /* Unless the same round shows the launch-level settings working alone, no part is cleared. */
+        bool rules_alone = false;
+        ARRAY_FOREACH (const struct launch, other, target->launches)
+            rules_alone |= other->stage == stage && other->candidate != DEFAULT_CANDIDATE &&
+                           other->candidate != launch->candidate &&
+                           launch->candidate == evidence->proposal->candidate &&
+                           status_is_usable(other->status);
+        if (!rules_alone)
+            part_drop(confirmation, &evidence->launch_level, launch->status, false, xstrdup(launch->detail));
+        if (launch->candidate == evidence->proposal->candidate)
+            rules_drop(confirmation, evidence->proposed, NULL, ALL_SIZES, launch->status, launch->detail);
+    }
+    return confirmation->dropped.count > 0;
+}
+
+static void harm_judge(const struct evidence *evidence, struct confirmation *confirmation)
+{
+    const struct pairs *whole = evidence->whole;
+    bool *harmed = pairs_clear_changes(whole, SLOWER, HARM_ERROR_RATE);
+
+    for (size_t i = 0; i < whole->cell_count; i++) {
+        const struct cell *cell = &whole->cells->items[i];
+        const struct size_range here = { cell->bytes, cell->bytes };
+
+        if (!harmed[i])
+            continue;
+        char *detail = xformat("%s at %s ran at %.2fx in fresh launches", cell->benchmark,
+                               bytes_format(cell->bytes).text, exp(whole->cell_gains[i]));
+        const bool separated = evidence->launch_level_pairs != whole;
+        const bool rules_suspect =
+            !separated || evidence->rule_pairs->cell_gains[i] < evidence->launch_level_pairs->cell_gains[i];
+        bool blamed = rules_suspect &&
+                      rules_drop(confirmation, evidence->proposed, cell->benchmark, here, STATUS_OK, detail);
+
+        /* Collectives call each other, so another's rule can be the cause. */
+        if (!blamed && rules_suspect && (separated || !evidence->launch_level.count))
+            blamed = rules_drop(confirmation, evidence->proposed, NULL, here, STATUS_OK, detail) ||
+                     rules_drop(confirmation, evidence->proposed, NULL, ALL_SIZES, STATUS_OK, detail);
+        if (!blamed)
+            part_drop(confirmation, &evidence->launch_level, STATUS_OK, true, xstrdup(detail));
+        free(detail);
+    }
+    free(harmed);
+}
+
+static bool is_gain(struct estimate estimate)
+{
+    return estimate.gain.median >= TIE_GAIN && estimate.gain.low > 0;
+}
+
+static char *no_gain_detail(struct estimate estimate)
+{
+    return xformat("no clear gain in fresh launches (%.2fx)", exp(estimate.gain.median));
+}
+
+/* Takes over `mask`. A part with no cells of its own stands or falls with the whole. */
+static void part_judge(const struct pairs *pairs, bool *mask, const struct candidate *part,
+                       struct confirmation *confirmation)
+{
+    const struct estimate estimate = pairs_estimate(pairs, mask, PART_ERROR_RATE);
+
+    if (estimate.cells && !is_gain(estimate))
+        part_drop(confirmation, part, STATUS_OK, false, no_gain_detail(estimate));
+    free(mask);
+}
+
+static void parts_judge(const struct evidence *evidence, struct confirmation *confirmation)
+{
+    bool *mask = confirmation_cells(evidence->whole, &evidence->launch_level, evidence->proposal->scope);
+
+    if (evidence->launch_level_pairs == evidence->whole)
+        rules_mark(evidence->whole, evidence->proposed, mask, false);
+    part_judge(evidence->launch_level_pairs, mask, &evidence->launch_level, confirmation);
+    ARRAY_FOREACH (struct setting, setting, *evidence->proposed) {
+        const struct candidate rule = { setting, 1 };
+
+        if (setting->knob == KNOB_ALGORITHM)
+            part_judge(evidence->rule_pairs, confirmation_cells(evidence->whole, &rule, ALL_SIZES), &rule,
+                       confirmation);
+    }
+}
+
+struct confirmation confirmation_judge(const struct results *results, const struct target *target,
+                                       size_t attempt)
+{
+    const struct proposal *proposal = &target->proposals.items[attempt];
+    const struct candidate *proposed = &target->candidates.items[proposal->candidate];
+    const enum stage stage = attempt_stage(attempt);
+    const size_t rounds = (size_t)proposal->rounds;
+    struct confirmation confirmation = { .pairs = pairs_between(results, target, stage, DEFAULT_CANDIDATE,
+                                                                proposal->candidate, rounds),
+                                         .survivors = candidate_copy(proposed) };
+    struct evidence evidence = { proposed,
+                                 proposal,
+                                 candidate_without_rules(proposed),
+                                 &confirmation.pairs,
+                                 &confirmation.pairs,
+                                 &confirmation.pairs };
+    const ptrdiff_t between =
+        proposal->separates_rules ? target_find_candidate(target, &evidence.launch_level) : -1;
+    struct pairs launch_level_pairs = { 0 }, rule_pairs = { 0 };
+    bool *mask = confirmation_cells(&confirmation.pairs, proposed, proposal->scope);
+
+    confirmation.whole = pairs_estimate(&confirmation.pairs, mask, ATTEMPT_ERROR_RATE);
+    if (between > DEFAULT_CANDIDATE) {
+        launch_level_pairs =
+            pairs_between(results, target, stage, DEFAULT_CANDIDATE, (size_t)between, rounds);
+        rule_pairs = pairs_between(results, target, stage, (size_t)between, proposal->candidate, rounds);
+        evidence.launch_level_pairs = &launch_level_pairs;
+        evidence.rule_pairs = &rule_pairs;
+    }
+    if (faults_judge(target, stage, &evidence, &confirmation))
+        confirmation.outcome = OUTCOME_FAILED;
+    else if (confirmation.pairs.rounds == rounds) {
+        harm_judge(&evidence, &confirmation);
+        if (attempt + 1 < MOST_ATTEMPTS)
+            parts_judge(&evidence, &confirmation);
+        confirmation.outcome =
+            !confirmation.dropped.count && is_gain(confirmation.whole) ? OUTCOME_PASSED : OUTCOME_FAILED;
+    }
+    free(mask);
+    pairs_clear(&launch_level_pairs);
+    pairs_clear(&rule_pairs);
+    candidate_clear(&evidence.launch_level);
+    return confirmation;
+}
+
+void confirmation_clear(struct confirmation *confirmation)
+{
+    ARRAY_FOREACH (struct dropped_part, part, confirmation->dropped) {
+        candidate_clear(&part->settings);
+        free(part->detail);
+    }
+    free(confirmation->dropped.items);
+    pairs_clear(&confirmation->pairs);
+    candidate_clear(&confirmation->survivors);
+}
+
+int confirmation_rounds(double gain, double noise)
+{
+    /* The gain that won the race is likely to be overstated. */
+    const double expected = fmax(0.75 * gain, 1.5 * TIE_GAIN);
+    int rounds = USUAL_ROUNDS;
+
+    while (rounds < MOST_ROUNDS && median_interval_power(expected, fmax(noise, LEAST_NOISE), (size_t)rounds,
+                                                         ATTEMPT_ERROR_RATE) < 0.95)
+        rounds++;
+    return rounds;
+}
+
+double confirmation_detectable_gain(double noise, size_t rounds)
+{
+    /* The median, whose error is 1.25 times that of a mean, must also stay above a tie nine times in ten. */
+    double gain = TIE_GAIN + 1.28 * 1.25 * noise / sqrt((double)rounds);
+
+    while (rounds >= LEAST_ROUNDS &&
+           median_interval_power(gain, fmax(noise, LEAST_NOISE), rounds, ATTEMPT_ERROR_RATE) < 0.9)
+        gain *= 1.02;
+    return rounds >= LEAST_ROUNDS ? gain : NAN;
+}

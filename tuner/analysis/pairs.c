@@ -1,0 +1,236 @@
+#include "tuner/analysis/pairs.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Rounds can agree exactly, through a coarse timer or a simulator. */
+#define LEAST_ERROR 0.002
+/* With few cells, keep the level for each from growing lax. */
+#define LAXEST_LEVEL 0.025
+
+/* One side of a pair: the timings of a launch under one algorithm. */
+struct side {
+    const struct launch *launch;
+    uint32_t algorithm;
+};
+
+static void round_add(struct pairs *pairs, struct side reference, struct side candidate)
+{
+    const size_t cells = pairs->cell_count;
+    double *before = xcalloc(cells, sizeof *before);
+
+    pairs->gains = array_grow(pairs->gains, pairs->rounds, (cells + 1) * sizeof *pairs->gains);
+    double *gains = &pairs->gains[pairs->rounds++ * cells];
+    for (size_t cell = 0; cell < cells; cell++)
+        gains[cell] = NAN;
+    ARRAY_FOREACH (const struct timing, timing, reference.launch->timings)
+        if (timing->algorithm == reference.algorithm)
+            before[timing->cell] = timing->value;
+    ARRAY_FOREACH (const struct timing, timing, candidate.launch->timings)
+        if (timing->algorithm == candidate.algorithm && before[timing->cell] > 0)
+            gains[timing->cell] = log(before[timing->cell] / timing->value) *
+                                  (pairs->cells->items[timing->cell].higher_is_better ? -1 : 1);
+    free(before);
+}
+
+/* Copies the gains of one cell, times `sign`, and returns their number. */
+static size_t cell_column(const struct pairs *pairs, size_t cell, int sign, double *values)
+{
+    size_t count = 0;
+
+    for (size_t round = 0; round < pairs->rounds; round++)
+        if (!isnan(pairs->gains[round * pairs->cell_count + cell]))
+            values[count++] = sign * pairs->gains[round * pairs->cell_count + cell];
+    return count;
+}
+
+static struct pairs pairs_finish(struct pairs pairs)
+{
+    double *values = xcalloc(pairs.rounds, sizeof *values);
+
+    pairs.cell_gains = xcalloc(pairs.cell_count, sizeof *pairs.cell_gains);
+    for (size_t cell = 0; cell < pairs.cell_count; cell++)
+        pairs.cell_gains[cell] = median_of(values, cell_column(&pairs, cell, 1, values));
+    free(values);
+    return pairs;
+}
+
+static struct pairs pairs_start(const struct results *results)
+{
+    return (struct pairs){ .cells = &results->cells, .cell_count = results->cells.count };
+}
+
+static bool launch_is(const struct launch *launch, enum stage stage, size_t candidate)
+{
+    return launch->stage == stage && launch->candidate == candidate && status_is_usable(launch->status);
+}
+
+static bool same_round(const struct launch *a, const struct launch *b)
+{
+    return a->allocation == b->allocation && a->stage == b->stage && a->round == b->round;
+}
+
+struct pairs pairs_between(const struct results *results, const struct target *target, enum stage stage,
+                           size_t reference, size_t candidate, size_t most_rounds)
+{
+    const struct launch *launches = target->launches.items;
+    struct pairs pairs = pairs_start(results);
+
+    /* One writer makes a round without a break, so its launches are next to each other. */
+    for (size_t i = 0; i < target->launches.count && pairs.rounds < most_rounds;) {
+        const struct launch *first = &launches[i], *before = NULL, *after = NULL;
+
+        for (; i < target->launches.count && same_round(first, &launches[i]); i++) {
+            before = launch_is(&launches[i], stage, reference) ? &launches[i] : before;
+            after = launch_is(&launches[i], stage, candidate) ? &launches[i] : after;
+        }
+        if (before && after)
+            round_add(&pairs, (struct side){ before, DEFAULT_ALGORITHM },
+                      (struct side){ after, DEFAULT_ALGORITHM });
+    }
+    return pairs_finish(pairs);
+}
+
+struct pairs pairs_of_default(const struct results *results, const struct target *target)
+{
+    struct pairs pairs = pairs_start(results);
+    const struct launch *previous = NULL;
+
+    ARRAY_FOREACH (const struct launch, launch, target->launches) {
+        if (!launch_is(launch, STAGE_RACE, DEFAULT_CANDIDATE))
+            continue;
+        if (previous && previous->allocation == launch->allocation)
+            round_add(&pairs, (struct side){ previous, DEFAULT_ALGORITHM },
+                      (struct side){ launch, DEFAULT_ALGORITHM });
+        previous = launch;
+    }
+    return pairs_finish(pairs);
+}
+
+struct pairs pairs_within(const struct results *results, const struct target *target, size_t candidate,
+                          uint32_t algorithm)
+{
+    struct pairs pairs = pairs_start(results);
+
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        if (launch_is(launch, STAGE_ALGORITHMS, candidate))
+            round_add(&pairs, (struct side){ launch, DEFAULT_ALGORITHM }, (struct side){ launch, algorithm });
+    return pairs_finish(pairs);
+}
+
+void pairs_clear(struct pairs *pairs)
+{
+    free(pairs->gains);
+    free(pairs->cell_gains);
+    *pairs = (struct pairs){ 0 };
+}
+
+bool *mask_create(const struct pairs *pairs)
+{
+    return xcalloc(pairs->cell_count, sizeof(bool));
+}
+
+void mask_mark(const struct pairs *pairs, bool *mask, const char *benchmark, struct size_range sizes,
+               bool flag)
+{
+    for (size_t i = 0; i < pairs->cell_count; i++) {
+        const struct cell *cell = &pairs->cells->items[i];
+
+        if (size_range_holds(sizes, cell->bytes) && (!benchmark || !strcmp(benchmark, cell->benchmark)))
+            mask[i] = flag;
+    }
+}
+
+static double masked_mean(const double *gains, size_t cells, const bool *mask, size_t *counted)
+{
+    double sum = 0;
+    size_t count = 0;
+
+    for (size_t cell = 0; cell < cells; cell++)
+        if ((!mask || mask[cell]) && !isnan(gains[cell])) {
+            sum += gains[cell];
+            count++;
+        }
+    if (counted)
+        *counted = count;
+    return count ? sum / (double)count : NAN;
+}
+
+size_t mask_count(const struct pairs *pairs, const bool *mask)
+{
+    size_t count;
+
+    masked_mean(pairs->cell_gains, pairs->cell_count, mask, &count);
+    return count;
+}
+
+double pairs_gain(const struct pairs *pairs, const bool *mask)
+{
+    return masked_mean(pairs->cell_gains, pairs->cell_count, mask, NULL);
+}
+
+struct estimate pairs_estimate(const struct pairs *pairs, const bool *mask, double error_rate)
+{
+    struct estimate estimate = { .cells = mask_count(pairs, mask), .best_round = NAN };
+    double *means = xcalloc(pairs->rounds, sizeof *means);
+
+    for (size_t round = 0; round < pairs->rounds; round++) {
+        const double mean =
+            masked_mean(&pairs->gains[round * pairs->cell_count], pairs->cell_count, mask, NULL);
+
+        if (!isnan(mean))
+            means[estimate.rounds++] = mean;
+        estimate.best_round = fmax(estimate.best_round, mean);
+    }
+    estimate.gain = median_interval(means, estimate.rounds, error_rate);
+    estimate.spread = spread_of(means, estimate.rounds);
+    free(means);
+    return estimate;
+}
+
+bool *pairs_clear_changes(const struct pairs *pairs, enum direction direction, double error_rate)
+{
+    const double level = fmin(LAXEST_LEVEL, error_rate / (double)mask_count(pairs, NULL)); /* Bonferroni */
+    double *values = xcalloc(pairs->rounds, sizeof *values);
+    bool *mask = mask_create(pairs);
+
+    for (size_t cell = 0; cell < pairs->cell_count; cell++)
+        mask[cell] =
+            direction * pairs->cell_gains[cell] > HARM_LOSS &&
+            p_value_above_zero(values, cell_column(pairs, cell, direction, values), LEAST_ERROR) < level;
+    free(values);
+    return mask;
+}
+
+struct size_range pairs_gaining_sizes(const struct pairs *pairs)
+{
+    struct sizes sizes = { 0 };
+    size_t first = 0, best_first = 0, best_last = 0;
+    double sum = 0, best_sum = 0;
+
+    for (size_t cell = 0; cell < pairs->cell_count; cell++)
+        if (!isnan(pairs->cell_gains[cell]))
+            sizes_add(&sizes, pairs->cells->items[cell].bytes);
+    /* The run of sizes with the greatest sum of gains, each less half a tie. */
+    for (size_t at = 0; at < sizes.count; at++) {
+        if (sum <= 0) {
+            first = at;
+            sum = 0;
+        }
+        for (size_t cell = 0; cell < pairs->cell_count; cell++)
+            if (pairs->cells->items[cell].bytes == sizes.items[at] && !isnan(pairs->cell_gains[cell]))
+                sum += pairs->cell_gains[cell] - TIE_GAIN / 2;
+        if (sum > best_sum) {
+            best_sum = sum;
+            best_first = first;
+            best_last = at;
+        }
+    }
+    struct size_range range = ALL_SIZES;
+    if (best_sum > 0 && 4 * (best_last - best_first + 1) <= 3 * sizes.count)
+        range = (struct size_range){ best_first ? sizes.items[best_first] : 0,
+                                     best_last + 1 < sizes.count ? sizes.items[best_last] : NO_UPPER_SIZE };
+    sizes_clear(&sizes);
+    return range;
+}

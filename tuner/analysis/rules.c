@@ -1,0 +1,156 @@
+#include "tuner/analysis/rules.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What a further rule must earn, as a sum over sizes of gains beyond a tie. */
+#define RULE_COST 0.15
+/* No size within a rule may lose more than this. */
+#define TOLERATED_LOSS 0.03
+/* Nobody tunes messages smaller than one double, yet programs send them. */
+#define SMALLEST_TUNED_BYTES 8
+
+/* The gain of each algorithm of one collective at each size. */
+struct gain_table {
+    struct sizes sizes;
+    ARRAY_OF(const struct algorithm_choice *) choices;
+    double *gains; /* choices x sizes; NAN where it did not run */
+};
+
+const struct gap *algorithm_fault(const struct results *results, const struct target *target,
+                                  const char *collective, const char *name)
+{
+    const struct gap *worst = NULL;
+
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        ARRAY_FOREACH (const struct gap, gap, launch->gaps)
+            if (status_is_fault(gap->status) && (!worst || gap->status > worst->status) &&
+                !strcmp(results->algorithms.items[gap->algorithm], name) &&
+                !strcmp(results->cells.items[gap->cell].benchmark, collective))
+                worst = gap;
+    return worst;
+}
+
+/* The least over the ways of measuring a size, each by its lower quartile over launches: the best of many
+ * algorithms is flattered by its median, and a rule must hold with reused and with rewritten buffers. */
+static double cautious_gain(const struct pairs *pairs, const char *collective, size_t bytes)
+{
+    double *values = xcalloc(pairs->rounds, sizeof *values), least = NAN;
+
+    for (size_t cell = 0; cell < pairs->cell_count; cell++) {
+        size_t count = 0;
+
+        if (pairs->cells->items[cell].bytes != bytes ||
+            strcmp(pairs->cells->items[cell].benchmark, collective) != 0)
+            continue;
+        for (size_t round = 0; round < pairs->rounds; round++)
+            if (!isnan(pairs->gains[round * pairs->cell_count + cell]))
+                values[count++] = pairs->gains[round * pairs->cell_count + cell];
+        least = fmin(least, count > 2 ? (lower_quartile_of(values, count) + median_of(values, count)) / 2
+                                      : lower_quartile_of(values, count));
+    }
+    free(values);
+    return least;
+}
+
+static void table_fill(const struct results *results, const struct target *target, size_t candidate,
+                       const char *collective, struct gain_table *table)
+{
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        ARRAY_FOREACH (const struct timing, timing, launch->timings)
+            if (launch->stage == STAGE_ALGORITHMS && timing->algorithm == DEFAULT_ALGORITHM &&
+                !strcmp(results->cells.items[timing->cell].benchmark, collective))
+                sizes_add(&table->sizes, results->cells.items[timing->cell].bytes);
+    table->gains = xcalloc(table->choices.count * table->sizes.count, sizeof *table->gains);
+    for (size_t row = 0; row < table->choices.count; row++) {
+        uint32_t algorithm = 0;
+
+        while (algorithm < results->algorithms.count &&
+               strcmp(results->algorithms.items[algorithm], table->choices.items[row]->name) != 0)
+            algorithm++;
+        struct pairs pairs = pairs_within(results, target, candidate, algorithm);
+        for (size_t at = 0; at < table->sizes.count; at++)
+            table->gains[row * table->sizes.count + at] =
+                cautious_gain(&pairs, collective, table->sizes.items[at]);
+        pairs_clear(&pairs);
+    }
+}
+
+/* The best way to treat the sizes before some position: its worth, and its last stretch. */
+struct ending_step {
+    double worth;
+    size_t start;
+    const struct algorithm_choice *choice; /* NULL leaves the stretch to the default */
+};
+
+static struct ending_step best_step(const struct gain_table *table, const struct ending_step *steps,
+                                    size_t end)
+{
+    const size_t sizes = table->sizes.count;
+    struct ending_step best = { steps[end - 1].worth, end - 1, NULL };
+
+    for (size_t row = 0; row < table->choices.count; row++) {
+        const struct algorithm_choice *choice = table->choices.items[row];
+        double worth = sizes > 2 ? -RULE_COST : 0;
+
+        for (size_t start = end; start-- && table->gains[row * sizes + start] >= -TOLERATED_LOSS;) {
+            worth += table->gains[row * sizes + start] - TIE_GAIN;
+            if ((choice->by_size || (!start && end == sizes)) && steps[start].worth + worth > best.worth)
+                best = (struct ending_step){ steps[start].worth + worth, start, choice };
+        }
+    }
+    return best;
+}
+
+/* Splits the sizes into stretches by dynamic programming. A rule covers only what was measured, except that
+ * it starts where the rule before it ends. */
+static void table_split(const struct gain_table *table, struct candidate *rules)
+{
+    const size_t *sizes = table->sizes.items;
+    struct ending_step *steps = xcalloc(table->sizes.count + 1, sizeof *steps);
+
+    for (size_t end = 1; end <= table->sizes.count; end++)
+        steps[end] = best_step(table, steps, end);
+    for (size_t end = table->sizes.count; end; end = steps[end].start) {
+        const struct algorithm_choice *choice = steps[end].choice;
+        const size_t start = steps[end].start;
+
+        if (!choice)
+            continue;
+        struct setting rule = {
+            KNOB_ALGORITHM, choice->collective, choice->name, { sizes[start], sizes[end - 1] }
+        };
+        if (!choice->by_size)
+            rule.sizes = ALL_SIZES;
+        else if (start && steps[start].choice)
+            rule.sizes.min_bytes = sizes[start - 1] + 1;
+        else if (!start && sizes[0] <= SMALLEST_TUNED_BYTES)
+            rule.sizes.min_bytes = 0;
+        candidate_set(rules, &rule);
+    }
+    free(steps);
+}
+
+void rules_derive(const struct results *results, const struct target *target, size_t candidate,
+                  const struct algorithm_choices *choices, struct candidate *rules)
+{
+    struct strlist collectives = { 0 };
+
+    ARRAY_FOREACH (const struct algorithm_choice, choice, *choices)
+        strlist_add_once(&collectives, choice->collective);
+    for (size_t i = 0; i < collectives.count; i++) {
+        struct gain_table table = { 0 };
+
+        ARRAY_FOREACH (const struct algorithm_choice, choice, *choices)
+            if (!strcmp(choice->collective, collectives.items[i]) &&
+                !algorithm_fault(results, target, choice->collective, choice->name))
+                *ARRAY_APPEND(table.choices) = choice;
+        table_fill(results, target, candidate, collectives.items[i], &table);
+        table_split(&table, rules);
+        sizes_clear(&table.sizes);
+        free(table.choices.items);
+        free(table.gains);
+    }
+    strlist_clear(&collectives);
+}

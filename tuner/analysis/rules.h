@@ -1,0 +1,27 @@
+/* From the timings of algorithms to a few plain rules by message size. */
+#ifndef TUNER_ANALYSIS_RULES_H
+#define TUNER_ANALYSIS_RULES_H
+
+#include "tuner/analysis/pairs.h"
+
+/* An algorithm that a rule may name. */
+struct algorithm_choice {
+    char *collective;
+    char *name;
+    bool by_size; /* false: a rule for it holds at every size */
+};
+
+struct algorithm_choices {
+    struct algorithm_choice *items;
+    size_t count;
+};
+
+/* The worst crash, hang or wrong result of an algorithm in any launch of the target, or NULL. */
+const struct gap *algorithm_fault(const struct results *results, const struct target *target,
+                                  const char *collective, const char *name);
+
+/* Adds rules to `rules`, from the algorithms launches of `candidate`. An algorithm with a fault gets none. */
+void rules_derive(const struct results *results, const struct target *target, size_t candidate,
+                  const struct algorithm_choices *choices, struct candidate *rules);
+
+#endif

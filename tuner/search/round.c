@@ -1,0 +1,122 @@
+#include "tuner/search/round.h"
+
+#include "tuner/search/schedule.h"
+#include "tuner/store/records.h"
+
+#include <stdlib.h>
+
+void field_add(struct field *field, const struct candidate *candidate)
+{
+    ARRAY_FOREACH (const struct candidate, member, *field)
+        if (candidate_equal(member, candidate))
+            return;
+    const struct candidate copy = candidate_copy(candidate);
+    *ARRAY_APPEND(*field) = copy;
+}
+
+void field_clear(struct field *field)
+{
+    ARRAY_FOREACH (struct candidate, member, *field)
+        candidate_clear(member);
+    free(field->items);
+    *field = (struct field){ 0 };
+}
+
+static void faults_report(const struct search *search, const struct candidate *candidate,
+                          const struct launch *launch)
+{
+    const struct gap *reported = NULL;
+
+    if (launch->status != STATUS_OK && candidate->count) {
+        char *label = candidate_label(candidate);
+
+        progress_say(search->progress, "  %s: %s: %s", label, status_names[launch->status], launch->detail);
+        free(label);
+    }
+    ARRAY_FOREACH (const struct gap, gap, launch->gaps)
+        if (gap->algorithm != DEFAULT_ALGORITHM && status_is_fault(gap->status) &&
+            !(reported && reported->algorithm == gap->algorithm)) {
+            progress_say(
+                search->progress, "  %s=%s: %s: %s", search->results->cells.items[gap->cell].benchmark,
+                search->results->algorithms.items[gap->algorithm], status_names[gap->status], gap->detail);
+            reported = gap;
+        }
+}
+
+static int launch_measure(struct search *search, const struct candidate *candidate, struct launch *launch,
+                          struct error *err)
+{
+    const struct target *target = search->target;
+    const struct proposal *proposal =
+        stage_confirms(launch->stage) ? &target->proposals.items[target->proposals.count - 1] : NULL;
+    const bool is_proposed = proposal && proposal->candidate == launch->candidate;
+    struct workload workload = schedule_workload(search, launch->stage);
+    struct recipe recipe = { 0 };
+    struct trial trial = { candidate, is_proposed ? &proposal->recipe : &recipe, &workload, !is_proposed,
+                           schedule_launch_seconds(search, launch->stage) };
+    int rc = is_proposed ? 0 : search->runner->recipe(search->runner, candidate, &recipe, err);
+
+    ARRAY_FOREACH (const struct launch, earlier, target->launches)
+        trial.is_first &= earlier->candidate != launch->candidate;
+    if (!rc)
+        rc = search->runner->run(search->runner, &trial, launch, err);
+    else if (err->exit_status == EXIT_BAD_INPUT) {
+        launch_worsen(launch, STATUS_SKIPPED, err->text);
+        rc = 0;
+    }
+    recipe_clear(&recipe);
+    workload_clear(&workload);
+    return rc;
+}
+
+static int default_check(const struct search *search, const struct launch *launch, struct error *err)
+{
+    if (launch->candidate != DEFAULT_CANDIDATE || launch->stage == STAGE_ALGORITHMS)
+        return 0;
+    if (launch->status != STATUS_OK)
+        return fail(err, "the default does not work, so there is nothing to compare with: %s: %s",
+                    status_names[launch->status], launch->detail);
+    if (!launch->timings.count)
+        return fail_input(err, "nothing in the plan can be measured on %s: %s",
+                          shape_format(&search->target->shape).text,
+                          launch->gaps.count ? launch->gaps.items[0].detail : "there are no cells");
+    return 0;
+}
+
+int round_run(struct search *search, enum stage stage, const struct field *field, struct error *err)
+{
+    static const char *const activities[] = {
+        [STAGE_RACE] = "racing settings",
+        [STAGE_ALGORITHMS] = "timing algorithms",
+        [STAGE_CONFIRM] = "confirming in fresh launches",
+        [STAGE_RECONFIRM] = "confirming once more",
+    };
+    struct target *target = search->target;
+    const int round =
+        target->launches.count ? target->launches.items[target->launches.count - 1].round + 1 : 1;
+    size_t *order = xcalloc(field->count, sizeof *order);
+    int rc = 0;
+
+    random_order(&search->random, order, field->count);
+    for (size_t i = 0; i < field->count && !rc; i++) {
+        const struct candidate *candidate = &field->items[order[i]];
+        struct launch launch = { .candidate = target_intern_candidate(target, candidate),
+                                 .allocation = results_intern(&search->results->allocations,
+                                                              journal_allocation(search->journal)),
+                                 .stage = stage,
+                                 .round = round };
+
+        if (target->launches.count)
+            progress_update(search->progress, activities[stage], target->launches.count,
+                            schedule_seconds_left(search, stage));
+        if (launch_measure(search, candidate, &launch, err) ||
+            journal_append(search->journal, record_of_launch(search->results, target, &launch), err) ||
+            default_check(search, &launch, err))
+            rc = -1;
+        else
+            faults_report(search, candidate, &launch);
+        launch_clear(&launch);
+    }
+    free(order);
+    return rc;
+}

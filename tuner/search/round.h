@@ -1,0 +1,20 @@
+#ifndef TUNER_SEARCH_ROUND_H
+#define TUNER_SEARCH_ROUND_H
+
+#include "tuner/search/search.h"
+
+/* Owned candidates. All zeroes is empty. */
+struct field {
+    struct candidate *items;
+    size_t count;
+};
+
+/* Adds a copy, unless the field has it. */
+void field_add(struct field *field, const struct candidate *candidate);
+void field_clear(struct field *field);
+
+/* Launches each candidate once, in shuffled order, and stores each launch as it ends.
+ * Fails as search_run() does. */
+int round_run(struct search *search, enum stage stage, const struct field *field, struct error *err);
+
+#endif

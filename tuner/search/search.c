@@ -1,0 +1,278 @@
+#include "tuner/search/search.h"
+
+#include "tuner/analysis/confirmation.h"
+#include "tuner/search/heat.h"
+#include "tuner/search/schedule.h"
+#include "tuner/store/records.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A confirmation that has begun may overrun the budget by this much. */
+#define BUDGET_TOLERANCE 1.1
+
+enum { MOST_LOST_LAUNCHES = 2 };
+
+static int search_end(struct search *search, enum ending ending, const char *note, struct error *err)
+{
+    const struct target *target = search->target;
+
+    if (target->ending == ending && same_text(target->ending_note, note))
+        return 0;
+    return journal_append(search->journal, record_of_ending(target, ending, note), err);
+}
+
+static int search_end_short(struct search *search, const char *what, double needed_s, struct error *err)
+{
+    char *note = xformat("a budget of %s is too small %s; give this library and shape %s or more",
+                         duration_format(search->budget_s).text, what, duration_format(ceil(needed_s)).text);
+    const int rc = search_end(search, ENDING_OUT_OF_BUDGET, note, err);
+
+    free(note);
+    return rc;
+}
+
+static int single_run(struct search *search, enum stage stage, size_t candidate, struct error *err)
+{
+    struct field field = { 0 };
+
+    field_add(&field, &search->target->candidates.items[candidate]);
+    const int rc = round_run(search, stage, &field, err);
+    field_clear(&field);
+    return rc;
+}
+
+int search_calibrate(struct search *search, struct error *err)
+{
+    ARRAY_FOREACH (const struct launch, launch, search->target->launches)
+        if (launch->candidate == DEFAULT_CANDIDATE && launch->status == STATUS_OK && launch->timings.count)
+            return 0;
+    return single_run(search, STAGE_RACE, DEFAULT_CANDIDATE, err);
+}
+
+/* The race's share of the budget is charged with its own launches only, so resuming does not reopen it. */
+static double race_launches_left(const struct search *search)
+{
+    double left_s = schedule_deadline(search, STAGE_RACE) - search->target->surveys.items[0].seconds;
+
+    ARRAY_FOREACH (const struct launch, launch, search->target->launches)
+        left_s -= launch->stage == STAGE_RACE ? launch->seconds : 0;
+    return left_s / schedule_launch_seconds(search, STAGE_RACE);
+}
+
+/* Whether the race may borrow from the later stages: those have nothing to do while no candidate leads. */
+static double race_allowance(const struct search *search, const struct standings *standings)
+{
+    const double left = race_launches_left(search);
+    const double spare_s = search->budget_s - target_seconds(search->target) -
+                           2 * LEAST_ROUNDS * schedule_launch_seconds(search, STAGE_CONFIRM) -
+                           LEAST_ALGORITHM_LAUNCHES * schedule_launch_seconds(search, STAGE_ALGORITHMS);
+
+    if (left >= 2 || standings_leader(search->results, search->target, standings) != DEFAULT_CANDIDATE ||
+        search->space->algorithms.count)
+        return left;
+    return fmin(spare_s / schedule_launch_seconds(search, STAGE_RACE), 2 * ROUNDS_TO_LEAD);
+}
+
+static int race_run(struct search *search, struct error *err)
+{
+    for (bool more = true; more;) {
+        struct standings standings = standings_compute(search->results, search->target);
+        const double launches_left = race_allowance(search, &standings);
+        struct field heat =
+            launches_left >= 2 ? heat_choose(search, &standings, launches_left) : (struct field){ 0 };
+        const int rc = (more = heat.count > 0) ? round_run(search, STAGE_RACE, &heat, err) : 0;
+
+        field_clear(&heat);
+        standings_clear(&standings);
+        if (rc)
+            return -1;
+    }
+    return 0;
+}
+
+/* A launch that an algorithm brought down does not count: the next goes on without that algorithm. */
+static bool algorithms_want_launch(const struct search *search, size_t leader)
+{
+    struct workload workload = schedule_workload(search, STAGE_ALGORITHMS);
+    const bool any_left = workload.algorithms.count > 0;
+    const double after_s = target_seconds(search->target) + schedule_launch_seconds(search, STAGE_ALGORITHMS);
+    int whole = 0, lost = 0;
+
+    workload_clear(&workload);
+    ARRAY_FOREACH (const struct launch, launch, search->target->launches) {
+        const struct gap *last = launch->gaps.count ? &launch->gaps.items[launch->gaps.count - 1] : NULL;
+        bool cut_short = false;
+
+        for (const struct gap *gap = launch->gaps.items; last && gap <= last; gap++)
+            cut_short |= gap->status == STATUS_FAILED || gap->status == STATUS_TIMEOUT;
+        if (launch->stage == STAGE_ALGORITHMS && launch->candidate == leader) {
+            lost += launch->status != STATUS_OK;
+            whole += launch->status == STATUS_OK && !cut_short;
+        }
+    }
+    return any_left && whole < ALGORITHM_LAUNCHES && lost < MOST_LOST_LAUNCHES &&
+           after_s <= (whole < LEAST_ALGORITHM_LAUNCHES ? search->budget_s
+                                                        : schedule_deadline(search, STAGE_ALGORITHMS));
+}
+
+/* Fixes the rounds from the noise seen and the time left, and stores the proposal. */
+static int propose(struct search *search, const struct candidate *candidate, struct size_range scope,
+                   int rounds_wanted, struct error *err)
+{
+    struct target *target = search->target;
+    const bool is_first = !target->proposals.count;
+    const double launch_s = schedule_launch_seconds(search, STAGE_CONFIRM), spent_s = target_seconds(target);
+    const int launches_left = (int)fmin((search->budget_s - spent_s) / launch_s, 1e6),
+              spare = is_first ? 2 * LEAST_ROUNDS : 0;
+    const bool is_mixed =
+        candidate->items[0].knob != KNOB_ALGORITHM && candidate_find(candidate, KNOB_ALGORITHM, NULL);
+    struct proposal proposal = { .scope = scope,
+                                 .separates_rules =
+                                     is_first && is_mixed && launches_left >= 3 * LEAST_ROUNDS + spare };
+
+    if (spent_s + 2 * LEAST_ROUNDS * launch_s > search->budget_s * BUDGET_TOLERANCE)
+        return search_end_short(search, "to confirm what the search found",
+                                spent_s + 2 * USUAL_ROUNDS * launch_s, err);
+    const int per_round = proposal.separates_rules ? 3 : 2;
+    proposal.rounds =
+        (int)fmax(LEAST_ROUNDS, fmin(rounds_wanted, (double)(launches_left - spare) / per_round));
+    proposal.candidate = target_intern_candidate(target, candidate);
+    int rc = search->runner->recipe(search->runner, candidate, &proposal.recipe, err);
+    if (!rc)
+        rc = journal_append(search->journal, record_of_proposal(target, &proposal), err);
+    recipe_clear(&proposal.recipe);
+    return rc;
+}
+
+static size_t untried_exclude(struct search *search, const struct standings *standings)
+{
+    size_t untried = 0;
+
+    ARRAY_FOREACH (struct setting, setting, search->space->settings) {
+        const ptrdiff_t index = target_find_candidate(search->target, &(struct candidate){ setting, 1 });
+
+        if (index >= 0 && (size_t)index < standings->count && standings->items[index].launches)
+            continue;
+        char *label = setting_label(setting);
+        target_exclude(search->target, label, STATUS_SKIPPED, "the budget did not reach it");
+        free(label);
+        untried++;
+    }
+    return untried;
+}
+
+/* Whether the race left a question open that a larger budget would have pursued. */
+static bool race_was_cut(struct search *search, const struct standings *standings)
+{
+    bool open = standings->noise_pairs < LEAST_ROUNDS - 1;
+
+    for (size_t i = 1; i < standings->count; i++)
+        open |= standing_is_eligible(standings, i) && standings->items[i].rounds < ROUNDS_TO_LEAD &&
+                standings->items[i].gain >= 2 * TIE_GAIN;
+    return untried_exclude(search, standings) > 0 || open;
+}
+
+static int first_proposal_make(struct search *search, struct error *err)
+{
+    if (race_run(search, err))
+        return -1;
+    struct standings standings = standings_compute(search->results, search->target);
+    const size_t leader = standings_leader(search->results, search->target, &standings);
+    const struct standing *standing = &standings.items[leader];
+    struct candidate proposed = candidate_copy(&search->target->candidates.items[leader]);
+    struct pairs pairs =
+        pairs_between(search->results, search->target, STAGE_RACE, DEFAULT_CANDIDATE, leader, SIZE_MAX);
+    bool *cells = confirmation_cells(&pairs, &proposed, standing->scope);
+    const double noise = fmax(standings.noise, pairs_estimate(&pairs, cells, 1).spread);
+    int rc = 0;
+
+    while (!rc && algorithms_want_launch(search, leader))
+        rc = single_run(search, STAGE_ALGORITHMS, leader, err);
+    if (!rc)
+        rules_derive(search->results, search->target, leader, &search->space->algorithms, &proposed);
+    if (!rc && proposed.count)
+        rc = propose(search, &proposed, standing->scope,
+                     confirmation_rounds(leader ? standing->scope_gain : 4 * TIE_GAIN, noise), err);
+    else if (!rc)
+        rc = race_was_cut(search, &standings)
+                 ? search_end_short(search, "to try every setting", 2 * search->budget_s, err)
+                 : search_end(search, ENDING_COMPLETE, NULL, err);
+    free(cells);
+    pairs_clear(&pairs);
+    candidate_clear(&proposed);
+    standings_clear(&standings);
+    return rc;
+}
+
+static int confirmation_round_run(struct search *search, struct error *err)
+{
+    const struct target *target = search->target;
+    const struct proposal *proposal = &target->proposals.items[target->proposals.count - 1];
+    struct candidate launch_level = candidate_without_rules(&target->candidates.items[proposal->candidate]);
+    struct field field = { 0 };
+
+    field_add(&field, &target->candidates.items[DEFAULT_CANDIDATE]);
+    field_add(&field, &target->candidates.items[proposal->candidate]);
+    if (proposal->separates_rules)
+        field_add(&field, &launch_level);
+    const int rc = round_run(search, attempt_stage(target->proposals.count - 1), &field, err);
+    candidate_clear(&launch_level);
+    field_clear(&field);
+    return rc;
+}
+
+/* Sets `done` once there is nothing more to do within the budget. */
+static int confirmation_step(struct search *search, double stop_at_s, bool *done, struct error *err)
+{
+    const struct target *target = search->target;
+    const size_t attempts = target->proposals.count;
+    const struct proposal *proposal = &target->proposals.items[attempts - 1];
+    struct confirmation confirmation = confirmation_judge(search->results, target, attempts - 1);
+    const double rest_s = (double)((size_t)proposal->rounds - confirmation.pairs.rounds) * 3 *
+                          schedule_launch_seconds(search, STAGE_CONFIRM);
+    int rc;
+
+    *done = true;
+    if (confirmation.outcome == OUTCOME_UNFINISHED && target_seconds(target) < stop_at_s) {
+        rc = confirmation_round_run(search, err);
+        *done = false;
+    } else if (confirmation.outcome == OUTCOME_UNFINISHED)
+        rc = search_end_short(search, "to finish confirming", target_seconds(target) + rest_s, err);
+    else if (confirmation.outcome == OUTCOME_FAILED && confirmation.survivors.count &&
+             attempts < MOST_ATTEMPTS) {
+        rc = propose(search, &confirmation.survivors, proposal->scope,
+                     confirmation_rounds(confirmation.whole.gain.median, confirmation.whole.spread), err);
+        *done = target->proposals.count == attempts;
+    } else
+        rc = search_end(search, ENDING_COMPLETE, NULL, err);
+    confirmation_clear(&confirmation);
+    return rc;
+}
+
+int search_run(struct search *search, struct error *err)
+{
+    struct target *target = search->target;
+    /* Counted from now, so that running the same command again always gets further. */
+    const double stop_at_s = target_seconds(target) + search->budget_s * BUDGET_TOLERANCE;
+    bool done = false;
+
+    if (target->ending == ENDING_COMPLETE)
+        return 0;
+    target_clear_exclusions(target);
+    ARRAY_FOREACH (const struct exclusion, exclusion, search->space->exclusions)
+        target_exclude(target, exclusion->setting, exclusion->status, exclusion->detail);
+    if (search_calibrate(search, err))
+        return -1;
+    if (!target->proposals.count && schedule_least_seconds(search) > search->budget_s)
+        return search_end_short(search, "for any conclusion", 2 * schedule_least_seconds(search), err);
+    if (!target->proposals.count && first_proposal_make(search, err))
+        return -1;
+    struct standings standings = standings_compute(search->results, target);
+    untried_exclude(search, &standings);
+    standings_clear(&standings);
+    while (target->proposals.count && !done)
+        if (confirmation_step(search, stop_at_s, &done, err))
+            return -1;
+    return 0;
+}

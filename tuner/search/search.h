@@ -1,0 +1,31 @@
+/* The search for one library and shape. Every step is decided from the stored results alone, so a search that
+ * was cut short goes on from where it was. */
+#ifndef TUNER_SEARCH_SEARCH_H
+#define TUNER_SEARCH_SEARCH_H
+
+#include "common/random.h"
+#include "tuner/search/progress.h"
+#include "tuner/search/space.h"
+#include "tuner/store/journal.h"
+
+/* The pointers are borrowed. */
+struct search {
+    const struct plan *plan;
+    const struct space *space;
+    struct runner *runner;
+    struct results *results;
+    struct target *target; /* with its survey */
+    struct journal *journal;
+    struct progress *progress;
+    struct random random;
+    double budget_s; /* for this target, over all its allocations */
+    double later_s;  /* what the targets after this one are expected to take */
+};
+
+/* Races, tunes algorithms and confirms, until it has an answer or the budget is spent.
+ * Fails if the default does not work, on an interrupt, or if results cannot be stored. */
+int search_run(struct search *search, struct error *err);
+/* Makes the first launch of the default, unless there is one, so that the time can be estimated. */
+int search_calibrate(struct search *search, struct error *err);
+
+#endif

@@ -1,0 +1,162 @@
+#include "tuner/search/space.h"
+
+#include "tuner/launch/ucx_log.h"
+#include "tuner/plan/environment.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Between the powers of two, so that the commonest message sizes do not sit on the edge. */
+static const char *const rendezvous_thresholds[] = { "12k", "48k", "96k", "384k", "inf" };
+
+/* Takes over `label`. */
+static void space_exclude(struct space *space, char *label, enum status status, const char *detail)
+{
+    *ARRAY_APPEND(space->exclusions) = (struct exclusion){ label, status, xstrdup(detail) };
+}
+
+static void setting_offer(struct space *space, const struct bench_runner *surveyed,
+                          const struct setting *setting)
+{
+    const bool is_transport =
+        setting->knob == KNOB_VARIABLE && setting->value && !strcmp(setting->name, "UCX_TLS");
+
+    if (setting->knob == KNOB_VARIABLE &&
+        same_text(setting->value, environment_get(&surveyed->environment, setting->name))) {
+        space_exclude(space, setting_label(setting), STATUS_SKIPPED, "the default already has it");
+        return;
+    }
+    if (is_ucx_variable(setting) && !surveyed->survey.ucx) {
+        space_exclude(space, setting_label(setting), STATUS_SKIPPED, "this library does not load UCX");
+        return;
+    }
+    if (is_transport && surveyed->shape.nodes == 1 &&
+        !transports_reach_other_nodes(&surveyed->transports, setting->value))
+        space_exclude(space, setting_label(setting), STATUS_OK,
+                      "it names no network transport, so it would break a job on several nodes");
+    setting_copy(setting, ARRAY_APPEND(space->settings));
+}
+
+static void value_offer(struct space *space, const struct bench_runner *surveyed, enum knob knob,
+                        const char *name, const char *value)
+{
+    /* A variable that the plan fixes is not ours to vary. */
+    if (!candidate_find(&surveyed->workplace->plan->env, knob, name))
+        setting_offer(space, surveyed,
+                      &(struct setting){ .knob = knob, .name = (char *)name, .value = (char *)value });
+}
+
+static void placements_offer(struct space *space, const struct bench_runner *surveyed)
+{
+    const struct survey *survey = &surveyed->survey;
+
+    value_offer(space, surveyed, KNOB_BIND, "bind", "core");
+    value_offer(space, surveyed, KNOB_BIND, "bind", "none");
+    if (survey->cpus > survey->cores)
+        value_offer(space, surveyed, KNOB_BIND, "bind", "hwthread");
+    if (survey->numa_domains > survey->sockets)
+        value_offer(space, surveyed, KNOB_BIND, "bind", "numa");
+    if (survey->sockets > 1)
+        value_offer(space, surveyed, KNOB_BIND, "bind", "socket");
+}
+
+static void ucx_offer(struct space *space, const struct bench_runner *surveyed)
+{
+    const struct sizes *sizes = &surveyed->workplace->plan->sizes;
+    struct strlist values = { 0 };
+
+    if (!surveyed->survey.ucx || !surveyed->transports.count)
+        space_exclude(space, xstrdup(surveyed->survey.ucx ? "UCX_TLS" : "UCX_TLS, UCX_RNDV_THRESH"),
+                      STATUS_SKIPPED,
+                      surveyed->survey.ucx ? "no working ucx_info was found to list the transports"
+                                           : "this library does not load UCX");
+    if (!surveyed->survey.ucx)
+        return;
+    transports_choices(&surveyed->transports, surveyed->shape.nodes, &values);
+    for (size_t i = 0; i < values.count; i++)
+        value_offer(space, surveyed, KNOB_VARIABLE, "UCX_TLS", values.items[i]);
+    for (size_t i = 0; i < COUNT_OF(rendezvous_thresholds); i++) {
+        struct error infinite;
+        size_t bytes = SIZE_MAX;
+
+        value_offer(space, surveyed, KNOB_VARIABLE, "UCX_RNDV_THRESH", rendezvous_thresholds[i]);
+        /* The sizes measured cannot tell a higher threshold from this one. */
+        if (!bytes_parse(rendezvous_thresholds[i], &bytes, &infinite) &&
+            bytes > sizes->items[sizes->count - 1])
+            break;
+    }
+    strlist_clear(&values);
+}
+
+static void algorithm_offer(struct space *space, const struct bench_runner *surveyed, const char *collective,
+                            const char *name)
+{
+    const struct rule_terms terms =
+        surveyed->family->rule_terms(&surveyed->library, &surveyed->shape, collective, name);
+
+    if (terms.refusal)
+        space_exclude(space, xformat("%s=%s", collective, name), STATUS_SKIPPED, terms.refusal);
+    else
+        *ARRAY_APPEND(space->algorithms) =
+            (struct algorithm_choice){ xstrdup(collective), xstrdup(name), terms.by_size };
+}
+
+static int algorithms_offer(struct space *space, const struct plan *plan, const struct bench_runner *surveyed,
+                            struct error *err)
+{
+    const struct strlist *offered = &surveyed->found.output.algorithms;
+
+    if (!surveyed->family->rule_terms || !offered->count) {
+        if (plan->vary.all_algorithms || plan->vary.algorithms.count)
+            space_exclude(space, xstrdup("algorithms"), STATUS_SKIPPED,
+                          "mpituner cannot choose this library's algorithms");
+        return 0;
+    }
+    for (size_t i = 0; plan->libraries.count == 1 && i < plan->vary.algorithms.count; i++) {
+        const char *named = plan->vary.algorithms.items[i];
+
+        if (strcmp(strchr(named, ':'), ":all") != 0 && !strlist_contains(offered, named)) {
+            fail_unknown(err, "algorithm", named, (const char *const *)offered->items);
+            return fail_within(err, "vary: algorithms: %s", surveyed->survey.library);
+        }
+    }
+    for (size_t i = 0; i < offered->count; i++) {
+        const char *name = strchr(offered->items[i], ':') + 1;
+        char *collective = xstrndup(offered->items[i], (size_t)(name - 1 - offered->items[i]));
+
+        if (plan_varies_algorithm(plan, collective, name))
+            algorithm_offer(space, surveyed, collective, name);
+        free(collective);
+    }
+    return 0;
+}
+
+int space_build(const struct plan *plan, const struct bench_runner *surveyed, struct space *space,
+                struct error *err)
+{
+    if (plan->vary.all_that_is_sensible) {
+        placements_offer(space, surveyed);
+        ucx_offer(space, surveyed);
+    }
+    ARRAY_FOREACH (const struct setting, setting, plan->vary.settings)
+        setting_offer(space, surveyed, setting);
+    return algorithms_offer(space, plan, surveyed, err);
+}
+
+void space_clear(struct space *space)
+{
+    ARRAY_FOREACH (struct setting, setting, space->settings)
+        setting_clear(setting);
+    ARRAY_FOREACH (struct algorithm_choice, choice, space->algorithms) {
+        free(choice->collective);
+        free(choice->name);
+    }
+    ARRAY_FOREACH (struct exclusion, exclusion, space->exclusions) {
+        free(exclusion->setting);
+        free(exclusion->detail);
+    }
+    free(space->settings.items);
+    free(space->algorithms.items);
+    free(space->exclusions.items);
+    *space = (struct space){ 0 };
+}

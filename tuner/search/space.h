@@ -1,0 +1,21 @@
+/* The settings that a search may try: what the plan names, or all that is sensible on this system. */
+#ifndef TUNER_SEARCH_SPACE_H
+#define TUNER_SEARCH_SPACE_H
+
+#include "tuner/analysis/rules.h"
+#include "tuner/launch/bench_runner.h"
+
+/* All zeroes is empty. */
+struct space {
+    ARRAY_OF(struct setting) settings; /* launch-level */
+    struct algorithm_choices algorithms;
+    /* With a usable status, the setting is measured but never advised. */
+    ARRAY_OF(struct exclusion) exclusions;
+};
+
+/* Fails if the plan names an algorithm that the surveyed library lacks. */
+int space_build(const struct plan *plan, const struct bench_runner *surveyed, struct space *space,
+                struct error *err);
+void space_clear(struct space *space);
+
+#endif
