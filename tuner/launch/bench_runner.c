@@ -65,7 +65,8 @@ static int launch_make(const struct bench_runner *runner, const struct trial *tr
                                            .stall_s = timeout_s > 0 ? INFINITY : stall_s };
     struct error misplaced;
 
-    if (bench_launch(&request, workplace->results, result, launch, err))
+    if (tuning_files_check(workplace->tuning_directory, trial->recipe, err) ||
+        bench_launch(&request, workplace->results, result, launch, err))
         return -1;
     if (launch->status == STATUS_OK && layout_check_shape(&result->output.layout, &runner->shape, &misplaced))
         launch_worsen(launch, STATUS_IGNORED, misplaced.text);

@@ -5,8 +5,11 @@
 #include "tuner/store/journal.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
+
+enum { MOST_TUNING_BYTES = 16 << 20 };
 
 char *sweep_plan_path(const char *directory)
 {
@@ -102,6 +105,31 @@ int tuning_files_store(const char *tuning_directory, const struct recipe *recipe
 
         if (!rc && variable->file_text && access(path, F_OK))
             rc = directory_create(tuning_directory, err) ? -1 : file_replace(path, variable->file_text, err);
+        free(path);
+    }
+    return rc;
+}
+
+int tuning_files_check(const char *tuning_directory, const struct recipe *recipe, struct error *err)
+{
+    int rc = 0;
+
+    ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables) {
+        if (rc || !variable->names_file)
+            continue;
+        char *path = recipe_value(variable, tuning_directory),
+             *text = file_read(path, MOST_TUNING_BYTES, NULL, err);
+        const char *kind = strchr(variable->value, '-');
+        struct recipe renamed = { 0 };
+
+        /* A file's name starts with a hash of its text. */
+        recipe_set_file(&renamed, variable->name, kind ? kind + 1 : "", text ? text : "");
+        if (!text)
+            rc = fail(err, "%s; copy a sweep together with its tuning folder", err->text);
+        else if (!same_text(renamed.variables.items[0].value, variable->value))
+            rc = fail(err, "%s has been changed since it was written; restore it, or sweep again", path);
+        recipe_clear(&renamed);
+        free(text);
         free(path);
     }
     return rc;

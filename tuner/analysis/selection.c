@@ -1,0 +1,109 @@
+#include "tuner/analysis/selection.h"
+
+#include "tuner/store/directory.h"
+
+#include <stdlib.h>
+
+static const struct dimension {
+    const char *option;
+    size_t offset;
+} dimensions[] = {
+    { "--nodes", offsetof(struct shape, nodes) },
+    { "--ranks-per-node", offsetof(struct shape, ranks_per_node) },
+    { "--threads-per-rank", offsetof(struct shape, threads_per_rank) },
+    { "--gpus-per-node", offsetof(struct shape, gpus_per_node) },
+};
+
+static int count_along(const struct shape *shape, const struct dimension *dimension)
+{
+    return *(const int *)((const char *)shape + dimension->offset);
+}
+
+static bool shape_matches(const struct shape *shape, const struct shape *wanted)
+{
+    for (const struct dimension *dimension = dimensions; dimension < dimensions + COUNT_OF(dimensions);
+         dimension++)
+        if (count_along(wanted, dimension) != ANY_COUNT &&
+            count_along(wanted, dimension) != count_along(shape, dimension))
+            return false;
+    return true;
+}
+
+static int fail_unmatched(const struct results *results, const struct wanted *wanted, struct error *err)
+{
+    struct strlist names = { 0 }, shapes = { 0 };
+
+    ARRAY_FOREACH (struct target *const, target, results->targets) {
+        strlist_add_once(&names, (*target)->mpi);
+        if (!wanted->mpi || same_text(wanted->mpi, (*target)->mpi))
+            strlist_add_once(&shapes, shape_format(&(*target)->shape).text);
+    }
+    char *list = strlist_join(&shapes, "; ");
+    if (shapes.count)
+        fail(err, "that shape was not measured; this sweep has %s", list);
+    else
+        fail_unknown(err, "library", wanted->mpi, (const char *const *)names.items);
+    free(list);
+    strlist_clear(&names);
+    strlist_clear(&shapes);
+    return -1;
+}
+
+int selection_make(const struct results *results, const struct wanted *wanted, struct selection *selection,
+                   struct error *err)
+{
+    *selection =
+        (struct selection){ .results = results, .tuning_directory = sweep_tuning_directory(results) };
+    ARRAY_FOREACH (struct target *const, target, results->targets)
+        if ((!wanted->mpi || same_text(wanted->mpi, (*target)->mpi)) &&
+            shape_matches(&(*target)->shape, &wanted->shape))
+            *ARRAY_APPEND(selection->advice) = advice_derive(results, *target);
+    return selection->advice.count ? 0 : fail_unmatched(results, wanted, err);
+}
+
+void selection_clear(struct selection *selection)
+{
+    ARRAY_FOREACH (struct advice, advice, selection->advice)
+        advice_clear(advice);
+    free(selection->advice.items);
+    free(selection->tuning_directory);
+    *selection = (struct selection){ 0 };
+}
+
+/* Adds "--option a|b" if there is more than one value. Clears `values`. */
+static void choice_add(const char *option, struct strlist *values, struct strlist *choices)
+{
+    char *list = strlist_join(values, "|");
+
+    if (values->count > 1)
+        strlist_addf(choices, "%s %s", option, list);
+    free(list);
+    strlist_clear(values);
+}
+
+int selection_check_single(const struct selection *selection, struct error *err)
+{
+    struct strlist choices = { 0 }, values = { 0 };
+
+    if (selection->advice.count == 1)
+        return 0;
+    ARRAY_FOREACH (const struct advice, advice, selection->advice)
+        strlist_add_once(&values, advice->target->mpi);
+    choice_add("--mpi", &values, &choices);
+    for (const struct dimension *dimension = dimensions; dimension < dimensions + COUNT_OF(dimensions);
+         dimension++) {
+        ARRAY_FOREACH (const struct advice, advice, selection->advice) {
+            char count[16];
+
+            snprintf(count, sizeof count, "%d", count_along(&advice->target->shape, dimension));
+            strlist_add_once(&values, count);
+        }
+        choice_add(dimension->option, &values, &choices);
+    }
+    char *list = strlist_join(&choices, " and ");
+    fail_input(err, "this format holds one piece of advice, and there are %zu; choose with %s",
+               selection->advice.count, list);
+    free(list);
+    strlist_clear(&choices);
+    return -1;
+}

@@ -1,0 +1,28 @@
+/* The advice that a user asked for, out of all that a sweep holds. */
+#ifndef TUNER_ANALYSIS_SELECTION_H
+#define TUNER_ANALYSIS_SELECTION_H
+
+#include "tuner/analysis/advice.h"
+
+/* NULL and ANY_COUNT match anything. */
+enum { ANY_COUNT = -1 };
+struct wanted {
+    const char *mpi;
+    struct shape shape;
+};
+#define WANT_ALL ((struct wanted){ NULL, { ANY_COUNT, ANY_COUNT, ANY_COUNT, ANY_COUNT } })
+
+struct selection {
+    const struct results *results; /* borrowed */
+    ARRAY_OF(struct advice) advice;
+    char *tuning_directory;
+};
+
+/* Fails if no target matches. Free with selection_clear(), also after a failure. */
+int selection_make(const struct results *results, const struct wanted *wanted, struct selection *selection,
+                   struct error *err);
+void selection_clear(struct selection *selection);
+/* Fails, naming the options that would help, unless there is exactly one piece of advice. */
+int selection_check_single(const struct selection *selection, struct error *err);
+
+#endif

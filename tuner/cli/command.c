@@ -1,0 +1,3 @@
+#include "tuner/cli/command.h"
+
+const char *const output_format_names[] = { "text", "json", NULL };

@@ -1,0 +1,28 @@
+/* The commands of mpituner. Each is one file and one row in main.c. */
+#ifndef TUNER_CLI_COMMAND_H
+#define TUNER_CLI_COMMAND_H
+
+#include "common/options.h"
+
+struct command {
+    struct command_spec spec;
+    size_t config_size;
+    size_t least_operands;
+    size_t most_operands;
+    /* Returns an exit status, or -1 with `err` set. */
+    int (*run)(const void *config, const struct strlist *operands, struct error *err);
+};
+
+extern const struct command init_command, sweep_command, recommend_command, export_command;
+
+/* For the option --format of a command that prints findings. */
+enum output_format { OUTPUT_TEXT, OUTPUT_JSON };
+extern const char *const output_format_names[];
+#define OPTION_FORMAT(config_type)                                                                           \
+    {                                                                                                        \
+        .name = "format", .value_name = "FORMAT", .parse = option_choice,                                    \
+        .offset = offsetof(config_type, format), .fallback = "text", .choices = output_format_names,         \
+        .help = "how to print the result"                                                                    \
+    }
+
+#endif

@@ -1,0 +1,40 @@
+#include "tuner/render/export.h"
+#include "tuner/cli/command.h"
+#include "tuner/store/directory.h"
+
+struct export_config {
+    enum export_format format;
+};
+
+static const char *const format_names[] = { "csv", "json", NULL };
+
+static const struct option_spec options[] = {
+    { .name = "format",
+      .value_name = "FORMAT",
+      .parse = option_choice,
+      .offset = offsetof(struct export_config, format),
+      .fallback = "csv",
+      .choices = format_names,
+      .help = "how to print the rows" },
+    { 0 },
+};
+
+static int export_run(const void *config, const struct strlist *operands, struct error *err)
+{
+    struct results *results = sweep_directory_read(operands->items[0], err);
+
+    if (!results)
+        return -1;
+    export_write(results, ((const struct export_config *)config)->format, stdout);
+    results_destroy(results);
+    return EXIT_DONE;
+}
+
+const struct command export_command = {
+    { "mpituner export", "DIR [OPTIONS]", "Print every timing of a sweep as CSV.",
+      "mpituner export results/node > timings.csv", options },
+    sizeof(struct export_config),
+    1,
+    1,
+    export_run,
+};

@@ -1,0 +1,99 @@
+#include "common/memory.h"
+#include "common/version.h"
+#include "tuner/cli/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PROGRAM "mpituner"
+
+static const struct command *const commands[] = { &init_command, &sweep_command, &recommend_command,
+                                                  &export_command };
+
+static const char *command_word(const struct command *command)
+{
+    return command->spec.name + strlen(PROGRAM " ");
+}
+
+static void overview_print(FILE *out)
+{
+    fputs("Usage: " PROGRAM " COMMAND [OPTIONS]\n\nFinds MPI launch settings that take effect, compute "
+                            "correctly and are faster.\n\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-11s %s\n", command_word(commands[i]), commands[i]->spec.summary);
+    fputs("\n`" PROGRAM " COMMAND --help` lists a command's options. To tune this machine: " PROGRAM
+          " sweep\n"
+          "Exit status: 0 done, 1 could not do it, 2 bad usage or input, 3 done and found a problem.\n",
+          out);
+}
+
+static const struct command *command_find(const char *word, struct error *err)
+{
+    const char *words[COUNT_OF(commands) + 1] = { NULL };
+
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (!strcmp(words[i] = command_word(commands[i]), word))
+            return commands[i];
+    fail_unknown(err, "command", word, words);
+    return NULL;
+}
+
+static int command_run(const struct command *command, int argc, char **argv, struct error *err)
+{
+    const struct command_spec *spec = &command->spec;
+    void *config = xcalloc(1, command->config_size);
+    struct strlist operands = { 0 };
+    const enum options_outcome outcome = options_parse(spec, argc, argv, config, &operands, err);
+    int status = -1;
+
+    if (outcome == OPTIONS_HELP) {
+        options_print_help(spec, stdout);
+        status = EXIT_DONE;
+    } else if (outcome == OPTIONS_READ && operands.count < command->least_operands)
+        fail_input(err, "too few arguments; usage: %s %s", spec->name, spec->usage);
+    else if (outcome == OPTIONS_READ && operands.count > command->most_operands)
+        fail_input(err, "unexpected argument \"%s\"; usage: %s %s", operands.items[command->most_operands],
+                   spec->name, spec->usage);
+    else if (outcome == OPTIONS_READ)
+        status = command->run(config, &operands, err);
+    strlist_clear(&operands);
+    free(config);
+    return status;
+}
+
+static int dispatch(int argc, char **argv, struct error *err)
+{
+    static const char *const help_words[] = { "--help", "-h", "help", NULL };
+
+    if (argc < 2) {
+        overview_print(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    const bool wants_help = is_one_of(argv[1], help_words);
+    if (!strcmp(argv[1], "--version"))
+        puts(PROGRAM " " MPITUNER_VERSION);
+    else if (wants_help && argc == 2)
+        overview_print(stdout);
+    else {
+        const struct command *command = command_find(argv[1 + wants_help], err);
+
+        if (!command || !wants_help)
+            return command ? command_run(command, argc - 1, argv + 1, err) : -1;
+        options_print_help(&command->spec, stdout);
+    }
+    return EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    struct error err = { 0 };
+    int status = dispatch(argc, argv, &err);
+
+    if (status >= 0 && (fflush(stdout) || ferror(stdout)))
+        status = fail_errno(&err, "cannot write the output");
+    if (status >= 0)
+        return status;
+    fprintf(stderr, PROGRAM ": %s\n", err.text);
+    return (int)err.exit_status;
+}

@@ -1,0 +1,152 @@
+#include "tuner/cli/preview.h"
+
+#include "tuner/render/prose.h"
+#include "tuner/render/shell.h"
+#include "tuner/search/schedule.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static char *command_line(const struct recipe *recipe)
+{
+    struct strlist commands = { 0 };
+
+    shell_preparation(recipe, "", &commands);
+    strlist_take(&commands, shell_launch(recipe));
+    char *joined = strlist_join(&commands, "; "), *line = xformat("%s mpituner-bench", joined);
+    free(joined);
+    strlist_clear(&commands);
+    return line;
+}
+
+static void skipped_add(cJSON *object, const char *setting, const char *detail)
+{
+    cJSON *item = json_append_object(cJSON_GetObjectItemCaseSensitive(object, "skipped"));
+
+    json_add_text(item, "setting", setting);
+    json_add_text(item, "detail", detail);
+}
+
+static void candidate_add(cJSON *object, struct runner *runner, const struct candidate *candidate)
+{
+    char *label = candidate_label(candidate);
+    struct recipe recipe = { 0 };
+    struct error refusal;
+
+    if (runner->recipe(runner, candidate, &recipe, &refusal))
+        skipped_add(object, label, refusal.text);
+    else {
+        cJSON *item = json_append_object(cJSON_GetObjectItemCaseSensitive(object, "candidates"));
+        char *line = command_line(&recipe);
+
+        json_add_text(item, "settings", label);
+        json_add_text(item, "command", line);
+        free(line);
+    }
+    recipe_clear(&recipe);
+    free(label);
+}
+
+static void search_describe(const struct search *search, cJSON *object)
+{
+    const struct survey *survey = target_survey(search->target);
+    cJSON *algorithms = cJSON_AddObjectToObject(object, "algorithms");
+
+    json_add_text(object, "library", survey->library);
+    cJSON_AddItemToObject(object, "warnings", json_from_strings(&survey->warnings));
+    cJSON_AddArrayToObject(object, "candidates");
+    cJSON_AddArrayToObject(object, "skipped");
+    candidate_add(object, search->runner, &(struct candidate){ 0 });
+    ARRAY_FOREACH (struct setting, setting, search->space->settings)
+        candidate_add(object, search->runner, &(struct candidate){ setting, 1 });
+    ARRAY_FOREACH (const struct algorithm_choice, choice, search->space->algorithms) {
+        cJSON *names = cJSON_GetObjectItemCaseSensitive(algorithms, choice->collective);
+
+        cJSON_AddItemToArray(names ? names : cJSON_AddArrayToObject(algorithms, choice->collective),
+                             cJSON_CreateString(choice->name));
+    }
+    ARRAY_FOREACH (const struct exclusion, exclusion, search->space->exclusions)
+        if (!status_is_usable(exclusion->status))
+            skipped_add(object, exclusion->setting, exclusion->detail);
+    cJSON_AddNumberToObject(object, "budget_s", round(search->budget_s));
+    cJSON_AddNumberToObject(object, "least_s", ceil(schedule_least_seconds(search)));
+    cJSON_AddNumberToObject(object, "expected_s", ceil(schedule_total_seconds(search)));
+}
+
+static void algorithms_print(const cJSON *algorithms)
+{
+    const cJSON *collective;
+
+    fputs(algorithms->child ? "\nAlgorithms, timed under the leading candidate\n" : "", stdout);
+    cJSON_ArrayForEach (collective, algorithms) {
+        struct strlist names = { 0 };
+
+        json_read_strings(collective, &names);
+        char *list = strlist_join(&names, ", ");
+        prose_print(stdout, 4, "  %s: %s", collective->string, list);
+        free(list);
+        strlist_clear(&names);
+    }
+}
+
+static void search_print(const struct contest *contest, const cJSON *object)
+{
+    const double least_s = json_number(object, "least_s", 0), budget_s = json_number(object, "budget_s", 0);
+    const cJSON *item;
+
+    prose_print(stdout, 0, "%s (%s) on %s", contest->mpi, json_text(object, "library"),
+                shape_format(&contest->shape).text);
+    cJSON_ArrayForEach (item, json_get(object, "warnings"))
+        prose_print(stdout, 4, "  warning: %s", item->valuestring);
+    puts("\nCandidates; the promising ones are also combined");
+    cJSON_ArrayForEach (item, json_get(object, "candidates"))
+        printf("  %-30s  %s\n", json_text(item, "settings"), json_text(item, "command"));
+    algorithms_print(json_get(object, "algorithms"));
+    fputs(json_get(object, "skipped")->child ? "\nSkipped\n" : "", stdout);
+    cJSON_ArrayForEach (item, json_get(object, "skipped"))
+        prose_print(stdout, 4, "  %s: %s", json_text(item, "setting"), json_text(item, "detail"));
+    if (least_s > budget_s)
+        printf("\nIts budget of %s is too small for any conclusion, which takes at least %s.\n",
+               duration_format(budget_s).text, duration_format(least_s).text);
+    putchar('\n');
+}
+
+int preview_print(struct sweep *sweep, enum output_format format, struct error *err)
+{
+    cJSON *root = checked(cJSON_CreateObject());
+    double expected_s = 0;
+
+    cJSON_AddNumberToObject(root, "format", 1);
+    cJSON *searches = cJSON_AddArrayToObject(root, "searches");
+    ARRAY_FOREACH (const struct contest, contest, sweep->contests) {
+        cJSON *object = json_append_object(searches);
+
+        json_add_text(object, "mpi", contest->mpi);
+        shape_write(&contest->shape, object);
+        json_add_text(object, "failure", contest->failure);
+        if (contest->failure && format == OUTPUT_TEXT)
+            prose_print(stdout, 4, "%s on %s is left out: %s", contest->mpi,
+                        shape_format(&contest->shape).text, contest->failure);
+        if (contest->failure)
+            continue;
+        struct search search = sweep_search(sweep, contest);
+        search.budget_s = sweep_equal_share(sweep, contest);
+        if (search_calibrate(&search, err)) {
+            cJSON_Delete(root);
+            return -1;
+        }
+        search_describe(&search, object);
+        expected_s += json_number(object, "expected_s", 0);
+        if (format == OUTPUT_TEXT)
+            search_print(contest, object);
+    }
+    cJSON_AddNumberToObject(root, "expected_s", expected_s);
+    if (format == OUTPUT_JSON)
+        json_write_indented(root, stdout);
+    else {
+        printf("Expected time: about %s, of a budget of %s per node count.\n",
+               duration_format(expected_s).text, duration_format(sweep->request.budget_s).text);
+        cJSON_Delete(root);
+    }
+    return 0;
+}

@@ -1,0 +1,97 @@
+#include "tuner/cli/recommend.h"
+
+#include "tuner/cli/command.h"
+#include "tuner/render/advice_format.h"
+#include "tuner/store/directory.h"
+
+#define SHAPE_OPTION(option, member, parser, text)                                                           \
+    {                                                                                                        \
+        .name = (option), .value_name = "N", .parse = (parser),                                              \
+        .offset = offsetof(struct recommend_config, wanted.shape.member), .help = (text)                     \
+    }
+
+/* Stored one too high, since an option that was not given is zero. */
+static int gpus_parse(const struct option_spec *spec, const char *text, void *field, struct error *err)
+{
+    if (option_whole(spec, text, field, err))
+        return -1;
+    *(int *)field += *(int *)field < INT32_MAX;
+    return 0;
+}
+
+static const struct option_spec options[] = {
+    { .name = "format",
+      .value_name = "FORMAT",
+      .parse = option_text,
+      .offset = offsetof(struct recommend_config, format),
+      .fallback = "text",
+      .help = "text, json, or sh for eval" },
+    { .name = "mpi",
+      .value_name = "NAME",
+      .parse = option_text,
+      .offset = offsetof(struct recommend_config, wanted.mpi),
+      .help = "only for this library" },
+    SHAPE_OPTION("nodes", nodes, option_count, "only for this many nodes"),
+    SHAPE_OPTION("ranks-per-node", ranks_per_node, option_count, "only for this many ranks on each node"),
+    SHAPE_OPTION("threads-per-rank", threads_per_rank, option_count,
+                 "only for this many threads in each rank"),
+    SHAPE_OPTION("gpus-per-node", gpus_per_node, gpus_parse, "only for this many GPUs on each node"),
+    { 0 },
+};
+
+static int script_check(const struct selection *selection, struct error *err)
+{
+    const struct advice *advice = selection->advice.items;
+
+    if (selection_check_single(selection, err))
+        return -1;
+    if (!advice->recipe->launch.count)
+        return fail(err, "there is no launch line for %s: %s", advice->target->mpi,
+                    advice->target->ending_note ? advice->target->ending_note : "it never ran");
+    if (advice->verdict == VERDICT_INSUFFICIENT_DATA)
+        fputs("mpituner: warning: there is not enough data for advice, so this is the default launch\n",
+              stderr);
+    return 0;
+}
+
+int recommend_print(const struct results *results, const struct recommend_config *config, struct error *err)
+{
+    const struct advice_format *format = advice_format_find(config->format, err);
+    struct selection selection = { 0 };
+    bool failed = !format || selection_make(results, &config->wanted, &selection, err) ||
+                  (format->is_script && script_check(&selection, err));
+
+    ARRAY_FOREACH (const struct advice, advice, selection.advice)
+        failed = failed || tuning_files_check(selection.tuning_directory, advice->recipe, err);
+    failed = failed || format->write(&selection, stdout, err);
+    selection_clear(&selection);
+    return failed ? -1 : 0;
+}
+
+static int or_any(int count)
+{
+    return count ? count : ANY_COUNT;
+}
+
+static int recommend_run(const void *given, const struct strlist *operands, struct error *err)
+{
+    struct recommend_config config = *(const struct recommend_config *)given;
+    const struct shape shape = config.wanted.shape;
+    struct results *results = sweep_directory_read(operands->items[0], err);
+
+    config.wanted.shape =
+        (struct shape){ or_any(shape.nodes), or_any(shape.ranks_per_node), or_any(shape.threads_per_rank),
+                        shape.gpus_per_node ? shape.gpus_per_node - 1 : ANY_COUNT };
+    const int rc = results ? recommend_print(results, &config, err) : -1;
+    results_destroy(results);
+    return rc;
+}
+
+const struct command recommend_command = {
+    { "mpituner recommend", "DIR [OPTIONS]", "Print the launch settings that a sweep found.",
+      "eval \"$(mpituner recommend results/node --format sh)\"; mpituner_launch ./program", options },
+    sizeof(struct recommend_config),
+    1,
+    1,
+    recommend_run,
+};

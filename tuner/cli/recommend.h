@@ -1,0 +1,14 @@
+#ifndef TUNER_CLI_RECOMMEND_H
+#define TUNER_CLI_RECOMMEND_H
+
+#include "tuner/analysis/selection.h"
+
+struct recommend_config {
+    const char *format;
+    struct wanted wanted;
+};
+
+/* Prints advice on standard output. */
+int recommend_print(const struct results *results, const struct recommend_config *config, struct error *err);
+
+#endif

@@ -1,0 +1,104 @@
+#include "tuner/search/sweep.h"
+#include "tuner/cli/command.h"
+#include "tuner/cli/preview.h"
+#include "tuner/cli/recommend.h"
+#include "tuner/launch/process.h"
+#include "tuner/render/shell.h"
+#include "tuner/store/directory.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct sweep_config {
+    const char *directory;
+    double budget_s;
+    bool dry_run;
+    bool here;
+    enum output_format format;
+};
+
+static const struct option_spec options[] = {
+    { .name = "output",
+      .letter = 'o',
+      .value_name = "DIR",
+      .parse = option_text,
+      .offset = offsetof(struct sweep_config, directory),
+      .help = "the sweep's directory, new or to resume; by default a new one in ./results" },
+    { .name = "budget",
+      .value_name = "TIME",
+      .parse = option_duration,
+      .offset = offsetof(struct sweep_config, budget_s),
+      .help = "wall time per node count, such as 90s or 2h; replaces the plan's" },
+    { .name = "dry-run",
+      .parse = option_flag,
+      .offset = offsetof(struct sweep_config, dry_run),
+      .help = "print the candidates, launch lines and expected time, and store nothing" },
+    { .name = "here",
+      .parse = option_flag,
+      .offset = offsetof(struct sweep_config, here),
+      .help = "measure on this machine even if it is a login node" },
+    OPTION_FORMAT(struct sweep_config),
+    { 0 },
+};
+
+static int sweep_finish(struct sweep *sweep, const struct sweep_config *config, const char *plan_path,
+                        struct error *err)
+{
+    const double started = monotonic_seconds();
+    const int rc = sweep_run(sweep, err);
+    char *directory = shell_quote(sweep->request.directory),
+         *plan = plan_path ? shell_quote(plan_path) : NULL;
+
+    progress_finish(sweep->request.progress);
+    if (rc && results_hold_timings(sweep->results))
+        fail(err, "%s. No finished launch is lost; to continue: mpituner sweep%s%s -o %s%s", err->text,
+             plan ? " " : "", plan ? plan : "", directory, config->here ? " --here" : "");
+    if (!rc)
+        fprintf(stderr, "Done in %s. The results are in %s\n\n",
+                duration_format(monotonic_seconds() - started).text, directory);
+    free(directory);
+    free(plan);
+    return rc ? -1
+              : recommend_print(sweep->results,
+                                &(struct recommend_config){ output_format_names[config->format], WANT_ALL },
+                                err);
+}
+
+static int sweep_command_run(const void *given, const struct strlist *operands, struct error *err)
+{
+    const struct sweep_config *config = given;
+    const char *plan_path = operands->count ? operands->items[0] : NULL;
+    struct plan *plan = plan_path ? plan_load(plan_path, err) : plan_parse("{}\n", err);
+    struct progress progress = progress_create(stderr);
+
+    if (!plan)
+        return -1;
+    char *invented = config->directory || config->dry_run ? NULL : sweep_directory_invent();
+    const struct sweep_request request = {
+        .plan = plan,
+        .directory = config->directory && !config->dry_run ? config->directory : invented,
+        .budget_s = config->budget_s > 0 ? config->budget_s : plan->budget_s,
+        .progress = &progress
+    };
+    process_catch_signals();
+    struct sweep *sweep = sweep_open(&request, err);
+    const int rc = !sweep            ? -1
+                   : config->dry_run ? preview_print(sweep, config->format, err)
+                                     : sweep_finish(sweep, config, plan_path, err);
+    sweep_close(sweep);
+    if (invented && !sweep)
+        rmdir(invented);
+    free(invented);
+    plan_destroy(plan);
+    return rc;
+}
+
+const struct command sweep_command = {
+    { "mpituner sweep", "[PLAN] [OPTIONS]",
+      "Measure on this machine or in this allocation, and print the advice.",
+      "mpituner sweep plan.json -o results/node --budget 5m", options },
+    sizeof(struct sweep_config),
+    0,
+    1,
+    sweep_command_run,
+};

@@ -1,0 +1,68 @@
+#include "tuner/render/advice_format.h"
+
+#include "tuner/analysis/confirmation.h"
+#include "tuner/render/prose.h"
+#include "tuner/render/shell.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static const struct advice_format formats[] = {
+    { "text", advice_write_text, false },
+    { "json", advice_write_json, false },
+    { "sh", advice_write_sh, true },
+};
+
+const struct advice_format *advice_format_find(const char *name, struct error *err)
+{
+    const char *names[COUNT_OF(formats) + 1] = { NULL };
+
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (!strcasecmp(name, formats[i].name))
+            return &formats[i];
+        names[i] = formats[i].name;
+    }
+    fail_unknown(err, "format", name, names);
+    return NULL;
+}
+
+char *advice_subject(const struct advice *advice)
+{
+    const struct target *target = advice->target;
+    const struct survey *survey = target_survey(target);
+
+    if (!survey->library)
+        return xformat("%s on %s", target->mpi, shape_format(&target->shape).text);
+    return xformat("%s (%s%s%s) on %s", target->mpi, survey->library, survey->ucx ? ", UCX " : "",
+                   survey->ucx ? survey->ucx : "", shape_format(&target->shape).text);
+}
+
+char *advice_summary(const struct advice *advice)
+{
+    const struct estimate *estimate = &advice->gain;
+
+    if (advice->verdict == VERDICT_INSUFFICIENT_DATA)
+        return xstrdup("Not enough data for advice, so this is the default launch.");
+    if (advice->verdict == VERDICT_KEEP_DEFAULTS)
+        return xformat("Keep the defaults: nothing tried was clearly faster without slowing something else. "
+                       "A gain of %.2fx "
+                       "would have been detected.",
+                       advice->detectable_gain);
+    return xformat("%.2fx faster than the default (%.0f%% interval %.2fx to %.2fx) on %zu cell%s, in %zu "
+                   "rounds of fresh launches.",
+                   exp(estimate->gain.median), 100 * CONFIDENCE, exp(estimate->gain.low),
+                   exp(estimate->gain.high), estimate->cells, plural(estimate->cells), estimate->rounds);
+}
+
+void advice_write_comments(const struct advice *advice, FILE *out)
+{
+    char *subject = advice_subject(advice), *summary = advice_summary(advice);
+
+    shell_comment(out, "From mpituner, valid for %s.", subject);
+    shell_comment(out, "%s", summary);
+    for (size_t i = 0; i < advice->notes.count; i++)
+        shell_comment(out, "Note: %s.", advice->notes.items[i]);
+    free(subject);
+    free(summary);
+}

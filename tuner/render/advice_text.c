@@ -1,0 +1,163 @@
+/* Advice for a reader: about a screen for each library and shape. The JSON leaves nothing out. */
+#include "tuner/render/advice_format.h"
+#include "tuner/render/prose.h"
+#include "tuner/render/shell.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_SETTING_LINES = 8,
+    MOST_TRADEOFFS = 2,
+    MOST_EFFECTS = 2,
+    MOST_FAULTS = 8,
+    MOST_UNAPPLIED = 3,
+    MOST_LOSERS = 6
+};
+
+static void paste_write(const struct advice *advice, const char *tuning_directory, FILE *out)
+{
+    struct strlist commands = { 0 };
+    char *launch = shell_launch(advice->recipe);
+
+    shell_preparation(advice->recipe, tuning_directory, &commands);
+    strlist_addf(&commands, "%s ./program", launch);
+    fputc('\n', out);
+    for (size_t i = 0; i < commands.count; i++)
+        fprintf(out, "    %s\n", commands.items[i]);
+    fputc('\n', out);
+    strlist_clear(&commands);
+    free(launch);
+}
+
+/* "latency 1.9x (8 KiB to 32 KiB), bcast 1.4x (all sizes) and 3 more". The caller frees it. */
+static char *effects_text(const struct effects *effects)
+{
+    struct text text;
+    FILE *out = text_open(&text);
+
+    for (size_t i = 0; i < effects->count && i < MOST_EFFECTS; i++)
+        fprintf(out, "%s%s %.2fx (%s)", i ? ", " : "", effects->items[i].benchmark, effects->items[i].speedup,
+                size_range_format(effects->items[i].sizes).text);
+    if (effects->count > MOST_EFFECTS)
+        fprintf(out, " and %zu more", effects->count - MOST_EFFECTS);
+    return text_close(&text);
+}
+
+/* Launch-level settings, and then rules by their gain. */
+static int weightiest_first(const void *left, const void *right)
+{
+    const struct advised_setting *a = left, *b = right;
+
+    if (a->setting->knob != b->setting->knob)
+        return (int)a->setting->knob - (int)b->setting->knob;
+    return a->speedup != b->speedup ? (a->speedup < b->speedup) - (a->speedup > b->speedup)
+                                    : strcmp(a->setting->name, b->setting->name);
+}
+
+static void sources_write(const struct advice *advice, FILE *out)
+{
+    const size_t count = advice->settings.count;
+    struct advised_setting *sorted =
+        memcpy(xcalloc(count, sizeof *sorted), advice->settings.items, count * sizeof *sorted);
+
+    qsort(sorted, count, sizeof *sorted, weightiest_first);
+    fprintf(out, "\nWhere the gain comes from (%.2fx over everything measured)\n", advice->overall_speedup);
+    for (size_t i = 0; i < count && i < MOST_SETTING_LINES; i++) {
+        const struct advised_setting *advised = &sorted[i];
+        const struct short_text sizes = size_range_format(advised->sizes);
+        char *label = setting_label(advised->setting);
+
+        if (advised->setting->knob == KNOB_ALGORITHM)
+            prose_print(out, 9, "  %.2fx  %s%s", advised->speedup, label,
+                        advised->status == STATUS_OK ? "" : ", unverified");
+        else
+            prose_print(out, 9, "  %.2fx  %s (%s); %s%s", advised->speedup, label, sizes.text,
+                        advised->status == STATUS_OK ? "" : "unverified: ", advised->evidence);
+        free(label);
+    }
+    if (count > MOST_SETTING_LINES)
+        fprintf(out, "         and %zu more\n", count - MOST_SETTING_LINES);
+    free(sorted);
+}
+
+static void tradeoffs_write(const struct advice *advice, FILE *out)
+{
+    struct strlist others = { 0 };
+
+    fputs("\nTrade-offs, which suit some programs only\n", out);
+    ARRAY_FOREACH (const struct tradeoff, tradeoff, advice->tradeoffs) {
+        char *faster = effects_text(&tradeoff->faster), *slower = effects_text(&tradeoff->slower);
+
+        if (tradeoff - advice->tradeoffs.items >= MOST_TRADEOFFS)
+            strlist_add(&others, tradeoff->setting);
+        else
+            prose_print(out, 4, "  %s: faster for %s%s%s%s%s", tradeoff->setting, faster,
+                        *slower ? "; slower for " : "", slower, tradeoff->caveat ? "; but " : "",
+                        tradeoff->caveat ? tradeoff->caveat : "");
+        free(faster);
+        free(slower);
+    }
+    char *list = strlist_join(&others, "; ");
+    if (others.count)
+        prose_print(out, 4, "  also %s", list);
+    free(list);
+    strlist_clear(&others);
+}
+
+static void rejected_write(const struct advice *advice, FILE *out)
+{
+    struct strlist losers = { 0 };
+    size_t faults = 0, unapplied = 0, left_out = 0;
+
+    fputs("\nRejected\n", out);
+    ARRAY_FOREACH (const struct rejection, rejection, advice->rejected)
+        if (status_is_usable(rejection->status) && losers.count < MOST_LOSERS)
+            strlist_addf(&losers, "%s: %s", rejection->setting, rejection->detail);
+        else if (status_is_fault(rejection->status)
+                     ? faults++ < MOST_FAULTS
+                     : !status_is_usable(rejection->status) && unapplied++ < MOST_UNAPPLIED)
+            prose_print(out, 4, "  %s: %s: %s", rejection->setting, status_names[rejection->status],
+                        rejection->detail);
+        else
+            left_out++;
+    for (size_t i = 0; i < losers.count; i++)
+        prose_print(out, 4, "  %s", losers.items[i]);
+    if (left_out)
+        fprintf(out, "  and %zu more, which --format json lists\n", left_out);
+    strlist_clear(&losers);
+}
+
+static void one_write(const struct advice *advice, const char *tuning_directory, FILE *out)
+{
+    char *subject = advice_subject(advice), *summary = advice_summary(advice);
+
+    prose_print(out, 0, "Advice for %s", subject);
+    if (advice->recipe->launch.count) {
+        paste_write(advice, tuning_directory, out);
+        prose_print(out, 0, "%s", summary);
+    }
+    if (advice->settings.count)
+        sources_write(advice, out);
+    if (advice->tradeoffs.count)
+        tradeoffs_write(advice, out);
+    if (advice->rejected.count)
+        rejected_write(advice, out);
+    for (size_t i = 0; i < advice->notes.count; i++) {
+        fputs(i ? "" : "\n", out);
+        prose_print(out, 6, "Note: %s.", advice->notes.items[i]);
+    }
+    free(subject);
+    free(summary);
+}
+
+int advice_write_text(const struct selection *selection, FILE *out, struct error *err)
+{
+    (void)err;
+    ARRAY_FOREACH (const struct advice, advice, selection->advice) {
+        fputs(advice == selection->advice.items ? "" : "\n\n", out);
+        one_write(advice, selection->tuning_directory, out);
+    }
+    return 0;
+}

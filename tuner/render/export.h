@@ -1,0 +1,11 @@
+/* Every timing of a sweep: a row per launch and cell. */
+#ifndef TUNER_RENDER_EXPORT_H
+#define TUNER_RENDER_EXPORT_H
+
+#include "tuner/store/results.h"
+
+enum export_format { EXPORT_CSV, EXPORT_JSON };
+
+void export_write(const struct results *results, enum export_format format, FILE *out);
+
+#endif

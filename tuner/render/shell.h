@@ -1,0 +1,19 @@
+/* Shell code in which users' text stays text. */
+#ifndef TUNER_RENDER_SHELL_H
+#define TUNER_RENDER_SHELL_H
+
+#include "tuner/plan/recipe.h"
+
+/* One word for a POSIX shell, quoted only if it must be. The caller frees it. */
+char *shell_quote(const char *word);
+/* Appends quoted words, each after a space. */
+void shell_write_words(const struct strlist *words, FILE *out);
+/* A line of comment, whatever the text holds. */
+void shell_comment(FILE *out, const char *format, ...) PRINTF_LIKE(2);
+
+/* Adds a command for the recipe's setup and for each of its variables. */
+void shell_preparation(const struct recipe *recipe, const char *tuning_directory, struct strlist *commands);
+/* The launcher and the wrapper, for a program to follow. The caller frees it. */
+char *shell_launch(const struct recipe *recipe);
+
+#endif

@@ -1,0 +1,94 @@
+#include "tuner/search/sweep.h"
+
+#include "tuner/launch/process.h"
+#include "tuner/search/schedule.h"
+#include "tuner/store/records.h"
+
+#include <math.h>
+
+static struct target *target_of(const struct sweep *sweep, const struct contest *contest)
+{
+    return results_find_target(sweep->results, contest->mpi, &contest->shape);
+}
+
+static bool is_open(const struct sweep *sweep, const struct contest *contest)
+{
+    return !contest->failure && target_of(sweep, contest)->ending != ENDING_COMPLETE;
+}
+
+double sweep_equal_share(const struct sweep *sweep, const struct contest *contest)
+{
+    double sharers = 0;
+
+    ARRAY_FOREACH (const struct contest, other, sweep->contests)
+        sharers += other->shape.nodes == contest->shape.nodes && !other->failure;
+    return sweep->request.budget_s / sharers;
+}
+
+/* An equal share, and its part of what the others of its node count left over. */
+static double budget_share(const struct sweep *sweep, const struct contest *contest)
+{
+    double left_s = sweep->request.budget_s, waiting = 0;
+
+    ARRAY_FOREACH (const struct contest, other, sweep->contests) {
+        if (other->shape.nodes != contest->shape.nodes || other->failure)
+            continue;
+        if (other == contest || (other > contest && is_open(sweep, other)))
+            waiting++;
+        else
+            left_s -= target_seconds(target_of(sweep, other));
+    }
+    return fmax(sweep_equal_share(sweep, contest), left_s / waiting);
+}
+
+struct search sweep_search(struct sweep *sweep, const struct contest *contest)
+{
+    return (struct search){ .plan = sweep->request.plan,
+                            .space = &contest->space,
+                            .runner = &contest->runner->runner,
+                            .results = sweep->results,
+                            .target = target_of(sweep, contest),
+                            .journal = sweep->journal,
+                            .progress = sweep->request.progress,
+                            .random = { (uint64_t)(monotonic_seconds() * 1e6) },
+                            .budget_s = budget_share(sweep, contest) };
+}
+
+static int contest_run(struct sweep *sweep, const struct contest *contest, struct error *err)
+{
+    struct search search = sweep_search(sweep, contest);
+    const struct survey *survey = &contest->runner->survey;
+
+    progress_say(search.progress, "%s %s (%s) on %s, within %s",
+                 search.target->launches.count ? "Continuing" : "Tuning", contest->mpi, survey->library,
+                 shape_format(&contest->shape).text, duration_format(search.budget_s).text);
+    for (size_t i = 0; i < survey->warnings.count; i++)
+        progress_say(search.progress, "  warning: %s", survey->warnings.items[i]);
+    if (search_calibrate(&search, err))
+        return -1;
+    for (const struct contest *later = contest + 1; later < sweep->contests.items + sweep->contests.count;
+         later++)
+        search.later_s += is_open(sweep, later) ? schedule_total_seconds(&search) : 0;
+    return search_run(&search, err);
+}
+
+int sweep_run(struct sweep *sweep, struct error *err)
+{
+    ARRAY_FOREACH (struct contest, contest, sweep->contests) {
+        if (is_open(sweep, contest) && contest_run(sweep, contest, err)) {
+            if (sweep->request.plan->libraries.count == 1 || process_interrupted())
+                return -1;
+            contest->failure = xstrdup(err->text);
+        }
+        if (!contest->failure)
+            continue;
+        const struct target *target = target_of(sweep, contest);
+        progress_say(sweep->request.progress, "Leaving out %s on %s: %s", contest->mpi,
+                     shape_format(&contest->shape).text, contest->failure);
+        if (target->ending != ENDING_COMPLETE &&
+            journal_append(sweep->journal, record_of_ending(target, ENDING_OUT_OF_BUDGET, contest->failure),
+                           err))
+            return -1;
+    }
+    return 0;
+}
