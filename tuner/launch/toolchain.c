@@ -1,25 +1,19 @@
 #include "tuner/launch/toolchain.h"
 
+#include "common/file.h"
 #include "config.h"
+#include "tuner/launch/bench_build.h"
 #include "tuner/launch/process.h"
+#include "tuner/launch/setup.h"
 #include "tuner/plan/environment.h"
 
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { VERSION_TIMEOUT_S = 30 };
-
-static bool same_file(const char *a, const char *b)
-{
-    char *real_a = realpath(a, NULL), *real_b = realpath(b, NULL);
-    const bool same = real_a && same_text(real_a, real_b);
-
-    free(real_a);
-    free(real_b);
-    return same;
-}
+enum { VERSION_TIMEOUT_S = 30, SETUP_TIMEOUT_S = 120 };
 
 /* The bare name where PATH leads to the same program, since that is what people paste. Takes over `path`. */
 static char *as_typed(char *path, const struct strlist *environment)
@@ -33,26 +27,64 @@ static char *as_typed(char *path, const struct strlist *environment)
     return typed;
 }
 
-/* Debian's alternatives pick plain mpicc by package priority, which is no choice of the user's. */
-static bool is_debian_alternative(const char *path)
+/* What a link of Debian's alternatives stands for today, or NULL for any other path. */
+static char *alternative_behind(const char *path)
 {
-    char target[PATH_MAX] = "";
+    char link[PATH_MAX] = "", target[PATH_MAX] = "";
 
-    return readlink(path, target, sizeof target - 1) > 0 && starts_with(target, "/etc/alternatives/");
+    if (readlink(path, link, sizeof link - 1) < 0 || !starts_with(link, "/etc/alternatives/") ||
+        readlink(link, target, sizeof target - 1) < 0)
+        return NULL;
+    return xstrdup(target);
+}
+
+/* Debian's alternatives pick plain mpicc and mpiexec by package priority, which is no choice of the
+ * user's, and switch the two separately. */
+static char *chosen_program_find(const char *name, const struct strlist *environment)
+{
+    char *found = program_find(name, environment), *alternative = found ? alternative_behind(found) : NULL;
+
+    if (!alternative)
+        return found;
+    free(alternative);
+    free(found);
+    return NULL;
 }
 
 /* The other program of the same installation: mpicc.mpich for mpiexec.mpich, and the reverse. */
-static char *sibling_find(const char *path, const char *wanted)
+static char *sibling_find(const char *program, const char *wanted)
 {
+    char *alternative = alternative_behind(program);
+    const char *path = alternative && *alternative == '/' ? alternative : program;
     const char *name = strrchr(path, '/') + 1, *suffix = name + strcspn(name, ".-");
     char *same_suffix = xformat("%.*s%s%s", (int)(name - path), path, wanted, suffix);
     char *plain = xformat("%.*s%s", (int)(name - path), path, wanted);
-    char *found = program_find(same_suffix, NULL);
+    char *found = chosen_program_find(same_suffix, NULL);
 
     if (!found)
-        found = program_find(plain, NULL);
+        found = chosen_program_find(plain, NULL);
     free(same_suffix);
     free(plain);
+    free(alternative);
+    return found;
+}
+
+/* The library of an installation that has a launcher but no wrapper, if it bears the MPICH ABI's name. */
+static char *runtime_library_find(const char *mpiexec)
+{
+    static const char *const directories[] = { "lib", "lib/release", "lib64" };
+    char *mpicc = sibling_find(mpiexec, "mpicc"), *real = mpicc ? NULL : realpath(mpiexec, NULL);
+    const char *prefix = real ? dirname(dirname(real)) : NULL;
+    char *found = NULL;
+
+    for (size_t i = 0; prefix && i < COUNT_OF(directories) && !found; i++) {
+        char *path = xformat("%s/%s/libmpi.so.12", prefix, directories[i]);
+
+        found = realpath(path, NULL);
+        free(path);
+    }
+    free(real);
+    free(mpicc);
     return found;
 }
 
@@ -66,6 +98,60 @@ static int named_program_find(const char *key, const char *name, const struct st
     return 0;
 }
 
+/* For an entry that names no mpicc. Whether its launcher, or else that on PATH, comes without one. */
+static bool runtime_find(struct toolchain *toolchain)
+{
+    char *mpiexec = toolchain->launcher_program ? xstrdup(toolchain->launcher_program)
+                                                : chosen_program_find("mpiexec", &toolchain->environment);
+
+    toolchain->runtime_library = mpiexec ? runtime_library_find(mpiexec) : NULL;
+    if (toolchain->runtime_library && !toolchain->launcher_program)
+        toolchain->launcher_program = mpiexec;
+    else
+        free(mpiexec);
+    return toolchain->runtime_library != NULL;
+}
+
+/* A program finds a runtime only through LD_LIBRARY_PATH. The advice must prepend to the user's value of
+ * the day, which a recipe's variable cannot, so it becomes a line of the setup. */
+static void runtime_activate(struct toolchain *toolchain)
+{
+    const char *others = environment_get(&toolchain->environment, "LD_LIBRARY_PATH");
+    char *library = xstrdup(toolchain->runtime_library);
+    const char *directory = dirname(library);
+    char *value = others && *others ? xformat("%s:%s", directory, others) : xstrdup(directory);
+    struct text setup;
+    FILE *out = text_open(&setup);
+
+    environment_set(&toolchain->environment, "LD_LIBRARY_PATH", value);
+    if (toolchain->setup)
+        fprintf(out, "%s\n", toolchain->setup);
+    fputs("export LD_LIBRARY_PATH=\"", out);
+    for (const char *c = directory; *c; c++)
+        fprintf(out, "%s%c", strchr("\"$`\\", *c) ? "\\" : "", *c);
+    fputs("${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"", out);
+    free(toolchain->setup);
+    toolchain->setup = text_close(&setup);
+    free(value);
+    free(library);
+}
+
+static int pair_complete(char **mpicc, char **mpiexec, const struct strlist *environment, struct error *err)
+{
+    if (!*mpicc && *mpiexec)
+        *mpicc = sibling_find(*mpiexec, "mpicc");
+    if (!*mpicc && !(*mpicc = chosen_program_find("mpicc", environment)) &&
+        !(*mpicc = program_find(MPITUNER_MPICC, NULL)) && !(*mpicc = program_find("mpicc", environment)))
+        return fail(err, "found no mpicc on PATH; load an MPI module, or name one under \"mpi\" in the plan");
+    if (!*mpiexec)
+        *mpiexec = same_text(*mpicc, MPITUNER_MPICC) ? program_find(MPITUNER_MPIEXEC, NULL)
+                                                     : sibling_find(*mpicc, "mpiexec");
+    if (!*mpiexec)
+        return fail(err, "found no mpiexec beside %s; name it under \"mpi\" in the plan", *mpicc);
+    *mpicc = as_typed(*mpicc, environment);
+    return 0;
+}
+
 static int programs_find(struct toolchain *toolchain, struct error *err)
 {
     const struct strlist *environment = &toolchain->environment;
@@ -74,20 +160,10 @@ static int programs_find(struct toolchain *toolchain, struct error *err)
     if (named_program_find("mpicc", toolchain->entry->mpicc, environment, mpicc, err) ||
         named_program_find("mpiexec", toolchain->entry->mpiexec, environment, mpiexec, err))
         return -1;
-    if (!*mpicc && *mpiexec)
-        *mpicc = sibling_find(*mpiexec, "mpicc");
-    if (!*mpicc && (*mpicc = program_find("mpicc", environment)) && is_debian_alternative(*mpicc)) {
-        free(*mpicc);
-        *mpicc = NULL;
-    }
-    if (!*mpicc && !(*mpicc = program_find(MPITUNER_MPICC, NULL)))
-        return fail(err, "found no mpicc on PATH; load an MPI module, or name one under \"mpi\" in the plan");
-    if (!*mpiexec)
-        *mpiexec = same_text(*mpicc, MPITUNER_MPICC) ? program_find(MPITUNER_MPIEXEC, NULL)
-                                                     : sibling_find(*mpicc, "mpiexec");
-    if (!*mpiexec)
-        return fail(err, "found no mpiexec beside %s; name it under \"mpi\" in the plan", *mpicc);
-    *mpicc = as_typed(*mpicc, environment);
+    if (!*mpicc && runtime_find(toolchain))
+        runtime_activate(toolchain);
+    else if (pair_complete(mpicc, mpiexec, environment, err))
+        return -1;
     *mpiexec = as_typed(*mpiexec, environment);
     return 0;
 }
@@ -98,6 +174,9 @@ int toolchain_find(const struct library_entry *entry, struct toolchain *toolchai
 
     toolchain->entry = entry;
     environment_inherit(&toolchain->environment);
+    toolchain->setup = xstrdup(entry->setup);
+    if (entry->setup && setup_run(entry->setup, SETUP_TIMEOUT_S, &toolchain->environment, err))
+        return -1;
     if (programs_find(toolchain, err))
         return -1;
     strlist_add(&argv, toolchain->launcher_program);
@@ -110,23 +189,73 @@ int toolchain_find(const struct library_entry *entry, struct toolchain *toolchai
     return process_interrupted() ? -1 : 0;
 }
 
+/* The same wrapper may lead to another library by now, so the loader has the last word. */
+static bool prebuilt_adopt(struct toolchain *toolchain, const char *library)
+{
+    char *mpicc = toolchain->mpicc ? program_find(toolchain->mpicc, &toolchain->environment) : NULL;
+    char *bench = program_beside_us("mpituner-bench");
+    struct error ignored;
+
+    if (!toolchain->setup && same_text(mpicc, MPITUNER_MPICC) && library &&
+        !bench_check_library(bench, library, &toolchain->environment, &ignored))
+        toolchain->bench = bench;
+    else
+        free(bench);
+    free(mpicc);
+    return toolchain->bench != NULL;
+}
+
+/* Always a new directory, so that nothing that lay in `scratch` is ever run. */
+static int build_directory_create(struct toolchain *toolchain, const char *scratch, struct error *err)
+{
+    char parent[PATH_MAX];
+
+    if (directory_create(scratch, err))
+        return -1;
+    if (!realpath(scratch, parent))
+        return fail_errno(err, "cannot use %s", scratch);
+    char *directory = xformat("%s/bench-XXXXXX", parent);
+    if (!mkdtemp(directory)) {
+        fail_errno(err, "cannot build mpituner-bench in %s", scratch);
+        free(directory);
+        return -1;
+    }
+    toolchain->build_directory = directory;
+    return 0;
+}
+
+static int build_afresh(struct toolchain *toolchain, const char *library, const char *scratch,
+                        struct error *err)
+{
+    const struct strlist *environment = &toolchain->environment;
+
+    if (build_directory_create(toolchain, scratch, err))
+        return -1;
+    toolchain->bench = xformat("%s/mpituner-bench", toolchain->build_directory);
+    if (toolchain->mpicc ? bench_build(toolchain->mpicc, environment, toolchain->bench, err)
+                         : bench_build_for_abi(library, environment, toolchain->bench, err))
+        return -1;
+    return bench_check_library(toolchain->bench, library, environment, err);
+}
+
 int toolchain_provide_bench(struct toolchain *toolchain, const char *scratch, struct error *err)
 {
-    char *mpicc = program_find(toolchain->mpicc, &toolchain->environment);
-    const bool prebuilt = mpicc && same_file(mpicc, MPITUNER_MPICC);
+    char *library = toolchain->mpicc ? wrapper_library(toolchain->mpicc, &toolchain->environment)
+                                     : xstrdup(toolchain->runtime_library);
+    const int rc = prebuilt_adopt(toolchain, library) ? 0 : build_afresh(toolchain, library, scratch, err);
 
-    (void)scratch;
-    free(mpicc);
-    if (!prebuilt)
-        return fail(err, "mpituner-bench was built with %s, not %s; run configure again with MPICC=",
-                    MPITUNER_MPICC, toolchain->mpicc);
-    toolchain->bench = program_beside_us("mpituner-bench");
-    return 0;
+    free(library);
+    return rc;
 }
 
 void toolchain_clear(struct toolchain *toolchain)
 {
+    if (toolchain->build_directory)
+        directory_remove(toolchain->build_directory);
+    free(toolchain->build_directory);
     strlist_clear(&toolchain->environment);
+    free(toolchain->setup);
+    free(toolchain->runtime_library);
     free(toolchain->mpicc);
     free(toolchain->launcher_program);
     free(toolchain->launcher_version);

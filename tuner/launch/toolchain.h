@@ -7,17 +7,20 @@
 
 struct toolchain {
     const struct library_entry *entry; /* borrowed */
-    struct strlist environment;        /* ours, after the entry's setup */
-    char *mpicc;                       /* as a user would type it in that environment */
-    char *launcher_program;            /* likewise */
+    struct strlist environment;        /* ours, after the setup */
+    char *setup;                       /* for recipes: the shell code that gives that environment, or NULL */
+    char *launcher_program;            /* as a user would type it in that environment */
+    char *mpicc;                       /* likewise; NULL for a runtime, which comes without one */
+    char *runtime_library;             /* the runtime's libmpi, or NULL */
     char *launcher_version;
     const struct launcher *launcher;
-    char *bench; /* mpituner-bench for this library */
+    char *bench;           /* mpituner-bench for this library */
+    char *build_directory; /* holds `bench`, unless that is the installed one */
 };
 
-/* Finds the entry's programs. Free with toolchain_clear(), also after a failure. */
+/* Runs the entry's setup and finds its programs. Free with toolchain_clear(), also after a failure. */
 int toolchain_find(const struct library_entry *entry, struct toolchain *toolchain, struct error *err);
-/* Finds the benchmark, or builds it in `scratch`. */
+/* Finds the benchmark, or builds it under `scratch`, where it stays until toolchain_clear(). */
 int toolchain_provide_bench(struct toolchain *toolchain, const char *scratch, struct error *err);
 void toolchain_clear(struct toolchain *toolchain);
 

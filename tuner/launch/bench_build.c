@@ -1,0 +1,250 @@
+#include "tuner/launch/bench_build.h"
+
+#include "common/file.h"
+#include "common/memory.h"
+#include "config.h"
+#include "tuner/launch/process.h"
+#include "tuner/plan/environment.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { QUERY_TIMEOUT_S = 60, BUILD_TIMEOUT_S = 600, MOST_HEADER_BYTES = 4 << 20 };
+
+#define SYSTEM_COMPILER "cc"
+
+/* The command that the wrapper would run, or nothing if it does not know -show. */
+static void wrapper_show(const char *mpicc, const struct strlist *environment, struct strlist *words)
+{
+    struct strlist argv = { 0 };
+    struct error ignored;
+    char *output = NULL;
+
+    strlist_add(&argv, mpicc);
+    strlist_add(&argv, "-show");
+    if (!process_capture(&argv, environment, QUERY_TIMEOUT_S, &output, NULL, &ignored))
+        strlist_split(words, output, " \t\n\""); /* Intel's wrapper quotes its directories */
+    free(output);
+    strlist_clear(&argv);
+}
+
+/* The real path of the first `name` in the directories of `option`, -I or -L; or NULL. */
+static char *search_path_find(const struct strlist *words, const char *option, const char *name)
+{
+    char *found = NULL;
+
+    for (size_t i = 0; i < words->count && !found; i++) {
+        if (!starts_with(words->items[i], option))
+            continue;
+        char *path = xformat("%s/%s", words->items[i] + strlen(option), name);
+        found = realpath(path, NULL);
+        free(path);
+    }
+    return found;
+}
+
+static char *library_linked_by(const struct strlist *words)
+{
+    if (strlist_contains(words, "-lmpich"))
+        return search_path_find(words, "-L", "libmpich.so");
+    return strlist_contains(words, "-lmpi") ? search_path_find(words, "-L", "libmpi.so") : NULL;
+}
+
+char *wrapper_library(const char *mpicc, const struct strlist *environment)
+{
+    struct strlist words = { 0 };
+
+    wrapper_show(mpicc, environment, &words);
+    char *library = library_linked_by(&words);
+    strlist_clear(&words);
+    return library;
+}
+
+static int is_source(const struct dirent *entry)
+{
+    return !fnmatch("*.c", entry->d_name, FNM_PERIOD);
+}
+
+static int sources_add(struct strlist *argv, struct error *err)
+{
+    static const char *const directories[] = { "benchmarks/harness", "benchmarks/ops", "common" };
+    char *beside = program_beside_us("../share/mpituner/src");
+    const char *top = access(beside, F_OK) ? MPITUNER_DATADIR "/src" : beside;
+    int rc = 0;
+
+    strlist_addf(argv, "-I%s", top);
+    for (size_t i = 0; i < COUNT_OF(directories) && !rc; i++) {
+        char *directory = xformat("%s/%s", top, directories[i]);
+        struct dirent **entries = NULL;
+        const int count = scandir(directory, &entries, is_source, alphasort);
+
+        if (count < 0)
+            rc = fail_errno(err, "cannot read its sources in %s", directory);
+        for (int j = 0; j < count; j++) {
+            strlist_addf(argv, "%s/%s", directory, entries[j]->d_name);
+            free(entries[j]);
+        }
+        free((void *)entries);
+        free(directory);
+    }
+    free(beside);
+    return rc;
+}
+
+/* As system directories they come last, so that an mpi.h beside cJSON cannot replace the library's. */
+static void cjson_headers_add(struct strlist *argv)
+{
+    struct strlist words = { 0 };
+
+    strlist_split(&words, MPITUNER_CJSON_CFLAGS, " ");
+    for (size_t i = 0; i < words.count; i++) {
+        if (starts_with(words.items[i], "-I"))
+            strlist_addf(argv, "-isystem%s", words.items[i] + strlen("-I"));
+        else
+            strlist_add(argv, words.items[i]);
+    }
+    strlist_clear(&words);
+}
+
+/* `argv` holds the compiler so far. `library` may be NULL. */
+static int command_complete(struct strlist *argv, const char *library, const char *target, struct error *err)
+{
+    strlist_split(argv, "-std=c11 -D_GNU_SOURCE -O2 -o", " ");
+    strlist_add(argv, target);
+    if (sources_add(argv, err))
+        return -1;
+    cjson_headers_add(argv);
+    if (library) {
+        /* The old kind of run path would also outrank a UCX that the setup puts on LD_LIBRARY_PATH. */
+        strlist_split(argv, "-Wl,--enable-new-dtags -Xlinker -rpath -Xlinker", " ");
+        strlist_take(argv, xstrndup(library, (size_t)(strrchr(library, '/') - library)));
+    }
+    strlist_split(argv, MPITUNER_CJSON_LIBS " -lm -ldl", " ");
+    return 0;
+}
+
+/* A wrapper from a binary package, such as conda's, names the compiler that it was built with. */
+static void absent_compiler_replace(const char *compiler, struct strlist *environment)
+{
+    static const char *const overrides[] = { "MPICH_CC", "OMPI_CC", "I_MPI_CC" };
+    char *found = program_find(compiler, environment);
+
+    for (size_t i = 0; i < COUNT_OF(overrides) && !found; i++)
+        if (!environment_get(environment, overrides[i]))
+            environment_set(environment, overrides[i], SYSTEM_COMPILER);
+    free(found);
+}
+
+int bench_build(const char *mpicc, const struct strlist *environment, const char *target, struct error *err)
+{
+    struct strlist words = { 0 }, argv = { 0 }, build_environment = { 0 };
+    int rc = 0;
+
+    strlist_add_all(&build_environment, environment);
+    wrapper_show(mpicc, environment, &words);
+    if (words.count)
+        absent_compiler_replace(words.items[0], &build_environment);
+    char *library = library_linked_by(&words);
+    strlist_add(&argv, mpicc);
+    if (command_complete(&argv, library, target, err) ||
+        process_capture(&argv, &build_environment, BUILD_TIMEOUT_S, NULL, NULL, err))
+        rc = fail_within(err, "cannot build mpituner-bench with %s", mpicc);
+    free(library);
+    strlist_clear(&words);
+    strlist_clear(&argv);
+    strlist_clear(&build_environment);
+    return rc;
+}
+
+/* The path of the wrapper's mpi.h if it is of the MPICH family, or else NULL. */
+static char *mpich_header_find(const char *mpicc, const struct strlist *environment)
+{
+    struct strlist words = { 0 };
+    struct error ignored;
+
+    wrapper_show(mpicc, environment, &words);
+    char *header = search_path_find(&words, "-I", "mpi.h");
+    char *text = header ? file_read(header, MOST_HEADER_BYTES, NULL, &ignored) : NULL;
+    if (!text || !strstr(text, "MPICH_NUMVERSION")) {
+        free(header);
+        header = NULL;
+    }
+    free(text);
+    strlist_clear(&words);
+    return header;
+}
+
+/* Not through the lender's wrapper: that would link its own library too, which Debian names differently. */
+int bench_build_for_abi(const char *library, const struct strlist *environment, const char *target,
+                        struct error *err)
+{
+    static const char *const lenders[] = { MPITUNER_MPICC, "mpicc.mpich", "mpicc" };
+    struct strlist argv = { 0 };
+    char *header = NULL;
+
+    for (size_t i = 0; i < COUNT_OF(lenders) && !header; i++)
+        header = mpich_header_find(lenders[i], environment);
+    if (!header)
+        return fail(err,
+                    "%s comes without mpicc, so mpituner-bench needs MPICH's headers; install libmpich-dev "
+                    "(Debian) or mpich-devel (RPM), or put an MPICH mpicc on PATH",
+                    library);
+    strlist_add(&argv, SYSTEM_COMPILER);
+    strlist_addf(&argv, "-I%s", dirname(header));
+    int rc = command_complete(&argv, library, target, err);
+    strlist_add(&argv, library);
+    if (rc || process_capture(&argv, environment, BUILD_TIMEOUT_S, NULL, NULL, err))
+        rc = fail_within(err, "cannot build mpituner-bench for %s", library);
+    free(header);
+    strlist_clear(&argv);
+    return rc;
+}
+
+/* The loader prints "\tNAME => PATH (0xADDRESS)" or "\tNAME => not found". NULL for a static program. */
+static char *mpi_in_listing(const char *listing)
+{
+    const char *line = strstr(listing, "\tlibmpi.so");
+
+    if (!line)
+        line = strstr(listing, "\tlibmpich.so");
+    const char *path = line ? strstr(line, " => ") : NULL;
+    if (!path)
+        return NULL;
+    path += strlen(" => ");
+    char *found = xstrndup(path, strcspn(path, "\n")), *address = strstr(found, " (0x");
+    if (address)
+        *address = '\0';
+    return found;
+}
+
+int bench_check_library(const char *bench, const char *library, const struct strlist *environment,
+                        struct error *err)
+{
+    struct strlist argv = { 0 }, tracing = { 0 };
+    char *listing = NULL;
+
+    strlist_add(&argv, bench);
+    strlist_add(&argv, "--help"); /* a static program ignores the variable, and runs */
+    strlist_add_all(&tracing, environment);
+    environment_set(&tracing, "LD_TRACE_LOADED_OBJECTS", "1");
+    int rc = process_capture(&argv, &tracing, QUERY_TIMEOUT_S, &listing, NULL, err);
+    char *loaded = rc ? NULL : mpi_in_listing(listing), *real = loaded ? realpath(loaded, NULL) : NULL;
+
+    if (rc)
+        fail_within(err, "cannot start %s", bench);
+    else if (loaded && !real)
+        rc = fail(err, "mpituner-bench does not find its MPI library; add its directory to LD_LIBRARY_PATH");
+    else if (real && library && !same_text(real, library))
+        rc = fail(err, "mpituner-bench would load %s instead of %s; take the former off LD_LIBRARY_PATH",
+                  loaded, library);
+    free(real);
+    free(loaded);
+    free(listing);
+    strlist_clear(&argv);
+    strlist_clear(&tracing);
+    return rc;
+}
