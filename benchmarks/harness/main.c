@@ -1,6 +1,8 @@
 #include "benchmarks/harness/session.h"
 #include "common/version.h"
 
+#include <stdlib.h>
+
 static int information_print(const struct config *config, enum options_outcome outcome)
 {
     if (outcome == OPTIONS_HELP)
@@ -23,12 +25,15 @@ static int job_run(const struct config *config, enum options_outcome outcome, st
     bool has_found_fault = false;
     int rank;
 
+    struct sentry sentry = sentry_begin(&config->variables);
     MPI_Init(NULL, NULL);
+    sentry_end(&sentry);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    const bool has_failed = outcome == OPTIONS_BAD || session_run(config, &has_found_fault, err);
+    const bool has_failed = outcome == OPTIONS_BAD || session_run(config, &sentry, &has_found_fault, err);
     if (has_failed && !rank)
         fprintf(stderr, PROGRAM ": %s\n", err->text);
     MPI_Finalize();
+    free(sentry.posts);
     if (has_failed)
         return (int)err->exit_status;
     return has_found_fault ? EXIT_FOUND_PROBLEM : EXIT_DONE;

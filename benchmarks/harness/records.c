@@ -66,14 +66,16 @@ static void ranks_write(const struct world *world, FILE *out)
     free(own);
 }
 
-static void variable_write(const struct session *session, const char *name)
+static void variable_write(const struct session *session, size_t index)
 {
-    const char *value = getenv(name);
+    const char *name = session->config->variables.items[index], *value = getenv(name);
     const uint64_t own_hash = value ? hash_text(value) : 0;
     uint64_t first_hash = own_hash;
 
     team_broadcast(&session->world.all, 0, &first_hash, sizeof first_hash);
     const bool ranks_agree = !team_any(&session->world.all, own_hash != first_hash);
+    const enum sighting sighting =
+        (enum sighting)team_max(&session->world.all, session->sentry->posts[index].sighting);
     if (!session->records)
         return;
 
@@ -84,6 +86,8 @@ static void variable_write(const struct session *session, const char *name)
     json_add_text(record, "value", value);
     cJSON_AddBoolToObject(record, "ranks_agree", ranks_agree);
     cJSON_AddBoolToObject(record, "control", control_exists(control));
+    if (sighting != SIGHTING_UNKNOWN)
+        cJSON_AddBoolToObject(record, "opened", sighting == SIGHTING_OPENED);
     if (control_value)
         text_hand_over(record, "control_value", control_value);
     json_write_line(record, session->records);
@@ -96,7 +100,7 @@ void records_write_opening(const struct session *session)
         run_write(session);
     ranks_write(&session->world, session->records);
     for (size_t i = 0; i < session->config->variables.count; i++)
-        variable_write(session, session->config->variables.items[i]);
+        variable_write(session, i);
 }
 
 void records_write_algorithms(const struct bench *bench, const struct strlist *names, FILE *out)

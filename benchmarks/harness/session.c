@@ -135,9 +135,10 @@ static int work_do(struct session *session, struct error *err)
     return session_flush(session, err);
 }
 
-int session_run(const struct config *config, bool *has_found_fault, struct error *err)
+int session_run(const struct config *config, const struct sentry *sentry, bool *has_found_fault,
+                struct error *err)
 {
-    struct session session = { .config = config, .random = { (uint64_t)config->seed } };
+    struct session session = { .config = config, .sentry = sentry, .random = { (uint64_t)config->seed } };
 
     if (ranks_check(config, err))
         return -1;

@@ -5,11 +5,13 @@
 #include "benchmarks/harness/arena.h"
 #include "benchmarks/harness/config.h"
 #include "benchmarks/harness/progress.h"
+#include "benchmarks/harness/sentry.h"
 #include "benchmarks/harness/switcher.h"
 #include "common/random.h"
 
 struct session {
     const struct config *config;
+    const struct sentry *sentry;
     struct world world;
     const struct switcher *switcher; /* or NULL */
     struct arena arena;
@@ -21,7 +23,8 @@ struct session {
 };
 
 /* Does all that comes between MPI_Init and MPI_Finalize. On failure, every rank gets the same error. */
-int session_run(const struct config *config, bool *has_found_fault, struct error *err);
+int session_run(const struct config *config, const struct sentry *sentry, bool *has_found_fault,
+                struct error *err);
 /* Flushes the output, and tells every rank whether it was written. */
 int session_flush(struct session *session, struct error *err);
 

@@ -40,20 +40,26 @@ static enum status variable_judge(const struct observation *seen, const struct s
 
 static enum status rule_judge(const struct observation *seen, char **evidence)
 {
+    bool all_watched = true;
+
     ARRAY_FOREACH (const struct recipe_variable, variable, seen->recipe->variables) {
         char *path = variable->names_file ? recipe_value(variable, seen->tuning_directory) : NULL;
-        const char *read = json_text(json_get(seen->output->variables, variable->name), "control_value");
-        /* MPI_T cuts long strings short. */
-        const bool missed = path && (!ranks_saw(seen, variable->name, path) ||
-                                     (read && (!*read || !starts_with(path, read))));
+        const cJSON *opened = json_get(json_get(seen->output->variables, variable->name), "opened");
+        const bool missed = path && (!ranks_saw(seen, variable->name, path) || cJSON_IsFalse(opened));
 
+        all_watched &= !path || opened;
         free(path);
         if (missed) {
-            *evidence = xformat("the library did not take its tuning file from %s", variable->name);
+            *evidence = xformat("the library did not open the tuning file in %s", variable->name);
             return STATUS_IGNORED;
         }
     }
-    return verdict(STATUS_OK, "the algorithm ran without falling back, and the library took the tuning file",
+    if (!all_watched)
+        return verdict(STATUS_UNVERIFIED,
+                       "the algorithm ran without falling back, but the tuning file could not be watched",
+                       evidence);
+    return verdict(STATUS_OK,
+                   "the algorithm ran without falling back, and the library opened the tuning file",
                    evidence);
 }
 
