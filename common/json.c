@@ -13,6 +13,13 @@ static const char *likely_cause(const char *text, const char *at)
 
     while (before > text && strchr(" \t\r\n", before[-1]))
         before--;
+    if (starts_with(at, "\u00a0"))
+        return "this is a no-break space; type a plain one";
+    if (*at == '\\')
+        return "write a backslash twice";
+    /* A curly quote that should close a string shows only further on. */
+    if (memmem(text, (size_t)(at - text), "\u201d", strlen("\u201d")) && *at != '/' && *at != '#')
+        return "JSON needs plain double quotes, and there is a curly one before this";
     if (!*at)
         return "the text ends before every quote and bracket is closed";
     if (*at == '/' || *at == '#')
@@ -105,6 +112,50 @@ struct size_range json_size_range(const cJSON *object)
 
     return (struct size_range){ (size_t)json_count(object, "min_bytes", 0),
                                 max_bytes < 0 ? NO_UPPER_SIZE : (size_t)max_bytes };
+}
+
+bool json_size_range_is_sound(const cJSON *object)
+{
+    const struct size_range range = json_size_range(object);
+
+    return JSON_KEYS_FIT(object, JSON_COUNT, "min_bytes", "max_bytes") && range.min_bytes <= range.max_bytes;
+}
+
+static bool is_of_kind(const cJSON *item, enum json_kind kind)
+{
+    const cJSON *element;
+
+    switch (kind) {
+    case JSON_TEXT:
+        return cJSON_IsString(item);
+    case JSON_TEXTS:
+        cJSON_ArrayForEach (element, item)
+            if (!cJSON_IsString(element))
+                return false;
+        return cJSON_IsArray(item);
+    case JSON_COUNT:
+        return json_is_whole(item, 0, INT_MAX);
+    case JSON_AMOUNT:
+        return cJSON_IsNumber(item) && isfinite(item->valuedouble) && item->valuedouble >= 0;
+    case JSON_BOOL:
+        return cJSON_IsBool(item);
+    case JSON_ARRAY:
+        return cJSON_IsArray(item);
+    case JSON_OBJECT:
+        break;
+    }
+    return cJSON_IsObject(item);
+}
+
+bool json_keys_fit(const cJSON *object, enum json_kind kind, const char *const *keys)
+{
+    for (; *keys; keys++) {
+        const cJSON *item = json_get(object, *keys);
+
+        if (item && !cJSON_IsNull(item) && !is_of_kind(item, kind))
+            return false;
+    }
+    return true;
 }
 
 void json_add_size_range(cJSON *object, struct size_range range)

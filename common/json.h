@@ -26,6 +26,16 @@ int json_count(const cJSON *object, const char *key, int fallback);
 void json_read_strings(const cJSON *array, struct strlist *list);
 /* From the keys "min_bytes" and "max_bytes". An absent key leaves that end open. */
 struct size_range json_size_range(const cJSON *object);
+/* Whether those keys are absent, null, or sizes in the right order. */
+bool json_size_range_is_sound(const cJSON *object);
+
+enum json_kind { JSON_TEXT, JSON_TEXTS, JSON_COUNT, JSON_AMOUNT, JSON_BOOL, JSON_ARRAY, JSON_OBJECT };
+
+/* Whether each of the keys is absent, null or of that kind. The readers above take a value of another kind
+ * for an absent one, so check stored records with this first. An amount is a number from 0. */
+#define JSON_KEYS_FIT(object, kind, ...)                                                                     \
+    json_keys_fit(object, kind, (const char *const[]){ __VA_ARGS__, NULL })
+bool json_keys_fit(const cJSON *object, enum json_kind kind, const char *const *keys);
 
 void json_add_size_range(cJSON *object, struct size_range range);
 /* Writes NULL as null. */

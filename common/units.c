@@ -137,6 +137,22 @@ static int range_parse(char *text, struct sizes *sizes, struct error *err)
     return 0;
 }
 
+/* Three digits that would more likely end a larger number than be a size of their own. */
+static bool looks_like_thousands(const char *group)
+{
+    return strspn(group, DIGITS) == 3 && !starts_with(group, "128") && !starts_with(group, "256") &&
+           !starts_with(group, "512");
+}
+
+static bool may_group_thousands(const char *text, const char *comma)
+{
+    const char *number = comma;
+
+    while (number > text && strchr(DIGITS, number[-1]))
+        number--;
+    return number < comma && looks_like_thousands(comma + 1) && (comma - number <= 3 || comma[1] == '0');
+}
+
 int sizes_parse(const char *text, struct sizes *sizes, struct error *err)
 {
     struct strlist ranges = { 0 };
@@ -145,9 +161,11 @@ int sizes_parse(const char *text, struct sizes *sizes, struct error *err)
     strlist_split(&ranges, text, ",;");
     if (!ranges.count)
         rc = fail_input(err, "no sizes given; write a range such as 8:1M, or a list such as 8,64K");
-    for (const char *group = strstr(text, ",0"); group && !rc; group = strstr(group + 1, ",0"))
-        if (strspn(group + 1, DIGITS) == 3)
-            rc = fail_input(err, "\"%.200s\": commas separate sizes, so leave them out between thousands",
+    for (const char *comma = strchr(text, ','); comma && !rc; comma = strchr(comma + 1, ','))
+        if (may_group_thousands(text, comma))
+            rc = fail_input(err,
+                            "\"%.200s\" is ambiguous: a comma may separate sizes or thousands. Put a space "
+                            "after it between sizes, and leave it out between thousands",
                             text);
     for (size_t i = 0; i < ranges.count && !rc; i++)
         rc = range_parse(ranges.items[i], sizes, err);
@@ -159,11 +177,13 @@ char *sizes_text(const struct sizes *sizes)
 {
     struct text text;
     FILE *out = text_open(&text);
+    char number[24];
 
     for (size_t first = 0, last = 0; first < sizes->count; first = ++last) {
         while (last + 1 < sizes->count && sizes->items[last + 1] == 2 * sizes->items[last])
             last++;
-        fprintf(out, "%s%zu", first ? "," : "", sizes->items[first]);
+        snprintf(number, sizeof number, "%zu", sizes->items[first]);
+        fprintf(out, "%s%s", !first ? "" : looks_like_thousands(number) ? ", " : ",", number);
         if (last > first)
             fprintf(out, ":%zu", sizes->items[last]);
     }

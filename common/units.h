@@ -36,7 +36,8 @@ struct short_text {
 int bytes_parse(const char *text, size_t *bytes, struct error *err);
 /* "90", "90s", "30m", "1h30m", "2 min", "500us", or Slurm's "[D-]H:MM:SS". Always above zero. */
 int duration_parse(const char *text, double *seconds, struct error *err);
-/* Adds sizes and doubling ranges, separated by commas: "8:1M", "8,64K", "8:64,1000". */
+/* Adds sizes and doubling ranges, separated by commas: "8:1M", "8,64K", "8:64,1000".
+ * Refuses a comma that may be between thousands ("1,536"), unless a space follows it. */
 int sizes_parse(const char *text, struct sizes *sizes, struct error *err);
 void sizes_add(struct sizes *sizes, size_t bytes);
 /* Text that sizes_parse() reads back. The caller frees it. */

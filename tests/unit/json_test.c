@@ -28,6 +28,9 @@ TEST(syntax_errors_name_the_line_and_the_cause)
         { "{\u201ca\u201d: 1}", "line 1:", "plain double quotes" },
         { "{\"a\": 1\n\"b\": 2}", "line 2:", "comma or colon may be missing" },
         { "{nodes: 2}", "at `nodes: 2}`", "pair of double quotes" },
+        { "{\"a\": \"b\u201d,\n\"c\": 1}", "line 2:", "a curly one before this" },
+        { "{\"a\":\u00a01}", "line 1:", "no-break space" },
+        { "{\"a\": \"\\ud_x\"}", "line 1:", "backslash" },
         { "{}\n{}", "line 2:", "not valid JSON" },
     };
 

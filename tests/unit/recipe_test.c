@@ -56,6 +56,10 @@ TEST(stored_names_that_are_not_plain_are_refused)
     static const char *const rows[] = {
         "{\"env\": {\"A B\": \"1\"}}",
         "{\"env\": [\"A\"]}",
+        "{\"env\": {\"A\": 1}}",
+        "{\"env\": \"A=1\"}",
+        "{\"launch\": [\"mpiexec\", \"-n\", 2]}",
+        "{\"setup\": true}",
         "{\"files\": {\"A\": \"../elsewhere\"}}",
         "{\"files\": {\"A\": null}}",
     };

@@ -42,6 +42,8 @@ TEST(impossible_shapes_are_refused)
         "{\"nodes\": 0, \"ranks_per_node\": 2}",
         "{\"nodes\": 1.5, \"ranks_per_node\": 2}",
         "{\"nodes\": 1, \"ranks_per_node\": 2, \"threads_per_rank\": 0}",
+        "{\"nodes\": 1, \"ranks_per_node\": 2, \"threads_per_rank\": \"4\"}",
+        "{\"nodes\": 1, \"ranks_per_node\": 2, \"gpus_per_node\": -1}",
         "{\"nodes\": 65536, \"ranks_per_node\": 65536}",
     };
 

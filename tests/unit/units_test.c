@@ -111,7 +111,33 @@ TEST(bad_sizes_name_their_cause)
     assert_sizes_refused("8:", "\"\" is not a size");
     assert_sizes_refused("8:64:2", "\"64:2\" is not a size");
     assert_sizes_refused("1,024", "thousands");
+    assert_sizes_refused("1,536", "\"1,536\" is ambiguous");
+    assert_sizes_refused("8:65,536", "thousands");
+    assert_sizes_refused("100,200", "Put a space after it");
     assert_sizes_refused("8:1,048,576", "thousands");
+}
+
+TEST(sizes_that_resemble_thousands_are_written_apart)
+{
+    static const char *const rows[][2] = {
+        { "1, 536", "1, 536" },
+        { "1;536", "1, 536" },
+        { "8,512", "8,512" },
+        { "1024,100", "100,1024" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct sizes sizes = { 0 };
+        struct error err;
+
+        assert_int_equal(sizes_parse(rows[i][0], &sizes, &err), 0);
+        char *text = sizes_text(&sizes);
+        assert_string_equal(text, rows[i][1]);
+        assert_int_equal(sizes_parse(text, &sizes, &err), 0);
+        assert_int_equal(sizes.count, 2);
+        free(text);
+        sizes_clear(&sizes);
+    }
 }
 
 TEST(the_number_of_sizes_is_limited)
@@ -120,7 +146,7 @@ TEST(the_number_of_sizes_is_limited)
     FILE *out = text_open(&text);
 
     for (int i = 0; i <= MOST_SIZES; i++)
-        fprintf(out, "%d,", i);
+        fprintf(out, "%d, ", i);
     char *list = text_close(&text);
     assert_sizes_refused(list, "more than 1024 sizes");
     free(list);
@@ -187,6 +213,7 @@ int main(void)
         cmocka_unit_test(other_text_is_no_duration),
         cmocka_unit_test(sizes_are_sorted_and_written_back_as_ranges),
         cmocka_unit_test(bad_sizes_name_their_cause),
+        cmocka_unit_test(sizes_that_resemble_thousands_are_written_apart),
         cmocka_unit_test(the_number_of_sizes_is_limited),
         cmocka_unit_test(bytes_are_written_exactly),
         cmocka_unit_test(ranges_are_inclusive_and_read_naturally),

@@ -37,7 +37,7 @@ int process_capture(const struct strlist *argv, const struct strlist *environmen
                     char **output, size_t *length, struct error *err);
 /* The start of what a process wrote to `fd`, for the caller to free. */
 char *process_output(int fd, size_t *length);
-/* "exit status 1: " and the telling line of `output`, or the like. The caller frees it. */
+/* The telling line of `output` and "(exit status 1)", or the like. The caller frees it. */
 char *process_explain(const struct process_result *result, const char *output);
 
 /* The absolute path of a program on the environment's PATH, for the caller to free; or NULL. */

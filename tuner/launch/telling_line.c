@@ -4,6 +4,7 @@
 #include "common/strlist.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_LINE = 300 };
@@ -21,25 +22,38 @@ static bool mentions(const char *line, const char *const *words)
 static enum tier tier_of(const char *line)
 {
     static const char *const noise[] = {
-        "UCX  INFO",          "UCX  DIAG",          "UCX  WARN",   "BAD TERMINATION",
-        "RUNNING AT",         "EXIT CODE:",         "CLEANING UP", "YOU CAN IGNORE",
-        "This typically",     "Please see the FAQ", "Ctrl-C",      "Primary job",
-        "non-zero exit code", "backtrace",          "warning:",    "forcing job termination",
-        "Job step aborted",   "CANCELLED AT",       "[proxy:",     NULL,
+        "UCX  INFO",
+        "UCX  DIAG",
+        "UCX  WARN",
+        "BAD TERMINATION",
+        "RUNNING AT",
+        "EXIT CODE:",
+        "CLEANING UP",
+        "YOU CAN IGNORE",
+        "This typically",
+        "Please see the FAQ",
+        "Ctrl-C",
+        "Primary job",
+        "non-zero exit code",
+        "backtrace",
+        "warning:",
+        "forcing job termination",
+        "Job step aborted",
+        "CANCELLED AT",
+        "assert (!closed)",
+        "callback returned error",
+        "error waiting for",
+        NULL,
     };
     /* What launchers say once a rank has gone. */
     static const char *const symptoms[] = {
-        "EXIT STRING",
-        "KILLED BY SIGNAL",
-        "exited on signal",
-        "Exited with exit code",
-        "[mpiexec@",
-        "srun: error:",
-        NULL,
+        "EXIT STRING", "KILLED BY SIGNAL", "exited on signal", "Exited with exit code",
+        "[mpiexec@",   "[proxy:",          "srun: error:",     NULL,
     };
+    static const char *const launcher_causes[] = { "execvp error", "unrecognized", NULL };
     static const char *const causes[] = {
-        "error",  "fatal", "assert",    "abort",   "cannot",          "not found",     "no such",
-        "unable", "fail",  "not found", "invalid", "mpituner-bench:", "caught signal", NULL,
+        "error",  "fatal", "assert",  "abort",           "cannot",        "not found", "no such",
+        "unable", "fail",  "invalid", "mpituner-bench:", "caught signal", NULL,
     };
     bool has_letter = false;
 
@@ -47,6 +61,8 @@ static enum tier tier_of(const char *line)
         has_letter |= isalpha((unsigned char)*c) != 0;
     if (!has_letter || mentions(line, noise))
         return TIER_NOISE;
+    if (mentions(line, launcher_causes))
+        return TIER_CAUSE;
     if (mentions(line, symptoms))
         return TIER_SYMPTOM;
     return mentions(line, causes) ? TIER_CAUSE : TIER_PLAIN;
@@ -70,10 +86,27 @@ static char *line_tidy(const char *line)
     return tidy;
 }
 
+/* MPICH ends a line with ", error stack:", and names the cause in the last of the frames below it:
+ * "MPIR_Allreduce_impl(4570)....: User set collective algorithm is not usable". `lines` ends in NULL. */
+static char *with_innermost_frame(char *const *lines)
+{
+    const char *stack = strstr(*lines, ", error stack:"), *cause = NULL;
+
+    for (char *const *frame = lines + 1; stack && *frame; frame++) {
+        const char *colon = *frame + strcspn(*frame, " :");
+
+        if (*colon != ':' || colon == *frame || !strchr(".)", colon[-1]) || starts_with(*frame, "Abort("))
+            break;
+        if (colon[strspn(colon, ": ")])
+            cause = colon;
+    }
+    return cause ? xformat("%.*s%s", (int)(stack - *lines), *lines, cause) : xstrdup(*lines);
+}
+
 char *telling_line(const char *output)
 {
     struct strlist lines = { 0 };
-    const char *best = NULL;
+    char *const *best = NULL;
     enum tier best_tier = TIER_NOISE;
 
     strlist_split(&lines, output, "\r\n");
@@ -81,11 +114,12 @@ char *telling_line(const char *output)
         const enum tier tier = tier_of(lines.items[i]);
 
         if (tier < best_tier) {
-            best = lines.items[i];
+            best = &lines.items[i];
             best_tier = tier;
         }
     }
-    char *line = best ? line_tidy(best) : NULL;
+    char *whole = best ? with_innermost_frame(best) : NULL, *line = whole ? line_tidy(whole) : NULL;
+    free(whole);
     strlist_clear(&lines);
     return line;
 }

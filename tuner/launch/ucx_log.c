@@ -67,10 +67,26 @@ static void lanes_collect(const char *line, struct strlist *transports)
     free(inside);
 }
 
+/* How UCX's warning starts when it lacks something that this variable lists. NULL for other variables. */
+static const char *absence_warning(const char *variable)
+{
+    static const char *const warnings[][2] = {
+        { "UCX_TLS", "WARN  transport" },
+        { "UCX_NET_DEVICES", "WARN  network device" },
+        { "UCX_SHM_DEVICES", "WARN  intra-node device" },
+        { "UCX_ACC_DEVICES", "WARN  accelerator device" },
+        { "UCX_SELF_DEVICES", "WARN  loopback device" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(warnings); i++)
+        if (!strcmp(variable, warnings[i][0]))
+            return warnings[i][1];
+    return NULL;
+}
+
 enum status ucx_log_judge(const char *log, const struct setting *setting, char **evidence)
 {
-    const bool lists_transports = !strcmp(setting->name, "UCX_TLS");
-    const bool lists_devices = !strcmp(setting->name, "UCX_NET_DEVICES");
+    const char *warning = absence_warning(setting->name);
     struct strlist lines = { 0 }, transports = { 0 };
     bool was_read = false;
 
@@ -79,17 +95,15 @@ enum status ucx_log_judge(const char *log, const struct setting *setting, char *
     for (size_t i = 0; i < lines.count && !*evidence; i++) {
         const char *line = lines.items[i], *unused = strstr(line, "unused env"),
                    *read = strstr(line, "UCX_* env var");
-        char *unused_names = unused ? xstrndup(unused, strcspn(unused, ";")) : NULL;
+        char *unused_names = xstrdup(unused);
 
         /* Drop the names that UCX suggests instead: "UCX_TSL (maybe: UCX_TLS?)". */
         for (char *hint = unused_names; hint && (hint = strchr(hint, '('));)
             memset(hint, ' ', strcspn(hint, ")"));
         if (unused_names && has_word(unused_names, setting->name))
             *evidence = xstrdup("UCX does not use a variable of this name");
-        else if (strstr(line, "' is not available") || strstr(line, "' are not available"))
-            if ((lists_transports && strstr(line, "WARN  transport")) ||
-                (lists_devices && strstr(line, "WARN  network device")))
-                *evidence = absence_explain(line);
+        else if (warning && strstr(line, warning) && strstr(line, " not available"))
+            *evidence = absence_explain(line);
         was_read |= read && has_word(read, setting->name);
         lanes_collect(line, &transports);
         free(unused_names);
@@ -100,8 +114,7 @@ enum status ucx_log_judge(const char *log, const struct setting *setting, char *
     if (status == STATUS_UNVERIFIED)
         *evidence = xstrdup("every rank saw it, but UCX's log does not mention it");
     else if (status == STATUS_OK)
-        *evidence = (lists_transports || lists_devices) && *used ? xformat("UCX chose %s", used)
-                                                                 : xstrdup("UCX reported reading it");
+        *evidence = warning && *used ? xformat("UCX chose %s", used) : xstrdup("UCX reported reading it");
     free(used);
     strlist_clear(&transports);
     strlist_clear(&lines);

@@ -68,7 +68,8 @@ bool setting_from_json(const cJSON *object, struct setting *setting)
         return false;
     const char *name = knob >= KNOB_VARIABLE ? json_text(object, "name") : knob_names[knob];
     const char *value = json_text(object, "value");
-    if (!name || (!value && knob != KNOB_VARIABLE))
+    const bool unsets = knob == KNOB_VARIABLE && cJSON_IsNull(json_get(object, "value"));
+    if (!name || (!value && !unsets) || !json_size_range_is_sound(object))
         return false;
     *setting = (struct setting){ .knob = (enum knob)knob, .name = xstrdup(name), .value = xstrdup(value) };
     if (knob == KNOB_ALGORITHM)

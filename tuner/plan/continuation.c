@@ -10,11 +10,12 @@ static void libraries_describe(const struct plan *plan, struct strlist *words)
 {
     ARRAY_FOREACH (const struct library_entry, entry, plan->libraries) {
         const char *const parts[] = { entry->name, entry->setup, entry->mpicc, entry->mpiexec };
+        static const char *const keys[] = { "name", "setup", "mpicc", "mpiexec" };
         struct strlist given = { 0 };
 
         for (size_t i = 0; i < COUNT_OF(parts); i++)
             if (parts[i])
-                strlist_add(&given, parts[i]);
+                strlist_addf(&given, "%s=%s", keys[i], parts[i]);
         if (given.count)
             strlist_take(words, strlist_join(&given, " "));
         strlist_clear(&given);

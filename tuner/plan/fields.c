@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 int fail_expected(const cJSON *item, const char *expected, struct error *err)
 {
@@ -49,10 +50,12 @@ int fields_read(const cJSON *object, const struct field_spec *specs, void *targe
     cJSON_ArrayForEach (member, object) {
         const struct field_spec *spec = specs;
 
-        while (spec->key && strcmp(spec->key, member->string) != 0)
+        while (spec->key && strcasecmp(spec->key, member->string) != 0)
             spec++;
         if (!spec->key)
             return fail_unknown_key(member->string, specs, err);
+        if (cJSON_GetObjectItem(object, spec->key) != member) /* which is blind to letter case */
+            return fail_input(err, "the key \"%s\" appears twice", spec->key);
         if (spec->read(member, (char *)target + spec->offset, err))
             return fail_within(err, "%s", spec->key);
     }
@@ -98,6 +101,8 @@ static int word_read(const cJSON *item, void *field, struct error *err)
 
 int field_words(const cJSON *item, void *field, struct error *err)
 {
+    if (cJSON_IsString(item) && !strpbrk(item->valuestring, " \t"))
+        return word_read(item, field, err);
     if (!cJSON_IsArray(item))
         return fail_expected(item, "a list with one word in each item, such as [\"a\", \"--b\"]", err);
     return item->child ? fields_read_each(item, word_read, field, err) : 0;

@@ -13,7 +13,7 @@ struct field_spec {
     size_t offset;
 };
 
-/* Reads an object whose keys are all in `specs`, which ends in a row without a key. */
+/* Reads an object whose keys, in any letter case, are all in `specs`, which ends in a row without a key. */
 int fields_read(const cJSON *object, const struct field_spec *specs, void *target, struct error *err);
 /* Calls `read` on each item of a list. A single value stands for a list of one. */
 int fields_read_each(const cJSON *item, field_reader *read, void *field, struct error *err);
@@ -23,7 +23,7 @@ int fields_check_object(const cJSON *item, struct error *err);
 int fail_expected(const cJSON *item, const char *expected, struct error *err);
 
 field_reader field_text;     /* char *, from a string that is not empty, or a number */
-field_reader field_words;    /* struct strlist, from a list of such */
+field_reader field_words;    /* struct strlist, from a list of such, or from one word */
 field_reader field_duration; /* double, in seconds */
 field_reader field_counts;   /* struct counts */
 field_reader field_sizes;    /* struct sizes */

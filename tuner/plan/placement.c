@@ -43,8 +43,13 @@ static bool is_cpu_list(const char *text)
 
     if (regcomp(&pattern, "^" CPU_RANGE "(," CPU_RANGE ")*$", REG_EXTENDED | REG_NOSUB))
         return false;
-    const bool matches = !regexec(&pattern, text, 0, NULL, 0);
+    bool matches = !regexec(&pattern, text, 0, NULL, 0);
     regfree(&pattern);
+    for (char *end; matches && *text; text = end + (*end == ',')) {
+        const long first = strtol(text, &end, 10);
+
+        matches = *end != '-' || strtol(end + 1, &end, 10) >= first;
+    }
     return matches;
 }
 

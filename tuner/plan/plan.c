@@ -7,6 +7,7 @@
 #include "tuner/plan/placement.h"
 #include "tuner/plan/shape.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -28,30 +29,36 @@ static const char *benchmark_find(const char *name, struct error *err)
     return NULL;
 }
 
-static int benchmark_read(const cJSON *item, void *field, struct error *err)
+/* Adds the names in one string, in lower case. */
+static int names_read(const cJSON *item, void *field, struct error *err)
 {
-    struct strlist names = { 0 };
-    int rc = 0;
+    struct strlist *names = field;
+    const size_t earlier = names->count;
 
     if (cJSON_IsString(item))
-        strlist_split(&names, item->valuestring, ",; ");
-    if (!names.count)
-        return fail_expected(item, "the name of a benchmark", err);
-    for (size_t i = 0; i < names.count && !rc; i++) {
-        const char *name = benchmark_find(names.items[i], err);
-
-        if (name)
-            strlist_add_once(field, name);
-        else
-            rc = -1;
-    }
-    strlist_clear(&names);
-    return rc;
+        strlist_split(names, item->valuestring, ",; ");
+    if (names->count == earlier)
+        return fail_expected(item, "a name in double quotes", err);
+    if (names->count > MOST_LIST_ITEMS)
+        return fail_input(err, "a list may have at most %d items", MOST_LIST_ITEMS);
+    for (size_t i = earlier; i < names->count; i++)
+        for (char *c = names->items[i]; *c; c++)
+            *c = (char)tolower((unsigned char)*c);
+    return 0;
 }
 
 static int benchmarks_read(const cJSON *item, void *field, struct error *err)
 {
-    return fields_read_each(item, benchmark_read, field, err);
+    struct strlist names = { 0 };
+    int rc = fields_read_each(item, names_read, &names, err);
+
+    for (size_t i = 0; i < names.count && !rc; i++)
+        if (benchmark_find(names.items[i], err))
+            strlist_add_once(field, names.items[i]);
+        else
+            rc = -1;
+    strlist_clear(&names);
+    return rc;
 }
 
 static int library_read(const cJSON *item, void *field, struct error *err)
@@ -104,7 +111,7 @@ static int launcher_read(const cJSON *item, void *field, struct error *err)
 struct knob_values {
     struct plan_vary *vary;
     enum knob knob;
-    char *name;
+    const char *name;
     char *(*normalise)(const char *text, struct error *err);
 };
 
@@ -120,11 +127,9 @@ static int variable_value_read(const cJSON *item, char **value, struct error *er
 static int knob_value_read(const cJSON *item, void *field, struct error *err)
 {
     const struct knob_values *values = field;
-    struct setting setting = { .knob = values->knob, .name = values->name };
+    struct setting setting = { .knob = values->knob, .name = (char *)values->name };
     bool repeated = false;
 
-    if (values->vary->settings.count == MOST_SETTINGS)
-        return fail_input(err, "a plan may vary at most %d values", MOST_SETTINGS);
     if (values->normalise && !cJSON_IsString(item))
         return fail_expected(item, "text in double quotes", err);
     if (values->normalise ? !(setting.value = values->normalise(item->valuestring, err))
@@ -135,19 +140,21 @@ static int knob_value_read(const cJSON *item, void *field, struct error *err)
     if (!repeated)
         setting_copy(&setting, ARRAY_APPEND(values->vary->settings));
     free(setting.value);
+    if (values->vary->settings.count > MOST_SETTINGS)
+        return fail_input(err, "a plan may vary at most %d values", MOST_SETTINGS);
     return 0;
 }
 
 static int distributions_read(const cJSON *item, void *field, struct error *err)
 {
-    struct knob_values values = { field, KNOB_DISTRIBUTION, item->string, distribution_normalise };
+    struct knob_values values = { field, KNOB_DISTRIBUTION, "distribution", distribution_normalise };
 
     return fields_read_each(item, knob_value_read, &values, err);
 }
 
 static int bindings_read(const cJSON *item, void *field, struct error *err)
 {
-    struct knob_values values = { field, KNOB_BIND, item->string, binding_normalise };
+    struct knob_values values = { field, KNOB_BIND, "bind", binding_normalise };
 
     return fields_read_each(item, knob_value_read, &values, err);
 }
@@ -200,24 +207,37 @@ static int fixed_variables_read(const cJSON *item, void *field, struct error *er
     return variables_read(item, fixed_variable_read, field, err);
 }
 
-/* {"allreduce": ["ring", "tree"], "bcast": "all"} */
-static int named_algorithms_read(const cJSON *object, struct strlist *algorithms, struct error *err)
+static int algorithm_add(struct plan_vary *vary, const char *given, const char *algorithm, struct error *err)
 {
-    const cJSON *member;
+    static const char *const point_to_point[] = { "latency",  "bandwidth", "bibandwidth",
+                                                  "sendrecv", "ring",      NULL };
+    const char *collective = benchmark_find(given, err);
+
+    if (!collective)
+        return -1;
+    if (is_one_of(collective, point_to_point))
+        return fail_input(err,
+                          "\"%s\" is not a collective; write \"all\", \"none\", a list of collectives, or "
+                          "algorithms as in {\"allgather\": [\"ring\"]}",
+                          collective);
+    char *entry = xformat("%s:%s", collective, algorithm);
+    strlist_add_once(&vary->algorithms, entry);
+    free(entry);
+    return 0;
+}
+
+/* {"allreduce": ["ring", "tree"], "bcast": "all"} */
+static int named_algorithms_read(const cJSON *object, struct plan_vary *vary, struct error *err)
+{
     int rc = fields_check_object(object, err);
 
-    cJSON_ArrayForEach (member, object) {
-        const char *collective = rc ? NULL : benchmark_find(member->string, err);
+    for (const cJSON *member = object->child; member && !rc; member = member->next) {
         struct strlist names = { 0 };
 
-        if (!collective)
-            return -1;
-        if (cJSON_IsString(member))
-            strlist_split(&names, member->valuestring, ",; ");
-        else if (field_words(member, &names, err))
-            rc = fail_within(err, "%s", collective);
-        for (size_t i = 0; i < names.count; i++)
-            strlist_addf(algorithms, "%s:%s", collective, names.items[i]);
+        if (fields_read_each(member, names_read, &names, err))
+            rc = fail_within(err, "%.200s", member->string);
+        for (size_t i = 0; i < names.count && !rc; i++)
+            rc = algorithm_add(vary, member->string, names.items[i], err);
         strlist_clear(&names);
     }
     return rc;
@@ -225,22 +245,19 @@ static int named_algorithms_read(const cJSON *object, struct strlist *algorithms
 
 static int algorithms_read(const cJSON *item, void *field, struct error *err)
 {
-    static const char *const words[] = { "all", "none", NULL };
     struct plan_vary *vary = field;
-    struct strlist collectives = { 0 };
-    const char *word = cJSON_IsBool(item) ? words[cJSON_IsFalse(item)] : cJSON_GetStringValue((cJSON *)item);
+    struct strlist names = { 0 };
 
     if (cJSON_IsObject(item))
-        return named_algorithms_read(item, &vary->algorithms, err);
-    if (word) {
-        vary->all_algorithms = !strcasecmp(word, "all");
-        return vary->all_algorithms || !strcasecmp(word, "none") ? 0
-                                                                 : fail_unknown(err, "value", word, words);
-    }
-    const int rc = benchmarks_read(item, &collectives, err);
-    for (size_t i = 0; i < collectives.count; i++)
-        strlist_addf(&vary->algorithms, "%s:all", collectives.items[i]);
-    strlist_clear(&collectives);
+        return named_algorithms_read(item, vary, err);
+    vary->all_algorithms = cJSON_IsTrue(item);
+    int rc = cJSON_IsBool(item) ? 0 : fields_read_each(item, names_read, &names, err);
+    for (size_t i = 0; i < names.count && !rc; i++)
+        if (names.count == 1 && (same_text(names.items[i], "all") || same_text(names.items[i], "none")))
+            vary->all_algorithms = same_text(names.items[i], "all");
+        else
+            rc = algorithm_add(vary, names.items[i], "all", err);
+    strlist_clear(&names);
     return rc;
 }
 

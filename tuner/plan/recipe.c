@@ -84,7 +84,7 @@ static bool variables_read(const cJSON *object, bool names_file, struct recipe *
     cJSON_ArrayForEach (item, object) {
         const char *value = cJSON_GetStringValue((cJSON *)item);
 
-        if (!item->string || !environment_name_is_valid(item->string) ||
+        if (!item->string || !environment_name_is_valid(item->string) || (!value && !cJSON_IsNull(item)) ||
             (names_file && (!value || strchr(value, '/'))))
             return false;
         recipe_put(recipe,
@@ -99,6 +99,9 @@ bool recipe_from_json(const cJSON *object, struct recipe *recipe)
     json_read_strings(json_get(object, "sbatch"), &recipe->sbatch);
     json_read_strings(json_get(object, "launch"), &recipe->launch);
     json_read_strings(json_get(object, "wrapper"), &recipe->wrapper);
-    return variables_read(json_get(object, "env"), false, recipe) &&
+    return cJSON_IsObject(object) && JSON_KEYS_FIT(object, JSON_TEXT, "setup") &&
+           JSON_KEYS_FIT(object, JSON_TEXTS, "sbatch", "launch", "wrapper") &&
+           JSON_KEYS_FIT(object, JSON_OBJECT, "env", "files") &&
+           variables_read(json_get(object, "env"), false, recipe) &&
            variables_read(json_get(object, "files"), true, recipe);
 }

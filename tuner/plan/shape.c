@@ -52,6 +52,7 @@ bool shape_read(const cJSON *object, struct shape *shape)
     *shape =
         (struct shape){ json_count(object, "nodes", 0), json_count(object, "ranks_per_node", 0),
                         json_count(object, "threads_per_rank", 1), json_count(object, "gpus_per_node", 0) };
-    return shape->nodes && shape->ranks_per_node && shape->threads_per_rank &&
+    return JSON_KEYS_FIT(object, JSON_COUNT, "threads_per_rank", "gpus_per_node") && shape->nodes &&
+           shape->ranks_per_node && shape->threads_per_rank &&
            shape->ranks_per_node <= MOST_RANKS / shape->nodes;
 }

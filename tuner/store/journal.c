@@ -11,8 +11,6 @@
 #define JOURNAL_PREFIX "journal-"
 #define JOURNAL_SUFFIX ".jsonl"
 
-enum { LONGEST_LINE_BYTES = 32 << 20 };
-
 struct journal {
     struct results *results;
     char *allocation;
@@ -43,22 +41,23 @@ static int header_check(const cJSON *record, struct error *err)
 static int journal_load(struct results *results, const char *path, struct error *err)
 {
     FILE *in = fopen(path, "re");
+    char *line = NULL;
+    size_t capacity = 0;
+    ssize_t length;
     bool has_header = false;
     int rc = 0;
 
     if (!in)
         return fail_errno(err, "cannot read %s", path);
-    char *line = checked(malloc(LONGEST_LINE_BYTES));
-    for (size_t number = 1; !rc && fgets(line, LONGEST_LINE_BYTES, in); number++) {
-        if (!line[strspn(line, " \t\r\n")])
+    for (size_t number = 1; !rc && (length = getline(&line, &capacity, in)) > 0; number++) {
+        if (strspn(line, " \t\r\n") == (size_t)length)
             continue;
-        cJSON *record = json_parse(line, err);
+        cJSON *record = strlen(line) == (size_t)length ? json_parse(line, err) : NULL;
 
-        if (!record && feof(in)) /* the writer died in mid-line */
+        if (!record && line[length - 1] != '\n') /* the writer died in mid-line */
             break;
         if (!record)
-            rc = fail_input(err, strchr(line, '\n') ? "not valid JSON"
-                                                    : "longer than the limit of 32 MiB, or not text");
+            rc = fail_input(err, "not valid JSON");
         else
             rc = has_header ? results_add_record(results, record, err) : header_check(record, err);
         if (rc && has_header)
@@ -68,7 +67,7 @@ static int journal_load(struct results *results, const char *path, struct error 
         has_header = true;
         cJSON_Delete(record);
     }
-    if (!rc && ferror(in))
+    if (!rc && !feof(in))
         rc = fail_errno(err, "cannot read %s", path);
     free(line);
     fclose(in);
@@ -149,7 +148,10 @@ const char *journal_allocation(const struct journal *journal)
 
 int journal_append(struct journal *journal, cJSON *record, struct error *err)
 {
-    const int rc = results_add_record(journal->results, record, err);
+    /* A line that a failed write has torn must stay the last. */
+    const int rc = journal->out && ferror(journal->out)
+                       ? fail(err, "cannot write %s, since an earlier write failed", journal->path)
+                       : results_add_record(journal->results, record, err);
 
     if (rc || !journal->path) {
         cJSON_Delete(record);

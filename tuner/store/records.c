@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char *const stage_names[] = { "race", "algorithms", "confirm", "reconfirm" };
 
@@ -138,6 +139,17 @@ static bool checks_read(const cJSON *array, struct launch *launch)
     return true;
 }
 
+static bool launch_is_sound(const cJSON *record)
+{
+    const char *placement = json_text(record, "placement");
+
+    return JSON_KEYS_FIT(record, JSON_TEXT, "detail", "placement") &&
+           JSON_KEYS_FIT(record, JSON_AMOUNT, "seconds") && JSON_KEYS_FIT(record, JSON_TEXTS, "ranks") &&
+           JSON_KEYS_FIT(record, JSON_ARRAY, "gaps") && cJSON_IsArray(json_get(record, "checks")) &&
+           cJSON_IsArray(json_get(record, "timings")) &&
+           (!placement || !placement[strspn(placement, "0123456789abcdef")]);
+}
+
 static bool launch_add(struct results *results, struct target *target, const cJSON *record)
 {
     const char *allocation = json_text(record, "allocation"), *placement = json_text(record, "placement");
@@ -149,7 +161,7 @@ static bool launch_add(struct results *results, struct target *target, const cJS
 
     while (stage < COUNT_OF(stage_names) && !same_text(json_text(record, "stage"), stage_names[stage]))
         stage++;
-    if (!allocation || launch.round < 0 || stage == COUNT_OF(stage_names) ||
+    if (!launch_is_sound(record) || !allocation || launch.round < 0 || stage == COUNT_OF(stage_names) ||
         !status_parse(json_text(record, "status"), &launch.status) ||
         (launch.status != STATUS_OK && !launch.detail) || !checks_read(json_get(record, "checks"), &launch) ||
         !series_read(results, record, &launch) || !candidate_index_read(target, record, &launch.candidate)) {
@@ -174,7 +186,9 @@ static bool proposal_add(struct results *results, struct target *target, const c
                                  .separates_rules = cJSON_IsTrue(json_get(record, "separates_rules")) };
 
     (void)results;
-    if (!attempt || attempt > MOST_ATTEMPTS || attempt > target->proposals.count + 1 || !proposal.rounds)
+    if (!attempt || attempt > MOST_ATTEMPTS || attempt > target->proposals.count + 1 || !proposal.rounds ||
+        !cJSON_IsObject(json_get(record, "scope")) || !json_size_range_is_sound(json_get(record, "scope")) ||
+        !cJSON_IsBool(json_get(record, "separates_rules")))
         return false;
     if (attempt <= target->proposals.count) /* two writers at once: the first proposal stands */
         return true;
@@ -192,6 +206,9 @@ static bool ending_add(struct results *results, struct target *target, const cJS
     const cJSON *object;
 
     (void)results;
+    if (!cJSON_IsBool(json_get(record, "complete")) || !JSON_KEYS_FIT(record, JSON_TEXT, "note") ||
+        !cJSON_IsArray(json_get(record, "exclusions")))
+        return false;
     target->ending = cJSON_IsTrue(json_get(record, "complete")) ? ENDING_COMPLETE : ENDING_OUT_OF_BUDGET;
     free(target->ending_note);
     target->ending_note = xstrdup(json_text(record, "note"));
@@ -231,7 +248,7 @@ int results_add_record(struct results *results, const cJSON *record, struct erro
     struct shape shape;
 
     if (!type || !mpi || !shape_read(record, &shape))
-        return fail_input(err, "a record without its type, library or shape");
+        return fail_input(err, "a record whose type, library or shape is missing or damaged");
     if (same_text(type, "survey"))
         return survey_add(results, mpi, &shape, record, err);
     struct target *target = results_find_target(results, mpi, &shape);

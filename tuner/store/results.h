@@ -109,7 +109,7 @@ ptrdiff_t target_find_candidate(const struct target *target, const struct candid
 size_t target_intern_candidate(struct target *target, const struct candidate *candidate);
 /* The latest. */
 const struct survey *target_survey(const struct target *target);
-/* The wall time of its surveys and launches. */
+/* The wall time of its first survey and all its launches. */
 double target_seconds(const struct target *target);
 /* Replaces any earlier exclusion of that setting. */
 void target_exclude(struct target *target, const char *setting, enum status status, const char *detail);

@@ -126,6 +126,10 @@ static bool one_series_read(struct results *results, const cJSON *object, bool i
                          .messages = json_number(object, "messages", 0) };
     enum status status = STATUS_OK;
 
+    if (!JSON_KEYS_FIT(object, JSON_TEXT, "parameters", "algorithm", "unit", "better", "detail") ||
+        !JSON_KEYS_FIT(object, JSON_AMOUNT, "messages") || !JSON_KEYS_FIT(object, JSON_ARRAY, "values") ||
+        !cJSON_IsArray(json_get(object, "bytes")))
+        return false;
     if (!cell.benchmark || (is_gap && !status_parse(json_text(object, "status"), &status)))
         return false;
     cJSON_ArrayForEach (size, json_get(object, "bytes")) {

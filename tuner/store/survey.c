@@ -5,30 +5,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum member_type { TEXT, COUNT, LIST };
-
 static const struct member {
     const char *key;
-    enum member_type type;
+    enum json_kind type;
     size_t offset;
 } members[] = {
-    { "allocation", TEXT, offsetof(struct survey, allocation) },
-    { "date", TEXT, offsetof(struct survey, date) },
-    { "library", TEXT, offsetof(struct survey, library) },
-    { "library_file", TEXT, offsetof(struct survey, library_file) },
-    { "ucx", TEXT, offsetof(struct survey, ucx) },
-    { "launcher", TEXT, offsetof(struct survey, launcher) },
-    { "cpu", TEXT, offsetof(struct survey, cpu) },
-    { "kernel", TEXT, offsetof(struct survey, kernel) },
-    { "method", COUNT, offsetof(struct survey, method) },
-    { "sockets", COUNT, offsetof(struct survey, sockets) },
-    { "numa_domains", COUNT, offsetof(struct survey, numa_domains) },
-    { "cores", COUNT, offsetof(struct survey, cores) },
-    { "cpus", COUNT, offsetof(struct survey, cpus) },
-    { "hosts", LIST, offsetof(struct survey, hosts) },
-    { "variables", LIST, offsetof(struct survey, variables) },
-    { "transports", LIST, offsetof(struct survey, transports) },
-    { "warnings", LIST, offsetof(struct survey, warnings) },
+    { "allocation", JSON_TEXT, offsetof(struct survey, allocation) },
+    { "date", JSON_TEXT, offsetof(struct survey, date) },
+    { "library", JSON_TEXT, offsetof(struct survey, library) },
+    { "library_file", JSON_TEXT, offsetof(struct survey, library_file) },
+    { "ucx", JSON_TEXT, offsetof(struct survey, ucx) },
+    { "launcher", JSON_TEXT, offsetof(struct survey, launcher) },
+    { "cpu", JSON_TEXT, offsetof(struct survey, cpu) },
+    { "kernel", JSON_TEXT, offsetof(struct survey, kernel) },
+    { "method", JSON_COUNT, offsetof(struct survey, method) },
+    { "sockets", JSON_COUNT, offsetof(struct survey, sockets) },
+    { "numa_domains", JSON_COUNT, offsetof(struct survey, numa_domains) },
+    { "cores", JSON_COUNT, offsetof(struct survey, cores) },
+    { "cpus", JSON_COUNT, offsetof(struct survey, cpus) },
+    { "hosts", JSON_TEXTS, offsetof(struct survey, hosts) },
+    { "variables", JSON_TEXTS, offsetof(struct survey, variables) },
+    { "transports", JSON_TEXTS, offsetof(struct survey, transports) },
+    { "warnings", JSON_TEXTS, offsetof(struct survey, warnings) },
 };
 
 void survey_clear(struct survey *survey)
@@ -36,9 +34,9 @@ void survey_clear(struct survey *survey)
     for (size_t i = 0; i < COUNT_OF(members); i++) {
         void *field = (char *)survey + members[i].offset;
 
-        if (members[i].type == TEXT)
+        if (members[i].type == JSON_TEXT)
             free(*(char **)field);
-        else if (members[i].type == LIST)
+        else if (members[i].type == JSON_TEXTS)
             strlist_clear(field);
     }
     recipe_clear(&survey->recipe);
@@ -50,9 +48,9 @@ void survey_write(const struct survey *survey, cJSON *object)
     for (size_t i = 0; i < COUNT_OF(members); i++) {
         const void *field = (const char *)survey + members[i].offset;
 
-        if (members[i].type == TEXT)
+        if (members[i].type == JSON_TEXT)
             json_add_text(object, members[i].key, *(char *const *)field);
-        else if (members[i].type == COUNT)
+        else if (members[i].type == JSON_COUNT)
             cJSON_AddNumberToObject(object, members[i].key, *(const int *)field);
         else
             cJSON_AddItemToObject(object, members[i].key, json_from_strings(field));
@@ -66,15 +64,18 @@ bool survey_read(const cJSON *object, struct survey *survey)
     for (size_t i = 0; i < COUNT_OF(members); i++) {
         void *field = (char *)survey + members[i].offset;
 
-        if (members[i].type == TEXT)
+        if (!JSON_KEYS_FIT(object, members[i].type, members[i].key))
+            return false;
+        if (members[i].type == JSON_TEXT)
             *(char **)field = xstrdup(json_text(object, members[i].key));
-        else if (members[i].type == COUNT)
+        else if (members[i].type == JSON_COUNT)
             *(int *)field = json_count(object, members[i].key, 0);
         else
             json_read_strings(json_get(object, members[i].key), field);
     }
     survey->seconds = json_number(object, "seconds", 0);
-    return recipe_from_json(json_get(object, "recipe"), &survey->recipe) && survey->allocation;
+    return JSON_KEYS_FIT(object, JSON_AMOUNT, "seconds") &&
+           recipe_from_json(json_get(object, "recipe"), &survey->recipe) && survey->allocation;
 }
 
 static void texts_compare(const char *what, const char *before, const char *now, struct strlist *differences)

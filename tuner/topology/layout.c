@@ -8,15 +8,19 @@
 bool layout_add(struct layout *layout, const struct nodes *nodes, size_t host_index, const char *host,
                 const char *cpus)
 {
-    if (host_index > layout->hosts.count)
+    hwloc_bitmap_t mask = checked(hwloc_bitmap_alloc());
+
+    if (host_index > layout->hosts.count || hwloc_bitmap_list_sscanf(mask, cpus) ||
+        hwloc_bitmap_weight(mask) <= 0) {
+        hwloc_bitmap_free(mask);
         return false;
+    }
     if (host_index == layout->hosts.count)
         *ARRAY_APPEND(layout->hosts) =
             (struct layout_host){ .name = xstrdup(host), .node = nodes_find(nodes, host) };
     *ARRAY_APPEND(layout->hosts.items[host_index].ranks) = (int)layout->ranks.count;
-    struct layout_rank *rank = ARRAY_APPEND(layout->ranks);
-    *rank = (struct layout_rank){ host_index, checked(hwloc_bitmap_alloc()) };
-    return !hwloc_bitmap_list_sscanf(rank->cpus, cpus) && hwloc_bitmap_weight(rank->cpus) > 0;
+    *ARRAY_APPEND(layout->ranks) = (struct layout_rank){ host_index, mask };
+    return true;
 }
 
 void layout_clear(struct layout *layout)
@@ -65,11 +69,12 @@ void layout_describe(const struct layout *layout, size_t most, struct strlist *l
 int layout_check_shape(const struct layout *layout, const struct shape *shape, struct error *err)
 {
     if (layout->hosts.count != (size_t)shape->nodes)
-        return fail(err, "the ranks ran on %zu nodes, not %d", layout->hosts.count, shape->nodes);
+        return fail(err, "the ranks ran on %zu node%s, not %d", layout->hosts.count,
+                    layout->hosts.count == 1 ? "" : "s", shape->nodes);
     ARRAY_FOREACH (const struct layout_host, host, layout->hosts)
         if (host->ranks.count != (size_t)shape->ranks_per_node)
-            return fail(err, "%s ran %zu ranks, not %d", host->name, host->ranks.count,
-                        shape->ranks_per_node);
+            return fail(err, "%s ran %zu rank%s, not %d", host->name, host->ranks.count,
+                        host->ranks.count == 1 ? "" : "s", shape->ranks_per_node);
     return 0;
 }
 
@@ -216,6 +221,10 @@ static enum status sockets_judge(const struct layout *layout, const struct layou
             return misplaced(layout, rank, "so sockets were not filled in order", evidence);
         if (spread == SPREAD_CYCLIC && socket == previous)
             return misplaced(layout, rank, "the same socket as the rank before it there", evidence);
+        for (size_t earlier = 0; spread == SPREAD_CYCLIC && i < (size_t)sockets && earlier < i; earlier++)
+            if (hwloc_bitmap_intersects(host->node->levels[LEVEL_SOCKET].items[socket],
+                                        layout->ranks.items[host->ranks.items[earlier]].cpus))
+                return misplaced(layout, rank, "while another socket had no rank yet", evidence);
         previous = socket;
     }
     return STATUS_OK;

@@ -7,10 +7,28 @@ static const char *const copying_transports[] = { "posix", "sysv", NULL };
 /* These move large messages in one copy, beside one of the above. */
 static const char *const single_copy_transports[] = { "cma", "knem", "xpmem", NULL };
 
+/* The names that UCX_TLS accepts for network transports, after ucp_tl_aliases in UCX's ucp_context.c. Those
+ * that an alias brings in only to set up connections are left out, since "^ALIAS" keeps them. */
+static const struct alias {
+    const char *name;
+    const char *transports[6];
+} network_aliases[] = {
+    { "rc_x", { "rc_mlx5" } },
+    { "rc_v", { "rc_verbs" } },
+    { "dc_x", { "dc_mlx5" } },
+    { "ud_x", { "ud_mlx5" } },
+    { "ud_v", { "ud_verbs" } },
+    { "rc", { "rc_mlx5", "rc_verbs" } },
+    { "dc", { "dc_mlx5" } },
+    { "ud", { "ud_mlx5", "ud_verbs" } },
+    { "ib", { "rc_mlx5", "rc_verbs", "dc_mlx5", "ud_mlx5", "ud_verbs" } },
+    { "ugni", { "ugni_smsg", "ugni_rdma" } },
+};
+
 static bool is_accelerator(const char *name)
 {
     return starts_with(name, "cuda") || starts_with(name, "rocm") || starts_with(name, "ze") ||
-           starts_with(name, "gdr_copy");
+           starts_with(name, "gdr_copy") || starts_with(name, "gga_"); /* a DPU's copy engine */
 }
 
 /* By name, since UCX prints no type before 1.12, and calls cuda_ipc intra-node. */
@@ -94,13 +112,26 @@ void transports_choices(const struct transports *transports, int nodes, struct s
     char *networks = all_of_kind(transports, TRANSPORT_NETWORK);
     char *accelerators = all_of_kind(transports, TRANSPORT_ACCELERATOR);
 
-    (void)nodes;
     intra_node_choices(transports, &intra);
     for (size_t i = 0; *networks && i < intra.count; i++)
         strlist_addf(values, "self,%s%s%s", intra.items[i], networks, accelerators);
+    /* By the aliases that end in _x or _v, which name one transport and add what it needs to connect. */
+    for (size_t i = 0; nodes > 1 && i < COUNT_OF(network_aliases); i++)
+        if (strchr(network_aliases[i].name, '_') &&
+            transports_find(transports, network_aliases[i].transports[0]))
+            strlist_addf(values, "self,sm,%s%s", network_aliases[i].name, accelerators);
     strlist_clear(&intra);
     free(networks);
     free(accelerators);
+}
+
+/* A leading backslash turns aliases off. */
+static bool name_covers(const char *name, const char *transport)
+{
+    for (size_t i = 0; i < COUNT_OF(network_aliases); i++)
+        if (!strcmp(name, network_aliases[i].name) && is_one_of(transport, network_aliases[i].transports))
+            return true;
+    return !strcmp(name + (*name == '\\'), transport);
 }
 
 bool transports_reach_other_nodes(const struct transports *transports, const char *value)
@@ -114,10 +145,10 @@ bool transports_reach_other_nodes(const struct transports *transports, const cha
         reaches |= kind_of(names.items[i] + (*names.items[i] == '\\')) == TRANSPORT_NETWORK &&
                    !strstr(names.items[i], ":aux");
     ARRAY_FOREACH (const struct transport, transport, *transports) {
-        bool excluded = strlist_contains(&names, "ib") && strcmp(transport->name, "tcp") != 0;
+        bool excluded = false;
 
-        for (size_t i = 0; i < names.count; i++) /* "rc" and "rc_x" stand for "rc_mlx5" and more */
-            excluded |= !strncmp(transport->name, names.items[i], 2);
+        for (size_t i = 0; i < names.count; i++)
+            excluded |= name_covers(names.items[i], transport->name);
         reaches |= excludes && transport->kind == TRANSPORT_NETWORK && !excluded;
     }
     strlist_clear(&names);
