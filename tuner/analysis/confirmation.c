@@ -149,13 +149,17 @@ static void part_judge(const struct pairs *pairs, bool *mask, const struct candi
     free(mask);
 }
 
-static void parts_judge(const struct evidence *evidence, struct confirmation *confirmation)
+static void launch_level_judge(const struct evidence *evidence, struct confirmation *confirmation)
 {
     bool *mask = confirmation_cells(evidence->whole, &evidence->launch_level, evidence->proposal->scope);
 
     if (evidence->launch_level_pairs == evidence->whole)
         rules_mark(evidence->whole, evidence->proposed, mask, false);
     part_judge(evidence->launch_level_pairs, mask, &evidence->launch_level, confirmation);
+}
+
+static void rules_judge(const struct evidence *evidence, struct confirmation *confirmation)
+{
     ARRAY_FOREACH (struct setting, setting, *evidence->proposed) {
         const struct candidate rule = { setting, 1 };
 
@@ -163,6 +167,20 @@ static void parts_judge(const struct evidence *evidence, struct confirmation *co
             part_judge(evidence->rule_pairs, confirmation_cells(evidence->whole, &rule, ALL_SIZES), &rule,
                        confirmation);
     }
+}
+
+/* Whether the attempt before has already judged these launch-level settings. */
+static bool launch_level_is_judged(const struct target *target, size_t attempt,
+                                   const struct candidate *settings)
+{
+    if (!attempt)
+        return false;
+    struct candidate earlier =
+        candidate_without_rules(&target->candidates.items[target->proposals.items[attempt - 1].candidate]);
+    const bool same = candidate_equal(&earlier, settings);
+
+    candidate_clear(&earlier);
+    return same;
 }
 
 struct confirmation confirmation_judge(const struct results *results, const struct target *target,
@@ -198,8 +216,10 @@ struct confirmation confirmation_judge(const struct results *results, const stru
         confirmation.outcome = OUTCOME_FAILED;
     else if (confirmation.pairs.rounds == rounds) {
         harm_judge(&evidence, &confirmation);
-        if (attempt + 1 < MOST_ATTEMPTS)
-            parts_judge(&evidence, &confirmation);
+        if (!launch_level_is_judged(target, attempt, &evidence.launch_level))
+            launch_level_judge(&evidence, &confirmation);
+        if (!attempt)
+            rules_judge(&evidence, &confirmation);
         confirmation.outcome =
             !confirmation.dropped.count && is_gain(confirmation.whole) ? OUTCOME_PASSED : OUTCOME_FAILED;
     }

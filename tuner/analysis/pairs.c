@@ -9,6 +9,8 @@
 /* With few cells, keep the level for each from growing lax. */
 #define LAXEST_LEVEL 0.025
 
+enum { DOUBLINGS_PER_BAND = 3 };
+
 /* One side of a pair: the timings of a launch under one algorithm. */
 struct side {
     const struct launch *launch;
@@ -189,17 +191,80 @@ struct estimate pairs_estimate(const struct pairs *pairs, const bool *mask, doub
     return estimate;
 }
 
-bool *pairs_clear_changes(const struct pairs *pairs, enum direction direction, double error_rate)
+/* Among hundreds of cells, a few rounds of some agree by chance. None is taken to be much quieter than most.
+ */
+static double least_deviation(const struct pairs *pairs, double *values)
 {
-    const double level = fmin(LAXEST_LEVEL, error_rate / (double)mask_count(pairs, NULL)); /* Bonferroni */
-    double *values = xcalloc(pairs->rounds, sizeof *values);
-    bool *mask = mask_create(pairs);
+    double *spreads = xcalloc(pairs->cell_count, sizeof *spreads);
+    size_t count = 0;
 
     for (size_t cell = 0; cell < pairs->cell_count; cell++)
-        mask[cell] =
-            direction * pairs->cell_gains[cell] > HARM_LOSS &&
-            p_value_above_zero(values, cell_column(pairs, cell, direction, values), LEAST_ERROR) < level;
+        if (!isnan(pairs->cell_gains[cell]))
+            spreads[count++] = spread_of(values, cell_column(pairs, cell, 1, values));
+    const double typical = median_of(spreads, count);
+    free(spreads);
+    return fmax(LEAST_ERROR, typical / 2);
+}
+
+static bool *changes_test(const struct pairs *pairs, enum direction direction, double error_rate)
+{
+    const double level = fmin(LAXEST_LEVEL, error_rate / (double)mask_count(pairs, NULL)); /* Bonferroni */
+    double *values = xcalloc(pairs->rounds, sizeof *values), least = NAN;
+    bool *mask = mask_create(pairs);
+
+    for (size_t cell = 0; cell < pairs->cell_count; cell++) {
+        if (!(direction * pairs->cell_gains[cell] > HARM_LOSS) ||
+            p_value_above_zero(values, cell_column(pairs, cell, direction, values), LEAST_ERROR) >= level)
+            continue;
+        least = isnan(least) ? least_deviation(pairs, values) : least;
+        mask[cell] = p_value_above_zero(values, cell_column(pairs, cell, direction, values), least) < level;
+    }
     free(values);
+    return mask;
+}
+
+/* Averages the neighbouring sizes of each benchmark. Fills `bands`, and `band_of` for each cell. */
+static struct pairs pairs_in_bands(const struct pairs *pairs, struct cells *bands, uint32_t *band_of)
+{
+    for (size_t i = 0; i < pairs->cell_count; i++) {
+        const struct cell *cell = &pairs->cells->items[i];
+        const size_t band = (size_t)ilogb(fmax(1, (double)cell->bytes)) / DOUBLINGS_PER_BAND;
+
+        band_of[i] = cells_intern(
+            bands, &(struct cell){ .benchmark = cell->benchmark, .parameters = "", .bytes = band });
+    }
+    const size_t total = pairs->rounds * bands->count;
+    double *means = xcalloc(total, sizeof *means), *counts = xcalloc(total, sizeof *counts);
+
+    for (size_t round = 0; round < pairs->rounds; round++)
+        for (size_t i = 0; i < pairs->cell_count; i++)
+            if (!isnan(pairs->gains[round * pairs->cell_count + i])) {
+                means[round * bands->count + band_of[i]] += pairs->gains[round * pairs->cell_count + i];
+                counts[round * bands->count + band_of[i]]++;
+            }
+    for (size_t i = 0; i < total; i++)
+        means[i] = counts[i] > 0 ? means[i] / counts[i] : NAN;
+    free(counts);
+    return pairs_finish((struct pairs){ bands, bands->count, pairs->rounds, means, NULL });
+}
+
+/* A change over a run of sizes shows in their mean long before it does in any one of them. */
+bool *pairs_clear_changes(const struct pairs *pairs, enum direction direction, double error_rate)
+{
+    if (pairs->rounds < LEAST_TESTED_VALUES)
+        return mask_create(pairs);
+    struct cells bands = { 0 };
+    uint32_t *band_of = xcalloc(pairs->cell_count, sizeof *band_of);
+    struct pairs banded = pairs_in_bands(pairs, &bands, band_of);
+    bool *mask = changes_test(pairs, direction, error_rate / 2);
+    bool *band_mask = changes_test(&banded, direction, error_rate / 2);
+
+    for (size_t cell = 0; cell < pairs->cell_count; cell++)
+        mask[cell] |= band_mask[band_of[cell]] && direction * pairs->cell_gains[cell] > HARM_LOSS;
+    free(band_mask);
+    pairs_clear(&banded);
+    free(band_of);
+    cells_clear(&bands);
     return mask;
 }
 

@@ -48,8 +48,8 @@ struct estimate {
 struct estimate pairs_estimate(const struct pairs *pairs, const bool *mask, double error_rate);
 
 enum direction { SLOWER = -1, FASTER = 1 };
-/* A mask of the cells that are clearly over 10% slower, or faster. The chance that noise marks any cell is at
- * most `error_rate`. */
+/* A mask of the cells that are clearly over 10% slower, or faster, alone or with their neighbours in size.
+ * The chance that noise marks any cell is at most about `error_rate`. */
 bool *pairs_clear_changes(const struct pairs *pairs, enum direction direction, double error_rate);
 /* The sizes at which the candidate gains: all, unless the rest plainly tie. */
 struct size_range pairs_gaining_sizes(const struct pairs *pairs);

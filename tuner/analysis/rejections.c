@@ -180,6 +180,20 @@ static void algorithms_account(const struct results *results, struct advice *adv
             }
 }
 
+/* Without this, a sweep that could not time any algorithm would look as if none was faster. */
+static void lost_algorithms_account(struct advice *advice)
+{
+    const struct launch *lost = NULL;
+
+    ARRAY_FOREACH (const struct launch, launch, advice->target->launches) {
+        if (launch->stage == STAGE_ALGORITHMS && status_is_usable(launch->status))
+            return;
+        lost = launch->stage == STAGE_ALGORITHMS ? launch : lost;
+    }
+    if (lost)
+        advice_reject(advice, xstrdup("algorithms"), lost->status, xstrdup(lost->detail));
+}
+
 void rejections_gather(const struct results *results, const struct standings *standings,
                        const struct candidate *advised, struct advice *advice)
 {
@@ -198,6 +212,7 @@ void rejections_gather(const struct results *results, const struct standings *st
             loser_account(results, standings, i, advice);
     }
     algorithms_account(results, advice);
+    lost_algorithms_account(advice);
     ARRAY_FOREACH (const struct exclusion, exclusion, target->exclusions)
         advice_reject(advice, xstrdup(exclusion->setting), exclusion->status, xstrdup(exclusion->detail));
 }

@@ -94,6 +94,9 @@ static struct ending_step best_step(const struct gain_table *table, const struct
         const struct algorithm_choice *choice = table->choices.items[row];
         double worth = sizes > 2 ? -RULE_COST : 0;
 
+        /* The rule must end at an earlier size: left open, it would reach beyond what was measured. */
+        if (choice->by_size && table->sizes.items[end - 1] > choice->largest_bound_bytes)
+            continue;
         for (size_t start = end; start-- && table->gains[row * sizes + start] >= -TOLERATED_LOSS;) {
             worth += table->gains[row * sizes + start] - TIE_GAIN;
             if ((choice->by_size || (!start && end == sizes)) && steps[start].worth + worth > best.worth)

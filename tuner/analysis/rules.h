@@ -8,7 +8,8 @@
 struct algorithm_choice {
     char *collective;
     char *name;
-    bool by_size; /* false: a rule for it holds at every size */
+    bool by_size;               /* false: a rule for it holds at every size */
+    size_t largest_bound_bytes; /* with by_size, the largest size at which a rule can start or end */
 };
 
 struct algorithm_choices {

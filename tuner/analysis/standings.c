@@ -6,6 +6,8 @@
 
 /* What a setting must add for a longer candidate to come first. */
 #define SETTING_COST 0.005
+/* Lets one of five rounds go against a setting, since the machine may change its mode in any round. */
+#define ADDITION_ERROR_RATE 0.4
 
 static bool candidate_contains(const struct candidate *whole, const struct candidate *part)
 {
@@ -15,6 +17,15 @@ static bool candidate_contains(const struct candidate *whole, const struct candi
     return true;
 }
 
+/* A crash among switched algorithms may be their doing, but a wrong result that none shares is not. */
+static bool candidate_is_wrong(const struct launch *launch)
+{
+    ARRAY_FOREACH (const struct gap, gap, launch->gaps)
+        if (gap->algorithm != DEFAULT_ALGORITHM && status_is_fault(gap->status))
+            return false;
+    return launch->stage == STAGE_ALGORITHMS && launch->status == STATUS_WRONG;
+}
+
 static void statuses_gather(const struct target *target, struct standing *items)
 {
     const struct candidate *candidates = target->candidates.items;
@@ -22,7 +33,7 @@ static void statuses_gather(const struct target *target, struct standing *items)
     ARRAY_FOREACH (const struct launch, launch, target->launches) {
         struct standing *standing = &items[launch->candidate];
 
-        if (launch->stage != STAGE_RACE)
+        if (launch->stage != STAGE_RACE && !candidate_is_wrong(launch))
             continue;
         standing->launches++;
         standing->placement = standing->placement ? standing->placement : launch->placement;
@@ -171,55 +182,90 @@ bool standing_is_eligible(const struct standings *standings, size_t candidate)
            !standings->items[candidate].harmful;
 }
 
-/* The candidate without one setting that adds nothing to it; or the candidate itself. */
-static size_t shorter_equal(const struct results *results, const struct target *target,
-                            const struct standings *standings, size_t index)
+/* Whether a candidate clearly beats a shorter one, in the rounds that they shared. */
+static bool adds_gain(const struct pairs *pairs)
 {
+    struct size_range scope;
+    const double added = scope_gain(pairs, &scope);
+    bool *mask = mask_create(pairs);
+
+    mask_mark(pairs, mask, NULL, scope, true);
+    /* The best of many candidates and ranges flatters, so it must gain in nearly every round. */
+    const bool steady = pairs_estimate(pairs, mask, ADDITION_ERROR_RATE).gain.low > TIE_GAIN / 2;
+    free(mask);
+    return added >= TIE_GAIN && steady && pairs_gain(pairs, NULL) > SETTING_COST;
+}
+
+static bool can_lead(const struct standings *standings, size_t index)
+{
+    return standing_is_eligible(standings, index) && standings->items[index].rounds >= ROUNDS_TO_LEAD &&
+           standings->items[index].scope_gain >= TIE_GAIN;
+}
+
+/* The best of the candidates that lack one setting which adds nothing; or the candidate itself. */
+static size_t shorter_equal(const struct results *results, const struct target *target,
+                            const struct standings *standings, size_t index, bool needs_proof)
+{
+    const struct standing *items = standings->items;
     size_t found = index;
 
-    for (size_t i = 0; found == index && i < target->candidates.items[index].count; i++) {
+    for (size_t i = 0; i < target->candidates.items[index].count; i++) {
         struct candidate without = candidate_copy(&target->candidates.items[index]);
 
         candidate_remove(&without, i);
         const ptrdiff_t shorter = target_find_candidate(target, &without);
         candidate_clear(&without);
-        if (shorter <= DEFAULT_CANDIDATE || !standing_is_eligible(standings, (size_t)shorter))
+        if (shorter <= DEFAULT_CANDIDATE || !standing_is_eligible(standings, (size_t)shorter) ||
+            (found != index && items[found].gain >= items[shorter].gain))
             continue;
         struct pairs pairs = pairs_between(results, target, STAGE_RACE, (size_t)shorter, index, SIZE_MAX);
-        struct size_range scope;
-        const double added = scope_gain(&pairs, &scope);
-        bool *mask = mask_create(&pairs);
-
-        /* The best of many ranges flatters, so a range must gain in nearly every round. */
-        mask_mark(&pairs, mask, NULL, scope, true);
-        const bool steady =
-            size_range_is_all(scope) || pairs_estimate(&pairs, mask, 0.25).gain.low > TIE_GAIN / 2;
-        if (pairs.rounds >= ROUNDS_TO_LEAD &&
-            (added < TIE_GAIN || !steady || pairs_gain(&pairs, NULL) <= SETTING_COST))
+        /* With hardly a round in common, only a wide lead over the default counts as proof. */
+        const bool adds = pairs.rounds >= ROUNDS_TO_LEAD
+                              ? adds_gain(&pairs)
+                              : items[index].gain - items[shorter].gain >= 3 * TIE_GAIN;
+        if (!adds && (needs_proof || pairs.rounds >= ROUNDS_TO_ADD))
             found = (size_t)shorter;
-        free(mask);
         pairs_clear(&pairs);
     }
     return found;
 }
 
-size_t standings_leader(const struct results *results, const struct target *target,
-                        const struct standings *standings)
+static size_t best_find(const struct results *results, const struct target *target,
+                        const struct standings *standings, bool needs_proof)
 {
     size_t leader = DEFAULT_CANDIDATE;
     double best = 0;
 
     for (size_t i = 1; i < standings->count; i++) {
-        const struct standing *standing = &standings->items[i];
-        const double merit = standing->gain - SETTING_COST * (double)target->candidates.items[i].count;
+        const double merit =
+            standings->items[i].gain - SETTING_COST * (double)target->candidates.items[i].count;
 
-        if (standing_is_eligible(standings, i) && standing->rounds >= ROUNDS_TO_LEAD &&
-            standing->scope_gain >= TIE_GAIN && merit > best) {
+        if (can_lead(standings, i) && merit > best) {
             leader = i;
             best = merit;
         }
     }
-    for (size_t shorter; (shorter = shorter_equal(results, target, standings, leader)) != leader;)
+    for (size_t shorter;
+         (shorter = shorter_equal(results, target, standings, leader, needs_proof)) != leader;)
         leader = shorter;
     return leader;
+}
+
+size_t standings_front_runner(const struct results *results, const struct target *target,
+                              const struct standings *standings)
+{
+    return best_find(results, target, standings, false);
+}
+
+size_t standings_leader(const struct results *results, const struct target *target,
+                        const struct standings *standings)
+{
+    return best_find(results, target, standings, true);
+}
+
+void standings_bar(struct standings *standings, const struct target *target, const struct candidate *part)
+{
+    for (size_t i = 1; i < standings->count; i++)
+        ARRAY_FOREACH (const struct setting, setting, *part)
+            standings->items[i].advisable &= !candidate_holds(&target->candidates.items[i], setting);
 }

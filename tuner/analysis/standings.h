@@ -6,9 +6,9 @@
 
 /* Laxer than confirmation's: it is better to pass over a suspect in the race than to lose an attempt to it.
  */
-#define RACE_HARM_RATE 0.5
+#define RACE_HARM_RATE 0.2
 
-enum { ROUNDS_TO_LEAD = 3 };
+enum { ROUNDS_TO_LEAD = 3, ROUNDS_TO_ADD = 5 };
 
 struct standing {
     size_t launches;
@@ -41,8 +41,14 @@ void standings_clear(struct standings *standings);
 bool standing_is_alive(const struct standings *standings, size_t candidate);
 /* Whether it is alive, advisable and harmless. */
 bool standing_is_eligible(const struct standings *standings, size_t candidate);
-/* The best candidate that is worth advising, rid of settings that add nothing; or the default. */
+/* The best candidate that is worth advising, rid of settings that have failed to add anything in
+ * ROUNDS_TO_ADD rounds; or the default. It is the one to go on racing. */
+size_t standings_front_runner(const struct results *results, const struct target *target,
+                              const struct standings *standings);
+/* The same, but with only those settings that have been shown to add something. It is the one to confirm. */
 size_t standings_leader(const struct results *results, const struct target *target,
                         const struct standings *standings);
+/* Puts the candidates that hold a setting of `part` out of the running. */
+void standings_bar(struct standings *standings, const struct target *target, const struct candidate *part);
 
 #endif

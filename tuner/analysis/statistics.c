@@ -107,7 +107,7 @@ double p_value_above_zero(double *values, size_t count, double least_error)
     const size_t cut = count / 5, kept = count - 2 * cut;
     double trimmed_mean = 0, clamped_mean = 0, squares = 0;
 
-    if (count < 3)
+    if (count < LEAST_TESTED_VALUES)
         return 1;
     values_sort(values, count);
     const double low = values[cut], high = values[count - 1 - cut];

@@ -23,9 +23,11 @@ struct interval median_interval(double *values, size_t count, double error_rate)
 /* The chance that the interval of `count` normal values with this mean and deviation lies above zero. */
 double median_interval_power(double mean, double deviation, size_t count, double error_rate);
 
+enum { LEAST_TESTED_VALUES = 3 };
+
 /* The one-sided p-value for "the values centre above zero", by the t-test on their 20% trimmed mean (Tukey
  * and McLaughlin, 1963). Unlike the sign test, it can reach the tiny levels that hundreds of cells call for.
- * `least_error` is a floor for the deviation of one value. 1 for fewer than three values. */
+ * `least_error` is a floor for the deviation of one value. 1 for too few values. */
 double p_value_above_zero(double *values, size_t count, double least_error);
 /* P(T > t) for Student's t. */
 double student_tail(double t, int degrees);

@@ -155,7 +155,7 @@ static void enter_finalists(struct chooser *chooser, const struct results *resul
         struct pairs pairs =
             pairs_between(results, chooser->target, STAGE_RACE, (size_t)index, chooser->leader, SIZE_MAX);
         const struct standing *standing = standing_of(chooser, &without);
-        if (pairs.rounds <= ROUNDS_TO_LEAD && (!standing || is_alive(chooser, standing))) {
+        if (pairs.rounds < ROUNDS_TO_ADD && (!standing || is_alive(chooser, standing))) {
             enter(chooser, leader, SIZE_MAX);
             enter(chooser, &without, SIZE_MAX);
         }
@@ -251,7 +251,7 @@ struct field heat_choose(const struct search *search, const struct standings *st
     struct chooser chooser = { search->target,
                                search->space,
                                standings,
-                               standings_leader(search->results, search->target, standings),
+                               standings_front_runner(search->results, search->target, standings),
                                (size_t)fmin(HEAT_SIZE, fmax(1, launches_left / ROUNDS_TO_LEAD - 1)),
                                { 0 } };
 

@@ -10,6 +10,9 @@
 
 /* A confirmation that has begun may overrun the budget by this much. */
 #define BUDGET_TOLERANCE 1.1
+/* A round may take this much longer than is usual. */
+#define SLOW_ROUND 1.3
+#define RUNNER_UP_ERROR_RATE 0.3
 
 enum { MOST_LOST_LAUNCHES = 2 };
 
@@ -116,6 +119,45 @@ static bool algorithms_want_launch(const struct search *search, size_t leader)
                                                         : schedule_deadline(search, STAGE_ALGORITHMS));
 }
 
+/* Sets `refusal` if the candidate cannot be expressed, for the caller to free. */
+static int recipe_try(struct search *search, const struct candidate *candidate, char **refusal,
+                      struct error *err)
+{
+    struct recipe recipe = { 0 };
+    const int rc = search->runner->recipe(search->runner, candidate, &recipe, err);
+
+    recipe_clear(&recipe);
+    *refusal = rc && err->exit_status == EXIT_BAD_INPUT ? xstrdup(err->text) : NULL;
+    return *refusal ? 0 : rc;
+}
+
+/* Removes the rules that cannot be handed out beside the candidate's own variables. */
+static int rules_admit(struct search *search, struct candidate *candidate, struct error *err)
+{
+    char *refusal = NULL;
+    int rc = recipe_try(search, candidate, &refusal, err);
+    const bool any_refused = refusal != NULL;
+
+    free(refusal);
+    for (size_t i = candidate->count;
+         !rc && any_refused && i-- && candidate->items[i].knob == KNOB_ALGORITHM;) {
+        struct candidate with_one_rule = candidate_without_rules(candidate);
+
+        candidate_set(&with_one_rule, &candidate->items[i]);
+        rc = recipe_try(search, &with_one_rule, &refusal, err);
+        if (refusal) {
+            char *label = setting_label(&candidate->items[i]);
+
+            target_exclude(search->target, label, STATUS_SKIPPED, refusal);
+            candidate_remove(candidate, i);
+            free(label);
+        }
+        free(refusal);
+        candidate_clear(&with_one_rule);
+    }
+    return rc;
+}
+
 /* Fixes the rounds from the noise seen and the time left, and stores the proposal. */
 static int propose(struct search *search, const struct candidate *candidate, struct size_range scope,
                    int rounds_wanted, struct error *err)
@@ -131,7 +173,7 @@ static int propose(struct search *search, const struct candidate *candidate, str
                                  .separates_rules =
                                      is_first && is_mixed && launches_left >= 3 * LEAST_ROUNDS + spare };
 
-    if (spent_s + 2 * LEAST_ROUNDS * launch_s > search->budget_s * BUDGET_TOLERANCE)
+    if (spent_s + 2 * LEAST_ROUNDS * launch_s > search->budget_s * (1 + BUDGET_TOLERANCE) / 2)
         return search_end_short(search, "to confirm what the search found",
                                 spent_s + 2 * USUAL_ROUNDS * launch_s, err);
     const int per_round = proposal.separates_rules ? 3 : 2;
@@ -173,9 +215,31 @@ static bool race_was_cut(struct search *search, const struct standings *standing
     return untried_exclude(search, standings) > 0 || open;
 }
 
+static size_t leader_find(const struct search *search)
+{
+    struct standings standings = standings_compute(search->results, search->target);
+    const size_t leader = standings_leader(search->results, search->target, &standings);
+
+    standings_clear(&standings);
+    return leader;
+}
+
+static int algorithms_run(struct search *search, struct error *err)
+{
+    const struct target *target = search->target;
+
+    for (size_t leader = leader_find(search); algorithms_want_launch(search, leader);) {
+        if (single_run(search, STAGE_ALGORITHMS, leader, err))
+            return -1;
+        if (target->launches.items[target->launches.count - 1].status == STATUS_WRONG)
+            leader = leader_find(search);
+    }
+    return 0;
+}
+
 static int first_proposal_make(struct search *search, struct error *err)
 {
-    if (race_run(search, err))
+    if (race_run(search, err) || algorithms_run(search, err))
         return -1;
     struct standings standings = standings_compute(search->results, search->target);
     const size_t leader = standings_leader(search->results, search->target, &standings);
@@ -185,12 +249,9 @@ static int first_proposal_make(struct search *search, struct error *err)
         pairs_between(search->results, search->target, STAGE_RACE, DEFAULT_CANDIDATE, leader, SIZE_MAX);
     bool *cells = confirmation_cells(&pairs, &proposed, standing->scope);
     const double noise = fmax(standings.noise, pairs_estimate(&pairs, cells, 1).spread);
-    int rc = 0;
 
-    while (!rc && algorithms_want_launch(search, leader))
-        rc = single_run(search, STAGE_ALGORITHMS, leader, err);
-    if (!rc)
-        rules_derive(search->results, search->target, leader, &search->space->algorithms, &proposed);
+    rules_derive(search->results, search->target, leader, &search->space->algorithms, &proposed);
+    int rc = rules_admit(search, &proposed, err);
     if (!rc && proposed.count)
         rc = propose(search, &proposed, standing->scope,
                      confirmation_rounds(leader ? standing->scope_gain : 4 * TIE_GAIN, noise), err);
@@ -222,6 +283,50 @@ static int confirmation_round_run(struct search *search, struct error *err)
     return rc;
 }
 
+/* Where the leader proved harmful or faulty, adds the next best candidate if it gained clearly in the race.
+ * Returns the sizes on which to judge the launch-level settings. */
+static struct size_range runner_up_add(const struct search *search, struct confirmation *confirmation)
+{
+    const struct target *target = search->target;
+    struct size_range scope = target->proposals.items[0].scope;
+    const struct candidate *barred = NULL;
+
+    ARRAY_FOREACH (const struct dropped_part, part, confirmation->dropped)
+        if (part->settings.items[0].knob != KNOB_ALGORITHM && (part->harmful || part->status != STATUS_OK))
+            barred = &part->settings;
+    if (!barred)
+        return scope;
+    struct standings standings = standings_compute(search->results, target);
+    standings_bar(&standings, target, barred);
+    const size_t next = standings_leader(search->results, target, &standings);
+    struct pairs pairs =
+        pairs_between(search->results, target, STAGE_RACE, DEFAULT_CANDIDATE, next, SIZE_MAX);
+    bool *cells = confirmation_cells(&pairs, &target->candidates.items[next], standings.items[next].scope);
+    const struct interval gain = pairs_estimate(&pairs, cells, RUNNER_UP_ERROR_RATE).gain;
+
+    if (gain.low >= TIE_GAIN && gain.median >= 2 * TIE_GAIN) {
+        ARRAY_FOREACH (const struct setting, setting, target->candidates.items[next])
+            candidate_set(&confirmation->survivors, setting);
+        scope = standings.items[next].scope;
+    }
+    free(cells);
+    pairs_clear(&pairs);
+    standings_clear(&standings);
+    return scope;
+}
+
+static int second_proposal_make(struct search *search, struct confirmation *failed, struct error *err)
+{
+    const struct size_range scope = runner_up_add(search, failed);
+
+    if (rules_admit(search, &failed->survivors, err))
+        return -1;
+    if (!failed->survivors.count)
+        return search_end(search, ENDING_COMPLETE, NULL, err);
+    return propose(search, &failed->survivors, scope,
+                   confirmation_rounds(failed->whole.gain.median, failed->whole.spread), err);
+}
+
 /* Sets `done` once there is nothing more to do within the budget. */
 static int confirmation_step(struct search *search, double stop_at_s, bool *done, struct error *err)
 {
@@ -229,20 +334,19 @@ static int confirmation_step(struct search *search, double stop_at_s, bool *done
     const size_t attempts = target->proposals.count;
     const struct proposal *proposal = &target->proposals.items[attempts - 1];
     struct confirmation confirmation = confirmation_judge(search->results, target, attempts - 1);
-    const double rest_s = (double)((size_t)proposal->rounds - confirmation.pairs.rounds) * 3 *
-                          schedule_launch_seconds(search, STAGE_CONFIRM);
+    const double round_s =
+        (proposal->separates_rules ? 3 : 2) * SLOW_ROUND * schedule_launch_seconds(search, STAGE_CONFIRM);
+    const double rest_s = (double)((size_t)proposal->rounds - confirmation.pairs.rounds) * round_s;
     int rc;
 
     *done = true;
-    if (confirmation.outcome == OUTCOME_UNFINISHED && target_seconds(target) < stop_at_s) {
+    if (confirmation.outcome == OUTCOME_UNFINISHED && target_seconds(target) + round_s <= stop_at_s) {
         rc = confirmation_round_run(search, err);
         *done = false;
     } else if (confirmation.outcome == OUTCOME_UNFINISHED)
         rc = search_end_short(search, "to finish confirming", target_seconds(target) + rest_s, err);
-    else if (confirmation.outcome == OUTCOME_FAILED && confirmation.survivors.count &&
-             attempts < MOST_ATTEMPTS) {
-        rc = propose(search, &confirmation.survivors, proposal->scope,
-                     confirmation_rounds(confirmation.whole.gain.median, confirmation.whole.spread), err);
+    else if (confirmation.outcome == OUTCOME_FAILED && attempts < MOST_ATTEMPTS) {
+        rc = second_proposal_make(search, &confirmation, err);
         *done = target->proposals.count == attempts;
     } else
         rc = search_end(search, ENDING_COMPLETE, NULL, err);

@@ -98,7 +98,8 @@ static void algorithm_offer(struct space *space, const struct bench_runner *surv
         space_exclude(space, xformat("%s=%s", collective, name), STATUS_SKIPPED, terms.refusal);
     else
         *ARRAY_APPEND(space->algorithms) =
-            (struct algorithm_choice){ xstrdup(collective), xstrdup(name), terms.by_size };
+            (struct algorithm_choice){ xstrdup(collective), xstrdup(name), terms.by_size,
+                                       terms.largest_bound_bytes };
 }
 
 static int algorithms_offer(struct space *space, const struct plan *plan, const struct bench_runner *surveyed,

@@ -1,0 +1,272 @@
+/* What the search makes of faults, trade-offs, interactions, budgets and interrupts. The timings are
+ * synthetic. */
+#include "tests/unit/synthetic.h"
+#include "tests/unit/unit.h"
+
+enum { TRIALS = 40, SEEDS = 5 };
+
+static const enum status bad_statuses[] = { STATUS_FAILED, STATUS_TIMEOUT, STATUS_WRONG, STATUS_IGNORED };
+
+static struct synthetic *swept(const struct scenario *scenario, uint64_t seed, double budget_s)
+{
+    struct synthetic *sweep = synthetic_create(scenario, seed);
+
+    assert_int_equal(synthetic_sweep(sweep, budget_s), 0);
+    return sweep;
+}
+
+/* For each of several seeds, the advice is `advised`, and it lists `rejected` with this status. */
+static void rejection_check(const struct scenario *scenario, const char *advised, const char *rejected,
+                            enum status status, const char *detail)
+{
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        struct synthetic *sweep = swept(scenario, seed, AMPLE_BUDGET_S);
+        const struct rejection *rejection = synthetic_rejection(sweep, rejected);
+
+        assert_string_equal(sweep->advised, advised);
+        assert_int_not_equal(sweep->advice.verdict, VERDICT_INSUFFICIENT_DATA);
+        if (!rejection)
+            fail_msg("%s is not listed", rejected);
+        assert_int_equal(rejection->status, status);
+        assert_contains(rejection->detail, detail);
+        synthetic_destroy(sweep);
+    }
+}
+
+TEST(a_bad_setting_is_reported_and_the_good_one_advised)
+{
+    for (size_t i = 0; i < 2 * COUNT_OF(bad_statuses); i++) {
+        const struct scenario scenario = { .settings = "X=bad X=good",
+                                           .plants = { { "X=bad", .speedup = 2 },
+                                                       { "X=bad", .benchmark = "allreduce",
+                                                         .status = bad_statuses[i / 2],
+                                                         .only_in_confirmation = i % 2 },
+                                                       { "X=good", .speedup = 1.4 } } };
+
+        rejection_check(&scenario, "X=good", "X=bad", bad_statuses[i / 2], "planted");
+    }
+}
+
+TEST(a_bad_algorithm_is_reported_and_the_others_are_still_timed)
+{
+    for (size_t i = 0; i < COUNT_OF(bad_statuses); i++) {
+        /* A fault at one size bars it at all. */
+        const struct size_range bad_sizes =
+            status_is_fault(bad_statuses[i]) ? (struct size_range){ 1024, 1024 } : ALL_SIZES;
+        const struct scenario scenario = { .algorithms = "bcast=bad bcast=idle allreduce=good",
+                                           .plants = {
+                                               { "bcast=bad", .speedup = 2 },
+                                               { "bcast=bad", .sizes = bad_sizes, .status = bad_statuses[i] },
+                                               { "allreduce=good", .speedup = 1.5 } } };
+
+        rejection_check(&scenario, "allreduce=good (up to 1 MiB)", "bcast=bad", bad_statuses[i], "planted");
+    }
+}
+
+TEST(a_rule_that_goes_wrong_in_confirmation_leaves_the_setting)
+{
+    const struct scenario scenario = { .settings = "X=1",
+                                       .algorithms = "bcast=bad",
+                                       .plants = { { "X=1", .speedup = 1.3 },
+                                                   { "bcast=bad", .speedup = 2 },
+                                                   { "bcast=bad", .status = STATUS_WRONG,
+                                                     .only_in_confirmation = true } } };
+
+    rejection_check(&scenario, "X=1", "bcast=bad (up to 1 MiB)", STATUS_WRONG, "planted");
+}
+
+TEST(a_rule_that_gains_only_within_a_launch_is_dropped)
+{
+    const struct scenario scenario = {
+        .settings = "X=1",
+        .algorithms = "bcast=lucky",
+        .plants = { { "X=1", .speedup = 1.3 }, { "bcast=lucky", .speedup = 2, .only_in_search = true } }
+    };
+
+    rejection_check(&scenario, "X=1", "bcast=lucky (up to 1 MiB)", STATUS_OK, "no clear gain");
+}
+
+TEST(a_rule_that_the_leader_overrides_is_left_out)
+{
+    const struct scenario scenario = { .settings = "X=1",
+                                       .algorithms = "allreduce=a bcast=a",
+                                       .forces_allreduce = "X=1",
+                                       .plants = { { "X=1", .speedup = 1.3 },
+                                                   { "allreduce=a", .speedup = 1.5 },
+                                                   { "bcast=a", .speedup = 1.5 } } };
+
+    rejection_check(&scenario, "X=1 bcast=a (up to 1 MiB)", "allreduce=a (up to 1 MiB)", STATUS_SKIPPED,
+                    "overrides");
+}
+
+static const char *expected_advice;
+
+static bool advises_as_expected(const struct synthetic *sweep)
+{
+    return !strcmp(sweep->advised, expected_advice);
+}
+
+static void advice_check(const struct scenario *scenario, const char *advised)
+{
+    expected_advice = advised;
+    assert_true(synthetic_rate(advised, scenario, QUICKSTART_BUDGET_S, TRIALS, advises_as_expected) >= 0.9);
+    assert_true(synthetic_rate(advised, scenario, AMPLE_BUDGET_S, TRIALS, advises_as_expected) >= 0.9);
+}
+
+TEST(a_setting_that_adds_nothing_is_dropped)
+{
+    advice_check(
+        &(struct scenario){ .settings = "bind=core X=1 Y=1 Z=1", .plants = { { "Y=1", .speedup = 1.3 } } },
+        "Y=1");
+}
+
+TEST(settings_that_each_add_something_are_kept)
+{
+    advice_check(&(struct scenario){ .settings = "X=1 Y=1 Z=1",
+                                     .plants = { { "X=1", .speedup = 1.3 }, { "Y=1", .speedup = 1.15 } } },
+                 "X=1 Y=1");
+}
+
+TEST(a_transport_that_wins_under_one_placement_is_found)
+{
+    advice_check(&(struct scenario){ .settings = "bind=core bind=none UCX_TLS=posix UCX_TLS=sysv",
+                                     .plants = { { "UCX_TLS=sysv", .with = "bind=none", .speedup = 1.3 } } },
+                 "bind=none UCX_TLS=sysv");
+}
+
+TEST(a_gain_over_some_sizes_yields_that_rule)
+{
+    advice_check(
+        &(struct scenario){ .algorithms = "allreduce=a allreduce=b bcast=a",
+                            .plants = { { "allreduce=b", .sizes = { 1024, 65536 }, .speedup = 1.4 } } },
+        "allreduce=b (1 KiB to 64 KiB)");
+}
+
+TEST(a_rule_ends_where_a_tuning_file_can_say)
+{
+    advice_check(&(struct scenario){ .algorithms = "allreduce=a",
+                                     .largest_bound_bytes = 100000,
+                                     .plants = { { "allreduce=a", .speedup = 1.4 } } },
+                 "allreduce=a (up to 64 KiB)");
+}
+
+static bool lists_the_tradeoff(const struct synthetic *sweep)
+{
+    const struct tradeoff *tradeoff = synthetic_tradeoff(sweep, "X=mixed");
+
+    return !strcmp(sweep->advised, "X=safe") && tradeoff && tradeoff->slower.count &&
+           !strcmp(tradeoff->slower.items[0].benchmark, "bcast") && tradeoff->faster.items[0].speedup > 1.3;
+}
+
+TEST(a_setting_that_slows_some_cells_is_a_tradeoff)
+{
+    for (int late = 0; late < 2; late++) {
+        const struct scenario scenario = { .settings = "X=mixed X=safe",
+                                           .plants = { { "X=mixed", .speedup = 1.6 },
+                                                       { "X=mixed", .benchmark = "bcast",
+                                                         .sizes = { 0, 1024 }, .speedup = 0.8 / 1.6,
+                                                         .only_in_confirmation = late },
+                                                       { "X=safe", .speedup = 1.2 } } };
+
+        assert_true(synthetic_rate("the harmless setting was advised, and the faster one was a trade-off",
+                                   &scenario, QUICKSTART_BUDGET_S, TRIALS, lists_the_tradeoff) >= 0.9);
+    }
+}
+
+/* Its rule fails the first attempt, so that both are used. */
+static const struct scenario two_attempts = {
+    .settings = "X=1 Y=1",
+    .algorithms = "bcast=lucky allreduce=idle",
+    .plants = { { "X=1", .speedup = 1.3 }, { "bcast=lucky", .speedup = 2, .only_in_search = true } }
+};
+
+TEST(every_budget_is_kept_within_10_percent_and_a_larger_one_continues)
+{
+    int short_sweeps = 0;
+
+    for (int budget_s = 1; budget_s <= 60; budget_s++) {
+        struct synthetic *sweep = swept(&two_attempts, (uint64_t)budget_s, budget_s);
+        const size_t launches = sweep->target->launches.count;
+
+        assert_true(target_seconds(sweep->target) <= 1.1 * budget_s);
+        if (budget_s < 8)
+            assert_int_equal(sweep->advice.verdict, VERDICT_INSUFFICIENT_DATA);
+        if (sweep->advice.verdict == VERDICT_INSUFFICIENT_DATA) {
+            short_sweeps++;
+            assert_string_equal(sweep->advised, "default");
+            assert_contains(sweep->target->ending_note, "is too small");
+            assert_int_equal(synthetic_sweep(sweep, AMPLE_BUDGET_S), 0);
+            assert_true(sweep->target->launches.count > launches);
+        }
+        if (!strstr(sweep->advised, "X=1"))
+            fail_msg("a budget of %d s led to %s", budget_s, sweep->advised);
+        synthetic_destroy(sweep);
+    }
+    assert_in_range(short_sweeps, 7, 40);
+}
+
+TEST(a_search_interrupted_at_any_launch_resumes_to_a_verdict)
+{
+    for (long launch = 0, interrupted = true; interrupted; launch++) {
+        struct synthetic *sweep = synthetic_create(&two_attempts, 1);
+
+        sweep->launches_to_go = launch;
+        if ((interrupted = synthetic_sweep(sweep, AMPLE_BUDGET_S))) {
+            assert_int_equal(sweep->target->launches.count, launch);
+            assert_int_not_equal(sweep->advice.verdict, VERDICT_KEEP_DEFAULTS);
+            assert_int_equal(synthetic_sweep(sweep, AMPLE_BUDGET_S), 0);
+        } else
+            assert_true(launch > 50);
+        assert_int_equal(sweep->advice.verdict, VERDICT_CHANGE);
+        assert_true(starts_with(sweep->advised, "X=1"));
+        assert_in_range(sweep->target->proposals.count, 1, 2);
+        synthetic_destroy(sweep);
+    }
+}
+
+TEST(resuming_grants_no_third_attempt)
+{
+    const struct scenario scenario = { .settings = "X=1",
+                                       .algorithms = "bcast=a",
+                                       .plants = { { "X=1", .speedup = 1.3, .only_in_search = true },
+                                                   { "bcast=a", .speedup = 2, .only_in_search = true },
+                                                   { "bcast=a", .with = "X=1", .speedup = 2,
+                                                     .only_in_confirmation = true } } };
+    struct synthetic *sweep = synthetic_create(&scenario, 1);
+
+    do
+        sweep->launches_to_go = 4;
+    while (synthetic_sweep(sweep, AMPLE_BUDGET_S) && sweep->allocations < 200);
+    const size_t launches = sweep->target->launches.count;
+    for (int again = 0; again < 2; again++) {
+        assert_int_equal(sweep->advice.verdict, VERDICT_KEEP_DEFAULTS);
+        assert_int_equal(sweep->target->proposals.count, 2);
+        assert_int_equal(sweep->target->launches.count, launches);
+        /* As if it had been killed before it could note its end. */
+        sweep->target->ending = ENDING_NONE;
+        assert_int_equal(synthetic_sweep(sweep, 10 * AMPLE_BUDGET_S), 0);
+    }
+    synthetic_destroy(sweep);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_bad_setting_is_reported_and_the_good_one_advised),
+        cmocka_unit_test(a_bad_algorithm_is_reported_and_the_others_are_still_timed),
+        cmocka_unit_test(a_rule_that_goes_wrong_in_confirmation_leaves_the_setting),
+        cmocka_unit_test(a_rule_that_gains_only_within_a_launch_is_dropped),
+        cmocka_unit_test(a_rule_that_the_leader_overrides_is_left_out),
+        cmocka_unit_test(a_setting_that_adds_nothing_is_dropped),
+        cmocka_unit_test(settings_that_each_add_something_are_kept),
+        cmocka_unit_test(a_transport_that_wins_under_one_placement_is_found),
+        cmocka_unit_test(a_gain_over_some_sizes_yields_that_rule),
+        cmocka_unit_test(a_rule_ends_where_a_tuning_file_can_say),
+        cmocka_unit_test(a_setting_that_slows_some_cells_is_a_tradeoff),
+        cmocka_unit_test(every_budget_is_kept_within_10_percent_and_a_larger_one_continues),
+        cmocka_unit_test(a_search_interrupted_at_any_launch_resumes_to_a_verdict),
+        cmocka_unit_test(resuming_grants_no_third_attempt),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
