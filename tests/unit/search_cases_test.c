@@ -226,12 +226,15 @@ TEST(a_search_interrupted_at_any_launch_resumes_to_a_verdict)
 
 TEST(resuming_grants_no_third_attempt)
 {
-    const struct scenario scenario = { .settings = "X=1",
-                                       .algorithms = "bcast=a",
-                                       .plants = { { "X=1", .speedup = 1.3, .only_in_search = true },
-                                                   { "bcast=a", .speedup = 2, .only_in_search = true },
-                                                   { "bcast=a", .with = "X=1", .speedup = 2,
-                                                     .only_in_confirmation = true } } };
+    const struct scenario scenario = {
+        .settings = "X=1",
+        .algorithms = "bcast=a",
+        .plants = { { "X=1", .speedup = 1.3, .only_in_search = true },
+                    { "bcast=a", .speedup = 2 },
+                    { "bcast=a", .with = "X=1", .speedup = 2 },
+                    { "bcast=a", .speedup = 0.5, .only_in_confirmation = true },
+                    { "X=1", .benchmark = "latency", .speedup = 0.6, .only_in_confirmation = true } }
+    };
     struct synthetic *sweep = synthetic_create(&scenario, 1);
 
     do
@@ -246,6 +249,23 @@ TEST(resuming_grants_no_third_attempt)
         sweep->target->ending = ENDING_NONE;
         assert_int_equal(synthetic_sweep(sweep, 10 * AMPLE_BUDGET_S), 0);
     }
+    synthetic_destroy(sweep);
+}
+
+TEST(a_whole_that_held_stands_when_the_budget_allows_no_second_attempt)
+{
+    struct synthetic *sweep = synthetic_create(&two_attempts, 1);
+
+    do
+        sweep->launches_to_go = 4;
+    while (synthetic_sweep(sweep, AMPLE_BUDGET_S) && sweep->target->proposals.count < 2);
+    assert_int_equal(sweep->advice.verdict, VERDICT_INSUFFICIENT_DATA);
+    sweep->launches_to_go = -1;
+    assert_int_equal(synthetic_sweep(sweep, 0.1), 0);
+    assert_string_equal(sweep->advised, "X=1 bcast=lucky (up to 1 MiB)");
+    assert_contains(sweep->advice.notes.items[0], "bcast=lucky (up to 1 MiB) added no clear gain");
+    assert_int_equal(synthetic_sweep(sweep, AMPLE_BUDGET_S), 0);
+    assert_string_equal(sweep->advised, "X=1");
     synthetic_destroy(sweep);
 }
 
@@ -266,6 +286,7 @@ int main(void)
         cmocka_unit_test(every_budget_is_kept_within_10_percent_and_a_larger_one_continues),
         cmocka_unit_test(a_search_interrupted_at_any_launch_resumes_to_a_verdict),
         cmocka_unit_test(resuming_grants_no_third_attempt),
+        cmocka_unit_test(a_whole_that_held_stands_when_the_budget_allows_no_second_attempt),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -77,31 +77,60 @@ static void failure_describe(const struct confirmation *confirmation, bool is_la
             advice_reject(advice, setting_label(setting), STATUS_OK,
                           confirmation->dropped.count
                               ? xstrdup("not confirmed: it was tested with a setting that failed")
-                              : xformat("no clear gain in fresh launches (%.2fx)",
+                              : xformat("not confirmed: fresh launches disagreed or tied (%.2fx as a whole)",
                                         exp(confirmation->whole.gain.median)));
+}
+
+/* The attempt whose proposal is handed out, or -1. The attempts share the error rate, so where the trimmed
+ * second one ran out of rounds or luck, a first that held as a whole still stands. */
+static int attempt_choose(const struct target *target, const struct confirmation *attempts)
+{
+    const int last = (int)target->proposals.count - 1;
+
+    if (last < 0 || attempts[last].outcome == OUTCOME_PASSED)
+        return last;
+    return target->ending != ENDING_NONE && attempts[0].whole_holds && !attempts[last].is_unsafe ? 0 : -1;
+}
+
+static void idle_parts_note(const struct confirmation *confirmation, struct advice *advice)
+{
+    ARRAY_FOREACH (const struct dropped_part, part, confirmation->dropped) {
+        char *label = candidate_label(&part->settings);
+
+        strlist_addf(&advice->notes,
+                     "%s added no clear gain; it stays because the advice was confirmed only with it", label);
+        free(label);
+    }
 }
 
 /* Returns the rounds that an unfinished attempt has made, or -1. */
 static int attempts_describe(const struct results *results, struct advice *advice)
 {
     const struct target *target = advice->target;
+    const int count = (int)target->proposals.count;
+    struct confirmation attempts[MOST_ATTEMPTS] = { 0 };
     int unfinished = -1;
 
-    for (size_t attempt = 0; attempt < target->proposals.count; attempt++) {
-        struct confirmation confirmation = confirmation_judge(results, target, attempt);
+    for (int attempt = 0; attempt < count; attempt++)
+        attempts[attempt] = confirmation_judge(results, target, (size_t)attempt);
+    const int chosen = attempt_choose(target, attempts);
+    for (int attempt = 0; attempt <= (chosen < 0 ? count - 1 : chosen); attempt++) {
+        const struct confirmation *confirmation = &attempts[attempt];
         const double detectable =
-            confirmation_detectable_gain(confirmation.whole.spread, confirmation.whole.rounds);
+            confirmation_detectable_gain(confirmation->whole.spread, confirmation->whole.rounds);
 
-        if (confirmation.outcome == OUTCOME_PASSED)
-            change_describe(&target->proposals.items[attempt], &confirmation, advice);
-        else if (confirmation.outcome == OUTCOME_FAILED)
-            failure_describe(&confirmation, attempt + 1 == MOST_ATTEMPTS, advice);
+        if (attempt == chosen) {
+            change_describe(&target->proposals.items[attempt], confirmation, advice);
+            idle_parts_note(confirmation, advice);
+        } else if (confirmation->outcome == OUTCOME_FAILED)
+            failure_describe(confirmation, attempt + 1 == MOST_ATTEMPTS, advice);
         else
-            unfinished = (int)confirmation.pairs.rounds;
-        if (confirmation.outcome != OUTCOME_UNFINISHED && !isnan(detectable))
+            unfinished = (int)confirmation->pairs.rounds;
+        if (confirmation->outcome != OUTCOME_UNFINISHED && !isnan(detectable))
             advice->detectable_gain = exp(detectable);
-        confirmation_clear(&confirmation);
     }
+    for (int attempt = 0; attempt < count; attempt++)
+        confirmation_clear(&attempts[attempt]);
     return unfinished;
 }
 
@@ -112,12 +141,15 @@ static void unknowns_describe(const struct results *results, const struct standi
     const struct proposal *proposal =
         target->proposals.count ? &target->proposals.items[target->proposals.count - 1] : NULL;
     const size_t leader = proposal ? proposal->candidate : standings_leader(results, target, standings);
-    char *label = candidate_label(&target->candidates.items[leader]);
+    char *label = candidate_summary(&target->candidates.items[leader]);
 
-    if (unfinished_rounds >= 0 && proposal)
+    if (proposal && unfinished_rounds >= 0)
         strlist_addf(&advice->notes,
                      "not known yet: whether %s is really faster; %d of %d rounds of confirmation are done",
                      label, unfinished_rounds, proposal->rounds);
+    else if (proposal)
+        strlist_addf(&advice->notes, "not known yet: whether anything is faster, now that %s has failed",
+                     label);
     else if (leader != DEFAULT_CANDIDATE)
         strlist_addf(&advice->notes, "not known yet: whether %s, which leads so far, is really faster",
                      label);
@@ -160,8 +192,8 @@ struct advice advice_derive(const struct results *results, const struct target *
     if (standings.noise_pairs >= LEAST_NOISE_PAIRS)
         advice.detectable_gain = exp(confirmation_detectable_gain(standings.noise, USUAL_ROUNDS));
     const int unfinished_rounds = attempts_describe(results, &advice);
-    if (advice.verdict != VERDICT_CHANGE && target->ending == ENDING_COMPLETE &&
-        !isnan(advice.detectable_gain))
+    advice.knows_noise = !isnan(advice.detectable_gain);
+    if (advice.verdict != VERDICT_CHANGE && target->ending == ENDING_COMPLETE && advice.knows_noise)
         advice.verdict = VERDICT_KEEP_DEFAULTS;
     if (advice.verdict == VERDICT_INSUFFICIENT_DATA) {
         advice.detectable_gain = NAN;

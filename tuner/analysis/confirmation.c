@@ -144,7 +144,11 @@ static void part_judge(const struct pairs *pairs, bool *mask, const struct candi
 {
     const struct estimate estimate = pairs_estimate(pairs, mask, PART_ERROR_RATE);
 
-    if (estimate.cells && !is_gain(estimate))
+    /* A rule has already won within launches, which is the more exact comparison. */
+    const bool is_rule = part->count && part->items[0].knob == KNOB_ALGORITHM;
+
+    if (estimate.cells &&
+        !(is_rule ? estimate.gain.median - estimate_doubt(estimate) >= TIE_GAIN : is_gain(estimate)))
         part_drop(confirmation, part, STATUS_OK, false, no_gain_detail(estimate));
     free(mask);
 }
@@ -212,16 +216,19 @@ struct confirmation confirmation_judge(const struct results *results, const stru
         evidence.launch_level_pairs = &launch_level_pairs;
         evidence.rule_pairs = &rule_pairs;
     }
-    if (faults_judge(target, stage, &evidence, &confirmation))
+    if (faults_judge(target, stage, &evidence, &confirmation)) {
         confirmation.outcome = OUTCOME_FAILED;
-    else if (confirmation.pairs.rounds == rounds) {
+        confirmation.is_unsafe = true;
+    } else if (confirmation.pairs.rounds == rounds) {
         harm_judge(&evidence, &confirmation);
+        confirmation.is_unsafe = confirmation.dropped.count > 0;
+        confirmation.whole_holds = !confirmation.is_unsafe && is_gain(confirmation.whole);
         if (!launch_level_is_judged(target, attempt, &evidence.launch_level))
             launch_level_judge(&evidence, &confirmation);
         if (!attempt)
             rules_judge(&evidence, &confirmation);
         confirmation.outcome =
-            !confirmation.dropped.count && is_gain(confirmation.whole) ? OUTCOME_PASSED : OUTCOME_FAILED;
+            !confirmation.dropped.count && confirmation.whole_holds ? OUTCOME_PASSED : OUTCOME_FAILED;
     }
     free(mask);
     pairs_clear(&launch_level_pairs);

@@ -191,6 +191,11 @@ struct estimate pairs_estimate(const struct pairs *pairs, const bool *mask, doub
     return estimate;
 }
 
+double estimate_doubt(struct estimate estimate)
+{
+    return estimate.spread / sqrt((double)estimate.rounds);
+}
+
 /* Among hundreds of cells, a few rounds of some agree by chance. None is taken to be much quieter than most.
  */
 static double least_deviation(const struct pairs *pairs, double *values)

@@ -46,6 +46,8 @@ struct estimate {
     size_t cells;
 };
 struct estimate pairs_estimate(const struct pairs *pairs, const bool *mask, double error_rate);
+/* About one standard error of its median. */
+double estimate_doubt(struct estimate estimate);
 
 enum direction { SLOWER = -1, FASTER = 1 };
 /* A mask of the cells that are clearly over 10% slower, or faster, alone or with their neighbours in size.

@@ -6,6 +6,8 @@
 
 /* What a further rule must earn, as a sum over sizes of gains beyond a tie. */
 #define RULE_COST 0.15
+/* A rule's mean gain must reach this within launches, since less seldom survives in fresh ones. */
+#define LEAST_RULE_GAIN (2 * TIE_GAIN)
 /* No size within a rule may lose more than this. */
 #define TOLERATED_LOSS 0.03
 /* Nobody tunes messages smaller than one double, yet programs send them. */
@@ -92,14 +94,16 @@ static struct ending_step best_step(const struct gain_table *table, const struct
 
     for (size_t row = 0; row < table->choices.count; row++) {
         const struct algorithm_choice *choice = table->choices.items[row];
-        double worth = sizes > 2 ? -RULE_COST : 0;
+        double worth = sizes > 2 ? -RULE_COST : 0, sum = 0;
 
         /* The rule must end at an earlier size: left open, it would reach beyond what was measured. */
         if (choice->by_size && table->sizes.items[end - 1] > choice->largest_bound_bytes)
             continue;
         for (size_t start = end; start-- && table->gains[row * sizes + start] >= -TOLERATED_LOSS;) {
             worth += table->gains[row * sizes + start] - TIE_GAIN;
-            if ((choice->by_size || (!start && end == sizes)) && steps[start].worth + worth > best.worth)
+            sum += table->gains[row * sizes + start];
+            if ((choice->by_size || (!start && end == sizes)) &&
+                sum >= LEAST_RULE_GAIN * (double)(end - start) && steps[start].worth + worth > best.worth)
                 best = (struct ending_step){ steps[start].worth + worth, start, choice };
         }
     }

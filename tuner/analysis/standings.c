@@ -191,9 +191,11 @@ static bool adds_gain(const struct pairs *pairs)
 
     mask_mark(pairs, mask, NULL, scope, true);
     /* The best of many candidates and ranges flatters, so it must gain in nearly every round. */
-    const bool steady = pairs_estimate(pairs, mask, ADDITION_ERROR_RATE).gain.low > TIE_GAIN / 2;
+    const struct estimate estimate = pairs_estimate(pairs, mask, ADDITION_ERROR_RATE);
+
     free(mask);
-    return added >= TIE_GAIN && steady && pairs_gain(pairs, NULL) > SETTING_COST;
+    return added - estimate_doubt(estimate) >= TIE_GAIN && estimate.gain.low > TIE_GAIN / 2 &&
+           pairs_gain(pairs, NULL) > SETTING_COST;
 }
 
 static bool can_lead(const struct standings *standings, size_t index)

@@ -169,6 +169,20 @@ char *candidate_label(const struct candidate *candidate)
     return label;
 }
 
+char *candidate_summary(const struct candidate *candidate)
+{
+    struct candidate rest = candidate_without_rules(candidate);
+    const size_t rules = candidate->count - rest.count;
+    char *label = candidate_label(&rest);
+    char *summary = rules < 2    ? candidate_label(candidate)
+                    : rest.count ? xformat("%s with %zu algorithm rules", label, rules)
+                                 : xformat("a set of %zu algorithm rules", rules);
+
+    free(label);
+    candidate_clear(&rest);
+    return summary;
+}
+
 cJSON *candidate_to_json(const struct candidate *candidate)
 {
     cJSON *array = checked(cJSON_CreateArray());

@@ -49,6 +49,8 @@ struct candidate candidate_without_rules(const struct candidate *candidate);
 void candidate_clear(struct candidate *candidate);
 /* Its settings' labels, or "default". The caller frees it. */
 char *candidate_label(const struct candidate *candidate);
+/* The same, with several rules shortened to their number. */
+char *candidate_summary(const struct candidate *candidate);
 cJSON *candidate_to_json(const struct candidate *candidate);
 bool candidate_from_json(const cJSON *array, struct candidate *candidate);
 

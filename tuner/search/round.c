@@ -28,7 +28,7 @@ static void faults_report(const struct search *search, const struct candidate *c
     const struct gap *reported = NULL;
 
     if (launch->status != STATUS_OK && candidate->count) {
-        char *label = candidate_label(candidate);
+        char *label = candidate_summary(candidate);
 
         progress_say(search->progress, "  %s: %s: %s", label, status_names[launch->status], launch->detail);
         free(label);
@@ -118,5 +118,15 @@ int round_run(struct search *search, enum stage stage, const struct field *field
         launch_clear(&launch);
     }
     free(order);
+    return rc;
+}
+
+int round_run_alone(struct search *search, enum stage stage, size_t candidate, struct error *err)
+{
+    struct field field = { 0 };
+
+    field_add(&field, &search->target->candidates.items[candidate]);
+    const int rc = round_run(search, stage, &field, err);
+    field_clear(&field);
     return rc;
 }

@@ -16,5 +16,7 @@ void field_clear(struct field *field);
 /* Launches each candidate once, in shuffled order, and stores each launch as it ends.
  * Fails as search_run() does. */
 int round_run(struct search *search, enum stage stage, const struct field *field, struct error *err);
+/* A round of one of the target's candidates. */
+int round_run_alone(struct search *search, enum stage stage, size_t candidate, struct error *err);
 
 #endif

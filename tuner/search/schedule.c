@@ -89,7 +89,10 @@ static double measured_seconds(const struct target *target, enum stage stage)
             launch->status == STATUS_OK &&
             (launch->candidate == DEFAULT_CANDIDATE || stage == STAGE_ALGORITHMS))
             seconds[count++] = launch->seconds;
-    const double typical = count ? median_of(seconds, count) : 0;
+    /* The very first launch often meets cold file caches. */
+    const double typical = count > 2 ? median_of(seconds, count)
+                           : count   ? lower_quartile_of(seconds, count)
+                                     : 0;
     free(seconds);
     return typical;
 }

@@ -1,7 +1,8 @@
 #include "tuner/search/search.h"
 
 #include "tuner/analysis/confirmation.h"
-#include "tuner/search/heat.h"
+#include "tuner/search/ending.h"
+#include "tuner/search/explore.h"
 #include "tuner/search/schedule.h"
 #include "tuner/store/records.h"
 
@@ -13,111 +14,6 @@
 /* A round may take this much longer than is usual. */
 #define SLOW_ROUND 1.3
 #define RUNNER_UP_ERROR_RATE 0.3
-
-enum { MOST_LOST_LAUNCHES = 2 };
-
-static int search_end(struct search *search, enum ending ending, const char *note, struct error *err)
-{
-    const struct target *target = search->target;
-
-    if (target->ending == ending && same_text(target->ending_note, note))
-        return 0;
-    return journal_append(search->journal, record_of_ending(target, ending, note), err);
-}
-
-static int search_end_short(struct search *search, const char *what, double needed_s, struct error *err)
-{
-    char *note = xformat("a budget of %s is too small %s; give this library and shape %s or more",
-                         duration_format(search->budget_s).text, what, duration_format(ceil(needed_s)).text);
-    const int rc = search_end(search, ENDING_OUT_OF_BUDGET, note, err);
-
-    free(note);
-    return rc;
-}
-
-static int single_run(struct search *search, enum stage stage, size_t candidate, struct error *err)
-{
-    struct field field = { 0 };
-
-    field_add(&field, &search->target->candidates.items[candidate]);
-    const int rc = round_run(search, stage, &field, err);
-    field_clear(&field);
-    return rc;
-}
-
-int search_calibrate(struct search *search, struct error *err)
-{
-    ARRAY_FOREACH (const struct launch, launch, search->target->launches)
-        if (launch->candidate == DEFAULT_CANDIDATE && launch->status == STATUS_OK && launch->timings.count)
-            return 0;
-    return single_run(search, STAGE_RACE, DEFAULT_CANDIDATE, err);
-}
-
-/* The race's share of the budget is charged with its own launches only, so resuming does not reopen it. */
-static double race_launches_left(const struct search *search)
-{
-    double left_s = schedule_deadline(search, STAGE_RACE) - search->target->surveys.items[0].seconds;
-
-    ARRAY_FOREACH (const struct launch, launch, search->target->launches)
-        left_s -= launch->stage == STAGE_RACE ? launch->seconds : 0;
-    return left_s / schedule_launch_seconds(search, STAGE_RACE);
-}
-
-/* Whether the race may borrow from the later stages: those have nothing to do while no candidate leads. */
-static double race_allowance(const struct search *search, const struct standings *standings)
-{
-    const double left = race_launches_left(search);
-    const double spare_s = search->budget_s - target_seconds(search->target) -
-                           2 * LEAST_ROUNDS * schedule_launch_seconds(search, STAGE_CONFIRM) -
-                           LEAST_ALGORITHM_LAUNCHES * schedule_launch_seconds(search, STAGE_ALGORITHMS);
-
-    if (left >= 2 || standings_leader(search->results, search->target, standings) != DEFAULT_CANDIDATE ||
-        search->space->algorithms.count)
-        return left;
-    return fmin(spare_s / schedule_launch_seconds(search, STAGE_RACE), 2 * ROUNDS_TO_LEAD);
-}
-
-static int race_run(struct search *search, struct error *err)
-{
-    for (bool more = true; more;) {
-        struct standings standings = standings_compute(search->results, search->target);
-        const double launches_left = race_allowance(search, &standings);
-        struct field heat =
-            launches_left >= 2 ? heat_choose(search, &standings, launches_left) : (struct field){ 0 };
-        const int rc = (more = heat.count > 0) ? round_run(search, STAGE_RACE, &heat, err) : 0;
-
-        field_clear(&heat);
-        standings_clear(&standings);
-        if (rc)
-            return -1;
-    }
-    return 0;
-}
-
-/* A launch that an algorithm brought down does not count: the next goes on without that algorithm. */
-static bool algorithms_want_launch(const struct search *search, size_t leader)
-{
-    struct workload workload = schedule_workload(search, STAGE_ALGORITHMS);
-    const bool any_left = workload.algorithms.count > 0;
-    const double after_s = target_seconds(search->target) + schedule_launch_seconds(search, STAGE_ALGORITHMS);
-    int whole = 0, lost = 0;
-
-    workload_clear(&workload);
-    ARRAY_FOREACH (const struct launch, launch, search->target->launches) {
-        const struct gap *last = launch->gaps.count ? &launch->gaps.items[launch->gaps.count - 1] : NULL;
-        bool cut_short = false;
-
-        for (const struct gap *gap = launch->gaps.items; last && gap <= last; gap++)
-            cut_short |= gap->status == STATUS_FAILED || gap->status == STATUS_TIMEOUT;
-        if (launch->stage == STAGE_ALGORITHMS && launch->candidate == leader) {
-            lost += launch->status != STATUS_OK;
-            whole += launch->status == STATUS_OK && !cut_short;
-        }
-    }
-    return any_left && whole < ALGORITHM_LAUNCHES && lost < MOST_LOST_LAUNCHES &&
-           after_s <= (whole < LEAST_ALGORITHM_LAUNCHES ? search->budget_s
-                                                        : schedule_deadline(search, STAGE_ALGORITHMS));
-}
 
 /* Sets `refusal` if the candidate cannot be expressed, for the caller to free. */
 static int recipe_try(struct search *search, const struct candidate *candidate, char **refusal,
@@ -187,59 +83,9 @@ static int propose(struct search *search, const struct candidate *candidate, str
     return rc;
 }
 
-static size_t untried_exclude(struct search *search, const struct standings *standings)
-{
-    size_t untried = 0;
-
-    ARRAY_FOREACH (struct setting, setting, search->space->settings) {
-        const ptrdiff_t index = target_find_candidate(search->target, &(struct candidate){ setting, 1 });
-
-        if (index >= 0 && (size_t)index < standings->count && standings->items[index].launches)
-            continue;
-        char *label = setting_label(setting);
-        target_exclude(search->target, label, STATUS_SKIPPED, "the budget did not reach it");
-        free(label);
-        untried++;
-    }
-    return untried;
-}
-
-/* Whether the race left a question open that a larger budget would have pursued. */
-static bool race_was_cut(struct search *search, const struct standings *standings)
-{
-    bool open = standings->noise_pairs < LEAST_ROUNDS - 1;
-
-    for (size_t i = 1; i < standings->count; i++)
-        open |= standing_is_eligible(standings, i) && standings->items[i].rounds < ROUNDS_TO_LEAD &&
-                standings->items[i].gain >= 2 * TIE_GAIN;
-    return untried_exclude(search, standings) > 0 || open;
-}
-
-static size_t leader_find(const struct search *search)
-{
-    struct standings standings = standings_compute(search->results, search->target);
-    const size_t leader = standings_leader(search->results, search->target, &standings);
-
-    standings_clear(&standings);
-    return leader;
-}
-
-static int algorithms_run(struct search *search, struct error *err)
-{
-    const struct target *target = search->target;
-
-    for (size_t leader = leader_find(search); algorithms_want_launch(search, leader);) {
-        if (single_run(search, STAGE_ALGORITHMS, leader, err))
-            return -1;
-        if (target->launches.items[target->launches.count - 1].status == STATUS_WRONG)
-            leader = leader_find(search);
-    }
-    return 0;
-}
-
 static int first_proposal_make(struct search *search, struct error *err)
 {
-    if (race_run(search, err) || algorithms_run(search, err))
+    if (race_run(search, NULL, err) || algorithms_run(search, err))
         return -1;
     struct standings standings = standings_compute(search->results, search->target);
     const size_t leader = standings_leader(search->results, search->target, &standings);
@@ -256,9 +102,7 @@ static int first_proposal_make(struct search *search, struct error *err)
         rc = propose(search, &proposed, standing->scope,
                      confirmation_rounds(leader ? standing->scope_gain : 4 * TIE_GAIN, noise), err);
     else if (!rc)
-        rc = race_was_cut(search, &standings)
-                 ? search_end_short(search, "to try every setting", 2 * search->budget_s, err)
-                 : search_end(search, ENDING_COMPLETE, NULL, err);
+        rc = search_end_empty(search, &(struct candidate){ 0 }, err);
     free(cells);
     pairs_clear(&pairs);
     candidate_clear(&proposed);
@@ -283,19 +127,27 @@ static int confirmation_round_run(struct search *search, struct error *err)
     return rc;
 }
 
-/* Where the leader proved harmful or faulty, adds the next best candidate if it gained clearly in the race.
- * Returns the sizes on which to judge the launch-level settings. */
-static struct size_range runner_up_add(const struct search *search, struct confirmation *confirmation)
+/* What a reopened race must leave out: the launch-level settings that proved harmful or faulty, or nothing
+ * if the first attempt had none. NULL if the race stays closed. */
+static const struct candidate *barred_part(const struct target *target,
+                                           const struct confirmation *confirmation)
+{
+    static const struct candidate nothing;
+
+    if (target->candidates.items[target->proposals.items[0].candidate].items[0].knob == KNOB_ALGORITHM)
+        return &nothing;
+    ARRAY_FOREACH (const struct dropped_part, part, confirmation->dropped)
+        if (part->settings.items[0].knob != KNOB_ALGORITHM && (part->harmful || part->status != STATUS_OK))
+            return &part->settings;
+    return NULL;
+}
+
+/* Adds the next best candidate if it gained clearly in the race. Returns the sizes on which to judge it. */
+static struct size_range runner_up_add(const struct search *search, const struct candidate *barred,
+                                       struct confirmation *confirmation)
 {
     const struct target *target = search->target;
     struct size_range scope = target->proposals.items[0].scope;
-    const struct candidate *barred = NULL;
-
-    ARRAY_FOREACH (const struct dropped_part, part, confirmation->dropped)
-        if (part->settings.items[0].knob != KNOB_ALGORITHM && (part->harmful || part->status != STATUS_OK))
-            barred = &part->settings;
-    if (!barred)
-        return scope;
     struct standings standings = standings_compute(search->results, target);
     standings_bar(&standings, target, barred);
     const size_t next = standings_leader(search->results, target, &standings);
@@ -317,12 +169,17 @@ static struct size_range runner_up_add(const struct search *search, struct confi
 
 static int second_proposal_make(struct search *search, struct confirmation *failed, struct error *err)
 {
-    const struct size_range scope = runner_up_add(search, failed);
+    const struct candidate *barred = barred_part(search->target, failed);
+
+    if (barred && race_run(search, barred, err))
+        return -1;
+    const struct size_range scope =
+        barred ? runner_up_add(search, barred, failed) : search->target->proposals.items[0].scope;
 
     if (rules_admit(search, &failed->survivors, err))
         return -1;
     if (!failed->survivors.count)
-        return search_end(search, ENDING_COMPLETE, NULL, err);
+        return barred ? search_end_empty(search, barred, err) : search_conclude(search, err);
     return propose(search, &failed->survivors, scope,
                    confirmation_rounds(failed->whole.gain.median, failed->whole.spread), err);
 }
@@ -349,7 +206,7 @@ static int confirmation_step(struct search *search, double stop_at_s, bool *done
         rc = second_proposal_make(search, &confirmation, err);
         *done = target->proposals.count == attempts;
     } else
-        rc = search_end(search, ENDING_COMPLETE, NULL, err);
+        rc = search_conclude(search, err);
     confirmation_clear(&confirmation);
     return rc;
 }
