@@ -1,5 +1,6 @@
 #include "tuner/search/explore.h"
 
+#include "tuner/analysis/confirmation.h"
 #include "tuner/search/heat.h"
 #include "tuner/search/round.h"
 #include "tuner/search/schedule.h"
