@@ -3,6 +3,7 @@
 #include "tuner/analysis/confirmation.h"
 #include "tuner/search/ending.h"
 #include "tuner/search/explore.h"
+#include "tuner/search/round.h"
 #include "tuner/search/schedule.h"
 #include "tuner/store/records.h"
 
