@@ -173,19 +173,32 @@ int sizes_parse(const char *text, struct sizes *sizes, struct error *err)
     return rc;
 }
 
+/* "64K", in the largest unit that divides it. */
+static struct short_text size_abbreviate(size_t bytes)
+{
+    const struct unit *unit = byte_units;
+    struct short_text out;
+
+    while (bytes && bytes % 1024 == 0 && unit[1].factor > 0) {
+        bytes /= 1024;
+        unit++;
+    }
+    snprintf(out.text, sizeof out.text, "%zu%s", bytes, unit->spellings[0]);
+    return out;
+}
+
 char *sizes_text(const struct sizes *sizes)
 {
     struct text text;
     FILE *out = text_open(&text);
-    char number[24];
 
     for (size_t first = 0, last = 0; first < sizes->count; first = ++last) {
         while (last + 1 < sizes->count && sizes->items[last + 1] == 2 * sizes->items[last])
             last++;
-        snprintf(number, sizeof number, "%zu", sizes->items[first]);
-        fprintf(out, "%s%s", !first ? "" : looks_like_thousands(number) ? ", " : ",", number);
+        const struct short_text low = size_abbreviate(sizes->items[first]);
+        fprintf(out, "%s%s", !first ? "" : looks_like_thousands(low.text) ? ", " : ",", low.text);
         if (last > first)
-            fprintf(out, ":%zu", sizes->items[last]);
+            fprintf(out, ":%s", size_abbreviate(sizes->items[last]).text);
     }
     return text_close(&text);
 }

@@ -40,7 +40,7 @@ int duration_parse(const char *text, double *seconds, struct error *err);
  * Refuses a comma that may be between thousands ("1,536"), unless a space follows it. */
 int sizes_parse(const char *text, struct sizes *sizes, struct error *err);
 void sizes_add(struct sizes *sizes, size_t bytes);
-/* Text that sizes_parse() reads back. The caller frees it. */
+/* Text that sizes_parse() reads back, such as "8:1M,1536K". The caller frees it. */
 char *sizes_text(const struct sizes *sizes);
 void sizes_clear(struct sizes *sizes);
 

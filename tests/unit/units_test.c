@@ -77,8 +77,8 @@ TEST(other_text_is_no_duration)
 TEST(sizes_are_sorted_and_written_back_as_ranges)
 {
     static const char *const rows[][2] = {
-        { "8:1M", "8:1048576" }, { "64K, 8,8", "8,65536" }, { "8:64,1000", "8:64,1000" },
-        { "0:4", "0,1:4" },      { "3:20", "3:12" },        { "1G", "1073741824" },
+        { "8:1M", "8:1M" }, { "64K, 8,8", "8,64K" }, { "8:64,1000", "8:64,1000" }, { "0:4", "0,1:4" },
+        { "3:20", "3:12" }, { "1G", "1G" },          { "1.5M", "1536K" },          { "1536:3072", "1536:3K" },
     };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -120,10 +120,8 @@ TEST(bad_sizes_name_their_cause)
 TEST(sizes_that_resemble_thousands_are_written_apart)
 {
     static const char *const rows[][2] = {
-        { "1, 536", "1, 536" },
-        { "1;536", "1, 536" },
-        { "8,512", "8,512" },
-        { "1024,100", "100,1024" },
+        { "1, 536", "1, 536" },   { "1;536", "1, 536" },     { "8,512", "8,512" },
+        { "1024,100", "100,1K" }, { "8;102400", "8, 100K" },
     };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
