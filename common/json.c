@@ -24,6 +24,12 @@ static const char *likely_cause(const char *text, const char *at)
         return "the text ends before every quote and bracket is closed";
     if (*at == '/' || *at == '#')
         return "JSON has no comments";
+    if (starts_with(at, "```"))
+        return "delete the Markdown fence around the JSON";
+    if (starts_with(at, "NaN") || starts_with(at, "Infinity") || starts_with(at, "inf"))
+        return "JSON has no such number; put it in double quotes where text is meant";
+    if (starts_with(at, "True") || starts_with(at, "False") || starts_with(at, "None"))
+        return "JSON spells these true, false and null";
     if (*at == '\'' || starts_with(at, "\u201c") || starts_with(at, "\u201d"))
         return "JSON needs plain double quotes";
     if (strchr("]}", *at) && before > text && before[-1] == ',')

@@ -78,6 +78,16 @@ int fields_read_each(const cJSON *item, field_reader *read, void *field, struct 
     return 0;
 }
 
+char *field_trimmed(const cJSON *item)
+{
+    const char *start = item->valuestring + strspn(item->valuestring, " \t");
+    size_t length = strlen(start);
+
+    while (length && strchr(" \t", start[length - 1]))
+        length--;
+    return xstrndup(start, length);
+}
+
 int field_text(const cJSON *item, void *field, struct error *err)
 {
     if (cJSON_IsNumber(item))

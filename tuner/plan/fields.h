@@ -28,4 +28,7 @@ field_reader field_duration; /* double, in seconds */
 field_reader field_counts;   /* struct counts */
 field_reader field_sizes;    /* struct sizes */
 
+/* The text of a string without the spaces around it. The caller frees it. */
+char *field_trimmed(const cJSON *item);
+
 #endif

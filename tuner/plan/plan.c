@@ -99,12 +99,13 @@ static int launcher_read(const cJSON *item, void *field, struct error *err)
 
     if (!cJSON_IsString(item))
         return fail_expected(item, "\"mpiexec\" or \"srun\"", err);
+    enum launcher_choice *choice = field;
+    char *name = field_trimmed(item);
     for (int i = 0; names[i]; i++)
-        if (!strcasecmp(item->valuestring, names[i])) {
-            *(enum launcher_choice *)field = (enum launcher_choice)(LAUNCHER_MPIEXEC + i);
-            return 0;
-        }
-    return fail_unknown(err, "launcher", item->valuestring, names);
+        if (!strcasecmp(name, names[i]))
+            *choice = (enum launcher_choice)(LAUNCHER_MPIEXEC + i);
+    free(name);
+    return *choice == LAUNCHER_AUTOMATIC ? fail_unknown(err, "launcher", item->valuestring, names) : 0;
 }
 
 /* The knob whose values are being read. */
@@ -124,15 +125,24 @@ static int variable_value_read(const cJSON *item, char **value, struct error *er
     return 0;
 }
 
+static int placement_value_read(const cJSON *item, const struct knob_values *values, char **value,
+                                struct error *err)
+{
+    if (!cJSON_IsString(item))
+        return fail_expected(item, "text in double quotes", err);
+    char *text = field_trimmed(item);
+    *value = values->normalise(text, err);
+    free(text);
+    return *value ? 0 : -1;
+}
+
 static int knob_value_read(const cJSON *item, void *field, struct error *err)
 {
     const struct knob_values *values = field;
     struct setting setting = { .knob = values->knob, .name = (char *)values->name };
     bool repeated = false;
 
-    if (values->normalise && !cJSON_IsString(item))
-        return fail_expected(item, "text in double quotes", err);
-    if (values->normalise ? !(setting.value = values->normalise(item->valuestring, err))
+    if (values->normalise ? placement_value_read(item, values, &setting.value, err)
                           : variable_value_read(item, &setting.value, err))
         return -1;
     ARRAY_FOREACH (const struct setting, earlier, values->vary->settings)
