@@ -140,6 +140,10 @@ const struct node *nodes_find(const struct nodes *nodes, const char *host)
 {
     const size_t length = strcspn(host, ".");
 
+    /* Whole names first, since addresses and names in two domains can agree up to the first dot. */
+    ARRAY_FOREACH (const struct node, node, *nodes)
+        if (!strcmp(node->host, host))
+            return node;
     ARRAY_FOREACH (const struct node, node, *nodes)
         if (strcspn(node->host, ".") == length && !strncmp(node->host, host, length))
             return node;

@@ -52,23 +52,36 @@ static struct transport *transports_find(const struct transports *transports, co
     return NULL;
 }
 
+static void device_add(struct transports *transports, const char *name, const char *device)
+{
+    struct transport *transport = transports_find(transports, name);
+
+    if (!transport) {
+        transport = ARRAY_APPEND(*transports);
+        *transport = (struct transport){ .name = xstrdup(name), .kind = kind_of(name) };
+    }
+    strlist_add_once(&transport->devices, device);
+}
+
+/* ucx_info also lists a device that it cannot open, as when too little memory may be locked. */
+static bool failed_to_open(const struct strlist *lines, size_t device_line)
+{
+    for (size_t i = device_line + 1; i < lines->count && !strstr(lines->items[i], " Device: "); i++)
+        if (strstr(lines->items[i], "< failed to open interface >"))
+            return true;
+    return false;
+}
+
 void transports_parse(const char *text, struct transports *transports)
 {
     struct strlist lines = { 0 };
-    struct transport *current = NULL;
+    char name[64] = "", device[64];
 
     strlist_split(&lines, text, "\r\n");
-    for (size_t i = 0; i < lines.count; i++) {
-        char word[64];
-
-        if (sscanf(lines.items[i], "# Transport: %63s", word) == 1) {
-            if (!(current = transports_find(transports, word))) {
-                current = ARRAY_APPEND(*transports);
-                *current = (struct transport){ .name = xstrdup(word), .kind = kind_of(word) };
-            }
-        } else if (current && sscanf(lines.items[i], "# Device: %63s", word) == 1)
-            strlist_add_once(&current->devices, word);
-    }
+    for (size_t i = 0; i < lines.count; i++)
+        if (sscanf(lines.items[i], "# Transport: %63s", name) != 1 && *name &&
+            sscanf(lines.items[i], "# Device: %63s", device) == 1 && !failed_to_open(&lines, i))
+            device_add(transports, name, device);
     strlist_clear(&lines);
 }
 

@@ -18,7 +18,7 @@ struct transports {
     size_t count;
 };
 
-/* Reads the output of `ucx_info -d`. */
+/* Reads the output of `ucx_info -d`, leaving out the devices that it could not open. */
 void transports_parse(const char *text, struct transports *transports);
 void transports_clear(struct transports *transports);
 
