@@ -18,7 +18,7 @@
 
 /* Appends a zeroed item and gives its address, which holds until the next append. */
 #define ARRAY_APPEND(array)                                                                                  \
-    ((array).items = array_grow((array).items, (array).count, sizeof *(array).items),                        \
+    ((array).items = array_grow((array).items, (array).count, sizeof(__typeof__(*(array).items))),           \
      &(array).items[(array).count++])
 
 #define ARRAY_FOREACH(type, item, array)                                                                     \

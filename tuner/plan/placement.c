@@ -14,7 +14,7 @@ static const char *const distributions[] = {
 
 /* In the order of enum binding, from BIND_NONE. */
 static const char *const bindings[] = {
-    "none", "core", "core-nosmt", "hwthread", "numa", "socket", CPUS_PREFIX "LIST", NULL,
+    "none", "core", "core-nosmt", "hwthread", "numa", "socket", "cpus:LIST", NULL,
 };
 
 /* What Slurm and Open MPI call them. */
