@@ -45,6 +45,44 @@ static cJSON *plan_fitted(const struct plan *defaults, const struct contest *con
     return plan;
 }
 
+static void key_write(const char *key, FILE *out)
+{
+    cJSON *text = checked(cJSON_CreateString(key));
+    char *quoted = checked(cJSON_PrintUnformatted(text));
+
+    fprintf(out, "%s: ", quoted);
+    free(quoted);
+    cJSON_Delete(text);
+}
+
+/* A key a line, but a list stays on its key's line with all that it holds. */
+/* NOLINTNEXTLINE(misc-no-recursion): a plan is three levels deep */
+static void compact_write(const cJSON *value, int indent, bool is_in_list, FILE *out)
+{
+    const bool is_object = cJSON_IsObject(value), has_lines = is_object && !is_in_list;
+
+    if (!value->child) {
+        char *text = checked(cJSON_PrintUnformatted(value));
+
+        fputs(text, out);
+        free(text);
+        return;
+    }
+    fputc(is_object ? '{' : '[', out);
+    for (const cJSON *item = value->child; item; item = item->next) {
+        if (has_lines)
+            fprintf(out, "\n%*s", indent + 2, "");
+        if (is_object)
+            key_write(item->string, out);
+        compact_write(item, indent + 2, !has_lines, out);
+        if (item->next)
+            fputs(has_lines ? "," : ", ", out);
+    }
+    if (has_lines)
+        fprintf(out, "\n%*s", indent, "");
+    fputc(is_object ? '}' : ']', out);
+}
+
 static int init_run(const void *config, const struct strlist *operands, struct error *err)
 {
     struct plan *defaults = plan_parse("{}", err);
@@ -55,8 +93,13 @@ static int init_run(const void *config, const struct strlist *operands, struct e
     process_catch_signals();
     struct sweep *sweep = sweep_open(&(struct sweep_request){ .plan = defaults, .progress = &progress }, err);
     const int rc = sweep ? EXIT_DONE : -1;
-    if (sweep)
-        json_write_indented(plan_fitted(defaults, sweep->contests.items), stdout);
+    if (sweep) {
+        cJSON *plan = plan_fitted(defaults, sweep->contests.items);
+
+        compact_write(plan, 0, false, stdout);
+        putchar('\n');
+        cJSON_Delete(plan);
+    }
     sweep_close(sweep);
     plan_destroy(defaults);
     return rc;

@@ -41,23 +41,43 @@ static const struct option_spec options[] = {
     { 0 },
 };
 
+/* The caller frees it. */
+static char *resume_command(const struct sweep_config *config, const char *plan_path, const char *directory)
+{
+    struct strlist words = { 0 };
+    struct text text;
+    FILE *out = text_open(&text);
+
+    if (plan_path)
+        strlist_add(&words, plan_path);
+    strlist_add(&words, "-o");
+    strlist_add(&words, directory);
+    if (config->budget_s > 0)
+        strlist_addf(&words, "--budget=%.10gs", config->budget_s);
+    if (config->here)
+        strlist_add(&words, "--here");
+    fputs("mpituner sweep", out);
+    shell_write_words(&words, out);
+    strlist_clear(&words);
+    return text_close(&text);
+}
+
 static int sweep_finish(struct sweep *sweep, const struct sweep_config *config, const char *plan_path,
                         struct error *err)
 {
     const double started = monotonic_seconds();
     const int rc = sweep_run(sweep, err);
     char *directory = shell_quote(sweep->request.directory),
-         *plan = plan_path ? shell_quote(plan_path) : NULL;
+         *command = resume_command(config, plan_path, sweep->request.directory);
 
     progress_finish(sweep->request.progress);
     if (rc && results_hold_timings(sweep->results))
-        fail(err, "%s. No finished launch is lost; to continue: mpituner sweep%s%s -o %s%s", err->text,
-             plan ? " " : "", plan ? plan : "", directory, config->here ? " --here" : "");
+        fail(err, "%s. No finished launch is lost; to continue: %s", err->text, command);
     if (!rc)
         fprintf(stderr, "Done in %s. The results are in %s\n\n",
                 duration_format(monotonic_seconds() - started).text, directory);
     free(directory);
-    free(plan);
+    free(command);
     return rc ? -1
               : recommend_print(sweep->results,
                                 &(struct recommend_config){ output_format_names[config->format], WANT_ALL },
