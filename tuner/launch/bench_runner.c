@@ -29,7 +29,7 @@ static int recipe_make(struct runner *base, const struct candidate *candidate, s
                                             .placement = placement_of(candidate),
                                             .node = runner->workplace->allocation->nodes.items };
 
-    recipe->setup = xstrdup(runner->toolchain->entry->setup);
+    recipe->setup = xstrdup(runner->toolchain->setup);
     ARRAY_FOREACH (const struct setting, setting, plan->env)
         recipe_set(recipe, setting->name, setting->value);
     ARRAY_FOREACH (const struct setting, setting, *candidate)
