@@ -103,13 +103,32 @@ static char *with_innermost_frame(char *const *lines)
     return cause ? xformat("%.*s%s", (int)(stack - *lines), *lines, cause) : xstrdup(*lines);
 }
 
+/* Compilers and module systems can be set to use colour even in a log. The caller frees it. */
+static char *without_colours(const char *output)
+{
+    char *plain = xstrdup(output), *end = plain;
+
+    for (const char *c = output; *c; c++) {
+        if (!starts_with(c, "\033[")) {
+            *end++ = *c;
+            continue;
+        }
+        c += 1 + strspn(c + 2, "0123456789;");
+        c += isalpha((unsigned char)c[1]) != 0;
+    }
+    *end = '\0';
+    return plain;
+}
+
 char *telling_line(const char *output)
 {
+    char *plain = without_colours(output);
     struct strlist lines = { 0 };
     char *const *best = NULL;
     enum tier best_tier = TIER_NOISE;
 
-    strlist_split(&lines, output, "\r\n");
+    strlist_split(&lines, plain, "\r\n");
+    free(plain);
     for (size_t i = 0; i < lines.count && best_tier != TIER_CAUSE; i++) {
         const enum tier tier = tier_of(lines.items[i]);
 
