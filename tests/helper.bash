@@ -78,6 +78,38 @@ mpich_run() {
     LD_PRELOAD=$preload timeout --kill-after=5 "$MPI_TIMEOUT" "$MPIEXEC_MPICH" -n "$ranks" "${@:2}" </dev/null
 }
 
+# Sweeps
+
+# tiny_plan [JQ_FILTER [JQ_OPTION...]]: prints a plan that takes seconds and has a certain verdict. Its default is
+# slowed by tests/programs/fault.c, and FAULT=off ends that. The filter edits it.
+tiny_plan() {
+    local shim
+    shim=$(build_mpich_preload fault) || return
+    jq --null-input --arg shim "$shim" --arg mpicc "$MPICC_MPICH" --arg mpiexec "$MPIEXEC_MPICH" "${@:2}" '{
+        mpi: [{mpicc: $mpicc, mpiexec: $mpiexec}], ranks_per_node: [2], benchmarks: ["allreduce"], sizes: [8, 1024],
+        env: {LD_PRELOAD: $shim, FAULT: "slow", FAULT_FACTOR: 20}, vary: {env: {FAULT: ["off"]}}
+    } | '"${1:-.}"
+}
+
+# marked_processes MARK: the ids of the processes that descend from one started with SWEEP_MARK=MARK.
+marked_processes() {
+    { grep -lszxF "SWEEP_MARK=$1" /proc/[0-9]*/environ || true; } | cut -d/ -f3
+}
+
+# checksums DIRECTORY: of all that it holds, to show that it was left untouched.
+checksums() {
+    (cd "$1" && find . | sort && find . -type f -exec cksum {} + | sort)
+}
+
+# wait_until COMMAND...: fails if it has not succeeded within 30 s.
+wait_until() {
+    local deadline=$((SECONDS + 30))
+    until "$@"; do
+        ((SECONDS < deadline)) || complain "waited in vain for: $*" || return
+        sleep 0.05
+    done
+}
+
 # Assertions
 
 # assert_status STATUS: of the last `run`.
@@ -101,6 +133,11 @@ assert_contains() {
 refute_contains() {
     (($# > 1)) || set -- "$output" "$1"
     [[ $1 != *"$2"* ]] || complain "expected not to find: $2" "in:" "$1"
+}
+
+# assert_advice DIRECTORY EXPRESSION [JQ_OPTION...]: as assert_json, on the sweep's first recommendation.
+assert_advice() {
+    assert_json "$("$MPITUNER" recommend "$1" --format json)" ".recommendations[0] | $2" "${@:3}"
 }
 
 # assert_json FILE_OR_TEXT EXPRESSION [JQ_OPTION...]: the expression gives at least one result, and none is

@@ -8,7 +8,8 @@
  *                  slow          the call takes FAULT_FACTOR (2) times as long, on every rank
  *                  Anything else is inert.
  * FAULT_CALL       a collective in lower case (allreduce), recv, irecv, sendrecv, or all
- * FAULT_ALGORITHM  act only while MPICH's MPIR_CVAR_<COLLECTIVE>_INTRA_ALGORITHM has this number
+ * FAULT_ALGORITHM  act only while MPICH's MPIR_CVAR_<COLLECTIVE>_INTRA_ALGORITHM has this number.
+ *                  0 is the default choice, which a tuning file replaces too
  * FAULT_RANK       the one rank (the last)
  */
 #include <ctype.h>
@@ -111,7 +112,7 @@ static int forced_algorithm(const char *collective)
         return -1;
     PMPI_T_cvar_read(handle, &number);
     PMPI_T_cvar_handle_free(&handle);
-    return number;
+    return !number && getenv("MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE") ? -1 : number;
 }
 
 static enum kind kind_for(const char *name, MPI_Comm comm)
