@@ -302,21 +302,6 @@ double synthetic_rate(const char *title, const struct scenario *scenario, double
 
         assert_int_equal(synthetic_sweep(synthetic, budget_s), 0);
         accepted += judge(synthetic);
-        if (getenv("DBG") && !judge(synthetic)) {
-            printf("  seed %d %s [%s] att %zu launches %zu %.0fs\n", seed,
-                   verdict_names[synthetic->advice.verdict], synthetic->advised,
-                   synthetic->target->proposals.count, synthetic->target->launches.count,
-                   target_seconds(synthetic->target)); // DBG
-            if (*getenv("DBG") == '2') {
-                ARRAY_FOREACH (const struct rejection, r, synthetic->advice.rejected)
-                    if (!starts_with(r->detail, "no gain"))
-                        printf("      rej %s: %s\n", r->setting, r->detail);
-                ARRAY_FOREACH (const struct tradeoff, r, synthetic->advice.tradeoffs)
-                    printf("      trade %s\n", r->setting);
-                for (size_t i = 0; i < synthetic->advice.notes.count; i++)
-                    printf("      note %s\n", synthetic->advice.notes.items[i]);
-            }
-        } // DBG
         longest_s = fmax(longest_s, target_seconds(synthetic->target));
         synthetic_destroy(synthetic);
     }
