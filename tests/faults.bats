@@ -44,6 +44,7 @@ assert_rejected() {
     assert_rejected "$FAULTY" FAULT=crash failed "in allreduce at 8 B: fault: injected crash in allreduce on rank 1"
     assert_rejected "$FAULTY" FAULT=hang timeout "in allreduce at 8 B: stopped after "
     assert_rejected "$FAULTY" FAULT=wrong wrong "rank 1 received a wrong sum"
+    refute_contains "$(<"$BATS_FILE_TMPDIR/out")" "signal 15" # which we sent
     for report in "FAULT=crash: failed" "FAULT=hang: timeout" "FAULT=wrong: wrong"; do
         assert_contains "$(<"$BATS_FILE_TMPDIR/out")" "$report"
         assert_contains "$(<"$BATS_FILE_TMPDIR/log")" "$report"

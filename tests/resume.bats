@@ -103,6 +103,8 @@ assert_resumes() {
     await_sweep
     assert_status 1
     assert_contains "File too large"
+    run -1 prlimit --fsize=8000 "$MPITUNER" sweep plan.json -o sweep
+    assert_contains "File too large"
     assert_resumes 4
 }
 

@@ -52,8 +52,9 @@ TEST(a_failure_says_how_the_process_ended)
     assert_string_equal(err.text, "cannot go on (exit status 4)");
     assert_int_equal(shell_capture("kill -KILL $$", 30, NULL, &err), -1);
     assert_string_equal(err.text, "Killed");
-    assert_int_equal(shell_capture("exec sleep 60", 0.1, NULL, &err), -1);
+    assert_int_equal(shell_capture("trap 'echo killed; exit' TERM; sleep 60 & wait", 0.1, NULL, &err), -1);
     assert_contains(err.text, "stopped after ");
+    assert_null(strstr(err.text, "killed"));
 }
 
 TEST(programs_are_sought_on_the_given_path)

@@ -10,6 +10,8 @@
 static const struct command *const commands[] = { &init_command, &sweep_command, &recommend_command,
                                                   &export_command };
 
+enum { COMMANDS = sizeof commands / sizeof commands[0] };
+
 static const char *command_word(const struct command *command)
 {
     return command->spec.name + strlen(PROGRAM " ");
@@ -18,9 +20,9 @@ static const char *command_word(const struct command *command)
 static void overview_print(FILE *out)
 {
     fputs("Usage: " PROGRAM " COMMAND [OPTIONS]\n\nFinds MPI launch settings that take effect, compute "
-                            "correctly and are faster.\n\n",
+          "correctly and are faster.\n\n",
           out);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; i < COMMANDS; i++)
         fprintf(out, "  %-11s %s\n", command_word(commands[i]), commands[i]->spec.summary);
     fputs("\n`" PROGRAM " COMMAND --help` lists a command's options. To tune this machine: " PROGRAM
           " sweep\n"
@@ -30,9 +32,9 @@ static void overview_print(FILE *out)
 
 static const struct command *command_find(const char *word, struct error *err)
 {
-    const char *words[COUNT_OF(commands) + 1] = { NULL };
+    const char *words[COMMANDS + 1] = { NULL };
 
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; i < COMMANDS; i++)
         if (!strcmp(words[i] = command_word(commands[i]), word))
             return commands[i];
     fail_unknown(err, "command", word, words);

@@ -126,7 +126,7 @@ int bench_launch(const struct bench_request *request, struct results *results, s
                                      request->timeout_s,
                                      has_stalled,
                                      &watch };
-    struct process_result ended;
+    struct process_result ended = { 0 };
 
     command_build(request, output_path, step_path, &argv);
     bench_environment(request->toolchain, request->recipe, request->tuning_directory, &environment);

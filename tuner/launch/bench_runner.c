@@ -73,6 +73,18 @@ static int launch_make(const struct bench_runner *runner, const struct trial *tr
     return 0;
 }
 
+/* On a full disk, a launch cannot even say why it failed. */
+static int room_check(const struct workplace *workplace, struct error *err)
+{
+    char *path = xformat("%s/room", workplace->scratch), *filler = xcalloc(DISK_PROBE_BYTES + 1, 1);
+    const int rc = file_replace(path, memset(filler, 'x', DISK_PROBE_BYTES), err);
+
+    unlink(path);
+    free(filler);
+    free(path);
+    return rc;
+}
+
 int bench_runner_probe(struct bench_runner *runner, struct bench_result *result, double *seconds,
                        struct error *err)
 {
@@ -80,6 +92,8 @@ int bench_runner_probe(struct bench_runner *runner, struct bench_result *result,
     struct launch launch = { 0 };
     int rc = launch_make(runner, &trial, true, result, &launch, err);
 
+    if (!rc && launch.status != STATUS_OK)
+        rc = room_check(runner->workplace, err);
     if (!rc && launch.status != STATUS_OK) {
         char *line = strlist_join(&trial.recipe->launch, " ");
 
@@ -94,18 +108,13 @@ int bench_runner_probe(struct bench_runner *runner, struct bench_result *result,
 /* A full disk or a dying allocation fails every launch, and must not be held against the one that met it. */
 static int surroundings_check(struct bench_runner *runner, struct error *err)
 {
-    char *path = xformat("%s/room", runner->workplace->scratch), *filler = xcalloc(DISK_PROBE_BYTES + 1, 1);
     struct bench_result control = { 0 };
     double seconds;
-    int rc = file_replace(path, memset(filler, 'x', DISK_PROBE_BYTES), err);
+    const bool failed =
+        room_check(runner->workplace, err) || bench_runner_probe(runner, &control, &seconds, err);
 
-    unlink(path);
-    if (!rc && bench_runner_probe(runner, &control, &seconds, err))
-        rc = -1;
     bench_result_clear(&control);
-    free(filler);
-    free(path);
-    return rc;
+    return failed ? -1 : 0;
 }
 
 /* Blames a crash or a hang on the algorithm that was running, so that the others keep their timings. */

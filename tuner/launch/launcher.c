@@ -22,9 +22,9 @@ static const struct launcher *const launchers[] = { &hydra_launcher, &standard_l
 
 const struct launcher *launcher_find(const char *version_text)
 {
-    const struct launcher *const *launcher = launchers;
+    size_t i = 0;
 
-    while (!(*launcher)->recognise(version_text))
-        launcher++;
-    return *launcher;
+    while (i + 1 < sizeof launchers / sizeof launchers[0] && !launchers[i]->recognise(version_text))
+        i++;
+    return launchers[i];
 }

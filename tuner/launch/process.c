@@ -78,6 +78,7 @@ int process_run(const struct process *process, struct process_result *result, st
 {
     const double started = monotonic_seconds();
     int lifeline[2], status = SIGKILL;
+    struct stat output;
 
     if (interrupted)
         return fail(err, "interrupted");
@@ -93,6 +94,8 @@ int process_run(const struct process *process, struct process_result *result, st
         fail_errno(err, "cannot start %s", process->argv->items[0]);
     close(lifeline[1]);
     *result = (struct process_result){ .end = process_watch(process, lifeline[0], started) };
+    if (!fstat(process->output_fd, &output))
+        result->printed_bytes = (size_t)output.st_size;
     shutdown(lifeline[0], SHUT_WR);
     if (read(lifeline[0], &status, sizeof status) != sizeof status)
         status = SIGKILL;
@@ -122,7 +125,8 @@ char *process_output(int fd, size_t *length)
 char *process_explain(const struct process_result *result, const char *output)
 {
     const bool hung = result->end == PROCESS_TIMED_OUT || result->end == PROCESS_ENDED_BY_US;
-    char *line = telling_line(output), *how;
+    char *unprompted = xstrndup(output, hung ? result->printed_bytes : strlen(output));
+    char *line = telling_line(unprompted), *how;
 
     if (hung)
         how = xformat("stopped after %s", duration_format(result->seconds).text);
@@ -133,6 +137,7 @@ char *process_explain(const struct process_result *result, const char *output)
     char *explanation = !line  ? xstrdup(how)
                         : hung ? xformat("%s; it printed: %s", how, line)
                                : xformat("%s (%s)", line, how);
+    free(unprompted);
     free(how);
     free(line);
     return explanation;
@@ -143,7 +148,7 @@ int process_capture(const struct strlist *argv, const struct strlist *environmen
 {
     const struct process process = { argv,      environment, memfd_create("output", MFD_CLOEXEC),
                                      timeout_s, NULL,        NULL };
-    struct process_result result;
+    struct process_result result = { 0 };
 
     if (process.output_fd < 0)
         return fail_errno(err, "cannot start %s", argv->items[0]);

@@ -23,6 +23,7 @@ struct process_result {
     enum process_end end;
     int code; /* the exit status or the signal */
     double seconds;
+    size_t printed_bytes; /* before we asked it to end; the rest only answers that */
 };
 
 /* Makes SIGINT, SIGTERM, SIGHUP and SIGUSR1 end the running child and fail all later calls. */

@@ -149,6 +149,7 @@ static int pair_complete(char **mpicc, char **mpiexec, const struct strlist *env
     if (!*mpiexec)
         return fail(err, "found no mpiexec beside %s; name it under \"mpi\" in the plan", *mpicc);
     *mpicc = as_typed(*mpicc, environment);
+    *mpiexec = as_typed(*mpiexec, environment);
     return 0;
 }
 
@@ -160,10 +161,9 @@ static int programs_find(struct toolchain *toolchain, struct error *err)
     if (named_program_find("mpicc", toolchain->entry->mpicc, environment, mpicc, err) ||
         named_program_find("mpiexec", toolchain->entry->mpiexec, environment, mpiexec, err))
         return -1;
-    if (!*mpicc && runtime_find(toolchain))
-        runtime_activate(toolchain);
-    else if (pair_complete(mpicc, mpiexec, environment, err))
-        return -1;
+    if (*mpicc || !runtime_find(toolchain))
+        return pair_complete(mpicc, mpiexec, environment, err);
+    runtime_activate(toolchain);
     *mpiexec = as_typed(*mpiexec, environment);
     return 0;
 }
