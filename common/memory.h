@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
 /* A growable array. It starts as all zeroes, and its owner frees `items`. */
 #define ARRAY_OF(type)                                                                                       \

@@ -69,8 +69,8 @@ static void change_describe(const struct proposal *proposal, const struct confir
 static void failure_describe(const struct confirmation *confirmation, bool is_last, struct advice *advice)
 {
     ARRAY_FOREACH (const struct dropped_part, part, confirmation->dropped)
-        if (!part->harmful ||
-            !advice_add_tradeoff(advice, candidate_label(&part->settings), &confirmation->pairs, NULL))
+        if (!part->harmful || !advice_add_tradeoff(advice, candidate_label(&part->settings),
+                                                   &confirmation->launch_level_pairs, NULL))
             advice_reject(advice, candidate_label(&part->settings), part->status, xstrdup(part->detail));
     ARRAY_FOREACH (const struct setting, setting, confirmation->survivors)
         if (is_last)

@@ -46,6 +46,7 @@ struct advice {
     const struct recipe *recipe;
     enum verdict verdict;
     bool confirmed;
+    bool is_nearest;        /* it stands in for a shape that was not measured */
     bool knows_noise;       /* well enough to say what gain would have been detected */
     struct estimate gain;   /* for a change */
     double overall_speedup; /* over every cell measured; NAN unless a change */

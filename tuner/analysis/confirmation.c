@@ -7,7 +7,11 @@
 /* Parts only decide what the second attempt proposes, so their test can be laxer than that of the whole. */
 #define PART_ERROR_RATE 0.2
 #define HARM_ERROR_RATE 0.05
+/* Plain harm ends an attempt early, which leaves time for the next. It can never make one pass. */
+#define EARLY_HARM_ERROR_RATE 0.005
 #define LEAST_NOISE 0.001
+
+enum { ROUNDS_TO_SEE_HARM = 5 };
 
 /* The evidence of one attempt. */
 struct evidence {
@@ -98,31 +102,44 @@ static bool faults_judge(const struct target *target, enum stage stage, const st
     return confirmation->dropped.count > 0;
 }
 
-static void harm_judge(const struct evidence *evidence, struct confirmation *confirmation)
+static char *harm_detail(const struct pairs *whole, size_t index)
+{
+    const struct cell *cell = &whole->cells->items[index];
+
+    return xformat("%s at %s ran at %.2fx in fresh launches", cell->benchmark, bytes_format(cell->bytes).text,
+                   exp(whole->cell_gains[index]));
+}
+
+static void harm_judge(const struct evidence *evidence, double error_rate, struct confirmation *confirmation)
 {
     const struct pairs *whole = evidence->whole;
-    bool *harmed = pairs_clear_changes(whole, SLOWER, HARM_ERROR_RATE);
+    const bool separated = evidence->launch_level_pairs != whole;
+    bool *harmed = pairs_clear_changes(whole, SLOWER, error_rate), launch_level_blamed = false;
 
     for (size_t i = 0; i < whole->cell_count; i++) {
         const struct cell *cell = &whole->cells->items[i];
-        const struct size_range here = { cell->bytes, cell->bytes };
+        const bool rules_suspect =
+            !separated || evidence->rule_pairs->cell_gains[i] < evidence->launch_level_pairs->cell_gains[i];
 
         if (!harmed[i])
             continue;
-        char *detail = xformat("%s at %s ran at %.2fx in fresh launches", cell->benchmark,
-                               bytes_format(cell->bytes).text, exp(whole->cell_gains[i]));
-        const bool separated = evidence->launch_level_pairs != whole;
-        const bool rules_suspect =
-            !separated || evidence->rule_pairs->cell_gains[i] < evidence->launch_level_pairs->cell_gains[i];
-        bool blamed = rules_suspect &&
-                      rules_drop(confirmation, evidence->proposed, cell->benchmark, here, STATUS_OK, detail);
-
-        /* Collectives call each other, so another's rule can be the cause. */
-        if (!blamed && rules_suspect && (separated || !evidence->launch_level.count))
-            blamed = rules_drop(confirmation, evidence->proposed, NULL, here, STATUS_OK, detail) ||
-                     rules_drop(confirmation, evidence->proposed, NULL, ALL_SIZES, STATUS_OK, detail);
-        if (!blamed)
+        char *detail = harm_detail(whole, i);
+        if (rules_suspect && rules_drop(confirmation, evidence->proposed, cell->benchmark,
+                                        (struct size_range){ cell->bytes, cell->bytes }, STATUS_OK, detail))
+            harmed[i] = false;
+        else if (evidence->launch_level.count && !(separated && rules_suspect)) {
             part_drop(confirmation, &evidence->launch_level, STATUS_OK, true, xstrdup(detail));
+            launch_level_blamed = true;
+        }
+        free(detail);
+    }
+    /* Collectives call each other, so another's rule can be the cause where nothing else is. */
+    for (size_t i = 0; i < whole->cell_count && !launch_level_blamed; i++) {
+        const struct size_range here = { whole->cells->items[i].bytes, whole->cells->items[i].bytes };
+        char *detail = harmed[i] ? harm_detail(whole, i) : NULL;
+
+        if (detail && !rules_drop(confirmation, evidence->proposed, NULL, here, STATUS_OK, detail))
+            rules_drop(confirmation, evidence->proposed, NULL, ALL_SIZES, STATUS_OK, detail);
         free(detail);
     }
     free(harmed);
@@ -187,6 +204,20 @@ static bool launch_level_is_judged(const struct target *target, size_t attempt,
     return same;
 }
 
+static struct pairs pairs_without_rules(const struct results *results, const struct target *target,
+                                        size_t attempt)
+{
+    const struct proposal *proposal = &target->proposals.items[attempt];
+    struct pairs pairs = pairs_between(results, target, attempt_stage(attempt), DEFAULT_CANDIDATE,
+                                       proposal->candidate, (size_t)proposal->rounds);
+    bool *ruled = mask_create(&pairs);
+
+    rules_mark(&pairs, &target->candidates.items[proposal->candidate], ruled, true);
+    pairs_forget(&pairs, ruled);
+    free(ruled);
+    return pairs;
+}
+
 struct confirmation confirmation_judge(const struct results *results, const struct target *target,
                                        size_t attempt)
 {
@@ -220,7 +251,7 @@ struct confirmation confirmation_judge(const struct results *results, const stru
         confirmation.outcome = OUTCOME_FAILED;
         confirmation.is_unsafe = true;
     } else if (confirmation.pairs.rounds == rounds) {
-        harm_judge(&evidence, &confirmation);
+        harm_judge(&evidence, HARM_ERROR_RATE, &confirmation);
         confirmation.is_unsafe = confirmation.dropped.count > 0;
         confirmation.whole_holds = !confirmation.is_unsafe && is_gain(confirmation.whole);
         if (!launch_level_is_judged(target, attempt, &evidence.launch_level))
@@ -229,9 +260,16 @@ struct confirmation confirmation_judge(const struct results *results, const stru
             rules_judge(&evidence, &confirmation);
         confirmation.outcome =
             !confirmation.dropped.count && confirmation.whole_holds ? OUTCOME_PASSED : OUTCOME_FAILED;
+    } else if (confirmation.pairs.rounds >= ROUNDS_TO_SEE_HARM) {
+        harm_judge(&evidence, EARLY_HARM_ERROR_RATE, &confirmation);
+        confirmation.is_unsafe = confirmation.dropped.count > 0;
+        confirmation.outcome = confirmation.is_unsafe ? OUTCOME_FAILED : OUTCOME_UNFINISHED;
+        if (confirmation.is_unsafe && !attempt)
+            rules_judge(&evidence, &confirmation);
     }
     free(mask);
-    pairs_clear(&launch_level_pairs);
+    confirmation.launch_level_pairs =
+        between > DEFAULT_CANDIDATE ? launch_level_pairs : pairs_without_rules(results, target, attempt);
     pairs_clear(&rule_pairs);
     candidate_clear(&evidence.launch_level);
     return confirmation;
@@ -245,6 +283,7 @@ void confirmation_clear(struct confirmation *confirmation)
     }
     free(confirmation->dropped.items);
     pairs_clear(&confirmation->pairs);
+    pairs_clear(&confirmation->launch_level_pairs);
     candidate_clear(&confirmation->survivors);
 }
 

@@ -22,10 +22,11 @@ enum outcome { OUTCOME_UNFINISHED, OUTCOME_FAILED, OUTCOME_PASSED };
 
 struct confirmation {
     enum outcome outcome;
-    struct pairs pairs;    /* the proposal against the default */
-    struct estimate whole; /* on the cells that its parts are judged on */
-    bool is_unsafe;        /* something crashed, did not apply, or was slowed */
-    bool whole_holds;      /* it is safe and faster as it stands, though a part may add nothing */
+    struct pairs pairs;              /* the proposal against the default */
+    struct pairs launch_level_pairs; /* the same, less what its rules did */
+    struct estimate whole;           /* on the cells that its parts are judged on */
+    bool is_unsafe;                  /* something crashed, did not apply, or was slowed */
+    bool whole_holds;                /* it is safe and faster as it stands, though a part may add nothing */
     ARRAY_OF(struct dropped_part) dropped;
     struct candidate survivors; /* after a failure: what another attempt may propose */
 };

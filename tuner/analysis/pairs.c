@@ -144,6 +144,15 @@ void mask_mark(const struct pairs *pairs, bool *mask, const char *benchmark, str
     }
 }
 
+void pairs_forget(struct pairs *pairs, const bool *mask)
+{
+    for (size_t cell = 0; cell < pairs->cell_count; cell++) {
+        for (size_t round = 0; mask[cell] && round < pairs->rounds; round++)
+            pairs->gains[round * pairs->cell_count + cell] = NAN;
+        pairs->cell_gains[cell] = mask[cell] ? NAN : pairs->cell_gains[cell];
+    }
+}
+
 static double masked_mean(const double *gains, size_t cells, const bool *mask, size_t *counted)
 {
     double sum = 0;

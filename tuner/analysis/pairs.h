@@ -33,6 +33,8 @@ bool *mask_create(const struct pairs *pairs);
 /* Sets the flags of the cells of a benchmark, or of all if it is NULL, within a range of sizes. */
 void mask_mark(const struct pairs *pairs, bool *mask, const char *benchmark, struct size_range sizes,
                bool flag);
+/* Takes the marked cells out of the pairs. */
+void pairs_forget(struct pairs *pairs, const bool *mask);
 size_t mask_count(const struct pairs *pairs, const bool *mask);
 
 /* The mean of the cells' gains; NAN if there are none. */

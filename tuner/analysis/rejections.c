@@ -176,7 +176,8 @@ static void algorithms_account(const struct results *results, struct advice *adv
                               xformat("%s=%s", cell->benchmark, results->algorithms.items[gap->algorithm]),
                               gap->status,
                               located ? xstrdup(gap->detail)
-                                      : xformat("at %s: %s", bytes_format(cell->bytes).text, gap->detail));
+                                      : xformat("in %s at %s: %s", cell->benchmark,
+                                                bytes_format(cell->bytes).text, gap->detail));
             }
 }
 

@@ -2,6 +2,8 @@
 
 #include "tuner/store/directory.h"
 
+#include "tuner/analysis/carry_over.h"
+#include <math.h>
 #include <stdlib.h>
 
 static const struct dimension {
@@ -29,24 +31,52 @@ static bool shape_matches(const struct shape *shape, const struct shape *wanted)
     return true;
 }
 
-static int fail_unmatched(const struct results *results, const struct wanted *wanted, struct error *err)
+static bool library_matches(const struct target *target, const struct wanted *wanted)
 {
-    struct strlist names = { 0 }, shapes = { 0 };
+    return !wanted->mpi || same_text(wanted->mpi, target->mpi);
+}
+
+/* The wanted shape, with what it leaves open taken from `measured`. */
+static struct shape shape_completed(const struct shape *wanted, const struct shape *measured)
+{
+    struct shape shape = *wanted;
+
+    for (const struct dimension *dimension = dimensions; dimension < dimensions + COUNT_OF(dimensions);
+         dimension++)
+        if (count_along(wanted, dimension) == ANY_COUNT)
+            *(int *)((char *)&shape + dimension->offset) = count_along(measured, dimension);
+    return shape;
+}
+
+static int nearest_select(const struct results *results, const struct wanted *wanted,
+                          struct selection *selection, struct error *err)
+{
+    struct strlist names = { 0 };
+    const struct shape *nearest = NULL;
+    double least = INFINITY;
 
     ARRAY_FOREACH (struct target *const, target, results->targets) {
+        const struct shape asked = shape_completed(&wanted->shape, &(*target)->shape);
+        const double distance = shape_distance(&asked, &(*target)->shape);
+
         strlist_add_once(&names, (*target)->mpi);
-        if (!wanted->mpi || same_text(wanted->mpi, (*target)->mpi))
-            strlist_add_once(&shapes, shape_format(&(*target)->shape).text);
+        if (library_matches(*target, wanted) && distance <= least) { /* of two equally near, the larger */
+            nearest = &(*target)->shape;
+            least = distance;
+        }
     }
-    char *list = strlist_join(&shapes, "; ");
-    if (shapes.count)
-        fail(err, "that shape was not measured; this sweep has %s", list);
-    else
-        fail_unknown(err, "library", wanted->mpi, (const char *const *)names.items);
-    free(list);
+    ARRAY_FOREACH (struct target *const, target, results->targets)
+        if (nearest && library_matches(*target, wanted) && !shape_compare(nearest, &(*target)->shape)) {
+            const struct shape asked = shape_completed(&wanted->shape, nearest);
+            struct advice *advice = ARRAY_APPEND(selection->advice);
+
+            *advice = advice_derive(results, *target);
+            advice->is_nearest = true;
+            carry_over_doubts(advice, &asked, &advice->notes);
+        }
+    const int rc = nearest ? 0 : fail_unknown(err, "library", wanted->mpi, (const char *const *)names.items);
     strlist_clear(&names);
-    strlist_clear(&shapes);
-    return -1;
+    return rc;
 }
 
 int selection_make(const struct results *results, const struct wanted *wanted, struct selection *selection,
@@ -55,10 +85,9 @@ int selection_make(const struct results *results, const struct wanted *wanted, s
     *selection =
         (struct selection){ .results = results, .tuning_directory = sweep_tuning_directory(results) };
     ARRAY_FOREACH (struct target *const, target, results->targets)
-        if ((!wanted->mpi || same_text(wanted->mpi, (*target)->mpi)) &&
-            shape_matches(&(*target)->shape, &wanted->shape))
+        if (library_matches(*target, wanted) && shape_matches(&(*target)->shape, &wanted->shape))
             *ARRAY_APPEND(selection->advice) = advice_derive(results, *target);
-    return selection->advice.count ? 0 : fail_unmatched(results, wanted, err);
+    return selection->advice.count ? 0 : nearest_select(results, wanted, selection, err);
 }
 
 void selection_clear(struct selection *selection)
@@ -67,6 +96,7 @@ void selection_clear(struct selection *selection)
         advice_clear(advice);
     free(selection->advice.items);
     free(selection->tuning_directory);
+    strlist_clear(&selection->notes);
     *selection = (struct selection){ 0 };
 }
 

@@ -16,9 +16,11 @@ struct selection {
     const struct results *results; /* borrowed */
     ARRAY_OF(struct advice) advice;
     char *tuning_directory;
+    struct strlist notes; /* on the sweep as a whole */
 };
 
-/* Fails if no target matches. Free with selection_clear(), also after a failure. */
+/* A shape that was not measured gets the nearest that was. Fails for an unknown library.
+ * Free with selection_clear(), also after a failure. */
 int selection_make(const struct results *results, const struct wanted *wanted, struct selection *selection,
                    struct error *err);
 void selection_clear(struct selection *selection);

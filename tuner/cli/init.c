@@ -2,7 +2,9 @@
 #include "tuner/launch/process.h"
 #include "tuner/search/sweep.h"
 
+#include "tuner/launch/slurm.h"
 #include <stdlib.h>
+#include <string.h>
 
 static const struct option_spec options[] = { { 0 } };
 
@@ -25,23 +27,70 @@ static cJSON *vary_fitted(const struct space *space)
     return vary;
 }
 
-static cJSON *plan_fitted(const struct plan *defaults, const struct contest *contest)
+/* `name` may be NULL. */
+static cJSON *plan_start(const char *name, const struct toolchain *toolchain, int nodes)
 {
-    const struct toolchain *toolchain = contest->runner->toolchain;
     cJSON *plan = checked(cJSON_CreateObject()), *library = json_append_object(list_at(plan, "mpi"));
-    char *sizes = sizes_text(&defaults->sizes);
 
-    json_add_text(library, "name", contest->mpi);
+    if (name)
+        json_add_text(library, "name", name);
     if (toolchain->mpicc)
         json_add_text(library, "mpicc", toolchain->mpicc);
-    json_add_text(library, "mpiexec", toolchain->launcher_program);
-    cJSON_AddItemToObject(plan, "nodes", cJSON_CreateIntArray(&contest->shape.nodes, 1));
-    cJSON_AddItemToObject(plan, "ranks_per_node", cJSON_CreateIntArray(&contest->shape.ranks_per_node, 1));
+    if (toolchain->launcher_program)
+        json_add_text(library, "mpiexec", toolchain->launcher_program);
+    cJSON_AddItemToObject(plan, "nodes", cJSON_CreateIntArray(&nodes, 1));
+    return plan;
+}
+
+static void workload_add(const struct plan *defaults, cJSON *plan)
+{
+    char *sizes = sizes_text(&defaults->sizes);
+
     cJSON_AddItemToObject(plan, "benchmarks", json_from_strings(&defaults->benchmarks));
     json_add_text(plan, "sizes", sizes);
-    cJSON_AddItemToObject(plan, "vary", vary_fitted(&contest->space));
     json_add_text(plan, "budget", duration_format(defaults->budget_s).text);
     free(sizes);
+}
+
+static cJSON *plan_for_these_nodes(const struct plan *defaults, struct error *err)
+{
+    struct progress progress = progress_create(stderr);
+    struct sweep *sweep = sweep_open(&(struct sweep_request){ .plan = defaults, .progress = &progress }, err);
+
+    if (!sweep)
+        return NULL;
+    const struct contest *contest = sweep->contests.items;
+    cJSON *plan = plan_start(contest->mpi, contest->runner->toolchain, contest->shape.nodes);
+    cJSON_AddItemToObject(plan, "ranks_per_node", cJSON_CreateIntArray(&contest->shape.ranks_per_node, 1));
+    workload_add(defaults, plan);
+    cJSON_AddItemToObject(plan, "vary", vary_fitted(&contest->space));
+    sweep_close(sweep);
+    return plan;
+}
+
+/* The compute nodes may differ from this one, so the ranks and what to vary are left for each job to find. */
+static cJSON *plan_for_cluster(const struct plan *defaults, struct error *err)
+{
+    struct toolchain toolchain = { 0 };
+    struct strlist partitions = { 0 };
+    cJSON *plan = NULL;
+
+    if (!toolchain_find(defaults->libraries.items, &toolchain, err) &&
+        !SLURM_ASK(&partitions, err, "sinfo", "--noheader", "--summarize", "--format=%P %D")) {
+        size_t chosen = 0;
+
+        for (size_t i = 0; i < partitions.count; i++)
+            chosen = strstr(partitions.items[i], "* ") ? i : chosen;
+        char *name = partitions.count ? partitions.items[chosen] : NULL;
+        plan = plan_start(NULL, &toolchain, name && !same_text(strrchr(name, ' '), " 1") ? 2 : 1);
+        workload_add(defaults, plan);
+        if (name) {
+            name[strcspn(name, "* ")] = '\0';
+            json_add_text(cJSON_AddObjectToObject(plan, "slurm"), "partition", name);
+        }
+    }
+    strlist_clear(&partitions);
+    toolchain_clear(&toolchain);
     return plan;
 }
 
@@ -86,23 +135,19 @@ static void compact_write(const cJSON *value, int indent, bool is_in_list, FILE 
 static int init_run(const void *config, const struct strlist *operands, struct error *err)
 {
     struct plan *defaults = plan_parse("{}", err);
-    struct progress progress = progress_create(stderr);
 
     (void)config;
     (void)operands;
     process_catch_signals();
-    struct sweep *sweep = sweep_open(&(struct sweep_request){ .plan = defaults, .progress = &progress }, err);
-    const int rc = sweep ? EXIT_DONE : -1;
-    if (sweep) {
-        cJSON *plan = plan_fitted(defaults, sweep->contests.items);
-
-        compact_write(plan, 0, false, stdout);
-        putchar('\n');
-        cJSON_Delete(plan);
-    }
-    sweep_close(sweep);
+    cJSON *plan =
+        slurm_is_login_node() ? plan_for_cluster(defaults, err) : plan_for_these_nodes(defaults, err);
     plan_destroy(defaults);
-    return rc;
+    if (!plan)
+        return -1;
+    compact_write(plan, 0, false, stdout);
+    putchar('\n');
+    cJSON_Delete(plan);
+    return EXIT_DONE;
 }
 
 const struct command init_command = {

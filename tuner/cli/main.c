@@ -2,15 +2,14 @@
 #include "common/version.h"
 #include "tuner/cli/command.h"
 
+#include "tuner/launch/allocation.h"
 #include <stdlib.h>
 #include <string.h>
 
 #define PROGRAM "mpituner"
 
-static const struct command *const commands[] = { &init_command, &sweep_command, &recommend_command,
-                                                  &export_command };
-
-enum { COMMANDS = sizeof commands / sizeof commands[0] };
+static const struct command *const commands[] = { &init_command,   &sweep_command,     &submit_command,
+                                                  &status_command, &recommend_command, &export_command };
 
 static const char *command_word(const struct command *command)
 {
@@ -22,7 +21,7 @@ static void overview_print(FILE *out)
     fputs("Usage: " PROGRAM " COMMAND [OPTIONS]\n\nFinds MPI launch settings that take effect, compute "
           "correctly and are faster.\n\n",
           out);
-    for (size_t i = 0; i < COMMANDS; i++)
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(out, "  %-11s %s\n", command_word(commands[i]), commands[i]->spec.summary);
     fputs("\n`" PROGRAM " COMMAND --help` lists a command's options. To tune this machine: " PROGRAM
           " sweep\n"
@@ -32,9 +31,9 @@ static void overview_print(FILE *out)
 
 static const struct command *command_find(const char *word, struct error *err)
 {
-    const char *words[COMMANDS + 1] = { NULL };
+    const char *words[COUNT_OF(commands) + 1] = { NULL };
 
-    for (size_t i = 0; i < COMMANDS; i++)
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (!strcmp(words[i] = command_word(commands[i]), word))
             return commands[i];
     fail_unknown(err, "command", word, words);
@@ -75,6 +74,8 @@ static int dispatch(int argc, char **argv, struct error *err)
     const bool wants_help = is_one_of(argv[1], help_words);
     if (!strcmp(argv[1], "--version"))
         puts(PROGRAM " " MPITUNER_VERSION);
+    else if (!strcmp(argv[1], DESCRIBE_NODE_COMMAND) && argc == 3)
+        return allocation_describe_this_node(argv[2], err);
     else if (wants_help && argc == 2)
         overview_print(stdout);
     else {

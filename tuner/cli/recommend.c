@@ -1,7 +1,9 @@
 #include "tuner/cli/recommend.h"
 
+#include "tuner/analysis/completion.h"
 #include "tuner/cli/command.h"
 #include "tuner/render/advice_format.h"
+#include "tuner/render/prose.h"
 #include "tuner/store/directory.h"
 
 #define SHAPE_OPTION(option, member, parser, text)                                                           \
@@ -25,7 +27,7 @@ static const struct option_spec options[] = {
       .parse = option_text,
       .offset = offsetof(struct recommend_config, format),
       .fallback = "text",
-      .help = "text, json, or sh for eval" },
+      .help = "text, json, sh for eval, or sbatch for a job script" },
     { .name = "mpi",
       .value_name = "NAME",
       .parse = option_text,
@@ -43,6 +45,12 @@ static int script_check(const struct selection *selection, struct error *err)
 {
     const struct advice *advice = selection->advice.items;
 
+    if (advice->is_nearest)
+        return fail(err,
+                    "that shape was not measured, and a script would start another. The nearest is %s; "
+                    "without --format, "
+                    "this command says what may not carry over from it",
+                    shape_format(&advice->target->shape).text);
     if (selection_check_single(selection, err))
         return -1;
     if (!advice->recipe->launch.count)
@@ -54,6 +62,25 @@ static int script_check(const struct selection *selection, struct error *err)
     return 0;
 }
 
+static void waiting_note(const struct results *results, struct strlist *notes)
+{
+    struct error unknown;
+    struct plan *plan = sweep_stored_plan(results->directory, &unknown);
+
+    for (size_t i = 0; plan && i < plan->nodes.count; i++) {
+        const int nodes = plan->nodes.items[i];
+        struct completion completion = completion_at(results, plan, nodes);
+
+        if (!completion.launches && !completion.shortfalls.count)
+            strlist_addf(notes,
+                         "not known yet: anything about %d node%s, where nothing has been measured; see "
+                         "`mpituner status`",
+                         nodes, plural((size_t)nodes));
+        completion_clear(&completion);
+    }
+    plan_destroy(plan);
+}
+
 int recommend_print(const struct results *results, const struct recommend_config *config, struct error *err)
 {
     const struct advice_format *format = advice_format_find(config->format, err);
@@ -63,6 +90,7 @@ int recommend_print(const struct results *results, const struct recommend_config
 
     ARRAY_FOREACH (const struct advice, advice, selection.advice)
         failed = failed || tuning_files_check(selection.tuning_directory, advice->recipe, err);
+    waiting_note(results, &selection.notes);
     failed = failed || format->write(&selection, stdout, err);
     selection_clear(&selection);
     return failed ? -1 : 0;

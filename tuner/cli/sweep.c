@@ -6,12 +6,14 @@
 #include "tuner/render/shell.h"
 #include "tuner/store/directory.h"
 
+#include "tuner/launch/slurm.h"
 #include <stdlib.h>
 #include <unistd.h>
 
 struct sweep_config {
     const char *directory;
     double budget_s;
+    int nodes;
     bool dry_run;
     bool here;
     enum output_format format;
@@ -29,6 +31,11 @@ static const struct option_spec options[] = {
       .parse = option_duration,
       .offset = offsetof(struct sweep_config, budget_s),
       .help = "wall time per node count, such as 90s or 2h; replaces the plan's" },
+    { .name = "nodes",
+      .value_name = "N",
+      .parse = option_count,
+      .offset = offsetof(struct sweep_config, nodes),
+      .help = "measure only this node count" },
     { .name = "dry-run",
       .parse = option_flag,
       .offset = offsetof(struct sweep_config, dry_run),
@@ -56,7 +63,10 @@ static char *resume_command(const struct sweep_config *config, const char *plan_
         strlist_addf(&words, "--budget=%.10gs", config->budget_s);
     if (config->here)
         strlist_add(&words, "--here");
-    fputs("mpituner sweep", out);
+    const bool resubmits = config->nodes && plan_path && sweep_was_submitted(directory);
+    if (config->nodes && !resubmits)
+        strlist_addf(&words, "--nodes=%d", config->nodes);
+    fputs(resubmits ? "mpituner submit" : "mpituner sweep", out);
     shell_write_words(&words, out);
     strlist_clear(&words);
     return text_close(&text);
@@ -93,11 +103,20 @@ static int sweep_command_run(const void *given, const struct strlist *operands, 
 
     if (!plan)
         return -1;
+    if (!config->here && slurm_is_login_node()) {
+        plan_destroy(plan);
+        return fail(err,
+                    "this is a login node. To tune the compute nodes:\n%s    mpituner submit %s -o "
+                    "results/cluster --wait\n"
+                    "To measure this machine all the same, add --here",
+                    plan_path ? "" : "    mpituner init > plan.json\n", plan_path ? plan_path : "plan.json");
+    }
     char *invented = config->directory || config->dry_run ? NULL : sweep_directory_invent();
     const struct sweep_request request = {
         .plan = plan,
         .directory = config->directory && !config->dry_run ? config->directory : invented,
         .budget_s = config->budget_s > 0 ? config->budget_s : plan->budget_s,
+        .nodes = config->nodes,
         .progress = &progress
     };
     process_catch_signals();

@@ -1,17 +1,118 @@
 #include "tuner/launch/allocation.h"
 
 #include <limits.h>
+#include <poll.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "common/file.h"
+#include "common/json.h"
+#include "tuner/launch/process.h"
+#include "tuner/launch/slurm.h"
+#include "tuner/plan/environment.h"
+
+enum { DESCRIBE_TIMEOUT_S = 300, SETTLE_TIMEOUT_S = 120, SETTLE_POLL_MS = 500, MOST_NODE_BYTES = 1 << 20 };
+
+/* "12.3", but not "12.batch" or "12.extern". */
+static int steps_list(const char *job, struct strlist *steps, struct error *err)
+{
+    struct strlist lines = { 0 };
+    const int rc = SLURM_ASK(&lines, err, "squeue", "--noheader", "--steps", "--format=%i", "--jobs", job);
+
+    for (size_t i = 0; i < lines.count; i++)
+        if (strchr(lines.items[i], '.') && !lines.items[i][strspn(lines.items[i], "0123456789._+")])
+            strlist_add(steps, lines.items[i]);
+    strlist_clear(&lines);
+    return rc;
+}
 
 int allocation_discover(struct allocation *allocation, struct error *err)
 {
-    allocation->origin = xstrdup("local");
-    return node_describe_local(ARRAY_APPEND(allocation->nodes), err);
+    allocation->job = slurm_job_id();
+    allocation->origin = allocation->job ? xformat("job-%s", allocation->job) : xstrdup("local");
+    if (!allocation->job) {
+        strlist_add(&allocation->hosts, "localhost");
+        return 0;
+    }
+    struct strlist list = { 0 };
+    /* A shell that came by ssh has the job's id but not its node list. */
+    bool failed = SLURM_ASK(&list, err, "squeue", "--noheader", "--states=RUNNING", "--format=%N", "--jobs",
+                            allocation->job) ||
+                  (!list.count && fail(err, "it is not running"));
+    failed =
+        failed ||
+        SLURM_ASK(&allocation->hosts, err, "scontrol", "show", "hostnames", list.items[list.count - 1]) ||
+        steps_list(allocation->job, &allocation->foreign_steps, err);
+    strlist_clear(&list);
+    return failed ? fail_within(err, "cannot use job %s, which SLURM_JOB_ID names", allocation->job) : 0;
+}
+
+static char *description_path(const char *scratch, const char *host)
+{
+    return xformat("%s/node-%s.json", scratch, host);
+}
+
+int allocation_describe_this_node(const char *scratch, struct error *err)
+{
+    const char *host = getenv("SLURMD_NODENAME");
+    struct node node = { 0 };
+
+    if (!host)
+        return fail_input(err, "this command is for mpituner's own job steps; see `mpituner --help`");
+    int rc = node_describe_local(&node, err);
+    if (!rc) {
+        char *path = description_path(scratch, host);
+        struct text text;
+
+        json_write_line(node_to_json(&node), text_open(&text));
+        rc = file_replace(path, text_close(&text), err);
+        free(text.data);
+        free(path);
+    }
+    node_clear(&node);
+    return rc;
+}
+
+static int description_read(const char *scratch, const char *host, struct node *node, struct error *err)
+{
+    char *path = description_path(scratch, host), *text = file_read(path, MOST_NODE_BYTES, NULL, err);
+    cJSON *object = text ? json_parse(text, err) : NULL;
+    const int rc = !object ? -1 : node_from_json(object, node) ? 0 : fail(err, "%s is damaged", path);
+
+    cJSON_Delete(object);
+    free(text);
+    free(path);
+    return rc;
+}
+
+int allocation_describe(struct allocation *allocation, const char *scratch, struct error *err)
+{
+    struct strlist argv = { 0 }, environment = { 0 };
+
+    if (!allocation->job)
+        return node_describe_local(ARRAY_APPEND(allocation->nodes), err);
+    environment_inherit(&environment);
+    allocation_reach(allocation, (int)allocation->hosts.count, &argv, &environment);
+    strlist_take(&argv, program_self());
+    strlist_add(&argv, DESCRIBE_NODE_COMMAND);
+    strlist_add(&argv, scratch);
+    int rc = process_capture(&argv, &environment, DESCRIBE_TIMEOUT_S, NULL, NULL, err);
+    for (size_t i = 0; i < allocation->hosts.count && !rc; i++)
+        rc = description_read(scratch, allocation->hosts.items[i], ARRAY_APPEND(allocation->nodes), err);
+    strlist_clear(&argv);
+    strlist_clear(&environment);
+    if (rc && !process_interrupted())
+        fail(err,
+             "cannot survey the job's nodes, which must all reach mpituner and the sweep's directory: %s",
+             err->text);
+    return rc;
 }
 
 void allocation_clear(struct allocation *allocation)
 {
     nodes_clear(&allocation->nodes);
+    strlist_clear(&allocation->hosts);
+    strlist_clear(&allocation->foreign_steps);
     free(allocation->origin);
     *allocation = (struct allocation){ 0 };
 }
@@ -26,4 +127,94 @@ int allocation_cores_per_node(const struct allocation *allocation)
         fewest = cores < fewest ? cores : fewest;
     }
     return fewest;
+}
+
+static void count_set(struct strlist *environment, const char *name, int count)
+{
+    char text[16];
+
+    snprintf(text, sizeof text, "%d", count);
+    environment_set(environment, name, text);
+}
+
+/* What an enclosing step, or the job's own shape, would pass on to a step of ours. */
+static void inherited_layout_drop(struct strlist *environment)
+{
+    static const char *const prefixes[] = {
+        "SLURM_CPU_BIND",      "SLURM_CPUS_PER_TASK=", "SRUN_CPUS_PER_TASK=", "SLURM_TRES_PER_TASK=",
+        "SLURM_DISTRIBUTION=", "SLURM_STEP",           "SLURM_HOSTFILE=",     "PMI_",
+        "PMIX_RANK=",          "PMIX_NAMESPACE=",      "PMIX_SERVER_",
+    };
+
+    for (size_t i = environment->count; i--;)
+        for (size_t prefix = 0; prefix < COUNT_OF(prefixes); prefix++)
+            if (starts_with(environment->items[i], prefixes[prefix])) {
+                strlist_remove(environment, i);
+                break;
+            }
+}
+
+void allocation_narrow(const struct allocation *allocation, const struct shape *shape,
+                       struct strlist *environment)
+{
+    if (!allocation->job)
+        return;
+    char *hosts = strlist_join(&(struct strlist){ allocation->hosts.items, (size_t)shape->nodes }, ",");
+    char *tasks = xformat("%d(x%d)", shape->ranks_per_node, shape->nodes);
+
+    inherited_layout_drop(environment);
+    if (allocation->foreign_steps.count) /* such as the shell of `srun --pty`, which holds the CPUs */
+        environment_set(environment, "SLURM_OVERLAP", "1");
+    if ((size_t)shape->nodes < allocation->hosts.count || !environment_get(environment, "SLURM_NODELIST")) {
+        environment_set(environment, "SLURM_NODELIST", hosts);
+        environment_set(environment, "SLURM_JOB_NODELIST", hosts);
+    }
+    environment_set(environment, "SLURM_TASKS_PER_NODE", tasks);
+    count_set(environment, "SLURM_NNODES", shape->nodes);
+    count_set(environment, "SLURM_JOB_NUM_NODES", shape->nodes);
+    count_set(environment, "SLURM_NTASKS", shape_ranks(shape));
+    count_set(environment, "SLURM_NPROCS", shape_ranks(shape));
+    environment_set(environment, "SLURM_NTASKS_PER_NODE", NULL);
+    free(tasks);
+    free(hosts);
+}
+
+void allocation_reach(const struct allocation *allocation, int nodes, struct strlist *argv,
+                      struct strlist *environment)
+{
+    if (!allocation->job)
+        return;
+    allocation_narrow(allocation, &(struct shape){ nodes, 1, 1, 0 }, environment);
+    environment_set(environment, "SLURM_HINT", NULL); /* srun refuses it beside --cpu-bind */
+    strlist_split(argv, "srun --mpi=none --cpu-bind=none --export=ALL --ntasks-per-node=1", " ");
+    strlist_addf(argv, "--nodes=%d", nodes);
+    strlist_addf(argv, "--ntasks=%d", nodes);
+}
+
+int allocation_settle(const struct allocation *allocation, struct error *err)
+{
+    const double deadline = monotonic_seconds() + SETTLE_TIMEOUT_S;
+    int rc = 0;
+
+    for (bool any_left = allocation->job != NULL; any_left && !rc;) {
+        struct strlist steps = { 0 };
+        struct error already_gone;
+
+        rc = steps_list(allocation->job, &steps, err);
+        any_left = false;
+        for (size_t i = 0; i < steps.count && !rc; i++) {
+            if (strlist_contains(&allocation->foreign_steps, steps.items[i]))
+                continue;
+            any_left = true;
+            if (monotonic_seconds() > deadline)
+                rc =
+                    fail(err, "step %s does not end, so later timings would be disturbed; a node may be down",
+                         steps.items[i]);
+            else
+                SLURM_ASK(NULL, &already_gone, "scancel", "--signal=KILL", steps.items[i]);
+        }
+        strlist_clear(&steps);
+        poll(NULL, 0, any_left ? SETTLE_POLL_MS : 0);
+    }
+    return rc;
 }

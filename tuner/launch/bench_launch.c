@@ -26,10 +26,10 @@ struct watch {
     double since;
 };
 
-void bench_environment(const struct toolchain *toolchain, const struct recipe *recipe,
-                       const char *tuning_directory, struct strlist *environment)
+void bench_environment(const struct strlist *base, const struct recipe *recipe, const char *tuning_directory,
+                       struct strlist *environment)
 {
-    strlist_add_all(environment, &toolchain->environment);
+    strlist_add_all(environment, base);
     ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables) {
         char *value = recipe_value(variable, tuning_directory);
 
@@ -62,7 +62,7 @@ static void command_build(const struct bench_request *request, const char *outpu
 {
     strlist_add_all(argv, &request->recipe->launch);
     strlist_add_all(argv, &request->recipe->wrapper);
-    strlist_add(argv, request->toolchain->bench);
+    strlist_add(argv, request->bench);
     if (request->workload)
         workload_arguments(request->workload, argv);
     else
@@ -129,7 +129,7 @@ int bench_launch(const struct bench_request *request, struct results *results, s
     struct process_result ended = { 0 };
 
     command_build(request, output_path, step_path, &argv);
-    bench_environment(request->toolchain, request->recipe, request->tuning_directory, &environment);
+    bench_environment(request->environment, request->recipe, request->tuning_directory, &environment);
     if (request->log_ucx)
         ucx_log_enable(&environment);
     const int rc = process.output_fd < 0 ? fail_errno(err, "cannot write %s", log_path)
@@ -140,6 +140,7 @@ int bench_launch(const struct bench_request *request, struct results *results, s
         result->log = process_output(process.output_fd, NULL);
         bench_output_read(output_path, request->nodes, results, &result->output, launch);
         launch->seconds = ended.seconds;
+        result->ended_cleanly = ended.end == PROCESS_EXITED && !ended.code;
         failure_record(&ended, result, launch);
     }
     if (process.output_fd >= 0)

@@ -8,7 +8,8 @@
 
 /* Everything is borrowed. */
 struct bench_request {
-    const struct toolchain *toolchain;
+    const char *bench;
+    const struct strlist *environment;
     const struct nodes *nodes;
     const struct shape *shape;
     const struct recipe *recipe;
@@ -23,6 +24,7 @@ struct bench_request {
 struct bench_result {
     struct bench_output output;
     char *log;
+    bool ended_cleanly; /* the launcher exited by itself, with status 0 */
     /* What was being measured when it failed: a benchmark, a size and an algorithm or "-". Empty if unknown.
      */
     struct strlist last_step;
@@ -33,8 +35,8 @@ struct bench_result {
 int bench_launch(const struct bench_request *request, struct results *results, struct bench_result *result,
                  struct launch *launch, struct error *err);
 void bench_result_clear(struct bench_result *result);
-/* Applies the recipe's variables to a copy of the toolchain's environment. */
-void bench_environment(const struct toolchain *toolchain, const struct recipe *recipe,
-                       const char *tuning_directory, struct strlist *environment);
+/* Applies the recipe's variables to a copy of `base`. */
+void bench_environment(const struct strlist *base, const struct recipe *recipe, const char *tuning_directory,
+                       struct strlist *environment);
 
 #endif

@@ -5,6 +5,9 @@
 #include "tuner/launch/ucx_log.h"
 #include "tuner/store/directory.h"
 
+#include "tuner/launch/slurm.h"
+#include "tuner/plan/environment.h"
+#include "tuner/plan/job_options.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,31 +22,67 @@
 
 enum { MOST_RANKS_STORED = 256, DISK_PROBE_BYTES = 1 << 20 };
 
-static int recipe_make(struct runner *base, const struct candidate *candidate, struct recipe *recipe,
-                       struct error *err)
+/* What a launch needs because it is part of a Slurm job. */
+static void job_describe(const struct bench_runner *runner, struct recipe *recipe)
 {
-    const struct bench_runner *runner = (struct bench_runner *)base;
-    const struct plan *plan = runner->workplace->plan;
-    const struct launch_request request = { .version_text = runner->toolchain->launcher_version,
-                                            .shape = &runner->shape,
-                                            .placement = placement_of(candidate),
-                                            .node = runner->workplace->allocation->nodes.items };
+    const char *variable = runner->toolchain->launcher->pmi_library_variable;
 
-    recipe->setup = xstrdup(runner->toolchain->setup);
+    job_options_of_shape(&runner->shape, &recipe->sbatch);
+    job_options_of_plan(&runner->workplace->plan->slurm, &recipe->sbatch);
+    /* mpiexec starts its daemons with srun, and the ranks could not leave the CPUs that those are bound to.
+     */
+    if (runner->launcher != &srun_launcher)
+        recipe_set(recipe, "SLURM_CPU_BIND", "none");
+    else if (variable && !environment_get(&runner->base_environment, variable)) {
+        char *library = slurm_pmi_library();
+
+        if (library)
+            recipe_set(recipe, variable, library);
+        free(library);
+    }
+}
+
+static void variables_describe(const struct bench_runner *runner, const struct candidate *candidate,
+                               struct recipe *recipe)
+{
+    const struct plan *plan = runner->workplace->plan;
+    char threads[16];
+
+    snprintf(threads, sizeof threads, "%d", runner->shape.threads_per_rank);
+    if (plan->threads_per_rank.count)
+        recipe_set(recipe, "OMP_NUM_THREADS", threads);
     ARRAY_FOREACH (const struct setting, setting, plan->env)
         recipe_set(recipe, setting->name, setting->value);
     ARRAY_FOREACH (const struct setting, setting, *candidate)
         if (setting->knob == KNOB_VARIABLE)
             recipe_set(recipe, setting->name, setting->value);
-    strlist_add(&recipe->launch, runner->toolchain->launcher_program);
-    strlist_add_all(&recipe->wrapper, &plan->wrapper);
-    if (runner->toolchain->launcher->describe(&request, recipe, err) ||
+}
+
+static int recipe_make(struct runner *base, const struct candidate *candidate, struct recipe *recipe,
+                       struct error *err)
+{
+    const struct bench_runner *runner = (struct bench_runner *)base;
+    const struct workplace *workplace = runner->workplace;
+    const struct launch_request request = { .version_text = runner->toolchain->launcher_version,
+                                            .shape = &runner->shape,
+                                            .placement = placement_of(candidate),
+                                            .node = workplace->allocation->nodes.items,
+                                            .plugin = runner->plugin };
+
+    recipe->setup = xstrdup(runner->toolchain->setup);
+    if (workplace->allocation->job)
+        job_describe(runner, recipe);
+    variables_describe(runner, candidate, recipe);
+    strlist_add(&recipe->launch,
+                runner->launcher == &srun_launcher ? "srun" : runner->toolchain->launcher_program);
+    if (runner->launcher->describe(&request, recipe, err) ||
         (candidate_find(candidate, KNOB_ALGORITHM, NULL) &&
          runner->family->apply_rules(&runner->library, &runner->shape, candidate, recipe, err))) {
         err->exit_status = EXIT_BAD_INPUT;
         return -1;
     }
-    return tuning_files_store(runner->workplace->tuning_directory, recipe, err);
+    strlist_add_all(&recipe->wrapper, &workplace->plan->wrapper);
+    return tuning_files_store(workplace->tuning_directory, recipe, err);
 }
 
 static int launch_make(const struct bench_runner *runner, const struct trial *trial, bool log_ucx,
@@ -53,7 +92,8 @@ static int launch_make(const struct bench_runner *runner, const struct trial *tr
     const double timeout_s = workplace->plan->timeout_s;
     const double stall_s =
         trial->usual_s > 0 ? fmax(LEAST_STALL_S, STALL_FACTOR * trial->usual_s) : FIRST_STALL_S;
-    const struct bench_request request = { .toolchain = runner->toolchain,
+    const struct bench_request request = { .bench = runner->toolchain->bench,
+                                           .environment = &runner->base_environment,
                                            .nodes = &workplace->allocation->nodes,
                                            .shape = &runner->shape,
                                            .recipe = trial->recipe,
@@ -66,7 +106,8 @@ static int launch_make(const struct bench_runner *runner, const struct trial *tr
     struct error misplaced;
 
     if (tuning_files_check(workplace->tuning_directory, trial->recipe, err) ||
-        bench_launch(&request, workplace->results, result, launch, err))
+        bench_launch(&request, workplace->results, result, launch, err) ||
+        (!result->ended_cleanly && allocation_settle(workplace->allocation, err)))
         return -1;
     if (launch->status == STATUS_OK && layout_check_shape(&result->output.layout, &runner->shape, &misplaced))
         launch_worsen(launch, STATUS_IGNORED, misplaced.text);
@@ -200,6 +241,8 @@ struct bench_runner *bench_runner_create(const struct workplace *workplace, cons
     runner->workplace = workplace;
     runner->toolchain = toolchain;
     runner->shape = *shape;
+    strlist_add_all(&runner->base_environment, &toolchain->environment);
+    allocation_narrow(workplace->allocation, shape, &runner->base_environment);
     return runner;
 }
 
@@ -210,6 +253,8 @@ void bench_runner_destroy(struct bench_runner *runner)
     survey_clear(&runner->survey);
     bench_result_clear(&runner->found);
     strlist_clear(&runner->environment);
+    strlist_clear(&runner->base_environment);
     transports_clear(&runner->transports);
+    free(runner->plugin);
     free(runner);
 }

@@ -21,7 +21,10 @@ struct bench_runner {
     const struct workplace *workplace;
     const struct toolchain *toolchain;
     struct shape shape;
+    struct strlist base_environment; /* the toolchain's, in a job of this shape */
     /* The rest comes from the survey. */
+    const struct launcher *launcher;
+    char *plugin; /* of srun */
     struct survey survey;
     struct bench_result found;
     struct strlist environment; /* of the default */

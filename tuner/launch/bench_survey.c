@@ -6,6 +6,8 @@
 #include "tuner/launch/checks.h"
 #include "tuner/launch/process.h"
 
+#include "tuner/launch/slurm.h"
+#include "tuner/plan/environment.h"
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -35,28 +37,35 @@ static void transports_survey(struct bench_runner *runner)
 {
     char *program = ucx_info_find(json_text(runner->found.output.run, "ucx_file"), &runner->environment),
          *text = NULL;
-    struct strlist argv = { 0 };
+    struct strlist argv = { 0 }, environment = { 0 };
     struct error unlisted;
 
     if (!program)
         return;
+    strlist_add_all(&environment, &runner->environment);
+    allocation_reach(runner->workplace->allocation, 1, &argv, &environment);
     strlist_take(&argv, program);
     strlist_add(&argv, "-d");
-    if (!process_capture(&argv, &runner->environment, UCX_INFO_TIMEOUT_S, &text, NULL, &unlisted))
+    if (!process_capture(&argv, &environment, UCX_INFO_TIMEOUT_S, &text, NULL, &unlisted))
         transports_parse(text, &runner->transports);
     ARRAY_FOREACH (const struct transport, transport, runner->transports)
         strlist_add(&runner->survey.transports, transport->name);
     strlist_clear(&argv);
+    strlist_clear(&environment);
     free(text);
 }
 
-static void variables_survey(const struct strlist *environment, struct strlist *variables)
+/* Without those that the launch line itself needs, since they differ between shapes. */
+static void variables_survey(const struct bench_runner *runner, struct strlist *variables)
 {
-    for (size_t i = 0; i < environment->count; i++) {
-        char *name = xstrndup(environment->items[i], strcspn(environment->items[i], "="));
+    strlist_add_all(variables, &runner->toolchain->environment);
+    ARRAY_FOREACH (const struct setting, setting, runner->workplace->plan->env)
+        environment_set(variables, setting->name, setting->value);
+    for (size_t i = variables->count; i--;) {
+        char *name = xstrndup(variables->items[i], strcspn(variables->items[i], "="));
 
-        if (variable_affects_mpi(name))
-            strlist_add(variables, environment->items[i]);
+        if (!variable_affects_mpi(name))
+            strlist_remove(variables, i);
         free(name);
     }
     strlist_sort(variables);
@@ -99,6 +108,58 @@ static void fixed_variables_check(struct bench_runner *runner)
     launch_clear(&launch);
 }
 
+static int launcher_try(struct bench_runner *runner, const struct launcher *launcher, const char *plugin,
+                        struct error *err)
+{
+    free(runner->plugin);
+    runner->plugin = xstrdup(plugin);
+    runner->launcher = launcher;
+    recipe_clear(&runner->survey.recipe);
+    bench_result_clear(&runner->found);
+    if (runner->runner.recipe(&runner->runner, &(struct candidate){ 0 }, &runner->survey.recipe, err))
+        return -1;
+    return bench_runner_probe(runner, &runner->found, &runner->survey.seconds, err);
+}
+
+/* Only a launch tells which plugin forms one job. The likeliest comes first, and its failure is reported. */
+static int srun_try(struct bench_runner *runner, struct error *err)
+{
+    struct strlist plugins = { 0 };
+    struct error later;
+    int rc = -1;
+
+    if (!slurm_plugins(runner->toolchain->launcher->srun_plugin, &plugins, err) && !plugins.count)
+        fail(err, "this srun has no MPI plugin (`srun --mpi=list`); use \"launcher\": \"mpiexec\"");
+    for (size_t i = 0; i < plugins.count && rc; i++)
+        rc = launcher_try(runner, &srun_launcher, plugins.items[i], i ? &later : err);
+    strlist_clear(&plugins);
+    return process_interrupted() ? fail(err, "interrupted") : rc;
+}
+
+static int launcher_choose(struct bench_runner *runner, struct error *err)
+{
+    const struct plan *plan = runner->workplace->plan;
+    const bool in_job = runner->workplace->allocation->job != NULL,
+               has_mpiexec = runner->toolchain->launcher_program != NULL;
+    struct error under_srun;
+
+    if (!in_job && plan->launcher == LAUNCHER_SRUN) {
+        fail_input(err, "\"launcher\": \"srun\" needs a Slurm job; use `mpituner submit`, or salloc");
+        return plan_blame(plan, err);
+    }
+    if (!has_mpiexec && (!in_job || plan->launcher == LAUNCHER_MPIEXEC))
+        return fail(err, "found no mpiexec beside %s; name it under \"mpi\" in the plan",
+                    runner->toolchain->mpicc);
+    if (!in_job || plan->launcher == LAUNCHER_MPIEXEC)
+        return launcher_try(runner, runner->toolchain->launcher, NULL, err);
+    if (plan->launcher == LAUNCHER_SRUN || !has_mpiexec)
+        return srun_try(runner, err);
+    if (!srun_try(runner, &under_srun))
+        return 0;
+    strlist_addf(&runner->survey.warnings, "this advice uses mpiexec, since %s", under_srun.text);
+    return launcher_try(runner, runner->toolchain->launcher, NULL, err);
+}
+
 int bench_runner_survey(struct bench_runner *runner, struct error *err)
 {
     struct survey *survey = &runner->survey;
@@ -106,11 +167,10 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
     struct tm utc;
     char date[32];
 
-    if (runner->runner.recipe(&runner->runner, &(struct candidate){ 0 }, &survey->recipe, err) ||
-        bench_runner_probe(runner, &runner->found, &survey->seconds, err))
+    if (launcher_choose(runner, err))
         return -1;
     const cJSON *run = runner->found.output.run;
-    bench_environment(runner->toolchain, &survey->recipe, "", &runner->environment);
+    bench_environment(&runner->base_environment, &survey->recipe, "", &runner->environment);
     runner->library = (struct mpi_library){ json_text(run, "library"), json_text(run, "library_file"),
                                             &runner->environment };
     runner->family = mpi_family_find(runner->library.version_text, &survey->library);
@@ -118,9 +178,9 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
     survey->date = xstrdup(date);
     survey->library_file = xstrdup(runner->library.file);
     survey->ucx = xstrdup(json_text(run, "ucx"));
-    survey->launcher = xstrdup(runner->toolchain->launcher->name);
+    survey->launcher = xstrdup(runner->launcher->name);
     survey->method = json_count(run, "method", 0);
-    variables_survey(&runner->environment, &survey->variables);
+    variables_survey(runner, &survey->variables);
     nodes_survey(runner);
     fixed_variables_check(runner);
     if (survey->ucx)

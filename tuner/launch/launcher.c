@@ -1,4 +1,5 @@
 #include "tuner/launch/launcher.h"
+#include "tuner/topology/pinning.h"
 
 static bool standard_recognise(const char *version_text)
 {
@@ -15,16 +16,38 @@ static int standard_describe(const struct launch_request *request, struct recipe
     return 0;
 }
 
-static const struct launcher standard_launcher = { "mpiexec", standard_recognise, standard_describe };
+static const struct launcher standard_launcher = { .name = "mpiexec",
+                                                   .recognise = standard_recognise,
+                                                   .describe = standard_describe };
 
 /* The last one recognises every launcher. */
-static const struct launcher *const launchers[] = { &hydra_launcher, &standard_launcher };
+static const struct launcher *const launchers[] = { &intel_hydra_launcher, &hydra_launcher, &openmpi_launcher,
+                                                    &standard_launcher };
 
 const struct launcher *launcher_find(const char *version_text)
 {
     size_t i = 0;
 
-    while (i + 1 < sizeof launchers / sizeof launchers[0] && !launchers[i]->recognise(version_text))
+    while (i + 1 < COUNT_OF(launchers) && !launchers[i]->recognise(version_text))
         i++;
     return launchers[i];
+}
+
+bool launch_request_lists_cpus(const struct launch_request *request)
+{
+    return request->placement.binding == BIND_CPUS || request->placement.binding == BIND_CORE_NOSMT;
+}
+
+int launch_request_wrap(const struct launch_request *request, const char *local_rank_variable,
+                        struct recipe *recipe, struct error *err)
+{
+    struct strlist cpus = { 0 };
+    const int rc = pinning_make(request->node, &request->placement, request->shape, &cpus, err);
+
+    strlist_split(&recipe->wrapper, "sh -c", " ");
+    strlist_addf(&recipe->wrapper, "exec taskset -c \"$(echo \"$0\" | cut -d: -f$((%s + 1)))\" \"$@\"",
+                 local_rank_variable);
+    strlist_take(&recipe->wrapper, strlist_join(&cpus, ":"));
+    strlist_clear(&cpus);
+    return rc;
 }

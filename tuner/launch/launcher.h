@@ -13,6 +13,8 @@ struct launch_request {
     const struct shape *shape;
     struct placement placement;
     const struct node *node; /* a typical one */
+
+    const char *plugin; /* for srun's --mpi */
 };
 
 struct launcher {
@@ -21,11 +23,21 @@ struct launcher {
     /* Adds its arguments, and any variables, to a recipe whose launch line holds just the program.
      * Fails with the reason if it has no words for the placement. */
     int (*describe)(const struct launch_request *request, struct recipe *recipe, struct error *err);
+    /* How the libraries that come with this launcher start under srun instead. Each may be NULL. */
+    const char *srun_plugin;
+    const char *pmi_library_variable; /* must name Slurm's libpmi2 */
 };
 
-extern const struct launcher hydra_launcher;
+extern const struct launcher hydra_launcher, intel_hydra_launcher, openmpi_launcher, srun_launcher;
 
 /* Never NULL: an unknown launcher gets the MPI standard's -n and no placement. */
 const struct launcher *launcher_find(const char *version_text);
+
+/* Whether the binding goes by lists of CPUs, which pinning_make() gives. */
+bool launch_request_lists_cpus(const struct launch_request *request);
+/* For a launcher that takes no such lists: adds a wrapper that binds each rank, whose place on its node is in
+ * `local_rank_variable`. The launcher must leave the ranks unbound. */
+int launch_request_wrap(const struct launch_request *request, const char *local_rank_variable,
+                        struct recipe *recipe, struct error *err);
 
 #endif

@@ -199,11 +199,16 @@ char *program_find(const char *name, const struct strlist *environment)
     return found;
 }
 
-char *program_beside_us(const char *relative)
+char *program_self(void)
 {
     char *self = realpath("/proc/self/exe", NULL);
-    char *path =
-        self ? xformat("%.*s/%s", (int)(strrchr(self, '/') - self), self, relative) : xstrdup(relative);
+
+    return self ? self : xstrdup("./mpituner");
+}
+
+char *program_beside_us(const char *relative)
+{
+    char *self = program_self(), *path = xformat("%.*s/%s", (int)(strrchr(self, '/') - self), self, relative);
 
     free(self);
     return path;

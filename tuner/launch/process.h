@@ -43,6 +43,8 @@ char *process_explain(const struct process_result *result, const char *output);
 
 /* The absolute path of a program on the environment's PATH, for the caller to free; or NULL. */
 char *program_find(const char *name, const struct strlist *environment);
+/* The path of the running mpituner. The caller frees it. */
+char *program_self(void);
 /* `relative`, starting from the directory of the running mpituner. The caller frees it. */
 char *program_beside_us(const char *relative);
 double monotonic_seconds(void);

@@ -136,6 +136,14 @@ static void runtime_activate(struct toolchain *toolchain)
     free(library);
 }
 
+static bool program_exists(const char *name, const struct strlist *environment)
+{
+    char *found = program_find(name, environment);
+
+    free(found);
+    return found != NULL;
+}
+
 static int pair_complete(char **mpicc, char **mpiexec, const struct strlist *environment, struct error *err)
 {
     if (!*mpicc && *mpiexec)
@@ -146,10 +154,10 @@ static int pair_complete(char **mpicc, char **mpiexec, const struct strlist *env
     if (!*mpiexec)
         *mpiexec = same_text(*mpicc, MPITUNER_MPICC) ? program_find(MPITUNER_MPIEXEC, NULL)
                                                      : sibling_find(*mpicc, "mpiexec");
-    if (!*mpiexec)
+    if (!*mpiexec && !program_exists("srun", environment))
         return fail(err, "found no mpiexec beside %s; name it under \"mpi\" in the plan", *mpicc);
     *mpicc = as_typed(*mpicc, environment);
-    *mpiexec = as_typed(*mpiexec, environment);
+    *mpiexec = *mpiexec ? as_typed(*mpiexec, environment) : NULL;
     return 0;
 }
 
@@ -179,7 +187,7 @@ int toolchain_find(const struct library_entry *entry, struct toolchain *toolchai
         return -1;
     if (programs_find(toolchain, err))
         return -1;
-    strlist_add(&argv, toolchain->launcher_program);
+    strlist_add(&argv, toolchain->launcher_program ? toolchain->launcher_program : "srun");
     strlist_add(&argv, "--version");
     if (process_capture(&argv, &toolchain->environment, VERSION_TIMEOUT_S, &toolchain->launcher_version, NULL,
                         err))

@@ -109,5 +109,8 @@ int plan_check_continues(const struct plan *earlier, const struct plan *plan, st
     }
     if (rc || counts_check_kept("nodes", &earlier->nodes, &plan->nodes, err))
         return -1;
-    return counts_check_kept("ranks_per_node", &earlier->ranks_per_node, &plan->ranks_per_node, err);
+    if (counts_check_kept("ranks_per_node", &earlier->ranks_per_node, &plan->ranks_per_node, err) ||
+        counts_check_kept("threads_per_rank", &earlier->threads_per_rank, &plan->threads_per_rank, err))
+        return -1;
+    return counts_check_kept("gpus_per_node", &earlier->gpus_per_node, &plan->gpus_per_node, err);
 }

@@ -3,6 +3,7 @@
 #include "tuner/plan/plan.h"
 #include "tuner/plan/shape.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -127,6 +128,27 @@ int field_duration(const cJSON *item, void *field, struct error *err)
     const int rc = duration_parse(text, field, err);
     free(text);
     return rc;
+}
+
+int field_flag(const cJSON *item, void *field, struct error *err)
+{
+    const char *word = cJSON_IsString(item) ? item->valuestring : "";
+
+    *(bool *)field = cJSON_IsTrue(item) || !strcasecmp(word, "true");
+    return *(bool *)field || cJSON_IsFalse(item) || !strcasecmp(word, "false")
+               ? 0
+               : fail_expected(item, "true or false", err);
+}
+
+int field_amount(const cJSON *item, void *field, struct error *err)
+{
+    cJSON *quoted = cJSON_IsString(item) ? json_parse(item->valuestring, err) : NULL;
+    const cJSON *number = quoted ? quoted : item;
+    const double amount = cJSON_IsNumber(number) ? number->valuedouble : 0;
+
+    cJSON_Delete(quoted);
+    *(double *)field = amount;
+    return amount > 0 && isfinite(amount) ? 0 : fail_expected(item, "a number above 0", err);
 }
 
 static int compare_counts(const void *a, const void *b)

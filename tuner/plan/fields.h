@@ -25,6 +25,8 @@ int fail_expected(const cJSON *item, const char *expected, struct error *err);
 field_reader field_text;     /* char *, from a string that is not empty, or a number */
 field_reader field_words;    /* struct strlist, from a list of such, or from one word */
 field_reader field_duration; /* double, in seconds */
+field_reader field_flag;     /* bool */
+field_reader field_amount;   /* double, above 0 */
 field_reader field_counts;   /* struct counts */
 field_reader field_sizes;    /* struct sizes */
 

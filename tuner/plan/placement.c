@@ -92,5 +92,8 @@ struct placement placement_of(const struct candidate *candidate)
         placement.binding = BIND_CPUS;
         placement.cpus = bind->value + strlen(CPUS_PREFIX);
     }
+    /* Unbound ranks are on no socket in particular. */
+    if (sockets && !bind)
+        placement.binding = BIND_CORE;
     return placement;
 }

@@ -7,9 +7,10 @@
 #include "common/units.h"
 #include "tuner/plan/candidate.h"
 
+#include "tuner/plan/shape.h"
 #include <stdbool.h>
 
-enum { MOST_PLAN_BYTES = 1 << 20, MOST_LIST_ITEMS = 256, MOST_SETTINGS = 1024 };
+enum { MOST_PLAN_BYTES = 1 << 20, MOST_LIST_ITEMS = 256, MOST_SETTINGS = 1024, MOST_SHAPES = 4096 };
 
 /* Any of these may be NULL. */
 struct library_entry {
@@ -34,12 +35,24 @@ struct plan_vary {
     struct strlist algorithms; /* otherwise: "allreduce:ring", "bcast:all" */
 };
 
+/* What a batch job asks for, beyond its shape. */
+struct plan_slurm {
+    char *partition; /* or NULL */
+    char *account;   /* or NULL */
+    double time_s;   /* 0 to fit the budget */
+    bool exclusive;
+    struct strlist options;
+};
+
 struct plan {
     char *text;
+    char *path;                               /* NULL if it came from no file */
     ARRAY_OF(struct library_entry) libraries; /* at least one */
     enum launcher_choice launcher;
     struct counts nodes;
     struct counts ranks_per_node;
+    struct counts threads_per_rank;
+    struct counts gpus_per_node;
     struct strlist benchmarks;
     struct sizes sizes;
     struct plan_vary vary;
@@ -47,6 +60,8 @@ struct plan {
     struct strlist wrapper;
     double budget_s;
     double timeout_s; /* 0 if the plan sets none */
+    struct plan_slurm slurm;
+    double max_node_hours; /* likewise */
 };
 
 /* Each returns NULL with `err` naming the key or line at fault. Free with plan_destroy(). */
@@ -57,5 +72,9 @@ void plan_destroy(struct plan *plan);
 bool counts_contain(const struct counts *counts, int value);
 /* Whether the plan asks to try this algorithm of a collective. */
 bool plan_varies_algorithm(const struct plan *plan, const char *collective, const char *algorithm);
+/* The shapes on so many nodes, ascending. Unless the plan names rank counts, the ranks fill the cores. */
+struct shapes plan_shapes(const struct plan *plan, int nodes, int cores_per_node);
+/* Puts the plan's file before an error of input that was found after reading it. Returns -1. */
+int plan_blame(const struct plan *plan, struct error *err);
 
 #endif

@@ -15,6 +15,12 @@ struct shape {
     int gpus_per_node;
 };
 
+/* The owner frees `items`. */
+struct shapes {
+    struct shape *items;
+    size_t count;
+};
+
 int shape_ranks(const struct shape *shape);
 /* Orders shapes from small to large; 0 if they are equal. */
 int shape_compare(const struct shape *a, const struct shape *b);

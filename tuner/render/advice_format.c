@@ -12,6 +12,7 @@ static const struct advice_format formats[] = {
     { "text", advice_write_text, false },
     { "json", advice_write_json, false },
     { "sh", advice_write_sh, true },
+    { "sbatch", advice_write_sbatch, true },
 };
 
 const struct advice_format *advice_format_find(const char *name, struct error *err)

@@ -113,6 +113,7 @@ static void advice_add(cJSON *object, const struct advice *advice, const char *t
     json_add_text(object, "origin", "measured");
     json_add_text(object, "verdict", verdict_names[advice->verdict]);
     cJSON_AddBoolToObject(object, "confirmed", advice->confirmed);
+    cJSON_AddBoolToObject(object, "nearest", advice->is_nearest);
     recipe_add(object, advice->recipe, tuning_directory);
     speedup_add(object, advice);
     figure_add(object, "detectable_gain", advice->detectable_gain);
@@ -131,6 +132,7 @@ int advice_write_json(const struct selection *selection, FILE *out, struct error
     cJSON *recommendations = cJSON_AddArrayToObject(root, "recommendations");
     ARRAY_FOREACH (const struct advice, advice, selection->advice)
         advice_add(json_append_object(recommendations), advice, selection->tuning_directory);
+    cJSON_AddItemToObject(root, "notes", json_from_strings(&selection->notes));
     json_write_indented(root, out);
     return 0;
 }

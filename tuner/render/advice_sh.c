@@ -1,22 +1,56 @@
-/* Advice as shell code, fit for eval. */
+/* Advice as shell code: for eval, or as a whole job script. */
 #include "tuner/render/advice_format.h"
 #include "tuner/render/shell.h"
 
+#include "tuner/plan/job_options.h"
 #include <stdlib.h>
+
+static void preparation_write(const struct selection *selection, FILE *out)
+{
+    struct strlist commands = { 0 };
+
+    shell_preparation(selection->advice.items->recipe, selection->tuning_directory, &commands);
+    for (size_t i = 0; i < commands.count; i++)
+        fprintf(out, "%s\n", commands.items[i]);
+    strlist_clear(&commands);
+}
 
 int advice_write_sh(const struct selection *selection, FILE *out, struct error *err)
 {
     const struct advice *advice = selection->advice.items;
-    struct strlist commands = { 0 };
     char *launch = shell_launch(advice->recipe);
 
     (void)err;
     advice_write_comments(advice, out);
-    shell_preparation(advice->recipe, selection->tuning_directory, &commands);
-    for (size_t i = 0; i < commands.count; i++)
-        fprintf(out, "%s\n", commands.items[i]);
+    preparation_write(selection, out);
     fprintf(out, "mpituner_launch() {\n    %s \"$@\"\n}\n", launch);
-    strlist_clear(&commands);
+    free(launch);
+    return 0;
+}
+
+int advice_write_sbatch(const struct selection *selection, FILE *out, struct error *err)
+{
+    const struct advice *advice = selection->advice.items;
+    const struct recipe *recipe = advice->recipe;
+    const bool from_job = recipe->sbatch.count > 0;
+    char *launch = shell_launch(recipe);
+    struct strlist options = { 0 };
+
+    (void)err;
+    strlist_add_all(&options, &recipe->sbatch);
+    if (!from_job) {
+        job_options_of_shape(&advice->target->shape, &options);
+        job_options_of_plan(&(struct plan_slurm){ .exclusive = true }, &options);
+    }
+    /* Only a login shell is sure to know `module`. */
+    shell_write_batch_header(&options, recipe->setup != NULL, out);
+    fputc('\n', out);
+    advice_write_comments(advice, out);
+    shell_comment(out, "Use it as: sbatch --time=LIMIT THIS_FILE ./program ARGUMENTS");
+    fputs(from_job ? "" : "export SLURM_CPU_BIND=none\n", out);
+    preparation_write(selection, out);
+    fprintf(out, "%s \"${@:-./program}\"\n", launch);
+    strlist_clear(&options);
     free(launch);
     return 0;
 }

@@ -13,7 +13,8 @@ enum {
     MOST_EFFECTS = 2,
     MOST_FAULTS = 8,
     MOST_UNAPPLIED = 3,
-    MOST_LOSERS = 6
+    MOST_LOSERS = 6,
+    MOST_FELLOWS = 4
 };
 
 static void paste_write(const struct advice *advice, const char *tuning_directory, FILE *out)
@@ -106,34 +107,59 @@ static void tradeoffs_write(const struct advice *advice, FILE *out)
     strlist_clear(&others);
 }
 
+/* Settings that did not apply for one reason share a line. NULL if an earlier line has this one. */
+static char *fellows_text(const struct advice *advice, const struct rejection *first)
+{
+    struct strlist settings = { 0 };
+
+    ARRAY_FOREACH (const struct rejection, other, advice->rejected) {
+        if (other->status != first->status || !same_text(other->detail, first->detail))
+            continue;
+        if (other < first)
+            return NULL;
+        strlist_add(&settings, other->setting);
+    }
+    char *list = strlist_join(
+        &(struct strlist){ settings.items, settings.count < MOST_FELLOWS ? settings.count : MOST_FELLOWS },
+        "; ");
+    char *text = settings.count > MOST_FELLOWS
+                     ? xformat("%s and %zu more", list, settings.count - MOST_FELLOWS)
+                     : xstrdup(list);
+    free(list);
+    strlist_clear(&settings);
+    return text;
+}
+
 static void rejected_write(const struct advice *advice, FILE *out)
 {
-    struct strlist losers = { 0 };
-    size_t faults = 0, unapplied = 0, left_out = 0;
+    size_t faults = 0, unapplied = 0, losers = 0, left_out = 0;
 
     fputs("\nRejected\n", out);
-    ARRAY_FOREACH (const struct rejection, rejection, advice->rejected)
-        if (status_is_usable(rejection->status) && losers.count < MOST_LOSERS)
-            strlist_addf(&losers, "%s: %s", rejection->setting, rejection->detail);
-        else if (status_is_fault(rejection->status)
-                     ? faults++ < MOST_FAULTS
-                     : !status_is_usable(rejection->status) && unapplied++ < MOST_UNAPPLIED)
-            prose_print(out, 4, "  %s: %s: %s", rejection->setting, status_names[rejection->status],
-                        rejection->detail);
+    ARRAY_FOREACH (const struct rejection, rejection, advice->rejected) {
+        const bool is_fault = status_is_fault(rejection->status),
+                   is_loser = status_is_usable(rejection->status);
+        char *settings = is_fault || is_loser ? xstrdup(rejection->setting) : fellows_text(advice, rejection);
+
+        if (settings && (is_loser   ? losers++ < MOST_LOSERS
+                         : is_fault ? faults++ < MOST_FAULTS
+                                    : unapplied++ < MOST_UNAPPLIED))
+            prose_print(out, 4, "  %s: %s%s%s", settings, is_loser ? "" : status_names[rejection->status],
+                        is_loser ? "" : ": ", rejection->detail);
         else
-            left_out++;
-    for (size_t i = 0; i < losers.count; i++)
-        prose_print(out, 4, "  %s", losers.items[i]);
+            left_out += settings != NULL;
+        free(settings);
+    }
     if (left_out)
-        fprintf(out, "  and %zu more, which --format json lists\n", left_out);
-    strlist_clear(&losers);
+        fputs("  and more, which --format json lists\n", out);
 }
 
 static void one_write(const struct advice *advice, const char *tuning_directory, FILE *out)
 {
     char *subject = advice_subject(advice), *summary = advice_summary(advice);
 
-    prose_print(out, 0, "Advice for %s", subject);
+    prose_print(out, 0, "%s for %s",
+                advice->is_nearest ? "That shape was not measured. The nearest advice is" : "Advice",
+                subject);
     if (advice->recipe->launch.count) {
         paste_write(advice, tuning_directory, out);
         prose_print(out, 0, "%s", summary);
@@ -158,6 +184,10 @@ int advice_write_text(const struct selection *selection, FILE *out, struct error
     ARRAY_FOREACH (const struct advice, advice, selection->advice) {
         fputs(advice == selection->advice.items ? "" : "\n\n", out);
         one_write(advice, selection->tuning_directory, out);
+    }
+    for (size_t i = 0; i < selection->notes.count; i++) {
+        fputs(i ? "" : "\n", out);
+        prose_print(out, 6, "Note: %s.", selection->notes.items[i]);
     }
     return 0;
 }

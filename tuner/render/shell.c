@@ -51,6 +51,24 @@ void shell_comment(FILE *out, const char *format, ...)
     free(comment);
 }
 
+/* sbatch reads these lines itself. Unlike a shell, it honours a backslash within any quotes. */
+static void batch_option_write(const char *option, FILE *out)
+{
+    const bool is_plain = !option[strspn(option, PLAIN_CHARACTERS)];
+
+    fputs(is_plain ? "#SBATCH " : "#SBATCH \"", out);
+    for (const char *c = option; *c; c++)
+        fprintf(out, "%s%c", strchr("\"\\", *c) ? "\\" : "", *c == '\n' ? ' ' : *c);
+    fputs(is_plain ? "\n" : "\"\n", out);
+}
+
+void shell_write_batch_header(const struct strlist *options, bool as_login_shell, FILE *out)
+{
+    fputs(as_login_shell ? "#!/bin/bash -l\n" : "#!/bin/bash\n", out);
+    for (size_t i = 0; i < options->count; i++)
+        batch_option_write(options->items[i], out);
+}
+
 void shell_preparation(const struct recipe *recipe, const char *tuning_directory, struct strlist *commands)
 {
     if (recipe->setup)

@@ -11,6 +11,9 @@ void shell_write_words(const struct strlist *words, FILE *out);
 /* A line of comment, whatever the text holds. */
 void shell_comment(FILE *out, const char *format, ...) PRINTF_LIKE(2);
 
+/* The first line of a batch script, and an #SBATCH line for each option. These hold no line break. */
+void shell_write_batch_header(const struct strlist *options, bool as_login_shell, FILE *out);
+
 /* Adds a command for the recipe's setup and for each of its variables. */
 void shell_preparation(const struct recipe *recipe, const char *tuning_directory, struct strlist *commands);
 /* The launcher and the wrapper, for a program to follow. The caller frees it. */

@@ -62,7 +62,9 @@ static int propose(struct search *search, const struct candidate *candidate, str
     struct target *target = search->target;
     const bool is_first = !target->proposals.count;
     const double launch_s = schedule_launch_seconds(search, STAGE_CONFIRM), spent_s = target_seconds(target);
-    const int launches_left = (int)fmin((search->budget_s - spent_s) / launch_s, 1e6),
+    /* Before the first attempt their time is a guess, and the second must not pay for a wrong one. */
+    const int launches_left =
+                  (int)fmin((search->budget_s - spent_s) / launch_s / (is_first ? SLOW_ROUND : 1), 1e6),
               spare = is_first ? 2 * LEAST_ROUNDS : 0;
     const bool is_mixed =
         candidate->items[0].knob != KNOB_ALGORITHM && candidate_find(candidate, KNOB_ALGORITHM, NULL);

@@ -46,14 +46,32 @@ static void value_offer(struct space *space, const struct bench_runner *surveyed
                       &(struct setting){ .knob = knob, .name = (char *)name, .value = (char *)value });
 }
 
+static void distributions_offer(struct space *space, const struct bench_runner *surveyed)
+{
+    static const struct {
+        const char *value;
+        bool turns_nodes, names_sockets;
+    } distributions[] = {
+        { "cyclic", true, false },      { "block:block", false, true },  { "block:cyclic", false, true },
+        { "cyclic:block", true, true }, { "cyclic:cyclic", true, true },
+    };
+
+    for (size_t i = 0; surveyed->shape.ranks_per_node > 1 && i < COUNT_OF(distributions); i++)
+        if ((surveyed->shape.nodes > 1 || !distributions[i].turns_nodes) &&
+            distributions[i].names_sockets == (surveyed->survey.sockets > 1))
+            value_offer(space, surveyed, KNOB_DISTRIBUTION, "distribution", distributions[i].value);
+}
+
 static void placements_offer(struct space *space, const struct bench_runner *surveyed)
 {
     const struct survey *survey = &surveyed->survey;
 
     value_offer(space, surveyed, KNOB_BIND, "bind", "core");
     value_offer(space, surveyed, KNOB_BIND, "bind", "none");
-    if (survey->cpus > survey->cores)
+    if (survey->cpus > survey->cores) {
+        value_offer(space, surveyed, KNOB_BIND, "bind", "core-nosmt");
         value_offer(space, surveyed, KNOB_BIND, "bind", "hwthread");
+    }
     if (survey->numa_domains > survey->sockets)
         value_offer(space, surveyed, KNOB_BIND, "bind", "numa");
     if (survey->sockets > 1)
@@ -75,6 +93,10 @@ static void ucx_offer(struct space *space, const struct bench_runner *surveyed)
     transports_choices(&surveyed->transports, surveyed->shape.nodes, &values);
     for (size_t i = 0; i < values.count; i++)
         value_offer(space, surveyed, KNOB_VARIABLE, "UCX_TLS", values.items[i]);
+    strlist_clear(&values);
+    transports_device_choices(&surveyed->transports, &values);
+    for (size_t i = 0; surveyed->shape.nodes > 1 && i < values.count; i++)
+        value_offer(space, surveyed, KNOB_VARIABLE, "UCX_NET_DEVICES", values.items[i]);
     for (size_t i = 0; i < COUNT_OF(rendezvous_thresholds); i++) {
         struct error infinite;
         size_t bytes = SIZE_MAX;
@@ -118,7 +140,8 @@ static int algorithms_offer(struct space *space, const struct plan *plan, const 
 
         if (strcmp(strchr(named, ':'), ":all") != 0 && !strlist_contains(offered, named)) {
             fail_unknown(err, "algorithm", named, (const char *const *)offered->items);
-            return fail_within(err, "vary: algorithms: %s", surveyed->survey.library);
+            fail_within(err, "vary: algorithms: %s", surveyed->survey.library);
+            return plan_blame(plan, err);
         }
     }
     for (size_t i = 0; i < offered->count; i++) {
@@ -136,6 +159,7 @@ int space_build(const struct plan *plan, const struct bench_runner *surveyed, st
                 struct error *err)
 {
     if (plan->vary.all_that_is_sensible) {
+        distributions_offer(space, surveyed);
         placements_offer(space, surveyed);
         ucx_offer(space, surveyed);
     }

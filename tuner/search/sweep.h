@@ -10,6 +10,7 @@ struct sweep_request {
     const struct plan *plan;
     const char *directory; /* NULL for a rehearsal, which leaves nothing behind */
     double budget_s;       /* per node count */
+    int nodes;             /* only this node count; 0 for those of the plan */
     struct progress *progress;
 };
 

@@ -10,16 +10,24 @@
 
 static int node_counts_choose(struct sweep *sweep, struct error *err)
 {
-    const int at_hand = (int)sweep->allocation.nodes.count;
+    const struct plan *plan = sweep->request.plan;
+    const int at_hand = (int)sweep->allocation.hosts.count;
+    int only = sweep->request.nodes ? sweep->request.nodes : at_hand;
+    const struct counts wanted =
+        sweep->request.nodes || !plan->nodes.count ? (struct counts){ &only, 1 } : plan->nodes;
 
-    ARRAY_FOREACH (const int, count, sweep->request.plan->nodes) {
-        if (*count > at_hand)
-            return fail_input(err, "the plan asks for %d nodes, but %d %s at hand", *count, at_hand,
-                              at_hand == 1 ? "is" : "are");
-        *ARRAY_APPEND(sweep->nodes) = *count;
+    if (wanted.items[0] > at_hand) {
+        fail_input(err, "nodes: %d are wanted, but %d %s at hand; `mpituner submit` asks Slurm for them",
+                   wanted.items[0], at_hand, at_hand == 1 ? "is" : "are");
+        return sweep->request.nodes ? -1 : plan_blame(plan, err);
     }
-    if (!sweep->nodes.count)
-        *ARRAY_APPEND(sweep->nodes) = at_hand;
+    ARRAY_FOREACH (const int, count, wanted)
+        if (*count <= at_hand)
+            *ARRAY_APPEND(sweep->nodes) = *count;
+        else
+            progress_say(sweep->request.progress,
+                         "Leaving out %d nodes, with %d at hand; `mpituner submit` asks Slurm for them",
+                         *count, at_hand);
     return 0;
 }
 
@@ -28,7 +36,10 @@ static int directory_open(struct sweep *sweep, struct error *err)
     const char *directory = sweep->request.directory, *temporary = getenv("TMPDIR");
 
     if (!directory) {
-        char *name = xformat("%s/.mpituner-XXXXXX", temporary ? temporary : P_tmpdir);
+        /* Each node of a job has a temporary directory of its own. */
+        char *name = xformat("%s/.mpituner-XXXXXX", sweep->allocation.job ? "."
+                                                    : temporary           ? temporary
+                                                                          : P_tmpdir);
 
         if (!mkdtemp(name)) {
             fail_errno(err, "cannot create %s", name);
@@ -64,7 +75,7 @@ static int libraries_prepare(struct sweep *sweep, struct error *err)
     for (size_t i = 0; i < plan->libraries.count; i++) {
         struct sweep_library *library = &sweep->libraries[i];
 
-        if ((toolchain_find(&plan->libraries.items[i], &library->toolchain, err) ||
+        if (((toolchain_find(&plan->libraries.items[i], &library->toolchain, err) && plan_blame(plan, err)) ||
              toolchain_provide_bench(&library->toolchain, sweep->room.scratch, err)) &&
             failure_keep(sweep, &library->failure, err))
             return -1;
@@ -124,15 +135,17 @@ static int contest_add(struct sweep *sweep, size_t library_index, const struct s
 static int contests_add(struct sweep *sweep, struct error *err)
 {
     const struct plan *plan = sweep->request.plan;
-    int one_per_core = allocation_cores_per_node(&sweep->allocation);
-    const struct counts ranks_per_node =
-        plan->ranks_per_node.count ? plan->ranks_per_node : (struct counts){ &one_per_core, 1 };
+    ARRAY_FOREACH (const int, nodes, sweep->nodes) {
+        const struct shapes shapes = plan_shapes(plan, *nodes, allocation_cores_per_node(&sweep->allocation));
+        int rc = 0;
 
-    ARRAY_FOREACH (const int, nodes, sweep->nodes)
-        ARRAY_FOREACH (const int, ranks, ranks_per_node)
-            for (size_t i = 0; i < plan->libraries.count; i++)
-                if (contest_add(sweep, i, &(struct shape){ *nodes, *ranks, 1, 0 }, err))
-                    return -1;
+        ARRAY_FOREACH (const struct shape, shape, shapes)
+            for (size_t i = 0; i < plan->libraries.count && !rc; i++)
+                rc = contest_add(sweep, i, shape, err);
+        free(shapes.items);
+        if (rc)
+            return -1;
+    }
     ARRAY_FOREACH (const struct contest, contest, sweep->contests)
         if (!contest->failure)
             return 0;
@@ -158,7 +171,9 @@ struct sweep *sweep_open(const struct sweep_request *request, struct error *err)
 
     sweep->request = *request;
     bool failed = allocation_discover(&sweep->allocation, err) || node_counts_choose(sweep, err) ||
-                  directory_open(sweep, err) || libraries_prepare(sweep, err) || contests_add(sweep, err) ||
+                  directory_open(sweep, err) ||
+                  allocation_describe(&sweep->allocation, sweep->room.scratch, err) ||
+                  libraries_prepare(sweep, err) || contests_add(sweep, err) ||
                   sweep_directory_store_plan(sweep->results, request->plan, err);
     ARRAY_FOREACH (const struct contest, contest, sweep->contests)
         failed = failed || survey_store(sweep, contest, err);

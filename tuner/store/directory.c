@@ -21,6 +21,29 @@ char *sweep_tuning_directory(const struct results *results)
     return xformat("%s/tuning", results->directory);
 }
 
+char *sweep_jobs_directory(const char *directory)
+{
+    return xformat("%s/jobs", directory);
+}
+
+bool sweep_was_submitted(const char *directory)
+{
+    char *path = sweep_jobs_directory(directory);
+    const bool exists = !access(path, F_OK);
+
+    free(path);
+    return exists;
+}
+
+struct plan *sweep_stored_plan(const char *directory, struct error *err)
+{
+    char *path = sweep_plan_path(directory);
+    struct plan *plan = plan_load(path, err);
+
+    free(path);
+    return plan;
+}
+
 char *sweep_directory_invent(void)
 {
     const time_t now = time(NULL);
@@ -46,13 +69,13 @@ struct results *sweep_directory_read(const char *directory, struct error *err)
     if (access(plan_path, F_OK))
         fail_input(err, "%s holds no sweep; name a directory that `mpituner sweep` wrote", directory);
     else
-        fail(err, "the sweep in %s has measured nothing yet", directory);
+        fail(err, "the sweep in %s has measured nothing yet; `mpituner status` says why", directory);
     free(plan_path);
     results_destroy(results);
     return NULL;
 }
 
-static int stored_plan_check(const char *directory, const struct plan *plan, struct error *err)
+int sweep_check_plan(const char *directory, const struct plan *plan, struct error *err)
 {
     char *path = sweep_plan_path(directory);
     struct plan *earlier = plan_load(path, err);
@@ -72,7 +95,7 @@ struct results *sweep_directory_continue(const char *directory, const struct pla
 {
     struct results *results = directory_create(directory, err) ? NULL : journals_load(directory, err);
 
-    if (results && results_hold_timings(results) && stored_plan_check(directory, plan, err)) {
+    if (results && results_hold_timings(results) && sweep_check_plan(directory, plan, err)) {
         results_destroy(results);
         return NULL;
     }
@@ -85,7 +108,8 @@ int sweep_directory_store_plan(const struct results *results, const struct plan 
     char *stored = file_read(path, MOST_PLAN_BYTES, NULL, err);
     int rc = 0;
 
-    if (stored && !results->targets.count && !same_text(stored, plan->text))
+    if (stored && !results->targets.count && !sweep_was_submitted(results->directory) &&
+        !same_text(stored, plan->text))
         rc = fail_input(
             err, "%s is in the way: it is not this plan, and no sweep wrote it. Give a new directory with -o",
             path);

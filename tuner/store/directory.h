@@ -21,5 +21,13 @@ int tuning_files_check(const char *tuning_directory, const struct recipe *recipe
 /* The caller frees these. */
 char *sweep_plan_path(const char *directory);
 char *sweep_tuning_directory(const struct results *results);
+char *sweep_jobs_directory(const char *directory);
+
+/* Whether it holds the scripts of batch jobs. */
+bool sweep_was_submitted(const char *directory);
+/* The plan that it holds. NULL, with `err` set, if there is none that can be read. */
+struct plan *sweep_stored_plan(const char *directory, struct error *err);
+/* Fails, naming the difference, unless `plan` continues the stored one. */
+int sweep_check_plan(const char *directory, const struct plan *plan, struct error *err);
 
 #endif

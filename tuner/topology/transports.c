@@ -95,6 +95,15 @@ void transports_clear(struct transports *transports)
     *transports = (struct transports){ 0 };
 }
 
+/* A leading backslash turns aliases off. */
+static bool name_covers(const char *name, const char *transport)
+{
+    for (size_t i = 0; i < COUNT_OF(network_aliases); i++)
+        if (!strcmp(name, network_aliases[i].name) && is_one_of(transport, network_aliases[i].transports))
+            return true;
+    return !strcmp(name + (*name == '\\'), transport);
+}
+
 static void intra_node_choices(const struct transports *transports, struct strlist *choices)
 {
     for (const char *const *copying = copying_transports; *copying; copying++) {
@@ -119,32 +128,55 @@ static char *all_of_kind(const struct transports *transports, enum transport_kin
     return text_close(&text);
 }
 
+/* By the aliases that end in _x or _v, which name one transport and add what it needs to connect. */
+static void network_choices(const struct transports *transports, struct strlist *choices)
+{
+    for (size_t i = 0; i < COUNT_OF(network_aliases); i++)
+        if (strchr(network_aliases[i].name, '_') &&
+            transports_find(transports, network_aliases[i].transports[0]))
+            strlist_add(choices, network_aliases[i].name);
+    ARRAY_FOREACH (const struct transport, transport, *transports)
+        if (transport->kind == TRANSPORT_NETWORK && !name_covers("ib", transport->name) &&
+            !starts_with(transport->name, "ugni"))
+            strlist_add(choices, transport->name);
+    if (transports_find(transports, "ugni_smsg"))
+        strlist_add(choices, "ugni");
+}
+
 void transports_choices(const struct transports *transports, int nodes, struct strlist *values)
 {
-    struct strlist intra = { 0 };
-    char *networks = all_of_kind(transports, TRANSPORT_NETWORK);
+    struct strlist intra = { 0 }, networks = { 0 };
+    char *every_network = all_of_kind(transports, TRANSPORT_NETWORK);
     char *accelerators = all_of_kind(transports, TRANSPORT_ACCELERATOR);
 
     intra_node_choices(transports, &intra);
-    for (size_t i = 0; *networks && i < intra.count; i++)
-        strlist_addf(values, "self,%s%s%s", intra.items[i], networks, accelerators);
-    /* By the aliases that end in _x or _v, which name one transport and add what it needs to connect. */
-    for (size_t i = 0; nodes > 1 && i < COUNT_OF(network_aliases); i++)
-        if (strchr(network_aliases[i].name, '_') &&
-            transports_find(transports, network_aliases[i].transports[0]))
-            strlist_addf(values, "self,sm,%s%s", network_aliases[i].name, accelerators);
+    network_choices(transports, &networks);
+    /* The two choices serve different pairs of ranks, so each is varied beside one value of the other. */
+    for (size_t i = 0; networks.count && i < intra.count; i++)
+        strlist_addf(values, "self,%s,%s%s", intra.items[i],
+                     nodes > 1 ? networks.items[0] : every_network + 1, accelerators);
+    for (size_t i = 0; nodes > 1 && i < networks.count; i++)
+        strlist_addf(values, "self,sm,%s%s", networks.items[i], accelerators);
     strlist_clear(&intra);
-    free(networks);
+    strlist_clear(&networks);
+    free(every_network);
     free(accelerators);
 }
 
-/* A leading backslash turns aliases off. */
-static bool name_covers(const char *name, const char *transport)
+void transports_device_choices(const struct transports *transports, struct strlist *values)
 {
-    for (size_t i = 0; i < COUNT_OF(network_aliases); i++)
-        if (!strcmp(name, network_aliases[i].name) && is_one_of(transport, network_aliases[i].transports))
-            return true;
-    return !strcmp(name + (*name == '\\'), transport);
+    struct strlist fast = { 0 }, sockets = { 0 };
+
+    ARRAY_FOREACH (const struct transport, transport, *transports)
+        for (size_t i = 0; transport->kind == TRANSPORT_NETWORK && i < transport->devices.count; i++)
+            if (strcmp(transport->devices.items[i], "lo") != 0)
+                strlist_add_once(same_text(transport->name, "tcp") ? &sockets : &fast,
+                                 transport->devices.items[i]);
+    const struct strlist *devices = fast.count ? &fast : &sockets;
+    if (devices->count > 1)
+        strlist_add_all(values, devices);
+    strlist_clear(&fast);
+    strlist_clear(&sockets);
 }
 
 bool transports_reach_other_nodes(const struct transports *transports, const char *value)

@@ -1,0 +1,50 @@
+#include "tuner/analysis/carry_over.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Crossing from one node to several changes more than any doubling. */
+#define NETWORK_DISTANCE 4.0
+
+static double doublings(int a, int b)
+{
+    return fabs(log2((double)a / b));
+}
+
+double shape_distance(const struct shape *a, const struct shape *b)
+{
+    return doublings(a->nodes, b->nodes) + doublings(a->ranks_per_node, b->ranks_per_node) +
+           doublings(a->threads_per_rank, b->threads_per_rank) +
+           doublings(a->gpus_per_node + 1, b->gpus_per_node + 1) +
+           ((a->nodes == 1) != (b->nodes == 1) ? NETWORK_DISTANCE : 0);
+}
+
+void carry_over_doubts(const struct advice *advice, const struct shape *other, struct strlist *doubts)
+{
+    const struct shape *measured = &advice->target->shape;
+
+    strlist_addf(doubts, "the launch line starts %s, not %s, and the result was confirmed only there",
+                 shape_format(measured).text, shape_format(other).text);
+    if (measured->nodes == 1 && other->nodes > 1)
+        strlist_add(doubts, "one node says nothing about the network, or about the distribution over nodes");
+    ARRAY_FOREACH (const struct advised_setting, advised, advice->settings) {
+        const struct setting *setting = advised->setting;
+        char *label = setting_label(setting);
+
+        if (setting->knob == KNOB_ALGORITHM)
+            strlist_add_once(doubts, "the algorithm rules are fenced to the ranks that were measured, and "
+                                     "change nothing for others");
+        else if (setting->knob != KNOB_VARIABLE)
+            strlist_addf(doubts, "%s may not carry over: other ranks will be neighbours", label);
+        else if (same_text(setting->name, "UCX_TLS") && setting->value && strstr(setting->value, "rc") &&
+                 shape_ranks(other) > shape_ranks(measured))
+            strlist_addf(
+                doubts,
+                "%s may fail: rc needs adapter memory for every pair of ranks, and large jobs need dc",
+                label);
+        else
+            strlist_addf(doubts, "%s may gain less, or lose", label);
+        free(label);
+    }
+}

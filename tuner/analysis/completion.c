@@ -1,0 +1,46 @@
+#include "tuner/analysis/completion.h"
+
+#include <stdlib.h>
+
+static void target_account(const struct target *target, struct completion *completion)
+{
+    bool *reported = xcalloc(target->candidates.count, sizeof *reported);
+
+    completion->searches++;
+    completion->finished += target->ending == ENDING_COMPLETE;
+    completion->launches += target->launches.count;
+    completion->seconds += target_seconds(target);
+    if (target->ending == ENDING_OUT_OF_BUDGET && target->ending_note)
+        strlist_addf(&completion->shortfalls, "%s on %s: %s", target->mpi, shape_format(&target->shape).text,
+                     target->ending_note);
+    ARRAY_FOREACH (const struct launch, launch, target->launches) {
+        if (!status_is_fault(launch->status) || reported[launch->candidate])
+            continue;
+        char *label = candidate_summary(&target->candidates.items[launch->candidate]);
+        strlist_addf(&completion->failures, "%s, %s: %s: %s", target->mpi, label,
+                     status_names[launch->status], launch->detail);
+        reported[launch->candidate] = true;
+        free(label);
+    }
+    free(reported);
+}
+
+struct completion completion_at(const struct results *results, const struct plan *plan, int nodes)
+{
+    struct completion completion = { 0 };
+    const struct shapes shapes = plan_shapes(plan, nodes, 1);
+
+    ARRAY_FOREACH (struct target *const, target, results->targets)
+        if ((*target)->shape.nodes == nodes)
+            target_account(*target, &completion);
+    if (completion.searches < shapes.count * plan->libraries.count)
+        completion.searches = shapes.count * plan->libraries.count;
+    free(shapes.items);
+    return completion;
+}
+
+void completion_clear(struct completion *completion)
+{
+    strlist_clear(&completion->failures);
+    strlist_clear(&completion->shortfalls);
+}

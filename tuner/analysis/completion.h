@@ -1,0 +1,21 @@
+/* How far a sweep has come at one node count. */
+#ifndef TUNER_ANALYSIS_COMPLETION_H
+#define TUNER_ANALYSIS_COMPLETION_H
+
+#include "tuner/plan/plan.h"
+#include "tuner/store/results.h"
+
+struct completion {
+    size_t searches; /* one for each library and shape */
+    size_t finished;
+    size_t launches;
+    double seconds;
+    struct strlist failures;   /* "UCX_TLS=sm: failed: ...", once for each candidate */
+    struct strlist shortfalls; /* why searches ended without an answer */
+};
+
+/* Free with completion_clear(). */
+struct completion completion_at(const struct results *results, const struct plan *plan, int nodes);
+void completion_clear(struct completion *completion);
+
+#endif

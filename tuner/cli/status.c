@@ -1,0 +1,154 @@
+#include "tuner/cli/status.h"
+
+#include <stdlib.h>
+
+#include "common/json.h"
+#include "tuner/render/prose.h"
+#include "tuner/render/shell.h"
+#include "tuner/store/directory.h"
+
+enum { MOST_FAILURE_LINES = 5 };
+
+struct status_config {
+    enum output_format format;
+};
+
+static const struct option_spec options[] = { OPTION_FORMAT(struct status_config), { 0 } };
+
+static const char *state_word(const struct campaign_part *part)
+{
+    if (part->job.is_active)
+        return same_text(part->job.state, "PENDING") ? "queued" : "running";
+    if (campaign_part_is_finished(part))
+        return "finished";
+    return part->job.id || part->completion.launches ? "stopped" : "not started";
+}
+
+char *status_line(const struct campaign_part *part, const struct plan *plan)
+{
+    const struct completion *done = &part->completion;
+
+    return xformat("%d node%s: %s; %zu of %zu search%s finished, %zu launch%s, %s of %s", part->nodes,
+                   plural((size_t)part->nodes), state_word(part), done->finished, done->searches,
+                   done->searches == 1 ? "" : "es", done->launches, done->launches == 1 ? "" : "es",
+                   duration_format(done->seconds).text, duration_format(plan->budget_s).text);
+}
+
+/* The caller frees it. */
+static char *next_step(const struct campaign *campaign, const char *directory)
+{
+    char *plan_path = sweep_plan_path(directory), *plan = shell_quote(plan_path),
+         *quoted = shell_quote(directory), *step;
+    bool any_stopped = false, any_short = false;
+
+    ARRAY_FOREACH (const struct campaign_part, part, campaign->parts) {
+        any_stopped |= !part->job.is_active && !campaign_part_is_finished(part);
+        any_short |= !part->job.is_active && part->completion.shortfalls.count;
+    }
+    if (campaign_is_finished(campaign))
+        step = xformat("mpituner recommend %s", quoted);
+    else if (!any_stopped)
+        step = xformat("wait; `mpituner submit %s -o %s --wait` follows the jobs", plan, quoted);
+    else
+        step = xformat("%smpituner %s %s -o %s", any_short ? "mend what is named above, then " : "",
+                       sweep_was_submitted(directory) || !campaign->slurm_failure ? "submit" : "sweep", plan,
+                       quoted);
+    free(plan_path);
+    free(plan);
+    free(quoted);
+    return step;
+}
+
+static void part_print(const struct campaign_part *part, const struct plan *plan, FILE *out)
+{
+    const struct job_report *job = &part->job;
+    const struct strlist *failures = &part->completion.failures, *shortfalls = &part->completion.shortfalls;
+    char *line = status_line(part, plan);
+
+    fprintf(out, "%s\n", line);
+    if (job->state)
+        prose_print(out, 4, "  job %ld: %s (%s)", job->id, job->state, job->detail);
+    else if (job->id)
+        fprintf(out, "  job %ld: no longer listed by Slurm\n", job->id);
+    if (job->last_words && !campaign_part_is_finished(part))
+        prose_print(out, 4, "  it ended with: %s", job->last_words);
+    if (job->id && !same_text(job->state, "PENDING"))
+        fprintf(out, "  log: %s\n", job->log_path);
+    for (size_t i = 0; i < shortfalls->count; i++)
+        prose_print(out, 4, "  no answer for %s", shortfalls->items[i]);
+    for (size_t i = 0; i < failures->count && i < MOST_FAILURE_LINES; i++)
+        prose_print(out, 4, "  passed over %s", failures->items[i]);
+    if (failures->count > MOST_FAILURE_LINES)
+        fprintf(out, "  and %zu more, which --format json lists\n", failures->count - MOST_FAILURE_LINES);
+    free(line);
+}
+
+static void part_add(const struct campaign_part *part, cJSON *object)
+{
+    cJSON_AddNumberToObject(object, "nodes", part->nodes);
+    json_add_text(object, "state", state_word(part));
+    cJSON_AddItemToObject(object, "job",
+                          part->job.id ? cJSON_CreateNumber((double)part->job.id) : cJSON_CreateNull());
+    json_add_text(object, "slurm_state", part->job.state);
+    json_add_text(object, "detail", part->job.detail);
+    json_add_text(object, "log", part->job.log_path);
+    json_add_text(object, "error", part->job.last_words);
+    cJSON_AddNumberToObject(object, "searches", (double)part->completion.searches);
+    cJSON_AddNumberToObject(object, "finished", (double)part->completion.finished);
+    cJSON_AddNumberToObject(object, "launches", (double)part->completion.launches);
+    cJSON_AddItemToObject(object, "seconds", json_rounded(part->completion.seconds, 4));
+    cJSON_AddItemToObject(object, "failures", json_from_strings(&part->completion.failures));
+    cJSON_AddItemToObject(object, "shortfalls", json_from_strings(&part->completion.shortfalls));
+}
+
+void status_print(const struct campaign *campaign, const struct plan *plan, const char *directory,
+                  enum output_format format, FILE *out)
+{
+    char *step = next_step(campaign, directory);
+
+    if (format == OUTPUT_JSON) {
+        cJSON *root = checked(cJSON_CreateObject());
+
+        cJSON_AddNumberToObject(root, "format", 1);
+        cJSON_AddBoolToObject(root, "finished", campaign_is_finished(campaign));
+        cJSON *jobs = cJSON_AddArrayToObject(root, "jobs");
+        ARRAY_FOREACH (const struct campaign_part, part, campaign->parts)
+            part_add(part, json_append_object(jobs));
+        json_add_text(root, "slurm_error", campaign->slurm_failure);
+        json_add_text(root, "next", step);
+        json_write_indented(root, out);
+    } else {
+        ARRAY_FOREACH (const struct campaign_part, part, campaign->parts)
+            part_print(part, plan, out);
+        if (campaign->slurm_failure && sweep_was_submitted(directory) && !campaign_is_finished(campaign))
+            prose_print(out, 2, "A job may still be queued or running. %s", campaign->slurm_failure);
+        fprintf(out, "Next: %s\n", step);
+    }
+    free(step);
+}
+
+static int status_run(const void *config, const struct strlist *operands, struct error *err)
+{
+    const char *directory = operands->items[0];
+    struct plan *plan = sweep_stored_plan(directory, err);
+    char *absolute = realpath(directory, NULL);
+    struct campaign campaign = { 0 };
+    const int rc = plan && absolute ? campaign_survey(absolute, plan, &campaign, err)
+                                    : fail_within(err, "%s holds no sweep", directory);
+
+    if (!rc)
+        status_print(&campaign, plan, directory, ((const struct status_config *)config)->format, stdout);
+    campaign_clear(&campaign);
+    plan_destroy(plan);
+    free(absolute);
+    return rc;
+}
+
+const struct command status_command = {
+    { "mpituner status", "DIR [OPTIONS]", "Show a sweep's jobs, its progress, and what to do next.",
+      "mpituner status results/cluster", options },
+    sizeof(struct status_config),
+    1,
+    1,
+    status_run,
+};

@@ -1,0 +1,15 @@
+#ifndef TUNER_CLI_STATUS_H
+#define TUNER_CLI_STATUS_H
+
+#include <stdio.h>
+
+#include "tuner/cli/command.h"
+#include "tuner/search/campaign.h"
+
+/* "2 nodes: job 7 RUNNING; 12 launches ...". The caller frees it. */
+char *status_line(const struct campaign_part *part, const struct plan *plan);
+/* `directory` is as the user typed it. */
+void status_print(const struct campaign *campaign, const struct plan *plan, const char *directory,
+                  enum output_format format, FILE *out);
+
+#endif

@@ -1,0 +1,143 @@
+#include "tuner/cli/submission.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "tuner/launch/process.h"
+#include "tuner/render/shell.h"
+#include "tuner/store/directory.h"
+
+enum { ENDING_TIMEOUT_S = 120, ENDING_POLL_MS = 1000 };
+
+static char *absolute_path(const char *path)
+{
+    char *real = realpath(path, NULL), *here = real || *path == '/' ? NULL : checked(get_current_dir_name());
+
+    real = real ? real : here ? xformat("%s/%s", here, path) : xstrdup(path);
+    free(here);
+    return real;
+}
+
+/* A job that was just cancelled holds its place for a moment, and may turn out to be requeued. */
+static int settled_survey(struct submission *submission, struct error *err)
+{
+    const double deadline = monotonic_seconds() + ENDING_TIMEOUT_S;
+
+    for (;;) {
+        bool any_ending = false;
+
+        if (campaign_survey(submission->directory, submission->plan, &submission->before, err))
+            return -1;
+        if (submission->before.slurm_failure)
+            return fail(err, "%s. Without Slurm, `mpituner sweep` measures on this machine",
+                        submission->before.slurm_failure);
+        ARRAY_FOREACH (const struct campaign_part, part, submission->before.parts)
+            any_ending |= part->job.is_ending;
+        if (!any_ending || monotonic_seconds() > deadline)
+            return 0;
+        campaign_clear(&submission->before);
+        poll(NULL, 0, ENDING_POLL_MS);
+    }
+}
+
+/* Queued jobs read the stored plan when they start, so they bind it as results do. */
+static int plan_check(const struct submission *submission, struct error *err)
+{
+    struct error absent;
+    struct plan *stored = sweep_stored_plan(submission->directory, &absent);
+    struct campaign earlier = { 0 };
+    int rc = stored ? campaign_survey(submission->directory, stored, &earlier, err) : 0;
+
+    if (!rc && (results_hold_timings(submission->before.results) || campaign_is_active(&earlier)))
+        rc = sweep_check_plan(submission->directory, submission->plan, err);
+    campaign_clear(&earlier);
+    plan_destroy(stored);
+    return rc;
+}
+
+static int jobs_choose(struct submission *submission, struct error *err)
+{
+    const struct plan *plan = submission->plan;
+
+    ARRAY_FOREACH (const struct campaign_part, part, submission->before.parts) {
+        if (part->job.is_active || campaign_part_is_finished(part))
+            continue;
+        struct submitted_job *job = ARRAY_APPEND(submission->jobs);
+        if (job_request_make(plan, submission->directory, part->nodes, &job->request, err))
+            return -1;
+        submission->node_hours += part->nodes * (job->request.minutes / 60.0);
+    }
+    if (plan->max_node_hours > 0 && submission->node_hours > plan->max_node_hours) {
+        fail_input(
+            err,
+            "the jobs may take %.3g node-hours, and max_node_hours is %.6g; raise it, or lower the budget",
+            submission->node_hours, plan->max_node_hours);
+        return plan_blame(plan, err);
+    }
+    ARRAY_FOREACH (struct submitted_job, job, submission->jobs)
+        if (job_test(&job->request, &job->start, err))
+            return -1;
+    return 0;
+}
+
+int submission_prepare(const struct plan *plan, const char *directory, bool for_real,
+                       struct submission *submission, struct error *err)
+{
+    int no_node_count = 0; /* a lock that no sweep takes */
+
+    *submission = (struct submission){ .plan = plan, .made_directory = for_real && access(directory, F_OK) };
+    if (for_real && workroom_enter(directory, &(struct counts){ &no_node_count, 1 }, &submission->room, err))
+        return -1;
+    submission->directory = absolute_path(directory);
+    return settled_survey(submission, err) || plan_check(submission, err) ? -1 : jobs_choose(submission, err);
+}
+
+char *submission_script(const struct job_request *request)
+{
+    struct text text;
+    FILE *out = text_open(&text);
+
+    shell_write_batch_header(&request->options, false, out);
+    fputs("\n# Written by `mpituner submit`. It measures what the sweep still lacks at this node count.\n"
+          "# With exec, the signal before the time limit reaches mpituner, which then stops cleanly.\nexec",
+          out);
+    shell_write_words(&request->command, out);
+    fputc('\n', out);
+    return text_close(&text);
+}
+
+int submission_send(struct submission *submission, struct error *err)
+{
+    char *jobs = sweep_jobs_directory(submission->directory);
+    bool failed = sweep_directory_store_plan(submission->before.results, submission->plan, err) ||
+                  directory_create(jobs, err);
+
+    ARRAY_FOREACH (struct submitted_job, job, submission->jobs) {
+        char *script = submission_script(&job->request);
+
+        failed = failed || file_replace(job->request.script_path, script, err) ||
+                 job_submit(&job->request, &job->id, err);
+        free(script);
+    }
+    free(jobs);
+    return failed ? -1 : 0;
+}
+
+void submission_clear(struct submission *submission)
+{
+    const bool left_nothing =
+        submission->made_directory && submission->directory && !sweep_was_submitted(submission->directory);
+
+    ARRAY_FOREACH (struct submitted_job, job, submission->jobs) {
+        job_request_clear(&job->request);
+        free(job->start);
+    }
+    workroom_leave(&submission->room, left_nothing);
+    if (left_nothing)
+        rmdir(submission->directory);
+    campaign_clear(&submission->before);
+    free(submission->jobs.items);
+    free(submission->directory);
+}

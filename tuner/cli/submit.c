@@ -1,0 +1,201 @@
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+
+#include "common/json.h"
+#include "tuner/cli/recommend.h"
+#include "tuner/cli/status.h"
+#include "tuner/cli/submission.h"
+#include "tuner/launch/process.h"
+#include "tuner/launch/toolchain.h"
+#include "tuner/render/prose.h"
+#include "tuner/render/shell.h"
+
+/* Sites dislike a busy squeue, so the pauses grow. */
+#define FIRST_PAUSE_S 1.0
+#define LONGEST_PAUSE_S 60.0
+#define PAUSE_GROWTH 1.07
+enum { MOST_SILENT_POLLS = 10 };
+
+struct submit_config {
+    const char *directory;
+    bool dry_run;
+    bool wait;
+    enum output_format format;
+};
+
+static const struct option_spec options[] = {
+    { .name = "output",
+      .letter = 'o',
+      .value_name = "DIR",
+      .parse = option_text,
+      .offset = offsetof(struct submit_config, directory),
+      .help = "the sweep's directory, new or to continue; the compute nodes must reach it" },
+    { .name = "dry-run",
+      .parse = option_flag,
+      .offset = offsetof(struct submit_config, dry_run),
+      .help = "print the scripts, the node-hours and the expected starts, and submit nothing" },
+    { .name = "wait",
+      .parse = option_flag,
+      .offset = offsetof(struct submit_config, wait),
+      .help = "follow the jobs, then print the advice; Ctrl-C leaves them running" },
+    OPTION_FORMAT(struct submit_config),
+    { 0 },
+};
+
+/* Better now than after hours in the queue. It is no error, since the compute nodes may differ. */
+static void libraries_check(const struct plan *plan)
+{
+    ARRAY_FOREACH (const struct library_entry, entry, plan->libraries) {
+        struct toolchain toolchain = { 0 };
+        struct error absent;
+
+        if (toolchain_find(entry, &toolchain, &absent))
+            fprintf(stderr, "mpituner: warning: %s does not work on this node: %s\n",
+                    entry->name ? entry->name : "the library", absent.text);
+        toolchain_clear(&toolchain);
+    }
+}
+
+static void json_print(const struct submission *submission)
+{
+    cJSON *root = checked(cJSON_CreateObject());
+
+    cJSON_AddNumberToObject(root, "format", 1);
+    cJSON_AddItemToObject(root, "node_hours", json_rounded(submission->node_hours, 4));
+    cJSON *jobs = cJSON_AddArrayToObject(root, "jobs");
+    ARRAY_FOREACH (const struct submitted_job, job, submission->jobs) {
+        cJSON *object = json_append_object(jobs);
+        char *script = submission_script(&job->request);
+
+        cJSON_AddNumberToObject(object, "nodes", job->request.nodes);
+        cJSON_AddItemToObject(object, "job",
+                              job->id ? cJSON_CreateNumber((double)job->id) : cJSON_CreateNull());
+        cJSON_AddNumberToObject(object, "time_limit_s", 60.0 * job->request.minutes);
+        json_add_text(object, "expected_start", job->start);
+        json_add_text(object, "script", script);
+        free(script);
+    }
+    json_write_indented(root, stdout);
+}
+
+static void text_print(const struct submission *submission, bool with_scripts, FILE *out)
+{
+    ARRAY_FOREACH (const struct submitted_job, job, submission->jobs) {
+        char *script = submission_script(&job->request);
+
+        if (with_scripts)
+            fprintf(out, "==> %s <==\n%s\n", job->request.script_path, script);
+        free(script);
+    }
+    ARRAY_FOREACH (const struct campaign_part, part, submission->before.parts) {
+        fprintf(out, "%d node%s: ", part->nodes, plural((size_t)part->nodes));
+        if (part->job.is_active)
+            fprintf(out, "job %ld is already %s\n", part->job.id, part->job.state);
+        else if (campaign_part_is_finished(part))
+            fputs("already finished\n", out);
+        ARRAY_FOREACH (const struct submitted_job, job, submission->jobs) {
+            if (job->request.nodes != part->nodes)
+                continue;
+            if (job->id)
+                fprintf(out, "submitted job %ld, ", job->id);
+            fprintf(out, "at most %s%s%s\n", duration_format(60.0 * job->request.minutes).text,
+                    job->start ? ", expected to start at " : "", job->start ? job->start : "");
+        }
+    }
+    if (submission->jobs.count)
+        fprintf(out, "In all: at most %.2f node-hours\n", submission->node_hours);
+}
+
+/* Prints each node count's line when it changes. Leaves the last state in `campaign`. */
+static int jobs_follow(const char *directory, const struct plan *plan, struct campaign *campaign,
+                       struct error *err)
+{
+    struct strlist shown = { 0 };
+    double pause_s = FIRST_PAUSE_S;
+    int silent_polls = 0, rc;
+
+    while (!(rc = campaign_survey(directory, plan, campaign, err))) {
+        silent_polls = campaign->slurm_failure ? silent_polls + 1 : 0;
+        if (silent_polls > MOST_SILENT_POLLS)
+            rc = fail(err, "%s. The jobs may go on; see `mpituner status`", campaign->slurm_failure);
+        if (rc || (!silent_polls && !campaign_is_active(campaign)))
+            break;
+        ARRAY_FOREACH (const struct campaign_part, part, campaign->parts) {
+            char *line = status_line(part, plan);
+
+            if (!silent_polls && !strlist_contains(&shown, line))
+                fprintf(stderr, "%s\n", line);
+            strlist_add_once(&shown, line);
+            free(line);
+        }
+        campaign_clear(campaign);
+        poll(NULL, 0, (int)(1000 * pause_s));
+        pause_s = fmin(LONGEST_PAUSE_S, PAUSE_GROWTH * pause_s);
+    }
+    strlist_clear(&shown);
+    return rc;
+}
+
+static int wait_and_advise(const struct submit_config *config, const struct plan *plan, struct error *err)
+{
+    char *directory = checked(realpath(config->directory, NULL));
+    struct campaign campaign = { 0 };
+    int rc = jobs_follow(directory, plan, &campaign, err);
+
+    if (!rc) {
+        status_print(&campaign, plan, config->directory, OUTPUT_TEXT, stderr);
+        fputc('\n', stderr);
+    }
+    if (!rc && campaign.results->targets.count)
+        rc = recommend_print(
+            campaign.results,
+            &(struct recommend_config){ .format = output_format_names[config->format], .wanted = WANT_ALL },
+            err);
+    if (!rc && !campaign_is_finished(&campaign))
+        rc = fail(err, "the jobs have ended, but the sweep is not finished");
+    campaign_clear(&campaign);
+    free(directory);
+    return rc;
+}
+
+static int submit_run(const void *given, const struct strlist *operands, struct error *err)
+{
+    const struct submit_config *config = given;
+    struct submission submission = { 0 };
+
+    if (!config->directory)
+        return fail_input(err, "submit needs -o DIR, a directory that the compute nodes can reach");
+    struct plan *plan = plan_load(operands->items[0], err);
+    int rc = plan ? submission_prepare(plan, config->directory, !config->dry_run, &submission, err) : -1;
+    if (!rc && submission.jobs.count)
+        libraries_check(plan);
+    if (!rc && !config->dry_run && (rc = submission_send(&submission, err)) && submission.jobs.count &&
+        submission.jobs.items[0].id)
+        fail(err, "%s. The smaller jobs were submitted; see `mpituner status`", err->text);
+    const bool waits = config->wait && !config->dry_run;
+    if (!rc && config->format == OUTPUT_JSON && !waits)
+        json_print(&submission);
+    else if (!rc)
+        text_print(&submission, config->dry_run, waits ? stderr : stdout);
+    submission_clear(&submission);
+    if (!rc && waits)
+        rc = wait_and_advise(config, plan, err);
+    else if (!rc && !config->dry_run && config->format == OUTPUT_TEXT) {
+        char *directory = shell_quote(config->directory);
+
+        printf("Next: mpituner status %s\n", directory);
+        free(directory);
+    }
+    plan_destroy(plan);
+    return rc;
+}
+
+const struct command submit_command = {
+    { "mpituner submit", "PLAN -o DIR [OPTIONS]", "Run a sweep as Slurm jobs, one for each node count.",
+      "mpituner submit plan.json -o results/cluster --wait", options },
+    sizeof(struct submit_config),
+    1,
+    1,
+    submit_run,
+};

@@ -1,0 +1,120 @@
+#include "tuner/launch/slurm.h"
+
+#include <glob.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "common/memory.h"
+#include "tuner/launch/process.h"
+#include "tuner/plan/environment.h"
+
+/* Slurm's commands retry for about a minute while the controller restarts. */
+enum { ANSWER_TIMEOUT_S = 120, PING_TIMEOUT_S = 20 };
+
+const char *slurm_job_id(void)
+{
+    const char *id = getenv("SLURM_JOB_ID");
+
+    return id && *id && !id[strspn(id, "0123456789")] ? id : NULL;
+}
+
+bool slurm_is_login_node(void)
+{
+    struct strlist argv = { 0 };
+    struct error silent;
+    char *answer = NULL;
+
+    strlist_split(&argv, "scontrol ping", " ");
+    const bool is_login = !slurm_job_id() &&
+                          !process_capture(&argv, NULL, PING_TIMEOUT_S, &answer, NULL, &silent) &&
+                          strstr(answer, " UP");
+    strlist_clear(&argv);
+    free(answer);
+    return is_login;
+}
+
+/* Users set these to filter and shape listings, which would hide jobs from us. */
+static void listing_variables_drop(struct strlist *environment)
+{
+    for (size_t i = environment->count; i--;)
+        if (starts_with(environment->items[i], "SQUEUE_") || starts_with(environment->items[i], "SINFO_") ||
+            starts_with(environment->items[i], "SCANCEL_") || starts_with(environment->items[i], "SACCT_") ||
+            starts_with(environment->items[i], "SLURM_TIME_FORMAT="))
+            strlist_remove(environment, i);
+}
+
+int slurm_run(const struct strlist *argv, struct strlist *lines, struct error *err)
+{
+    struct strlist environment = { 0 }, printed = { 0 };
+    const struct process process = { .argv = argv,
+                                     .environment = &environment,
+                                     .output_fd = memfd_create("slurm", MFD_CLOEXEC),
+                                     .timeout_s = ANSWER_TIMEOUT_S };
+    struct process_result result = { 0 };
+
+    if (process.output_fd < 0)
+        return fail_errno(err, "cannot start %s", argv->items[0]);
+    environment_inherit(&environment);
+    listing_variables_drop(&environment);
+    int rc = process_run(&process, &result, err);
+    char *output = process_output(process.output_fd, NULL);
+    strlist_split(&printed, output, "\r\n");
+    char *words = strlist_join(&printed, "; ");
+    if (!rc && result.end == PROCESS_TIMED_OUT)
+        rc = fail(err, "%s did not answer within %d s", argv->items[0], ANSWER_TIMEOUT_S);
+    else if (!rc && (result.end != PROCESS_EXITED || result.code))
+        rc =
+            *words ? fail(err, "%.1500s", words) : fail(err, "%s failed and printed nothing", argv->items[0]);
+    if (!rc && lines)
+        strlist_add_all(lines, &printed);
+    free(words);
+    free(output);
+    strlist_clear(&printed);
+    strlist_clear(&environment);
+    close(process.output_fd);
+    return rc;
+}
+
+int slurm_ask(const char *const *words, struct strlist *lines, struct error *err)
+{
+    struct strlist argv = { 0 };
+
+    while (*words)
+        strlist_add(&argv, *words++);
+    const int rc = slurm_run(&argv, lines, err);
+    strlist_clear(&argv);
+    return rc;
+}
+
+int slurm_plugins(const char *preferred, struct strlist *plugins, struct error *err)
+{
+    const char *const known[] = { preferred, "cray_shasta", "pmix", "pmi2" };
+    struct strlist lines = { 0 }, words = { 0 };
+    const int rc = SLURM_ASK(&lines, err, "srun", "--mpi=list");
+
+    for (size_t i = 0; i < lines.count; i++)
+        strlist_split(&words, lines.items[i], " \t,:");
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (known[i] && strlist_contains(&words, known[i]))
+            strlist_add_once(plugins, known[i]);
+    strlist_clear(&lines);
+    strlist_clear(&words);
+    return rc;
+}
+
+char *slurm_pmi_library(void)
+{
+    char *srun = program_find("srun", NULL), *real = srun ? realpath(srun, NULL) : NULL;
+    char *pattern = xformat("%s/{lib64,lib,lib/*}/libpmi2.so*", real ? dirname(dirname(real)) : "/usr");
+    glob_t found;
+    char *library = glob(pattern, GLOB_BRACE, NULL, &found) ? NULL : xstrdup(found.gl_pathv[0]);
+
+    globfree(&found);
+    free(pattern);
+    free(real);
+    free(srun);
+    return library;
+}
