@@ -47,7 +47,7 @@ TEST(a_distribution_is_over_nodes_and_then_sockets)
         const struct placement placement = placement_of(&(struct candidate){ &setting, 1 });
         assert_int_equal(placement.over_nodes, rows[i].nodes);
         assert_int_equal(placement.over_sockets, rows[i].sockets);
-        assert_int_equal(placement.binding, BIND_DEFAULT);
+        assert_int_equal(placement.binding, rows[i].sockets == SPREAD_DEFAULT ? BIND_DEFAULT : BIND_CORE);
         free(setting.value);
     }
 }

@@ -59,6 +59,23 @@ TEST(transports_are_listed_once_with_their_devices)
     }
 }
 
+TEST(devices_are_varied_only_where_there_are_several)
+{
+    static const char *const rows[][2] = { { "ethernet", "" },
+                                           { "unopened", "" },
+                                           { "mlx5_cuda", "mlx5_0:1 mlx5_1:1" } };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct transports transports = transports_of(rows[i][0]);
+        struct strlist choices = { 0 };
+
+        transports_device_choices(&transports, &choices);
+        assert_joined(&choices, rows[i][1]);
+        strlist_clear(&choices);
+        transports_clear(&transports);
+    }
+}
+
 TEST(choices_keep_the_network_and_the_gpus)
 {
     static const struct {
@@ -68,11 +85,15 @@ TEST(choices_keep_the_network_and_the_gpus)
     } rows[] = {
         { "ethernet", 1, "self,posix,tcp self,posix,cma,tcp self,sysv,tcp self,sysv,cma,tcp" },
         { "unopened", 1, "self,posix,ud_verbs" },
-        { "unopened", 2, "self,posix,ud_verbs self,sm,ud_v" },
-        { "mlx5_cuda", 2,
+        { "unopened", 2, "self,posix,ud_v self,sm,ud_v" },
+        { "ethernet", 2, "self,posix,tcp self,posix,cma,tcp self,sysv,tcp self,sysv,cma,tcp self,sm,tcp" },
+        { "mlx5_cuda", 1,
           "self,posix," NETWORKS CUDA " self,posix,cma," NETWORKS CUDA " self,sysv," NETWORKS CUDA
-          " self,sysv,cma," NETWORKS CUDA " self,sm,rc_x" CUDA " self,sm,rc_v" CUDA " self,sm,dc_x" CUDA
-          " self,sm,ud_x" CUDA " self,sm,ud_v" CUDA },
+          " self,sysv,cma," NETWORKS CUDA },
+        { "mlx5_cuda", 2,
+          "self,posix,rc_x" CUDA " self,posix,cma,rc_x" CUDA " self,sysv,rc_x" CUDA " self,sysv,cma,rc_x" CUDA
+          " self,sm,rc_x" CUDA " self,sm,rc_v" CUDA " self,sm,dc_x" CUDA " self,sm,ud_x" CUDA
+          " self,sm,ud_v" CUDA " self,sm,tcp" CUDA },
     };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

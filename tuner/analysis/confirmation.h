@@ -9,7 +9,7 @@
 #define ATTEMPT_ERROR_RATE ((1 - CONFIDENCE) / MOST_ATTEMPTS)
 
 /* With fewer rounds, no interval at that rate exists. From USUAL_ROUNDS on, one wild round is tolerated. */
-enum { LEAST_ROUNDS = 7, USUAL_ROUNDS = 10, MOST_ROUNDS = 32 };
+enum { LEAST_ROUNDS = 7, USUAL_ROUNDS = 10, MOST_ROUNDS = 64 };
 
 struct dropped_part {
     struct candidate settings;

@@ -196,6 +196,9 @@ struct estimate pairs_estimate(const struct pairs *pairs, const bool *mask, doub
     }
     estimate.gain = median_interval(means, estimate.rounds, error_rate);
     estimate.spread = spread_of(means, estimate.rounds);
+    for (size_t round = 0; round < estimate.rounds; round++)
+        estimate.wildness += pow(means[round] - estimate.gain.median, 2) / (double)estimate.rounds;
+    estimate.wildness = fmax(estimate.spread, sqrt(estimate.wildness));
     free(means);
     return estimate;
 }

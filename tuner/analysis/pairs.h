@@ -43,6 +43,7 @@ double pairs_gain(const struct pairs *pairs, const bool *mask);
 struct estimate {
     struct interval gain; /* of the rounds' means over the cells */
     double spread;        /* of one round's mean */
+    double wildness;      /* the same, or their root mean square if a few wild rounds make that larger */
     double best_round;
     size_t rounds;
     size_t cells;

@@ -158,6 +158,7 @@ struct standings standings_compute(const struct results *results, const struct t
         gains_gather(results, target, i, &standings.items[i]);
     }
     standings.noise = noise.rounds > 1 ? pairs_estimate(&noise, NULL, 1).spread : NAN;
+    standings.wildness = noise.rounds > 1 ? pairs_estimate(&noise, NULL, 1).wildness : NAN;
     standings.noise_pairs = noise.rounds;
     pairs_clear(&noise);
     return standings;

@@ -30,7 +30,8 @@ struct standing {
 struct standings {
     struct standing *items; /* by candidate */
     size_t count;
-    double noise; /* the spread of the gain between two launches of the default; NAN if unknown */
+    double noise;    /* the spread of the gain between two launches of the default; NAN if unknown */
+    double wildness; /* likewise, with wild launches counted in full */
     size_t noise_pairs;
 };
 

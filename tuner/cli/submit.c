@@ -15,6 +15,7 @@
 #define FIRST_PAUSE_S 1.0
 #define LONGEST_PAUSE_S 60.0
 #define PAUSE_GROWTH 1.07
+#define LINE_INTERVAL_S 15.0
 enum { MOST_SILENT_POLLS = 10 };
 
 struct submit_config {
@@ -107,12 +108,25 @@ static void text_print(const struct submission *submission, bool with_scripts, F
         fprintf(out, "In all: at most %.2f node-hours\n", submission->node_hours);
 }
 
-/* Prints each node count's line when it changes. Leaves the last state in `campaign`. */
+/* Prints the lines that have changed. */
+static void progress_print(const struct campaign *campaign, const struct plan *plan, struct strlist *shown)
+{
+    ARRAY_FOREACH (const struct campaign_part, part, campaign->parts) {
+        char *line = status_line(part, plan);
+
+        if (!strlist_contains(shown, line))
+            fprintf(stderr, "%s\n", line);
+        strlist_add_once(shown, line);
+        free(line);
+    }
+}
+
+/* Leaves the last state in `campaign`. */
 static int jobs_follow(const char *directory, const struct plan *plan, struct campaign *campaign,
                        struct error *err)
 {
     struct strlist shown = { 0 };
-    double pause_s = FIRST_PAUSE_S;
+    double pause_s = FIRST_PAUSE_S, shown_at = -INFINITY;
     int silent_polls = 0, rc;
 
     while (!(rc = campaign_survey(directory, plan, campaign, err))) {
@@ -121,13 +135,9 @@ static int jobs_follow(const char *directory, const struct plan *plan, struct ca
             rc = fail(err, "%s. The jobs may go on; see `mpituner status`", campaign->slurm_failure);
         if (rc || (!silent_polls && !campaign_is_active(campaign)))
             break;
-        ARRAY_FOREACH (const struct campaign_part, part, campaign->parts) {
-            char *line = status_line(part, plan);
-
-            if (!silent_polls && !strlist_contains(&shown, line))
-                fprintf(stderr, "%s\n", line);
-            strlist_add_once(&shown, line);
-            free(line);
+        if (!silent_polls && monotonic_seconds() - shown_at > LINE_INTERVAL_S) {
+            progress_print(campaign, plan, &shown);
+            shown_at = monotonic_seconds();
         }
         campaign_clear(campaign);
         poll(NULL, 0, (int)(1000 * pause_s));

@@ -9,6 +9,7 @@
 
 enum {
     FINAL_ROUNDS = 6,
+    MOST_NOISY_ROUNDS = 20,
     TRADEOFF_ROUNDS = 5,
     MOST_TRADEOFFS = 2,
     MOST_CONTENDERS = 8,
@@ -141,6 +142,22 @@ static void enter_tradeoffs(struct chooser *chooser)
     enter_best(chooser, &niches, MOST_TRADEOFFS, TRADEOFF_ROUNDS);
 }
 
+/* Where launches differ wildly, a few rounds can hide a real gain. */
+static void enter_long_shots(struct chooser *chooser)
+{
+    const struct standings *standings = chooser->standings;
+    struct ranking hopefuls = { 0 };
+
+    for (size_t i = 1; chooser->leader == DEFAULT_CANDIDATE && i < standings->count; i++) {
+        const struct standing *standing = &standings->items[i];
+        const double doubt = 2.5 * standings->wildness / sqrt((double)standing->rounds);
+
+        if (standing_is_eligible(standings, i) && standing->rounds && standing->gain + doubt >= NICHE_GAIN)
+            *ARRAY_APPEND(hopefuls) = (struct ranked){ i, standing->gain + doubt };
+    }
+    enter_best(chooser, &hopefuls, HEAT_SIZE, MOST_NOISY_ROUNDS);
+}
+
 /* The leader beside itself less each setting, since they are compared directly. */
 static void enter_finalists(struct chooser *chooser, const struct results *results)
 {
@@ -271,6 +288,8 @@ struct field heat_choose(const struct search *search, const struct standings *st
         enter_singles(&chooser);
         enter_second_looks(&chooser);
     }
+    if (!chooser.heat.count)
+        enter_long_shots(&chooser);
     /* To keep the defaults, we must know the noise. */
     if (chooser.heat.count ||
         (chooser.leader == DEFAULT_CANDIDATE && standings->noise_pairs < LEAST_ROUNDS - 1))

@@ -97,7 +97,7 @@ static int first_proposal_make(struct search *search, struct error *err)
     struct pairs pairs =
         pairs_between(search->results, search->target, STAGE_RACE, DEFAULT_CANDIDATE, leader, SIZE_MAX);
     bool *cells = confirmation_cells(&pairs, &proposed, standing->scope);
-    const double noise = fmax(standings.noise, pairs_estimate(&pairs, cells, 1).spread);
+    const double noise = fmax(standings.wildness, pairs_estimate(&pairs, cells, 1).wildness);
 
     rules_derive(search->results, search->target, leader, &search->space->algorithms, &proposed);
     int rc = rules_admit(search, &proposed, err);
@@ -184,7 +184,7 @@ static int second_proposal_make(struct search *search, struct confirmation *fail
     if (!failed->survivors.count)
         return barred ? search_end_empty(search, barred, err) : search_conclude(search, err);
     return propose(search, &failed->survivors, scope,
-                   confirmation_rounds(failed->whole.gain.median, failed->whole.spread), err);
+                   confirmation_rounds(failed->whole.gain.median, failed->whole.wildness), err);
 }
 
 /* Sets `done` once there is nothing more to do within the budget. */
