@@ -138,6 +138,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(transports_are_listed_once_with_their_devices),
+        cmocka_unit_test(devices_are_varied_only_where_there_are_several),
         cmocka_unit_test(choices_keep_the_network_and_the_gpus),
         cmocka_unit_test(a_value_without_a_network_is_recognised),
     };

@@ -1,0 +1,52 @@
+# A real Slurm cluster for a bats file, through `load cluster` after `load helper`.
+
+BATS_TEST_TIMEOUT=300
+
+# cluster_up NODES: call it in setup_file, with any TESTBED_* settings, and cluster_down in teardown_file.
+cluster_up() {
+    need slurmctld slurmd sbatch munged ip tc jq "$MPICC_MPICH"
+    if ((EUID != 0)); then
+        [[ ${CI-} != true ]] || complain "the Slurm testbed needs root, and CI must run this test" || return
+        skip "the Slurm testbed needs root"
+    fi
+    # The testbed has a network of its own, with no way out.
+    unset UCX_NET_DEVICES HYDRA_IFACE FI_TCP_IFACE OMPI_MCA_btl_tcp_if_include OMPI_MCA_oob_tcp_if_include
+    export TESTBED_DIR=$BATS_FILE_TMPDIR/cluster
+    "$TESTS_DIR/slurm-testbed" up "$1"
+}
+
+cluster_down() {
+    [[ -z ${TESTBED_DIR-} ]] || "$TESTS_DIR/slurm-testbed" down
+}
+
+# login COMMAND...: runs it on the login node.
+login() {
+    timeout --kill-after=5 280 "$TESTS_DIR/slurm-testbed" run "$@" </dev/null 3>&-
+}
+
+# on_node HOST COMMAND...
+on_node() {
+    timeout --kill-after=5 60 "$TESTS_DIR/slurm-testbed" on "$@" </dev/null 3>&-
+}
+
+# cluster_plan [JQ_FILTER [JQ_OPTION...]]: as tiny_plan, on two nodes of two ranks that yield.
+cluster_plan() {
+    local yield
+    yield=$(build_mpich_preload yield) || return
+    # shellcheck disable=SC2016 # jq expands it
+    tiny_plan '.nodes = [2] | .env.LD_PRELOAD += ":" + $yield | '"${1:-.}" --arg yield "$yield" "${@:2}"
+}
+
+# launches DIRECTORY: every launch that its journals hold, one to a line.
+launches() {
+    cat "$1"/journal-*.jsonl 2>/dev/null | jq --compact-output --raw-input 'fromjson? | select(.type == "launch")'
+}
+
+# has_launches DIRECTORY COUNT
+has_launches() {
+    (($(launches "$1" | wc -l) >= $2))
+}
+
+queue_is_empty() {
+    [[ -z $(login squeue --noheader) ]]
+}

@@ -1,0 +1,92 @@
+#include <stdlib.h>
+
+#include "tests/unit/unit.h"
+#include "tuner/launch/launcher.h"
+#include "tuner/render/shell.h"
+
+#define HYDRA "HYDRA build details:"
+#define OPEN_MPI_4 "mpiexec (OpenRTE) 4.1.4"
+#define OPEN_MPI_5 "mpiexec (Open MPI) 5.0.11"
+#define INTEL "Intel(R) MPI Library for Linux* OS"
+
+/* Two sockets of four cores, whose second hardware threads are CPUs 8 to 15. */
+static struct node node_make(void)
+{
+    hwloc_topology_t topology;
+    struct node node = { .host = xstrdup("n1") };
+
+    hwloc_topology_init(&topology);
+    assert_int_equal(hwloc_topology_set_synthetic(
+                         topology, "pack:2 core:4 pu:2(indexes=0,8,1,9,2,10,3,11,4,12,5,13,6,14,7,15)"),
+                     0);
+    hwloc_topology_load(topology);
+    node_from_topology(topology, &node);
+    hwloc_topology_destroy(topology);
+    return node;
+}
+
+TEST(placements_are_translated)
+{
+    static const struct {
+        const char *version; /* NULL for srun */
+        const char *distribution, *bind;
+        int threads;
+        const char *expected; /* part of the commands, or of the refusal */
+    } rows[] = {
+        { NULL, "cyclic:block", NULL, 2,
+          "--cpus-per-task=4 --export=ALL --kill-on-bad-exit=1 --distribution=cyclic:block "
+          "--cpu-bind=cores" },
+        { NULL, NULL, "core-nosmt", 2,
+          "--cpus-per-task=2 --export=ALL --kill-on-bad-exit=1 --distribution=block --threads-per-core=1" },
+        { NULL, NULL, "socket", 2,
+          "--ntasks-per-node=2 --export=ALL --kill-on-bad-exit=1 --distribution=block --cpu-bind=sockets" },
+        { NULL, NULL, "cpus:0-3,15", 1, "--cpu-bind=mask_cpu:0xf,0x8000" },
+        { NULL, NULL, "cpus:0", 1, "it lists CPUs for 1 of the 2 ranks" },
+        { NULL, NULL, "cpus:0,16", 1, "may not use CPU 16 on n1" },
+        { HYDRA, NULL, NULL, 1, "-n 4 -ppn 2" },
+        { HYDRA, "cyclic:cyclic", NULL, 2, "-ppn 1 -bind-to core:2 -map-by socket" },
+        { HYDRA, "block:block", "socket", 1, "-bind-to socket -map-by core:1" },
+        { HYDRA, "block:cyclic", "core-nosmt", 2, "-bind-to user:0+1,4+5" },
+        { HYDRA, NULL, "core-nosmt", 3, "-bind-to user:0+1+2,3+4+5" },
+        { HYDRA, NULL, "core-nosmt", 5, "it needs 10 cores on a node, and there are 8" },
+        { OPEN_MPI_4, "block:cyclic", NULL, 1, "-n 4 --map-by socket --bind-to core" },
+        { OPEN_MPI_5, "block:cyclic", NULL, 1, "--map-by package --rank-by slot --bind-to core" },
+        { OPEN_MPI_5, "cyclic:block", NULL, 2, "--map-by slot:PE=2 --rank-by node --bind-to core" },
+        { OPEN_MPI_4, NULL, "cpus:2-3,0", 1, "\"$@\"' 2,3:0" },
+        { INTEL, "block:cyclic", NULL, 2, "I_MPI_PIN_DOMAIN=4:compact; export I_MPI_PIN_ORDER=scatter" },
+        { INTEL, NULL, "none", 1, "I_MPI_PIN=0" },
+        { "some other mpiexec", "cyclic", NULL, 1, "does not know how this launcher places ranks" },
+    };
+    struct node node = node_make();
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct setting settings[] = { { .knob = KNOB_DISTRIBUTION, .value = (char *)rows[i].distribution },
+                                      { .knob = KNOB_BIND, .value = (char *)rows[i].bind } };
+        const struct candidate candidate = { settings + !rows[i].distribution,
+                                             (size_t) !!rows[i].distribution + !!rows[i].bind };
+        const struct launch_request request = { rows[i].version, &(struct shape){ 2, 2, rows[i].threads, 0 },
+                                                placement_of(&candidate), &node, "pmix" };
+        const struct launcher *launcher = rows[i].version ? launcher_find(rows[i].version) : &srun_launcher;
+        struct recipe recipe = { 0 };
+        struct strlist commands = { 0 };
+        struct error err;
+
+        strlist_add(&recipe.launch, "launcher");
+        const int rc = launcher->describe(&request, &recipe, &err);
+        shell_preparation(&recipe, "", &commands);
+        strlist_take(&commands, shell_launch(&recipe));
+        char *text = strlist_join(&commands, "; ");
+        assert_contains(rc ? err.text : text, rows[i].expected);
+        free(text);
+        strlist_clear(&commands);
+        recipe_clear(&recipe);
+    }
+    node_clear(&node);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = { cmocka_unit_test(placements_are_translated) };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
