@@ -46,6 +46,7 @@ static void change_describe(const struct proposal *proposal, const struct confir
     const struct candidate *candidate = &advice->target->candidates.items[proposal->candidate];
     const struct pairs *pairs = &confirmation->pairs;
 
+    advice->candidate = proposal->candidate;
     advice->verdict = VERDICT_CHANGE;
     advice->confirmed = true;
     advice->recipe = &proposal->recipe;
@@ -64,6 +65,7 @@ static void change_describe(const struct proposal *proposal, const struct confir
         free(mask);
     }
     order_note(candidate, advice);
+    strlist_add_all(&advice->notes, &proposal->recipe.cautions);
 }
 
 static void failure_describe(const struct confirmation *confirmation, bool is_last, struct advice *advice)
@@ -103,6 +105,21 @@ static void idle_parts_note(const struct confirmation *confirmation, struct advi
     }
 }
 
+/* A fault counts whenever it comes, also after confirmation. */
+static bool fault_withdraws(size_t candidate, struct advice *advice)
+{
+    const struct target *target = advice->target;
+
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        if (launch->stage == STAGE_LIBRARIES && launch->candidate == candidate &&
+            status_is_fault(launch->status)) {
+            advice_reject(advice, candidate_label(&target->candidates.items[candidate]), launch->status,
+                          xstrdup(launch->detail));
+            return true;
+        }
+    return false;
+}
+
 /* Returns the rounds that an unfinished attempt has made, or -1. */
 static int attempts_describe(const struct results *results, struct advice *advice)
 {
@@ -119,6 +136,8 @@ static int attempts_describe(const struct results *results, struct advice *advic
         const double detectable =
             confirmation_detectable_gain(confirmation->whole.spread, confirmation->whole.rounds);
 
+        if (attempt == chosen && fault_withdraws(target->proposals.items[attempt].candidate, advice))
+            break;
         if (attempt == chosen) {
             change_describe(&target->proposals.items[attempt], confirmation, advice);
             idle_parts_note(confirmation, advice);

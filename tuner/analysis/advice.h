@@ -44,6 +44,7 @@ struct rejection {
 struct advice {
     const struct target *target; /* borrowed, like the recipe */
     const struct recipe *recipe;
+    size_t candidate; /* the advised one, among the target's */
     enum verdict verdict;
     bool confirmed;
     bool is_nearest;        /* it stands in for a shape that was not measured */

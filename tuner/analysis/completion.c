@@ -1,13 +1,24 @@
 #include "tuner/analysis/completion.h"
 
+#include "tuner/analysis/confirmation.h"
 #include <stdlib.h>
 
-static void target_account(const struct target *target, struct completion *completion)
+static bool awaits_turns(const struct results *results, const struct target *target)
+{
+    ARRAY_FOREACH (struct target *const, other, results->targets)
+        if (*other != target && !shape_compare(&(*other)->shape, &target->shape) &&
+            (*other)->ending == ENDING_COMPLETE)
+            return target_turns(target) < LEAST_ROUNDS;
+    return false;
+}
+
+static void target_account(const struct results *results, const struct target *target,
+                           struct completion *completion)
 {
     bool *reported = xcalloc(target->candidates.count, sizeof *reported);
 
     completion->searches++;
-    completion->finished += target->ending == ENDING_COMPLETE;
+    completion->finished += target->ending == ENDING_COMPLETE && !awaits_turns(results, target);
     completion->launches += target->launches.count;
     completion->seconds += target_seconds(target);
     if (target->ending == ENDING_OUT_OF_BUDGET && target->ending_note)
@@ -32,7 +43,7 @@ struct completion completion_at(const struct results *results, const struct plan
 
     ARRAY_FOREACH (struct target *const, target, results->targets)
         if ((*target)->shape.nodes == nodes)
-            target_account(*target, &completion);
+            target_account(results, *target, &completion);
     if (completion.searches < shapes.count * plan->libraries.count)
         completion.searches = shapes.count * plan->libraries.count;
     free(shapes.items);

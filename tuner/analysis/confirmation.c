@@ -1,5 +1,6 @@
 #include "tuner/analysis/confirmation.h"
 
+#include "tuner/analysis/controls.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -225,8 +226,8 @@ struct confirmation confirmation_judge(const struct results *results, const stru
     const struct candidate *proposed = &target->candidates.items[proposal->candidate];
     const enum stage stage = attempt_stage(attempt);
     const size_t rounds = (size_t)proposal->rounds;
-    struct confirmation confirmation = { .pairs = pairs_between(results, target, stage, DEFAULT_CANDIDATE,
-                                                                proposal->candidate, rounds),
+    struct confirmation confirmation = { .pairs = pairs_controlled(results, target, stage, DEFAULT_CANDIDATE,
+                                                                   proposal->candidate, rounds),
                                          .survivors = candidate_copy(proposed) };
     struct evidence evidence = { proposed,
                                  proposal,
@@ -243,7 +244,7 @@ struct confirmation confirmation_judge(const struct results *results, const stru
     if (between > DEFAULT_CANDIDATE) {
         launch_level_pairs =
             pairs_between(results, target, stage, DEFAULT_CANDIDATE, (size_t)between, rounds);
-        rule_pairs = pairs_between(results, target, stage, (size_t)between, proposal->candidate, rounds);
+        rule_pairs = pairs_controlled(results, target, stage, (size_t)between, proposal->candidate, rounds);
         evidence.launch_level_pairs = &launch_level_pairs;
         evidence.rule_pairs = &rule_pairs;
     }

@@ -47,14 +47,19 @@ static size_t cell_column(const struct pairs *pairs, size_t cell, int sign, doub
     return count;
 }
 
+void pairs_summarise(struct pairs *pairs)
+{
+    double *values = xcalloc(pairs->rounds, sizeof *values);
+
+    for (size_t cell = 0; cell < pairs->cell_count; cell++)
+        pairs->cell_gains[cell] = median_of(values, cell_column(pairs, cell, 1, values));
+    free(values);
+}
+
 static struct pairs pairs_finish(struct pairs pairs)
 {
-    double *values = xcalloc(pairs.rounds, sizeof *values);
-
     pairs.cell_gains = xcalloc(pairs.cell_count, sizeof *pairs.cell_gains);
-    for (size_t cell = 0; cell < pairs.cell_count; cell++)
-        pairs.cell_gains[cell] = median_of(values, cell_column(&pairs, cell, 1, values));
-    free(values);
+    pairs_summarise(&pairs);
     return pairs;
 }
 
@@ -94,13 +99,14 @@ struct pairs pairs_between(const struct results *results, const struct target *t
     return pairs_finish(pairs);
 }
 
-struct pairs pairs_of_default(const struct results *results, const struct target *target)
+struct pairs pairs_of_repeats(const struct results *results, const struct target *target, enum stage stage,
+                              size_t candidate)
 {
     struct pairs pairs = pairs_start(results);
     const struct launch *previous = NULL;
 
     ARRAY_FOREACH (const struct launch, launch, target->launches) {
-        if (!launch_is(launch, STAGE_RACE, DEFAULT_CANDIDATE))
+        if (!launch_is(launch, stage, candidate))
             continue;
         if (previous && previous->allocation == launch->allocation)
             round_add(&pairs, (struct side){ previous, DEFAULT_ALGORITHM },
@@ -110,14 +116,49 @@ struct pairs pairs_of_default(const struct results *results, const struct target
     return pairs_finish(pairs);
 }
 
+static bool launch_timed(const struct launch *launch, uint32_t algorithm)
+{
+    ARRAY_FOREACH (const struct timing, timing, launch->timings)
+        if (timing->algorithm == algorithm)
+            return true;
+    return false;
+}
+
 struct pairs pairs_within(const struct results *results, const struct target *target, size_t candidate,
-                          uint32_t algorithm)
+                          uint32_t algorithm, bool singly)
+{
+    const struct launch *launches = target->launches.items;
+    struct pairs pairs = pairs_start(results);
+
+    for (size_t first = 0, end = 0; first < target->launches.count; first = end) {
+        const struct launch *reference = NULL;
+
+        for (; end < target->launches.count && same_round(&launches[first], &launches[end]); end++)
+            if (launch_is(&launches[end], STAGE_ALGORITHMS, candidate) && !launches[end].forced.count)
+                reference = &launches[end];
+        for (size_t i = first; reference && i < end; i++)
+            if (launch_is(&launches[i], STAGE_ALGORITHMS, candidate) &&
+                (!singly || launches[i].forced.count <= 1) && launch_timed(&launches[i], algorithm))
+                round_add(&pairs, (struct side){ reference, DEFAULT_ALGORITHM },
+                          (struct side){ &launches[i], algorithm });
+    }
+    return pairs_finish(pairs);
+}
+
+struct pairs pairs_across(const struct results *results, struct entrant reference, struct entrant other)
 {
     struct pairs pairs = pairs_start(results);
 
-    ARRAY_FOREACH (const struct launch, launch, target->launches)
-        if (launch_is(launch, STAGE_ALGORITHMS, candidate))
-            round_add(&pairs, (struct side){ launch, DEFAULT_ALGORITHM }, (struct side){ launch, algorithm });
+    ARRAY_FOREACH (const struct launch, before, reference.target->launches)
+        for (size_t i = 0;
+             launch_is(before, STAGE_LIBRARIES, reference.candidate) && i < other.target->launches.count;
+             i++) {
+            const struct launch *after = &other.target->launches.items[i];
+
+            if (launch_is(after, STAGE_LIBRARIES, other.candidate) && same_round(before, after))
+                round_add(&pairs, (struct side){ before, DEFAULT_ALGORITHM },
+                          (struct side){ after, DEFAULT_ALGORITHM });
+        }
     return pairs_finish(pairs);
 }
 
@@ -181,14 +222,18 @@ double pairs_gain(const struct pairs *pairs, const bool *mask)
     return masked_mean(pairs->cell_gains, pairs->cell_count, mask, NULL);
 }
 
+double pairs_round_gain(const struct pairs *pairs, size_t round, const bool *mask)
+{
+    return masked_mean(&pairs->gains[round * pairs->cell_count], pairs->cell_count, mask, NULL);
+}
+
 struct estimate pairs_estimate(const struct pairs *pairs, const bool *mask, double error_rate)
 {
     struct estimate estimate = { .cells = mask_count(pairs, mask), .best_round = NAN };
     double *means = xcalloc(pairs->rounds, sizeof *means);
 
     for (size_t round = 0; round < pairs->rounds; round++) {
-        const double mean =
-            masked_mean(&pairs->gains[round * pairs->cell_count], pairs->cell_count, mask, NULL);
+        const double mean = pairs_round_gain(pairs, round, mask);
 
         if (!isnan(mean))
             means[estimate.rounds++] = mean;

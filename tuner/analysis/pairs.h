@@ -21,11 +21,23 @@ struct pairs {
  * Free with pairs_clear(). */
 struct pairs pairs_between(const struct results *results, const struct target *target, enum stage stage,
                            size_t reference, size_t candidate, size_t most_rounds);
-/* Pairs each usable launch of the default with the one before it in its allocation: pure noise. */
-struct pairs pairs_of_default(const struct results *results, const struct target *target);
-/* Pairs an algorithm with the library's own choice, within each algorithms launch of `candidate`. */
+/* Pairs each usable launch of a candidate with the one before it in its allocation: pure noise. */
+struct pairs pairs_of_repeats(const struct results *results, const struct target *target, enum stage stage,
+                              size_t candidate);
+/* Pairs an algorithm with the library's own choice, within each algorithms round of `candidate`. `singly`
+ * leaves out the launches that forced algorithms for other collectives too. */
 struct pairs pairs_within(const struct results *results, const struct target *target, size_t candidate,
-                          uint32_t algorithm);
+                          uint32_t algorithm, bool singly);
+
+struct entrant {
+    const struct target *target;
+    size_t candidate;
+};
+
+/* Pairs two libraries of one shape in the rounds in which they took turns. */
+struct pairs pairs_across(const struct results *results, struct entrant reference, struct entrant other);
+/* Brings `cell_gains` up to date after a change to `gains`. */
+void pairs_summarise(struct pairs *pairs);
 void pairs_clear(struct pairs *pairs);
 
 /* A mask has a flag for each cell, and NULL stands for all cells. The caller frees one. */
@@ -39,6 +51,9 @@ size_t mask_count(const struct pairs *pairs, const bool *mask);
 
 /* The mean of the cells' gains; NAN if there are none. */
 double pairs_gain(const struct pairs *pairs, const bool *mask);
+
+/* The same within one round. */
+double pairs_round_gain(const struct pairs *pairs, size_t round, const bool *mask);
 
 struct estimate {
     struct interval gain; /* of the rounds' means over the cells */

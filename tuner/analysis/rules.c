@@ -71,7 +71,7 @@ static void table_fill(const struct results *results, const struct target *targe
         while (algorithm < results->algorithms.count &&
                strcmp(results->algorithms.items[algorithm], table->choices.items[row]->name) != 0)
             algorithm++;
-        struct pairs pairs = pairs_within(results, target, candidate, algorithm);
+        struct pairs pairs = pairs_within(results, target, candidate, algorithm, true);
         for (size_t at = 0; at < table->sizes.count; at++)
             table->gains[row * table->sizes.count + at] =
                 cautious_gain(&pairs, collective, table->sizes.items[at]);

@@ -87,13 +87,26 @@ int selection_make(const struct results *results, const struct wanted *wanted, s
     ARRAY_FOREACH (struct target *const, target, results->targets)
         if (library_matches(*target, wanted) && shape_matches(&(*target)->shape, &wanted->shape))
             *ARRAY_APPEND(selection->advice) = advice_derive(results, *target);
-    return selection->advice.count ? 0 : nearest_select(results, wanted, selection, err);
+    if (!selection->advice.count && nearest_select(results, wanted, selection, err))
+        return -1;
+    const struct advice *advice = selection->advice.items;
+    for (size_t first = 0, end = 0; first < selection->advice.count; first = end) {
+        while (end < selection->advice.count &&
+               !shape_compare(&advice[first].target->shape, &advice[end].target->shape))
+            end++;
+        if (end - first > 1)
+            *ARRAY_APPEND(selection->choices) = library_choice_make(results, &advice[first], end - first);
+    }
+    return 0;
 }
 
 void selection_clear(struct selection *selection)
 {
     ARRAY_FOREACH (struct advice, advice, selection->advice)
         advice_clear(advice);
+    ARRAY_FOREACH (struct library_choice, choice, selection->choices)
+        library_choice_clear(choice);
+    free(selection->choices.items);
     free(selection->advice.items);
     free(selection->tuning_directory);
     strlist_clear(&selection->notes);

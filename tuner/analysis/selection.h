@@ -3,6 +3,7 @@
 #define TUNER_ANALYSIS_SELECTION_H
 
 #include "tuner/analysis/advice.h"
+#include "tuner/analysis/library_choice.h"
 
 /* NULL and ANY_COUNT match anything. */
 enum { ANY_COUNT = -1 };
@@ -15,6 +16,7 @@ struct wanted {
 struct selection {
     const struct results *results; /* borrowed */
     ARRAY_OF(struct advice) advice;
+    ARRAY_OF(struct library_choice) choices; /* for each shape with several libraries */
     char *tuning_directory;
     struct strlist notes; /* on the sweep as a whole */
 };

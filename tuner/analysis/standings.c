@@ -149,7 +149,7 @@ struct standings standings_compute(const struct results *results, const struct t
 {
     struct standings standings = { .items = xcalloc(target->candidates.count, sizeof *standings.items),
                                    .count = target->candidates.count };
-    struct pairs noise = pairs_of_default(results, target);
+    struct pairs noise = pairs_of_repeats(results, target, STAGE_RACE, DEFAULT_CANDIDATE);
 
     statuses_gather(target, standings.items);
     for (size_t i = 0; i < standings.count; i++) {

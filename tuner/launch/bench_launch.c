@@ -50,7 +50,7 @@ static void workload_arguments(const struct workload *workload, struct strlist *
     strlist_addf(argv, "--seed=%d", 1 + (int)(random_next(&mixer) % INT_MAX));
     if (*rewritten)
         strlist_addf(argv, "--rewritten-sizes=%s", rewritten);
-    if (*algorithms)
+    if (*algorithms && !workload->forces)
         strlist_addf(argv, "--algorithms=%s", algorithms);
     free(sizes);
     free(rewritten);
@@ -116,12 +116,12 @@ int bench_launch(const struct bench_request *request, struct results *results, s
     char *output_path = xformat("%s/output-%u", request->scratch, ++serial);
     char *step_path = xformat("%s/step-%u", request->scratch, serial),
          *log_path = xformat("%s/log", request->scratch);
-    struct strlist argv = { 0 }, environment = { 0 };
+    struct strlist argv = { 0 };
     struct watch watch = { step_path, request->stall_s,
                            FINALIZE_GRACE_S + FINALIZE_GRACE_PER_RANK_S * shape_ranks(request->shape), NULL,
                            monotonic_seconds() };
     const struct process process = { &argv,
-                                     &environment,
+                                     &result->environment,
                                      open(log_path, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600),
                                      request->timeout_s,
                                      has_stalled,
@@ -129,9 +129,11 @@ int bench_launch(const struct bench_request *request, struct results *results, s
     struct process_result ended = { 0 };
 
     command_build(request, output_path, step_path, &argv);
-    bench_environment(request->environment, request->recipe, request->tuning_directory, &environment);
-    if (request->log_ucx)
-        ucx_log_enable(&environment);
+    bench_environment(request->environment, request->recipe, request->tuning_directory, &result->environment);
+    if (request->logs)
+        ucx_log_enable(&result->environment);
+    if (request->logs && request->family && request->family->enable_log)
+        request->family->enable_log(&result->environment);
     const int rc = process.output_fd < 0 ? fail_errno(err, "cannot write %s", log_path)
                                          : process_run(&process, &ended, err);
     if (!rc) {
@@ -152,7 +154,7 @@ int bench_launch(const struct bench_request *request, struct results *results, s
     free(step_path);
     free(log_path);
     strlist_clear(&argv);
-    strlist_clear(&environment);
+
     return rc;
 }
 
@@ -160,6 +162,7 @@ void bench_result_clear(struct bench_result *result)
 {
     bench_output_clear(&result->output);
     strlist_clear(&result->last_step);
+    strlist_clear(&result->environment);
     free(result->log);
     result->log = NULL;
 }

@@ -5,6 +5,7 @@
 #include "tuner/launch/bench_output.h"
 #include "tuner/launch/runner.h"
 #include "tuner/launch/toolchain.h"
+#include "tuner/mpi/family.h"
 
 /* Everything is borrowed. */
 struct bench_request {
@@ -16,13 +17,15 @@ struct bench_request {
     const struct workload *workload; /* NULL for a survey, which times nothing */
     const char *scratch;             /* a directory that the ranks can write to */
     const char *tuning_directory;
-    bool log_ucx;
+    bool logs;                       /* asks UCX and the library to say what they chose */
+    const struct mpi_family *family; /* NULL while it is unknown */
     double timeout_s;
     double stall_s; /* the longest that one step may take; INFINITY for no limit */
 };
 
 struct bench_result {
     struct bench_output output;
+    struct strlist environment;
     char *log;
     bool ended_cleanly; /* the launcher exited by itself, with status 0 */
     /* What was being measured when it failed: a benchmark, a size and an algorithm or "-". Empty if unknown.

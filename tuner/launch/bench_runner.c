@@ -5,6 +5,7 @@
 #include "tuner/launch/ucx_log.h"
 #include "tuner/store/directory.h"
 
+#include "tuner/launch/attribution.h"
 #include "tuner/launch/slurm.h"
 #include "tuner/plan/environment.h"
 #include "tuner/plan/job_options.h"
@@ -73,6 +74,8 @@ static int recipe_make(struct runner *base, const struct candidate *candidate, s
     if (workplace->allocation->job)
         job_describe(runner, recipe);
     variables_describe(runner, candidate, recipe);
+    if (runner->family && runner->family->complete)
+        runner->family->complete(&runner->library, candidate, recipe);
     strlist_add(&recipe->launch,
                 runner->launcher == &srun_launcher ? "srun" : runner->toolchain->launcher_program);
     if (runner->launcher->describe(&request, recipe, err) ||
@@ -85,7 +88,7 @@ static int recipe_make(struct runner *base, const struct candidate *candidate, s
     return tuning_files_store(workplace->tuning_directory, recipe, err);
 }
 
-static int launch_make(const struct bench_runner *runner, const struct trial *trial, bool log_ucx,
+static int launch_make(const struct bench_runner *runner, const struct trial *trial, bool logs,
                        struct bench_result *result, struct launch *launch, struct error *err)
 {
     const struct workplace *workplace = runner->workplace;
@@ -100,7 +103,8 @@ static int launch_make(const struct bench_runner *runner, const struct trial *tr
                                            .workload = trial->workload,
                                            .scratch = workplace->scratch,
                                            .tuning_directory = workplace->tuning_directory,
-                                           .log_ucx = log_ucx,
+                                           .logs = logs,
+                                           .family = runner->family,
                                            .timeout_s = timeout_s > 0 ? timeout_s : DEFAULT_TIMEOUT_S,
                                            .stall_s = timeout_s > 0 ? INFINITY : stall_s };
     struct error misplaced;
@@ -158,35 +162,6 @@ static int surroundings_check(struct bench_runner *runner, struct error *err)
     return failed ? -1 : 0;
 }
 
-/* Blames a crash or a hang on the algorithm that was running, so that the others keep their timings. */
-static void algorithm_blame(struct results *results, const struct strlist *step, struct launch *launch)
-{
-    if (step->count < 3 || !strcmp(step->items[2], "-"))
-        return;
-    const struct cell cell = { .benchmark = step->items[0],
-                               .parameters = "",
-                               .bytes = strtoull(step->items[1], NULL, 10) };
-    const struct gap gap = { cells_intern(&results->cells, &cell),
-                             results_intern(&results->algorithms, step->items[2]), launch->status,
-                             launch->detail };
-    *ARRAY_APPEND(launch->gaps) = gap;
-    launch->status = STATUS_OK;
-    launch->detail = NULL;
-}
-
-static void gaps_judge(const struct results *results, struct launch *launch)
-{
-    ARRAY_FOREACH (const struct gap, gap, launch->gaps) {
-        const struct cell *cell = &results->cells.items[gap->cell];
-        char *detail =
-            xformat("in %s at %s: %s", cell->benchmark, bytes_format(cell->bytes).text, gap->detail);
-
-        if (gap->algorithm == DEFAULT_ALGORITHM && status_is_fault(gap->status))
-            launch_worsen(launch, gap->status, detail);
-        free(detail);
-    }
-}
-
 static void library_judge(const struct bench_runner *runner, const cJSON *run, struct launch *launch)
 {
     const char *file = json_text(run, "library_file");
@@ -199,35 +174,42 @@ static void library_judge(const struct bench_runner *runner, const cJSON *run, s
     free(detail);
 }
 
-static bool sets_ucx_variable(const struct candidate *candidate)
+struct observation bench_runner_observe(const struct bench_runner *runner, const struct recipe *recipe,
+                                        const struct bench_result *result, bool logged)
 {
-    ARRAY_FOREACH (const struct setting, setting, *candidate)
-        if (is_ucx_variable(setting))
-            return true;
-    return false;
+    return (struct observation){ .launch = { &runner->library, &runner->shape, &result->environment,
+                                             result->output.run, result->output.variables,
+                                             logged ? result->log : NULL },
+                                 .family = runner->family,
+                                 .recipe = recipe,
+                                 .tuning_directory = runner->workplace->tuning_directory,
+                                 .output = &result->output };
 }
 
 static int trial_run(struct runner *base, const struct trial *trial, struct launch *launch, struct error *err)
 {
     struct bench_runner *runner = (struct bench_runner *)base;
-    const bool log_ucx = trial->is_first && sets_ucx_variable(trial->candidate);
+    const bool forces = trial->workload->forces && trial->workload->algorithms.count;
+    const bool logs = trial->is_first && candidate_find(trial->candidate, KNOB_VARIABLE, NULL);
     struct bench_result result = { 0 };
-    int rc = launch_make(runner, trial, log_ucx, &result, launch, err);
+    int rc = launch_make(runner, trial, logs, &result, launch, err);
 
-    if (!rc && status_is_fault(launch->status)) {
+    if (!rc && status_is_fault(launch->status))
         rc = surroundings_check(runner, err);
-        algorithm_blame(runner->workplace->results, &result.last_step, launch);
-    } else if (!rc && launch->status == STATUS_OK) {
-        const struct observation seen = { &runner->shape, runner->family,
-                                          trial->recipe,  runner->workplace->tuning_directory,
-                                          &result.output, log_ucx ? result.log : NULL };
+    else if (!rc && launch->status == STATUS_OK) {
+        const struct observation seen = bench_runner_observe(runner, trial->recipe, &result, logs);
 
         library_judge(runner, result.output.run, launch);
         checks_make(&seen, trial->candidate, launch);
         launch->placement = layout_digest(&result.output.layout);
         layout_describe(&result.output.layout, trial->is_first ? MOST_RANKS_STORED : 0, &launch->ranks);
     }
-    gaps_judge(runner->workplace->results, launch);
+    if (forces)
+        attribute_to_forced(runner->workplace->results, &trial->workload->algorithms, &result.last_step,
+                            launch);
+    else if (status_is_fault(launch->status))
+        attribute_to_switched(runner->workplace->results, &result.last_step, launch);
+    attribute_the_rest(runner->workplace->results, launch);
     bench_result_clear(&result);
     return rc;
 }

@@ -4,6 +4,7 @@
 
 #include "tuner/launch/allocation.h"
 #include "tuner/launch/bench_launch.h"
+#include "tuner/launch/checks.h"
 #include "tuner/mpi/family.h"
 #include "tuner/topology/transports.h"
 
@@ -42,5 +43,8 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err);
 /* The default, timing nothing. Fails, with the cause, if it does not work. */
 int bench_runner_probe(struct bench_runner *runner, struct bench_result *result, double *seconds,
                        struct error *err);
+/* For checks_make(). It borrows from the arguments. */
+struct observation bench_runner_observe(const struct bench_runner *runner, const struct recipe *recipe,
+                                        const struct bench_result *result, bool logged);
 
 #endif

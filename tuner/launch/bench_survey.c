@@ -12,24 +12,29 @@
 #include <string.h>
 #include <time.h>
 
-enum { UCX_INFO_TIMEOUT_S = 120 };
+enum { TOOL_TIMEOUT_S = 120 };
 
-/* The ucx_info of the UCX that the ranks loaded, since another build may have other transports. */
-static char *ucx_info_find(const char *ucx_file, const struct strlist *environment)
+/* That of the installation which `library_file` belongs to comes first, since another build may differ. */
+static char *tool_find(const char *name, const char *library_file, const struct strlist *environment)
 {
     const char *libraries = NULL;
     char *found = NULL;
 
-    for (const char *at = ucx_file; at && (at = strstr(at, "/lib")) && strchr(at + 1, '/'); at++)
+    for (const char *at = library_file; at && (at = strstr(at, "/lib")) && strchr(at + 1, '/'); at++)
         libraries = at;
     if (libraries) {
-        char *beside = xformat("%.*s/bin/ucx_info", (int)(libraries - ucx_file), ucx_file);
+        char *beside = xformat("%.*s/bin/%s", (int)(libraries - library_file), library_file, name);
 
         found = program_find(beside, NULL);
         free(beside);
     }
-    if (!found)
-        found = program_find("ucx_info", environment);
+    return found ? found : program_find(name, environment);
+}
+
+static char *ucx_info_find(const char *ucx_file, const struct strlist *environment)
+{
+    char *found = tool_find("ucx_info", ucx_file, environment);
+
     return found || !*MPITUNER_UCX_INFO ? found : program_find(MPITUNER_UCX_INFO, NULL);
 }
 
@@ -46,7 +51,7 @@ static void transports_survey(struct bench_runner *runner)
     allocation_reach(runner->workplace->allocation, 1, &argv, &environment);
     strlist_take(&argv, program);
     strlist_add(&argv, "-d");
-    if (!process_capture(&argv, &environment, UCX_INFO_TIMEOUT_S, &text, NULL, &unlisted))
+    if (!process_capture(&argv, &environment, TOOL_TIMEOUT_S, &text, NULL, &unlisted))
         transports_parse(text, &runner->transports);
     ARRAY_FOREACH (const struct transport, transport, runner->transports)
         strlist_add(&runner->survey.transports, transport->name);
@@ -96,8 +101,8 @@ static void nodes_survey(struct bench_runner *runner)
 /* The plan's fixed variables can be misspelt like any other. */
 static void fixed_variables_check(struct bench_runner *runner)
 {
-    const struct observation seen = { &runner->shape,        runner->family,   &runner->survey.recipe, "",
-                                      &runner->found.output, runner->found.log };
+    const struct observation seen =
+        bench_runner_observe(runner, &runner->survey.recipe, &runner->found, true);
     struct launch launch = { 0 };
 
     checks_make(&seen, &runner->workplace->plan->env, &launch);
@@ -106,6 +111,22 @@ static void fixed_variables_check(struct bench_runner *runner)
             strlist_addf(&runner->survey.warnings, "the plan's %s has no effect: %s", check->setting.name,
                          check->evidence);
     launch_clear(&launch);
+}
+
+static char *tool_ask(const struct mpi_library *library, const char *const *words)
+{
+    char *program = tool_find(words[0], library->file, library->environment), *output = NULL;
+    struct strlist argv = { 0 };
+    struct error silent;
+
+    if (!program)
+        return NULL;
+    strlist_take(&argv, program);
+    while (*++words)
+        strlist_add(&argv, *words);
+    process_capture(&argv, library->environment, TOOL_TIMEOUT_S, &output, NULL, &silent);
+    strlist_clear(&argv);
+    return output;
 }
 
 static int launcher_try(struct bench_runner *runner, const struct launcher *launcher, const char *plugin,
@@ -171,8 +192,12 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
         return -1;
     const cJSON *run = runner->found.output.run;
     bench_environment(&runner->base_environment, &survey->recipe, "", &runner->environment);
-    runner->library = (struct mpi_library){ json_text(run, "library"), json_text(run, "library_file"),
-                                            &runner->environment };
+    runner->library = (struct mpi_library){ json_text(run, "library"),
+                                            json_text(run, "library_file"),
+                                            &runner->environment,
+                                            run,
+                                            tool_ask,
+                                            runner->workplace->plan->assume_commutative };
     runner->family = mpi_family_find(runner->library.version_text, &survey->library);
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
     survey->date = xstrdup(date);
@@ -183,6 +208,8 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
     variables_survey(runner, &survey->variables);
     nodes_survey(runner);
     fixed_variables_check(runner);
+    if (runner->family->list_algorithms)
+        runner->family->list_algorithms(&runner->library, &runner->found.output.algorithms);
     if (survey->ucx)
         transports_survey(runner);
     return process_interrupted() ? fail(err, "interrupted") : 0;

@@ -17,6 +17,12 @@ static bool ranks_saw(const struct observation *seen, const char *name, const ch
     return cJSON_IsTrue(json_get(report, "ranks_agree")) && same_text(json_text(report, "value"), value);
 }
 
+static enum status family_judge(const struct observation *seen, const struct setting *setting,
+                                char **evidence)
+{
+    return seen->family->judge ? seen->family->judge(&seen->launch, setting, evidence) : STATUS_OK;
+}
+
 /* Leaves `evidence` alone if this launch cannot tell. */
 static enum status variable_judge(const struct observation *seen, const struct setting *setting,
                                   char **evidence)
@@ -26,10 +32,15 @@ static enum status variable_judge(const struct observation *seen, const struct s
                        "not every rank saw this value: the launcher or the wrapper changed it", evidence);
     if (!setting->value)
         return verdict(STATUS_OK, "no rank saw it", evidence);
+    const enum status own = family_judge(seen, setting, evidence);
+    if (*evidence)
+        return own;
     if (is_ucx_variable(setting) && !json_text(seen->output->run, "ucx"))
         return verdict(STATUS_IGNORED, "the ranks did not load UCX", evidence);
     if (is_ucx_variable(setting))
-        return seen->ucx_log ? ucx_log_judge(seen->ucx_log, setting, evidence) : STATUS_OK;
+        return seen->launch.log ? ucx_log_judge(seen->launch.log, setting, evidence) : STATUS_OK;
+    if (seen->family->enable_log && !seen->launch.log) /* the candidate's first launch has told more */
+        return STATUS_OK;
     if (cJSON_IsTrue(json_get(json_get(seen->output->variables, setting->name), "control")))
         return verdict(STATUS_OK, "the library lists it among its control variables, and every rank saw it",
                        evidence);
@@ -76,13 +87,15 @@ void checks_make(const struct observation *seen, const struct candidate *candida
             check.status = layout_judge_distribution(layout, &placement, &check.evidence);
             break;
         case KNOB_BIND:
-            check.status = layout_judge_binding(layout, &placement, seen->shape, &check.evidence);
+            check.status = layout_judge_binding(layout, &placement, seen->launch.shape, &check.evidence);
             break;
         case KNOB_VARIABLE:
             check.status = variable_judge(seen, setting, &check.evidence);
             break;
         case KNOB_ALGORITHM:
-            check.status = rule_judge(seen, &check.evidence);
+            check.status = family_judge(seen, setting, &check.evidence);
+            if (!check.evidence)
+                check.status = rule_judge(seen, &check.evidence);
             break;
         }
         if (!check.evidence)

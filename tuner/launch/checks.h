@@ -7,12 +7,11 @@
 
 /* A launch that ran to its end. Everything is borrowed. */
 struct observation {
-    const struct shape *shape;
+    struct mpi_launch launch;
     const struct mpi_family *family;
     const struct recipe *recipe;
     const char *tuning_directory;
     const struct bench_output *output;
-    const char *ucx_log; /* NULL unless UCX was asked to log */
 };
 
 /* Adds a check to `launch` for each setting that the observation can speak for. */

@@ -10,6 +10,7 @@ struct workload {
     struct sizes sizes;
     struct sizes rewritten_sizes; /* measured with the send buffers rewritten before each call */
     struct strlist algorithms;    /* "allreduce:ring", to be switched within the launch */
+    bool forces;                  /* instead, each holds for the whole launch; at most one for a collective */
     double cell_time_s;
 };
 

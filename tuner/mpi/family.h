@@ -8,6 +8,8 @@
 #include "tuner/plan/recipe.h"
 #include "tuner/plan/shape.h"
 
+#include "common/json.h"
+#include "common/status.h"
 #include <stdbool.h>
 
 /* A library as the benchmark's ranks found it. Everything is borrowed. */
@@ -15,6 +17,11 @@ struct mpi_library {
     const char *version_text;          /* from MPI_Get_library_version */
     const char *file;                  /* the shared object that was loaded; NULL if linked statically */
     const struct strlist *environment; /* what a launch of the default gets */
+    const cJSON *run;                  /* the benchmark's "run" record, from that launch */
+    /* Runs one of the library's tools, and gives its output for the caller to free; or NULL. `words` ends in
+     * NULL. */
+    char *(*ask)(const struct mpi_library *library, const char *const *words);
+    bool assumes_commutative; /* the plan allows algorithms that other operations would break */
 };
 
 /* How a rule for an algorithm can be handed out. */
@@ -23,6 +30,16 @@ struct rule_terms {
     bool by_size;        /* false: it would hold for every message size */
     /* With by_size, the largest size at which a rule can start or end. NO_UPPER_SIZE is always an end. */
     size_t largest_bound_bytes;
+};
+
+/* One launch that ran to its end. Everything is borrowed. */
+struct mpi_launch {
+    const struct mpi_library *library;
+    const struct shape *shape;
+    const struct strlist *environment;
+    const cJSON *run;       /* the benchmark's "run" record */
+    const cJSON *variables; /* its "variable" records, by name */
+    const char *log;        /* what it printed after enable_log(); NULL unless it is a candidate's first */
 };
 
 struct mpi_family {
@@ -34,6 +51,21 @@ struct mpi_family {
     /* Whether the library has a control variable for every valid name that starts like this one, so that
      * one which MPI_T does not know is misspelt. */
     bool (*lists_variable)(const char *name);
+    /* Each of the next four may be NULL. */
+    /* Adds NAME=VALUE for each variable that a plan without "vary" should try. */
+    void (*offer)(const struct mpi_library *library, const struct shape *shape, struct strlist *settings);
+    /* Adds to `recipe` what the candidate's variables need in order to act. */
+    void (*complete)(const struct mpi_library *library, const struct candidate *candidate,
+                     struct recipe *recipe);
+    /* Makes the library print, at its start, what judge() reads. */
+    void (*enable_log)(struct strlist *environment);
+    /* Has the first word on whether a variable or a rule applied. It sets `evidence`, for the caller to free,
+     * or leaves it NULL to let the general checks decide. */
+    enum status (*judge)(const struct mpi_launch *launch, const struct setting *setting, char **evidence);
+
+    /* For a library that cannot switch algorithms within a launch: adds "allreduce:ring" for each algorithm.
+     * Otherwise NULL, and the benchmark lists them. */
+    void (*list_algorithms)(const struct mpi_library *library, struct strlist *algorithms);
     /* The next two are NULL for a family whose algorithms cannot be chosen. */
     struct rule_terms (*rule_terms)(const struct mpi_library *library, const struct shape *shape,
                                     const char *collective, const char *algorithm);

@@ -49,6 +49,11 @@ static void vary_describe(const struct plan *plan, struct strlist *words)
         strlist_add(words, plan->vary.all_algorithms ? "all algorithms" : "no algorithms");
 }
 
+static void commutative_describe(const struct plan *plan, struct strlist *words)
+{
+    strlist_add(words, plan->assume_commutative ? "true" : "false");
+}
+
 static void env_describe(const struct plan *plan, struct strlist *words)
 {
     ARRAY_FOREACH (const struct setting, setting, plan->env)
@@ -92,6 +97,7 @@ int plan_check_continues(const struct plan *earlier, const struct plan *plan, st
         { "benchmarks", benchmarks_describe },
         { "sizes", sizes_describe },
         { "vary", vary_describe },
+        { "assume_commutative", commutative_describe },
         { "env", env_describe },
         { "wrapper", wrapper_describe },
     };

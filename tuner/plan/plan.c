@@ -70,6 +70,7 @@ static const struct field_spec plan_fields[] = {
     { "benchmarks", benchmarks_read, offsetof(struct plan, benchmarks) },
     { "sizes", field_sizes, offsetof(struct plan, sizes) },
     { "vary", vary_read, offsetof(struct plan, vary) },
+    { "assume_commutative", field_flag, offsetof(struct plan, assume_commutative) },
     { "env", fixed_variables_read, offsetof(struct plan, env) },
     { "wrapper", field_words, offsetof(struct plan, wrapper) },
     { "budget", field_duration, offsetof(struct plan, budget_s) },

@@ -56,6 +56,7 @@ struct plan {
     struct strlist benchmarks;
     struct sizes sizes;
     struct plan_vary vary;
+    bool assume_commutative;
     struct candidate env; /* variables of every launch */
     struct strlist wrapper;
     double budget_s;

@@ -59,6 +59,7 @@ void recipe_clear(struct recipe *recipe)
     strlist_clear(&recipe->sbatch);
     strlist_clear(&recipe->launch);
     strlist_clear(&recipe->wrapper);
+    strlist_clear(&recipe->cautions);
     *recipe = (struct recipe){ 0 };
 }
 
@@ -73,6 +74,8 @@ cJSON *recipe_to_json(const struct recipe *recipe)
         json_add_text(variable->names_file ? files : env, variable->name, variable->value);
     cJSON_AddItemToObject(object, "launch", json_from_strings(&recipe->launch));
     cJSON_AddItemToObject(object, "wrapper", json_from_strings(&recipe->wrapper));
+    if (recipe->cautions.count)
+        cJSON_AddItemToObject(object, "cautions", json_from_strings(&recipe->cautions));
     return object;
 }
 
@@ -99,8 +102,9 @@ bool recipe_from_json(const cJSON *object, struct recipe *recipe)
     json_read_strings(json_get(object, "sbatch"), &recipe->sbatch);
     json_read_strings(json_get(object, "launch"), &recipe->launch);
     json_read_strings(json_get(object, "wrapper"), &recipe->wrapper);
+    json_read_strings(json_get(object, "cautions"), &recipe->cautions);
     return cJSON_IsObject(object) && JSON_KEYS_FIT(object, JSON_TEXT, "setup") &&
-           JSON_KEYS_FIT(object, JSON_TEXTS, "sbatch", "launch", "wrapper") &&
+           JSON_KEYS_FIT(object, JSON_TEXTS, "sbatch", "launch", "wrapper", "cautions") &&
            JSON_KEYS_FIT(object, JSON_OBJECT, "env", "files") &&
            variables_read(json_get(object, "env"), false, recipe) &&
            variables_read(json_get(object, "files"), true, recipe);

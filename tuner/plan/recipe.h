@@ -21,6 +21,7 @@ struct recipe {
     ARRAY_OF(struct recipe_variable) variables;
     struct strlist launch;
     struct strlist wrapper;
+    struct strlist cautions; /* that whoever follows it must know */
 };
 
 /* Replaces any earlier value. A NULL `value` unsets the variable. */

@@ -46,20 +46,26 @@ static void effects_add(cJSON *object, const char *key, const struct effects *ef
     }
 }
 
+/* Returns the object that it adds. */
+static cJSON *estimate_add(cJSON *object, const struct estimate *estimate)
+{
+    cJSON *speedup = cJSON_AddObjectToObject(object, "speedup");
+
+    figure_add(speedup, "median", exp(estimate->gain.median));
+    figure_add(speedup, "low", exp(estimate->gain.low));
+    figure_add(speedup, "high", exp(estimate->gain.high));
+    cJSON_AddNumberToObject(speedup, "cells", (double)estimate->cells);
+    figure_add(speedup, "confidence", CONFIDENCE);
+    cJSON_AddNumberToObject(speedup, "rounds", (double)estimate->rounds);
+    return speedup;
+}
+
 static void speedup_add(cJSON *object, const struct advice *advice)
 {
-    if (advice->verdict != VERDICT_CHANGE) {
+    if (advice->verdict == VERDICT_CHANGE)
+        figure_add(estimate_add(object, &advice->gain), "all_cells", advice->overall_speedup);
+    else
         cJSON_AddNullToObject(object, "speedup");
-        return;
-    }
-    cJSON *speedup = cJSON_AddObjectToObject(object, "speedup");
-    figure_add(speedup, "median", exp(advice->gain.gain.median));
-    figure_add(speedup, "low", exp(advice->gain.gain.low));
-    figure_add(speedup, "high", exp(advice->gain.gain.high));
-    cJSON_AddNumberToObject(speedup, "cells", (double)advice->gain.cells);
-    figure_add(speedup, "confidence", CONFIDENCE);
-    cJSON_AddNumberToObject(speedup, "rounds", (double)advice->gain.rounds);
-    figure_add(speedup, "all_cells", advice->overall_speedup);
 }
 
 static void settings_add(cJSON *object, const struct advice *advice)
@@ -123,6 +129,22 @@ static void advice_add(cJSON *object, const struct advice *advice, const char *t
     cJSON_AddItemToObject(object, "notes", json_from_strings(&advice->notes));
 }
 
+static void choice_add(cJSON *object, const struct library_choice *choice)
+{
+    shape_write(&choice->shape, object);
+    json_add_text(object, "leader", choice->leader);
+    cJSON *others = cJSON_AddArrayToObject(object, "others");
+    ARRAY_FOREACH (const struct rival, rival, choice->rivals) {
+        cJSON *item = json_append_object(others);
+
+        json_add_text(item, "mpi", rival->mpi);
+        cJSON_AddBoolToObject(item, "tie", !rival->is_behind);
+        estimate_add(item, &rival->estimate);
+        effects_add(item, "faster", &rival->faster);
+        effects_add(item, "slower", &rival->slower);
+    }
+}
+
 int advice_write_json(const struct selection *selection, FILE *out, struct error *err)
 {
     cJSON *root = checked(cJSON_CreateObject());
@@ -132,6 +154,9 @@ int advice_write_json(const struct selection *selection, FILE *out, struct error
     cJSON *recommendations = cJSON_AddArrayToObject(root, "recommendations");
     ARRAY_FOREACH (const struct advice, advice, selection->advice)
         advice_add(json_append_object(recommendations), advice, selection->tuning_directory);
+    cJSON *libraries = cJSON_AddArrayToObject(root, "libraries");
+    ARRAY_FOREACH (const struct library_choice, choice, selection->choices)
+        choice_add(json_append_object(libraries), choice);
     cJSON_AddItemToObject(root, "notes", json_from_strings(&selection->notes));
     json_write_indented(root, out);
     return 0;

@@ -178,6 +178,31 @@ static void one_write(const struct advice *advice, const char *tuning_directory,
     free(summary);
 }
 
+static void choice_write(const struct library_choice *choice, FILE *out)
+{
+    fprintf(out, "\n\nWhich library on %s\n\n", shape_format(&choice->shape).text);
+    if (!choice->leader) {
+        fputs("Not known yet: fewer than two libraries have finished and taken their turns.\n", out);
+        return;
+    }
+    const struct rival *next = choice->rivals.items;
+    prose_print(out, 0,
+                "%s %s over everything measured. Against it, each with its advice, in %zu rounds of launches "
+                "in turn:",
+                choice->leader, next->is_behind ? "is the fastest" : "leads, but not clearly,",
+                next->estimate.rounds);
+    ARRAY_FOREACH (const struct rival, rival, choice->rivals) {
+        const struct interval *gain = &rival->estimate.gain;
+        char *faster = effects_text(&rival->faster), *slower = effects_text(&rival->slower);
+
+        prose_print(out, 4, "  %s: %.2fx (%.2fx to %.2fx)%s%s%s%s%s", rival->mpi, exp(gain->median),
+                    exp(gain->low), exp(gain->high), rival->is_behind ? "" : ", a tie",
+                    *faster ? "; choose it for " : "", faster, *slower ? "; slower for " : "", slower);
+        free(faster);
+        free(slower);
+    }
+}
+
 int advice_write_text(const struct selection *selection, FILE *out, struct error *err)
 {
     (void)err;
@@ -185,6 +210,8 @@ int advice_write_text(const struct selection *selection, FILE *out, struct error
         fputs(advice == selection->advice.items ? "" : "\n\n", out);
         one_write(advice, selection->tuning_directory, out);
     }
+    ARRAY_FOREACH (const struct library_choice, choice, selection->choices)
+        choice_write(choice, out);
     for (size_t i = 0; i < selection->notes.count; i++) {
         fputs(i ? "" : "\n", out);
         prose_print(out, 6, "Note: %s.", selection->notes.items[i]);

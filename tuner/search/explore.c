@@ -5,6 +5,7 @@
 #include "tuner/search/round.h"
 #include "tuner/search/schedule.h"
 
+#include "tuner/search/screening.h"
 #include <math.h>
 
 enum { MOST_LOST_LAUNCHES = 2 };
@@ -115,6 +116,8 @@ int algorithms_run(struct search *search, struct error *err)
 {
     const struct target *target = search->target;
 
+    if (search->space->forces_algorithms)
+        return screening_run(search, leader_find(search), err);
     for (size_t leader = leader_find(search); algorithms_want_launch(search, leader);) {
         if (round_run_alone(search, STAGE_ALGORITHMS, leader, err))
             return -1;

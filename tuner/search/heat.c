@@ -238,6 +238,15 @@ static void enter_combinations(struct chooser *chooser)
     ARRAY_FOREACH (const struct ranked, partner, partners)
         enter_combination(chooser, &chooser->target->candidates.items[chooser->leader],
                           &settings[partner->index]);
+    /* What the library bypasses by default may act under the leader, as UCX_TLS does once UCX is chosen. */
+    ARRAY_FOREACH (struct setting, setting, chooser->space->settings) {
+        const struct standing *alone = standing_alone(chooser, setting);
+        const struct candidate *leader = &chooser->target->candidates.items[chooser->leader];
+
+        if (alone && alone->status == STATUS_IGNORED && setting->knob == KNOB_VARIABLE &&
+            candidate_find(leader, KNOB_VARIABLE, NULL))
+            enter_combination(chooser, leader, setting);
+    }
     for (size_t second = 1; second < partners.count && chooser->heat.count < chooser->room; second++)
         for (size_t first = 0; first < second; first++) {
             struct setting *a = &settings[partners.items[first].index],

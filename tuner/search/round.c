@@ -43,29 +43,57 @@ static void faults_report(const struct search *search, const struct candidate *c
         }
 }
 
-static int launch_measure(struct search *search, const struct candidate *candidate, struct launch *launch,
-                          struct error *err)
+/* A proposal is launched by its stored recipe, which is the one that the advice prints. */
+static const struct recipe *stored_recipe(const struct target *target, const struct launch *launch)
 {
-    const struct target *target = search->target;
-    const struct proposal *proposal =
-        stage_confirms(launch->stage) ? &target->proposals.items[target->proposals.count - 1] : NULL;
-    const bool is_proposed = proposal && proposal->candidate == launch->candidate;
-    struct workload workload = schedule_workload(search, launch->stage);
-    struct recipe recipe = { 0 };
-    struct trial trial = { candidate, is_proposed ? &proposal->recipe : &recipe, &workload, !is_proposed,
-                           schedule_launch_seconds(search, launch->stage) };
-    int rc = is_proposed ? 0 : search->runner->recipe(search->runner, candidate, &recipe, err);
+    const struct recipe *recipe = NULL;
 
-    ARRAY_FOREACH (const struct launch, earlier, target->launches)
+    ARRAY_FOREACH (const struct proposal, proposal, target->proposals)
+        if (proposal->candidate == launch->candidate &&
+            (launch->stage == STAGE_LIBRARIES ||
+             (stage_confirms(launch->stage) &&
+              proposal == &target->proposals.items[target->proposals.count - 1])))
+            recipe = &proposal->recipe;
+    return recipe;
+}
+
+static int recipe_make(struct search *search, const struct candidate *candidate,
+                       const struct workload *workload, struct recipe *recipe, struct error *err)
+{
+    struct candidate whole = candidate_copy(candidate);
+
+    for (size_t i = 0; workload->forces && i < workload->algorithms.count; i++) {
+        char *collective = xstrdup(workload->algorithms.items[i]), *name = collective;
+
+        strsep(&name, ":");
+        candidate_set(&whole, &(struct setting){ KNOB_ALGORITHM, collective, name, ALL_SIZES });
+        free(collective);
+    }
+    const int rc = search->runner->recipe(search->runner, &whole, recipe, err);
+    candidate_clear(&whole);
+    return rc;
+}
+
+static int launch_measure(struct search *search, const struct candidate *candidate,
+                          const struct workload *workload, struct launch *launch, struct error *err)
+{
+    const struct recipe *stored = stored_recipe(search->target, launch);
+    struct recipe recipe = { 0 };
+    struct trial trial = { candidate, stored ? stored : &recipe, workload, !stored,
+                           schedule_launch_seconds(search, workload->forces ? STAGE_RACE : launch->stage) };
+    int rc = stored ? 0 : recipe_make(search, candidate, workload, &recipe, err);
+
+    ARRAY_FOREACH (const struct launch, earlier, search->target->launches)
         trial.is_first &= earlier->candidate != launch->candidate;
     if (!rc)
         rc = search->runner->run(search->runner, &trial, launch, err);
     else if (err->exit_status == EXIT_BAD_INPUT) {
         launch_worsen(launch, STATUS_SKIPPED, err->text);
+        if (workload->forces)
+            strlist_add_all(&launch->forced, &workload->algorithms);
         rc = 0;
     }
     recipe_clear(&recipe);
-    workload_clear(&workload);
     return rc;
 }
 
@@ -83,40 +111,52 @@ static int default_check(const struct search *search, const struct launch *launc
     return 0;
 }
 
-int round_run(struct search *search, enum stage stage, const struct field *field, struct error *err)
+int round_next(const struct target *target)
+{
+    return target->launches.count ? target->launches.items[target->launches.count - 1].round + 1 : 1;
+}
+
+int round_launch(struct search *search, enum stage stage, int round, const struct candidate *candidate,
+                 const struct workload *workload, struct error *err)
 {
     static const char *const activities[] = {
         [STAGE_RACE] = "racing settings",
         [STAGE_ALGORITHMS] = "timing algorithms",
         [STAGE_CONFIRM] = "confirming in fresh launches",
         [STAGE_RECONFIRM] = "confirming once more",
+        [STAGE_LIBRARIES] = NULL,
     };
     struct target *target = search->target;
-    const int round =
-        target->launches.count ? target->launches.items[target->launches.count - 1].round + 1 : 1;
+    struct launch launch = { .candidate = target_intern_candidate(target, candidate),
+                             .allocation = results_intern(&search->results->allocations,
+                                                          journal_allocation(search->journal)),
+                             .stage = stage,
+                             .round = round };
+
+    if (target->launches.count && activities[stage])
+        progress_update(search->progress, activities[stage], target->launches.count,
+                        schedule_seconds_left(search, stage));
+    const bool failed =
+        launch_measure(search, candidate, workload, &launch, err) ||
+        journal_append(search->journal, record_of_launch(search->results, target, &launch), err) ||
+        default_check(search, &launch, err);
+    if (!failed)
+        faults_report(search, candidate, &launch);
+    launch_clear(&launch);
+    return failed ? -1 : 0;
+}
+
+int round_run(struct search *search, enum stage stage, const struct field *field, struct error *err)
+{
+    const int round = round_next(search->target);
+    struct workload workload = schedule_workload(search, stage);
     size_t *order = xcalloc(field->count, sizeof *order);
     int rc = 0;
 
     random_order(&search->random, order, field->count);
-    for (size_t i = 0; i < field->count && !rc; i++) {
-        const struct candidate *candidate = &field->items[order[i]];
-        struct launch launch = { .candidate = target_intern_candidate(target, candidate),
-                                 .allocation = results_intern(&search->results->allocations,
-                                                              journal_allocation(search->journal)),
-                                 .stage = stage,
-                                 .round = round };
-
-        if (target->launches.count)
-            progress_update(search->progress, activities[stage], target->launches.count,
-                            schedule_seconds_left(search, stage));
-        if (launch_measure(search, candidate, &launch, err) ||
-            journal_append(search->journal, record_of_launch(search->results, target, &launch), err) ||
-            default_check(search, &launch, err))
-            rc = -1;
-        else
-            faults_report(search, candidate, &launch);
-        launch_clear(&launch);
-    }
+    for (size_t i = 0; i < field->count && !rc; i++)
+        rc = round_launch(search, stage, round, &field->items[order[i]], &workload, err);
+    workload_clear(&workload);
     free(order);
     return rc;
 }

@@ -19,4 +19,10 @@ int round_run(struct search *search, enum stage stage, const struct field *field
 /* A round of one of the target's candidates. */
 int round_run_alone(struct search *search, enum stage stage, size_t candidate, struct error *err);
 
+/* The parts of a round, for one whose launches differ in more than the candidate. The candidate must not be
+ * among the target's own, which may move. */
+int round_next(const struct target *target);
+int round_launch(struct search *search, enum stage stage, int round, const struct candidate *candidate,
+                 const struct workload *workload, struct error *err);
+
 #endif

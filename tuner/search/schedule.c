@@ -3,11 +3,13 @@
 #include "tuner/analysis/confirmation.h"
 #include "tuner/analysis/standings.h"
 
+#include "tuner/search/screening.h"
 #include <math.h>
 #include <stdlib.h>
 
 #define LEAST_CELL_TIME_S 250e-6
 #define MOST_CELL_TIME_S 0.05
+#define SCREENING_BUDGET_SHARE 0.6
 /* The size at which filling and checking a cell's buffers takes about as long as timing it. */
 #define BYTES_PER_CELL_TIME 131072.0
 
@@ -105,6 +107,11 @@ static double judged_seconds(const struct search *search, enum stage stage)
 
     if (stage == STAGE_ALGORITHMS && !search->space->algorithms.count)
         return 0;
+    /* The stage is planned as a few long launches, whatever it is made of. */
+    if (stage == STAGE_ALGORITHMS && search->space->forces_algorithms)
+        return fmin(screening_launches(search->space) * (start_s + race_s) / 2,
+                    SCREENING_BUDGET_SHARE * search->budget_s) /
+               ALGORITHM_LAUNCHES;
     return start_s +
            (race_s - start_s) * workload_weight(search, stage) / workload_weight(search, STAGE_RACE);
 }
@@ -113,7 +120,9 @@ double schedule_launch_seconds(const struct search *search, enum stage stage)
 {
     const double measured_s = measured_seconds(search->target, stage);
 
-    return measured_s > 0 ? measured_s : judged_seconds(search, stage);
+    return measured_s > 0 && !(stage == STAGE_ALGORITHMS && search->space->forces_algorithms)
+               ? measured_s
+               : judged_seconds(search, stage);
 }
 
 /* A first attempt, with a third launch a round if it may have rules to separate, and the shortest second. */

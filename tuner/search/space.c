@@ -110,6 +110,21 @@ static void ucx_offer(struct space *space, const struct bench_runner *surveyed)
     strlist_clear(&values);
 }
 
+static void family_offer(struct space *space, const struct bench_runner *surveyed)
+{
+    struct strlist settings = { 0 };
+
+    if (surveyed->family->offer)
+        surveyed->family->offer(&surveyed->library, &surveyed->shape, &settings);
+    for (size_t i = 0; i < settings.count; i++) {
+        char *value = settings.items[i];
+        const char *name = strsep(&value, "=");
+
+        value_offer(space, surveyed, KNOB_VARIABLE, name, value);
+    }
+    strlist_clear(&settings);
+}
+
 static void algorithm_offer(struct space *space, const struct bench_runner *surveyed, const char *collective,
                             const char *name)
 {
@@ -161,10 +176,12 @@ int space_build(const struct plan *plan, const struct bench_runner *surveyed, st
     if (plan->vary.all_that_is_sensible) {
         distributions_offer(space, surveyed);
         placements_offer(space, surveyed);
+        family_offer(space, surveyed);
         ucx_offer(space, surveyed);
     }
     ARRAY_FOREACH (const struct setting, setting, plan->vary.settings)
         setting_offer(space, surveyed, setting);
+    space->forces_algorithms = surveyed->family->list_algorithms != NULL;
     return algorithms_offer(space, plan, surveyed, err);
 }
 

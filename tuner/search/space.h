@@ -9,6 +9,7 @@
 struct space {
     ARRAY_OF(struct setting) settings; /* launch-level */
     struct algorithm_choices algorithms;
+    bool forces_algorithms; /* each needs a launch of its own */
     /* With a usable status, the setting is measured but never advised. */
     ARRAY_OF(struct exclusion) exclusions;
 };

@@ -4,6 +4,7 @@
 #include "tuner/search/schedule.h"
 #include "tuner/store/records.h"
 
+#include "tuner/search/turns.h"
 #include <math.h>
 
 static struct target *target_of(const struct sweep *sweep, const struct contest *contest)
@@ -36,7 +37,7 @@ static double budget_share(const struct sweep *sweep, const struct contest *cont
         if (other == contest || (other > contest && is_open(sweep, other)))
             waiting++;
         else
-            left_s -= target_seconds(target_of(sweep, other));
+            left_s -= target_seconds(target_of(sweep, other)) + other->reserved_s;
     }
     return fmax(sweep_equal_share(sweep, contest), left_s / waiting);
 }
@@ -54,7 +55,7 @@ struct search sweep_search(struct sweep *sweep, const struct contest *contest)
                             .budget_s = budget_share(sweep, contest) };
 }
 
-static int contest_run(struct sweep *sweep, const struct contest *contest, struct error *err)
+static int contest_run(struct sweep *sweep, struct contest *contest, struct error *err)
 {
     struct search search = sweep_search(sweep, contest);
     const struct survey *survey = &contest->runner->survey;
@@ -66,10 +67,35 @@ static int contest_run(struct sweep *sweep, const struct contest *contest, struc
         progress_say(search.progress, "  warning: %s", survey->warnings.items[i]);
     if (search_calibrate(&search, err))
         return -1;
+    contest->reserved_s = sweep->request.plan->libraries.count > 1 ? turns_reserve(&search) : 0;
+    search.budget_s = fmax(1, search.budget_s - contest->reserved_s);
     for (const struct contest *later = contest + 1; later < sweep->contests.items + sweep->contests.count;
          later++)
         search.later_s += is_open(sweep, later) ? schedule_total_seconds(&search) : 0;
     return search_run(&search, err);
+}
+
+/* `first` is the first contest of its shape. What the searches left is shared with the shapes after it. */
+static int libraries_compare(struct sweep *sweep, const struct contest *first, struct error *err)
+{
+    const size_t libraries = sweep->request.plan->libraries.count;
+    ARRAY_OF(struct search) searches = { 0 };
+    double left_s = sweep->request.budget_s, sharers = 0;
+
+    ARRAY_FOREACH (const struct contest, contest, sweep->contests) {
+        if (contest->shape.nodes != first->shape.nodes)
+            continue;
+        left_s -= target_seconds(target_of(sweep, contest));
+        sharers += contest >= first;
+        if (!shape_compare(&contest->shape, &first->shape) && !contest->failure &&
+            target_of(sweep, contest)->ending == ENDING_COMPLETE)
+            *ARRAY_APPEND(searches) = sweep_search(sweep, contest);
+    }
+    const int rc = searches.count > 1
+                       ? turns_run(searches.items, searches.count, left_s * (double)libraries / sharers, err)
+                       : 0;
+    free(searches.items);
+    return rc;
 }
 
 int sweep_run(struct sweep *sweep, struct error *err)
@@ -90,5 +116,8 @@ int sweep_run(struct sweep *sweep, struct error *err)
                            err))
             return -1;
     }
+    for (size_t i = 0; i < sweep->contests.count; i += sweep->request.plan->libraries.count)
+        if (libraries_compare(sweep, &sweep->contests.items[i], err))
+            return -1;
     return 0;
 }

@@ -25,7 +25,8 @@ struct contest {
     struct shape shape;
     struct bench_runner *runner;
     struct space space;
-    char *failure; /* why it cannot be measured, or NULL */
+    double reserved_s; /* for its turns beside the other libraries */
+    char *failure;     /* why it cannot be measured, or NULL */
 };
 
 struct sweep {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const stage_names[] = { "race", "algorithms", "confirm", "reconfirm" };
+static const char *const stage_names[] = { "race", "algorithms", "confirm", "reconfirm", "libraries" };
 
 const char *stage_name(enum stage stage)
 {
@@ -16,7 +16,7 @@ const char *stage_name(enum stage stage)
 
 const char *stage_phase(enum stage stage)
 {
-    return stage_confirms(stage) ? "confirm" : "search";
+    return stage_confirms(stage) || stage == STAGE_LIBRARIES ? "confirm" : "search";
 }
 
 static cJSON *record_start(const char *type, const char *mpi, const struct shape *shape)
@@ -70,6 +70,8 @@ cJSON *record_of_launch(const struct results *results, const struct target *targ
         json_add_text(record, "placement", placement);
     if (launch->ranks.count)
         cJSON_AddItemToObject(record, "ranks", json_from_strings(&launch->ranks));
+    if (launch->forced.count)
+        cJSON_AddItemToObject(record, "forced", json_from_strings(&launch->forced));
     cJSON *checks = cJSON_AddArrayToObject(record, "checks");
     ARRAY_FOREACH (const struct check, check, launch->checks) {
         cJSON *object = setting_to_json(&check->setting);
@@ -144,7 +146,8 @@ static bool launch_is_sound(const cJSON *record)
     const char *placement = json_text(record, "placement");
 
     return JSON_KEYS_FIT(record, JSON_TEXT, "detail", "placement") &&
-           JSON_KEYS_FIT(record, JSON_AMOUNT, "seconds") && JSON_KEYS_FIT(record, JSON_TEXTS, "ranks") &&
+           JSON_KEYS_FIT(record, JSON_AMOUNT, "seconds") &&
+           JSON_KEYS_FIT(record, JSON_TEXTS, "ranks", "forced") &&
            JSON_KEYS_FIT(record, JSON_ARRAY, "gaps") && cJSON_IsArray(json_get(record, "checks")) &&
            cJSON_IsArray(json_get(record, "timings")) &&
            (!placement || !placement[strspn(placement, "0123456789abcdef")]);
@@ -171,7 +174,10 @@ static bool launch_add(struct results *results, struct target *target, const cJS
     launch.stage = (enum stage)stage;
     launch.allocation = results_intern(&results->allocations, allocation);
     json_read_strings(json_get(record, "ranks"), &launch.ranks);
+    json_read_strings(json_get(record, "forced"), &launch.forced);
     *ARRAY_APPEND(target->launches) = launch;
+    if (launch.stage == STAGE_LIBRARIES) /* it comes after the target's own search */
+        return true;
     target->ending = ENDING_NONE;
     free(target->ending_note);
     target->ending_note = NULL;

@@ -25,6 +25,7 @@ void launch_clear(struct launch *launch)
     free(launch->gaps.items);
     free(launch->detail);
     strlist_clear(&launch->ranks);
+    strlist_clear(&launch->forced);
     *launch = (struct launch){ 0 };
 }
 
@@ -150,6 +151,15 @@ double target_seconds(const struct target *target)
     ARRAY_FOREACH (const struct launch, launch, target->launches)
         seconds += launch->seconds;
     return seconds;
+}
+
+int target_turns(const struct target *target)
+{
+    int turns = 0;
+
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        turns += launch->stage == STAGE_LIBRARIES && launch->candidate == DEFAULT_CANDIDATE;
+    return turns;
 }
 
 void target_exclude(struct target *target, const char *setting, enum status status, const char *detail)

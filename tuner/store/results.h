@@ -16,6 +16,7 @@ enum stage {
     STAGE_ALGORITHMS, /* algorithms against the default, within each launch */
     STAGE_CONFIRM,    /* the first proposal against the default */
     STAGE_RECONFIRM,  /* the second */
+    STAGE_LIBRARIES,  /* the libraries of a shape in turn; its rounds span their targets */
 };
 
 struct timing {
@@ -47,8 +48,9 @@ struct launch {
     enum status status;
     char *detail; /* unless the status is ok */
     double seconds;
-    uint64_t placement;   /* equal for launches whose ranks ran in the same places; 0 if unknown */
-    struct strlist ranks; /* "host cpus" of the first ranks, in a candidate's first launch only */
+    uint64_t placement;    /* equal for launches whose ranks ran in the same places; 0 if unknown */
+    struct strlist ranks;  /* "host cpus" of the first ranks, in a candidate's first launch only */
+    struct strlist forced; /* "allreduce:ring", where algorithms need launches of their own */
     ARRAY_OF(struct check) checks;
     ARRAY_OF(struct timing) timings;
     ARRAY_OF(struct gap) gaps;
@@ -111,6 +113,8 @@ size_t target_intern_candidate(struct target *target, const struct candidate *ca
 const struct survey *target_survey(const struct target *target);
 /* The wall time of its first survey and all its launches. */
 double target_seconds(const struct target *target);
+/* How often its default has taken a turn beside other libraries. */
+int target_turns(const struct target *target);
 /* Replaces any earlier exclusion of that setting. */
 void target_exclude(struct target *target, const char *setting, enum status status, const char *detail);
 void target_clear_exclusions(struct target *target);

@@ -1,0 +1,16 @@
+/* Whose doing a launch's timings and faults are: an algorithm's, or the candidate's.
+ * `step` is what was being measured when it ended: a benchmark, a size and an algorithm or "-". */
+#ifndef TUNER_LAUNCH_ATTRIBUTION_H
+#define TUNER_LAUNCH_ATTRIBUTION_H
+
+#include "tuner/store/results.h"
+
+/* Blames a crash or a hang on the algorithm that was running, so that the others keep their timings. */
+void attribute_to_switched(struct results *results, const struct strlist *step, struct launch *launch);
+/* Credits each collective's cells to the algorithm that `forced` ("allreduce:ring") names for it. */
+void attribute_to_forced(struct results *results, const struct strlist *forced, const struct strlist *step,
+                         struct launch *launch);
+/* A fault in a cell without an algorithm is the whole launch's. */
+void attribute_the_rest(const struct results *results, struct launch *launch);
+
+#endif

@@ -1,0 +1,219 @@
+/* Intel MPI: numbered presets for each collective, chosen by I_MPI_ADJUST_* for a whole launch. */
+#include "tuner/mpi/intel.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/memory.h"
+#include "tuner/mpi/libfabric.h"
+#include "tuner/plan/environment.h"
+
+#define STARTUP "MPI startup(): "
+
+enum { MOST_PRESETS = 256 };
+
+/* How I_MPI_ADJUST_* measures a call, against the benchmark's size. */
+enum measure { BY_NOTHING, BY_SIZE, BY_SIZE_TIMES_RANKS };
+
+static const struct collective {
+    const char *name;
+    enum measure measure;
+} collectives[] = {
+    { "barrier", BY_NOTHING },     { "bcast", BY_SIZE },
+    { "reduce", BY_SIZE },         { "allreduce", BY_SIZE },
+    { "gather", BY_SIZE },         { "scatter", BY_SIZE },
+    { "allgather", BY_SIZE },      { "allgatherv", BY_SIZE_TIMES_RANKS },
+    { "alltoall", BY_SIZE },       { "alltoallv", BY_NOTHING },
+    { "reduce_scatter", BY_SIZE }, { "scan", BY_SIZE },
+    { "exscan", BY_SIZE },
+};
+
+static const struct collective *collective_find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(collectives); i++)
+        if (same_text(collectives[i].name, name))
+            return &collectives[i];
+    return NULL;
+}
+
+static char *variable_of(const char *collective)
+{
+    char *name = xformat("I_MPI_ADJUST_%s", collective);
+
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    return name;
+}
+
+/* "Intel(R) MPI Library 2021.17 for Linux* OS" */
+static char *intel_recognise(const char *version_text)
+{
+    static const char title[] = "Intel(R) MPI Library ";
+
+    if (!starts_with(version_text, title))
+        return NULL;
+    const char *number = version_text + strlen(title), *end = strstr(number, " for ");
+    return xformat("Intel MPI %.*s", (int)(end ? (size_t)(end - number) : strcspn(number, ",\r\n")), number);
+}
+
+static bool intel_lists_variable(const char *name)
+{
+    (void)name;
+    return false;
+}
+
+static void intel_enable_log(struct strlist *environment)
+{
+    environment_set(environment, "I_MPI_DEBUG", "5");
+    environment_set(environment, "I_MPI_DEBUG_OUTPUT", NULL);
+}
+
+static bool log_has(const char *log, const char *before, const char *name, const char *after)
+{
+    char *phrase = xformat(STARTUP "%s%s%s", before, name, after);
+    const bool found = log && strstr(log, phrase);
+
+    free(phrase);
+    return found;
+}
+
+/* Without I_MPI_FABRICS=ofi, ranks of one node talk through the library's own shared memory. */
+static bool bypasses_fabric(const struct mpi_launch *launch)
+{
+    return launch->shape->nodes == 1 &&
+           !same_text(environment_get(launch->environment, "I_MPI_FABRICS"), "ofi");
+}
+
+static enum status intel_judge(const struct mpi_launch *launch, const struct setting *setting,
+                               char **evidence)
+{
+    const char *name = setting->name;
+
+    if (setting->knob == KNOB_ALGORITHM) {
+        *evidence = xstrdup("the library lists this preset, but does not report which algorithm ran");
+        return STATUS_UNVERIFIED;
+    }
+    if (bypasses_fabric(launch) &&
+        (starts_with(name, "UCX_") || starts_with(name, "FI_") || starts_with(name, "I_MPI_OFI_")))
+        *evidence = xstrdup("within a node, Intel MPI uses shared memory of its own");
+    else if (log_has(launch->log, "", name, " environment variable is not supported"))
+        *evidence = xstrdup("Intel MPI does not support a variable of this name");
+    else if (starts_with(name, "I_MPI_ADJUST_") &&
+             log_has(launch->log, "Incorrect algorithm: ", name + strlen("I_MPI_ADJUST_"), "="))
+        *evidence = xstrdup("Intel MPI has no such preset");
+    if (*evidence)
+        return STATUS_IGNORED;
+    const enum status status = libfabric_judge(launch, setting, evidence);
+    if (*evidence || !log_has(launch->log, "", name, "="))
+        return status;
+    *evidence = xstrdup("Intel MPI reported reading it");
+    return STATUS_OK;
+}
+
+/* impi_info gives each collective a line "range: 0-32". Preset 0 is the library's own choice. */
+static void intel_list_algorithms(const struct mpi_library *library, struct strlist *algorithms)
+{
+    static const char range[] = "range: 0-";
+
+    for (size_t i = 0; i < COUNT_OF(collectives); i++) {
+        char *variable = variable_of(collectives[i].name);
+        char *answer = library->ask(library, (const char *const[]){ "impi_info", "-v", variable, NULL });
+        const char *found = answer ? strstr(answer, range) : NULL;
+        const long presets = found ? strtol(found + strlen(range), NULL, 10) : 0;
+
+        for (long preset = 1; preset <= presets && preset <= MOST_PRESETS; preset++)
+            strlist_addf(algorithms, "%s:%ld", collectives[i].name, preset);
+        free(answer);
+        free(variable);
+    }
+}
+
+static size_t size_factor(const struct collective *collective, const struct shape *shape)
+{
+    return collective->measure == BY_SIZE_TIMES_RANKS ? (size_t)shape_ranks(shape) : 1;
+}
+
+static struct rule_terms intel_rule_terms(const struct mpi_library *library, const struct shape *shape,
+                                          const char *name, const char *preset)
+{
+    const struct collective *collective = collective_find(name);
+    char *variable = variable_of(name);
+    const bool is_set = environment_get(library->environment, variable) != NULL;
+
+    (void)preset;
+    free(variable);
+    if (!collective || is_set)
+        return (struct rule_terms){
+            .refusal = is_set ? "its I_MPI_ADJUST variable is set already; unset it to tune this collective"
+                              : "Intel MPI has no presets for it"
+        };
+    return (struct rule_terms){ NULL, collective->measure != BY_NOTHING,
+                                (INT_MAX - 1) / size_factor(collective, shape) };
+}
+
+/* The library heeds upper bounds only, and stretches the last entry for ever. So preset 0 fills every gap. */
+static char *ranges_text(const struct candidate *candidate, const struct collective *collective,
+                         size_t factor)
+{
+    struct strlist entries = { 0 };
+    size_t next = 0;
+
+    ARRAY_FOREACH (const struct setting, rule, *candidate) {
+        if (rule->knob != KNOB_ALGORITHM || !same_text(rule->name, collective->name))
+            continue;
+        const size_t first = rule->sizes.min_bytes * factor,
+                     last = rule->sizes.max_bytes == NO_UPPER_SIZE ? INT_MAX : rule->sizes.max_bytes * factor;
+        if (next && rule->sizes.min_bytes == (next - 1) / factor + 1)
+            strlist_addf(&entries, "%s:%zu-%zu", rule->value, next, last);
+        else if (size_range_is_all(rule->sizes))
+            strlist_add(&entries, rule->value);
+        else {
+            if (first > next)
+                strlist_addf(&entries, "0:%zu-%zu", next, first - 1);
+            strlist_addf(&entries, "%s:%zu-%zu", rule->value, first, last);
+        }
+        next = last + 1;
+    }
+    if (entries.count && next <= INT_MAX)
+        strlist_addf(&entries, "0:%zu-%d", next, INT_MAX);
+    char *text = entries.count ? strlist_join(&entries, ";") : NULL;
+    strlist_clear(&entries);
+    return text;
+}
+
+static int intel_apply_rules(const struct mpi_library *library, const struct shape *shape,
+                             const struct candidate *candidate, struct recipe *recipe, struct error *err)
+{
+    int rc = 0;
+
+    (void)library;
+    for (size_t i = 0; i < COUNT_OF(collectives) && !rc; i++) {
+        char *variable = variable_of(collectives[i].name),
+             *ranges = ranges_text(candidate, &collectives[i], size_factor(&collectives[i], shape));
+
+        if (ranges && candidate_find(candidate, KNOB_VARIABLE, variable))
+            rc = fail(err, "%s is set already", variable);
+        else if (ranges)
+            recipe_set(recipe, variable, ranges);
+        free(ranges);
+        free(variable);
+    }
+    strlist_add(&recipe->cautions,
+                "Intel MPI cannot fence its presets, so they apply to communicators of every size");
+    return rc;
+}
+
+const struct mpi_family intel_family = {
+    .name = "intelmpi",
+    .variable_prefixes = (const char *const[]){ "I_MPI_", NULL },
+    .recognise = intel_recognise,
+    .lists_variable = intel_lists_variable,
+    .offer = libfabric_offer,
+    .enable_log = intel_enable_log,
+    .judge = intel_judge,
+    .list_algorithms = intel_list_algorithms,
+    .rule_terms = intel_rule_terms,
+    .apply_rules = intel_apply_rules,
+};

@@ -1,0 +1,66 @@
+#include "tuner/mpi/libfabric.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/memory.h"
+
+#define LABEL "provider: "
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
+
+/* MPICH lists every provider that it considers, and then the one that it uses, so the last counts. */
+char *libfabric_provider(const char *log)
+{
+    const char *name = NULL;
+
+    for (const char *at = log; at && (at = strstr(at, LABEL)); at++)
+        name = strspn(at + strlen(LABEL), NAME_LETTERS) ? at + strlen(LABEL) : name;
+    return name ? xstrndup(name, strspn(name, NAME_LETTERS)) : NULL;
+}
+
+void libfabric_offer(const struct mpi_library *library, const struct shape *shape, struct strlist *settings)
+{
+    /* Those that reach other nodes and are meant for production. */
+    static const char *const providers[] = { "cxi",  "efa",  "mlx",   "ucx", "opx",
+                                             "psm2", "psm3", "verbs", "tcp", NULL };
+    char *listing = shape->nodes > 1 ? library->ask(library, (const char *const[]){ "fi_info", NULL }) : NULL;
+
+    for (const char *at = listing; at && (at = strstr(at, LABEL)); at++) {
+        char *name = xstrndup(at + strlen(LABEL), strspn(at + strlen(LABEL), NAME_LETTERS)),
+             *setting = xformat("FI_PROVIDER=%s", name);
+
+        if (is_one_of(name, providers))
+            strlist_add_once(settings, setting);
+        free(setting);
+        free(name);
+    }
+    free(listing);
+}
+
+static bool value_names(const char *value, const char *provider)
+{
+    struct strlist names = { 0 };
+
+    strlist_split(&names, value, "^,;");
+    const bool named = strlist_contains(&names, provider);
+    strlist_clear(&names);
+    return named != (*value == '^');
+}
+
+enum status libfabric_judge(const struct mpi_launch *launch, const struct setting *setting, char **evidence)
+{
+    char *provider = setting->knob == KNOB_VARIABLE ? libfabric_provider(launch->log) : NULL;
+    enum status status = STATUS_IGNORED;
+
+    if (provider && starts_with(setting->name, "UCX_") && !same_text(provider, "mlx") &&
+        !same_text(provider, "ucx"))
+        *evidence =
+            xformat("the library uses libfabric's %s provider, which does not go through UCX", provider);
+    else if (provider &&
+             (same_text(setting->name, "FI_PROVIDER") || same_text(setting->name, "I_MPI_OFI_PROVIDER"))) {
+        status = value_names(setting->value, provider) ? STATUS_OK : STATUS_IGNORED;
+        *evidence = xformat("libfabric chose %s", provider);
+    }
+    free(provider);
+    return status;
+}

@@ -1,0 +1,14 @@
+/* What the libraries on libfabric share: its providers. */
+#ifndef TUNER_MPI_LIBFABRIC_H
+#define TUNER_MPI_LIBFABRIC_H
+
+#include "tuner/mpi/family.h"
+
+/* The provider that a library's start-up log names, for the caller to free; NULL if it names none. */
+char *libfabric_provider(const char *log);
+/* For mpi_family.offer: the providers that these nodes have. Within one node the libraries use none. */
+void libfabric_offer(const struct mpi_library *library, const struct shape *shape, struct strlist *settings);
+/* For mpi_family.judge: speaks for FI_* and UCX_* where the launch's log names a provider. */
+enum status libfabric_judge(const struct mpi_launch *launch, const struct setting *setting, char **evidence);
+
+#endif
