@@ -10,7 +10,7 @@ cluster_up() {
         skip "the Slurm testbed needs root"
     fi
     # The testbed has a network of its own, with no way out.
-    unset UCX_NET_DEVICES HYDRA_IFACE FI_TCP_IFACE OMPI_MCA_btl_tcp_if_include OMPI_MCA_oob_tcp_if_include
+    unset UCX_NET_DEVICES HYDRA_IFACE I_MPI_HYDRA_IFACE FI_TCP_IFACE OMPI_MCA_btl_tcp_if_include OMPI_MCA_oob_tcp_if_include
     export TESTBED_DIR=$BATS_FILE_TMPDIR/cluster
     "$TESTS_DIR/slurm-testbed" up "$1"
 }
@@ -29,12 +29,13 @@ on_node() {
     timeout --kill-after=5 60 "$TESTS_DIR/slurm-testbed" on "$@" </dev/null 3>&-
 }
 
-# cluster_plan [JQ_FILTER [JQ_OPTION...]]: as tiny_plan, on two nodes of two ranks that yield.
+# cluster_plan [JQ_FILTER [JQ_OPTION...]]: as tiny_plan, on two nodes of two ranks that yield. The fault scales
+# the clock: ranks that share a core would each wait out the other's delay, and stretch that again.
 cluster_plan() {
     local yield
     yield=$(build_mpich_preload yield) || return
     # shellcheck disable=SC2016 # jq expands it
-    tiny_plan '.nodes = [2] | .env.LD_PRELOAD += ":" + $yield | '"${1:-.}" --arg yield "$yield" "${@:2}"
+    tiny_plan '.nodes = [2] | .env.FAULT_CALL = "all" | .env.LD_PRELOAD += ":" + $yield | '"${1:-.}" --arg yield "$yield" "${@:2}"
 }
 
 # launches DIRECTORY: every launch that its journals hold, one to a line.

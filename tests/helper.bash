@@ -12,13 +12,15 @@ if [[ -z ${MPITUNER_TEST_ENVIRONMENT-} ]]; then
     unset "${!SLURM_@}" "${!SBATCH_@}" "${!SRUN_@}" "${!UCX_@}" "${!FI_@}" "${!HYDRA_@}" "${!MPIR_@}" \
         "${!MPICH_@}" "${!OMPI_@}" "${!PRTE_@}" "${!PMI_@}" "${!PMIX_@}" "${!I_MPI_@}" "${!MV2_@}" "${!MVP_@}" \
         MAKEFLAGS MAKELEVEL MFLAGS
-    export UCX_NET_DEVICES=lo HYDRA_IFACE=lo FI_TCP_IFACE=lo
+    export UCX_NET_DEVICES=lo HYDRA_IFACE=lo I_MPI_HYDRA_IFACE=lo FI_TCP_IFACE=lo
     export OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
 fi
 
 TESTS_DIR=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 MPITUNER_BUILD=$(realpath -m "${MPITUNER_BUILD:-$TESTS_DIR/../build}")
-export TESTS_DIR MPITUNER_BUILD
+# What tests/install-peers has installed.
+MPITUNER_PEERS=$(realpath -m "${MPITUNER_PEERS:-$MPITUNER_BUILD/peers}")
+export TESTS_DIR MPITUNER_BUILD MPITUNER_PEERS
 export MPITUNER=$MPITUNER_BUILD/bin/mpituner
 export MPITUNER_BENCH=$MPITUNER_BUILD/bin/mpituner-bench
 # Set these two where MPICH goes by other names than Debian's.

@@ -93,6 +93,16 @@ follow_advice() {
     assert_json seen 'select(.type == "variable") | .opened == false'
 }
 
+@test "tuning files are copied to a permanent place, and a modulefile points there" {
+    run -0 "$MPITUNER" recommend "$RULES" --format tcl --tuning-dir site/files
+    assert_contains "setenv \"MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE\" \"$(pwd -P)/site/files/"
+    assert_equal "$(find site/files -type f | wc -l)" 2
+    for file in site/files/*; do cmp "$file" "$RULES/tuning/${file##*/}"; done
+    echo | tee -a site/files/*
+    run -1 "$MPITUNER" recommend "$RULES" --tuning-dir site/files
+    assert_contains "has been changed"
+}
+
 @test "advice whose tuning files were changed or lost is withheld" {
     cp -a "$RULES" copy
     echo | tee -a copy/tuning/*
@@ -109,7 +119,7 @@ follow_advice() {
     assert_contains "holds no sweep"
     run -2 "$MPITUNER" recommend "$GAIN" --format jsno
     assert_contains '"json"'
-    run ! "$MPITUNER" recommend "$GAIN" --ranks-per-node 7
+    run -1 "$MPITUNER" recommend "$GAIN" --ranks-per-node 7 --format sh
     assert_contains "2 ranks"
     run -0 "$MPITUNER" recommend "$GAIN" --nodes 1 --ranks-per-node 2 --threads-per-rank 1 --gpus-per-node 0
 }

@@ -33,8 +33,8 @@ void carry_over_doubts(const struct advice *advice, const struct shape *other, s
         char *label = setting_label(setting);
 
         if (setting->knob == KNOB_ALGORITHM)
-            strlist_add_once(doubts, "the algorithm rules are fenced to the ranks that were measured, and "
-                                     "change nothing for others");
+            strlist_add_once(doubts, "the algorithm rules suit the ranks that were measured; a tuning file "
+                                     "is fenced to those, and changes nothing for others");
         else if (setting->knob != KNOB_VARIABLE)
             strlist_addf(doubts, "%s may not carry over: other ranks will be neighbours", label);
         else if (same_text(setting->name, "UCX_TLS") && setting->value && strstr(setting->value, "rc") &&

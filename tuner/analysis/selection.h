@@ -18,6 +18,7 @@ struct selection {
     ARRAY_OF(struct advice) advice;
     ARRAY_OF(struct library_choice) choices; /* for each shape with several libraries */
     char *tuning_directory;
+    bool for_one_shape;   /* a modulefile may hold what suits this shape only */
     struct strlist notes; /* on the sweep as a whole */
 };
 

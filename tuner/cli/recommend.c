@@ -1,10 +1,12 @@
 #include "tuner/cli/recommend.h"
 
+#include "common/file.h"
 #include "tuner/analysis/completion.h"
 #include "tuner/cli/command.h"
 #include "tuner/render/advice_format.h"
 #include "tuner/render/prose.h"
 #include "tuner/store/directory.h"
+#include <stdlib.h>
 
 #define SHAPE_OPTION(option, member, parser, text)                                                           \
     {                                                                                                        \
@@ -27,7 +29,7 @@ static const struct option_spec options[] = {
       .parse = option_text,
       .offset = offsetof(struct recommend_config, format),
       .fallback = "text",
-      .help = "text, json, sh for eval, or sbatch for a job script" },
+      .help = "text, json, sh for eval, sbatch for a job script, or tcl or lua for a modulefile" },
     { .name = "mpi",
       .value_name = "NAME",
       .parse = option_text,
@@ -38,6 +40,15 @@ static const struct option_spec options[] = {
     SHAPE_OPTION("threads-per-rank", threads_per_rank, option_count,
                  "only for this many threads in each rank"),
     SHAPE_OPTION("gpus-per-node", gpus_per_node, gpus_parse, "only for this many GPUs on each node"),
+    { .name = "tuning-dir",
+      .value_name = "DIR",
+      .parse = option_text,
+      .offset = offsetof(struct recommend_config, tuning_directory),
+      .help = "copy the tuning files to this permanent place, and point the advice there" },
+    { .name = "one-shape",
+      .parse = option_flag,
+      .offset = offsetof(struct recommend_config, for_one_shape),
+      .help = "put into a modulefile also what holds for the measured shape only" },
     { 0 },
 };
 
@@ -81,6 +92,18 @@ static void waiting_note(const struct results *results, struct strlist *notes)
     plan_destroy(plan);
 }
 
+static int tuning_files_move(struct selection *selection, const char *directory, struct error *err)
+{
+    if (directory_create(directory, err))
+        return -1;
+    ARRAY_FOREACH (const struct advice, advice, selection->advice)
+        if (tuning_files_copy(selection->tuning_directory, directory, advice->recipe, err))
+            return -1;
+    free(selection->tuning_directory);
+    selection->tuning_directory = checked(realpath(directory, NULL));
+    return 0;
+}
+
 int recommend_print(const struct results *results, const struct recommend_config *config, struct error *err)
 {
     const struct advice_format *format = advice_format_find(config->format, err);
@@ -90,6 +113,9 @@ int recommend_print(const struct results *results, const struct recommend_config
 
     ARRAY_FOREACH (const struct advice, advice, selection.advice)
         failed = failed || tuning_files_check(selection.tuning_directory, advice->recipe, err);
+    failed =
+        failed || (config->tuning_directory && tuning_files_move(&selection, config->tuning_directory, err));
+    selection.for_one_shape = config->for_one_shape;
     waiting_note(results, &selection.notes);
     failed = failed || format->write(&selection, stdout, err);
     selection_clear(&selection);

@@ -6,6 +6,8 @@
 struct recommend_config {
     const char *format;
     struct wanted wanted;
+    const char *tuning_directory; /* NULL for the sweep's own */
+    bool for_one_shape;
 };
 
 /* Prints advice on standard output. */

@@ -90,7 +90,8 @@ static int sweep_finish(struct sweep *sweep, const struct sweep_config *config, 
     free(command);
     return rc ? -1
               : recommend_print(sweep->results,
-                                &(struct recommend_config){ output_format_names[config->format], WANT_ALL },
+                                &(struct recommend_config){ .format = output_format_names[config->format],
+                                                            .wanted = WANT_ALL },
                                 err);
 }
 

@@ -9,10 +9,9 @@
 #include <strings.h>
 
 static const struct advice_format formats[] = {
-    { "text", advice_write_text, false },
-    { "json", advice_write_json, false },
-    { "sh", advice_write_sh, true },
-    { "sbatch", advice_write_sbatch, true },
+    { "text", advice_write_text, false }, { "json", advice_write_json, false },
+    { "sh", advice_write_sh, true },      { "sbatch", advice_write_sbatch, true },
+    { "tcl", advice_write_tcl, true },    { "lua", advice_write_lua, true },
 };
 
 const struct advice_format *advice_format_find(const char *name, struct error *err)

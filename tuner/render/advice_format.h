@@ -13,7 +13,8 @@ struct advice_format {
     bool is_script; /* it holds exactly one piece of advice */
 };
 
-advice_writer advice_write_text, advice_write_json, advice_write_sh, advice_write_sbatch;
+advice_writer advice_write_text, advice_write_json, advice_write_sh, advice_write_sbatch, advice_write_tcl,
+    advice_write_lua;
 
 /* In any letter case. NULL if there is none of that name. */
 const struct advice_format *advice_format_find(const char *name, struct error *err);

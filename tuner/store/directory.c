@@ -134,6 +134,23 @@ int tuning_files_store(const char *tuning_directory, const struct recipe *recipe
     return rc;
 }
 
+int tuning_files_copy(const char *from, const char *to, const struct recipe *recipe, struct error *err)
+{
+    int rc = 0;
+
+    ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables) {
+        if (rc || !variable->names_file)
+            continue;
+        char *source = recipe_value(variable, from), *copy = recipe_value(variable, to);
+        char *text = file_read(source, MOST_TUNING_BYTES, NULL, err);
+        rc = !text ? -1 : access(copy, F_OK) ? file_replace(copy, text, err) : 0;
+        free(text);
+        free(source);
+        free(copy);
+    }
+    return rc ? -1 : tuning_files_check(to, recipe, err);
+}
+
 int tuning_files_check(const char *tuning_directory, const struct recipe *recipe, struct error *err)
 {
     int rc = 0;

@@ -15,6 +15,8 @@ struct results *sweep_directory_continue(const char *directory, const struct pla
 int sweep_directory_store_plan(const struct results *results, const struct plan *plan, struct error *err);
 /* Writes the files whose text the recipe carries into `tuning_directory`. */
 int tuning_files_store(const char *tuning_directory, const struct recipe *recipe, struct error *err);
+/* A file that is there already stays, and must hold the same. */
+int tuning_files_copy(const char *from, const char *to, const struct recipe *recipe, struct error *err);
 /* Fails unless each of the recipe's files is there, and holds what was confirmed. */
 int tuning_files_check(const char *tuning_directory, const struct recipe *recipe, struct error *err);
 

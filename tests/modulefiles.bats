@@ -1,0 +1,48 @@
+#!/usr/bin/env bats
+# Modulefiles, in the real Environment Modules and Lmod.
+# shellcheck disable=SC2016 # jq and inner shells expand these
+
+load helper
+
+setup_file() {
+    need "$MPICC_MPICH" jq modulecmd
+    cd "$BATS_FILE_TMPDIR" || return
+    export MODULEPATH=$PWD/modules SWEEP=$PWD/sweep ODD=$'a b\'c"d $(touch pwned) [exit] `x` {]] \\'
+    mkdir -p modules/base
+    printf '#%%Module\nsetenv BASE 1\n' >modules/base/1
+    tiny_plan '.mpi[0] += {name: ("m" + $odd), setup: "module load base/1"} |
+        .env += {ODD: $odd, GONE: null, UCX_TLS: "self,sm,tcp"}' --arg odd "$ODD" >plan.json
+    "$MPITUNER" sweep plan.json -o "$SWEEP" >/dev/null 2>&1
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    mkdir tuned
+    MODULEPATH+=:$PWD
+}
+
+# assert_loads INIT_FILE FORMAT FILE
+assert_loads() {
+    local show='. "$0"; module load base/1 && module load tuned/1 && printf "%s|" "$ODD" "$FAULT" "${GONE-gone}" "${UCX_TLS-none}"'
+
+    "$MPITUNER" recommend "$SWEEP" --format "$2" >"$3"
+    assert_contains "$(<"$3")" "MPICH 4"
+    assert_equal "$(env -u ODD GONE=1 bash -c "$show" "$1")" "$ODD|off|gone|none|"
+    "$MPITUNER" recommend "$SWEEP" --format "$2" --one-shape >"$3"
+    assert_equal "$(env -u ODD GONE=1 bash -c "$show" "$1")" "$ODD|off|gone|self,sm,tcp|"
+    # Without the library's module, it either loads that too or refuses.
+    run bash -c '. "$0"; module load tuned/1; echo "=${BASE-}${FAULT-}="' "$1"
+    refute_contains "=off="
+    [[ ! -e pwned ]]
+}
+
+@test "the Tcl modulefile loads in Environment Modules" {
+    assert_loads /usr/share/modules/init/bash tcl tuned/1
+}
+
+@test "both modulefiles load in Lmod" {
+    need "$MPITUNER_PEERS/lmod/lmod/lmod/libexec/lmod"
+    assert_loads "$MPITUNER_PEERS/lmod/lmod/lmod/init/bash" tcl tuned/1
+    rm tuned/1
+    assert_loads "$MPITUNER_PEERS/lmod/lmod/lmod/init/bash" lua tuned/1.lua
+}

@@ -1,0 +1,87 @@
+#include <stdlib.h>
+
+#include "common/memory.h"
+#include "tests/unit/unit.h"
+#include "tuner/mpi/intel.h"
+#include "tuner/mpi/libfabric.h"
+
+TEST(ranges_are_contiguous_and_end_with_the_default)
+{
+    static const struct {
+        const char *collective, *variable;
+        struct size_range first, second;
+        const char *expected;
+    } rows[] = {
+        { "allreduce", "I_MPI_ADJUST_ALLREDUCE", { 0, NO_UPPER_SIZE }, { 0, 0 }, "8" },
+        { "allreduce",
+          "I_MPI_ADJUST_ALLREDUCE",
+          { 1024, 4096 },
+          { 0, 0 },
+          "0:0-1023;8:1024-4096;0:4097-2147483647" },
+        { "bcast", "I_MPI_ADJUST_BCAST", { 0, 64 }, { 65, NO_UPPER_SIZE }, "8:0-64;2:65-2147483647" },
+        { "bcast",
+          "I_MPI_ADJUST_BCAST",
+          { 0, 64 },
+          { 256, 512 },
+          "8:0-64;0:65-255;2:256-512;0:513-2147483647" },
+        { "allgatherv",
+          "I_MPI_ADJUST_ALLGATHERV",
+          { 8, 64 },
+          { 65, 128 },
+          "0:0-31;8:32-256;2:257-512;0:513-2147483647" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct setting rules[] = { { KNOB_ALGORITHM, (char *)rows[i].collective, "8", rows[i].first },
+                                   { KNOB_ALGORITHM, (char *)rows[i].collective, "2", rows[i].second } };
+        struct recipe recipe = { 0 };
+        struct error err;
+
+        assert_int_equal(intel_family.apply_rules(
+                             NULL, &(struct shape){ 2, 2, 1, 0 },
+                             &(struct candidate){ rules, rows[i].second.max_bytes ? 2 : 1 }, &recipe, &err),
+                         0);
+        assert_string_equal(recipe_find(&recipe, rows[i].variable)->value, rows[i].expected);
+        recipe_clear(&recipe);
+    }
+}
+
+TEST(ucx_counts_only_under_its_provider)
+{
+    static const struct {
+        const char *log, *name, *value;
+        enum status status;
+        const char *evidence; /* NULL if it is left to UCX's own log */
+    } rows[] = {
+        { "[0] MPI startup(): libfabric provider: verbs;ofi_rxm\n", "UCX_TLS", "dc", STATUS_IGNORED,
+          "verbs provider" },
+        { "[0] MPI startup(): libfabric provider: mlx\n", "UCX_TLS", "dc", STATUS_OK, NULL },
+        { "[0] MPI startup(): libfabric provider: tcp\n", "FI_PROVIDER", "mlx", STATUS_IGNORED, "chose tcp" },
+        { "[0] MPI startup(): libfabric provider: tcp\n", "FI_PROVIDER", "^mlx", STATUS_OK, "chose tcp" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const struct mpi_launch launch = { .shape = &(struct shape){ 2, 2, 1, 0 }, .log = rows[i].log };
+        char *evidence = NULL;
+        const enum status status = intel_family.judge(&launch,
+                                                      &(struct setting){ .knob = KNOB_VARIABLE,
+                                                                         .name = (char *)rows[i].name,
+                                                                         .value = (char *)rows[i].value },
+                                                      &evidence);
+
+        if (rows[i].evidence) {
+            assert_int_equal(status, rows[i].status);
+            assert_contains(evidence, rows[i].evidence);
+        } else
+            assert_null(evidence);
+        free(evidence);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = { cmocka_unit_test(ranges_are_contiguous_and_end_with_the_default),
+                                        cmocka_unit_test(ucx_counts_only_under_its_provider) };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
