@@ -40,6 +40,33 @@ static const char *const glued_names[] = {
     NULL,
 };
 
+/* Without their hardware, these run another algorithm and no probe shows it. */
+static const char *const unprovable_names[] = { "ccl", "mvapich_tuned", "osu_mcast", "osu_sharp", NULL };
+
+#define VARIATION(collective, algorithm, key, variable, value)                                               \
+    {                                                                                                        \
+        collective, algorithm, key, "MPIR_CVAR_" variable, value                                             \
+    }
+#define RADIXES(collective, algorithm, variable)                                                             \
+    VARIATION(collective, algorithm, "k", variable, 4), VARIATION(collective, algorithm, "k", variable, 8)
+
+/* Every default radix is 2. By default, pipelined_tree has chunks of 8 KiB and tree has none. */
+static const struct mpich_variation variations[] = {
+    RADIXES("barrier", "k_dissemination", "BARRIER_DISSEM_KVAL"),
+    RADIXES("barrier", "recexch", "BARRIER_RECEXCH_KVAL"),
+    RADIXES("bcast", "tree", "BCAST_TREE_KVAL"),
+    RADIXES("bcast", "pipelined_tree", "BCAST_TREE_KVAL"),
+    VARIATION("bcast", "pipelined_tree", "chunk_size", "BCAST_TREE_PIPELINE_CHUNK_SIZE", 65536),
+    RADIXES("allreduce", "recursive_multiplying", "ALLREDUCE_RECURSIVE_MULTIPLYING_KVAL"),
+    RADIXES("allreduce", "tree", "ALLREDUCE_TREE_KVAL"),
+    VARIATION("allreduce", "tree", "chunk_size", "ALLREDUCE_TREE_PIPELINE_CHUNK_SIZE", 65536),
+    RADIXES("allreduce", "recexch", "ALLREDUCE_RECEXCH_KVAL"),
+    RADIXES("allreduce", "k_reduce_scatter_allgather", "ALLREDUCE_RECEXCH_KVAL"),
+    RADIXES("allgather", "k_brucks", "ALLGATHER_BRUCKS_KVAL"),
+    RADIXES("allgather", "recexch_doubling", "ALLGATHER_RECEXCH_KVAL"),
+    RADIXES("alltoall", "k_brucks", "ALLTOALL_BRUCKS_KVAL"),
+};
+
 /* The name that ends `text`, or "". After an underscore, it would be only part of an unknown one. */
 static const char *glued_name(const char *text)
 {
@@ -86,12 +113,49 @@ struct algorithms mpich_names_parse(const char *description)
         const char *name = names.items[i];
         struct algorithm algorithm = { .number = (int)i };
 
-        /* On host buffers, ccl runs the automatic choice and no probe shows it. */
-        if (!*name || same_text(name, "ccl") || strlen(name) >= sizeof algorithm.name)
+        if (!*name || is_one_of(name, unprovable_names) || strlen(name) >= sizeof algorithm.name)
             continue;
         snprintf(algorithm.name, sizeof algorithm.name, "%s", name);
         *ARRAY_APPEND(algorithms) = algorithm;
     }
     strlist_clear(&names);
     return algorithms;
+}
+
+static struct algorithm varied(const struct mpich_variation *variation, int number)
+{
+    struct algorithm algorithm = { .number = number };
+
+    snprintf(algorithm.name, sizeof algorithm.name, "%s/%s=%d", variation->algorithm, variation->key,
+             variation->value);
+    return algorithm;
+}
+
+void mpich_variations_add(const char *collective, int ranks, bool (*exists)(const char *variable),
+                          struct algorithms *algorithms)
+{
+    const size_t plain_count = algorithms->count;
+
+    for (const struct mpich_variation *row = variations; row < variations + COUNT_OF(variations); row++) {
+        if (!same_text(row->collective, collective) || (same_text(row->key, "k") && row->value > ranks))
+            continue;
+        for (size_t i = 0; i < plain_count; i++) {
+            const struct algorithm plain = algorithms->items[i];
+
+            if (same_text(plain.name, row->algorithm) && exists(row->variable))
+                *ARRAY_APPEND(*algorithms) = varied(row, plain.number);
+        }
+    }
+}
+
+const struct mpich_variation *mpich_variation_find(const char *collective, const char *name)
+{
+    for (const struct mpich_variation *row = variations; row < variations + COUNT_OF(variations); row++)
+        if (same_text(row->collective, collective) && starts_with(name, row->algorithm)) {
+            const struct algorithm algorithm = varied(row, 0);
+
+            if (same_text(algorithm.name, name))
+                return row;
+        }
+    return NULL;
 }

@@ -2,7 +2,7 @@
 
 #include "common/strlist.h"
 
-static const struct switcher *const switchers[] = { &switcher_mpich, NULL };
+static const struct switcher *const switchers[] = { &switcher_mpich, &switcher_mvapich, NULL };
 
 const struct switcher *switcher_find(const struct world *world)
 {

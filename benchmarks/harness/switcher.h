@@ -22,7 +22,7 @@ struct switcher {
     void (*restore)(struct cell *cell);
 };
 
-extern const struct switcher switcher_mpich;
+extern const struct switcher switcher_mpich, switcher_mvapich;
 
 /* NULL for a library that has none. */
 const struct switcher *switcher_find(const struct world *world);

@@ -22,7 +22,7 @@ struct setting {
 };
 
 /* What force() has overwritten. Like the variables themselves, it belongs to the process. */
-static struct setting overwritten[4];
+static struct setting overwritten[5];
 static size_t overwritten_count;
 
 static struct setting setting_of(const char *collective, const char *suffix, int value)
@@ -46,9 +46,9 @@ static bool setting_apply(struct setting setting)
     return control_write_int(setting.name, setting.value);
 }
 
-static char *mpich_control_name(const char *variable)
+static char *control_name_under(const char *variable, const char *own_alias)
 {
-    static const char *const aliases[] = { "MPICH_", "MPIR_PARAM_" };
+    const char *const aliases[] = { "MPICH_", own_alias };
 
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
         if (starts_with(variable, aliases[i]))
@@ -56,12 +56,25 @@ static char *mpich_control_name(const char *variable)
     return xstrdup(variable);
 }
 
+static char *mpich_control_name(const char *variable)
+{
+    return control_name_under(variable, "MPIR_PARAM_");
+}
+
+static char *mvapich_control_name(const char *variable)
+{
+    return control_name_under(variable, "MVP_");
+}
+
 /* The only source of numbers for force(). MPICH accepts any number, then aborts or skips the collective. */
 static struct algorithms mpich_list(const char *collective)
 {
     char *description = control_description(setting_of(collective, "_INTRA_ALGORITHM", 0).name);
-    const struct algorithms algorithms = mpich_names_parse(description ? description : "");
+    struct algorithms algorithms = mpich_names_parse(description ? description : "");
+    int ranks;
 
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    mpich_variations_add(collective, ranks, control_exists, &algorithms);
     free(description);
     return algorithms;
 }
@@ -94,10 +107,19 @@ static const char *mpich_obstacle(const struct algorithm *algorithm, const struc
     return NULL;
 }
 
+static bool variation_apply(const struct mpich_variation *variation)
+{
+    struct setting setting = { .value = variation->value };
+
+    snprintf(setting.name, sizeof setting.name, "%s", variation->variable);
+    return setting_apply(setting);
+}
+
 static bool mpich_force(const struct algorithm *algorithm, struct cell *cell)
 {
     const struct setting per_collective = setting_of("", "DEVICE_COLLECTIVES", DEVICE_COLLECTIVES_PERCOLL);
     const char *collective = cell->bench->name;
+    const struct mpich_variation *variation = mpich_variation_find(collective, algorithm->name);
     int devices;
 
     /* The device layer takes a collective first, unless it is told to leave that one alone. */
@@ -105,6 +127,7 @@ static bool mpich_force(const struct algorithm *algorithm, struct cell *cell)
            (devices != DEVICE_COLLECTIVES_ALL || setting_apply(per_collective)) &&
            setting_apply(setting_of(collective, "_DEVICE_COLLECTIVE", 0)) &&
            setting_apply(setting_of("", "COLLECTIVE_FALLBACK", FALLBACK_SILENT)) &&
+           (!variation || variation_apply(variation)) &&
            setting_apply(setting_of(collective, "_INTRA_ALGORITHM", algorithm->number));
 }
 
@@ -137,6 +160,16 @@ static void mpich_restore(struct cell *cell)
 const struct switcher switcher_mpich = {
     .version_prefix = "MPICH Version:",
     .control_name = mpich_control_name,
+    .list = mpich_list,
+    .obstacle = mpich_obstacle,
+    .force = mpich_force,
+    .probe = mpich_probe,
+    .restore = mpich_restore,
+};
+
+const struct switcher switcher_mvapich = {
+    .version_prefix = "MVAPICH Version:",
+    .control_name = mvapich_control_name,
     .list = mpich_list,
     .obstacle = mpich_obstacle,
     .force = mpich_force,

@@ -2,11 +2,13 @@
  *
  *   emit_rules LIBRARY NODES RANKS_PER_NODE DIRECTORY COLLECTIVE=ALGORITHM[:MIN:[MAX]]...
  *
- * With --terms for the directory, it prints "COLLECTIVE ALGORITHM by-size|all-sizes|refused" for each. */
+ * It must be linked with that library. With --terms for the directory, it prints "COLLECTIVE ALGORITHM
+ * by-size|all-sizes|refused" for each. */
 #include "common/file.h"
 #include "tuner/mpi/mpich.h"
 #include "tuner/plan/environment.h"
 
+#include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,7 +63,12 @@ int main(int argc, char **argv)
         return EXIT_BAD_INPUT;
     }
     struct strlist environment = { 0 };
-    const struct mpi_library library = { .version_text = "", .file = argv[1], .environment = &environment };
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(version, &length);
+    const struct mpi_library library = { .version_text = version,
+                                         .file = argv[1],
+                                         .environment = &environment };
     const struct shape shape = { (int)strtol(argv[2], NULL, 10), (int)strtol(argv[3], NULL, 10), 1, 0 };
     const bool terms_only = !strcmp(argv[4], "--terms");
     struct candidate candidate = { 0 };

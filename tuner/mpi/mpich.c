@@ -2,6 +2,7 @@
 
 #include "common/file.h"
 #include "tuner/mpi/mpich_builtin.h"
+#include "tuner/mpi/mpich_device.h"
 #include "tuner/mpi/mpich_variables.h"
 #include "tuner/plan/environment.h"
 
@@ -19,7 +20,8 @@ static const struct {
 
 /* How a launch chooses its algorithms: at first without rules, then with those added so far. */
 struct selection {
-    struct strlist environment;
+    struct strlist entries;
+    struct mpich_environment environment; /* of those entries */
     struct mpich_fence fence;
     const struct mpich_builtin *builtin;
     cJSON *trees[LAYER_COUNT];
@@ -28,7 +30,7 @@ struct selection {
 
 static int tree_load(struct selection *selection, enum mpich_layer layer, struct error *err)
 {
-    const struct mpich_variable site = mpich_variable_get(&selection->environment, layers[layer].variable);
+    const struct mpich_variable site = mpich_variable_get(selection->environment, layers[layer].variable);
 
     if (!site.value || !*site.value) {
         selection->sources[layer] = "the library's built-in rules";
@@ -47,11 +49,12 @@ static int selection_load(struct selection *selection, const struct mpi_library 
                           const struct shape *shape, const struct candidate *candidate, struct error *err)
 {
     if (library->environment)
-        strlist_add_all(&selection->environment, library->environment);
+        strlist_add_all(&selection->entries, library->environment);
     ARRAY_FOREACH (const struct setting, setting, *candidate)
         if (setting->knob == KNOB_VARIABLE)
-            environment_set(&selection->environment, setting->name, setting->value);
-    selection->fence = mpich_fence_for(&selection->environment, shape);
+            environment_set(&selection->entries, setting->name, setting->value);
+    selection->environment = mpich_environment_of(library, &selection->entries);
+    selection->fence = mpich_fence_for(selection->environment, shape);
     if (!library->file)
         return fail(err, "MPI is linked statically, so its built-in selection rules cannot be read");
     if (!(selection->builtin = mpich_builtin_get(library->file, err)))
@@ -66,7 +69,7 @@ static void selection_clear(struct selection *selection)
 {
     for (int layer = 0; layer < LAYER_COUNT; layer++)
         cJSON_Delete(selection->trees[layer]);
-    strlist_clear(&selection->environment);
+    strlist_clear(&selection->entries);
 }
 
 /* NULL if the collective can have no rules. */
@@ -74,7 +77,7 @@ static const struct mpich_collective *collective_admit(const struct selection *s
                                                        struct error *err)
 {
     const struct mpich_collective *collective = mpich_collective_find(name);
-    const char *overriding = mpich_variable_overriding(&selection->environment, name);
+    const char *overriding = mpich_variable_overriding(selection->environment, name);
     int rc = 0;
 
     if (!collective)
@@ -112,7 +115,7 @@ static const struct mpich_algorithm *algorithm_admit(const struct selection *sel
 }
 
 static int parameter_add(cJSON *parameters, const struct mpich_parameter *parameter,
-                         const struct strlist *environment, struct error *err)
+                         struct mpich_environment environment, struct error *err)
 {
     const struct mpich_variable set = mpich_variable_get(environment, parameter->variable);
     const char *value = set.value ? set.value : parameter->fallback;
@@ -134,7 +137,8 @@ static int branch_make(const struct selection *selection, const char *collective
 
     if (!algorithm)
         return -1;
-    char *key = mpich_leaf_key(collective, name);
+    const char *change = mpich_name_change(name);
+    char *key = mpich_leaf_key(collective, algorithm->name);
     int rc = 0;
 
     branch->needs = algorithm->needs;
@@ -143,7 +147,10 @@ static int branch_make(const struct selection *selection, const char *collective
     if (!strlist_contains(&selection->builtin->leaf_keys, key))
         rc = fail(err, "this library's selection files have no \"%s\"", key);
     for (const struct mpich_parameter *parameter = algorithm->parameters; parameter->key && !rc; parameter++)
-        rc = parameter_add(parameters, parameter, &selection->environment, err);
+        if (mpich_change_sets(change, parameter))
+            cJSON_AddObjectToObject(parameters, change);
+        else
+            rc = parameter_add(parameters, parameter, selection->environment, err);
     free(key);
     return rc;
 }
@@ -266,7 +273,7 @@ static int mpich_apply_rules(const struct mpi_library *library, const struct sha
     for (int layer = 0; layer < LAYER_COUNT && !rc; layer++) {
         char *text = mpich_tree_text(selection.trees[layer]);
 
-        mpich_variable_set_file(recipe, &selection.environment, layers[layer].variable,
+        mpich_variable_set_file(recipe, selection.environment, layers[layer].variable,
                                 layers[layer].file_kind, text);
         free(text);
     }
@@ -327,14 +334,23 @@ const struct mpi_family mpich_family = {
     .variable_prefixes = mpich_prefixes,
     .recognise = mpich_recognise,
     .lists_variable = mpich_lists_variable,
+    .offer = mpich_device_offer,
+    .complete = mpich_device_complete,
+    .enable_log = mpich_device_enable_log,
+    .judge = mpich_device_judge,
     .rule_terms = mpich_rule_terms,
     .apply_rules = mpich_apply_rules,
 };
 
-/* It reads the same files, but has algorithms and spellings of its own that the tables here lack. */
 const struct mpi_family mvapich_family = {
     .name = "mvapich",
-    .variable_prefixes = (const char *const[]){ "MVP_", "MPIR_CVAR_", "MPIR_PARAM_", "MPICH_", NULL },
+    .variable_prefixes = mvapich_prefixes,
     .recognise = mvapich_recognise,
     .lists_variable = mpich_lists_variable,
+    .offer = mpich_device_offer,
+    .complete = mpich_device_complete,
+    .enable_log = mpich_device_enable_log,
+    .judge = mpich_device_judge,
+    .rule_terms = mpich_rule_terms,
+    .apply_rules = mpich_apply_rules,
 };

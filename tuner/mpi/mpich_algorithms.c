@@ -4,6 +4,8 @@
 #include "common/strlist.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct mpich_collective collectives[] = {
@@ -34,7 +36,7 @@ static const struct mpich_collective collectives[] = {
         "single_phase_recv", COLLECTIVE "_RECEXCH_SINGLE_PHASE_RECV", "0"                                    \
     }
 
-/* The algorithms of MPICH 4.0 to 5.0. Which of them a release has is read from the library. */
+/* The algorithms of MPICH 4.0 to 5.0 and MVAPICH 4. Which of them a release has is read from the library. */
 static const struct mpich_algorithm algorithms[] = {
     /* The non-blocking collective makes a choice of its own, which suits every call. */
     { .name = "nb" },
@@ -117,6 +119,17 @@ static const struct mpich_algorithm algorithms[] = {
     { "scan", "smp",
       .refusal = "it needs a commutative operation, which a selection file cannot test in a scan" },
     { "exscan", .name = "recursive_doubling" },
+
+    { "bcast", .name = "osu_knomial" },
+    { "bcast", .name = "osu_pipelined" },
+    { "reduce", "osu_knomial", .needs = NEEDS_COMMUTATIVE },
+    { "reduce", "osu_allreduce", .needs = NEEDS_COMMUTATIVE },
+    { "gather", .name = "osu_direct" },
+    { "gather", .name = "osu_direct_block" },
+    { "scatter", .name = "osu_direct" },
+    { "allgather", .name = "osu_direct" },
+    { "allgather", .name = "osu_direct_spread" },
+    { "allgather", .name = "osu_gather_bcast" },
 };
 
 const struct mpich_collective *mpich_collective_find(const char *name)
@@ -127,10 +140,47 @@ const struct mpich_collective *mpich_collective_find(const char *name)
     return NULL;
 }
 
+const char *mpich_name_change(const char *name)
+{
+    const char *slash = strchr(name, '/');
+
+    return slash ? slash + 1 : NULL;
+}
+
+bool mpich_change_sets(const char *change, const struct mpich_parameter *parameter)
+{
+    /* A radix below 2 hangs. */
+    const long least = same_text(parameter->key, "k") ? 2 : 0;
+
+    if (!change || (!least && !same_text(parameter->key, "chunk_size")) ||
+        !starts_with(change, parameter->key))
+        return false;
+    const char *rest = change + strlen(parameter->key);
+    char *end;
+    if (rest[0] != '=' || !isdigit((unsigned char)rest[1]))
+        return false;
+    const long value = strtol(rest + 1, &end, 10);
+    return !*end && value >= least && value <= INT_MAX;
+}
+
+static bool answers_to(const struct mpich_algorithm *algorithm, const char *name)
+{
+    const char *change = mpich_name_change(name);
+
+    if (!change)
+        return same_text(algorithm->name, name);
+    if (!starts_with(name, algorithm->name) || name + strlen(algorithm->name) + 1 != change)
+        return false;
+    for (const struct mpich_parameter *parameter = algorithm->parameters; parameter->key; parameter++)
+        if (mpich_change_sets(change, parameter))
+            return true;
+    return false;
+}
+
 const struct mpich_algorithm *mpich_algorithm_find(const char *collective, const char *name)
 {
     for (const struct mpich_algorithm *row = algorithms; row < algorithms + COUNT_OF(algorithms); row++)
-        if ((!row->collective || same_text(row->collective, collective)) && same_text(row->name, name))
+        if ((!row->collective || same_text(row->collective, collective)) && answers_to(row, name))
             return row;
     return NULL;
 }

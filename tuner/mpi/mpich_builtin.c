@@ -9,6 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Every build holds the shared-memory module's tree. Only the module itself holds a leaf as a string. */
+#define SHARED_MEMORY_LEAF "algorithm=MPIDI_POSIX_mpi_bcast_release_gather"
+
 /* What tells each tree from the other, and from the shared-memory module's. */
 static const char *const layer_marks[LAYER_COUNT] = {
     [LAYER_ALGORITHMS] = "\"algorithm=MPIR_Allreduce_intra_",
@@ -30,7 +33,8 @@ static void strings_find(const char *bytes, size_t length, const char *start, st
     }
 }
 
-static int library_scan(const char *file, struct strlist *trees, struct strlist *leaf_keys, struct error *err)
+static int library_scan(const char *file, struct strlist *trees, struct mpich_builtin *builtin,
+                        struct error *err)
 {
     const int fd = open(file, O_RDONLY | O_CLOEXEC);
     struct stat info;
@@ -43,7 +47,9 @@ static int library_scan(const char *file, struct strlist *trees, struct strlist 
         rc = fail_errno(err, "cannot read the library %s", file);
     else {
         strings_find(bytes, (size_t)info.st_size, "{\"collective=", trees);
-        strings_find(bytes, (size_t)info.st_size, "algorithm=MPIR_", leaf_keys);
+        strings_find(bytes, (size_t)info.st_size, "algorithm=MPIR_", &builtin->leaf_keys);
+        builtin->has_shared_memory =
+            memmem(bytes, (size_t)info.st_size, SHARED_MEMORY_LEAF, sizeof SHARED_MEMORY_LEAF);
         munmap(bytes, (size_t)info.st_size);
     }
     if (fd >= 0)
@@ -81,7 +87,7 @@ static struct mpich_builtin *builtin_create(const char *file, struct error *err)
 {
     struct mpich_builtin *builtin = xcalloc(1, sizeof *builtin);
     struct strlist trees = { 0 };
-    int rc = library_scan(file, &trees, &builtin->leaf_keys, err);
+    int rc = library_scan(file, &trees, builtin, err);
 
     for (int layer = 0; layer < LAYER_COUNT && !rc; layer++)
         if (!(builtin->trees[layer] = tree_pick(&trees, layer, err)))

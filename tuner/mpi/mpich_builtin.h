@@ -12,6 +12,7 @@ enum mpich_layer { LAYER_ALGORITHMS, LAYER_COMPOSITIONS, LAYER_COUNT };
 struct mpich_builtin {
     cJSON *trees[LAYER_COUNT];
     struct strlist leaf_keys;
+    bool has_shared_memory; /* a module of its own, which takes all traffic within a node */
 };
 
 /* Reads each file once, and keeps the result for as long as the program runs.

@@ -8,15 +8,32 @@
 #include <string.h>
 
 const char *const mpich_prefixes[] = { "MPIR_CVAR_", "MPIR_PARAM_", "MPICH_", NULL };
+const char *const mvapich_prefixes[] = { "MPIR_CVAR_", "MVP_", "MPICH_", NULL };
 
-struct mpich_variable mpich_variable_get(const struct strlist *environment, const char *name)
+struct mpich_environment mpich_environment_of(const struct mpi_library *library,
+                                              const struct strlist *entries)
+{
+    const bool is_mvapich = library->version_text && starts_with(library->version_text, "MVAPICH");
+
+    return (struct mpich_environment){ entries, is_mvapich ? mvapich_prefixes : mpich_prefixes };
+}
+
+const char *mpich_variable_name(struct mpich_environment environment, const char *variable)
+{
+    for (const char *const *prefix = environment.prefixes; *prefix; prefix++)
+        if (starts_with(variable, *prefix))
+            return variable + strlen(*prefix);
+    return NULL;
+}
+
+struct mpich_variable mpich_variable_get(struct mpich_environment environment, const char *name)
 {
     struct mpich_variable found = { 0 };
 
-    for (const char *const *prefix = mpich_prefixes; *prefix && !found.value; prefix++) {
+    for (const char *const *prefix = environment.prefixes; *prefix && !found.value; prefix++) {
         char *spelling = xformat("%s%s", *prefix, name);
 
-        if ((found.value = environment_get(environment, spelling)))
+        if ((found.value = environment_get(environment.entries, spelling)))
             found.entry = found.value - strlen(spelling) - 1;
         free(spelling);
     }
@@ -24,7 +41,7 @@ struct mpich_variable mpich_variable_get(const struct strlist *environment, cons
 }
 
 /* Switching device collectives off overrides nothing: the tree of algorithms then decides alone. */
-const char *mpich_variable_overriding(const struct strlist *environment, const char *collective)
+const char *mpich_variable_overriding(struct mpich_environment environment, const char *collective)
 {
     static const struct {
         const char *suffix, *neutral;
@@ -43,7 +60,7 @@ const char *mpich_variable_overriding(const struct strlist *environment, const c
     return NULL;
 }
 
-static bool is_switched_on(const struct strlist *environment, const char *name)
+static bool is_switched_on(struct mpich_environment environment, const char *name)
 {
     static const char *const yes[] = { "1", "yes", "YES", "true", "TRUE", "on", "ON", NULL };
     const char *value = mpich_variable_get(environment, name).value;
@@ -51,7 +68,7 @@ static bool is_switched_on(const struct strlist *environment, const char *name)
     return value && is_one_of(value, yes);
 }
 
-static long clique_count(const struct strlist *environment)
+static long clique_count(struct mpich_environment environment)
 {
     const char *value = mpich_variable_get(environment, "NUM_CLIQUES").value;
     const long count = value ? strtol(value, NULL, 10) : 1;
@@ -63,7 +80,7 @@ static long clique_count(const struct strlist *environment)
                : 1;
 }
 
-struct mpich_fence mpich_fence_for(const struct strlist *environment, const struct shape *shape)
+struct mpich_fence mpich_fence_for(struct mpich_environment environment, const struct shape *shape)
 {
     struct mpich_fence fence = { shape_ranks(shape), shape->ranks_per_node };
 
@@ -74,15 +91,15 @@ struct mpich_fence mpich_fence_for(const struct strlist *environment, const stru
     return fence;
 }
 
-void mpich_variable_set_file(struct recipe *recipe, const struct strlist *environment, const char *name,
+void mpich_variable_set_file(struct recipe *recipe, struct mpich_environment environment, const char *name,
                              const char *kind, const char *text)
 {
-    for (const char *const *prefix = mpich_prefixes; *prefix; prefix++) {
+    for (const char *const *prefix = environment.prefixes; *prefix; prefix++) {
         char *spelling = xformat("%s%s", *prefix, name);
 
-        if (prefix == mpich_prefixes)
+        if (prefix == environment.prefixes)
             recipe_set_file(recipe, spelling, kind, text);
-        else if (environment_get(environment, spelling))
+        else if (environment_get(environment.entries, spelling))
             recipe_set(recipe, spelling, NULL);
         free(spelling);
     }
