@@ -34,8 +34,10 @@ char *advice_subject(const struct advice *advice)
 
     if (!survey->library)
         return xformat("%s on %s", target->mpi, shape_format(&target->shape).text);
-    return xformat("%s (%s%s%s) on %s", target->mpi, survey->library, survey->ucx ? ", UCX " : "",
-                   survey->ucx ? survey->ucx : "", shape_format(&target->shape).text);
+    return xformat("%s (%s%s%s%s) on %s", target->mpi,
+                   survey->origin == ORIGIN_SIMULATED ? "simulated, " : "", survey->library,
+                   survey->ucx ? ", UCX " : "", survey->ucx ? survey->ucx : "",
+                   shape_format(&target->shape).text);
 }
 
 char *advice_summary(const struct advice *advice)

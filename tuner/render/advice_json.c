@@ -116,7 +116,7 @@ static void advice_add(cJSON *object, const struct advice *advice, const char *t
     cJSON *valid_for = cJSON_AddObjectToObject(object, "valid_for");
     json_add_text(valid_for, "library", survey->library);
     json_add_text(valid_for, "ucx", survey->ucx);
-    json_add_text(object, "origin", "measured");
+    json_add_text(object, "origin", origin_names[survey->origin]);
     json_add_text(object, "verdict", verdict_names[advice->verdict]);
     cJSON_AddBoolToObject(object, "confirmed", advice->confirmed);
     cJSON_AddBoolToObject(object, "nearest", advice->is_nearest);

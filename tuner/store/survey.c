@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const origin_names[] = { "measured", "imported", "simulated", NULL };
+
 static const struct member {
     const char *key;
     enum json_kind type;
@@ -55,6 +57,7 @@ void survey_write(const struct survey *survey, cJSON *object)
         else
             cJSON_AddItemToObject(object, members[i].key, json_from_strings(field));
     }
+    json_add_text(object, "origin", origin_names[survey->origin]);
     cJSON_AddItemToObject(object, "seconds", json_rounded(survey->seconds, 4));
     cJSON_AddItemToObject(object, "recipe", recipe_to_json(&survey->recipe));
 }
@@ -73,6 +76,11 @@ bool survey_read(const cJSON *object, struct survey *survey)
         else
             json_read_strings(json_get(object, members[i].key), field);
     }
+    for (enum origin origin = 0; origin_names[origin]; origin++)
+        survey->origin =
+            same_text(json_text(object, "origin"), origin_names[origin]) ? origin : survey->origin;
+    if (json_get(object, "origin") && !is_one_of(json_text(object, "origin"), origin_names))
+        return false;
     survey->seconds = json_number(object, "seconds", 0);
     return JSON_KEYS_FIT(object, JSON_AMOUNT, "seconds") &&
            recipe_from_json(json_get(object, "recipe"), &survey->recipe) && survey->allocation;

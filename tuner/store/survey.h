@@ -5,9 +5,15 @@
 #include "common/json.h"
 #include "tuner/plan/recipe.h"
 
+enum origin { ORIGIN_MEASURED, ORIGIN_IMPORTED, ORIGIN_SIMULATED };
+
+/* Indexed by origin; ends in NULL. */
+extern const char *const origin_names[];
+
 /* Texts are NULL, and counts 0, where unknown. */
 struct survey {
     char *allocation;
+    enum origin origin;
     char *date;    /* UTC, ISO 8601 */
     char *library; /* "MPICH 4.0.2" */
     char *library_file;

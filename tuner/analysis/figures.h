@@ -1,0 +1,19 @@
+/* The times themselves, cell by cell, for tables and charts. Gains come from pairs.h instead. */
+#ifndef TUNER_ANALYSIS_FIGURES_H
+#define TUNER_ANALYSIS_FIGURES_H
+
+#include "tuner/analysis/statistics.h"
+#include "tuner/store/results.h"
+
+struct figure {
+    size_t launches; /* 0 if the cell was not timed */
+    /* The median over the launches and its 95% interval; with too few for one, their whole range. */
+    struct interval value;
+};
+
+/* A figure for each cell of the results, from the usable launches of a candidate. The library's own choice of
+ * algorithm is DEFAULT_ALGORITHM. The caller frees them. */
+struct figure *figures_of(const struct results *results, const struct target *target, size_t candidate,
+                          uint32_t algorithm);
+
+#endif
