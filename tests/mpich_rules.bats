@@ -1,45 +1,16 @@
 #!/usr/bin/env bats
-# The selection files that rules become, under the real MPICH.
+# The selection files that rules become, under the real MPICH 4. The links to this file run it on MPICH 5 and MVAPICH.
 # shellcheck disable=SC2030,SC2031 # what a test exports is meant for that test alone
 
 load helper
+load mpich
 
 setup_file() {
-    need "$MPICC_MPICH" "$MPIEXEC_MPICH" gdb
-    CORRECTNESS=$(build_mpich_program correctness)
-    LIBRARY=$(ldd "$CORRECTNESS" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3 }')
-    make --silent -C "$MPITUNER_BUILD" obj/libtuner.a
-    EMIT_RULES=$(compile_once emit_rules emit_rules "$MPITUNER_BUILD/obj/libtuner.a" -lcjson)
-    # Debian strips the shared library, but the static one of the same build names its functions.
-    if nm "$LIBRARY" 2>/dev/null | grep -q MPIR_Allreduce_intra_; then
-        SINGLE_CALLS=$(build_mpich_program single_calls)
-    else
-        SINGLE_CALLS=$(compile_once single_calls single_calls -l:libmpich.a -lhwloc -lucp -lucs)
-    fi
-    export CORRECTNESS LIBRARY EMIT_RULES SINGLE_CALLS
-}
-
-# apply_rules NODES RANKS_PER_NODE RULE...
-apply_rules() {
-    local code
-    code=$("$EMIT_RULES" "$LIBRARY" "$1" "$2" "$BATS_TEST_TMPDIR" "${@:3}")
-    eval "$code"
-}
-
-forget_rules() {
-    unset MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE MPIR_CVAR_CH4_COLL_SELECTION_TUNING_JSON_FILE
-}
-
-# Prints COLLECTIVE=ALGORITHM for each leaf that the library can parse, of the collectives that are tuned.
-library_algorithms() {
-    grep -aoE 'algorithm=MPIR_[A-Za-z_]+_(intra_[a-z_]+|allcomm_nb)' "$LIBRARY" |
-        sed -E 's/.*MPIR_//; s/_(intra|allcomm)_/=/; s/.*/\L&/' |
-        grep -vE '^(i|neighbor|gatherv|scatterv|alltoallw)' | sort -u
-}
-
-# terms NODES RANKS_PER_NODE
-terms() {
-    library_algorithms | xargs "$EMIT_RULES" "$LIBRARY" "$1" "$2" --terms
+    case ${BATS_TEST_FILENAME##*/} in
+    mpich5_rules.bats) library_use mpich5 ;;
+    mvapich_rules.bats) library_use mvapich ;;
+    *) library_use mpich4 ;;
+    esac
 }
 
 # rule_sets NODES RANKS_PER_NODE: a set of rules per line. Line N has each collective's Nth allowed algorithm for
@@ -75,26 +46,6 @@ assert_every_algorithm_correct() {
     done
 }
 
-# trace RANKS CALL...: prints a line per call, with the algorithm functions that rank 0 entered for it.
-trace() {
-    local script=$BATS_TEST_TMPDIR/trace.gdb log=$BATS_TEST_TMPDIR/trace.log name
-    {
-        printf '%s\n' 'set debuginfod enabled off' 'set breakpoint pending on'
-        printf '%s\n' 'dprintf call_begins,"trace: %s\n",argument' 'dprintf call_ends,"trace: end\n"'
-        for name in $(library_algorithms | sed 's/=nb$/_allcomm_nb/; s/=/_intra_/'); do
-            printf '%s\n' "dprintf MPIR_${name^},\"trace: $name\\n\""
-        done
-        echo run
-    } >"$script"
-    # shellcheck disable=SC2016 # each rank's shell expands these
-    mpich_run "$1" bash -c '((PMI_RANK)) || set -- gdb -nx -batch -x "$0" --args "$@"; exec "$@"' \
-        "$script" "$SINGLE_CALLS" "${@:2}" >"$log" || complain "$(<"$log")" || return
-    awk '$1 != "trace:" { next }
-        $2 ~ /:/ { line = $2; next }
-        $2 == "end" { print line; line = ""; next }
-        line { sub(/_(intra|allcomm)_/, "=", $2); line = line " " $2 }' "$log"
-}
-
 # assert_choices RANKS RULES_COMMAND 'CALL [ALGORITHM...]'...: after the command, each call runs exactly those
 # algorithms, which its default does not. A call that lists none runs exactly what it ran before.
 assert_choices() {
@@ -110,9 +61,11 @@ assert_choices() {
 }
 
 @test "of the library's algorithms, only those that no file can choose safely are refused" {
-    assert_equal "$(terms 1 2 | awk '$3 == "refused" { print $1, $2 }')" "alltoall pairwise_sendrecv_replace
-alltoallv pairwise_sendrecv_replace
-scan smp"
+    local refused=(alltoall{,v}=pairwise_sendrecv_replace scan=smp)
+    [[ $MPI_NAME != mpich5 ]] || refused+=(allreduce=ccl)
+    # Its parser knows this name, but there is no such broadcast.
+    [[ $MPI_NAME != mvapich ]] || refused+=(bcast=osu_pairwise)
+    assert_equal "$(terms 1 2 | awk '$3 == "refused" { print $1 "=" $2 }' | sort)" "$(printf '%s\n' "${refused[@]}" | sort)"
     assert_equal "$(terms 1 2 | awk '$3 == "all-sizes" { print $1 }' | sort -u | xargs)" \
         "alltoallv barrier exscan gather scan scatter"
 }
@@ -143,7 +96,7 @@ unguard() {
     export MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE=$file
 }
 
-@test "without its guard, a restricted algorithm crashes the correctness program" {
+@test "trap 4: without its guard, a restricted algorithm fails the correctness program" {
     local rule guard
     while read -r rule guard; do
         forget_rules
@@ -162,7 +115,7 @@ alltoall=pairwise is_sendbuf_inplace=no
 END
 }
 
-@test "without its guard, smp gives a wrong result, which the correctness program names" {
+@test "trap 4: without its guard, smp gives a wrong result, which the correctness program names" {
     export MPIR_CVAR_NUM_CLIQUES=2
     apply_rules 2 2 allreduce=smp
     unguard is_commutative=yes smp
@@ -173,9 +126,9 @@ END
 
 ranged_rules() {
     apply_rules 1 2 allreduce=recursive_doubling:64:1024 allreduce=nb:1025:2K allreduce=recursive_doubling:1M: \
-        alltoall=pairwise:16:1000 allgather=ring:100:300 allgatherv=brucks:100:300 \
+        alltoall=brucks:16:1000 allgather=ring:100:300 allgatherv=brucks:100:300 \
         reduce_scatter=pairwise:50:4096 reduce_scatter_block=pairwise:50:4096 \
-        bcast=scatter_ring_allgather:0:99 reduce=binomial:4K:8K barrier=dissemination
+        bcast=scatter_ring_allgather:0:99 reduce=binomial:4K:8K barrier=nb
 }
 
 @test "algorithms switch exactly at both ends of each range, and the default runs outside" {
@@ -183,7 +136,7 @@ ranged_rules() {
         'allreduce:1024 allreduce=recursive_doubling' 'allreduce:1025 allreduce=nb' \
         'allreduce:2048 allreduce=nb' allreduce:2049 allreduce:1048575 \
         'allreduce:1048576 allreduce=recursive_doubling' \
-        alltoall:15 'alltoall:16 alltoall=pairwise' 'alltoall:1000 alltoall=pairwise' alltoall:1001 \
+        alltoall:15 'alltoall:16 alltoall=brucks' 'alltoall:1000 alltoall=brucks' alltoall:1001 \
         allgather:99 'allgather:100 allgather=ring' 'allgather:300 allgather=ring' allgather:301 \
         allgatherv:99 'allgatherv:100 allgatherv=brucks' 'allgatherv:300 allgatherv=brucks' allgatherv:301 \
         reduce_scatter:49 'reduce_scatter:50 reduce_scatter=pairwise' \
@@ -192,7 +145,7 @@ ranged_rules() {
         'reduce_scatter_block:4096 reduce_scatter_block=pairwise' reduce_scatter_block:4098 \
         'bcast:99 bcast=scatter_ring_allgather' bcast:100 \
         reduce:4095 'reduce:4096 reduce=binomial' 'reduce:8192 reduce=binomial' reduce:8193 \
-        'barrier:0 barrier=dissemination'
+        'barrier:0 barrier=nb'
 }
 
 CALLS_IN_RANGE=(allreduce:1024 alltoall:16 allgather:100 reduce_scatter:50 bcast:99 reduce:4096 barrier:0)
@@ -224,6 +177,14 @@ CALLS_IN_RANGE=(allreduce:1024 alltoall:16 allgather:100 reduce_scatter:50 bcast
     assert_choices 2 ranged_rules allreduce:63 'allreduce:64 allreduce=recursive_doubling'
 }
 
+@test "trap 3: a file with only the tuned collective crashes a program, and the emitted one does not" {
+    apply_rules 1 2 allreduce=recursive_doubling
+    assert_correct 2
+    jq '{"collective=allreduce"}' "$MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE" >"$BATS_TEST_TMPDIR/partial.json"
+    MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE=$BATS_TEST_TMPDIR/partial.json run mpich_run 2 "$CORRECTNESS"
+    ((status != 0 && status != 124))
+}
+
 @test "a rule does not reach the inner steps of another collective" {
     bcast_rule() {
         apply_rules 1 2 bcast=scatter_ring_allgather
@@ -242,5 +203,5 @@ CALLS_IN_RANGE=(allreduce:1024 alltoall:16 allgather:100 reduce_scatter:50 bcast
     unset MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE
     assert_choices 2 more_rules allgather:199 'allgather:200 allgather=brucks' allgather:401 barrier:0
     assert_equal "$(trace 2 allgather:199 barrier:0)" "allgather:199 allgather=ring
-barrier:0 barrier=dissemination"
+barrier:0 barrier=nb"
 }

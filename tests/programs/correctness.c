@@ -70,6 +70,9 @@ static void check_variants(struct call call, int turn)
     call.type = MPI_UNSIGNED;
     for (size_t i = 0; i < COUNT_OF(operations); i++) {
         call.operation = &operations[i];
+        /* Untuned, MVAPICH 4.1 aborts in an empty reduction whose operation is not commutative. */
+        if (!call.count && call.operation->combine == compose)
+            continue;
         /* Untuned, MPICH 4.0.2 crashes in a longer MPI_Reduce in place to any root but 0. */
         root_choose(&call, call.in_place && call.count > LONGEST_IN_PLACE_TO_ANY_ROOT ? 0 : turn + (int)i);
         check_reductions(call);

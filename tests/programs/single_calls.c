@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { BUFFER_BYTES = 1 << 22, MOST_PEERS = 16 };
+enum { WARM_UP_CALLS = 8 }; /* MPICH 5 moves to its shared-memory collectives after five */
 
 void call_begins(const char *argument);
 void call_ends(void);
@@ -61,16 +62,24 @@ int main(int argc, char **argv)
 
     MPI_Init(&argc, &argv);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    for (int i = 0; i < WARM_UP_CALLS; i++) {
+        call("barrier", 0, ranks);
+        call("bcast", 1, ranks);
+        call("reduce", 1, ranks);
+        call("allreduce", 1, ranks);
+    }
     for (int i = 1; i < argc; i++) {
-        char *bytes = argv[i];
+        char *name = strdup(argv[i]), *size = name;
 
+        strsep(&size, ":");
+        const int bytes = size ? (int)strtol(size, NULL, 10) : 0;
         call_begins(argv[i]);
-        const char *name = strsep(&bytes, ":");
-        if (call(name, bytes ? (int)strtol(bytes, NULL, 10) : 0, ranks) != MPI_SUCCESS) {
+        if (call(name, bytes, ranks) != MPI_SUCCESS) {
             fprintf(stderr, "single_calls: cannot call %s\n", name);
             MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
         }
         call_ends();
+        free(name);
     }
     MPI_Finalize();
     return EXIT_SUCCESS;

@@ -1,0 +1,1 @@
+mpich_rules.bats
