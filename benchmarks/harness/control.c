@@ -32,6 +32,12 @@ char *control_text(const char *name)
     return control_description(name);
 }
 
+struct algorithms control_choices(const char *name)
+{
+    (void)name;
+    return (struct algorithms){ 0 };
+}
+
 bool control_read_int(const char *name, int *value)
 {
     *value = 0;
@@ -48,6 +54,7 @@ bool control_write_int(const char *name, int value)
 struct control {
     int index;
     MPI_Datatype type;
+    MPI_T_enum names;
     int binding;
     int description_bytes;
     MPI_T_cvar_handle handle;
@@ -70,9 +77,8 @@ void control_end(void)
 static bool control_describe(struct control *control, char *description)
 {
     int name_bytes = 0, verbosity, scope;
-    MPI_T_enum names;
 
-    return MPI_T_cvar_get_info(control->index, NULL, &name_bytes, &verbosity, &control->type, &names,
+    return MPI_T_cvar_get_info(control->index, NULL, &name_bytes, &verbosity, &control->type, &control->names,
                                description, &control->description_bytes, &control->binding,
                                &scope) == MPI_SUCCESS;
 }
@@ -107,6 +113,24 @@ char *control_description(const char *name)
     return description;
 }
 
+struct algorithms control_choices(const char *name)
+{
+    struct algorithms choices = { 0 };
+    struct control control;
+    int count = 0, name_bytes = 0;
+
+    if (control_find(name, &control) && control.names != MPI_T_ENUM_NULL)
+        MPI_T_enum_get_info(control.names, &count, NULL, &name_bytes);
+    for (int i = 0; i < count; i++) {
+        struct algorithm choice = { 0 };
+
+        name_bytes = sizeof choice.name;
+        if (MPI_T_enum_get_item(control.names, i, &choice.number, choice.name, &name_bytes) == MPI_SUCCESS)
+            *ARRAY_APPEND(choices) = choice;
+    }
+    return choices;
+}
+
 static char *value_text(const struct control *control, const void *value)
 {
     const int *ints = value;
@@ -119,6 +143,8 @@ static char *value_text(const struct control *control, const void *value)
         return NULL;
     if (control->type == MPI_INT)
         return xformat("%d", ints[0]);
+    if (control->type == MPI_C_BOOL)
+        return xformat("%d", *(const bool *)value);
     if (control->type == MPI_UNSIGNED)
         return xformat("%u", *(const unsigned *)value);
     if (control->type == MPI_UNSIGNED_LONG)

@@ -2,6 +2,8 @@
 #ifndef BENCHMARKS_HARNESS_CONTROL_H
 #define BENCHMARKS_HARNESS_CONTROL_H
 
+#include "benchmarks/harness/algorithm.h"
+
 #include <stdbool.h>
 
 /* After MPI_Init: before it, MPICH crashes on a misspelt value where it would name the mistake. */
@@ -12,6 +14,8 @@ bool control_exists(const char *name);
 /* Each returns NULL if it cannot be had. The caller frees the text. */
 char *control_description(const char *name);
 char *control_text(const char *name);
+/* The named values of a variable that has an enumeration. */
+struct algorithms control_choices(const char *name);
 
 bool control_read_int(const char *name, int *value);
 /* True only if the value reads back. */

@@ -25,6 +25,8 @@ static int job_run(const struct config *config, enum options_outcome outcome, st
     bool has_found_fault = false;
     int rank;
 
+    if (config->algorithms.count && !IS_SIMULATED)
+        switcher_prepare();
     struct sentry sentry = sentry_begin(&config->variables);
     MPI_Init(NULL, NULL);
     sentry_end(&sentry);

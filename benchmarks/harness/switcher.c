@@ -2,7 +2,8 @@
 
 #include "common/strlist.h"
 
-static const struct switcher *const switchers[] = { &switcher_mpich, &switcher_mvapich, NULL };
+static const struct switcher *const switchers[] = { &switcher_mpich, &switcher_mvapich, &switcher_openmpi,
+                                                    NULL };
 
 const struct switcher *switcher_find(const struct world *world)
 {
@@ -10,6 +11,17 @@ const struct switcher *switcher_find(const struct world *world)
         if (starts_with(world->library, switchers[i]->version_prefix))
             return switchers[i];
     return NULL;
+}
+
+void switcher_prepare(void)
+{
+    struct world world = { 0 };
+    int length;
+
+    MPI_Get_library_version(world.library, &length);
+    const struct switcher *switcher = switcher_find(&world);
+    if (switcher && switcher->prepare)
+        switcher->prepare();
 }
 
 struct algorithms switcher_list(const struct switcher *switcher, const struct bench *bench)

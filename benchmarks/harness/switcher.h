@@ -8,6 +8,8 @@
 
 struct switcher {
     const char *version_prefix; /* of MPI_Get_library_version() */
+    /* Runs before MPI_Init, if algorithms will be forced. It may be NULL. */
+    void (*prepare)(void);
     /* The control variable that this environment variable sets. The caller frees it. */
     char *(*control_name)(const char *variable);
     struct algorithms (*list)(const char *collective);
@@ -22,8 +24,10 @@ struct switcher {
     void (*restore)(struct cell *cell);
 };
 
-extern const struct switcher switcher_mpich, switcher_mvapich;
+extern const struct switcher switcher_openmpi, switcher_mpich, switcher_mvapich;
 
+/* Before MPI_Init, in a launch that will force algorithms. */
+void switcher_prepare(void);
 /* NULL for a library that has none. */
 const struct switcher *switcher_find(const struct world *world);
 /* Empty unless `bench` is a collective and there is a switcher. */
