@@ -6,7 +6,8 @@ load helper
 load cluster
 
 setup_file() {
-    cluster_up 2
+    # A repeated key makes every command of Slurm complain, and then work.
+    TESTBED_CONF=KillWait=2 cluster_up 2
 }
 
 teardown_file() {
@@ -59,6 +60,7 @@ teardown() {
 .slurm.options = ["--no-such"]|1|unrecognized option '--no-such'
 .max_node_hours = 0.1|2|max_node_hours is 0.1
 .slurm.options = ["--nodes=4"]|2|use the plan's "nodes"
+.slurm.options = ["-M", "other"]|2|--clusters cannot be given here
 .slurm.account = "a\nb"|2|account: sbatch cannot carry a line break
 END
     cluster_plan >plan.json
@@ -175,4 +177,20 @@ placements() {
     login salloc --quiet --nodes=2 --exclusive "$MPITUNER" sweep plan.json --dry-run --nodes 2 --format json >preview
     assert_json preview '.searches | map(.candidates[1].command) | (.[0] | contains("--mpi=pmi2")),
         (.[1] | contains("--mpi=pmix")), (.[] | contains("OMP_NUM_THREADS=2"), contains("--cpus-per-task=2"))'
+}
+
+@test "the task that bears an array's id uses its own node" {
+    cluster_plan '.nodes = [1] | .sizes = [8]' >plan.json
+    cat >job.sh <<'END'
+#!/bin/sh
+if [ "$SLURM_JOB_ID" = "$SLURM_ARRAY_JOB_ID" ]; then
+    until [ -e started ]; do sleep 0.1; done
+    "$1" sweep plan.json --dry-run
+    echo "$?" >result
+else
+    srun sh -c 'touch started; until [ -e result ]; do sleep 0.1; done'
+fi
+END
+    run login sbatch --wait --array=1-2 --nodes=1 --exclusive job.sh "$MPITUNER"
+    assert_equal "$(<result) $(cat slurm-*_1.out)" "0 "
 }

@@ -6,7 +6,7 @@ load helper
 load cluster
 
 setup_file() {
-    TESTBED_RATE=1gbit cluster_up 2
+    TESTBED_RATE=150mbit cluster_up 2
 }
 
 teardown_file() {

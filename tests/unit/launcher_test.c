@@ -34,8 +34,9 @@ TEST(placements_are_translated)
         const char *expected; /* part of the commands, or of the refusal */
     } rows[] = {
         { NULL, "cyclic:block", NULL, 2,
-          "--cpus-per-task=4 --export=ALL --kill-on-bad-exit=1 --distribution=cyclic:block "
-          "--cpu-bind=cores" },
+          "--cpus-per-task=2 --export=ALL --kill-on-bad-exit=1 --distribution=cyclic:block "
+          "--threads-per-core=1 --cpu-bind=cores" },
+        { NULL, NULL, "numa", 2, "unset SLURM_CPUS_PER_TASK; unset SLURM_TRES_PER_TASK; launcher" },
         { NULL, NULL, "core-nosmt", 2,
           "--cpus-per-task=2 --export=ALL --kill-on-bad-exit=1 --distribution=block --threads-per-core=1" },
         { NULL, NULL, "socket", 2,

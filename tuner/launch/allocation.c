@@ -13,11 +13,24 @@
 
 enum { DESCRIBE_TIMEOUT_S = 300, SETTLE_TIMEOUT_S = 120, SETTLE_POLL_MS = 500, MOST_NODE_BYTES = 1 << 20 };
 
+/* One task of an array bears the array's own id, under which squeue would list them all. */
+static int job_list(const char *job, const char *filter, const char *format, struct strlist *lines,
+                    struct error *err)
+{
+    const char *task = getenv("SLURM_ARRAY_TASK_ID");
+    char *id =
+        task && same_text(job, getenv("SLURM_ARRAY_JOB_ID")) ? xformat("%s_%s", job, task) : xstrdup(job);
+    const int rc = SLURM_ASK(lines, err, "squeue", "--noheader", filter, format, "--jobs", id);
+
+    free(id);
+    return rc;
+}
+
 /* "12.3", but not "12.batch" or "12.extern". */
 static int steps_list(const char *job, struct strlist *steps, struct error *err)
 {
     struct strlist lines = { 0 };
-    const int rc = SLURM_ASK(&lines, err, "squeue", "--noheader", "--steps", "--format=%i", "--jobs", job);
+    const int rc = job_list(job, "--steps", "--format=%i", &lines, err);
 
     for (size_t i = 0; i < lines.count; i++)
         if (strchr(lines.items[i], '.') && !lines.items[i][strspn(lines.items[i], "0123456789._+")])
@@ -36,8 +49,7 @@ int allocation_discover(struct allocation *allocation, struct error *err)
     }
     struct strlist list = { 0 };
     /* A shell that came by ssh has the job's id but not its node list. */
-    bool failed = SLURM_ASK(&list, err, "squeue", "--noheader", "--states=RUNNING", "--format=%N", "--jobs",
-                            allocation->job) ||
+    bool failed = job_list(allocation->job, "--states=RUNNING", "--format=%N", &list, err) ||
                   (!list.count && fail(err, "it is not running"));
     failed =
         failed ||

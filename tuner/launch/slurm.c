@@ -46,6 +46,18 @@ static void listing_variables_drop(struct strlist *environment)
             strlist_remove(environment, i);
 }
 
+/* A command that succeeds may still complain, such as of an outdated line in slurm.conf. */
+static void answer_add(const char *program, const struct strlist *printed, struct strlist *lines)
+{
+    char *error = xformat("%s: error: ", program), *warning = xformat("%s: warning: ", program);
+
+    for (size_t i = 0; i < printed->count; i++)
+        if (!starts_with(printed->items[i], error) && !starts_with(printed->items[i], warning))
+            strlist_add(lines, printed->items[i]);
+    free(error);
+    free(warning);
+}
+
 int slurm_run(const struct strlist *argv, struct strlist *lines, struct error *err)
 {
     struct strlist environment = { 0 }, printed = { 0 };
@@ -69,7 +81,7 @@ int slurm_run(const struct strlist *argv, struct strlist *lines, struct error *e
         rc =
             *words ? fail(err, "%.1500s", words) : fail(err, "%s failed and printed nothing", argv->items[0]);
     if (!rc && lines)
-        strlist_add_all(lines, &printed);
+        answer_add(argv->items[0], &printed, lines);
     free(words);
     free(output);
     strlist_clear(&printed);

@@ -41,13 +41,15 @@ static int srun_describe(const struct launch_request *request, struct recipe *re
     const int cpus = hwloc_bitmap_weight(request->node->allowed),
               cores = node_count_allowed(request->node, LEVEL_CORE);
     const int wanted = shape->ranks_per_node * shape->threads_per_rank;
-    /* Slurm counts hardware threads. The default gets whole cores too, while there are enough. */
-    const bool takes_cores =
-        wanted <= cores && (placement->binding == BIND_CORE ||
-                            (placement->binding == BIND_DEFAULT && shape->threads_per_rank > 1));
+    /* The default gets whole cores too, while there are enough. */
+    const bool takes_cores = wanted <= cores && shape->threads_per_rank > 1 &&
+                             (placement->binding == BIND_CORE || placement->binding == BIND_DEFAULT);
+    /* A CPU is a core or a hardware thread, as the site and the job's --hint have it, unless the step says.
+     */
+    const bool counts_cores = placement->binding == BIND_CORE_NOSMT || (takes_cores && cpus > cores);
+    const enum binding binding = takes_cores && counts_cores ? BIND_CORE : placement->binding;
     /* --cpus-per-task confines the step to that many CPUs, which a wider binding could not leave. */
-    const bool is_narrow =
-        takes_cores || placement->binding == BIND_CORE_NOSMT || placement->binding == BIND_HWTHREAD;
+    const bool is_narrow = takes_cores || binding == BIND_CORE_NOSMT || binding == BIND_HWTHREAD;
     struct strlist *line = &recipe->launch;
 
     strlist_addf(line, "--mpi=%s", request->plugin);
@@ -56,8 +58,12 @@ static int srun_describe(const struct launch_request *request, struct recipe *re
     strlist_addf(line, "--ntasks-per-node=%d", shape->ranks_per_node);
     if (wanted > cpus)
         strlist_add(line, "--overcommit");
-    else if (is_narrow) /* since 22.05, srun does not take it from the job */
-        strlist_addf(line, "--cpus-per-task=%d", shape->threads_per_rank * (takes_cores ? cpus / cores : 1));
+    else if (is_narrow) /* some versions take it from the job, and some do not */
+        strlist_addf(line, "--cpus-per-task=%d", shape->threads_per_rank);
+    if (shape->threads_per_rank > 1 && (!is_narrow || wanted > cpus)) {
+        recipe_set(recipe, "SLURM_CPUS_PER_TASK", NULL);
+        recipe_set(recipe, "SLURM_TRES_PER_TASK", NULL);
+    }
     if (shape->gpus_per_node)
         strlist_addf(line, "--gres=gpu:%d", shape->gpus_per_node);
     strlist_split(line, "--export=ALL --kill-on-bad-exit=1", " ");
@@ -68,10 +74,10 @@ static int srun_describe(const struct launch_request *request, struct recipe *re
         strlist_addf(line, "--distribution=%s", placement->over_nodes == SPREAD_CYCLIC ? "cyclic" : "block");
     if (placement->binding == BIND_CPUS)
         return masks_add(request, line, err);
-    if (placement->binding == BIND_CORE_NOSMT)
+    if (counts_cores)
         strlist_add(line, "--threads-per-core=1");
-    if (placement->binding != BIND_DEFAULT)
-        strlist_addf(line, "--cpu-bind=%s", objects[placement->binding]);
+    if (binding != BIND_DEFAULT)
+        strlist_addf(line, "--cpu-bind=%s", objects[binding]);
     return 0;
 }
 

@@ -24,6 +24,7 @@ static int reserved_check(const char *option, struct error *err)
         { "--output", "-o", "logs go to the sweep's directory" },
         { "--error", "-e", "logs go to the sweep's directory" },
         { "--array", "-a", "there is one job for each node count" },
+        { "--clusters", "-M", "mpituner looks for its jobs on this cluster only; log in to the other" },
         { "--wait", "-W", "use `mpituner submit --wait`" },
         { "--wrap", NULL, "mpituner writes the script" },
         { "--signal", NULL, "mpituner uses it to stop before the time limit" },
@@ -101,10 +102,11 @@ int slurm_keys_read(const cJSON *item, void *field, struct error *err)
 void job_options_of_shape(const struct shape *shape, struct strlist *options)
 {
     strlist_addf(options, "--nodes=%d", shape->nodes);
-    if (shape->ranks_per_node) {
+    if (shape->ranks_per_node)
         strlist_addf(options, "--ntasks-per-node=%d", shape->ranks_per_node);
+    /* Not for 1: most versions of srun inherit it, and then keep the step to one CPU for each rank. */
+    if (shape->ranks_per_node && shape->threads_per_rank > 1)
         strlist_addf(options, "--cpus-per-task=%d", shape->threads_per_rank);
-    }
     if (shape->gpus_per_node)
         strlist_addf(options, "--gres=gpu:%d", shape->gpus_per_node);
 }
