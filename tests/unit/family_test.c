@@ -13,7 +13,7 @@ TEST(libraries_are_recognised)
         { "MPICH Version:\t4.0.2\nMPICH Release date:\tThu", "mpich", "MPICH 4.0.2", true },
         { "MPICH Version:      5.0.2\n", "mpich", "MPICH 5.0.2", true },
         { "MVAPICH Version:        4.1\n", "mvapich", "MVAPICH 4.1", true },
-        { "Open MPI v4.1.4, package: Debian OpenMPI", "generic", "Open MPI v4.1.4", false },
+        { "Open MPI v4.1.4, package: Debian OpenMPI", "openmpi", "Open MPI 4.1.4", true },
         { "MPI VERSION    : CRAY MPICH version 8.1\n", "generic", "MPI VERSION : CRAY MPICH version 8.1",
           false },
         { " \n", "generic", "unknown MPI", false },

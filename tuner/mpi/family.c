@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "tuner/mpi/mpich.h"
+#include "tuner/mpi/openmpi.h"
 
 #include "tuner/mpi/intel.h"
 #include <fnmatch.h>
@@ -34,13 +35,13 @@ static bool generic_lists_variable(const char *name)
 
 static const struct mpi_family generic_family = {
     .name = "generic",
-    .variable_prefixes = (const char *const[]){ "OMPI_MCA_", "PRTE_MCA_", "PMIX_MCA_", "MV2_", NULL },
+    .variable_prefixes = (const char *const[]){ "MV2_", NULL },
     .recognise = generic_recognise,
     .lists_variable = generic_lists_variable,
 };
 
-static const struct mpi_family *const families[] = { &mpich_family, &mvapich_family, &intel_family,
-                                                     &generic_family, NULL };
+static const struct mpi_family *const families[] = { &mpich_family,   &mvapich_family, &intel_family,
+                                                     &openmpi_family, &generic_family, NULL };
 
 const struct mpi_family *mpi_family_find(const char *version_text, char **version)
 {
