@@ -13,8 +13,8 @@ struct command {
     int (*run)(const void *config, const struct strlist *operands, struct error *err);
 };
 
-extern const struct command init_command, sweep_command, submit_command, status_command, recommend_command,
-    export_command;
+extern const struct command compare_command, init_command, sweep_command, submit_command, status_command,
+    recommend_command, export_command;
 
 /* For the option --format of a command that prints findings. */
 enum output_format { OUTPUT_TEXT, OUTPUT_JSON };

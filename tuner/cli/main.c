@@ -9,7 +9,8 @@
 #define PROGRAM "mpituner"
 
 static const struct command *const commands[] = { &init_command,   &sweep_command,     &submit_command,
-                                                  &status_command, &recommend_command, &export_command };
+                                                  &status_command, &recommend_command, &compare_command,
+                                                  &export_command };
 
 static const char *command_word(const struct command *command)
 {

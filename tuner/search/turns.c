@@ -12,10 +12,13 @@
 #define BUDGET_SHARE 0.2
 /* The rounds are chosen to show a difference of this size: log 1.3. */
 #define GAIN_OF_INTEREST 0.262
+/* Few launches in a race can miss a machine's slow spells, and `compare` needs equally lucky pairs. */
+enum { USUAL_TURNS = 32 };
 
 struct turn {
     struct search *search;
     struct candidate candidate;
+    bool has_failed;
 };
 
 struct turns {
@@ -29,6 +32,24 @@ double turns_reserve(const struct search *search)
                 2 * LEAST_ROUNDS * schedule_launch_seconds(search, STAGE_RACE));
 }
 
+/* A library that stops working leaves the others to go on. Its failed launch is on record. */
+static int turn_take(struct turn *turn, int round, struct error *err)
+{
+    const struct target *target = turn->search->target;
+    const size_t launches = target->launches.count;
+    struct workload workload = schedule_workload(turn->search, STAGE_LIBRARIES);
+    const int rc = round_launch(turn->search, STAGE_LIBRARIES, round, &turn->candidate, &workload, err);
+
+    workload_clear(&workload);
+    if (target->launches.count == launches)
+        return rc ? fail_within(err, "%s", target->mpi) : 0;
+    turn->has_failed = rc || status_is_fault(target->launches.items[launches].status);
+    if (rc)
+        progress_say(turn->search->progress, "Leaving %s out of the remaining turns: %s", target->mpi,
+                     err->text);
+    return 0;
+}
+
 static int turns_round_run(const struct turns *turns, struct error *err)
 {
     size_t *order = xcalloc(turns->count, sizeof *order);
@@ -37,16 +58,20 @@ static int turns_round_run(const struct turns *turns, struct error *err)
     ARRAY_FOREACH (const struct turn, turn, *turns)
         round = round_next(turn->search->target) > round ? round_next(turn->search->target) : round;
     random_order(&turns->items[0].search->random, order, turns->count);
-    for (size_t i = 0; i < turns->count && !rc; i++) {
-        const struct turn *turn = &turns->items[order[i]];
-        struct workload workload = schedule_workload(turn->search, STAGE_LIBRARIES);
-
-        if (round_launch(turn->search, STAGE_LIBRARIES, round, &turn->candidate, &workload, err))
-            rc = fail_within(err, "%s", turn->search->target->mpi);
-        workload_clear(&workload);
-    }
+    for (size_t i = 0; i < turns->count && !rc; i++)
+        if (!turns->items[order[i]].has_failed)
+            rc = turn_take(&turns->items[order[i]], round, err);
     free(order);
     return rc;
+}
+
+static double turns_seconds(const struct search *searches, size_t count)
+{
+    double seconds = 0;
+
+    for (size_t i = 0; i < count; i++)
+        seconds += target_seconds(searches[i].target);
+    return seconds;
 }
 
 int turns_run(struct search *searches, size_t count, double spare_s, struct error *err)
@@ -61,8 +86,9 @@ int turns_run(struct search *searches, size_t count, double spare_s, struct erro
 
         *ARRAY_APPEND(turns) = (struct turn){ .search = search };
         if (advice.candidate != DEFAULT_CANDIDATE)
-            *ARRAY_APPEND(turns) =
-                (struct turn){ search, candidate_copy(&search->target->candidates.items[advice.candidate]) };
+            *ARRAY_APPEND(turns) = (struct turn){ .search = search,
+                                                  .candidate = candidate_copy(
+                                                      &search->target->candidates.items[advice.candidate]) };
         round_s +=
             (advice.candidate == DEFAULT_CANDIDATE ? 1 : 2) * schedule_launch_seconds(search, STAGE_RACE);
         noise = fmax(noise, standings.wildness);
@@ -70,9 +96,13 @@ int turns_run(struct search *searches, size_t count, double spare_s, struct erro
         standings_clear(&standings);
         advice_clear(&advice);
     }
-    const int wanted = (int)fmax(
-        LEAST_ROUNDS, fmin(confirmation_rounds(GAIN_OF_INTEREST, noise), done + floor(spare_s / round_s)));
+    const int wanted =
+        (int)fmax(LEAST_ROUNDS, fmin(fmax(USUAL_TURNS, confirmation_rounds(GAIN_OF_INTEREST, noise)),
+                                     done + floor(spare_s / round_s)));
+    const double deadline_s = turns_seconds(searches, count) + spare_s;
     for (; turns.count && done < wanted && !rc; done++) {
+        if (done >= LEAST_ROUNDS && turns_seconds(searches, count) + round_s > deadline_s)
+            break;
         progress_update(searches->progress, "comparing the libraries", (size_t)done * turns.count,
                         (wanted - done) * round_s);
         rc = turns_round_run(&turns, err);

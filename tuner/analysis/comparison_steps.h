@@ -1,0 +1,34 @@
+/* The steps of comparison_make(). */
+#ifndef TUNER_ANALYSIS_COMPARISON_STEPS_H
+#define TUNER_ANALYSIS_COMPARISON_STEPS_H
+
+#include "tuner/analysis/comparison.h"
+
+/* Independent rows, each with a logarithm of a time, or of a ratio of times, for every cell of the
+ * comparison. NAN where there is none. */
+struct samples {
+    double **items;
+    size_t count;
+};
+
+/* Whether it ran the default settings on the plan's own cells. */
+bool launch_is_baseline(const struct launch *launch);
+/* Each adds rows. `cells` already holds the sweeps' cells. A round gives `other`'s time over `base`'s. */
+void samples_add_rounds(struct samples *samples, struct cells *cells, const struct results *results,
+                        const struct target *base, const struct target *other);
+void samples_add_allocations(struct samples *samples, struct cells *cells, const struct contender *contender);
+void samples_clear(struct samples *samples);
+
+/* Adds failures, and doubts about cells that one side lacks. Returns the other cells in sorted order, for the
+ * caller to free, and sets `cell_count`. */
+uint32_t *matchup_check_coverage(struct matchup *matchup, struct cells *cells);
+/* Finds the changes in those cells, or doubts. Interleaved rounds are all in the new side's samples. */
+void matchup_find_changes(struct matchup *matchup, const struct comparison *comparison,
+                          const uint32_t *shared, const struct samples samples[SIDE_COUNT]);
+
+/* Adds a line for each difference in the library, its variables and its setup. */
+void libraries_contrast(const struct target *before, const struct target *now, struct strlist *differences);
+void matchup_describe_stack(struct matchup *matchup);
+void matchup_judge_old_advice(struct matchup *matchup);
+
+#endif
