@@ -72,6 +72,7 @@ static int start_afresh(void **state)
     candidate_clear(&candidate);
     recipe_clear(&recipe);
     library.file = "libmpi.so";
+    library.version_text = "MPICH Version: 5";
     return 0;
 }
 
@@ -173,6 +174,77 @@ TEST(parameters_are_written_as_measured)
                    "{'algorithm=MPIR_Barrier_intra_k_dissemination':{'k=4':{}}}");
 }
 
+TEST(a_name_sets_its_parameter_whatever_is_inherited)
+{
+    strlist_add(&environment, "MPICH_BARRIER_DISSEM_KVAL=3");
+    rule_add("barrier", "k_dissemination/k=8", 0, NO_UPPER_SIZE);
+    assert_int_equal(apply(), 0);
+    assert_subtree(ALGORITHMS, "collective=barrier" FENCE,
+                   "{'algorithm=MPIR_Barrier_intra_k_dissemination':{'k=8':{}}}");
+}
+
+TEST(only_mvapich_reads_its_own_prefix)
+{
+    strlist_add(&environment, "MVP_ALLGATHER_INTRA_ALGORITHM=brucks");
+    assert_null(mpich_family.rule_terms(&library, &eight_ranks, "allgather", "ring").refusal);
+    library.version_text = "MVAPICH Version: 4.1";
+    assert_contains(mvapich_family.rule_terms(&library, &eight_ranks, "allgather", "ring").refusal,
+                    "MVP_ALLGATHER_INTRA_ALGORITHM=brucks overrides");
+}
+
+static char *providers_list(const struct mpi_library *asked, const char *const *words)
+{
+    (void)asked;
+    assert_string_equal(words[0], "fi_info");
+    return xstrdup("provider: verbs\nprovider: shm\nprovider: tcp;ofi_rxm\n");
+}
+
+TEST(providers_and_modules_are_offered_where_they_can_act)
+{
+    static const struct {
+        const char *device, *variable;
+        int nodes;
+        const char *offered;
+    } rows[] = {
+        { "ch4:ucx", "A=", 2, "" },
+        { "ch4:ofi", "A=", 1, "" },
+        { "ch4:ofi", "A=", 2, "FI_PROVIDER=verbs FI_PROVIDER=tcp" },
+        { "ch4:ucx ofi", "A=", 2, "MPIR_CVAR_CH4_NETMOD=ofi FI_PROVIDER=verbs FI_PROVIDER=tcp" },
+        { "ch4:ucx ofi", "MPICH_CH4_NETMOD=ucx", 2, "" },
+        { "ch3:nemesis", "A=", 2, "" },
+    };
+
+    library.ask = providers_list;
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        char *version =
+            xformat("MPICH Version:\t5\nMPICH Device:\t%s\nMPICH configure: ofi\n", rows[i].device);
+        struct strlist settings = { 0 };
+
+        library.version_text = version;
+        strlist_clear(&environment);
+        strlist_add(&environment, rows[i].variable);
+        mpich_family.offer(&library, &(struct shape){ rows[i].nodes, 2, 1, 0 }, &settings);
+        char *offered = strlist_join(&settings, " ");
+        assert_string_equal(offered, rows[i].offered);
+        free(offered);
+        strlist_clear(&settings);
+        free(version);
+    }
+}
+
+TEST(an_algorithm_forced_by_a_variable_leaves_the_device_layer)
+{
+    candidate_set(&candidate,
+                  &(struct setting){ KNOB_VARIABLE, "MPICH_BCAST_INTRA_ALGORITHM", "tree", ALL_SIZES });
+    candidate_set(&candidate,
+                  &(struct setting){ KNOB_VARIABLE, "MPICH_SCAN_INTRA_ALGORITHM", "auto", ALL_SIZES });
+    candidate_set(&candidate,
+                  &(struct setting){ KNOB_VARIABLE, "MPICH_BCAST_POSIX_INTRA_ALGORITHM", "mpir", ALL_SIZES });
+    mpich_family.complete(&library, &candidate, &recipe);
+    assert_int_equal(recipe.variables.count, 1);
+    assert_string_equal(recipe_find(&recipe, "MPIR_CVAR_BCAST_DEVICE_COLLECTIVE")->value, "0");
+}
+
 TEST(a_sites_file_replaces_the_built_in_tree)
 {
     file_write("site.json", "{'collective=allgather':{'algorithm=site':{}}}");
@@ -205,6 +277,8 @@ TEST(refusals_name_their_cause)
     } rows[] = {
         { "allreduce", "novel", .reason = "does not know which calls" },
         { "allreduce", "ring", .reason = "no \"algorithm=MPIR_Allreduce_intra_ring\"" },
+        { "barrier", "k_dissemination/k=1", .reason = "does not know which calls" },
+        { "barrier", "k_dissemination/chunk_size=4", .reason = "does not know which calls" },
         { "iallreduce", "nb", .reason = "no selection rules for iallreduce" },
         { "allgather", "recursive_doubling", .reason = "power of two, not 6" },
         { "allreduce", "smp", "MPIR_CVAR_NOLOCAL=yes", .reason = "more than one rank on a node" },
@@ -305,6 +379,10 @@ int main(void)
         cmocka_unit_test_setup(alltoall_in_place_is_never_measured, start_afresh),
         cmocka_unit_test_setup(a_strict_bound_keeps_its_meaning_below_a_size_test, start_afresh),
         cmocka_unit_test_setup(parameters_are_written_as_measured, start_afresh),
+        cmocka_unit_test_setup(a_name_sets_its_parameter_whatever_is_inherited, start_afresh),
+        cmocka_unit_test_setup(only_mvapich_reads_its_own_prefix, start_afresh),
+        cmocka_unit_test_setup(providers_and_modules_are_offered_where_they_can_act, start_afresh),
+        cmocka_unit_test_setup(an_algorithm_forced_by_a_variable_leaves_the_device_layer, start_afresh),
         cmocka_unit_test_setup(a_sites_file_replaces_the_built_in_tree, start_afresh),
         cmocka_unit_test_setup(terms_say_which_sizes_can_be_named, start_afresh),
         cmocka_unit_test_setup(refusals_name_their_cause, start_afresh),
