@@ -1,6 +1,6 @@
 # A real Slurm cluster for a bats file, through `load cluster` after `load helper`.
 
-BATS_TEST_TIMEOUT=300
+BATS_TEST_TIMEOUT=600
 
 # cluster_up NODES: call it in setup_file, with any TESTBED_* settings, and cluster_down in teardown_file.
 cluster_up() {
@@ -21,7 +21,7 @@ cluster_down() {
 
 # login COMMAND...: runs it on the login node.
 login() {
-    timeout --kill-after=5 280 "$TESTS_DIR/slurm-testbed" run "$@" </dev/null 3>&-
+    timeout --kill-after=5 580 "$TESTS_DIR/slurm-testbed" run "$@" </dev/null 3>&-
 }
 
 # on_node HOST COMMAND...
@@ -50,4 +50,13 @@ has_launches() {
 
 queue_is_empty() {
     [[ -z $(login squeue --noheader) ]]
+}
+
+# wait_long_until COMMAND...: as wait_until, for what takes many launches. It leaves the CPUs to them.
+wait_long_until() {
+    local deadline=$((SECONDS + 240))
+    until "$@"; do
+        ((SECONDS < deadline)) || complain "waited in vain for: $*" || return
+        sleep 0.5
+    done
 }

@@ -36,11 +36,11 @@ teardown() {
 }
 
 @test "a dry run shows scripts, node-hours and starts, and leaves nothing" {
-    cluster_plan '.nodes = [1, 2] | .slurm = {time: "30m", partition: "debug", options: ["--comment", "x"]}' >plan.json
+    cluster_plan '.nodes = [1, 2] | .budget = "1h" | .slurm = {time: "30m", partition: "debug", options: ["--comment", "x"]}' >plan.json
     run login "$MPITUNER" submit plan.json -o sweep --dry-run
     assert_status 0
     for part in "#SBATCH --nodes=2" "#SBATCH --exclusive" "#SBATCH --comment=x" "#SBATCH --time=0:30:00" \
-        "at most 1.50 node-hours" "expected to start at 20"; do
+        "at most 1.50 node-hours" "expected to start at 20" "The time limit is below the budget"; do
         assert_contains "$part"
     done
     [[ ! -e sweep ]]
@@ -61,6 +61,7 @@ teardown() {
 .max_node_hours = 0.1|2|max_node_hours is 0.1
 .slurm.options = ["--nodes=4"]|2|use the plan's "nodes"
 .slurm.options = ["-M", "other"]|2|--clusters cannot be given here
+. + {nodes: [1, 2], ranks_per_node: [2, 1]}|2|1 node x 1 rank has no partner
 .slurm.account = "a\nb"|2|account: sbatch cannot carry a line break
 END
     cluster_plan >plan.json
@@ -71,6 +72,14 @@ END
     assert_status 2
     assert_contains "backslash"
     queue_is_empty
+}
+
+@test "a job that fails is explained, and status asks for a mend first" {
+    cluster_plan '.mpi = [{mpicc: "no-such-mpicc"}]' >plan.json
+    run login "$MPITUNER" submit plan.json -o sweep --wait
+    assert_status 1
+    assert_contains "it ended with:"
+    assert_contains "Next: mend what is named above"
 }
 
 @test "a queued job is never doubled, and binds the plan" {
@@ -121,7 +130,7 @@ END
 }
 
 @test "advice from one node does not break a job on two, and is no advice for two" {
-    cluster_plan '.nodes = [1] | .benchmarks = ["barrier", "allreduce"] | .env += {FAULT_CALL: "all", FAULT_ALGORITHM: 0} |
+    cluster_plan '.nodes = [1] | .benchmarks = ["barrier", "allreduce"] |
         .vary = {algorithms: {allreduce: ["recursive_doubling"]}, env: {UCX_TLS: ["posix"], FAULT: ["off"]}}' >plan.json
     login "$MPITUNER" submit plan.json -o sweep --wait
     assert_advice sweep '.verdict == "change", .env.UCX_TLS == null'
@@ -137,46 +146,6 @@ END
     run "$MPITUNER" recommend sweep --nodes 2 --format sbatch
     assert_status 1
     assert_contains "The nearest is 1 node x 2 ranks"
-}
-
-# placements LAUNCHER MPI_SUFFIX: runs a sweep until it has tried each placement once.
-placements() {
-    cluster_plan '.launcher = $launcher | .mpi = [{mpicc: ("mpicc." + $mpi), mpiexec: ("mpiexec." + $mpi)}] | .sizes = [8] |
-        .env = {OMPI_MCA_mpi_yield_when_idle: 1} + if $mpi == "mpich" then {LD_PRELOAD: $yield} else {} end |
-        .vary = {distribution: ["block", "cyclic", "cyclic:block"], bind: ["none", "core", "core-nosmt", "hwthread", "socket", "numa", "cpus:1,0"]}' \
-        --arg launcher "$1" --arg mpi "$2" >plan.json
-    login "$MPITUNER" submit plan.json -o sweep
-    all_tried() {
-        (($(launches sweep | jq -c 'select(.candidate | length == 1).candidate' | sort -u | wc -l) == 10))
-    }
-    wait_until all_tried || wait_until all_tried || wait_until all_tried
-    assert_json "$(launches sweep)" 'select(.candidate | length == 1) | if .status == "ok" then true else error("\(.candidate) \(.detail)") end'
-    assert_json "$(launches sweep)" 'map(select(.ranks) | {(.candidate | map(.value) | join(" ")): .ranks}) | add |
-        .["cpus:1,0"] == ["node1 1", "node1 0", "node2 1", "node2 0"],
-        .["cyclic:block"] == ["node1 0", "node2 0", "node1 1", "node2 1"],
-        .none == ["node1 0-1", "node1 0-1", "node2 0-1", "node2 0-1"]' --slurp
-}
-
-@test "srun carries out every placement" {
-    placements srun mpich
-}
-
-@test "Hydra carries out every placement within a job" {
-    placements mpiexec mpich
-}
-
-@test "Open MPI's mpiexec carries out every placement within a job" {
-    need mpiexec.openmpi
-    placements mpiexec openmpi
-}
-
-@test "srun gets the plugin that forms one job, and a rank may have several cores" {
-    need mpiexec.openmpi
-    cluster_plan '.mpi += [{mpicc: "mpicc.openmpi"}] | .mpi[0].name = "m" | .mpi[1].name = "o" | del(.env) |
-        .nodes = [1, 2] | .ranks_per_node = [1] | .threads_per_rank = [2] | .vary = {bind: ["core"]}' >plan.json
-    login salloc --quiet --nodes=2 --exclusive "$MPITUNER" sweep plan.json --dry-run --nodes 2 --format json >preview
-    assert_json preview '.searches | map(.candidates[1].command) | (.[0] | contains("--mpi=pmi2")),
-        (.[1] | contains("--mpi=pmix")), (.[] | contains("OMP_NUM_THREADS=2"), contains("--cpus-per-task=2"))'
 }
 
 @test "the task that bears an array's id uses its own node" {

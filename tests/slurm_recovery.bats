@@ -17,7 +17,7 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
     cluster_plan >plan.json
     job=$(login "$MPITUNER" submit plan.json -o sweep --format json | jq '.jobs[0].job')
-    wait_until has_launches sweep 4
+    wait_long_until has_launches sweep 4
 }
 
 has_stopped() {
@@ -71,8 +71,7 @@ assert_completes() {
     has_failed() {
         grep -q '^mpituner: ' sweep/jobs/*.log
     }
-    for _ in 1 2 3 4 5 6; do wait_until has_failed && break; done
-    has_failed
+    wait_long_until has_failed
     on_node node2 slurmd -N node2
     assert_completes
 }

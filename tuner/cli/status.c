@@ -44,6 +44,8 @@ static char *next_step(const struct campaign *campaign, const char *directory)
     ARRAY_FOREACH (const struct campaign_part, part, campaign->parts) {
         any_stopped |= !part->job.is_active && !campaign_part_is_finished(part);
         any_short |= !part->job.is_active && part->completion.shortfalls.count;
+        any_short |= same_text(part->job.state, "FAILED") && part->job.last_words &&
+                     !strstr(part->job.last_words, "interrupted");
     }
     if (campaign_is_finished(campaign))
         step = xformat("mpituner recommend %s", quoted);

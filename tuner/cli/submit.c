@@ -104,8 +104,12 @@ static void text_print(const struct submission *submission, bool with_scripts, F
                     job->start ? ", expected to start at " : "", job->start ? job->start : "");
         }
     }
-    if (submission->jobs.count)
-        fprintf(out, "In all: at most %.2f node-hours\n", submission->node_hours);
+    if (!submission->jobs.count)
+        return;
+    fprintf(out, "In all: at most %.2f node-hours\n", submission->node_hours);
+    if (60.0 * submission->jobs.items[0].request.minutes < submission->plan->budget_s)
+        fprintf(out, "The time limit is below the budget of %s. If a job runs out, submit again.\n",
+                duration_format(submission->plan->budget_s).text);
 }
 
 /* Prints the lines that have changed. */
