@@ -1,0 +1,295 @@
+#!/usr/bin/env bats
+# Rules files, forced algorithms and sweeps under the real Open MPI 4 and 5.
+# shellcheck disable=SC2016,SC2030,SC2031 # jq and inner shells expand these; a test exports for itself alone
+
+load helper
+BATS_TEST_TIMEOUT=300
+
+# use VERSION: selects that Open MPI, whose programs are in $WORK.
+use() {
+    local prefix=$MPITUNER_PEERS/openmpi5/bin
+    if (($1 == 4)); then
+        MPICC=mpicc.openmpi MPIEXEC=mpiexec.openmpi INFO=ompi_info
+    else
+        MPICC=$prefix/mpicc MPIEXEC=$prefix/mpiexec INFO=$prefix/ompi_info
+    fi
+    WORK=$BATS_FILE_TMPDIR/$1
+    forget_rules
+}
+
+forget_rules() {
+    unset "${!OMPI_MCA_coll@}"
+}
+
+# Version 5 will not keep to the loopback interface while there is another.
+isolated() {
+    local user=()
+    ((EUID == 0)) || user=(--map-root-user)
+    timeout --kill-after=5 "$MPI_TIMEOUT" unshare "${user[@]}" --net sh -c 'ip link set lo up && exec "$@"' - "$@" </dev/null
+}
+
+launch() {
+    isolated "$MPIEXEC" --oversubscribe -n "$@"
+}
+
+programs_build() {
+    local root=$TESTS_DIR/.. name
+    local flags=(-std=c11 -D_GNU_SOURCE -g -I"$root" -I"$MPITUNER_BUILD")
+    mkdir "$WORK"
+    "$INFO" --all --parsable >"$WORK/info"
+    "$MPICC" "${flags[@]}" -o "$WORK/bench" "$root"/benchmarks/*/*.c "$root"/common/*.c -lcjson -lm -ldl
+    for name in correctness single_calls emit_openmpi_rules; do
+        "$MPICC" "${flags[@]}" -O2 -o "$WORK/$name" "$TESTS_DIR/programs/$name.c" \
+            "$MPITUNER_BUILD/obj/libtuner.a" -lcjson -lm
+    done
+}
+
+setup_file() {
+    need mpicc.openmpi mpiexec.openmpi ompi_info "$MPITUNER_PEERS/openmpi5/bin/mpiexec" gdb jq unshare ip
+    export OMPI_CC=cc OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
+    make --silent -C "$MPITUNER_BUILD" obj/libtuner.a
+    for version in 4 5; do
+        use "$version"
+        programs_build
+    done
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# apply_rules RANKS RULE...
+apply_rules() {
+    local code
+    code=$("$WORK/emit_openmpi_rules" "$WORK/info" "$1" "$PWD" "${@:2}")
+    eval "$code"
+}
+
+# terms RANKS: for each algorithm that the benchmark lists.
+terms() {
+    [[ -e $WORK/survey ]] || launch 2 "$WORK/bench" --survey --quiet --output "$WORK/survey"
+    jq -r 'select(.type == "algorithms") | .benchmark + "=" + .names[]' "$WORK/survey" |
+        xargs "$WORK/emit_openmpi_rules" "$WORK/info" "$1" --terms
+}
+
+# rule_sets RANKS: line N has each collective's Nth allowed algorithm. The last switches between them by size.
+rule_sets() {
+    terms "$1" | awk -F '[ ]' '
+        BEGIN { split("0:4 8:20 21:1024 1028:4096 12292:32771 65536:", ranges, " ") }
+        $2 == "refused" || /seg=64K/ { next }
+        { split($1, parts, "="); n = ++seen[parts[1]]; sets[n] = sets[n] " " $1; if (n > most) most = n }
+        $2 == "by-size" && n in ranges { switching = switching " " $1 ":" ranges[n] }
+        END { for (n = 1; n <= most; n++) print sets[n]; print switching }'
+}
+
+# assert_every_algorithm_correct TUNED_RANKS RANKS...
+assert_every_algorithm_correct() {
+    local sets set rules ranks
+    mapfile -t sets < <(rule_sets "$1")
+    ((${#sets[@]} >= 6))
+    for set in "${sets[@]}"; do
+        echo "under$set"
+        read -ra rules <<<"$set"
+        forget_rules
+        apply_rules "$1" "${rules[@]}"
+        for ranks in "${@:2}"; do
+            run launch "$ranks" "$WORK/correctness"
+            assert_status 0
+            assert_contains "every collective is correct on $ranks ranks"
+        done
+    done
+}
+
+# debugged RANKS PROGRAM...: prints the calls that single_calls announces, and the algorithms that rank 0 enters.
+debugged() {
+    local name
+    {
+        printf '%s\n' 'set debuginfod enabled off' 'set breakpoint pending on' 'set auto-solib-add off' \
+            'break main' run 'sharedlibrary libmpi[.]'
+        [[ $2 != */single_calls ]] || echo 'dprintf call_begins,"trace: %s\n",argument'
+        for name in allreduce_intra_{basic_linear,nonoverlapping,recursivedoubling,ring,ring_segmented,redscat_allgather} \
+            alltoall_intra_{basic_linear,pairwise,bruck,linear_sync,two_procs} allgather_intra_{ring,bruck} \
+            bcast_intra_{knomial,pipeline} reduce_intra_in_order_binary reduce_scatter_intra_butterfly \
+            reduce_scatter_block_intra_recursivehalving; do
+            printf '%s\n' "dprintf ompi_coll_base_$name,\"trace: ${name/_intra_/=}\\n\""
+        done
+        echo continue
+    } >trace.gdb
+    launch "$1" bash -c '((OMPI_COMM_WORLD_RANK)) || set -- gdb -nx -batch -x trace.gdb --args "$@"; exec "$@"' \
+        - "${@:2}" >trace.log || complain "$(<trace.log)" || return
+    tr -d '\r' <trace.log | sed -n 's/^trace: //p'
+}
+
+# trace RANKS CALL...: prints a line per call, with the first watched algorithm that it entered.
+trace() {
+    debugged "$1" "$WORK/single_calls" "${@:2}" |
+        awk '/:/ { if (line) print line; line = $0; next } line && line !~ / / { line = line " " $0 } END { print line }'
+}
+
+ranged_rules() {
+    apply_rules 2 allreduce=basic_linear:64:1024 allreduce=nonoverlapping:1025:2048 alltoall=modified_bruck:16:1000 \
+        allgather=ring:100:300 bcast=knomial/seg=8K:16384: reduce=in-order_binary:4096:8192 \
+        reduce_scatter=butterfly:50:4096 reduce_scatter_block=recursive_halving:50:4096
+}
+
+# Under ranged_rules. A call that names no algorithm runs the default.
+CHOICES=(allreduce:63 'allreduce:64 allreduce=basic_linear' 'allreduce:1024 allreduce=basic_linear'
+    'allreduce:1025 allreduce=nonoverlapping' 'allreduce:2048 allreduce=nonoverlapping' allreduce:2049
+    alltoall:15 'alltoall:16 alltoall=bruck' 'alltoall:1000 alltoall=bruck' alltoall:1001
+    allgather:99 'allgather:100 allgather=ring' 'allgather:300 allgather=ring' allgather:301
+    bcast:16383 'bcast:16384 bcast=knomial' reduce:4095 'reduce:4096 reduce=in_order_binary'
+    'reduce:8192 reduce=in_order_binary' reduce:8193 reduce_scatter:49 'reduce_scatter:50 reduce_scatter=butterfly'
+    'reduce_scatter:4096 reduce_scatter=butterfly' reduce_scatter:4097
+    reduce_scatter_block:48 'reduce_scatter_block:50 reduce_scatter_block=recursivehalving'
+    'reduce_scatter_block:4096 reduce_scatter_block=recursivehalving' reduce_scatter_block:4098)
+
+# sweep JQ_FILTER: of a tiny plan, into ./sweep.
+sweep() {
+    rm -rf sweep
+    jq -n --arg mpicc "$MPICC" --arg mpiexec "$MPIEXEC" '{mpi: [{mpicc: $mpicc, mpiexec: $mpiexec}],
+        ranks_per_node: [2], benchmarks: ["allreduce"], sizes: [1024], budget: "100s"} | '"$1" >plan.json
+    MPI_TIMEOUT=140 isolated "$MPITUNER" sweep plan.json -o sweep >advice 2>log || complain "$(<log)"
+}
+
+# assert_check VARIABLE=VALUE STATUS EVIDENCE: some launch of the sweep has this check.
+assert_check() {
+    assert_contains "$(jq -r '.checks[]? | "\(.name)=\(.value) \(.status) \(.evidence)"' sweep/results/*.jsonl | sort -u)" "$*"
+}
+
+@test "algorithms switch exactly at both ends of each range, and the default runs outside" {
+    for version in 4 5; do
+        use "$version"
+        mapfile -t expected < <(trace 2 "${CHOICES[@]%% *}")
+        for i in "${!CHOICES[@]}"; do
+            [[ ${CHOICES[i]} == *' '* ]] || continue
+            [[ ${CHOICES[i]} != "${expected[i]}" ]] || complain "the default is the same: ${CHOICES[i]}"
+            expected[i]=${CHOICES[i]}
+        done
+        ranged_rules
+        assert_equal "$(trace 2 "${CHOICES[@]%% *}")" "$(printf '%s\n' "${expected[@]}")"
+    done
+}
+
+@test "on smaller and larger communicators the default runs" {
+    for version in 4 5; do
+        use "$version"
+        default=$(trace 2 allreduce:64 && trace 4 allreduce:64)
+        refute_contains "$default" nonoverlapping
+        apply_rules 3 allreduce=nonoverlapping
+        assert_equal "$(trace 3 allreduce:64)" "allreduce:64 allreduce=nonoverlapping"
+        assert_equal "$(trace 2 allreduce:64 && trace 4 allreduce:64)" "$default"
+    done
+}
+
+@test "version 4: under files for 2 ranks, every algorithm is correct at 2, 3 and 4 ranks" {
+    use 4
+    assert_every_algorithm_correct 2 2 3 4
+}
+
+@test "version 5: under files for 2 ranks, every algorithm is correct at 2, 3 and 4 ranks" {
+    use 5
+    assert_every_algorithm_correct 2 2 3 4
+}
+
+@test "under files for 3 and for 4 ranks, every algorithm is correct" {
+    for version in 4 5; do
+        use "$version"
+        assert_every_algorithm_correct 3 3
+        assert_every_algorithm_correct 4 4
+    done
+}
+
+@test "a forced algorithm reaches coll_tuned past a component that outranks it, and the default does not" {
+    for version in 4 5; do
+        use "$version"
+        export OMPI_MCA_coll_basic_priority=50
+        bench=("$WORK/bench" alltoall --sizes 64 --cell-time 100us --quiet)
+        assert_equal "$(debugged 2 "${bench[@]}" | grep alltoall | sort -u)" alltoall=basic_linear
+        assert_equal "$(debugged 2 "${bench[@]}" --algorithms alltoall:pairwise,alltoall:modified_bruck |
+            grep alltoall | sort -u | xargs)" "alltoall=basic_linear alltoall=bruck alltoall=pairwise"
+    done
+}
+
+@test "a segment size reaches the library, and an algorithm that would fall back is ignored" {
+    for version in 4 5; do
+        use "$version"
+        run -0 debugged 2 "$WORK/bench" allreduce --sizes 16K --cell-time 100us --algorithms allreduce:segmented_ring/seg=8K
+        assert_contains allreduce=ring_segmented
+        refute_contains "$output"$'\n' $'ring_segmented\nallreduce=ring\nallreduce=ring_segmented'
+        launch 3 "$WORK/bench" allreduce allgather --sizes 16 --cell-time 100us --algorithms all --output results
+        assert_equal "$(jq -r 'select(.status == "ignored") | .algorithm' results | xargs)" \
+            "ring segmented_ring/seg=8K segmented_ring/seg=64K recursive_doubling neighbor two_proc"
+    done
+}
+
+@test "trap 6: a rules file acts only with the switch that is handed out with it" {
+    for version in 4 5; do
+        use "$version"
+        apply_rules 2 allreduce=nonoverlapping
+        assert_equal "$(trace 2 allreduce:64)" "allreduce:64 allreduce=nonoverlapping"
+        export OMPI_MCA_coll_tuned_use_dynamic_rules=0
+        assert_equal "$(trace 2 allreduce:64)" "allreduce:64 allreduce=recursivedoubling"
+        launch 2 "$WORK/bench" allreduce --sizes 64 --algorithms allreduce:nonoverlapping --output results
+        assert_json results 'select(.algorithm) | .status == "ignored", (.detail | test("use_dynamic_rules"))'
+    done
+}
+
+@test "trap 7: missing and malformed rules files, misspelt names and misspelt values are ignored" {
+    echo '1 2 1 2 2 0 3 0 0' >short
+    echo '1 2 1 2 1 64 3 0 0' >late
+    for version in 4 5; do
+        use "$version"
+        sweep '.vary.env = {OMPI_MCA_coll_tuned_dynamic_rules_filename: ["absent", "short", "late"],
+            OMPI_MCA_coll_tuned_allreduce_algorithm: ["rign", "ring"], OMPI_MCA_coll_tuned_prority: [1],
+            OMPI_MCA_coll: ["^hann"], OMPI_MCA_coll_han_priority: [99]}'
+        dropped="ignored Open MPI silently drops this rules file:"
+        assert_check "filename=absent $dropped cannot"
+        assert_check "filename=short $dropped it ends early"
+        assert_check "filename=late $dropped its first size"
+        assert_check "algorithm=rign ignored Open MPI does not know this value"
+        assert_check "algorithm=ring skipped it can give wrong results for non-commutative"
+        assert_check "prority=1 ignored the library has no control variable"
+        assert_check "coll=^hann ignored Open MPI has no coll component named hann"
+        assert_check "han_priority=99 ignored coll han declined"
+    done
+}
+
+@test "trap 8: algorithms that break non-commutative operations need the plan's leave" {
+    for version in 4 5; do
+        use "$version"
+        assert_equal "$(terms 2 | awk '$2 == "refused" && /reduce/ { sub("/.*", "", $1); print $1 }' | sort -u | xargs)" \
+            "allreduce=ring allreduce=segmented_ring reduce=binary reduce=binomial reduce=chain reduce=pipeline \
+reduce_scatter=recursive_halving reduce_scatter=ring"
+        ASSUME_COMMUTATIVE=1 apply_rules 3 allreduce=ring
+        run launch 3 "$WORK/correctness"
+        ((status != 0))
+        assert_contains "non-commutative user operation"
+    done
+}
+
+@test "trap 9: UCX's variables are ignored under ob1, and pml ucx starts without InfiniBand" {
+    use 5
+    sweep '.vary.env = {UCX_RNDV_THRESH: ["16k"], OMPI_MCA_pml: ["ucx"]}'
+    assert_check "UCX_RNDV_THRESH=16k ignored Open MPI sends through pml ob1"
+    assert_check "OMPI_MCA_pml=ucx ok Open MPI selected pml ucx"
+    use 4
+    sweep '.vary.env = {OMPI_MCA_pml: ["ucx"]}'
+    assert_check "OMPI_MCA_pml=ucx ok Open MPI selected pml ucx"
+}
+
+@test "trap 11: the separate jobs that another family's launcher starts are noticed" {
+    for version in 4 5; do
+        use "$version"
+        run launch 2 "$MPITUNER_BENCH" barrier --expect-ranks 2
+        ((status != 0))
+        assert_contains "expected 2 ranks, but the job has 1; start it with the launcher"
+    done
+}
+
+@test "trap 12: a plan's \"cores\" reaches the launcher as \"core\"" {
+    for version in 4 5; do
+        use "$version"
+        sweep '.vary = {bind: ["cores"]}'
+        assert_check "=core ok"
+    done
+}

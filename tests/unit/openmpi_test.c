@@ -1,0 +1,129 @@
+#include "tests/unit/unit.h"
+
+#include "tuner/mpi/openmpi.h"
+#include "tuner/mpi/openmpi_rules.h"
+
+#include <stdlib.h>
+
+#define TUNED "mca:coll:tuned:param:coll_tuned_"
+
+static char *listing(const struct mpi_library *library, const char *const *words)
+{
+    (void)words;
+    return xformat("ompi:version:full:5.0.1\n"
+                   "mca:coll:han:param:coll_han_priority:value:35\n"
+                   "mca:coll:ucc:param:coll_ucc_enable:value:0\n"
+                   "mca:coll:ucc:param:coll_ucc_priority:value:100\n"
+                   "mca:pml:ucx:version:\"component:5.0.1\"\n%s" TUNED "priority:value:30\n" TUNED
+                   "allreduce_algorithm:value:ignore\n" TUNED "allreduce_algorithm:status:writeable\n" TUNED
+                   "allreduce_algorithm:enumerator:value:0:ignore\n" TUNED
+                   "allreduce_algorithm:enumerator:value:4:ring\n" TUNED
+                   "allreduce_algorithm:enumerator:value:5:segmented_ring\n" TUNED
+                   "allreduce_algorithm:enumerator:value:9:novel\n",
+                   library->file);
+}
+
+/* `site` is a line that the site's configuration adds to the listing. */
+static struct mpi_library library_of(const char *site, bool assumes_commutative)
+{
+    static const struct strlist environment;
+
+    return (struct mpi_library){ .version_text = "Open MPI v5.0.1, package",
+                                 .file = site,
+                                 .environment = &environment,
+                                 .ask = listing,
+                                 .assumes_commutative = assumes_commutative };
+}
+
+static const struct shape one_node = { 1, 4, 1, 0 }, two_nodes = { 2, 2, 1, 0 };
+
+static struct recipe recipe_for(const struct shape *shape)
+{
+    const struct mpi_library library = library_of("", true);
+    struct setting rule = {
+        KNOB_ALGORITHM, (char[]){ "allreduce" }, (char[]){ "segmented_ring/seg=8K" }, { 65536, 99999 }
+    };
+    struct recipe recipe = { 0 };
+    struct error err;
+
+    assert_int_equal(openmpi_apply_rules(&library, shape, &(struct candidate){ &rule, 1 }, &recipe, &err), 0);
+    return recipe;
+}
+
+TEST(a_rule_carries_its_segment_size_and_its_caution)
+{
+    struct recipe recipe = recipe_for(&one_node);
+    const char *text = recipe_find(&recipe, "OMPI_MCA_coll_tuned_dynamic_rules_filename")->file_text;
+    struct error err;
+
+    assert_contains(text,
+                    "4 3 # ranks, rows\n0 0 0 0\n65536 5 0 8192 # segmented_ring/seg=8K\n100000 0 0 0\n5 1");
+    assert_int_equal(openmpi_rules_check(text, &err), 0);
+    assert_int_equal(recipe.cautions.count, 1);
+    assert_contains(recipe.cautions.items[0], "non-commutative");
+    assert_null(recipe_find(&recipe, "OMPI_MCA_coll_tuned_priority"));
+    recipe_clear(&recipe);
+}
+
+TEST(across_nodes_rules_outrank_han_and_say_so)
+{
+    struct recipe recipe = recipe_for(&two_nodes);
+
+    assert_string_equal(recipe_find(&recipe, "OMPI_MCA_coll_tuned_priority")->value, "36");
+    assert_contains(recipe.cautions.items[1], "outrank han,");
+    recipe_clear(&recipe);
+}
+
+TEST(refusals_name_their_cause)
+{
+    static const char *const rows[][3] = {
+        { "", "ring", "non-commutative" },
+        { "", "novel", "non-commutative" },
+        { "", "ignore", "no such algorithm" },
+        { "", "ring/seg=8K", "no such segment size" },
+        { TUNED "dynamic_rules_filename:value:/etc/rules\n", "ring", "filename is set already" },
+        { TUNED "allreduce_algorithm:value:ring\n", "ring", "algorithm is set already" },
+        { TUNED "bcast_algorithm:value:chain\n" TUNED "bcast_algorithm:enumerator:value:2:chain\n", "ring",
+          "would switch it on" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const struct mpi_library library = library_of(rows[i][0], false);
+
+        assert_contains(openmpi_rule_terms(&library, &one_node, "allreduce", rows[i][1]).refusal, rows[i][2]);
+    }
+}
+
+TEST(another_releases_ompi_info_is_not_believed)
+{
+    struct mpi_library library = library_of("", true);
+
+    library.version_text = "Open MPI v5.0.11, package";
+    assert_contains(openmpi_rule_terms(&library, &one_node, "allreduce", "ring").refusal, "no ompi_info");
+}
+
+TEST(the_components_present_are_offered)
+{
+    const struct mpi_library library = library_of("", false);
+    struct strlist settings = { 0 };
+
+    openmpi_family.offer(&library, &two_nodes, &settings);
+    char *text = strlist_join(&settings, " ");
+    assert_string_equal(
+        text, "OMPI_MCA_pml=ob1 OMPI_MCA_pml=ucx OMPI_MCA_coll_han_priority=0 OMPI_MCA_coll_ucc_enable=1");
+    free(text);
+    strlist_clear(&settings);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_rule_carries_its_segment_size_and_its_caution),
+        cmocka_unit_test(across_nodes_rules_outrank_han_and_say_so),
+        cmocka_unit_test(refusals_name_their_cause),
+        cmocka_unit_test(another_releases_ompi_info_is_not_believed),
+        cmocka_unit_test(the_components_present_are_offered),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
