@@ -1,6 +1,7 @@
 #include "tuner/cli/status.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/json.h"
 #include "tuner/render/prose.h"
