@@ -57,7 +57,7 @@ terms() {
 trace() {
     local script=$BATS_TEST_TMPDIR/trace.gdb log=$BATS_TEST_TMPDIR/trace.log name
     {
-        printf '%s\n' 'set debuginfod enabled off' 'set breakpoint pending on' 'break main' run
+        printf '%s\n' 'set debuginfod enabled off' 'set auto-solib-add off' 'break main' run 'sharedlibrary libmpi'
         printf '%s\n' 'dprintf call_begins,"trace: %s\n",argument' 'dprintf call_ends,"trace: end\n"'
         for name in $(library_algorithms | sed 's/=nb$/_allcomm_nb/; s/=/_intra_/'); do
             printf '%s\n' "dprintf MPIR_${name^},\"trace: $name\\n\""

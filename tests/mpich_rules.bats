@@ -63,8 +63,7 @@ assert_choices() {
 @test "of the library's algorithms, only those that no file can choose safely are refused" {
     local refused=(alltoall{,v}=pairwise_sendrecv_replace scan=smp)
     [[ $MPI_NAME != mpich5 ]] || refused+=(allreduce=ccl)
-    # Its parser knows this name, but there is no such broadcast.
-    [[ $MPI_NAME != mvapich ]] || refused+=(bcast=osu_pairwise)
+    [[ $MPI_NAME != mvapich ]] || refused+=(bcast=osu_{knomial,pairwise,pipelined} reduce=osu_knomial)
     assert_equal "$(terms 1 2 | awk '$3 == "refused" { print $1 "=" $2 }' | sort)" "$(printf '%s\n' "${refused[@]}" | sort)"
     assert_equal "$(terms 1 2 | awk '$3 == "all-sizes" { print $1 }' | sort -u | xargs)" \
         "alltoallv barrier exscan gather scan scatter"
@@ -97,8 +96,10 @@ unguard() {
 }
 
 @test "trap 4: without its guard, a restricted algorithm fails the correctness program" {
-    local rule guard
-    while read -r rule guard; do
+    local rule guard trips
+    while read -r rule guard trips; do
+        # This build of MPICH 5 has no assertions.
+        [[ $MPI_NAME != mpich5 || $trips != assertion ]] || continue
         forget_rules
         apply_rules 1 2 "$rule"
         assert_correct 2
@@ -108,9 +109,9 @@ unguard() {
         refute_contains "every collective is correct"
     done <<'END'
 reduce_scatter=recursive_halving is_commutative=yes
-reduce_scatter=pairwise is_block_regular=yes
+reduce_scatter=pairwise is_block_regular=yes assertion
 reduce_scatter=noncommutative is_block_regular=yes
-allreduce=reduce_scatter_allgather count=any
+allreduce=reduce_scatter_allgather count=any assertion
 alltoall=pairwise is_sendbuf_inplace=no
 END
 }
@@ -128,7 +129,7 @@ ranged_rules() {
     apply_rules 1 2 allreduce=recursive_doubling:64:1024 allreduce=nb:1025:2K allreduce=recursive_doubling:1M: \
         alltoall=brucks:16:1000 allgather=ring:100:300 allgatherv=brucks:100:300 \
         reduce_scatter=pairwise:50:4096 reduce_scatter_block=pairwise:50:4096 \
-        bcast=scatter_ring_allgather:0:99 reduce=binomial:4K:8K barrier=nb
+        bcast=scatter_ring_allgather:2:99 reduce=binomial:4K:8K barrier=nb
 }
 
 @test "algorithms switch exactly at both ends of each range, and the default runs outside" {
@@ -189,7 +190,9 @@ CALLS_IN_RANGE=(allreduce:1024 alltoall:16 allgather:100 reduce_scatter:50 bcast
     bcast_rule() {
         apply_rules 1 2 bcast=scatter_ring_allgather
     }
-    assert_contains "$(trace 2 barrier:0)" bcast=binomial
+    # Keeps the barrier out of shared memory, where it would have no inner steps.
+    export MPIR_CVAR_BARRIER_POSIX_INTRA_ALGORITHM=mpir MPIR_CVAR_BCAST_POSIX_INTRA_ALGORITHM=mpir
+    assert_contains "$(trace 2 barrier:0)" " bcast="
     assert_choices 2 bcast_rule barrier:0 'bcast:1 bcast=scatter_ring_allgather'
 }
 

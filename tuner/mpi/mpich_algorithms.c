@@ -120,9 +120,7 @@ static const struct mpich_algorithm algorithms[] = {
       .refusal = "it needs a commutative operation, which a selection file cannot test in a scan" },
     { "exscan", .name = "recursive_doubling" },
 
-    { "bcast", .name = "osu_knomial" },
-    { "bcast", .name = "osu_pipelined" },
-    { "reduce", "osu_knomial", .needs = NEEDS_COMMUTATIVE },
+    { "bcast", "osu_knomial", .refusal = "MVAPICH crashes when a selection file chooses it" },
     { "reduce", "osu_allreduce", .needs = NEEDS_COMMUTATIVE },
     { "gather", .name = "osu_direct" },
     { "gather", .name = "osu_direct_block" },
