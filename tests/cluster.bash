@@ -1,6 +1,6 @@
 # A real Slurm cluster for a bats file, through `load cluster` after `load helper`.
 
-BATS_TEST_TIMEOUT=600
+export BATS_TEST_TIMEOUT=600
 
 # cluster_up NODES: call it in setup_file, with any TESTBED_* settings, and cluster_down in teardown_file.
 cluster_up() {
