@@ -1,0 +1,108 @@
+#include "tuner/render/report.h"
+#include "common/file.h"
+#include "tuner/cli/command.h"
+#include "tuner/store/directory.h"
+
+#include <stdlib.h>
+
+struct report_config {
+    const char *output;
+    const char *svg_directory;
+    const char *mpi;
+    int nodes;
+    int ranks_per_node;
+};
+
+static const struct option_spec options[] = {
+    { .name = "output",
+      .letter = 'o',
+      .value_name = "FILE",
+      .parse = option_text,
+      .offset = offsetof(struct report_config, output),
+      .help = "write the page here, or with - to standard output; without this or --svg, report.html" },
+    { .name = "svg",
+      .value_name = "DIR",
+      .parse = option_text,
+      .offset = offsetof(struct report_config, svg_directory),
+      .help = "write each chart as an SVG file into this directory" },
+    { .name = "mpi",
+      .value_name = "NAME",
+      .parse = option_text,
+      .offset = offsetof(struct report_config, mpi),
+      .help = "only for this library" },
+    { .name = "nodes",
+      .value_name = "N",
+      .parse = option_count,
+      .offset = offsetof(struct report_config, nodes),
+      .help = "only for this many nodes" },
+    { .name = "ranks-per-node",
+      .value_name = "N",
+      .parse = option_count,
+      .offset = offsetof(struct report_config, ranks_per_node),
+      .help = "only for this many ranks on each node" },
+    { 0 },
+};
+
+static int page_write(const struct selection *selection, const char *path, struct error *err)
+{
+    struct text text;
+    char *left_out = report_write(selection, REPORT_ROOM_BYTES, text_open(&text)), *page = text_close(&text);
+    int rc = 0;
+
+    if (same_text(path, "-"))
+        fputs(page, stdout);
+    else if (!(rc = file_replace(path, page, err)))
+        fprintf(stderr, "Wrote %s\n", path);
+    if (left_out && !rc)
+        fprintf(stderr, "%s\n", left_out);
+    free(left_out);
+    free(page);
+    return rc;
+}
+
+static int report_run(const void *given, const struct strlist *operands, struct error *err)
+{
+    const struct report_config *config = given;
+    const struct wanted wanted = { config->mpi,
+                                   { config->nodes ? config->nodes : ANY_COUNT,
+                                     config->ranks_per_node ? config->ranks_per_node : ANY_COUNT, ANY_COUNT,
+                                     ANY_COUNT } };
+    struct results *results = sweep_directory_read(operands->items[0], err);
+    struct selection selection = { 0 };
+    int rc = -1;
+
+    if (!results)
+        goto done;
+    if (!results_hold_timings(results)) {
+        fail(err, "%s holds no timings yet; `mpituner status` tells how far its sweep is",
+             operands->items[0]);
+        goto done;
+    }
+    if (selection_make(results, &wanted, &selection, err))
+        goto done;
+    if (selection.advice.items->is_nearest) {
+        fail_input(err, "that shape was not measured; the nearest is %s",
+                   shape_format(&selection.advice.items->target->shape).text);
+        goto done;
+    }
+    if (config->svg_directory && (directory_create(config->svg_directory, err) ||
+                                  report_write_svg_files(&selection, config->svg_directory, err)))
+        goto done;
+    rc = config->output || !config->svg_directory
+             ? page_write(&selection, config->output ? config->output : "report.html", err)
+             : EXIT_DONE;
+done:
+    selection_clear(&selection);
+    results_destroy(results);
+    return rc;
+}
+
+const struct command report_command = {
+    { "mpituner report", "DIR [OPTIONS]",
+      "Write a sweep's advice and charts as one HTML page, or as SVG files.",
+      "mpituner report results/node -o report.html", options },
+    sizeof(struct report_config),
+    1,
+    1,
+    report_run,
+};

@@ -1,0 +1,182 @@
+/* Heat maps of speed-ups by message size: of the advice, and of each algorithm. */
+#include "tuner/render/report_parts.h"
+
+#include "tuner/analysis/confirmation.h"
+#include "tuner/analysis/controls.h"
+#include "tuner/render/prose.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A map in the making. Its columns are known only once all its tiles are. */
+struct gain_map {
+    struct heatmap map;
+    struct sizes tile_sizes; /* by tile, so neither sorted nor distinct */
+};
+
+/* Too few rounds for an interval give their range, and under three nothing but a tie. Takes over `row`. */
+static void tile_add(struct gain_map *gains, char *row, const struct pairs *pairs, uint32_t cell)
+{
+    struct strlist *rows = &gains->map.rows;
+    double *values = xcalloc(pairs->rounds, sizeof *values);
+    size_t count = 0;
+
+    for (size_t round = 0; round < pairs->rounds; round++)
+        if (!isnan(pairs->gains[round * pairs->cell_count + cell]))
+            values[count++] = pairs->gains[round * pairs->cell_count + cell];
+    struct interval gain = median_interval(values, count, 1 - CONFIDENCE);
+    const bool has_interval = isfinite(gain.low);
+    if (!has_interval)
+        gain = (struct interval){ values[0], gain.median, values[count - 1] };
+    const struct interval speedup = speedup_of(gain);
+    const bool is_tie = count < LEAST_TESTED_VALUES || gain_is_tie(gain);
+
+    if (!rows->count || !same_text(rows->items[rows->count - 1], row))
+        strlist_add(rows, row);
+    *ARRAY_APPEND(gains->tile_sizes) = pairs->cells->items[cell].bytes;
+    *ARRAY_APPEND(gains->map.tiles) = (struct heat_tile){
+        .row = rows->count - 1,
+        .value = speedup.median,
+        .is_even = is_tie,
+        .label = is_tie ? NULL : xformat(speedup.median < 9.95 ? "%#.2gx" : "%.0fx", speedup.median),
+        .detail =
+            xformat("%s%.2fx (%s %.2f to %.2f, %zu round%s)", is_tie ? "a tie, " : "", speedup.median,
+                    has_interval ? "interval" : "range", speedup.low, speedup.high, count, plural(count)),
+    };
+    free(values);
+    free(row);
+}
+
+static int by_size(const void *left, const void *right)
+{
+    const size_t a = *(const size_t *)left, b = *(const size_t *)right;
+
+    return (a > b) - (a < b);
+}
+
+static void gain_map_draw(struct canvas *canvas, struct gain_map *gains, const char *name, const char *title)
+{
+    struct heatmap *map = &gains->map;
+    struct sizes sizes = { 0 };
+
+    ARRAY_FOREACH (const size_t, bytes, gains->tile_sizes)
+        sizes_add(&sizes, *bytes);
+    ARRAY_FOREACH (const size_t, bytes, sizes)
+        strlist_add(&map->columns, bytes_format(*bytes).text);
+    for (size_t i = 0; i < gains->tile_sizes.count; i++) {
+        const size_t *found =
+            bsearch(&gains->tile_sizes.items[i], sizes.items, sizes.count, sizeof *found, by_size);
+
+        map->tiles.items[i].column = (size_t)(found - sizes.items);
+    }
+    map->caption.title = title;
+    map->scale = HEAT_SPEEDUP;
+    map->column_title = "Message size";
+    map->key_title = "Above 1x is faster";
+    canvas_add_heatmap(canvas, name, map);
+    sizes_clear(&sizes);
+    sizes_clear(&gains->tile_sizes);
+}
+
+/* The pairs that confirmed the advice. Without any, those of the candidate that did best in the race. */
+static struct pairs pairs_to_show(const struct canvas *canvas, size_t *candidate)
+{
+    const struct results *results = canvas->selection->results;
+    const struct advice *advice = canvas->advice;
+    const struct target *target = advice->target;
+    struct pairs best = { 0 };
+
+    *candidate = advice->candidate;
+    for (size_t attempt = 0; attempt < target->proposals.count; attempt++)
+        if (advice->recipe == &target->proposals.items[attempt].recipe)
+            return pairs_controlled(results, target, attempt_stage(attempt), DEFAULT_CANDIDATE, *candidate,
+                                    (size_t)target->proposals.items[attempt].rounds);
+    for (size_t other = DEFAULT_CANDIDATE + 1; other < target->candidates.count; other++) {
+        struct pairs pairs = pairs_between(results, target, STAGE_RACE, DEFAULT_CANDIDATE, other, SIZE_MAX);
+
+        if (pairs.rounds >= LEAST_TESTED_VALUES &&
+            (!best.rounds || pairs_gain(&pairs, NULL) > pairs_gain(&best, NULL))) {
+            pairs_clear(&best);
+            best = pairs;
+            *candidate = other;
+        } else
+            pairs_clear(&pairs);
+    }
+    return best;
+}
+
+static void gains_draw(struct canvas *canvas, bool rewritten)
+{
+    const struct cells *cells = &canvas->selection->results->cells;
+    size_t candidate = DEFAULT_CANDIDATE;
+    struct pairs pairs = pairs_to_show(canvas, &candidate);
+    struct gain_map gains = { 0 };
+    uint32_t *order = cells_sorted(cells);
+    char *label = candidate_summary(&canvas->advice->target->candidates.items[candidate]),
+         *title = canvas->advice->confirmed ? xstrdup("Speed-up of the advice over the default")
+                                            : xformat("Not confirmed: speed-up of %s", label);
+
+    for (size_t i = 0; i < pairs.cell_count; i++) {
+        const struct cell *cell = &cells->items[order[i]];
+
+        if (cell_is_rewritten(cell) == rewritten && !isnan(pairs.cell_gains[order[i]]))
+            tile_add(&gains, series_title(cell), &pairs, order[i]);
+    }
+    gain_map_draw(canvas, &gains, rewritten ? "gain rewritten" : "gain", title);
+    free(title);
+    free(label);
+    free(order);
+    pairs_clear(&pairs);
+}
+
+void part_write_gains(struct canvas *canvas)
+{
+    gains_draw(canvas, false);
+}
+
+void part_write_rewritten_gains(struct canvas *canvas)
+{
+    gains_draw(canvas, true);
+}
+
+void part_write_algorithms(struct canvas *canvas)
+{
+    const struct results *results = canvas->selection->results;
+    const struct target *target = canvas->advice->target;
+    const struct cells *cells = &results->cells;
+    const struct launch *latest = NULL;
+
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        if (launch->stage == STAGE_ALGORITHMS && status_is_usable(launch->status))
+            latest = launch;
+    if (!latest)
+        return;
+    struct pairs *pairs = xcalloc(results->algorithms.count, sizeof *pairs);
+    uint32_t *order = cells_sorted(cells);
+    for (uint32_t algorithm = DEFAULT_ALGORITHM + 1; algorithm < results->algorithms.count; algorithm++)
+        pairs[algorithm] = pairs_within(results, target, latest->candidate, algorithm, false);
+    for (size_t first = 0, end = 0; first < cells->count && !canvas->is_full; first = end) {
+        const struct cell *cell = &cells->items[order[first]];
+        struct gain_map gains = { 0 };
+
+        while (end < cells->count && cell_same_series(cell, &cells->items[order[end]]))
+            end++;
+        if (cell_is_rewritten(cell))
+            continue;
+        for (size_t algorithm = DEFAULT_ALGORITHM + 1; algorithm < results->algorithms.count; algorithm++)
+            for (size_t i = first; i < end; i++)
+                if (!isnan(pairs[algorithm].cell_gains[order[i]]))
+                    tile_add(&gains, xstrdup(results->algorithms.items[algorithm]), &pairs[algorithm],
+                             order[i]);
+        char *series = series_title(cell), *name = xformat("algorithms %s", series),
+             *title = xformat("Algorithms for %s", series);
+        gain_map_draw(canvas, &gains, name, title);
+        free(title);
+        free(name);
+        free(series);
+    }
+    for (size_t algorithm = 0; algorithm < results->algorithms.count; algorithm++)
+        pairs_clear(&pairs[algorithm]);
+    free(pairs);
+    free(order);
+}

@@ -1,0 +1,120 @@
+/* The parts of a report that are prose and tables. */
+#include "tuner/render/report_parts.h"
+
+#include "tuner/analysis/confirmation.h"
+#include "tuner/render/advice_format.h"
+
+#include <stdlib.h>
+
+/* Clears the document. A wide table scrolls by itself. */
+static void blocks_write(struct document *document, FILE *out)
+{
+    ARRAY_FOREACH (const struct block, block, document->blocks) {
+        fputs(block->kind == BLOCK_TABLE ? "<div class=\"table\">" : "", out);
+        block_write_html(block, out);
+        fputs(block->kind == BLOCK_TABLE ? "</div>\n" : "", out);
+    }
+    document_clear(document);
+}
+
+static void site_write(const struct selection *selection, site_builder *add, FILE *out)
+{
+    struct document document = { 0 };
+
+    add(&(struct site){ .selection = selection }, &document);
+    blocks_write(&document, out);
+}
+
+static struct selection section_of(const struct canvas *canvas)
+{
+    struct selection one = { .results = canvas->selection->results,
+                             .tuning_directory = canvas->selection->tuning_directory };
+
+    one.advice.items = &canvas->selection->advice.items[canvas->advice - canvas->selection->advice.items];
+    one.advice.count = 1;
+    return one;
+}
+
+static void gain_write(const struct advice *advice, FILE *out)
+{
+    const struct interval speedup = speedup_of(advice->gain.gain);
+
+    fprintf(out,
+            "<strong>%sx faster</strong><span>than the default on the %zu cases that the advice targets "
+            "(%.0f%% interval %s), and %s over everything measured.</span>",
+            number_format(speedup).text, advice->gain.cells, 100 * CONFIDENCE, interval_format(speedup).text,
+            speedup_format(advice->overall_speedup).text);
+}
+
+void part_write_card(struct canvas *canvas)
+{
+    const struct advice *advice = canvas->advice;
+    const char *warning = target_warning(advice->target);
+    char *slug = target_slug(advice->target, true), *summary = advice_summary(advice);
+    FILE *out = canvas->out;
+
+    fprintf(out, "<a class=\"card%s\" href=\"#%s\"><b>", advice->confirmed ? " gain" : "", slug);
+    html_write_text(advice->target->mpi, out);
+    fprintf(out, " on %s</b>", shape_format(&advice->target->shape).text);
+    if (warning)
+        fprintf(out, "<em>%s</em>", warning);
+    if (advice->confirmed)
+        gain_write(advice, out);
+    else if (advice->verdict == VERDICT_KEEP_DEFAULTS)
+        fputs("<strong>Keep the defaults</strong><span>Nothing tried was clearly faster without slowing "
+              "something else.</span>",
+              out);
+    else {
+        fprintf(out, "<strong>%s</strong><span>",
+                advice->verdict == VERDICT_CHANGE ? "A lead, not confirmed" : "No advice yet");
+        html_write_text(summary, out);
+        fputs("</span>", out);
+    }
+    fputs("</a>\n", out);
+    free(summary);
+    free(slug);
+}
+
+void part_write_advice(struct canvas *canvas)
+{
+    const struct selection one = section_of(canvas);
+    struct document document = { 0 };
+
+    site_add_settings(&(struct site){ .selection = &one }, &document);
+    site_add_snippets(&(struct site){ .selection = &one }, &document);
+    blocks_write(&document, canvas->out);
+}
+
+void part_write_rejected(struct canvas *canvas)
+{
+    const struct selection one = section_of(canvas);
+    struct document document = { 0 };
+
+    site_write(&one, site_add_avoid, canvas->out);
+    if (!canvas->advice->rejected.count)
+        return;
+    struct table *table = document_table(&document, NULL);
+    table_add_column(table, "Setting", ALIGN_LEFT);
+    table_add_column(table, "Status", ALIGN_LEFT);
+    table_add_column(table, "Why it is not advised", ALIGN_LEFT);
+    ARRAY_FOREACH (const struct rejection, rejection, canvas->advice->rejected) {
+        table_add_cell(table, "%s", rejection->setting);
+        table_add_cell(table, "%s", status_names[rejection->status]);
+        table_add_cell(table, "%s", rejection->detail);
+    }
+    fprintf(canvas->out, "<details><summary>Every rejected setting (%zu)</summary>\n",
+            canvas->advice->rejected.count);
+    blocks_write(&document, canvas->out);
+    fputs("</details>\n", canvas->out);
+}
+
+void part_write_libraries(struct canvas *canvas)
+{
+    if (canvas->selection->choices.count)
+        site_write(canvas->selection, site_add_libraries, canvas->out);
+}
+
+void part_write_system(struct canvas *canvas)
+{
+    site_write(canvas->selection, site_add_system, canvas->out);
+}
