@@ -213,9 +213,8 @@ assert_check() {
 @test "a segment size reaches the library, and an algorithm that would fall back is ignored" {
     for version in 4 5; do
         use "$version"
-        run -0 debugged 2 "$WORK/bench" allreduce --sizes 16K --cell-time 100us --algorithms allreduce:segmented_ring/seg=8K
-        assert_contains allreduce=ring_segmented
-        refute_contains "$output"$'\n' $'ring_segmented\nallreduce=ring\nallreduce=ring_segmented'
+        run -0 debugged 2 "$WORK/bench" allreduce --sizes 1M --cell-time 100us --algorithms allreduce:segmented_ring/seg=8K
+        assert_equal "$(grep allreduce=ring <<<"$output" | sort -u)" allreduce=ring_segmented # without a size, ring too
         launch 3 "$WORK/bench" allreduce allgather --sizes 16 --cell-time 100us --algorithms all --output results
         assert_equal "$(jq -r 'select(.status == "ignored") | .algorithm' results | xargs)" \
             "ring segmented_ring/seg=8K segmented_ring/seg=64K recursive_doubling neighbor two_proc"
@@ -264,6 +263,16 @@ reduce_scatter=recursive_halving reduce_scatter=ring"
         run launch 3 "$WORK/correctness"
         ((status != 0))
         assert_contains "non-commutative user operation"
+    done
+}
+
+@test "broadcasts that break on mixed datatypes are refused" {
+    use 4
+    for name in split_binary_tree scatter_allgather scatter_allgather_ring; do
+        assert_contains "$(terms 3)" "bcast=$name refused"
+        OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_bcast_algorithm=$name run launch 3 "$WORK/correctness"
+        assert_contains "WRONG: bcast"
+        assert_contains "mixed datatypes"
     done
 }
 

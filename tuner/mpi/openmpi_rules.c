@@ -115,6 +115,9 @@ static const char *refusal_find(const struct mpi_library *library, const struct 
         return "it takes no such segment size";
     if (openmpi_needs_commutative(collective, choice->name) && !library->assumes_commutative)
         return OPENMPI_NEEDS_COMMUTATIVE;
+    /* They split the message by its count of elements. */
+    if (same_text(choice->name, "split_binary_tree") || starts_with(choice->name, "scatter_allgather"))
+        return "it gives wrong results where ranks describe the message with different datatypes";
     return openmpi_ranks_obstacle(collective, choice->name, shape_ranks(shape));
 }
 
@@ -183,6 +186,10 @@ static int rows_make(const struct mpi_library *library, const struct shape *shap
                      rule->value);
         next = rule->sizes.max_bytes == NO_UPPER_SIZE ? NO_UPPER_SIZE : (rule->sizes.max_bytes + 1) * factor;
         openmpi_caution_commutative(rule->name, choice.name, recipe);
+        if (choice.segment_bytes && same_text(rule->name, "bcast"))
+            strlist_add_once(&recipe->cautions,
+                             "Open MPI cuts a broadcast into segments of whole elements, so "
+                             "all ranks must pass MPI_Bcast datatypes of the same size");
     }
     if (rows->count && next != NO_UPPER_SIZE)
         strlist_addf(rows, "%zu 0 0 0", next);
