@@ -21,6 +21,7 @@ struct scene {
     size_t only_bytes;    /* 0 for all sizes */
     double p2p_factor;    /* likewise, for the first three benchmarks */
     enum status new_lack; /* unless ok, the new side has gaps for alltoall */
+    int lack_from;        /* this round on */
 };
 
 struct world {
@@ -79,7 +80,8 @@ static void launch_add(struct world *world, struct results *results, const char 
             const double noise =
                 world->nodes + mode + launch_noise + benchmark_noise + spike + 0.06 * normal(world);
 
-            if (is_new && scene->new_lack && same_text(benchmarks[i], "alltoall"))
+            if (is_new && scene->new_lack && round >= scene->lack_from &&
+                same_text(benchmarks[i], "alltoall"))
                 *ARRAY_APPEND(launch->gaps) = (struct gap){ .cell = cell, .status = scene->new_lack };
             else
                 *ARRAY_APPEND(launch->timings) =
@@ -224,6 +226,10 @@ TEST(a_benchmark_that_is_lost_never_passes)
     assert_true(trials_run("skipped", scene).gates[GATE_NO_REGRESSION] == 0);
     scene.new_lack = STATUS_WRONG;
     assert_true(trials_run("wrong", scene).gates[GATE_REGRESSION] == 1);
+    scene.lack_from = 9;
+    assert_true(trials_run("wrong once", scene).gates[GATE_REGRESSION] == 1);
+    scene.new_lack = STATUS_TIMEOUT;
+    assert_true(trials_run("hung once", scene).gates[GATE_NO_REGRESSION] == 0);
 }
 
 int main(void)

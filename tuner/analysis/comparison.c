@@ -173,14 +173,15 @@ static int basis_choose(struct matchup *matchup, struct comparison *comparison,
 static void timings_judge(struct matchup *matchup, struct comparison *comparison,
                           const struct samples samples[SIDE_COUNT])
 {
+    const struct survey *old = target_survey(contender_target(&matchup->sides[SIDE_OLD])),
+                        *new = target_survey(contender_target(&matchup->sides[SIDE_NEW]));
     uint32_t *shared = matchup_check_coverage(matchup, &comparison->cells);
 
     matchup->samples[SIDE_OLD] = samples[matchup->basis == BASIS_INTERLEAVED ? SIDE_NEW : SIDE_OLD].count;
     matchup->samples[SIDE_NEW] = samples[SIDE_NEW].count;
     if (!matchup->cell_count)
         strlist_add(&matchup->doubts, "no cell was timed on both sides");
-    else if (target_survey(contender_target(&matchup->sides[SIDE_OLD]))->method !=
-             target_survey(contender_target(&matchup->sides[SIDE_NEW]))->method)
+    else if (old->method != new->method || old->origin != new->origin)
         strlist_add(&matchup->doubts, "the sides were timed by different methods; measure both in one way");
     else if (matchup->basis == BASIS_NONE) {
         strlist_addf(&matchup->doubts,

@@ -56,25 +56,33 @@ static void faults_report(struct matchup *matchup, const struct coverage *old, c
                  new->worst->detail ? new->worst->detail : "no reason is known");
 }
 
-enum lack { LACK_NONE, LACK_IN_OLD, LACK_IN_NEW, LACK_FAILS };
+enum lack { LACK_NONE, LACK_IN_OLD, LACK_IN_NEW, LACK_AT_TIMES, LACK_FAILS };
 
 static enum lack lack_of(const struct coverage *old, const struct coverage *new, uint32_t cell)
 {
+    const struct gap *gap = new->gaps[cell];
+    const bool fails = gap && status_is_fault(gap->status);
+
+    if (old->timed[cell] && new->timed[cell] && fails)
+        return gap->status == STATUS_WRONG && !old->gaps[cell] ? LACK_FAILS : LACK_AT_TIMES;
     if (old->timed[cell] == new->timed[cell])
         return LACK_NONE;
     if (new->timed[cell])
         return LACK_IN_OLD;
-    return new->gaps[cell] && status_is_fault(new->gaps[cell]->status) ? LACK_FAILS : LACK_IN_NEW;
+    return fails ? LACK_FAILS : LACK_IN_NEW;
 }
 
 static void lack_report(struct matchup *matchup, enum lack lack, const struct cell *first, size_t count,
                         const struct gap *gap)
 {
+    static const char *const phrases[] = { [LACK_IN_OLD] = "timed on the new side only",
+                                           [LACK_IN_NEW] = "timed on the old side only",
+                                           [LACK_AT_TIMES] = "failing at times on the new side",
+                                           [LACK_FAILS] = "failing on the new side" };
     struct text text;
 
-    fprintf(text_open(&text), "%s has %zu cell%s, from %s, timed on the %s side only", first->benchmark,
-            count, count == 1 ? "" : "s", bytes_format(first->bytes).text,
-            lack == LACK_IN_OLD ? "new" : "old");
+    fprintf(text_open(&text), "%s has %zu cell%s, from %s, %s", first->benchmark, count,
+            count == 1 ? "" : "s", bytes_format(first->bytes).text, phrases[lack]);
     if (gap)
         fprintf(text.out, ": %s: %s", status_names[gap->status],
                 gap->detail ? gap->detail : "no reason given");

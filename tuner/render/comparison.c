@@ -34,8 +34,8 @@ static void list_describe(const char *heading, const struct strlist *lines, stru
 {
     if (!lines->count)
         return;
-    struct table *table = document_table(document, heading);
-    table_add_column(table, "Finding", ALIGN_LEFT);
+    struct table *table = document_table(document, NULL);
+    table_add_column(table, heading, ALIGN_LEFT);
     for (size_t i = 0; i < lines->count; i++)
         table_add_cell(table, "%s", lines->items[i]);
 }

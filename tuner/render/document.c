@@ -71,16 +71,24 @@ static void table_destroy(struct table *table)
         free(column->heading);
     free(table->columns.items);
     free(table->caption);
+    free(table->source);
+    free(table->command);
     strlist_clear(&table->cells);
     free(table);
 }
 
+void document_remove_last(struct document *document)
+{
+    const struct block *block = &document->blocks.items[--document->blocks.count];
+
+    free(block->text);
+    table_destroy(block->table);
+}
+
 void document_clear(struct document *document)
 {
-    ARRAY_FOREACH (struct block, block, document->blocks) {
-        free(block->text);
-        table_destroy(block->table);
-    }
+    while (document->blocks.count)
+        document_remove_last(document);
     free(document->blocks.items);
     *document = (struct document){ 0 };
 }
@@ -98,6 +106,12 @@ void table_add_cell(struct table *table, const char *format, ...)
     va_start(args, format);
     strlist_take(&table->cells, line_format(format, args));
     va_end(args);
+}
+
+void table_set_source(struct table *table, const char *source, const char *command)
+{
+    table->source = prose_flatten(xstrdup(source));
+    table->command = prose_flatten(xstrdup(command));
 }
 
 size_t table_row_count(const struct table *table)
@@ -133,6 +147,21 @@ size_t table_column_width(const struct table *table, size_t column)
     return width;
 }
 
+static void row_write_csv(const struct table *table, size_t row, FILE *out)
+{
+    for (size_t column = 0; column < table->columns.count; column++) {
+        fputs(column ? "," : "", out);
+        csv_write_text(table_text(table, row, column), out);
+    }
+    if (table->source) {
+        fputc(',', out);
+        csv_write_text(row ? table->source : "Source", out);
+        fputc(',', out);
+        csv_write_text(row ? table->command : COMMAND_LEAD, out);
+    }
+    fputc('\n', out);
+}
+
 static void tables_write_csv(const struct document *document, FILE *out)
 {
     size_t tables = 0, written = 0;
@@ -150,10 +179,7 @@ static void tables_write_csv(const struct document *document, FILE *out)
             fputc('\n', out);
         }
         for (size_t row = 0; row < table_row_count(table); row++)
-            for (size_t column = 0; column < table->columns.count; column++) {
-                csv_write_text(table_text(table, row, column), out);
-                fputc(column + 1 < table->columns.count ? ',' : '\n', out);
-            }
+            row_write_csv(table, row, out);
     }
 }
 

@@ -16,6 +16,10 @@ struct table {
     char *caption; /* or NULL */
     ARRAY_OF(struct table_column) columns;
     struct strlist cells; /* row by row */
+    /* Where the figures come from, and what prints them again; both or neither. They follow the table, or in
+     * CSV end each row. */
+    char *source;
+    char *command;
 };
 
 enum block_kind { BLOCK_HEADING, BLOCK_PARAGRAPH, BLOCK_CODE, BLOCK_TABLE };
@@ -40,10 +44,12 @@ void document_paragraph(struct document *document, const char *format, ...) PRIN
 void document_code(struct document *document, const char *language, const char *code);
 /* The document owns the table, which never moves. Give it all its columns, then whole rows of cells. */
 struct table *document_table(struct document *document, const char *caption);
+void document_remove_last(struct document *document);
 void document_clear(struct document *document);
 
 void table_add_column(struct table *table, const char *heading, enum alignment alignment);
 void table_add_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2);
+void table_set_source(struct table *table, const char *source, const char *command);
 /* Row 0 holds the headings, and counts. */
 size_t table_row_count(const struct table *table);
 const char *table_text(const struct table *table, size_t row, size_t column);
@@ -51,8 +57,10 @@ const char *table_text(const struct table *table, size_t row, size_t column);
 size_t table_column_width(const struct table *table, size_t column);
 size_t character_count(const char *utf8);
 
+#define COMMAND_LEAD "Regenerate with"
+
 typedef void block_writer(const struct block *block, FILE *out);
-/* HTML and LaTeX are fragments, to include in a page. LaTeX needs the package longtable. */
+/* HTML and LaTeX are fragments, to include in a page. LaTeX needs the packages array and longtable. */
 block_writer block_write_text, block_write_markdown, block_write_rst, block_write_html, block_write_latex;
 
 /* CSV holds the tables alone. If there are several, each follows a row with its caption. */

@@ -35,6 +35,13 @@ static void table_write(const struct table *table, FILE *out)
         fputs(row ? "</tr>\n" : "</tr></thead>\n<tbody>\n", out);
     }
     fputs("</tbody></table>", out);
+    if (table->source) {
+        fputs("\n<p><small>", out);
+        html_write_text(table->source, out);
+        fputs(" " COMMAND_LEAD " ", out);
+        element_write("code", "", table->command, out);
+        fputs("</small></p>", out);
+    }
 }
 
 void block_write_html(const struct block *block, FILE *out)

@@ -1,11 +1,13 @@
-/* LaTeX that needs only the package longtable, in any font encoding. */
+/* LaTeX that needs only the packages array and longtable, in any font encoding. */
 #include "tuner/render/document.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <string.h>
 
-/* In characters. A column that is wider is set as a paragraph. */
-enum { WIDEST_PLAIN_COLUMN = 30 };
-#define PARAGRAPH_COLUMNS_SHARE 0.5
+/* In characters. A wider table is set in small type, as paragraphs that share the line. */
+enum { WIDEST_PLAIN_TABLE = 64, COLUMN_GAP = 2, LONGEST_UNBROKEN = 12 };
+#define BREAKS_AFTER "_/,=:."
 
 /* Code is escaped like the rest, since its text could end a verbatim environment. */
 static void text_write(const char *text, bool is_code, FILE *out)
@@ -16,8 +18,12 @@ static void text_write(const char *text, bool is_code, FILE *out)
         ['^'] = "\\textasciicircum{}", ['`'] = "\\textasciigrave{}", ['|'] = "\\textbar{}",
         ['~'] = "\\textasciitilde{}",
     };
+    int unbroken = 0;
 
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        unbroken = *c == ' ' || *c == '\n' ? 0 : unbroken + 1;
+        if (unbroken > LONGEST_UNBROKEN / 2 && strchr(BREAKS_AFTER, c[-1]) && isalpha(*c))
+            fputs("\\allowbreak{}", out);
         if (*c < COUNT_OF(commands) && commands[*c])
             fputs(commands[*c], out);
         else if (strchr("#$%&_{}", *c))
@@ -30,19 +36,44 @@ static void text_write(const char *text, bool is_code, FILE *out)
             fputs("\\ ", out);
         else
             fputc(*c, out);
+    }
 }
 
-static void columns_write(const struct table *table, FILE *out)
+static bool table_is_wide(const struct table *table)
 {
-    double wide = 0;
+    size_t width = 0;
 
     for (size_t column = 0; column < table->columns.count; column++)
-        wide += table_column_width(table, column) > WIDEST_PLAIN_COLUMN;
+        width += table_column_width(table, column) + COLUMN_GAP;
+    return width > WIDEST_PLAIN_TABLE;
+}
+
+/* Room for its longest word, and some more for long texts. */
+static double column_weight(const struct table *table, size_t column)
+{
+    double word = 1;
+
+    for (size_t row = 0; row < table_row_count(table); row++)
+        for (const char *c = table_text(table, row, column); *c; c++)
+            word = fmax(word, fmin(LONGEST_UNBROKEN, (double)strcspn(c, " ")));
+    return COLUMN_GAP + word + sqrt(fmax(0, (double)table_column_width(table, column) - word));
+}
+
+static void columns_write(const struct table *table, bool is_wide, FILE *out)
+{
+    double total = 0;
+
     for (size_t column = 0; column < table->columns.count; column++)
-        if (table_column_width(table, column) > WIDEST_PLAIN_COLUMN)
-            fprintf(out, "p{%.2f\\linewidth}", PARAGRAPH_COLUMNS_SHARE / wide);
+        total += column_weight(table, column);
+    for (size_t column = 0; column < table->columns.count; column++) {
+        const bool is_right = table->columns.items[column].alignment == ALIGN_RIGHT;
+
+        if (is_wide)
+            fprintf(out, ">{\\ragged%s\\arraybackslash}p{\\dimexpr%.3f\\linewidth-2\\tabcolsep}",
+                    is_right ? "left" : "right", floor(1000 * column_weight(table, column) / total) / 1000);
         else
-            fputc(table->columns.items[column].alignment == ALIGN_RIGHT ? 'r' : 'l', out);
+            fputc(is_right ? 'r' : 'l', out);
+    }
 }
 
 static void row_write(const struct table *table, size_t row, FILE *out)
@@ -56,8 +87,11 @@ static void row_write(const struct table *table, size_t row, FILE *out)
 
 static void table_write(const struct table *table, FILE *out)
 {
+    const bool is_wide = table_is_wide(table);
+
+    fputs(is_wide ? "\\begingroup\\scriptsize\\setlength{\\tabcolsep}{3pt}\n" : "", out);
     fputs("\\begin{longtable}{", out);
-    columns_write(table, out);
+    columns_write(table, is_wide, out);
     fputs("}\n", out);
     if (table->caption) {
         fputs("\\caption{", out);
@@ -72,6 +106,14 @@ static void table_write(const struct table *table, FILE *out)
     for (size_t row = 1; row < table_row_count(table); row++)
         row_write(table, row, out);
     fputs("\\hline\n\\end{longtable}\n", out);
+    fputs(is_wide ? "\\endgroup\n" : "", out);
+    if (table->source) {
+        fputs("\\begin{flushleft}\\footnotesize\n", out);
+        text_write(table->source, false, out);
+        fputs("\n" COMMAND_LEAD " \\texttt{", out);
+        text_write(table->command, true, out);
+        fputs("}\n\\end{flushleft}\n", out);
+    }
 }
 
 void block_write_latex(const struct block *block, FILE *out)

@@ -47,9 +47,9 @@ static void table_write(const struct table *table, FILE *out)
 }
 
 /* Longer than any run of backticks in the code. */
-static void fence_write(const char *code, FILE *out)
+static void fence_write(const char *code, size_t least, FILE *out)
 {
-    size_t length = 3, run = 0;
+    size_t length = least, run = 0;
 
     for (const char *c = code; *c; c++) {
         run = *c == '`' ? run + 1 : 0;
@@ -57,6 +57,19 @@ static void fence_write(const char *code, FILE *out)
     }
     while (length--)
         fputc('`', out);
+}
+
+static void source_write(const struct table *table, FILE *out)
+{
+    const char *padding = strchr(table->command, '`') ? " " : "";
+
+    fputc('\n', out);
+    text_write(table->source, out);
+    fputs("\n" COMMAND_LEAD " ", out);
+    fence_write(table->command, 1, out);
+    fprintf(out, "%s%s%s", padding, table->command, padding);
+    fence_write(table->command, 1, out);
+    fputc('\n', out);
 }
 
 void block_write_markdown(const struct block *block, FILE *out)
@@ -70,12 +83,14 @@ void block_write_markdown(const struct block *block, FILE *out)
         text_write(block->text, out);
         break;
     case BLOCK_CODE:
-        fence_write(block->text, out);
+        fence_write(block->text, 3, out);
         fprintf(out, "%s\n%s\n", block->language, block->text);
-        fence_write(block->text, out);
+        fence_write(block->text, 3, out);
         break;
     case BLOCK_TABLE:
         table_write(block->table, out);
+        if (block->table->source)
+            source_write(block->table, out);
         return;
     }
     fputc('\n', out);

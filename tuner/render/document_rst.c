@@ -17,8 +17,10 @@ static int text_write(const char *text, FILE *out)
     for (const char *c = text; *c; c++) {
         /* A colon may start a link or a literal block. */
         const bool is_markup = strchr("\\*`_|@", *c) || (*c == ':' && c[1] != ' ');
+        /* Sphinx would curl quotes, and make a dash of the hyphens before an option. */
+        const bool is_typeset = strchr("\"'", *c) || (*c == '-' && c > text && c[-1] == '-');
 
-        length += fprintf(out, "%s%c", is_markup ? "\\" : "", *c);
+        length += fprintf(out, "%s%c", is_markup || is_typeset ? "\\" : "", *c);
     }
     return length;
 }
@@ -37,6 +39,14 @@ static void table_write(const struct table *table, FILE *out)
             text_write(text, out);
             fputc('\n', out);
         }
+    if (table->source) {
+        fputc('\n', out);
+        text_write(table->source, out);
+        fputs("\n" COMMAND_LEAD " :literal:`", out);
+        for (const char *c = table->command; *c; c++)
+            fprintf(out, "%s%c", strchr("\\`", *c) ? "\\" : "", *c);
+        fputs("`\n", out);
+    }
 }
 
 void block_write_rst(const struct block *block, FILE *out)

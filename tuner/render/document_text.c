@@ -3,7 +3,10 @@
 
 #include "tuner/render/prose.h"
 
+#include <limits.h>
 #include <stdlib.h>
+
+enum { LATEST_WRAPPED_COLUMN = 60 };
 
 static void table_write(const struct table *table, FILE *out)
 {
@@ -14,21 +17,26 @@ static void table_write(const struct table *table, FILE *out)
     if (table->caption)
         prose_print(out, 0, "%s", table->caption);
     for (size_t row = 0; row < table_row_count(table); row++) {
-        int owed = 0; /* spaces, held back so that no line ends in them */
+        struct text line;
+        int indent = 0;
 
+        text_open(&line);
         for (size_t column = 0; column < table->columns.count; column++) {
             const char *text = table_text(table, row, column);
             const int padding = (int)(widths[column] - character_count(text));
             const bool is_right = table->columns.items[column].alignment == ALIGN_RIGHT;
 
-            owed += 2 + (is_right ? padding : 0);
-            if (*text) {
-                fprintf(out, "%*s%s", owed, "", text);
-                owed = 0;
-            }
-            owed += is_right ? 0 : padding;
+            indent = (int)ftell(line.out) + 2;
+            fprintf(line.out, "  %*s%s%*s", is_right ? padding : 0, "", text, is_right ? 0 : padding, "");
         }
-        fputc('\n', out);
+        /* The last column wraps, if the screen has room for it. */
+        char *text = text_close(&line);
+        prose_print(out, indent <= LATEST_WRAPPED_COLUMN ? indent + 2 : INT_MAX, "%s", text);
+        free(text);
+    }
+    if (table->source) {
+        prose_print(out, 0, "%s", table->source);
+        fprintf(out, COMMAND_LEAD ": %s\n", table->command);
     }
     free(widths);
 }
