@@ -17,7 +17,8 @@ struct site {
 typedef void site_builder(const struct site *site, struct document *document);
 
 site_builder site_add_settings, site_add_snippets, site_add_libraries, site_add_point_to_point,
-    site_add_distributions, site_add_transports, site_add_algorithms, site_add_avoid, site_add_system;
+    site_add_collectives, site_add_distributions, site_add_transports, site_add_algorithms, site_add_avoid,
+    site_add_system;
 
 struct site_kind {
     const char *name;

@@ -1,0 +1,122 @@
+#include "tuner/cli/command.h"
+#include "tuner/render/shell.h"
+#include "tuner/render/site.h"
+#include "tuner/store/directory.h"
+
+#include <stdlib.h>
+
+struct table_config {
+    enum document_format format;
+    const char *kind;
+    const char *mpi;
+    const char *tuning_path;
+};
+
+static const char *const format_names[] = { DOCUMENT_FORMAT_NAMES, NULL };
+
+static const struct option_spec options[] = {
+    { .name = "format",
+      .value_name = "FORMAT",
+      .parse = option_choice,
+      .offset = offsetof(struct table_config, format),
+      .fallback = "markdown",
+      .choices = format_names,
+      .help = "the markup to print" },
+    { .name = "kind",
+      .value_name = "KIND",
+      .parse = option_text,
+      .offset = offsetof(struct table_config, kind),
+      .help =
+          "one part of the page: system, settings, snippets, libraries, avoid, point-to-point, collectives, "
+          "distributions, transports or algorithms" },
+    { .name = "mpi",
+      .value_name = "NAME",
+      .parse = option_text,
+      .offset = offsetof(struct table_config, mpi),
+      .help = "only for this library" },
+    { .name = "tuning-path",
+      .value_name = "DIR",
+      .parse = option_text,
+      .offset = offsetof(struct table_config, tuning_path),
+      .help = "where readers find the tuning files, which `recommend --tuning-dir` copies" },
+    { 0 },
+};
+
+static void option_repeat(const char *name, const char *value, struct strlist *words)
+{
+    if (value) {
+        strlist_add(words, name);
+        strlist_add(words, value);
+    }
+}
+
+/* Without --kind, so that a table reads the same alone and within the page. */
+static char *command_text(const struct table_config *config, const char *directory)
+{
+    struct strlist words = { 0 };
+    struct text text;
+    FILE *out = text_open(&text);
+
+    strlist_addf(&words, "%s%s", *directory == '-' ? "./" : "", directory);
+    option_repeat("--format", format_names[config->format], &words);
+    option_repeat("--mpi", config->mpi, &words);
+    option_repeat("--tuning-path", config->tuning_path, &words);
+    fputs(table_command.spec.name, out);
+    shell_write_words(&words, out);
+    strlist_clear(&words);
+    return text_close(&text);
+}
+
+static void site_print(const struct site *site, const struct site_kind *kind, enum document_format format)
+{
+    struct document document = { 0 };
+
+    (kind ? kind->add : site_add_page)(site, &document);
+    if (kind && !document.blocks.count) {
+        document_paragraph(&document, "%s: nothing to show.", kind->heading);
+        fprintf(stderr, "mpituner: warning: --kind %s needs %s; this sweep has none\n", kind->name,
+                kind->needs);
+    }
+    document_write(&document, format, stdout);
+    document_clear(&document);
+}
+
+static int table_run(const void *given, const struct strlist *operands, struct error *err)
+{
+    const struct table_config *config = given;
+    const struct site_kind *kind = config->kind ? site_kind_find(config->kind, err) : NULL;
+    struct wanted wanted = WANT_ALL;
+    struct selection selection = { 0 };
+
+    if (config->kind && !kind)
+        return -1;
+    if (kind && kind->add == site_add_snippets && config->format == DOCUMENT_CSV)
+        return fail_input(err, "CSV holds tables only, and snippets are shell code; choose another --format");
+    wanted.mpi = config->mpi;
+    struct results *results = sweep_directory_read(operands->items[0], err);
+    bool failed = !results ||
+                  (!results->targets.count && fail(err, "%s holds no results yet", operands->items[0])) ||
+                  selection_make(results, &wanted, &selection, err);
+    ARRAY_FOREACH (const struct advice, advice, selection.advice)
+        failed = failed || tuning_files_check(selection.tuning_directory, advice->recipe, err);
+    if (config->tuning_path) {
+        free(selection.tuning_directory);
+        selection.tuning_directory = xstrdup(config->tuning_path);
+    }
+    char *command = command_text(config, operands->items[0]);
+    if (!failed)
+        site_print(&(struct site){ &selection, command }, kind, config->format);
+    free(command);
+    selection_clear(&selection);
+    results_destroy(results);
+    return failed ? -1 : EXIT_DONE;
+}
+
+const struct command table_command = {
+    { "mpituner table", "DIR [OPTIONS]", "Print a sweep as a page, or one table, for a site's documentation.",
+      "mpituner table results/node --format rst > mpi.rst", options },
+    sizeof(struct table_config),
+    1,
+    1,
+    table_run,
+};
