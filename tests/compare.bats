@@ -4,10 +4,11 @@
 load helper
 
 # plan NAME=FACTOR...: a library for each, whose allreduce takes FACTOR times as long.
+# Ranks yield, which keeps launches short on a busy machine.
 plan() {
-    tiny_plan '.mpi[0] as $mpich | .vary = {} | .env = {LD_PRELOAD: $shim} | .mpi = [$entries | splits(" ") | split("=")
+    tiny_plan '.mpi[0] as $mpich | .vary = {} | .env = {LD_PRELOAD: "\($shim):\($yield)"} | .mpi = [$entries | splits(" ") | split("=")
         | $mpich + {name: .[0], mpicc: $wrapper, setup: "export FAULT=slow FAULT_FACTOR=\(.[1])"}]' \
-        --arg entries "$*" --arg wrapper "$BATS_FILE_TMPDIR/mpicc"
+        --arg yield "$(build_mpich_preload yield)" --arg entries "$*" --arg wrapper "$BATS_FILE_TMPDIR/mpicc"
 }
 
 # sweep DIRECTORY: of the plan on standard input.
