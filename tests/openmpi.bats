@@ -29,7 +29,7 @@ isolated() {
 }
 
 launch() {
-    isolated "$MPIEXEC" --oversubscribe -n "$@"
+    isolated "$MPIEXEC" --oversubscribe --bind-to none -n "$@"
 }
 
 programs_build() {
@@ -153,7 +153,7 @@ sweep() {
 
 # assert_check VARIABLE=VALUE STATUS EVIDENCE: some launch of the sweep has this check.
 assert_check() {
-    assert_contains "$(jq -r '.checks[]? | "\(.name)=\(.value) \(.status) \(.evidence)"' sweep/results/*.jsonl | sort -u)" "$*"
+    assert_contains "$(jq -r '.checks[]? | "\(.name)=\(.value) \(.status) \(.evidence)"' sweep/journal-*.jsonl | sort -u)" "$*"
 }
 
 @test "algorithms switch exactly at both ends of each range, and the default runs outside" {
