@@ -9,6 +9,7 @@ struct report_config {
     const char *output;
     const char *svg_directory;
     const char *mpi;
+    const char *tuning_path;
     int nodes;
     int ranks_per_node;
 };
@@ -40,6 +41,11 @@ static const struct option_spec options[] = {
       .parse = option_count,
       .offset = offsetof(struct report_config, ranks_per_node),
       .help = "only for this many ranks on each node" },
+    { .name = "tuning-path",
+      .value_name = "DIR",
+      .parse = option_text,
+      .offset = offsetof(struct report_config, tuning_path),
+      .help = "where readers find the tuning files, which `recommend --tuning-dir` copies" },
     { 0 },
 };
 
@@ -84,6 +90,13 @@ static int report_run(const void *given, const struct strlist *operands, struct 
         fail_input(err, "that shape was not measured; the nearest is %s",
                    shape_format(&selection.advice.items->target->shape).text);
         goto done;
+    }
+    ARRAY_FOREACH (const struct advice, advice, selection.advice)
+        if (tuning_files_check(selection.tuning_directory, advice->recipe, err))
+            goto done;
+    if (config->tuning_path) {
+        free(selection.tuning_directory);
+        selection.tuning_directory = xstrdup(config->tuning_path);
     }
     if (config->svg_directory && (directory_create(config->svg_directory, err) ||
                                   report_write_svg_files(&selection, config->svg_directory, err)))

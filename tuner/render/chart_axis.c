@@ -10,14 +10,15 @@
 
 enum { USUAL_STEPS = 5 };
 
-static struct short_text number_format(double value, const char *unit)
+static struct short_text digits_format(double value, const char *unit)
 {
     struct short_text out;
 
     snprintf(out.text, sizeof out.text, "%.3g", value);
-    const double rounded = strtod(out.text, NULL);
+    const double rounded = fabs(strtod(out.text, NULL));
     if (rounded >= 1e3 && rounded < 1e6)
-        snprintf(out.text, sizeof out.text, "%d,%03d%s", (int)rounded / 1000, (int)rounded % 1000, unit);
+        snprintf(out.text, sizeof out.text, "%s%d,%03d%s", value < 0 ? "-" : "", (int)rounded / 1000,
+                 (int)rounded % 1000, unit);
     else
         snprintf(out.text, sizeof out.text, "%.3g%s", value, unit);
     return out;
@@ -30,11 +31,11 @@ struct short_text quantity_format(enum quantity quantity, double value)
     if (quantity == QUANTITY_SIZE)
         return bytes_format((size_t)value);
     if (quantity == QUANTITY_NUMBER || value == 0)
-        return number_format(value, "");
+        return digits_format(value, "");
     if (quantity == QUANTITY_TIME)
-        return value >= 999500  ? number_format(value / 1e6, " s")
-               : value >= 999.5 ? number_format(value / 1e3, " ms")
-                                : number_format(value, " µs");
+        return value >= 999500  ? digits_format(value / 1e6, " s")
+               : value >= 999.5 ? digits_format(value / 1e3, " ms")
+                                : digits_format(value, " µs");
     snprintf(out.text, sizeof out.text, "%.0f", value);
     return out;
 }

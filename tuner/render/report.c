@@ -159,6 +159,8 @@ static void head_write(const struct page *page, const char *left_out)
     fprintf(out,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
             "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" "
+            "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n"
             "<link rel=\"icon\" href=\"data:,\">\n<title>MPI tuning report</title>\n"
             "<style>\n%s%s</style>\n</head>\n<body>\n<h1 id=\"top\">MPI tuning report</h1>\n"
             "<p class=\"lead\">From %zu launch%s",
