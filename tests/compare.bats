@@ -1,13 +1,18 @@
 #!/usr/bin/env bats
 # `compare` on real sweeps of MPICH. Planted factors and thresholds are huge, so that load cannot flip a verdict.
+# shellcheck disable=SC2016,SC2154 # jq expands these, and bats sets stderr
 
 load helper
+# shellcheck disable=SC2034 # bats reads it
+BATS_TEST_TIMEOUT=300
 
 # plan NAME=FACTOR...: a library for each, whose allreduce takes FACTOR times as long.
+# FAULT_CALL=all scales the clock, since waiting would multiply each preemption too.
 # Ranks yield, which keeps launches short on a busy machine.
 plan() {
-    tiny_plan '.mpi[0] as $mpich | .vary = {} | .env = {LD_PRELOAD: "\($shim):\($yield)"} | .mpi = [$entries | splits(" ") | split("=")
-        | $mpich + {name: .[0], mpicc: $wrapper, setup: "export FAULT=slow FAULT_FACTOR=\(.[1])"}]' \
+    tiny_plan '.mpi[0] as $mpich | .vary = {} | .env = {LD_PRELOAD: "\($shim):\($yield)"}
+        | .mpi = [$entries | splits(" ") | split("=")
+        | $mpich + {name: .[0], mpicc: $wrapper, setup: "export FAULT=slow FAULT_CALL=all FAULT_FACTOR=\(.[1])"}]' \
         --arg yield "$(build_mpich_preload yield)" --arg entries "$*" --arg wrapper "$BATS_FILE_TMPDIR/mpicc"
 }
 
@@ -117,7 +122,7 @@ edited() {
 @test "a library that goes wrong in its turns is a regression, and does not stop the others" {
     # The wrapper spoils the second library once the turns have begun.
     plan old=1 bad=1 | jq '.wrapper = ["sh", "-c", $script, "sh"] | .mpi[1].setup += " SPOIL=1"' --arg script \
-        "if [ -n \"\$SPOIL\" ] && grep -qs '\"libraries\"' '$PWD'/spoilt/journal-*; then export FAULT=wrong; fi; exec \"\$@\"" |
+        "if [ -n \"\$SPOIL\" ] && grep -qs '\"libraries\"' '$PWD'/spoilt/journal-*; then export FAULT=wrong FAULT_CALL=allreduce; fi; exec \"\$@\"" |
         sweep spoilt
     assert_json "$(cat spoilt/journal-*)" 'map(select(.mpi == "old" and .stage == "libraries")) | length >= 7' --slurp
     compare spoilt:old spoilt:bad
@@ -126,7 +131,7 @@ edited() {
 }
 
 @test "the old advice is judged where the new side measured it" {
-    tiny_plan '.env.FAULT_FACTOR = 200' | sweep tuned
+    tiny_plan '.env += {FAULT_CALL: "all", FAULT_FACTOR: 200}' | sweep tuned
     cp -r tuned retuned
     compare tuned retuned --format json
     assert_json "$output" '.comparisons[0].old_advice | .status == "helps", .settings == "FAULT=off"'
