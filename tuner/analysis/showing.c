@@ -55,6 +55,13 @@ struct showing showing_of(const struct results *results, const struct target *ta
     return showing;
 }
 
+bool showing_is_tie(const struct showing *showing)
+{
+    const struct interval *gain = &showing->gain;
+
+    return fabs(gain->median) < TIE_GAIN || (showing->rounds > 1 && gain->low <= 0 && gain->high >= 0);
+}
+
 void showing_clear(struct showing *showing)
 {
     free(showing->faster.items);

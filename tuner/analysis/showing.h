@@ -14,6 +14,8 @@ struct showing {
 /* Free with showing_clear(). */
 struct showing showing_of(const struct results *results, const struct target *target, size_t candidate);
 void showing_clear(struct showing *showing);
+/* Within 5% of the default, or with rounds on both sides of it. */
+bool showing_is_tie(const struct showing *showing);
 /* The rounds' median and its 95% interval; with too few rounds for one, their whole range. */
 struct interval gain_over_rounds(const struct pairs *pairs, const bool *mask);
 

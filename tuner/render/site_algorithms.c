@@ -14,8 +14,9 @@ static void row_add(struct sheet *sheet, const struct target *target, const stru
                    : sizes.min_bytes == sizes.max_bytes ? bytes_format(sizes.min_bytes).text
                                                         : size_range_format(sizes).text);
     table_add_cell(sheet->table, "%s",
-                   is_own ? "the default"
-                          : sheet->site->selection->results->algorithms.items[best->algorithm]);
+                   best->rule ? best->rule->setting->value
+                   : is_own   ? "the default"
+                              : sheet->site->selection->results->algorithms.items[best->algorithm]);
     sheet_interval(sheet, speedup_of(best->gain));
     if (best->rule)
         table_add_cell(sheet->table, "advised; %s in fresh launches",

@@ -7,6 +7,8 @@
 enum { FEWEST_DIGITS = 2, LONE_VALUE_DIGITS = 3, MOST_DIGITS = 4 };
 /* Keeps 0.3 / 0.1 from counting as less than 3. */
 #define ROUNDING_SLACK 1e-9
+/* Below this, one decimal would lose most of a gain. */
+#define SMALL_SPEEDUP 1.15
 
 /* The power of ten of the last digit to print. */
 static int last_place(struct interval value)
@@ -16,8 +18,12 @@ static int last_place(struct interval value)
 
     if (!(noise > 0))
         return (int)first + 1 - LONE_VALUE_DIGITS;
-    return (int)fmax(first + 1 - MOST_DIGITS,
-                     fmin(first + 1 - FEWEST_DIGITS, floor(log10(noise) + ROUNDING_SLACK)));
+    double place = fmin(first + 1 - FEWEST_DIGITS, floor(log10(noise) + ROUNDING_SLACK));
+    /* Rounding must not hide that a speed-up's interval lies to one side of 1. */
+    const double clearance = fmax(value.low - 1, 1 - value.high);
+    if (clearance > 0)
+        place = fmin(place, fmax(place - 1, floor(log10(clearance) + ROUNDING_SLACK)));
+    return (int)fmax(first + 1 - MOST_DIGITS, place);
 }
 
 static struct short_text steps_format(double steps, int place)
@@ -65,7 +71,10 @@ struct short_text speedup_format(double speedup)
 {
     struct short_text text;
 
-    snprintf(text.text, sizeof text.text, "%.60sx",
-             number_format((struct interval){ 0, speedup, INFINITY }).text);
+    if (speedup > 1 && speedup < SMALL_SPEEDUP)
+        snprintf(text.text, sizeof text.text, "%.2fx", speedup);
+    else
+        snprintf(text.text, sizeof text.text, "%.60sx",
+                 number_format((struct interval){ 0, speedup, INFINITY }).text);
     return text;
 }

@@ -1,13 +1,11 @@
-/* What the race of launch-level settings showed: distributions, transports, and settings to avoid. */
+/* What the race of launch-level settings showed: distributions and transports. */
 #include "tuner/render/site_sheet.h"
 
 #include "tuner/analysis/showing.h"
 #include "tuner/analysis/standings.h"
-#include "tuner/render/prose.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum topic { TOPIC_PLACEMENT, TOPIC_TRANSPORT, TOPIC_OTHER };
 
@@ -29,19 +27,13 @@ static enum topic topic_of(const struct candidate *candidate)
     return topic;
 }
 
-/* One value has no interval that could hold zero. */
-static bool shows_tie(const struct showing *showing)
-{
-    return showing->rounds > 1 ? gain_is_tie(showing->gain) : fabs(showing->gain.median) < TIE_GAIN;
-}
-
 static const char *showing_word(const struct showing *showing)
 {
     if (isnan(showing->gain.median))
         return "not compared";
     if (showing->faster.count && showing->slower.count)
         return "trade-off";
-    if (shows_tie(showing))
+    if (showing_is_tie(showing))
         return "tie";
     if (showing->gain.median > 0)
         return showing->is_firm ? "faster" : "looks faster";
@@ -63,9 +55,11 @@ static char *result_describe(const struct advice *advice, const struct standing 
         return text;
     }
     struct candidate advised = candidate_without_rules(&candidates[advice->candidate]);
-    char *text = xformat("%s%s%s", showing_word(showing),
-                         candidate_equal(&advised, &candidates[index]) ? "; advised" : "",
-                         standing->status == STATUS_OK ? "" : "; unverified");
+    const char *fate = candidate_equal(&advised, &candidates[index])          ? "; advised"
+                       : showing->gain.median > 0 && !showing_is_tie(showing) ? "; not advised"
+                                                                              : "";
+    char *text =
+        xformat("%s%s%s", showing_word(showing), fate, standing->status == STATUS_OK ? "" : "; unverified");
     candidate_clear(&advised);
     return text;
 }
@@ -124,98 +118,4 @@ void site_add_distributions(const struct site *site, struct document *document)
 void site_add_transports(const struct site *site, struct document *document)
 {
     topic_add(site, document, TOPIC_TRANSPORT, "transports", "Transports against the default");
-}
-
-/* NULL unless the loss stands out from the noise. */
-static char *loss_describe(const struct showing *showing)
-{
-    if (showing->slower.count) {
-        char *effects = effects_describe(&showing->slower), *text = xformat("speed falls for %s", effects);
-
-        free(effects);
-        return text;
-    }
-    if (!(showing->gain.median < 0) || shows_tie(showing) ||
-        (showing->rounds <= 1 && showing->gain.median > -2 * HARM_LOSS))
-        return NULL;
-    const struct short_text speed = number_format(speedup_of(showing->gain));
-    return showing->rounds ? xformat("%sx the default's speed, in %zu round%s", speed.text, showing->rounds,
-                                     plural(showing->rounds))
-                           : xformat("%sx the default's speed, in separate runs", speed.text);
-}
-
-static void avoid_row(struct sheet *sheet, const struct target *target, const char *setting,
-                      const char *problem, char *reason)
-{
-    sheet_row(sheet, target);
-    table_add_cell(sheet->table, "%s", setting);
-    table_add_cell(sheet->table, "%s", problem);
-    sheet_take(sheet, reason);
-}
-
-static bool label_is(const struct candidate *candidate, const char *setting)
-{
-    char *label = candidate_label(candidate);
-    const bool is_same = same_text(label, setting);
-
-    free(label);
-    return is_same;
-}
-
-/* A setting that worked is listed if it does harm, and not if it merely gains nothing. */
-static void loser_add(struct sheet *sheet, const struct target *target, const struct rejection *rejection)
-{
-    ARRAY_FOREACH (const struct exclusion, exclusion, target->exclusions)
-        if (same_text(exclusion->setting, rejection->setting)) {
-            avoid_row(sheet, target, rejection->setting, "unsafe", xstrdup(exclusion->detail));
-            return;
-        }
-    if (!starts_with(rejection->detail, "slow") && strstr(rejection->detail, "slow")) {
-        avoid_row(sheet, target, rejection->setting, "slower", xstrdup(rejection->detail));
-        return;
-    }
-    for (size_t i = 0; i < target->candidates.count; i++) {
-        if (target->candidates.items[i].count != 1 ||
-            !label_is(&target->candidates.items[i], rejection->setting))
-            continue;
-        struct showing showing = showing_of(sheet->site->selection->results, target, i);
-        char *reason = loss_describe(&showing);
-        if (reason)
-            avoid_row(sheet, target, rejection->setting,
-                      showing.is_firm || showing.slower.count ? "slower" : "looks slower", reason);
-        showing_clear(&showing);
-    }
-}
-
-static char *tradeoff_describe(const struct tradeoff *tradeoff)
-{
-    char *faster = effects_describe(&tradeoff->faster), *slower = effects_describe(&tradeoff->slower);
-    char *text = xformat("faster for %s%s%s%s%s", faster, *slower ? ", but slower for " : "", slower,
-                         tradeoff->caveat ? ", but " : "", tradeoff->caveat ? tradeoff->caveat : "");
-
-    free(faster);
-    free(slower);
-    return text;
-}
-
-void site_add_avoid(const struct site *site, struct document *document)
-{
-    static const char *const problems[] = { [STATUS_IGNORED] = "no effect",
-                                            [STATUS_TIMEOUT] = "hangs",
-                                            [STATUS_FAILED] = "fails",
-                                            [STATUS_WRONG] = "wrong results" };
-    struct sheet sheet = sheet_open(site, document, "Settings that failed, did not apply or did harm");
-
-    sheet_columns(&sheet, ALIGN_LEFT, 3, "Setting", "Problem", "Reason");
-    ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
-        ARRAY_FOREACH (const struct rejection, rejection, advice->rejected)
-            if (status_is_usable(rejection->status))
-                loser_add(&sheet, advice->target, rejection);
-            else if (problems[rejection->status])
-                avoid_row(&sheet, advice->target, rejection->setting, problems[rejection->status],
-                          xstrdup(rejection->detail));
-        ARRAY_FOREACH (const struct tradeoff, tradeoff, advice->tradeoffs)
-            avoid_row(&sheet, advice->target, tradeoff->setting, "trade-off", tradeoff_describe(tradeoff));
-    }
-    sheet_close(&sheet, "avoid", NULL);
 }
