@@ -1,6 +1,7 @@
 #include "tuner/analysis/advice.h"
 
 #include "tuner/analysis/confirmation.h"
+#include "tuner/analysis/imported.h"
 #include "tuner/analysis/rejections.h"
 
 #include <math.h>
@@ -197,7 +198,7 @@ static void skipped_sizes_note(const struct results *results, struct advice *adv
     }
 }
 
-struct advice advice_derive(const struct results *results, const struct target *target)
+static struct advice measured_advice(const struct results *results, const struct target *target)
 {
     const struct survey *survey = target_survey(target);
     struct advice advice = {
@@ -228,8 +229,17 @@ struct advice advice_derive(const struct results *results, const struct target *
     return advice;
 }
 
+struct advice advice_derive(const struct results *results, const struct target *target)
+{
+    return target_is_imported(target) ? imported_advice(results, target) : measured_advice(results, target);
+}
+
 void advice_clear(struct advice *advice)
 {
+    if (advice->target && target_is_imported(advice->target)) {
+        recipe_clear((struct recipe *)advice->recipe);
+        free((struct recipe *)advice->recipe);
+    }
     ARRAY_FOREACH (struct tradeoff, tradeoff, advice->tradeoffs) {
         free(tradeoff->setting);
         free(tradeoff->faster.items);

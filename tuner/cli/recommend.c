@@ -6,6 +6,7 @@
 #include "tuner/render/advice_format.h"
 #include "tuner/render/prose.h"
 #include "tuner/store/directory.h"
+#include "tuner/store/import.h"
 #include <stdlib.h>
 
 #define SHAPE_OPTION(option, member, parser, text)                                                           \
@@ -64,7 +65,7 @@ static int script_check(const struct selection *selection, struct error *err)
                     shape_format(&advice->target->shape).text);
     if (selection_check_single(selection, err))
         return -1;
-    if (!advice->recipe->launch.count)
+    if (!advice->recipe->launch.count && !target_is_imported(advice->target))
         return fail(err, "there is no launch line for %s: %s", advice->target->mpi,
                     advice->target->ending_note ? advice->target->ending_note : "it never ran");
     if (advice->verdict == VERDICT_INSUFFICIENT_DATA)

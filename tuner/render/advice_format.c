@@ -3,6 +3,7 @@
 #include "tuner/analysis/confirmation.h"
 #include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
+#include "tuner/store/import.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,6 +33,8 @@ char *advice_subject(const struct advice *advice)
     const struct target *target = advice->target;
     const struct survey *survey = target_survey(target);
 
+    if (target_is_imported(target))
+        return xformat("%s (imported logs) on %s", target->mpi, shape_format(&target->shape).text);
     if (!survey->library)
         return xformat("%s on %s", target->mpi, shape_format(&target->shape).text);
     return xformat("%s (%s%s%s%s) on %s", target->mpi,
@@ -40,10 +43,27 @@ char *advice_subject(const struct advice *advice)
                    shape_format(&target->shape).text);
 }
 
+static char *imported_summary(const struct advice *advice)
+{
+    const struct estimate *estimate = &advice->gain;
+
+    if (advice->verdict == VERDICT_INSUFFICIENT_DATA)
+        return xstrdup("The imported logs are not enough for advice.");
+    if (advice->verdict == VERDICT_KEEP_DEFAULTS)
+        return xstrdup("Not confirmed: keep the defaults. Nothing in the imported logs was clearly faster "
+                       "without slowing something else.");
+    return xformat("Not confirmed: %.2fx faster than the default (%.0f%% interval %.2fx to %.2fx) on %zu "
+                   "cell%s, in %zu or more imported logs of each.",
+                   exp(estimate->gain.median), 100 * CONFIDENCE, exp(estimate->gain.low),
+                   exp(estimate->gain.high), estimate->cells, plural(estimate->cells), estimate->rounds);
+}
+
 char *advice_summary(const struct advice *advice)
 {
     const struct estimate *estimate = &advice->gain;
 
+    if (target_is_imported(advice->target))
+        return imported_summary(advice);
     if (advice->verdict == VERDICT_INSUFFICIENT_DATA)
         return xstrdup("Not enough data for advice, so this is the default launch.");
     if (advice->verdict == VERDICT_KEEP_DEFAULTS)

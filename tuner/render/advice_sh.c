@@ -23,7 +23,10 @@ int advice_write_sh(const struct selection *selection, FILE *out, struct error *
     (void)err;
     advice_write_comments(advice, out);
     preparation_write(selection, out);
-    fprintf(out, "mpituner_launch() {\n    %s \"$@\"\n}\n", launch);
+    if (!advice->recipe->launch.count)
+        shell_comment(out, "Imported logs give no launch line, so mpituner_launch is not defined.");
+    else
+        fprintf(out, "mpituner_launch() {\n    %s \"$@\"\n}\n", launch);
     free(launch);
     return 0;
 }
@@ -33,10 +36,12 @@ int advice_write_sbatch(const struct selection *selection, FILE *out, struct err
     const struct advice *advice = selection->advice.items;
     const struct recipe *recipe = advice->recipe;
     const bool from_job = recipe->sbatch.count > 0;
-    char *launch = shell_launch(recipe);
     struct strlist options = { 0 };
 
-    (void)err;
+    if (!recipe->launch.count)
+        return fail(err,
+                    "imported logs give no launch line for a job script; --format sh sets their variables");
+    char *launch = shell_launch(recipe);
     strlist_add_all(&options, &recipe->sbatch);
     if (!from_job) {
         job_options_of_shape(&advice->target->shape, &options);

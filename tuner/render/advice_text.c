@@ -2,6 +2,7 @@
 #include "tuner/render/advice_format.h"
 #include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
+#include "tuner/store/import.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -23,8 +24,9 @@ static void paste_write(const struct advice *advice, const char *tuning_director
     char *launch = shell_launch(advice->recipe);
 
     shell_preparation(advice->recipe, tuning_directory, &commands);
-    strlist_addf(&commands, "%s ./program", launch);
-    fputc('\n', out);
+    if (advice->recipe->launch.count)
+        strlist_addf(&commands, "%s ./program", launch);
+    fputs(commands.count ? "\n" : "", out);
     for (size_t i = 0; i < commands.count; i++)
         fprintf(out, "    %s\n", commands.items[i]);
     fputc('\n', out);
@@ -160,7 +162,7 @@ static void one_write(const struct advice *advice, const char *tuning_directory,
     prose_print(out, 0, "%s for %s",
                 advice->is_nearest ? "That shape was not measured. The nearest advice is" : "Advice",
                 subject);
-    if (advice->recipe->launch.count) {
+    if (advice->recipe->launch.count || target_is_imported(advice->target)) {
         paste_write(advice, tuning_directory, out);
         prose_print(out, 0, "%s", summary);
     }
@@ -178,11 +180,14 @@ static void one_write(const struct advice *advice, const char *tuning_directory,
     free(summary);
 }
 
-static void choice_write(const struct library_choice *choice, FILE *out)
+static void choice_write(const struct library_choice *choice, bool is_imported, FILE *out)
 {
     fprintf(out, "\n\nWhich library on %s\n\n", shape_format(&choice->shape).text);
     if (!choice->leader) {
-        fputs("Not known yet: fewer than two libraries have finished and taken their turns.\n", out);
+        fputs(is_imported
+                  ? "Not known: imported logs were not made in turns. `mpituner table` shows their times.\n"
+                  : "Not known yet: fewer than two libraries have finished and taken their turns.\n",
+              out);
         return;
     }
     const struct rival *next = choice->rivals.items;
@@ -211,7 +216,7 @@ int advice_write_text(const struct selection *selection, FILE *out, struct error
         one_write(advice, selection->tuning_directory, out);
     }
     ARRAY_FOREACH (const struct library_choice, choice, selection->choices)
-        choice_write(choice, out);
+        choice_write(choice, results_are_imported(selection->results), out);
     for (size_t i = 0; i < selection->notes.count; i++) {
         fputs(i ? "" : "\n", out);
         prose_print(out, 6, "Note: %s.", selection->notes.items[i]);

@@ -34,6 +34,7 @@ enum column {
     COLUMN_THREADS_PER_RANK,
     COLUMN_GPUS_PER_NODE,
     COLUMN_DETAIL,
+    COLUMN_ORIGIN,
     COLUMNS
 };
 
@@ -41,7 +42,7 @@ static const char *const column_names[COLUMNS] = { "mpi",       "nodes",  "ranks
                                                    "benchmark", "bytes",  "parameters",       "allocation",
                                                    "phase",     "launch", "time_us",          "mb_per_s",
                                                    "status",    "round",  "threads_per_rank", "gpus_per_node",
-                                                   "detail" };
+                                                   "detail",    "origin" };
 
 struct field {
     const char *text; /* NULL for a number */
@@ -116,6 +117,7 @@ static void row_write(struct exporter *exporter, const struct row *row)
         [COLUMN_THREADS_PER_RANK] = { NULL, shape->threads_per_rank },
         [COLUMN_GPUS_PER_NODE] = { NULL, shape->gpus_per_node },
         [COLUMN_DETAIL] = { row->detail ? row->detail : "", 0 },
+        [COLUMN_ORIGIN] = { origin_names[target_survey(row->target)->origin], 0 },
     };
 
     if (exporter->format == EXPORT_JSON)

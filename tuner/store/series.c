@@ -1,10 +1,13 @@
 #include "tuner/store/series.h"
 
+#include "tuner/store/import.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { VALUE_DIGITS = 6 };
+/* An imported bandwidth is stored as a time, and must come back with all its digits. */
+enum { VALUE_DIGITS = 6, IMPORTED_DIGITS = 10 };
 
 /* The series being written. */
 struct open_series {
@@ -64,6 +67,7 @@ static void timings_write(const struct results *results, const struct launch *la
 {
     struct entry *entries = xcalloc(launch->timings.count, sizeof *entries);
     struct open_series series = { 0 };
+    const int digits = results_are_imported(results) ? IMPORTED_DIGITS : VALUE_DIGITS;
 
     for (size_t i = 0; i < launch->timings.count; i++)
         entries[i] = (struct entry){ &results->cells.items[launch->timings.items[i].cell],
@@ -77,8 +81,7 @@ static void timings_write(const struct results *results, const struct launch *la
         if (entry->cell->messages > 0 && !json_get(series.object, "messages"))
             cJSON_AddNumberToObject(series.object, "messages", entry->cell->messages);
         series_append(&series, "bytes", cJSON_CreateNumber((double)entry->cell->bytes));
-        series_append(&series, "values",
-                      json_rounded(launch->timings.items[entry->index].value, VALUE_DIGITS));
+        series_append(&series, "values", json_rounded(launch->timings.items[entry->index].value, digits));
     }
     free(entries);
 }

@@ -1,0 +1,154 @@
+#include "tuner/analysis/imported.h"
+
+#include "tuner/analysis/imported_contrast.h"
+#include "tuner/analysis/rejections.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const struct gap *fault_of(const struct target *target, size_t candidate)
+{
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        ARRAY_FOREACH (const struct gap, gap, launch->gaps)
+            if (launch->candidate == candidate && status_is_fault(gap->status))
+                return gap;
+    return NULL;
+}
+
+static char *fault_text(const struct results *results, const struct gap *fault)
+{
+    const struct cell *cell = &results->cells.items[fault->cell];
+
+    return xformat("%s at %s: %s", cell->benchmark, bytes_format(cell->bytes).text, fault->detail);
+}
+
+static bool is_judged(const struct contrast *contrast)
+{
+    return contrast->estimate.rounds >= ENOUGH_LOGS;
+}
+
+static bool is_advisable(const struct contrast *contrast)
+{
+    const struct interval *gain = &contrast->estimate.gain;
+
+    return gain->low > 0 && gain->median >= TIE_GAIN && !contrast->slower.count;
+}
+
+static void change_describe(size_t index, struct contrast *contrast, struct recipe *recipe,
+                            struct advice *advice)
+{
+    const size_t unjudged = contrast->shared_cells - contrast->estimate.cells;
+
+    advice->verdict = VERDICT_CHANGE;
+    advice->candidate = index;
+    advice->gain = contrast->estimate;
+    advice->overall_speedup = exp(contrast->estimate.gain.median);
+    advice->faster = contrast->faster;
+    contrast->faster = (struct effects){ 0 };
+    ARRAY_FOREACH (const struct setting, setting, advice->target->candidates.items[index]) {
+        *ARRAY_APPEND(advice->settings) =
+            (struct advised_setting){ setting, STATUS_UNVERIFIED, "the logs do not show whether it applied",
+                                      ALL_SIZES, advice->overall_speedup };
+        if (setting->knob == KNOB_VARIABLE)
+            recipe_set(recipe, setting->name, setting->value);
+        else
+            strlist_addf(&advice->notes, "add %s=%s to your launch yourself, as you did for the logs",
+                         setting->name, setting->value);
+    }
+    if (unjudged)
+        strlist_addf(&advice->notes, "%zu of %zu cells are in too few logs, and were left out", unjudged,
+                     contrast->shared_cells);
+}
+
+static void doubt_describe(const char *label, const struct contrast *contrast, struct advice *advice)
+{
+    const size_t logs = contrast->estimate.rounds;
+
+    if (!logs) {
+        strlist_addf(&advice->notes,
+                     "not known: whether %s is faster, since no log of the default (imported without --set) "
+                     "times the same cells",
+                     label);
+        return;
+    }
+    char *amount =
+        logs == 1 ? xstrdup("one log per candidate is") : xformat("%zu logs per candidate are", logs);
+    strlist_addf(&advice->notes,
+                 "%s ran at %.2fx the default's speed, but %s too little to be sure; import %d of each",
+                 label, exp(contrast->estimate.gain.median), amount, ENOUGH_LOGS);
+    free(amount);
+}
+
+static void other_describe(size_t index, struct contrast *contrast, struct advice *advice)
+{
+    const struct interval *gain = &contrast->estimate.gain;
+    char *label = candidate_label(&advice->target->candidates.items[index]);
+
+    if (!is_judged(contrast)) {
+        doubt_describe(label, contrast, advice);
+        free(label);
+    } else if (contrast->faster.count && !is_advisable(contrast)) {
+        *ARRAY_APPEND(advice->tradeoffs) =
+            (struct tradeoff){ label, contrast->slower.count ? NULL : "it is not clearly faster as a whole",
+                               contrast->faster, contrast->slower };
+        contrast->faster = contrast->slower = (struct effects){ 0 };
+    } else
+        advice_reject(advice, label, STATUS_UNVERIFIED,
+                      xformat("%s (%.2fx, from %.2fx to %.2fx)",
+                              is_advisable(contrast)   ? "faster, but less so than the advice"
+                              : gain->high < 0         ? "slower"
+                              : contrast->slower.count ? "slower at some sizes"
+                                                       : "no clear gain",
+                              exp(gain->median), exp(gain->low), exp(gain->high)));
+}
+
+struct advice imported_advice(const struct results *results, const struct target *target)
+{
+    const size_t count = target->candidates.count;
+    struct recipe *recipe = xcalloc(1, sizeof *recipe);
+    struct advice advice = {
+        .target = target, .recipe = recipe, .overall_speedup = NAN, .detectable_gain = NAN
+    };
+    struct contrast *contrasts = xcalloc(count, sizeof *contrasts);
+    size_t best = DEFAULT_CANDIDATE, judged = 0, open = 0;
+    double widest = 0;
+
+    strlist_add(&advice.notes,
+                "these timings are imported, and nothing here is confirmed: the logs may differ "
+                "in more than their settings. `mpituner sweep` tests settings side by side");
+    for (size_t i = DEFAULT_CANDIDATE + 1; i < count; i++) {
+        if (fault_of(target, i))
+            continue;
+        contrasts[i] = contrast_with_default(results, target, i);
+        const struct interval *gain = &contrasts[i].estimate.gain;
+        judged += is_judged(&contrasts[i]);
+        open += !is_judged(&contrasts[i]);
+        widest = fmax(widest, gain->median - gain->low);
+        if (is_advisable(&contrasts[i]) && (!best || gain->median > contrasts[best].estimate.gain.median))
+            best = i;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct gap *fault = fault_of(target, i);
+
+        if (fault)
+            advice_reject(&advice, candidate_label(&target->candidates.items[i]), fault->status,
+                          fault_text(results, fault));
+        else if (i != DEFAULT_CANDIDATE && i == best)
+            change_describe(i, &contrasts[i], recipe, &advice);
+        else if (i != DEFAULT_CANDIDATE)
+            other_describe(i, &contrasts[i], &advice);
+        contrast_clear(&contrasts[i]);
+    }
+    if (!best && judged && !open && !fault_of(target, DEFAULT_CANDIDATE)) {
+        advice.verdict = VERDICT_KEEP_DEFAULTS;
+        advice.detectable_gain = exp(fmax(widest, TIE_GAIN));
+        advice.knows_noise = true;
+    }
+    if (count == 1)
+        strlist_addf(&advice.notes,
+                     "all logs are of the default. Import those of other settings with --set KNOB=VALUE, %d "
+                     "of each, since one log per candidate is too little to be sure",
+                     ENOUGH_LOGS);
+    free(contrasts);
+    return advice;
+}

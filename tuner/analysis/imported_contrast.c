@@ -1,0 +1,174 @@
+#include "tuner/analysis/imported_contrast.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define NORMAL_QUANTILE 1.96 /* for CONFIDENCE */
+
+/* Every log is set against every other, so only the latest count. */
+enum { MOST_LOGS = 100 };
+
+/* One cell on one side: for each log, the mean logarithm of its times. */
+struct sample {
+    double *items;
+    size_t count;
+    size_t allocation; /* of the last item */
+    size_t repeats;    /* within it */
+};
+
+static void sample_add(struct sample *sample, size_t allocation, double value)
+{
+    if (!sample->count || sample->allocation != allocation) {
+        *ARRAY_APPEND(*sample) = 0;
+        sample->allocation = allocation;
+        sample->repeats = 0;
+    }
+    double *mean = &sample->items[sample->count - 1];
+    *mean += (log(value) - *mean) / (double)++sample->repeats;
+}
+
+static struct sample *samples_of(const struct results *results, const struct target *target, size_t candidate)
+{
+    struct sample *samples = xcalloc(results->cells.count, sizeof *samples);
+
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        if (launch->candidate == candidate && status_is_usable(launch->status))
+            ARRAY_FOREACH (const struct timing, timing, launch->timings)
+                sample_add(&samples[timing->cell], launch->allocation, timing->value);
+    return samples;
+}
+
+static size_t least_of(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    const double a = *(const double *)left, b = *(const double *)right;
+
+    return (a > b) - (a < b);
+}
+
+/* The median of all differences (Hodges and Lehmann, 1963), with the rank-sum test's interval. */
+static struct interval shift_between(const struct sample *before, const struct sample *after)
+{
+    const size_t n = least_of(before->count, MOST_LOGS), m = least_of(after->count, MOST_LOGS), count = n * m;
+    double *gains = xcalloc(count, sizeof *gains);
+
+    for (size_t i = 0; i < count; i++)
+        gains[i] = before->items[before->count - 1 - i / m] - after->items[after->count - 1 - i % m];
+    qsort(gains, count, sizeof *gains, ascending);
+    const double rank = (double)count / 2 - NORMAL_QUANTILE * sqrt((double)(count * (n + m + 1)) / 12);
+    struct interval shift = { -INFINITY, (gains[(count - 1) / 2] + gains[count / 2]) / 2, INFINITY };
+    if (least_of(n, m) >= ENOUGH_LOGS) {
+        shift.low = gains[(size_t)rank - 1];
+        shift.high = gains[count - (size_t)rank];
+    }
+    free(gains);
+    return shift;
+}
+
+struct cell_gain {
+    const struct cell *cell;
+    struct interval gain;
+    size_t logs;
+};
+
+struct cell_gains {
+    struct cell_gain *items;
+    size_t count;
+};
+
+static struct estimate estimate_of(const struct cell_gains *gains, size_t least_logs)
+{
+    struct estimate estimate = { .rounds = SIZE_MAX };
+
+    ARRAY_FOREACH (const struct cell_gain, each, *gains)
+        if (each->logs >= least_logs) {
+            estimate.cells++;
+            estimate.rounds = least_of(estimate.rounds, each->logs);
+            estimate.gain.low += each->gain.low;
+            estimate.gain.median += each->gain.median;
+            estimate.gain.high += each->gain.high;
+        }
+    if (!estimate.cells)
+        return (struct estimate){ .gain = { -INFINITY, NAN, INFINITY } };
+    estimate.gain.low /= (double)estimate.cells;
+    estimate.gain.median /= (double)estimate.cells;
+    estimate.gain.high /= (double)estimate.cells;
+    return estimate;
+}
+
+static int strongest_first(const void *left, const void *right)
+{
+    const double a = fabs(log(((const struct effect *)left)->speedup)),
+                 b = fabs(log(((const struct effect *)right)->speedup));
+
+    return (a < b) - (a > b);
+}
+
+static bool is_clear(const struct cell_gain *each, enum direction direction)
+{
+    return direction == FASTER ? each->gain.low > TIE_GAIN : each->gain.high < -HARM_LOSS;
+}
+
+/* One for each run of sizes. */
+static struct effects effects_of(const struct cell_gains *gains, enum direction direction)
+{
+    struct effects effects = { 0 };
+
+    for (size_t first = 0, end = 0; first<gains->count; first = end> first ? end : first + 1) {
+        const struct cell *cell = gains->items[first].cell;
+        double sum = 0;
+
+        for (end = first; end < gains->count && is_clear(&gains->items[end], direction) &&
+                          cell_same_series(cell, gains->items[end].cell);
+             end++)
+            sum += gains->items[end].gain.median;
+        if (end == first)
+            continue;
+        const struct size_range sizes = { cell->bytes, gains->items[end - 1].cell->bytes };
+        *ARRAY_APPEND(effects) = (struct effect){ cell->benchmark, sizes.max_bytes ? sizes : ALL_SIZES,
+                                                  exp(sum / (double)(end - first)) };
+    }
+    if (effects.items)
+        qsort(effects.items, effects.count, sizeof *effects.items, strongest_first);
+    return effects;
+}
+
+struct contrast contrast_with_default(const struct results *results, const struct target *target,
+                                      size_t candidate)
+{
+    struct sample *before = samples_of(results, target, DEFAULT_CANDIDATE),
+                  *after = samples_of(results, target, candidate);
+    uint32_t *order = cells_sorted(&results->cells);
+    struct cell_gains gains = { 0 };
+
+    for (size_t i = 0; i < results->cells.count; i++) {
+        const uint32_t cell = order[i];
+        const size_t logs = least_of(before[cell].count, after[cell].count);
+
+        if (logs)
+            *ARRAY_APPEND(gains) = (struct cell_gain){ &results->cells.items[cell],
+                                                       shift_between(&before[cell], &after[cell]), logs };
+        free(before[cell].items);
+        free(after[cell].items);
+    }
+    struct contrast contrast = { gains.count, estimate_of(&gains, ENOUGH_LOGS), effects_of(&gains, FASTER),
+                                 effects_of(&gains, SLOWER) };
+    if (!contrast.estimate.cells)
+        contrast.estimate = estimate_of(&gains, 1);
+    free(gains.items);
+    free(order);
+    free(before);
+    free(after);
+    return contrast;
+}
+
+void contrast_clear(struct contrast *contrast)
+{
+    free(contrast->faster.items);
+    free(contrast->slower.items);
+    *contrast = (struct contrast){ 0 };
+}

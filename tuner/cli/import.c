@@ -1,0 +1,187 @@
+#include "tuner/store/import.h"
+#include "benchmarks/ops/catalog.h"
+#include "tuner/cli/command.h"
+#include "tuner/plan/environment.h"
+#include "tuner/plan/placement.h"
+#include "tuner/render/prose.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+struct import_config {
+    struct import_request request;
+    enum output_format format;
+};
+
+static int setting_read(char *name, const char *value, struct setting *setting, struct error *err)
+{
+#define NAME_OF(name, in_default_set) #name,
+    static const char *const benchmarks[] = { BENCHMARK_CATALOG(NAME_OF) NULL };
+
+    if (!strcasecmp(name, "bind"))
+        *setting = (struct setting){ KNOB_BIND, "bind", binding_normalise(value, err), { 0, 0 } };
+    else if (!strcasecmp(name, "distribution"))
+        *setting = (struct setting){
+            KNOB_DISTRIBUTION, "distribution", distribution_normalise(value, err), { 0, 0 }
+        };
+    else if (is_one_of(name, benchmarks))
+        *setting = (struct setting){ KNOB_ALGORITHM, name, xstrdup(value), ALL_SIZES };
+    else if (environment_name_is_valid(name))
+        *setting = (struct setting){ KNOB_VARIABLE, name, xstrdup(value), { 0, 0 } };
+    else
+        return fail_input(err, "\"%.200s\" is not bind, distribution, a collective or the name of a variable",
+                          name);
+    return setting->value ? 0 : -1;
+}
+
+static int setting_parse(const struct option_spec *spec, const char *text, void *field, struct error *err)
+{
+    const char *equals = strchr(text, '=');
+    struct setting setting = { 0 };
+
+    (void)spec;
+    if (!equals)
+        return fail_input(err, "\"%.200s\" is no KNOB=VALUE, such as bind=core or UCX_TLS=self,sm", text);
+    char *name = xstrndup(text, (size_t)(equals - text));
+    int rc = setting_read(name, equals + 1, &setting, err);
+    if (!rc && candidate_find(field, setting.knob, setting.name))
+        rc = fail_input(err, "%s is set twice; import the logs of each value by themselves", name);
+    if (!rc)
+        candidate_set(field, &setting);
+    free(setting.value);
+    free(name);
+    return rc;
+}
+
+#define FIELD(member) offsetof(struct import_config, request.member)
+
+static const struct option_spec options[] = {
+    { .name = "output",
+      .letter = 'o',
+      .value_name = "DIR",
+      .parse = option_text,
+      .offset = FIELD(directory),
+      .help = "the directory to create, or to add to" },
+    { .name = "mpi",
+      .value_name = "NAME",
+      .parse = option_text,
+      .offset = FIELD(mpi),
+      .fallback = "unknown",
+      .help = "a name for the library that ran them" },
+    { .name = "nodes",
+      .value_name = "N",
+      .parse = option_count,
+      .offset = FIELD(nodes),
+      .help = "how many nodes they ran on" },
+    { .name = "ranks-per-node",
+      .value_name = "N",
+      .parse = option_count,
+      .offset = FIELD(ranks_per_node),
+      .help = "how many ranks ran on each node" },
+    { .name = "set",
+      .value_name = "KNOB=VALUE",
+      .parse = setting_parse,
+      .offset = FIELD(candidate),
+      .help =
+          "a setting that they ran with: bind, distribution, a collective or a variable; may be repeated" },
+    OPTION_FORMAT(struct import_config),
+    { 0 },
+};
+
+static void notes_print(const struct imported_file *file)
+{
+    char *path = prose_flatten(xstrdup(file->path));
+
+    ARRAY_FOREACH (const struct log_note, note, file->log.notes)
+        if (note->first_line == note->last_line)
+            fprintf(stderr, "%s: line %zu: passed over: %s\n", path, note->first_line, note->reason);
+        else
+            fprintf(stderr, "%s: lines %zu to %zu: passed over: %s\n", path, note->first_line,
+                    note->last_line, note->reason);
+    free(path);
+}
+
+static void text_print(const struct imported_file *files, size_t count)
+{
+    for (const struct imported_file *file = files; file < files + count; file++) {
+        char *path = prose_flatten(xstrdup(file->path));
+
+        printf("%s: ", path);
+        if (file->tables)
+            printf("%zu timing%s in %zu table%s%s", file->timings, plural(file->timings), file->tables,
+                   plural(file->tables), file->known_tables ? "; " : "");
+        if (file->known_tables)
+            printf("%zu table%s already imported", file->known_tables, plural(file->known_tables));
+        putchar('\n');
+        free(path);
+    }
+}
+
+static void json_print(const struct imported_file *files, size_t count)
+{
+    cJSON *root = checked(cJSON_CreateObject());
+
+    cJSON_AddNumberToObject(root, "format", 1);
+    cJSON *array = cJSON_AddArrayToObject(root, "files");
+    for (const struct imported_file *file = files; file < files + count; file++) {
+        cJSON *object = json_append_object(array);
+
+        json_add_text(object, "file", file->path);
+        cJSON_AddNumberToObject(object, "tables", (double)file->tables);
+        cJSON_AddNumberToObject(object, "timings", (double)file->timings);
+        cJSON_AddNumberToObject(object, "already_imported", (double)file->known_tables);
+        cJSON *notes = cJSON_AddArrayToObject(object, "passed_over");
+        ARRAY_FOREACH (const struct log_note, note, file->log.notes) {
+            cJSON *item = json_append_object(notes);
+
+            cJSON_AddNumberToObject(item, "first_line", (double)note->first_line);
+            cJSON_AddNumberToObject(item, "last_line", (double)note->last_line);
+            json_add_text(item, "reason", note->reason);
+        }
+    }
+    json_write_indented(root, stdout);
+}
+
+static int files_import(const struct import_config *config, const struct strlist *paths,
+                        struct imported_file *files, struct error *err)
+{
+    if (!config->request.directory || !*config->request.directory)
+        return fail_input(err, "name the directory for the results with -o DIR");
+    if (!*config->request.mpi)
+        return fail_input(err, "--mpi needs a name");
+    for (size_t i = 0; i < paths->count; i++) {
+        const int rc = imported_file_read(paths->items[i], &config->request, &files[i], err);
+
+        notes_print(&files[i]);
+        if (rc)
+            return paths->count > 1 ? fail_input(err, "%s. Nothing was imported", err->text) : -1;
+    }
+    if (import_store(&config->request, files, paths->count, err))
+        return -1;
+    (config->format == OUTPUT_JSON ? json_print : text_print)(files, paths->count);
+    return EXIT_DONE;
+}
+
+static int import_run(const void *given, const struct strlist *operands, struct error *err)
+{
+    struct import_config config = *(const struct import_config *)given;
+    struct imported_file *files = xcalloc(operands->count, sizeof *files);
+    const int status = files_import(&config, operands, files, err);
+
+    for (size_t i = 0; i < operands->count; i++)
+        imported_file_clear(&files[i]);
+    free(files);
+    candidate_clear(&config.request.candidate);
+    return status;
+}
+
+const struct command import_command = {
+    { "mpituner import", "FILE... -o DIR [OPTIONS]",
+      "Read logs of the OSU and Intel MPI benchmarks as results.",
+      "mpituner import osu-*.txt -o results/logs --mpi openmpi-5 --nodes 2 --ranks-per-node 64", options },
+    sizeof(struct import_config),
+    1,
+    SIZE_MAX,
+    import_run,
+};

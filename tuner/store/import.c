@@ -1,0 +1,247 @@
+#include "tuner/store/import.h"
+
+#include "tuner/store/directory.h"
+#include "tuner/store/import_marks.h"
+#include "tuner/store/journal.h"
+#include "tuner/store/records.h"
+#include "tuner/store/workroom.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define JOURNAL_ORIGIN "imported"
+
+/* The tables of one shape that go into one launch. No series is in it twice. */
+struct draft {
+    struct shape shape;
+    struct launch launch;
+    struct strlist series;
+    struct strlist marks;
+};
+
+struct importer {
+    const struct import_request *request;
+    struct results *results;
+    struct marks marks;
+    struct imported_file *file;
+    struct journal *journal;
+    ARRAY_OF(struct draft) drafts; /* one for each shape of the file */
+};
+
+int imports_refuse(const char *directory, struct error *err)
+{
+    DIR *listing = opendir(directory);
+    bool is_found = false;
+
+    if (!listing)
+        return 0;
+    for (const struct dirent *entry; !is_found && (entry = readdir(listing));)
+        is_found = !fnmatch("journal-*-" JOURNAL_ORIGIN ".jsonl", entry->d_name, 0);
+    closedir(listing);
+    if (is_found)
+        return fail_input(
+            err,
+            "%s holds imported logs, and measured results do not mix with them. Give a new directory with -o",
+            directory);
+    return 0;
+}
+
+bool target_is_imported(const struct target *target)
+{
+    return target->surveys.count && target_survey(target)->origin == ORIGIN_IMPORTED;
+}
+
+bool results_are_imported(const struct results *results)
+{
+    return results->targets.count && target_is_imported(results->targets.items[0]);
+}
+
+static int survey_store(struct importer *importer, const struct shape *shape, struct error *err)
+{
+    const struct survey survey = { .allocation = (char *)journal_allocation(importer->journal),
+                                   .origin = ORIGIN_IMPORTED,
+                                   .date = importer->file->log.date,
+                                   .kernel = importer->file->log.kernel };
+
+    return journal_append(importer->journal, record_of_survey(importer->request->mpi, shape, &survey), err);
+}
+
+static void draft_empty(struct draft *draft)
+{
+    const int round = draft->launch.round;
+
+    launch_clear(&draft->launch);
+    strlist_clear(&draft->series);
+    strlist_clear(&draft->marks);
+    draft->launch = (struct launch){ .round = round + 1 };
+}
+
+/* Each launch has a round of its own, so nothing takes two of them for a pair. */
+static int draft_store(struct importer *importer, struct draft *draft, struct error *err)
+{
+    const struct candidate *candidate = &importer->request->candidate;
+    struct target *target = results_find_target(importer->results, importer->request->mpi, &draft->shape);
+    struct launch *launch = &draft->launch;
+    const char *folder_end = strrchr(importer->file->path, '/');
+
+    launch->candidate = target_intern_candidate(target, candidate);
+    launch->allocation =
+        results_intern(&importer->results->allocations, journal_allocation(importer->journal));
+    launch->detail = xformat("imported from %s", folder_end ? folder_end + 1 : importer->file->path);
+    ARRAY_FOREACH (const struct setting, setting, *candidate) {
+        struct check *check = ARRAY_APPEND(launch->checks);
+
+        setting_copy(setting, &check->setting);
+        check->status = STATUS_UNVERIFIED;
+        check->evidence = xstrdup("the log does not show whether it applied");
+    }
+    cJSON *record = record_of_launch(importer->results, target, launch);
+    cJSON_AddItemToObject(record, MARKS_KEY, json_from_strings(&draft->marks));
+    draft_empty(draft);
+    return journal_append(importer->journal, record, err);
+}
+
+static struct draft *draft_for(struct importer *importer, const struct shape *shape, struct error *err)
+{
+    ARRAY_FOREACH (struct draft, draft, importer->drafts)
+        if (!shape_compare(&draft->shape, shape))
+            return draft;
+    struct draft *draft = ARRAY_APPEND(importer->drafts);
+    draft->shape = *shape;
+    return survey_store(importer, shape, err) ? NULL : draft;
+}
+
+static char *parameters_of(const struct log_table *table, const struct shape *shape)
+{
+    struct strlist parameters = { 0 };
+
+    strlist_add_all(&parameters, &table->parameters);
+    if (table->is_pair)
+        strlist_add(&parameters, shape->nodes == 1 ? "locality=intra-node" : "locality=inter-node");
+    strlist_sort(&parameters);
+    char *text = strlist_join(&parameters, " ");
+    strlist_clear(&parameters);
+    return text;
+}
+
+static void rows_add(struct importer *importer, const struct log_table *table, const char *parameters,
+                     struct launch *launch)
+{
+    ARRAY_FOREACH (const struct log_row, row, table->rows) {
+        const uint32_t cell =
+            cells_intern(&importer->results->cells, &(struct cell){ .benchmark = table->benchmark,
+                                                                    .parameters = parameters,
+                                                                    .bytes = row->bytes,
+                                                                    .messages = table->messages });
+
+        if (row->status == STATUS_OK)
+            *ARRAY_APPEND(launch->timings) = (struct timing){ cell, DEFAULT_ALGORITHM, row->time_us };
+        else
+            *ARRAY_APPEND(launch->gaps) =
+                (struct gap){ cell, DEFAULT_ALGORITHM, row->status, xstrdup(row->detail) };
+        importer->file->timings += row->status == STATUS_OK;
+    }
+}
+
+static int table_store(struct importer *importer, size_t index, const struct mark *mark, struct error *err)
+{
+    const struct log_table *table = &importer->file->log.tables.items[index];
+    struct draft *draft = draft_for(importer, &importer->file->shapes[index], err);
+
+    if (!draft)
+        return -1;
+    char *parameters = parameters_of(table, &draft->shape);
+    char *series = xformat("%s %s", table->benchmark, parameters);
+    const int rc = strlist_contains(&draft->series, series) ? draft_store(importer, draft, err) : 0;
+    strlist_take(&draft->series, series);
+    strlist_add(&draft->marks, mark->text);
+    rows_add(importer, table, parameters, &draft->launch);
+    importer->file->tables++;
+    free(parameters);
+    return rc;
+}
+
+static int file_store(struct importer *importer, struct imported_file *file, struct error *err)
+{
+    struct mark *marks = marks_of(file, importer->request);
+    int rc = 0;
+
+    importer->file = file;
+    importer->journal = journal_create(importer->results, JOURNAL_ORIGIN);
+    for (size_t i = 0; i < file->log.tables.count && !rc; i++)
+        if (file->shapes[i].nodes && marks_add(&importer->marks, &marks[i]))
+            rc = table_store(importer, i, &marks[i], err);
+        else
+            file->known_tables += file->shapes[i].nodes > 0;
+    ARRAY_FOREACH (struct draft, draft, importer->drafts) {
+        rc = rc ? rc : draft_store(importer, draft, err);
+        draft_empty(draft);
+    }
+    free(importer->drafts.items);
+    importer->drafts.items = NULL;
+    importer->drafts.count = 0;
+    journal_destroy(importer->journal);
+    free(marks);
+    return rc;
+}
+
+static int contradiction_check(const struct importer *importer, const struct imported_file *file,
+                               struct error *err)
+{
+    struct mark *marks = marks_of(file, importer->request);
+    size_t rows = 0;
+    bool contradicts = true;
+
+    for (size_t i = 0; i < file->log.tables.count; i++)
+        if (file->shapes[i].nodes) {
+            rows += file->log.tables.items[i].rows.count;
+            contradicts &= marks_contradict(&importer->marks, &marks[i]);
+        }
+    free(marks);
+    if (contradicts && rows >= TELLING_ROWS)
+        return fail_input(err,
+                          "%s is already in %s, with another --mpi, shape or --set. If those were wrong, "
+                          "delete its journal there, which `mpituner export` names as its allocation",
+                          file->path, importer->request->directory);
+    return 0;
+}
+
+static int results_open(struct importer *importer, struct error *err)
+{
+    const char *directory = importer->request->directory;
+
+    if (!(importer->results = journals_load(directory, err)))
+        return -1;
+    char *plan_path = sweep_plan_path(directory);
+    const bool is_sweep = importer->results->targets.count ? !results_are_imported(importer->results)
+                                                           : !access(plan_path, F_OK);
+    free(plan_path);
+    if (is_sweep)
+        return fail_input(err,
+                          "%s holds a sweep, and imported results do not mix with measured ones. Give "
+                          "a new directory with -o",
+                          directory);
+    return marks_load(importer->results, &importer->marks, err);
+}
+
+int import_store(const struct import_request *request, struct imported_file *files, size_t count,
+                 struct error *err)
+{
+    struct importer importer = { .request = request };
+    struct workroom room = { 0 };
+    int no_nodes = 0; /* a lock that imports share, and no sweep takes */
+    bool failed = workroom_enter(request->directory, &(struct counts){ &no_nodes, 1 }, &room, err) ||
+                  results_open(&importer, err);
+
+    for (size_t i = 0; i < count && !failed; i++)
+        failed = contradiction_check(&importer, &files[i], err);
+    for (size_t i = 0; i < count && !failed; i++)
+        failed = file_store(&importer, &files[i], err);
+    workroom_leave(&room, false);
+    marks_clear(&importer.marks);
+    results_destroy(importer.results);
+    return failed ? -1 : 0;
+}
