@@ -1,0 +1,203 @@
+#!/usr/bin/env bats
+# The logs written here are synthetic, in the layout of the real programs.
+
+load helper
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# osu TITLE HEADING ROW...
+osu() {
+    printf '\n# OSU MPI %s Test v7.5\n# Datatype: MPI_CHAR.\n# %s\n' "$1" "$2"
+    printf '%s\n' "${@:3}"
+}
+
+# latency TIME [TIME_AT_8_BYTES]
+latency() {
+    osu Latency 'Size   Avg Latency(us)' "1   $1" "2   $1" "4   $1" "8   ${2:-$1}"
+}
+
+# imb VERSION NAME PROCESSES IDLE ROW...
+imb() {
+    printf '#    Intel(R) MPI Benchmarks %s, MPI-1 part\n# MPI_Datatype for reductions : MPI_DOUBLE\n' "$1"
+    printf '# Benchmarking %s\n# #processes = %s\n' "$2" "$3"
+    (($4 == 0)) || echo "# ( $4 additional processes waiting in MPI_Barrier)"
+    printf '%s\n' '#-----' '  #bytes #repetitions t_min[usec] t_max[usec] t_avg[usec]' "${@:5}"
+}
+
+import_pair() {
+    "$MPITUNER" import -o logs --nodes 1 --ranks-per-node 2 "$@"
+}
+
+# rows FIELDS: of the export.
+rows() {
+    "$MPITUNER" export logs | tail -n +2 | cut -d, -f"$1" | xargs -d '\n'
+}
+
+# repeats BASE [SLOW_BASE] -- OPTION...: imports four logs whose times start with BASE.
+repeats() {
+    local i
+    for i in 1 2 3 4; do
+        latency "$1$i" "$2$i" >"log$i"
+    done
+    import_pair log[1-4] "${@:3}"
+}
+
+@test "every real log imports with the figures in its file" {
+    local data=${MPITUNER_TEST_DATA-}/benchmark-outputs file shape count=0
+    [[ -d $data ]] || skip "MPITUNER_TEST_DATA has no benchmark-outputs"
+    for file in "$data"/{,public/}{osu,imb}*.txt; do
+        case $file in
+        *64ranks*) shape=(2 32) ;;
+        *osu563_mbw_mr*) shape=(2 16) ;;
+        */public/*) shape=(2 1) ;;
+        *) shape=(1 2) ;;
+        esac
+        rm -rf logs
+        run "$MPITUNER" import "$file" -o logs --nodes "${shape[0]}" --ranks-per-node "${shape[1]}"
+        if [[ $file == *_init.txt ]]; then
+            assert_status 2
+            assert_contains "line 1: passed over: a test of start-up"
+            continue
+        fi
+        assert_status 0
+        "$MPITUNER" export logs | awk -F, '$13 == "ok" {
+            rate = $5 ~ /bandwidth|message_rate/
+            printf "%s %s %s %.2f\n", $5, $6, rate ? "mb" : "us", rate ? $12 : $11 }' | sort >ours
+        awk -f "$TESTS_DIR/fixtures/read_log.awk" "$file" | sort >theirs
+        [[ -s theirs ]] && diff theirs ours || complain "$file differs"
+        count=$((count + 1))
+    done
+    ((count > 60))
+}
+
+@test "a rate becomes a time, and comes back with all its digits" {
+    osu 'Bi-Directional Bandwidth' 'Size  Bandwidth (MB/s)' '1000 500.00' '4194304 148489.57' >log
+    "$MPITUNER" import log -o logs --nodes 2
+    assert_equal "$(rows 2,3,5-7,12,18)" "2,1,bibandwidth,1000,locality=inter-node suite=osu,500,imported \
+2,1,bibandwidth,4194304,locality=inter-node suite=osu,148489.57,imported"
+    assert_equal "$(rows 11 | cut -d' ' -f1)" 4
+}
+
+@test "IMB's reduce_scatter sizes follow its version" {
+    imb 2021.3 Reduce_scatter 4 0 '8 1000 1.00 3.00 2.00' >new
+    imb '2018 Update 1' Reduce_scatter 4 0 '8 1000 1.00 5.00 2.00' >old
+    "$MPITUNER" import new old -o logs --nodes 2
+    assert_equal "$(rows 2,3,6,7,11)" "2,2,32,datatype=double suite=imb,3 2,2,8,datatype=double suite=imb,5"
+    tail -n +2 new >excerpt
+    run -2 "$MPITUNER" import excerpt -o logs --nodes 2
+    assert_contains "line 2: passed over: a reduce_scatter"
+}
+
+@test "a table keeps its own rank count, and what the log does not say is asked for" {
+    { imb 2021.3 Bcast 2 2 '8 10 1.00 3.00 2.00' && imb 2021.3 Bcast 4 0 '8 10 1.00 7.00 2.00'; } >log
+    run -2 "$MPITUNER" import log -o logs
+    assert_contains "give --nodes or --ranks-per-node"
+    osu 'Barrier Latency' 'Avg Latency(us)' '  1.50' >barrier
+    run -2 "$MPITUNER" import barrier -o logs --nodes 1
+    assert_contains "OSU does not print how many ranks"
+    run -0 "$MPITUNER" import log -o logs --nodes 2
+    assert_contains "line 3: passed over: bcast ran on 2 ranks"
+    assert_equal "$(rows 2,3,11)" 2,2,7
+    rm -r logs
+    "$MPITUNER" import log -o logs --nodes 1
+    assert_equal "$(rows 2,3,11)" "1,2,3 1,4,7"
+}
+
+@test "datatypes and device buffers get cells of their own" {
+    osu Latency 'Size Avg Latency(us)' '4 1.00' '# Datatype: MPI_INT.' '# Size Avg Latency(us)' '4 2.00' \
+        '# OSU MPI-CUDA Latency Test v7.2' '# Send Buffer on DEVICE (D) and Receive Buffer on HOST (H)' \
+        '# Size Latency (us)' '# Datatype: MPI_CHAR.' '4 3.00' >log
+    import_pair log
+    assert_equal "$(rows 7,11 | sed 's/locality=intra-node //g; s/suite=osu//g')" \
+        "datatype=int ,2 memory=device_to_host ,3 ,1"
+}
+
+@test "rows that are cut short, or have lost their title, are passed over with their lines" {
+    osu Latency 'Size Avg Latency(us)' '1 1.00' 'a warning' '2 2.00' '4 0.00' '8 1' 'killed' '4096 9.00' \
+        '# Size Bandwidth (MB/s)' '8192 5.00' >log
+    run -0 import_pair log
+    assert_contains "line 6: passed over: other text"
+    assert_contains "line 8: passed over: the figure in the log is rounded to zero"
+    assert_contains "line 9: passed over: a row that is cut short"
+    assert_contains "line 11: passed over: figures that follow no heading"
+    assert_contains "line 12: passed over: a table with no"
+    assert_equal "$(rows 6,11,13)" "1,1,ok 2,2,ok 4,,skipped"
+}
+
+@test "a log counts once, however it was saved, pasted or continued" {
+    local edit
+    latency 1.25 >log
+    import_pair log
+    for edit in '' 's/$/\r/' 's/ /\xc2\xa0/g' 's/  */\t/g' 's/^/> /' 's/^/ 0: /' 's/^/[0] /' 's/^# //' \
+        's/^/[1,0]<stdout>:/' 's/ /\&nbsp;/g; s/$/<br>/' '1d; 2s/^/\xef\xbb\xbf/' G; do
+        sed "$edit" log >copy
+        run -0 import_pair copy
+        assert_equal "$output" "copy: 1 table already imported"
+    done
+    latency 1.50 >>log
+    assert_json "$(import_pair log --format json)" '.files[0] | .tables == 1 and .already_imported == 1'
+    assert_equal "$(rows 11)" "1.25 1.25 1.25 1.25 1.5 1.5 1.5 1.5"
+    run -2 import_pair log --set A=1
+    assert_contains "with another --mpi, shape or --set"
+}
+
+@test "a file without results gives status 2 and changes nothing" {
+    local file before
+    latency 1.25 >log
+    latency 1.50 >other
+    : >empty
+    echo 'This test requires exactly two processes' >text
+    head -n 4 log >heading
+    gzip -k log
+    run -2 import_pair log empty
+    [[ ! -e logs ]]
+    import_pair log
+    before=$(checksums logs)
+    for file in empty text heading log.gz missing .; do
+        run -2 import_pair other "$file"
+        assert_contains "$file"
+    done
+    assert_equal "$(checksums logs)" "$before"
+}
+
+@test "imported and measured results do not mix" {
+    latency 1.25 >log
+    import_pair log
+    run -2 "$MPITUNER" sweep -o logs --here --budget 5s
+    assert_contains "holds imported logs"
+    mkdir sweep
+    sed 's/"origin":"imported"/"origin":"measured"/' logs/journal-*.jsonl >sweep/journal-001-local.jsonl
+    run -2 "$MPITUNER" import log -o sweep --nodes 1
+    assert_contains "holds a sweep"
+}
+
+@test "one log per candidate is too little, however many runs it holds" {
+    { latency 2.01 && latency 2.02 && latency 2.03 && latency 2.04; } >default
+    { latency 1.01 && latency 1.02 && latency 1.03 && latency 1.00; } >tuned
+    import_pair default
+    import_pair tuned --set UCX_TLS=self,sm
+    assert_advice logs '.origin == "imported" and .verdict == "insufficient-data" and .confirmed == false and
+        .env == {} and (.notes | any(test("UCX_TLS=self,sm ran at 2.00x.*one log per candidate is too little")))'
+}
+
+@test "with four logs each, a harmless gain is advised but not confirmed" {
+    repeats 2.0 2.0
+    repeats 3.0 3.0 --set SLOW=1
+    assert_advice logs '.verdict == "keep-defaults" and (.rejected[0].detail | startswith("slower"))'
+    repeats 1.0 1.0 --set "A=it's \$x" --set bind=core
+    repeats 0.2 4.0 --set MIXED=1
+    osu Latency 'Size Avg Latency(us)  Validation' '1 0.10 Pass' '2 0.10 Fail' >wrong
+    import_pair wrong --set WRONG=1
+    assert_advice logs '.verdict == "change" and .confirmed == false and (.env | keys) == ["A"] and
+        (.speedup | .low > 1.9 and .high < 2.05) and .tradeoffs[0].setting == "MIXED=1" and
+        .rejected[0].setting == "WRONG=1" and .rejected[0].status == "wrong"'
+    run -0 "$MPITUNER" recommend logs
+    assert_contains "Not confirmed: 1.98x"
+    assert_contains "add bind=core"
+    eval "$("$MPITUNER" recommend logs --format sh)"
+    assert_equal "$A" "it's \$x"
+    run -1 "$MPITUNER" recommend logs --format sbatch
+    assert_contains "no launch line"
+}
