@@ -113,7 +113,7 @@ assert_text_survives() {
     mkdir docs
     echo 'site_name: test' >mkdocs.yml
     "$MPITUNER" table "$SWEEP" >docs/index.md
-    mkdocs build --strict
+    mkdocs build --strict --theme readthedocs
     assert_text_survives site/index.html
 }
 
@@ -145,9 +145,9 @@ assert_text_survives() {
     ODD='=1+1' sweep_invent
     "$MPITUNER" table "$SWEEP" --format csv --kind libraries >table.csv
     ssconvert table.csv shown.csv
-    assert_contains "$(<shown.csv)" '=1+1,0.99,'
+    assert_contains "$(<shown.csv)" '=1+1,0.9901,'
     # Without the guard it would be one.
     tr -d "'" <table.csv >bare.csv
     ssconvert bare.csv shown.csv
-    assert_contains "$(<shown.csv)" $'\n2,0.99,'
+    assert_contains "$(<shown.csv)" $'\n2,0.9901,'
 }
