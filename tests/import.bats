@@ -35,7 +35,7 @@ rows() {
     "$MPITUNER" export logs | tail -n +2 | cut -d, -f"$1" | xargs -d '\n'
 }
 
-# repeats BASE [SLOW_BASE] -- OPTION...: imports four logs whose times start with BASE.
+# repeats TIME TIME_AT_8_BYTES OPTION...: imports four logs, each with another digit after those times.
 repeats() {
     local i
     for i in 1 2 3 4; do
@@ -88,6 +88,14 @@ repeats() {
     tail -n +2 new >excerpt
     run -2 "$MPITUNER" import excerpt -o logs --nodes 2
     assert_contains "line 2: passed over: a reduce_scatter"
+}
+
+@test "IMB's MB may be 2^20 bytes, and a message rate may be cut short" {
+    printf '%s\n' '# Benchmarking Uniband' '# #processes = 4' '#bytes #repetitions Mbytes/sec Msg/sec' \
+        '1048576 40 1000.00 1000' '2097152 20 1000.00 50' >log
+    run -0 "$MPITUNER" import log -o logs --nodes 2
+    assert_contains "line 5: passed over"
+    assert_equal "$(rows 5,7,11,12)" "message_rate,pairs=2 suite=imb,2000,1048.58"
 }
 
 @test "a table keeps its own rank count, and what the log does not say is asked for" {

@@ -1,5 +1,5 @@
 /* The output of the Intel MPI Benchmarks: a banner, and then a title, a heading and rows for each table.
- * Their MB has been both 2^20 and 10^6 bytes, so only times and message rates are read. */
+ * Their MB has been both 2^20 and 10^6 bytes, so a bandwidth is read only beside a message rate. */
 #include "tuner/store/import_lines.h"
 
 #include <math.h>
@@ -258,9 +258,12 @@ static bool rate_read(const struct heading *heading, const struct strlist *words
     if (!word_as_whole(words->items[heading->message_rate], &rate) ||
         !word_as_figure(words->items[heading->megabytes], &megabytes))
         return false;
-    row->time_us = rate ? messages * 1e6 / (double)rate : 0;
-    return fabs((double)rate * (double)row->bytes / 1e6 - megabytes) <=
-           megabytes / 10 + 0.01 + (double)row->bytes / 1e6;
+    const double bytes = (double)row->bytes, moved = (double)rate * bytes;
+    const double megabyte = fabs(megabytes * 1e6 - moved) <= fabs(megabytes * 0x1p20 - moved) ? 1e6 : 0x1p20;
+    /* At large sizes, the bandwidth has more digits. */
+    const double best_rate = bytes > megabyte / 100 ? megabytes * megabyte / bytes : (double)rate;
+    row->time_us = best_rate > 0 ? messages * 1e6 / best_rate : 0;
+    return fabs(megabytes * megabyte - moved) <= megabyte / 100 + bytes;
 }
 
 static bool row_is_whole(const struct heading *heading, const struct strlist *words, double messages,

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
+#define BYTES_PER_MB 1e6
+
 enum { USUAL_WINDOW = 64, NO_COLUMN = -1, MOST_COLUMNS = 64 };
 
 struct heading {
@@ -263,11 +265,14 @@ static bool row_is_whole(const struct heading *heading, const struct strlist *wo
 {
     if (words->count != heading->columns || (heading->has_size && !word_as_whole(words->items[0], bytes)))
         return false;
-    /* The message rate has more digits than the bandwidth beside it. */
-    const int first = heading->message_rate != NO_COLUMN ? heading->message_rate : heading->figure;
     for (size_t i = 0; i < tables_in(heading); i++)
-        if (!word_as_figure(words->items[(size_t)first + i], &figures[i]))
+        if (!word_as_figure(words->items[(size_t)heading->figure + i], &figures[i]))
             return false;
+    /* At small sizes, the message rate has more digits than the bandwidth beside it. */
+    double rate;
+    if (heading->message_rate != NO_COLUMN && (double)*bytes < BYTES_PER_MB &&
+        word_as_figure(words->items[heading->message_rate], &rate))
+        *figures = rate * (double)*bytes / BYTES_PER_MB;
     return true;
 }
 
@@ -277,11 +282,10 @@ static void row_store(struct parser *parser, size_t line, size_t bytes, const do
 
     for (size_t i = 0; i < tables_in(&run->heading); i++) {
         struct log_table *table = &parser->log->tables.items[run->first_table + i];
-        const double amount = run->heading.message_rate != NO_COLUMN ? 1e6 : (double)bytes;
         struct log_row row = { bytes, figures[i], STATUS_OK, NULL };
 
         if (run->test->prints_rate)
-            row.time_us = figures[i] > 0 ? table->messages * amount / figures[i] : 0;
+            row.time_us = figures[i] > 0 ? table->messages * (double)bytes / figures[i] : 0;
         if (is_wrong)
             row = (struct log_row){ bytes, 0, STATUS_WRONG, "the benchmark's validation failed" };
         table_add_row(parser->log, table, line, row);
