@@ -11,10 +11,10 @@
 /* The lines' colours are Okabe and Ito's, which stay apart under the common kinds of colour blindness. */
 const char svg_style[] =
     ".plot{--paper:#fff;--ink:#1c2430;--soft:#596474;--grid:#e4e8ee;--even:#f0f2f5;--up:#0072b2;"
-    "--down:#d55e00;--k0:#596474;--k1:#0072b2;--k2:#e69f00;--k3:#009e73;--k4:#cc79a7;--k5:#d55e00;"
+    "--down:#d55e00;--k0:#7d8796;--k1:#0072b2;--k2:#e69f00;--k3:#009e73;--k4:#cc79a7;--k5:#d55e00;"
     "--k6:#56b4e9;font:12px system-ui,'Segoe UI',Helvetica,Arial,sans-serif}\n"
     "@media(prefers-color-scheme:dark){.plot{--paper:#1a2029;--ink:#e8ecf2;--soft:#a3aebd;--grid:#2f3846;"
-    "--even:#242c38;--up:#2b8fdb;--down:#e0701a;--k0:#b4bdca;--k1:#56b4e9;--k3:#1fbf92;--k5:#f0e442;"
+    "--even:#242c38;--up:#2b8fdb;--down:#e0701a;--k0:#9aa3b0;--k1:#56b4e9;--k3:#1fbf92;--k5:#f0e442;"
     "--k6:#8c8cff}}\n"
     ".plot text{fill:var(--ink)}.plot .soft{fill:var(--soft)}.plot .small{font-size:11px}\n"
     ".plot .title{font-size:14px;font-weight:600}.plot .warning{fill:var(--down);font-weight:700}\n"

@@ -96,10 +96,19 @@ static void placement_draw(struct canvas *canvas, const struct launch *launch, c
     free(uses);
 }
 
+/* Few launches list their ranks, so another with the same placement may have to speak for a candidate. */
 static const struct launch *launch_with_ranks(const struct target *target, size_t candidate)
 {
+    uint64_t placement = 0;
+
     ARRAY_FOREACH (const struct launch, launch, target->launches)
-        if (launch->candidate == candidate && launch->ranks.count && status_is_usable(launch->status))
+        if (launch->candidate == candidate && status_is_usable(launch->status)) {
+            if (launch->ranks.count)
+                return launch;
+            placement = launch->placement;
+        }
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        if (placement && launch->placement == placement && launch->ranks.count)
             return launch;
     return NULL;
 }
@@ -115,11 +124,12 @@ void part_write_placement(struct canvas *canvas)
     fputs("<div class=\"maps\">\n", canvas->out);
     if (plain)
         placement_draw(canvas, plain, "ranks default", "Ranks under the default");
-    if (advised && advised != plain)
+    if (advised && canvas->advice->candidate != DEFAULT_CANDIDATE)
         placement_draw(canvas, advised, "ranks advice", "Ranks under the advice");
-    for (int i = 0; i < 2; i++)
-        if (i ? advised : plain)
-            strlist_take(&seen, strlist_join(&(i ? advised : plain)->ranks, "\n"));
+    if (plain)
+        strlist_take(&seen, strlist_join(&plain->ranks, "\n"));
+    if (advised)
+        strlist_take(&seen, strlist_join(&advised->ranks, "\n"));
     ARRAY_FOREACH (const struct launch, launch, target->launches) {
         if (!launch->ranks.count || !status_is_usable(launch->status) || canvas->is_full)
             continue;

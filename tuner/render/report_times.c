@@ -52,7 +52,8 @@ static void series_draw(struct canvas *canvas, const struct view *view, const ui
                             : is_time ? "Time"
                                       : first->unit,
                             as_rate || first->higher_is_better ? "higher" : "lower");
-    struct chart chart = { .caption = { .title = title, .warning = view->warning },
+    char *heading = xformat("%s%s", title, as_rate ? " in MB/s" : "");
+    struct chart chart = { .caption = { .title = heading, .warning = view->warning },
                            .x = { "Message size", QUANTITY_SIZE, true },
                            .y = { y_title, is_time ? QUANTITY_TIME : QUANTITY_NUMBER, true } };
 
@@ -73,6 +74,7 @@ static void series_draw(struct canvas *canvas, const struct view *view, const ui
     }
     if (chart.series.count)
         canvas_add_chart(canvas, name, view->spans_libraries, &chart);
+    free(heading);
     free(y_title);
     free(name);
     free(title);
@@ -85,17 +87,16 @@ static void view_draw(struct canvas *canvas, struct view *view)
     uint32_t *order = cells_sorted(cells);
 
     fputs("<div class=\"charts\">\n", canvas->out);
-    for (size_t first = 0, end = 0; first < cells->count && !canvas->is_full; first = end) {
-        const struct cell *cell = &cells->items[order[first]];
+    for (int as_rate = 0; as_rate <= 1; as_rate++)
+        for (size_t first = 0, end = 0; first < cells->count && !canvas->is_full; first = end) {
+            const struct cell *cell = &cells->items[order[first]];
 
-        while (end < cells->count && cell_same_series(cell, &cells->items[order[end]]))
-            end++;
-        if (cell_is_rewritten(cell) != view->rewritten)
-            continue;
-        series_draw(canvas, view, &order[first], end - first, false);
-        if (cell->messages > 0 && same_text(cell->unit, TIME_UNIT))
-            series_draw(canvas, view, &order[first], end - first, true);
-    }
+            while (end < cells->count && cell_same_series(cell, &cells->items[order[end]]))
+                end++;
+            if (cell_is_rewritten(cell) == view->rewritten &&
+                (!as_rate || (cell->messages > 0 && same_text(cell->unit, TIME_UNIT))))
+                series_draw(canvas, view, &order[first], end - first, as_rate);
+        }
     fputs("</div>\n", canvas->out);
     for (struct line *line = view->lines; line < view->lines + CHART_STYLES; line++) {
         free(line->name);

@@ -3,7 +3,9 @@
 
 #include "tuner/analysis/confirmation.h"
 #include "tuner/render/advice_format.h"
+#include "tuner/render/prose.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Clears the document. A wide table scrolls by itself. */
@@ -38,12 +40,13 @@ static struct selection section_of(const struct canvas *canvas)
 static void gain_write(const struct advice *advice, FILE *out)
 {
     const struct interval speedup = speedup_of(advice->gain.gain);
+    const struct short_text ends = interval_format(speedup), median = number_format(speedup);
 
     fprintf(out,
-            "<strong>%sx faster</strong><span>than the default on the %zu cases that the advice targets "
+            "<strong>%sx faster</strong><span>than the default on the %zu case%s that the advice targets "
             "(%.0f%% interval %s), and %s over everything measured.</span>",
-            number_format(speedup).text, advice->gain.cells, 100 * CONFIDENCE, interval_format(speedup).text,
-            speedup_format(advice->overall_speedup).text);
+            median.text, advice->gain.cells, plural(advice->gain.cells), 100 * CONFIDENCE,
+            *ends.text ? ends.text : median.text, speedup_format(advice->overall_speedup).text);
 }
 
 void part_write_card(struct canvas *canvas)
@@ -75,13 +78,43 @@ void part_write_card(struct canvas *canvas)
     free(slug);
 }
 
+static void settings_add(const struct advice *advice, struct document *document)
+{
+    struct table *table = document_table(document, NULL);
+
+    table_add_column(table, "What this sets", ALIGN_LEFT);
+    table_add_column(table, "Sizes", ALIGN_LEFT);
+    table_add_column(table, "Speed-up there", ALIGN_RIGHT);
+    table_add_column(table, "Did it apply?", ALIGN_LEFT);
+    ARRAY_FOREACH (const struct advised_setting, advised, advice->settings) {
+        struct setting unbounded = *advised->setting;
+
+        unbounded.sizes = ALL_SIZES;
+        char *label = setting_label(&unbounded);
+        table_add_cell(table, "%s", label);
+        table_add_cell(table, "%s", size_range_format(advised->sizes).text);
+        table_add_cell(table, "%s", isnan(advised->speedup) ? "" : speedup_format(advised->speedup).text);
+        table_add_cell(table, "%s: %s", advised->status == STATUS_OK ? "yes" : "unverified",
+                       advised->evidence);
+        free(label);
+    }
+}
+
 void part_write_advice(struct canvas *canvas)
 {
     const struct selection one = section_of(canvas);
     struct document document = { 0 };
+    const struct advice *advice = canvas->advice;
+    char *summary = advice_summary(advice);
 
-    site_add_settings(&(struct site){ .selection = &one }, &document);
+    if (!advice->confirmed)
+        document_paragraph(&document, "%s", summary);
     site_add_snippets(&(struct site){ .selection = &one }, &document);
+    if (advice->settings.count)
+        settings_add(advice, &document);
+    for (size_t i = 0; i < advice->notes.count; i++)
+        document_paragraph(&document, "Note: %s.", advice->notes.items[i]);
+    free(summary);
     blocks_write(&document, canvas->out);
 }
 
