@@ -126,7 +126,7 @@ repeats() {
     osu Latency 'Size Avg Latency(us)' '1 1.00' 'a warning' '2 2.00' '4 0.00' '8 1' 'killed' '4096 9.00' \
         '# Size Bandwidth (MB/s)' '8192 5.00' >log
     run -0 import_pair log
-    assert_contains "line 6: passed over: other text"
+    assert_contains "line 6: passed over: a warning"
     assert_contains "line 8: passed over: the figure in the log is rounded to zero"
     assert_contains "line 9: passed over: a row that is cut short"
     assert_contains "line 11: passed over: figures that follow no heading"
@@ -138,7 +138,7 @@ repeats() {
     local edit
     latency 1.25 >log
     import_pair log
-    for edit in '' 's/$/\r/' 's/ /\xc2\xa0/g' 's/  */\t/g' 's/^/> /' 's/^/ 0: /' 's/^/[0] /' 's/^# //' \
+    for edit in '' 's/$/\r/' 's/ /\xc2\xa0/g' 's/  */\t/g' 's/^/> /' 's/^/ 0: /' 's/^/[0]\xc2\xa0/; s/$/[0]/' 's/^# //' \
         's/^/[1,0]<stdout>:/' 's/ /\&nbsp;/g; s/$/<br>/' '1d; 2s/^/\xef\xbb\xbf/' G; do
         sed "$edit" log >copy
         run -0 import_pair copy

@@ -115,7 +115,7 @@ struct advice imported_advice(const struct results *results, const struct target
 
     strlist_add(&advice.notes,
                 "these timings are imported, and nothing here is confirmed: the logs may differ "
-                "in more than their settings. `mpituner sweep` tests settings side by side");
+                "in more than their settings. A sweep tests settings side by side");
     for (size_t i = DEFAULT_CANDIDATE + 1; i < count; i++) {
         if (fault_of(target, i))
             continue;

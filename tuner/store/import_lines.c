@@ -19,8 +19,8 @@ static size_t label_length(const char *at)
 
     if (*at != '[')
         return 0;
-    if (starts_with(at, "[0] "))
-        return strlen("[0] ");
+    if (starts_with(at, "[0]"))
+        return strlen("[0]");
     const char *end = memchr(at, ']', strnlen(at, LONGEST_LABEL));
     return end && end - at > 2 && starts_with(end - 2, ending) ? (size_t)(end - 2 - at) + strlen(ending) : 0;
 }

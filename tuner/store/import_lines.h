@@ -44,6 +44,5 @@ bool table_continues(const struct log_table *table, size_t bytes, bool is_after_
 void table_add_row(struct log *log, struct log_table *table, size_t line, struct log_row row);
 
 #define DAMAGED_ROW "a row that is cut short, or whose figures are not written like 1234.56"
-#define STRAY_ROW "figures that follow no heading of a table"
 
 #endif

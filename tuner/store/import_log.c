@@ -86,6 +86,15 @@ static int table_order(const void *left, const void *right)
     return (a->line > b->line) - (a->line < b->line);
 }
 
+static const char *stray_line_describe(const struct log_line *line)
+{
+    if (line_is_numeric(line))
+        return "figures that follow no heading of a table";
+    if (strcasestr(line->text, "warn") || strcasestr(line->text, "error"))
+        return "a warning or error; check that the run was what you meant";
+    return "other text";
+}
+
 struct log log_parse(const char *text)
 {
     struct log_lines lines = log_lines_split(text);
@@ -95,7 +104,7 @@ struct log log_parse(const char *text)
     imb_parse(&lines, &log);
     ARRAY_FOREACH (const struct log_line, line, lines)
         if (!line->is_explained && !line->is_comment)
-            log_note(&log, line->number, "%s", line_is_numeric(line) ? STRAY_ROW : "other text");
+            log_note(&log, line->number, "%s", stray_line_describe(line));
     ARRAY_FOREACH (struct log_table, table, log.tables) {
         strlist_sort(&table->parameters);
         if (!table->rows.count)
