@@ -35,7 +35,7 @@ browse() {
     assert_contains "$page" $'<title>64 B\ndefault: 32 µs\nadvice: 16 µs</title>'
     assert_contains "$page" $'<title>64 B\ndefault: 2\nadvice: 4</title>'
     assert_contains "$page" "<title>latency, 16 B: 2.00x (interval 2.00 to 2.00, 10 rounds)</title>"
-    assert_contains "$page" "<title>fast, 2-3: rank 1</title>"
+    assert_contains "$page" "<title>fast, CPU 2-3: rank 1</title>"
     assert_contains "$page" "<td>x=fast</td><td>skipped</td>"
     refute_contains "$page" "left out"
 }

@@ -234,9 +234,10 @@ void chart_write_svg(const struct chart *chart, enum svg_home home, FILE *out)
     ARRAY_FOREACH (const struct chart_series, series, plot.chart.series)
         if (series->points.count > 1 && !series->is_reference)
             band_write(&plot, series);
-    ARRAY_FOREACH (const struct chart_series, series, plot.chart.series)
-        if (series->points.count)
-            line_write(&plot, series);
+    /* The first series lie on top. */
+    for (size_t i = plot.chart.series.count; i--;)
+        if (plot.chart.series.items[i].points.count)
+            line_write(&plot, &plot.chart.series.items[i]);
     probes_write(&plot);
     fputs(legend, out);
     svg_close(out);

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-#define CHARACTER_WIDTH 6.6
+#define CHARACTER_WIDTH 6.5
+#define CAPITAL_WIDTH 8.0
 #define TITLE_SCALE 1.3
 
 /* The lines' colours are Okabe and Ito's, which stay apart under the common kinds of colour blindness. */
@@ -38,9 +39,19 @@ void svg_escape(const char *text, FILE *out)
     free(flat);
 }
 
+/* Only the first byte of a character counts. */
+static double byte_width(char byte)
+{
+    return (byte & 0xc0) == 0x80 ? 0 : byte >= 'A' && byte <= 'Z' ? CAPITAL_WIDTH : CHARACTER_WIDTH;
+}
+
 double svg_text_width(const char *text)
 {
-    return CHARACTER_WIDTH * (double)character_count(text);
+    double width = 0;
+
+    for (; *text; text++)
+        width += byte_width(*text);
+    return width;
 }
 
 void svg_text(double x, double y, const char *classes, double room, const char *text, FILE *out)
@@ -49,9 +60,8 @@ void svg_text(double x, double y, const char *classes, double room, const char *
     if (svg_text_width(text) > room) {
         size_t length = 0;
 
-        /* It stops only at the first byte of a character. */
         for (double used = 0; text[length]; length++)
-            if ((text[length] & 0xc0) != 0x80 && (used += CHARACTER_WIDTH) > room - CHARACTER_WIDTH)
+            if ((used += byte_width(text[length])) > room - CHARACTER_WIDTH)
                 break;
         char *start = xstrndup(text, length);
         svg_escape(start, out);

@@ -43,9 +43,10 @@ const char report_style[] =
 const char report_method_html[] =
     "<p>A setting is confirmed only if it took effect, computed correctly and was faster in fresh "
     "launches. Imported timings have had none of these checks.</p>\n<ul>\n"
-    "<li>Two launches with the same settings can differ by more than most settings gain. So candidates and "
-    "the default ran back to back in shuffled rounds, and only launches of one round are compared.</li>\n"
-    "<li>The best settings then met the default again in fresh rounds. Only those give the reported gain: "
+    "<li>Two launches with the same settings can differ by more than most settings gain. So in a sweep, "
+    "candidates and "
+    "the default run back to back in shuffled rounds, and only launches of one round are compared.</li>\n"
+    "<li>The best settings then meet the default again in fresh rounds. Only those give the reported gain: "
     "the median over the rounds of the geometric mean of the speed-ups.</li>\n"
     "<li>A gain must reach 5%, with its interval above 1 and no case clearly over 10% slower. A case, or "
     "cell, is one benchmark at one message size.</li>\n"

@@ -67,7 +67,8 @@ static void column_add(struct heatmap *map, const struct host_use *uses, int fir
             };
     }
     if (map->tiles.count > before)
-        strlist_take(&map->columns, first == last ? xformat("%d", first) : xformat("%d-%d", first, last));
+        strlist_take(&map->columns,
+                     first == last ? xformat("CPU %d", first) : xformat("CPU %d-%d", first, last));
 }
 
 static void placement_draw(struct canvas *canvas, const struct launch *launch, const char *name,
@@ -76,11 +77,11 @@ static void placement_draw(struct canvas *canvas, const struct launch *launch, c
     const int rank_count = shape_ranks(&canvas->advice->target->shape);
     struct host_use *uses = xcalloc(MOST_HOSTS_SHOWN, sizeof *uses);
     struct heatmap map = {
-        .caption.title = title, .scale = HEAT_LINEAR, .quantity = QUANTITY_COUNT, .column_title = "CPU"
+        .caption.title = title, .scale = HEAT_LINEAR, .quantity = QUANTITY_COUNT, .column_title = ""
     };
     const size_t shown = uses_read(&launch->ranks, &map.rows, uses);
-    char *key = shown < (size_t)rank_count ? xformat("Rank; %zu of %d are shown", shown, rank_count)
-                                           : xstrdup("Rank");
+    char *key = shown < (size_t)rank_count ? xformat("Shaded by rank; %zu of %d are shown", shown, rank_count)
+                                           : xstrdup("Shaded by rank");
 
     for (int first = 0, last = 0; first < MOST_CPUS; first = ++last) {
         while (last + 1 < MOST_CPUS && cpus_are_alike(uses, map.rows.count, first, last + 1))
