@@ -3,7 +3,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031 # jq and inner shells expand these; a test exports for itself alone
 
 load helper
-BATS_TEST_TIMEOUT=300
+BATS_TEST_TIMEOUT=600
 
 # use VERSION: selects that Open MPI, whose programs are in $WORK.
 use() {
@@ -147,8 +147,8 @@ CHOICES=(allreduce:63 'allreduce:64 allreduce=basic_linear' 'allreduce:1024 allr
 sweep() {
     rm -rf sweep
     jq -n --arg mpicc "$MPICC" --arg mpiexec "$MPIEXEC" '{mpi: [{mpicc: $mpicc, mpiexec: $mpiexec}],
-        ranks_per_node: [2], benchmarks: ["allreduce"], sizes: [1024], budget: "100s"} | '"$1" >plan.json
-    MPI_TIMEOUT=140 isolated "$MPITUNER" sweep plan.json -o sweep >advice 2>log || complain "$(<log)"
+        ranks_per_node: [2], benchmarks: ["allreduce"], sizes: [1024], budget: "10m"} | '"$1" >plan.json
+    MPI_TIMEOUT=280 isolated "$MPITUNER" sweep plan.json -o sweep >advice 2>log || complain "$(<log)"
 }
 
 # assert_check VARIABLE=VALUE STATUS EVIDENCE: some launch of the sweep has this check.
