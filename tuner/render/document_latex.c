@@ -53,9 +53,14 @@ static double column_weight(const struct table *table, size_t column)
 {
     double word = 1;
 
-    for (size_t row = 0; row < table_row_count(table); row++)
-        for (const char *c = table_text(table, row, column); *c; c++)
-            word = fmax(word, fmin(LONGEST_UNBROKEN, (double)strcspn(c, " ")));
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        const char *text = table_text(table, row, column);
+        /* "64 KiB" counts as one word. */
+        const char *breaks = row && strlen(text) <= LONGEST_UNBROKEN ? "" : " ";
+
+        for (const char *c = text; *c; c++)
+            word = fmax(word, fmin(LONGEST_UNBROKEN, (double)strcspn(c, breaks)));
+    }
     return COLUMN_GAP + word + sqrt(fmax(0, (double)table_column_width(table, column) - word));
 }
 
@@ -69,7 +74,7 @@ static void columns_write(const struct table *table, bool is_wide, FILE *out)
         const bool is_right = table->columns.items[column].alignment == ALIGN_RIGHT;
 
         if (is_wide)
-            fprintf(out, ">{\\ragged%s\\arraybackslash}p{\\dimexpr%.3f\\linewidth-2\\tabcolsep}",
+            fprintf(out, ">{\\ragged%s\\arraybackslash\\hspace{0pt}}p{\\dimexpr%.3f\\linewidth-2\\tabcolsep}",
                     is_right ? "left" : "right", floor(1000 * column_weight(table, column) / total) / 1000);
         else
             fputc(is_right ? 'r' : 'l', out);
@@ -89,7 +94,7 @@ static void table_write(const struct table *table, FILE *out)
 {
     const bool is_wide = table_is_wide(table);
 
-    fputs(is_wide ? "\\begingroup\\scriptsize\\setlength{\\tabcolsep}{3pt}\n" : "", out);
+    fputs(is_wide ? "\\begingroup\\scriptsize\\setlength{\\tabcolsep}{2pt}\n" : "", out);
     fputs("\\begin{longtable}{", out);
     columns_write(table, is_wide, out);
     fputs("}\n", out);

@@ -4,6 +4,7 @@
 #include "tuner/analysis/showing.h"
 #include "tuner/render/prose.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* NULL unless the loss stands out from the noise. */
@@ -16,7 +17,7 @@ static char *loss_describe(const struct showing *showing)
         return text;
     }
     if (!(showing->gain.median < 0) || showing_is_tie(showing) ||
-        (showing->rounds <= 1 && showing->gain.median > -2 * HARM_LOSS))
+        (!isfinite(showing->gain.low) && showing->gain.median > -2 * HARM_LOSS))
         return NULL;
     const struct short_text speed = number_format(speedup_of(showing->gain));
     return showing->rounds ? xformat("%sx the default's speed, in %zu round%s", speed.text, showing->rounds,
@@ -33,13 +34,14 @@ static void avoid_row(struct sheet *sheet, const struct target *target, const ch
     sheet_take(sheet, reason);
 }
 
-static bool label_is(const struct candidate *candidate, const char *setting)
+/* By candidate. */
+static struct strlist candidate_labels(const struct target *target)
 {
-    char *label = candidate_label(candidate);
-    const bool is_same = same_text(label, setting);
+    struct strlist labels = { 0 };
 
-    free(label);
-    return is_same;
+    ARRAY_FOREACH (const struct candidate, candidate, target->candidates)
+        strlist_take(&labels, candidate_label(candidate));
+    return labels;
 }
 
 /* The labels of what confirmation found to slow something. */
@@ -60,7 +62,7 @@ static struct strlist harmful_parts(const struct results *results, const struct 
 
 /* A setting that worked is listed if it does harm, and not if it merely gains nothing. */
 static void loser_add(struct sheet *sheet, const struct target *target, const struct rejection *rejection,
-                      const struct strlist *harmful)
+                      const struct strlist *labels, const struct strlist *harmful)
 {
     ARRAY_FOREACH (const struct exclusion, exclusion, target->exclusions)
         if (same_text(exclusion->setting, rejection->setting)) {
@@ -72,8 +74,7 @@ static void loser_add(struct sheet *sheet, const struct target *target, const st
         return;
     }
     for (size_t i = 0; i < target->candidates.count; i++) {
-        if (target->candidates.items[i].count != 1 ||
-            !label_is(&target->candidates.items[i], rejection->setting))
+        if (!same_text(labels->items[i], rejection->setting))
             continue;
         struct showing showing = showing_of(sheet->site->selection->results, target, i);
         char *reason = loss_describe(&showing);
@@ -105,17 +106,19 @@ void site_add_avoid(const struct site *site, struct document *document)
 
     sheet_columns(&sheet, ALIGN_LEFT, 3, "Setting", "Problem", "Reason");
     ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
+        struct strlist labels = candidate_labels(advice->target);
         struct strlist harmful = harmful_parts(site->selection->results, advice->target);
 
         ARRAY_FOREACH (const struct rejection, rejection, advice->rejected)
             if (status_is_usable(rejection->status))
-                loser_add(&sheet, advice->target, rejection, &harmful);
+                loser_add(&sheet, advice->target, rejection, &labels, &harmful);
             else if (problems[rejection->status])
                 avoid_row(&sheet, advice->target, rejection->setting, problems[rejection->status],
                           xstrdup(rejection->detail));
         ARRAY_FOREACH (const struct tradeoff, tradeoff, advice->tradeoffs)
             avoid_row(&sheet, advice->target, tradeoff->setting, "trade-off", tradeoff_describe(tradeoff));
         strlist_clear(&harmful);
+        strlist_clear(&labels);
     }
     sheet_close(&sheet, "avoid", NULL);
 }

@@ -105,7 +105,7 @@ static void topic_add(const struct site *site, struct document *document, enum t
         candidates_add(&sheet, advice, topic);
     sheet_close(
         &sheet, kind,
-        "Over all benchmarks and sizes, from the search. With six rounds or more the interval is a 95% "
+        "Over all benchmarks and sizes, and not confirmed. With six rounds or more the interval is a 95% "
         "one. With fewer it is their whole range, and a setting only looks faster or slower. A tie is "
         "within 5%, or within the noise.");
 }

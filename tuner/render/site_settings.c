@@ -20,7 +20,7 @@ static char *basis_describe(const struct advice *advice)
         return xformat("nothing was safely faster; a gain of %.0f%% would have shown",
                        ceil(100 * (advice->detectable_gain - 1)));
     if (!advice->confirmed)
-        return xstrdup("not confirmed");
+        return xstrdup("from separate runs, and not confirmed");
     ARRAY_FOREACH (const struct advised_setting, advised, advice->settings)
         is_unverified |= advised->status != STATUS_OK;
     return xformat("confirmed on %zu case%s in %zu rounds; %s over all cases%s", gain->cells,

@@ -100,7 +100,7 @@ static void list_write(const char *lead, struct strlist *list, FILE *out)
 static bool origin_write(const struct sheet *sheet, enum origin origin, FILE *out)
 {
     static const char *const leads[] = { [ORIGIN_MEASURED] = "Measured",
-                                         [ORIGIN_IMPORTED] = "Imported from logs, unconfirmed; recorded",
+                                         [ORIGIN_IMPORTED] = "Imported from logs made",
                                          [ORIGIN_SIMULATED] = "Simulated, not measured," };
     const char *first = NULL, *last = NULL;
     bool found = false;
@@ -115,8 +115,10 @@ static bool origin_write(const struct sheet *sheet, enum origin origin, FILE *ou
         }
     if (first && strncmp(first, last, DAY_LENGTH) != 0)
         fprintf(out, " %s from %.*s to %.*s.", leads[origin], DAY_LENGTH, first, DAY_LENGTH, last);
+    else if (first)
+        fprintf(out, " %s on %.*s.", leads[origin], DAY_LENGTH, first);
     else if (found)
-        fprintf(out, " %s on %.*s.", leads[origin], DAY_LENGTH, first ? first : "some day");
+        fprintf(out, " %s at an unknown date.", leads[origin]);
     return found;
 }
 

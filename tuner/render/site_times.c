@@ -77,14 +77,20 @@ static struct grid grid_make(const struct selection *selection, const uint32_t *
 
 static void column_add(struct table *table, const struct cell *cell)
 {
-    const char *which = same_text(cell->parameters, "locality=intra-node")   ? "within a node"
-                        : same_text(cell->parameters, "locality=inter-node") ? "between nodes"
-                                                                             : cell->parameters;
-    char *heading = xformat("%s%s%s (%s)", cell->benchmark, *which ? " " : "", which,
-                            is_rate(cell) ? "MB/s" : cell->unit);
+    struct strlist words = { 0 }, parameters = { 0 };
 
+    strlist_add(&words, cell->benchmark);
+    strlist_split(&parameters, cell->parameters, " ");
+    for (size_t i = 0; i < parameters.count; i++)
+        strlist_add(&words, same_text(parameters.items[i], "locality=intra-node")   ? "within a node"
+                            : same_text(parameters.items[i], "locality=inter-node") ? "between nodes"
+                                                                                    : parameters.items[i]);
+    strlist_addf(&words, "(%s)", is_rate(cell) ? "MB/s" : cell->unit);
+    char *heading = strlist_join(&words, " ");
     table_add_column(table, heading, ALIGN_RIGHT);
     free(heading);
+    strlist_clear(&parameters);
+    strlist_clear(&words);
 }
 
 static struct interval shown_value(const struct cell *cell, struct interval time)
