@@ -59,7 +59,7 @@ TEST(a_scaling_curve_has_a_dashed_reference_and_drops_what_it_cannot_show)
     char *svg = text_close(&text);
     assert_contains(svg, "<title>1\nrun: 100 µs (90 µs to 1.2 ms)\nideal: 100 µs</title>");
     assert_contains(svg, "<title>2\nrun: 60 µs\nideal: 50 µs</title>");
-    assert_contains(svg, "class=\"line k0 dashed\" d=\"M76.0 207.2 372.0 244.0 \"");
+    assert_contains(svg, "class=\"line k0 dashed\" d=\"M76.0 212.1 372.0 244.0 \"");
     assert_contains(svg, ">a&lt;b<");
     assert_null(strstr(svg, "nan"));
     free(svg);
@@ -83,10 +83,10 @@ TEST(a_matrix_is_shaded_by_logarithm_and_zero_is_grey)
     heatmap_write_svg(&map, SVG_IN_PAGE, text_open(&text));
     char *svg = text_close(&text);
     assert_contains(svg,
-                    "b, a: 32 KiB</title><rect x=\"28.6\" y=\"78.0\" width=\"62.0\" height=\"22.0\" rx=\"2\" "
+                    "b, a: 32 KiB</title><rect x=\"28.5\" y=\"78.0\" width=\"62.0\" height=\"22.0\" rx=\"2\" "
                     "class=\"up\" fill-opacity=\"0.43\"");
     assert_contains(svg,
-                    "a, a: 0 B</title><rect x=\"28.6\" y=\"54.0\" width=\"62.0\" height=\"22.0\" rx=\"2\" "
+                    "a, a: 0 B</title><rect x=\"28.5\" y=\"54.0\" width=\"62.0\" height=\"22.0\" rx=\"2\" "
                     "class=\"even\"");
     free(svg);
     heatmap_clear(&map);

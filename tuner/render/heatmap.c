@@ -129,7 +129,11 @@ static void key_write(const struct grid *grid, double y, double width)
         struct short_text label = quantity_format(grid->map->quantity, value);
 
         if (is_speedup)
-            snprintf(label.text, sizeof label.text, value == 1 ? "tie" : "%.2gx", value);
+            snprintf(label.text, sizeof label.text,
+                     value == 1       ? "tie"
+                     : i + 1 == count ? "%.2gx+"
+                                      : "%.2gx",
+                     value);
         const double step = fmax(KEY_STEP, svg_text_width(label.text) + 8);
         fprintf(grid->out, "<rect x=\"%.0f\" y=\"%.0f\" width=\"%.0f\" height=\"18\" rx=\"2\"", x, y,
                 step - 2);

@@ -36,8 +36,12 @@ const char report_style[] =
     "caption{text-align:left;font-weight:600;padding-bottom:.4rem}\n"
     "th,td{padding:.45rem .8rem;text-align:left;vertical-align:top;background:var(--paper);"
     "border-bottom:1px solid var(--rule)}th{color:var(--soft);font-weight:600}\n"
-    "pre{overflow-x:auto;padding:.9rem 1.1rem;border:1px solid var(--rule);border-radius:8px;"
+    "pre{white-space:pre-wrap;overflow-wrap:anywhere;padding:.9rem 1.1rem;border:1px solid "
+    "var(--rule);border-radius:8px;"
     "background:var(--paper);font-size:.88rem}\n"
+    "@media(max-width:600px){table,pre{font-size:.8rem}th,td{padding:.4rem .35rem}"
+    "td:first-child{overflow-wrap:anywhere;min-width:7rem}td:last-child{overflow-wrap:anywhere;min-width:"
+    "6rem}}\n"
     "@media print{figure{break-inside:avoid}svg{max-width:100%;height:auto}nav,h2 a{display:none}}\n";
 
 const char report_method_html[] =

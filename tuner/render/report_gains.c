@@ -72,7 +72,7 @@ static void gain_map_draw(struct canvas *canvas, struct gain_map *gains, const c
     map->caption.title = title;
     map->scale = HEAT_SPEEDUP;
     map->column_title = "Message size";
-    map->key_title = "Above 1x is faster";
+    map->key_title = "Speed-up; blue is faster";
     canvas_add_heatmap(canvas, name, map);
     sizes_clear(&sizes);
     sizes_clear(&gains->tile_sizes);
@@ -113,8 +113,8 @@ static void gains_draw(struct canvas *canvas, bool rewritten)
     struct gain_map gains = { 0 };
     uint32_t *order = cells_sorted(cells);
     char *label = candidate_summary(&canvas->advice->target->candidates.items[candidate]),
-         *title = canvas->advice->confirmed ? xstrdup("Speed-up of the advice over the default")
-                                            : xformat("Not confirmed: speed-up of %s", label);
+         *title = canvas->advice->confirmed ? xstrdup("Advice against the default")
+                                            : xformat("Not confirmed: %s", label);
 
     for (size_t i = 0; i < pairs.cell_count; i++) {
         const struct cell *cell = &cells->items[order[i]];

@@ -94,8 +94,12 @@ static void settings_add(const struct advice *advice, struct document *document)
         table_add_cell(table, "%s", label);
         table_add_cell(table, "%s", size_range_format(advised->sizes).text);
         table_add_cell(table, "%s", isnan(advised->speedup) ? "" : speedup_format(advised->speedup).text);
-        table_add_cell(table, "%s: %s", advised->status == STATUS_OK ? "yes" : "unverified",
-                       advised->evidence);
+        /* Rules all have the same long evidence. */
+        if (advised->status == STATUS_OK && advised->setting->knob == KNOB_ALGORITHM)
+            table_add_cell(table, "yes");
+        else
+            table_add_cell(table, "%s: %s", advised->status == STATUS_OK ? "yes" : "unverified",
+                           advised->evidence);
         free(label);
     }
 }
