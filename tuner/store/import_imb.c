@@ -269,7 +269,7 @@ static bool rate_read(const struct heading *heading, const struct strlist *words
 static bool row_is_whole(const struct heading *heading, const struct strlist *words, double messages,
                          struct log_row *row)
 {
-    const size_t next = (size_t)(heading->bytes + 1);
+    const size_t next = heading->bytes == NO_COLUMN ? 0 : (size_t)heading->bytes + 1;
 
     if (words->count < next || (next && !word_as_whole(words->items[heading->bytes], &row->bytes)))
         return false;
