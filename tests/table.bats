@@ -133,7 +133,8 @@ assert_text_survives() {
 @test "the LaTeX compiles, and keeps text as text" {
     need pdflatex pdftotext
     "$MPITUNER" table "$SWEEP" --format latex >page.tex
-    echo '\documentclass{article}\usepackage{array,longtable}\begin{document}\input{page}\end{document}' >main.tex
+    printf '%s\n' '\documentclass{article}\usepackage{array,longtable}\begin{document}\input{page}\end{document}' \
+        >main.tex
     TEXMFVAR=$PWD/fonts pdflatex -halt-on-error -interaction=nonstopmode main.tex
     run -0 pdftotext -raw main.pdf -
     assert_contains "$(tr -d ' \n' <<<"$output")" 'Note:=1+1<script>a</script>|b|'
