@@ -122,7 +122,13 @@ browse() {
     assert_contains "the nearest is 1 node x 2 ranks"
     run -1 "$MPITUNER" report sweep -o nowhere/page.html
     assert_contains "cannot write nowhere/page.html"
-    run -1 "$MPITUNER" report sweep --svg report.html -o report.html
+    run -2 "$MPITUNER" report sweep --svg report.html -o report.html
     assert_contains report.html
+    mkfifo pipe
+    run -2 "$MPITUNER" report sweep -o pipe
+    assert_contains "pipe is not a plain file"
+    [[ -p pipe ]]
+    run -2 "$MPITUNER" report sweep -o ''
+    assert_contains "need a name"
     assert_equal "$(<report.html)" earlier
 }

@@ -4,6 +4,7 @@
 #include "tuner/store/directory.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 struct report_config {
     const char *output;
@@ -49,6 +50,16 @@ static const struct option_spec options[] = {
     { 0 },
 };
 
+/* Replacing a link, a pipe or a device would destroy it. */
+static int output_check(const char *path, struct error *err)
+{
+    struct stat status;
+
+    if (path && !same_text(path, "-") && !lstat(path, &status) && !S_ISREG(status.st_mode))
+        return fail_input(err, "%s is not a plain file; name one, or - for standard output", path);
+    return 0;
+}
+
 static int page_write(const struct selection *selection, const char *path, struct error *err)
 {
     struct text text;
@@ -73,6 +84,12 @@ static int report_run(const void *given, const struct strlist *operands, struct 
                                    { config->nodes ? config->nodes : ANY_COUNT,
                                      config->ranks_per_node ? config->ranks_per_node : ANY_COUNT, ANY_COUNT,
                                      ANY_COUNT } };
+    const char *output = config->output || config->svg_directory ? config->output : "report.html";
+
+    if (same_text(output, "") || same_text(config->svg_directory, ""))
+        return fail_input(err, "--output and --svg each need a name");
+    if (output_check(output, err))
+        return -1;
     struct results *results = sweep_directory_read(operands->items[0], err);
     struct selection selection = { 0 };
     int rc = -1;
@@ -101,9 +118,7 @@ static int report_run(const void *given, const struct strlist *operands, struct 
     if (config->svg_directory && (directory_create(config->svg_directory, err) ||
                                   report_write_svg_files(&selection, config->svg_directory, err)))
         goto done;
-    rc = config->output || !config->svg_directory
-             ? page_write(&selection, config->output ? config->output : "report.html", err)
-             : EXIT_DONE;
+    rc = output ? page_write(&selection, output, err) : EXIT_DONE;
 done:
     selection_clear(&selection);
     results_destroy(results);

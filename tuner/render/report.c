@@ -70,8 +70,8 @@ static const struct part {
 };
 
 static const enum part_id by_weight[PART_COUNT] = {
-    PART_CARD,       PART_LIBRARIES,       PART_SYSTEM,          PART_ADVICE,        PART_GAINS,
-    PART_REJECTED,   PART_TIMES,           PART_PLACEMENT,       PART_LIBRARY_TIMES, PART_ALGORITHMS,
+    PART_CARD,       PART_LIBRARIES,       PART_SYSTEM,          PART_ADVICE,        PART_REJECTED,
+    PART_GAINS,      PART_TIMES,           PART_PLACEMENT,       PART_LIBRARY_TIMES, PART_ALGORITHMS,
     PART_CANDIDATES, PART_REWRITTEN_GAINS, PART_REWRITTEN_TIMES,
 };
 
@@ -129,7 +129,7 @@ static void parts_make(struct page *page)
         while (whole < count && (*id == PART_CARD || page->sections[whole].html[PART_CARD]) &&
                part_make(page, whole, *id))
             whole++;
-        if (whole < count && count > 1)
+        if (whole < count && whole > 0)
             strlist_addf(&page->left_out, "\"%s\" in the last %zu of %zu sections", part->heading,
                          count - whole, count);
         else if (whole < count)
@@ -181,8 +181,11 @@ static void head_write(const struct page *page, const char *left_out)
 static void part_put(const struct page *page, const struct section *section, enum part_id id)
 {
     const struct part *part = &parts[id];
+    /* Without confirmed advice, the other candidates are what there is to see. */
+    const bool leads =
+        id == PART_CANDIDATES && !page->selection->advice.items[section - page->sections].confirmed;
     const bool is_open = id == PART_ADVICE || id == PART_GAINS ||
-                         (!part->is_folded && page->selection->advice.count <= MOST_OPEN_SECTIONS);
+                         ((!part->is_folded || leads) && page->selection->advice.count <= MOST_OPEN_SECTIONS);
 
     if (!section->html[id])
         return;
