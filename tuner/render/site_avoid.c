@@ -73,7 +73,7 @@ static void loser_add(struct sheet *sheet, const struct target *target, const st
         avoid_row(sheet, target, rejection->setting, "slower", xstrdup(rejection->detail));
         return;
     }
-    for (size_t i = 0; i < target->candidates.count; i++) {
+    for (size_t i = 0; i < labels->count; i++) {
         if (!same_text(labels->items[i], rejection->setting))
             continue;
         struct showing showing = showing_of(sheet->site->selection->results, target, i);
