@@ -61,7 +61,7 @@ teardown() {
 .max_node_hours = 0.1|2|max_node_hours is 0.1
 .slurm.options = ["--nodes=4"]|2|use the plan's "nodes"
 .slurm.options = ["-M", "other"]|2|--clusters cannot be given here
-. + {nodes: [1, 2], ranks_per_node: [2, 1]}|2|1 node x 1 rank has no partner
+. + {nodes: [1, 2], ranks_per_node: [1]}|2|1 node x 1 rank has no partner
 .slurm.account = "a\nb"|2|account: sbatch cannot carry a line break
 END
     cluster_plan >plan.json

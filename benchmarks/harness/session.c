@@ -146,6 +146,7 @@ int session_run(const struct config *config, const struct sentry *sentry, bool *
     world_discover(&session.world);
     session.switcher = switcher_find(&session.world);
     session.arena = arena_create(config->memory_limit_bytes);
+    session.arena.node_limit_bytes /= IS_SIMULATED ? session.world.nodes : 1; /* they share this machine */
     /* Only now, so that the teams' communicators keep the handler that aborts. */
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
 

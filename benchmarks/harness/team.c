@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { TAG_STEP, TAG_REST, TAG_DATA };
@@ -13,6 +14,7 @@ enum { REST_US = 500, CALIBRATION_TRIALS = 5 };
 
 /* A step that takes longer was held up by the scheduler, not by the network. */
 #define LONGEST_STEP_S 100e-6
+#define SIMULATED_WAIT_S 0.1
 
 struct team team_of_comm(MPI_Comm comm)
 {
@@ -42,12 +44,19 @@ static void step_take(const struct team *team, int distance)
 
 void team_barrier(const struct team *team)
 {
-    for (int distance = 1; distance < team->size; distance *= 2)
+    /* A simulator pays for every message, and a tree has far fewer. */
+    if (IS_SIMULATED)
+        team_max(team, 0);
+    for (int distance = 1; distance < team->size && !IS_SIMULATED; distance *= 2)
         step_take(team, distance);
 }
 
 void team_rest(const struct team *team)
 {
+    if (IS_SIMULATED) {
+        team_barrier(team);
+        return;
+    }
     for (int distance = 1; distance < team->size; distance *= 2) {
         MPI_Request requests[2];
         MPI_Status statuses[2];
@@ -86,6 +95,13 @@ double team_start(const struct team *team)
 {
     double now = MPI_Wtime();
 
+    /* Simulated ranks share one clock, and waiting costs them nothing. */
+    if (IS_SIMULATED) {
+        const double start = team_max(team, now) + SIMULATED_WAIT_S;
+
+        nanosleep(&(struct timespec){ .tv_nsec = (long)(1e9 * fmax(0, start - MPI_Wtime())) }, NULL);
+        return MPI_Wtime();
+    }
     for (int step = 0; 1 << step < team->size; step++) {
         const double delivered = now + team->step_s[step];
 

@@ -99,7 +99,8 @@ static void trial_warm_up(struct timing *timing, struct trial *trial)
     warm_up.call_s = first_call_make(timing, variant);
     if (!outcome_agree(&variant->outcome, timing->cell->team))
         return;
-    for (int calls; (calls = warm_up_next_calls(&warm_up, cell_time_s));) {
+    /* Every simulated call takes the same time, so one is enough. */
+    for (int calls; !IS_SIMULATED && (calls = warm_up_next_calls(&warm_up, cell_time_s));) {
         const double call_s = calls_make(timing, calls, &variant->outcome);
 
         /* The least, so that one interruption does not cost the cell its samples. */
@@ -108,8 +109,9 @@ static void trial_warm_up(struct timing *timing, struct trial *trial)
         warm_up.spent_s += calls * call_s;
     }
     variant->has_run = true;
-    trial->batch = cell_is_batched(timing->cell) ? batch_size(warm_up.call_s, cell_time_s) : 1;
-    trial->samples = sample_count(trial->batch * warm_up.call_s, cell_time_s);
+    trial->batch =
+        cell_is_batched(timing->cell) && !IS_SIMULATED ? batch_size(warm_up.call_s, cell_time_s) : 1;
+    trial->samples = IS_SIMULATED ? 1 : sample_count(trial->batch * warm_up.call_s, cell_time_s);
     trial->seconds = xcalloc((size_t)trial->samples, sizeof *trial->seconds);
 }
 

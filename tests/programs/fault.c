@@ -42,7 +42,6 @@ struct span {
 struct call {
     enum kind kind; /* what happens to it on this rank */
     struct span send, receive;
-    bool is_point_to_point;
     double start;
 };
 
@@ -146,7 +145,7 @@ static void last_bit_flip(struct span span)
 
 static struct call call_begin(const char *name, MPI_Comm comm, struct span send, struct span receive)
 {
-    struct call call = { kind_for(name, comm), send, receive, strstr(name, "recv") != NULL, 0 };
+    struct call call = { kind_for(name, comm), send, receive, 0 };
 
     if (call.kind == CRASH) {
         fprintf(stderr, "fault: injected crash in %s on rank %d\n", name, rank_in(comm));
@@ -162,16 +161,10 @@ static struct call call_begin(const char *name, MPI_Comm comm, struct span send,
     return call;
 }
 
+/* The clock is put forward instead: partners that waited out each other's delay would stretch it again. */
 static void call_stretch(const struct call *call)
 {
-    const double now = PMPI_Wtime(), extra_s = (now - call->start) * (fault.factor - 1);
-
-    /* Partners that each waited out the other's delay would stretch it again, without end. */
-    if (call->is_point_to_point || extra_s < 0)
-        clock_offset_s += extra_s;
-    else
-        while (PMPI_Wtime() < now + extra_s)
-            continue;
+    clock_offset_s += (PMPI_Wtime() - call->start) * (fault.factor - 1);
 }
 
 static int call_end(const struct call *call, int code)

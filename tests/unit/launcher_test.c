@@ -65,8 +65,13 @@ TEST(placements_are_translated)
                                       { .knob = KNOB_BIND, .value = (char *)rows[i].bind } };
         const struct candidate candidate = { settings + !rows[i].distribution,
                                              (size_t) !!rows[i].distribution + !!rows[i].bind };
-        const struct launch_request request = { rows[i].version, &(struct shape){ 2, 2, rows[i].threads, 0 },
-                                                placement_of(&candidate), &node, "pmix" };
+        const struct launch_request request = { rows[i].version,
+                                                &(struct shape){ 2, 2, rows[i].threads, 0 },
+                                                placement_of(&candidate),
+                                                &node,
+                                                NULL,
+                                                NULL,
+                                                "pmix" };
         const struct launcher *launcher = rows[i].version ? launcher_find(rows[i].version) : &srun_launcher;
         struct recipe recipe = { 0 };
         struct strlist commands = { 0 };

@@ -197,9 +197,12 @@ static void space_fill(struct space *space, const struct scenario *scenario)
         char *name = xstrndup(labels.items[i], length), *value = xstrdup(labels.items[i] + length + 1);
 
         if (i < settings)
-            *ARRAY_APPEND(space->settings) = (struct setting){
-                .knob = strcmp(name, "bind") ? KNOB_VARIABLE : KNOB_BIND, .name = name, .value = value
-            };
+            *ARRAY_APPEND(space->settings) =
+                (struct setting){ .knob = same_text(name, "bind")           ? KNOB_BIND
+                                          : same_text(name, "distribution") ? KNOB_DISTRIBUTION
+                                                                            : KNOB_VARIABLE,
+                                  .name = name,
+                                  .value = value };
         else
             *ARRAY_APPEND(space->algorithms) =
                 (struct algorithm_choice){ name, value, strcmp(name, "barrier") != 0,

@@ -18,6 +18,7 @@ struct gain_table {
     struct sizes sizes;
     ARRAY_OF(const struct algorithm_choice *) choices;
     double *gains; /* choices x sizes; NAN where it did not run */
+    bool is_exact; /* a simulator gives the same again, so no margin is needed */
 };
 
 const struct gap *algorithm_fault(const struct results *results, const struct target *target,
@@ -94,16 +95,18 @@ static struct ending_step best_step(const struct gain_table *table, const struct
 
     for (size_t row = 0; row < table->choices.count; row++) {
         const struct algorithm_choice *choice = table->choices.items[row];
-        double worth = sizes > 2 ? -RULE_COST : 0, sum = 0;
+        double worth = sizes > 2 && !table->is_exact ? -RULE_COST : 0, sum = 0;
 
         /* The rule must end at an earlier size: left open, it would reach beyond what was measured. */
         if (choice->by_size && table->sizes.items[end - 1] > choice->largest_bound_bytes)
             continue;
-        for (size_t start = end; start-- && table->gains[row * sizes + start] >= -TOLERATED_LOSS;) {
+        for (size_t start = end; start-- && table->gains[row * sizes + start] >=
+                                                (choice->by_size ? -TOLERATED_LOSS : -HARM_LOSS);) {
             worth += table->gains[row * sizes + start] - TIE_GAIN;
             sum += table->gains[row * sizes + start];
             if ((choice->by_size || (!start && end == sizes)) &&
-                sum >= LEAST_RULE_GAIN * (double)(end - start) && steps[start].worth + worth > best.worth)
+                sum >= (table->is_exact ? TIE_GAIN : LEAST_RULE_GAIN) * (double)(end - start) &&
+                steps[start].worth + worth > best.worth)
                 best = (struct ending_step){ steps[start].worth + worth, start, choice };
         }
     }
@@ -147,7 +150,7 @@ void rules_derive(const struct results *results, const struct target *target, si
     ARRAY_FOREACH (const struct algorithm_choice, choice, *choices)
         strlist_add_once(&collectives, choice->collective);
     for (size_t i = 0; i < collectives.count; i++) {
-        struct gain_table table = { 0 };
+        struct gain_table table = { .is_exact = target_survey(target)->origin == ORIGIN_SIMULATED };
 
         ARRAY_FOREACH (const struct algorithm_choice, choice, *choices)
             if (!strcmp(choice->collective, collectives.items[i]) &&

@@ -199,6 +199,15 @@ static bool adds_gain(const struct pairs *pairs)
            pairs_gain(pairs, NULL) > SETTING_COST;
 }
 
+/* The same by way of the default, which needs no round in common. */
+static bool leads_clearly(const struct standings *standings, size_t longer, size_t shorter)
+{
+    const struct standing *a = &standings->items[longer], *b = &standings->items[shorter];
+    const double doubt = standings->noise * sqrt(1.0 / (double)a->rounds + 1.0 / (double)b->rounds);
+
+    return a->gain - b->gain >= TIE_GAIN + (isnan(doubt) ? 2 * TIE_GAIN : doubt);
+}
+
 static bool can_lead(const struct standings *standings, size_t index)
 {
     return standing_is_eligible(standings, index) && standings->items[index].rounds >= ROUNDS_TO_LEAD &&
@@ -222,10 +231,8 @@ static size_t shorter_equal(const struct results *results, const struct target *
             (found != index && items[found].gain >= items[shorter].gain))
             continue;
         struct pairs pairs = pairs_between(results, target, STAGE_RACE, (size_t)shorter, index, SIZE_MAX);
-        /* With hardly a round in common, only a wide lead over the default counts as proof. */
-        const bool adds = pairs.rounds >= ROUNDS_TO_LEAD
-                              ? adds_gain(&pairs)
-                              : items[index].gain - items[shorter].gain >= 3 * TIE_GAIN;
+        const bool adds = (pairs.rounds >= ROUNDS_TO_LEAD && adds_gain(&pairs)) ||
+                          leads_clearly(standings, index, (size_t)shorter);
         if (!adds && (needs_proof || pairs.rounds >= ROUNDS_TO_ADD))
             found = (size_t)shorter;
         pairs_clear(&pairs);

@@ -64,7 +64,7 @@ static int jobs_choose(struct submission *submission, struct error *err)
     ARRAY_FOREACH (const struct campaign_part, part, submission->before.parts) {
         if (part->job.is_active || campaign_part_is_finished(part))
             continue;
-        if (part->nodes == 1 && plan->ranks_per_node.count && plan->ranks_per_node.items[0] == 1) {
+        if (part->nodes == 1 && plan->ranks_per_node.count == 1 && plan->ranks_per_node.items[0] == 1) {
             fail_input(err,
                        "1 node x 1 rank has no partner to measure with; drop 1 from nodes or ranks_per_node");
             return plan_blame(plan, err);

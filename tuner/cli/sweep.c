@@ -104,7 +104,7 @@ static int sweep_command_run(const void *given, const struct strlist *operands, 
 
     if (!plan)
         return -1;
-    if (!config->here && slurm_is_login_node()) {
+    if (!config->here && !plan_platform(plan) && slurm_is_login_node()) {
         plan_destroy(plan);
         return fail(err,
                     "this is a login node. To tune the compute nodes:\n%s    mpituner submit %s -o "

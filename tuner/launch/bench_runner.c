@@ -68,6 +68,8 @@ static int recipe_make(struct runner *base, const struct candidate *candidate, s
                                             .shape = &runner->shape,
                                             .placement = placement_of(candidate),
                                             .node = workplace->allocation->nodes.items,
+                                            .platform = plan_platform(workplace->plan),
+                                            .hosts = &workplace->allocation->hosts,
                                             .plugin = runner->plugin };
 
     recipe->setup = xstrdup(runner->toolchain->setup);

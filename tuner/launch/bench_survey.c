@@ -10,7 +10,9 @@
 #include "tuner/plan/environment.h"
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { TOOL_TIMEOUT_S = 120 };
 
@@ -124,7 +126,14 @@ static char *tool_ask(const struct mpi_library *library, const char *const *word
     strlist_take(&argv, program);
     while (*++words)
         strlist_add(&argv, *words);
-    process_capture(&argv, library->environment, TOOL_TIMEOUT_S, &output, NULL, &silent);
+    const struct process process = { .argv = &argv,
+                                     .environment = library->environment,
+                                     .output_fd = memfd_create("tool", MFD_CLOEXEC),
+                                     .timeout_s = TOOL_TIMEOUT_S };
+    if (process.output_fd >= 0 && !process_run(&process, &(struct process_result){ 0 }, &silent))
+        output = process_output(process.output_fd, NULL);
+    if (process.output_fd >= 0)
+        close(process.output_fd);
     strlist_clear(&argv);
     return output;
 }
@@ -197,10 +206,15 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
                                             &runner->environment,
                                             run,
                                             tool_ask,
+                                            plan_platform(runner->workplace->plan),
                                             runner->workplace->plan->assume_commutative };
     runner->family = mpi_family_find(runner->library.version_text, &survey->library);
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
     survey->date = xstrdup(date);
+    survey->origin = runner->family->is_simulated ? ORIGIN_SIMULATED : ORIGIN_MEASURED;
+    if (runner->family->is_simulated)
+        strlist_add(&survey->warnings,
+                    "these results are simulated: they describe the platform's model, not any hardware");
     survey->library_file = xstrdup(runner->library.file);
     survey->ucx = xstrdup(json_text(run, "ucx"));
     survey->launcher = xstrdup(runner->launcher->name);
@@ -210,7 +224,7 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
     fixed_variables_check(runner);
     if (runner->family->list_algorithms)
         runner->family->list_algorithms(&runner->library, &runner->found.output.algorithms);
-    if (survey->ucx)
+    if (survey->origin == ORIGIN_MEASURED)
         transports_survey(runner);
     return process_interrupted() ? fail(err, "interrupted") : 0;
 }

@@ -22,7 +22,7 @@ static const struct launcher standard_launcher = { .name = "mpiexec",
 
 /* The last one recognises every launcher. */
 static const struct launcher *const launchers[] = { &intel_hydra_launcher, &hydra_launcher, &openmpi_launcher,
-                                                    &standard_launcher };
+                                                    &smpirun_launcher, &standard_launcher };
 
 const struct launcher *launcher_find(const char *version_text)
 {

@@ -14,6 +14,8 @@ struct launch_request {
     struct placement placement;
     const struct node *node; /* a typical one */
 
+    const char *platform; /* of a simulated cluster */
+    const struct strlist *hosts;
     const char *plugin; /* for srun's --mpi */
 };
 
@@ -28,7 +30,8 @@ struct launcher {
     const char *pmi_library_variable; /* must name Slurm's libpmi2 */
 };
 
-extern const struct launcher hydra_launcher, intel_hydra_launcher, openmpi_launcher, srun_launcher;
+extern const struct launcher hydra_launcher, intel_hydra_launcher, openmpi_launcher, smpirun_launcher,
+    srun_launcher;
 
 /* Never NULL: an unknown launcher gets the MPI standard's -n and no placement. */
 const struct launcher *launcher_find(const char *version_text);

@@ -119,6 +119,9 @@ char *process_output(int fd, size_t *length)
 
     if (length)
         *length = got < 0 ? 0 : (size_t)got;
+    /* Open MPI prints a NUL after some messages, which would hide the rest from those who read text. */
+    for (ssize_t i = 0; !length && i < got; i++)
+        output[i] = output[i] ? output[i] : '\n';
     return output;
 }
 

@@ -36,6 +36,7 @@ static enum tier tier_of(const char *line)
         "Primary job",
         "non-zero exit code",
         "backtrace",
+        "--cfg=smpi/privatization",
         "warning:",
         "forcing job termination",
         "Job step aborted",
@@ -47,13 +48,21 @@ static enum tier tier_of(const char *line)
     };
     /* What launchers say once a rank has gone. */
     static const char *const symptoms[] = {
-        "EXIT STRING", "KILLED BY SIGNAL", "exited on signal", "Exited with exit code",
-        "[mpiexec@",   "[proxy:",          "srun: error:",     NULL,
+        "EXIT STRING",
+        "KILLED BY SIGNAL",
+        "exited on signal",
+        "Exited with exit code",
+        "Execution failed with",
+        "[mpiexec@",
+        "[proxy:",
+        "srun: error:",
+        NULL,
     };
     static const char *const launcher_causes[] = { "execvp error", "unrecognized", NULL };
     static const char *const causes[] = {
-        "error",  "fatal", "assert",  "abort",           "cannot",        "not found", "no such",
-        "unable", "fail",  "invalid", "mpituner-bench:", "caught signal", NULL,
+        "error",  "fatal", "assert",  "abort",           "cannot",        "not found",  "no such",
+        "unable", "fail",  "invalid", "mpituner-bench:", "caught signal", "/CRITICAL]", "segmentation fault",
+        NULL,
     };
     bool has_letter = false;
 

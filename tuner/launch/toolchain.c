@@ -243,7 +243,8 @@ static int build_afresh(struct toolchain *toolchain, const char *library, const 
     if (toolchain->mpicc ? bench_build(toolchain->mpicc, environment, toolchain->bench, err)
                          : bench_build_for_abi(library, environment, toolchain->bench, err))
         return -1;
-    return bench_check_library(toolchain->bench, library, environment, err);
+    /* A simulator loads the benchmark itself. */
+    return toolchain->entry->platform ? 0 : bench_check_library(toolchain->bench, library, environment, err);
 }
 
 int toolchain_provide_bench(struct toolchain *toolchain, const char *scratch, struct error *err)

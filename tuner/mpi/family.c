@@ -5,6 +5,7 @@
 #include "tuner/mpi/openmpi.h"
 
 #include "tuner/mpi/intel.h"
+#include "tuner/mpi/smpi.h"
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,8 +41,9 @@ static const struct mpi_family generic_family = {
     .lists_variable = generic_lists_variable,
 };
 
-static const struct mpi_family *const families[] = { &mpich_family,   &mvapich_family, &intel_family,
-                                                     &openmpi_family, &generic_family, NULL };
+static const struct mpi_family *const families[] = { &mpich_family, &mvapich_family, &intel_family,
+                                                     &smpi_family,  &openmpi_family, &generic_family,
+                                                     NULL };
 
 const struct mpi_family *mpi_family_find(const char *version_text, char **version)
 {

@@ -18,9 +18,10 @@ struct mpi_library {
     const char *file;                  /* the shared object that was loaded; NULL if linked statically */
     const struct strlist *environment; /* what a launch of the default gets */
     const cJSON *run;                  /* the benchmark's "run" record, from that launch */
-    /* Runs one of the library's tools, and gives its output for the caller to free; or NULL. `words` ends in
-     * NULL. */
+    /* Runs one of the library's tools. The caller frees its output, which is NULL if there is no such tool.
+     * `words` ends in NULL. */
     char *(*ask)(const struct mpi_library *library, const char *const *words);
+    const char *platform;     /* of a simulated cluster, or NULL */
     bool assumes_commutative; /* the plan allows algorithms that other operations would break */
 };
 
@@ -44,6 +45,7 @@ struct mpi_launch {
 
 struct mpi_family {
     const char *name;
+    bool is_simulated;
     /* Variables that start with one of these affect the library. Ends in NULL. */
     const char *const *variable_prefixes;
     /* "MPICH 4.0.2", for the caller to free; NULL if the library is of another family. */

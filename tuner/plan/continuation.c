@@ -9,8 +9,9 @@ typedef void key_describer(const struct plan *plan, struct strlist *words);
 static void libraries_describe(const struct plan *plan, struct strlist *words)
 {
     ARRAY_FOREACH (const struct library_entry, entry, plan->libraries) {
-        const char *const parts[] = { entry->name, entry->setup, entry->mpicc, entry->mpiexec };
-        static const char *const keys[] = { "name", "setup", "mpicc", "mpiexec" };
+        const char *const parts[] = { entry->name, entry->setup, entry->mpicc, entry->mpiexec,
+                                      entry->platform };
+        static const char *const keys[] = { "name", "setup", "mpicc", "mpiexec", "platform" };
         struct strlist given = { 0 };
 
         for (size_t i = 0; i < COUNT_OF(parts); i++)

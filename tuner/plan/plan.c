@@ -20,6 +20,7 @@ static int library_read(const cJSON *item, void *field, struct error *err)
         { "setup", field_text, offsetof(struct library_entry, setup) },
         { "mpicc", field_text, offsetof(struct library_entry, mpicc) },
         { "mpiexec", field_text, offsetof(struct library_entry, mpiexec) },
+        { "platform", field_text, offsetof(struct library_entry, platform) },
         { 0 },
     };
     struct plan *plan = field;
@@ -36,6 +37,9 @@ static int libraries_read(const cJSON *item, void *field, struct error *err)
     for (size_t i = 0; plan->libraries.count > 1 && i < plan->libraries.count; i++) {
         const char *name = plan->libraries.items[i].name;
 
+        if (!same_text(plan->libraries.items[i].platform, plan_platform(plan)))
+            return fail_input(
+                err, "the entries of a plan share their nodes, so all need the same \"platform\", or none");
         if (!name)
             return fail_input(err, "entry %zu needs a \"name\", to tell it from the others", i + 1);
         for (size_t earlier = 0; earlier < i; earlier++)
@@ -95,6 +99,12 @@ static int plan_complete(struct plan *plan, struct error *err)
 
     if (!plan->libraries.count)
         (void)ARRAY_APPEND(plan->libraries);
+    ARRAY_FOREACH (struct library_entry, entry, plan->libraries) {
+        if (entry->platform && !entry->mpicc)
+            entry->mpicc = xstrdup("smpicc");
+        if (entry->platform && !entry->mpiexec)
+            entry->mpiexec = xstrdup("smpirun");
+    }
     if (!plan->benchmarks.count)
         benchmarks_add_default(&plan->benchmarks);
     if (largest_count(&plan->threads_per_rank) > MOST_RANKS / largest_count(&plan->ranks_per_node))
@@ -169,6 +179,7 @@ void plan_destroy(struct plan *plan)
         free(entry->setup);
         free(entry->mpicc);
         free(entry->mpiexec);
+        free(entry->platform);
     }
     ARRAY_FOREACH (struct setting, setting, plan->vary.settings)
         setting_clear(setting);
@@ -235,10 +246,18 @@ struct shapes plan_shapes(const struct plan *plan, int nodes, int cores_per_node
     }
     if (shapes.count)
         qsort(shapes.items, shapes.count, sizeof *shapes.items, shape_order);
+    /* A lone rank has no partner, and arises from lists such as nodes [1, 2] with ranks_per_node [1, 112]. */
+    while (shapes.count > 1 && shape_ranks(shapes.items) == 1)
+        memmove(shapes.items, shapes.items + 1, --shapes.count * sizeof *shapes.items);
     return shapes;
 }
 
 int plan_blame(const struct plan *plan, struct error *err)
 {
     return plan->path && err->exit_status == EXIT_BAD_INPUT ? fail_within(err, "%s", plan->path) : -1;
+}
+
+const char *plan_platform(const struct plan *plan)
+{
+    return plan->libraries.items[0].platform;
 }

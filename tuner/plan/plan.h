@@ -18,6 +18,7 @@ struct library_entry {
     char *setup;
     char *mpicc;
     char *mpiexec;
+    char *platform; /* SimGrid's description of a simulated cluster */
 };
 
 enum launcher_choice { LAUNCHER_AUTOMATIC, LAUNCHER_MPIEXEC, LAUNCHER_SRUN };
@@ -77,5 +78,7 @@ bool plan_varies_algorithm(const struct plan *plan, const char *collective, cons
 struct shapes plan_shapes(const struct plan *plan, int nodes, int cores_per_node);
 /* Puts the plan's file before an error of input that was found after reading it. Returns -1. */
 int plan_blame(const struct plan *plan, struct error *err);
+/* The file that describes its simulated cluster; NULL if it runs on real nodes. */
+const char *plan_platform(const struct plan *plan);
 
 #endif

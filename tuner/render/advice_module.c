@@ -114,7 +114,9 @@ static void module_write(const struct dialect *dialect, const struct selection *
     comment_write(dialect, advice_summary(advice), out);
     for (size_t i = 0; i < advice->notes.count; i++)
         comment_write(dialect, xformat("Note: %s.", advice->notes.items[i]), out);
-    comment_write(dialect, xformat("A module cannot place ranks. This was measured with: %s", launch), out);
+    if (advice->recipe->launch.count)
+        comment_write(dialect, xformat("A module cannot place ranks. This was measured with: %s", launch),
+                      out);
     if (advice->recipe->setup)
         comment_write(dialect, xformat("And after: %s", advice->recipe->setup), out);
     fputc('\n', out);

@@ -21,7 +21,8 @@ static int search_end(struct search *search, enum ending ending, const char *not
 int search_end_short(struct search *search, const char *what, double needed_s, struct error *err)
 {
     char *note = xformat("a budget of %s is too small %s; give this library and shape %s or more",
-                         duration_format(search->budget_s).text, what, duration_format(ceil(needed_s)).text);
+                         duration_format(search->budget_s + search->reserved_s).text, what,
+                         duration_format(ceil(needed_s + search->reserved_s)).text);
     const int rc = search_end(search, ENDING_OUT_OF_BUDGET, note, err);
 
     free(note);

@@ -5,6 +5,7 @@
 #include "tuner/search/round.h"
 #include "tuner/search/schedule.h"
 
+#include "tuner/search/refine.h"
 #include "tuner/search/screening.h"
 #include <math.h>
 
@@ -112,12 +113,10 @@ static size_t leader_find(const struct search *search)
     return leader;
 }
 
-int algorithms_run(struct search *search, struct error *err)
+static int switched_run(struct search *search, struct error *err)
 {
     const struct target *target = search->target;
 
-    if (search->space->forces_algorithms)
-        return screening_run(search, leader_find(search), err);
     for (size_t leader = leader_find(search); algorithms_want_launch(search, leader);) {
         if (round_run_alone(search, STAGE_ALGORITHMS, leader, err))
             return -1;
@@ -125,4 +124,12 @@ int algorithms_run(struct search *search, struct error *err)
             leader = leader_find(search);
     }
     return 0;
+}
+
+int algorithms_run(struct search *search, struct error *err)
+{
+    if (search->space->forces_algorithms ? screening_run(search, leader_find(search), err)
+                                         : switched_run(search, err))
+        return -1;
+    return thresholds_refine(search, leader_find(search), err);
 }

@@ -13,7 +13,7 @@ enum {
     TRADEOFF_ROUNDS = 5,
     MOST_TRADEOFFS = 2,
     MOST_CONTENDERS = 8,
-    MOST_OTHER_PAIRS = 30
+    MOST_OTHER_PAIRS = 12
 };
 
 #define LEAST_NOISE 0.02
@@ -21,13 +21,15 @@ enum {
 #define WILD_LOSS 0.9
 /* A benchmark that gains this much makes a setting a trade-off worth reporting. */
 #define NICHE_GAIN 0.18
+#define SURPRISE 0.13
 
 struct chooser {
     const struct target *target;
     const struct space *space;
     const struct standings *standings;
-    size_t leader;
-    size_t room; /* for challengers */
+    size_t leader; /* the front runner */
+    size_t base;   /* the same, less what it has not been shown to need */
+    size_t room;   /* for challengers */
     struct field heat;
 };
 
@@ -91,6 +93,18 @@ static void enter_best(struct chooser *chooser, struct ranking *ranking, size_t 
     free(ranking->items);
 }
 
+/* As far as this shape has its settings. */
+static void enter_hint(struct chooser *chooser, const struct candidate *hint)
+{
+    struct candidate offered = { 0 };
+
+    ARRAY_FOREACH (const struct setting, setting, chooser->space->settings)
+        if (candidate_holds(hint, setting))
+            candidate_set(&offered, setting);
+    enter(chooser, &offered, ROUNDS_TO_LEAD);
+    candidate_clear(&offered);
+}
+
 /* Knobs take turns, so that a short budget sees something of each. */
 static void enter_singles(struct chooser *chooser)
 {
@@ -109,18 +123,25 @@ static void enter_singles(struct chooser *chooser)
 }
 
 /* Those that could still turn out to beat the leader. */
-static void enter_contenders(struct chooser *chooser, size_t most, size_t rounds)
+static void enter_contenders(struct chooser *chooser, size_t most, size_t rounds, bool exploring)
 {
     const struct standings *standings = chooser->standings;
-    const double noise = fmax(isnan(standings->noise) ? 0.1 : standings->noise, LEAST_NOISE);
-    const double to_beat = fmax(standings->items[chooser->leader].gain, TIE_GAIN / 2);
+    /* While much is untried, a leader's challengers get no benefit of the doubt. */
+    const double noise =
+        exploring && chooser->base ? 0 : fmax(isnan(standings->noise) ? 0.1 : standings->noise, LEAST_NOISE);
+    const double to_beat = fmax(standings->items[chooser->base].gain, TIE_GAIN / 2);
     struct ranking contenders = { 0 };
 
     for (size_t i = 1; i < standings->count; i++) {
         const struct standing *standing = &standings->items[i];
         const double seen = standing->rounds < ROUNDS_TO_LEAD ? standing->best_round : standing->gain;
+        /* A longer candidate must do more than tie. */
+        const double handicap = chooser->base && chooser->target->candidates.items[i].count >
+                                                     chooser->target->candidates.items[chooser->base].count
+                                    ? TIE_GAIN
+                                    : 0;
         const double hope =
-            fmax(seen + 1.5 * noise / sqrt((double)standing->rounds), standing->scope_gain / 4);
+            fmax(seen - handicap + 1.5 * noise / sqrt((double)standing->rounds), standing->scope_gain / 4);
 
         if (standing_is_eligible(standings, i) && standing->rounds && hope >= to_beat)
             *ARRAY_APPEND(contenders) = (struct ranked){ i, seen };
@@ -179,7 +200,7 @@ static void enter_finalists(struct chooser *chooser, const struct results *resul
         pairs_clear(&pairs);
         candidate_clear(&without);
     }
-    enter_contenders(chooser, HEAT_SIZE - 1, FINAL_ROUNDS);
+    enter_contenders(chooser, HEAT_SIZE - 1, FINAL_ROUNDS, false);
 }
 
 /* Whether its placement is known to be refused, or to be the same as that of a plainer candidate. */
@@ -228,16 +249,68 @@ static bool is_placement_with_transport(const struct setting *a, const struct se
            (b->knob < KNOB_VARIABLE && is_one_of(a->name, transports));
 }
 
+/* Every placement with every transport, or else a few of the other pairs. */
+static void enter_pairs(struct chooser *chooser, const struct ranking *partners, bool of_transports)
+{
+    struct setting *settings = chooser->space->settings.items;
+    size_t pairs = 0;
+
+    for (size_t second = 1; second < partners->count && chooser->heat.count < chooser->room; second++)
+        for (size_t first = 0; first < second; first++) {
+            struct setting *a = &settings[partners->items[first].index],
+                           *b = &settings[partners->items[second].index];
+
+            if (!setting_conflicts(a, b) && is_placement_with_transport(a, b) == of_transports &&
+                (of_transports || pairs++ < MOST_OTHER_PAIRS))
+                enter_combination(chooser, &(struct candidate){ a, 1 }, b);
+        }
+}
+
+/* What a candidate gains beyond its settings' own gains. */
+static double synergy_of(const struct chooser *chooser, size_t index)
+{
+    double synergy = chooser->standings->items[index].gain;
+
+    ARRAY_FOREACH (struct setting, setting, chooser->target->candidates.items[index]) {
+        const struct standing *alone = standing_alone(chooser, setting);
+
+        synergy -= alone && alone->rounds ? alone->gain : 0;
+    }
+    return synergy;
+}
+
+/* Settings that gain only together join the leader together. */
+static void enter_crosses(struct chooser *chooser)
+{
+    struct ranking pairs = { 0 };
+
+    for (size_t i = 1; i < chooser->standings->count; i++)
+        if (chooser->target->candidates.items[i].count == 2 && standing_is_eligible(chooser->standings, i) &&
+            chooser->standings->items[i].gain >= TIE_GAIN && synergy_of(chooser, i) >= 2 * TIE_GAIN)
+            *ARRAY_APPEND(pairs) = (struct ranked){ i, chooser->standings->items[i].gain };
+    ranking_sort(&pairs);
+    ARRAY_FOREACH (const struct ranked, pair, pairs) {
+        struct candidate crossed = candidate_copy(&chooser->target->candidates.items[chooser->base]);
+
+        ARRAY_FOREACH (const struct setting, setting, chooser->target->candidates.items[pair->index])
+            candidate_set(&crossed, setting);
+        if (!placement_is_spent(chooser, &crossed))
+            enter(chooser, &crossed, 1);
+        candidate_clear(&crossed);
+    }
+    free(pairs.items);
+}
+
 /* The leader with one knob turned; then pairs, since a transport may win under one placement only. */
 static void enter_combinations(struct chooser *chooser)
 {
     struct setting *settings = chooser->space->settings.items;
     struct ranking partners = partners_rank(chooser);
-    size_t other_pairs = 0;
 
     ARRAY_FOREACH (const struct ranked, partner, partners)
-        enter_combination(chooser, &chooser->target->candidates.items[chooser->leader],
+        enter_combination(chooser, &chooser->target->candidates.items[chooser->base],
                           &settings[partner->index]);
+    enter_crosses(chooser);
     /* What the library bypasses by default may act under the leader, as UCX_TLS does once UCX is chosen. */
     ARRAY_FOREACH (struct setting, setting, chooser->space->settings) {
         const struct standing *alone = standing_alone(chooser, setting);
@@ -247,15 +320,8 @@ static void enter_combinations(struct chooser *chooser)
             candidate_find(leader, KNOB_VARIABLE, NULL))
             enter_combination(chooser, leader, setting);
     }
-    for (size_t second = 1; second < partners.count && chooser->heat.count < chooser->room; second++)
-        for (size_t first = 0; first < second; first++) {
-            struct setting *a = &settings[partners.items[first].index],
-                           *b = &settings[partners.items[second].index];
-
-            if (!setting_conflicts(a, b) &&
-                (is_placement_with_transport(a, b) || other_pairs++ < MOST_OTHER_PAIRS))
-                enter_combination(chooser, &(struct candidate){ a, 1 }, b);
-        }
+    enter_pairs(chooser, &partners, true);
+    enter_pairs(chooser, &partners, false);
     free(partners.items);
 }
 
@@ -267,6 +333,10 @@ static void enter_second_looks(struct chooser *chooser)
         if (alone && alone->gain > -WILD_LOSS)
             enter(chooser, &(struct candidate){ setting, 1 }, 2);
     }
+    /* A combination that is far from the sum of its parts may have met a slow launch, on either side. */
+    for (size_t i = 1; i < chooser->standings->count; i++)
+        if (chooser->target->candidates.items[i].count > 1 && fabs(synergy_of(chooser, i)) > SURPRISE)
+            enter(chooser, &chooser->target->candidates.items[i], ROUNDS_TO_LEAD);
 }
 
 struct field heat_choose(const struct search *search, const struct standings *standings, double launches_left)
@@ -278,14 +348,16 @@ struct field heat_choose(const struct search *search, const struct standings *st
                                search->space,
                                standings,
                                standings_front_runner(search->results, search->target, standings),
+                               standings_leader(search->results, search->target, standings),
                                (size_t)fmin(HEAT_SIZE, fmax(1, launches_left / ROUNDS_TO_LEAD - 1)),
                                { 0 } };
 
+    enter_hint(&chooser, &search->hint);
     if (launches_left >= leader_launches + 2 || standings->count == 1)
         enter_singles(&chooser);
     if (!chooser.heat.count)
         enter_contenders(&chooser, launches_left > final_launches ? MOST_CONTENDERS : chooser.room,
-                         ROUNDS_TO_LEAD);
+                         ROUNDS_TO_LEAD, launches_left > final_launches);
     if (!chooser.heat.count && launches_left > final_launches) {
         enter_second_looks(&chooser);
         enter_combinations(&chooser);

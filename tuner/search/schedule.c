@@ -45,16 +45,22 @@ struct workload schedule_workload(const struct search *search, enum stage stage)
     struct workload workload = { .cell_time_s =
                                      fmin(fmax(share_of_start_s, LEAST_CELL_TIME_S), MOST_CELL_TIME_S) };
 
+    /* An algorithm that must serve every size has to be seen between the tuned ones too. */
+    bool looks_between = stage == STAGE_ALGORITHMS && search->space->forces_algorithms;
+
+    ARRAY_FOREACH (const struct algorithm_choice, choice, search->space->algorithms)
+        looks_between &= !choice->by_size;
+    looks_between |= stage_confirms(stage);
     if (stage == STAGE_ALGORITHMS)
         algorithms_list(search, &workload);
     else
         strlist_add_all(&workload.benchmarks, &search->plan->benchmarks);
     for (size_t i = 0; i < sizes->count; i++) {
         sizes_add(&workload.sizes, sizes->items[i]);
-        if (!stage_confirms(stage) && (sizes->count == 1 || (sizes->count - i) % 2 == 0))
+        if (!looks_between && (sizes->count == 1 || (sizes->count - i) % 2 == 0))
             sizes_add(&workload.rewritten_sizes, sizes->items[i]);
     }
-    if (stage_confirms(stage))
+    if (looks_between)
         between_sizes(sizes, &workload.rewritten_sizes);
     return workload;
 }

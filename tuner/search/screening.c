@@ -20,6 +20,7 @@ struct record {
     const struct algorithm_choice *choice;
     char *entry; /* "allreduce:ring" */
     bool is_out;
+    bool is_hinted;
     int shared_launches; /* that did not fail as a whole */
     int lost_launches;   /* that did, so that nobody can be blamed */
     int single_launches;
@@ -36,6 +37,7 @@ struct records {
 /* The launches of one round, each a list of algorithms. */
 struct lineup {
     struct strlist launches[HEAT_SIZE];
+    bool is_closed[HEAT_SIZE];
     size_t count;
 };
 
@@ -53,6 +55,26 @@ static void launches_count(const struct search *search, size_t leader, struct re
         record->shared_launches += launch->forced.count > 1 && reached && status_is_usable(launch->status);
         record->lost_launches += launch->forced.count > 1 && !(reached && status_is_usable(launch->status));
     }
+}
+
+/* For an algorithm that must serve every size: its mean gain, or 0 if it harms some size. */
+static double whole_gain(const struct record *record)
+{
+    for (size_t cell = 0; cell < record->pairs.cell_count; cell++)
+        if (record->cells[cell] && record->pairs.cell_gains[cell] < -HARM_LOSS)
+            return 0;
+    return record->is_out ? 0 : fmax(0, pairs_gain(&record->pairs, record->cells));
+}
+
+static double whole_merit_of(const struct records *records, const struct record *record)
+{
+    const double gain = whole_gain(record);
+    int better = 0;
+
+    ARRAY_FOREACH (const struct record, rival, *records)
+        better += same_text(rival->choice->collective, record->choice->collective) &&
+                  whole_gain(rival) > gain + SETTLED_SPREAD;
+    return gain >= TIE_GAIN && better < FINALISTS_PER_SIZE ? gain : 0;
 }
 
 /* A finalist is among the best of its collective at some size, and gains there. */
@@ -93,9 +115,14 @@ static struct records records_gather(const struct search *search, size_t leader)
         record->cells = mask_create(&record->pairs);
         mask_mark(&record->pairs, record->cells, choice->collective, ALL_SIZES, true);
         launches_count(search, leader, record);
+        ARRAY_FOREACH (const struct setting, rule, search->hint)
+            record->is_hinted |=
+                same_text(rule->name, choice->collective) && same_text(rule->value, choice->name);
     }
     ARRAY_FOREACH (struct record, record, records)
-        record->merit = record->is_out ? 0 : merit_of(&records, record);
+        record->merit = record->is_out            ? 0
+                        : record->choice->by_size ? merit_of(&records, record)
+                                                  : whole_merit_of(&records, record);
     return records;
 }
 
@@ -110,30 +137,36 @@ static void records_clear(struct records *records)
 }
 
 /* An algorithm whose launches others have twice brought down gets one of its own. */
-static void screen_line_up(const struct records *records, struct lineup *lineup)
+static void screen_add(const struct records *records, bool hinted, struct lineup *lineup)
 {
-    bool is_closed[HEAT_SIZE] = { false };
 
     ARRAY_FOREACH (const struct record, record, *records) {
         const size_t prefix = strlen(record->choice->collective) + 1;
         const bool goes_alone = record->lost_launches >= 2;
 
-        if (record->is_out || record->shared_launches || record->single_launches)
+        if (record->is_hinted != hinted || record->is_out || record->shared_launches ||
+            record->single_launches)
             continue;
         for (size_t at = 0; at < HEAT_SIZE; at++) {
             struct strlist *launch = &lineup->launches[at];
-            bool fits = !is_closed[at] && !(goes_alone && launch->count);
+            bool fits = !lineup->is_closed[at] && !(goes_alone && launch->count);
 
             for (size_t i = 0; i < launch->count; i++)
                 fits &= strncmp(launch->items[i], record->entry, prefix) != 0;
             if (!fits)
                 continue;
             strlist_add(launch, record->entry);
-            is_closed[at] = goes_alone;
+            lineup->is_closed[at] = goes_alone;
             lineup->count = at + 1 > lineup->count ? at + 1 : lineup->count;
             break;
         }
     }
+}
+
+static void screen_line_up(const struct records *records, struct lineup *lineup)
+{
+    screen_add(records, true, lineup);
+    screen_add(records, false, lineup);
 }
 
 static bool wants_final(const struct record *record)

@@ -7,6 +7,7 @@
 #include "tuner/search/schedule.h"
 #include "tuner/store/records.h"
 
+#include "tuner/analysis/advice.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -214,7 +215,7 @@ static int confirmation_step(struct search *search, double stop_at_s, bool *done
     return rc;
 }
 
-int search_run(struct search *search, struct error *err)
+static int steps_run(struct search *search, struct error *err)
 {
     struct target *target = search->target;
     /* Counted from now, so that running the same command again always gets further. */
@@ -239,4 +240,28 @@ int search_run(struct search *search, struct error *err)
         if (confirmation_step(search, stop_at_s, &done, err))
             return -1;
     return 0;
+}
+
+static struct candidate smaller_shapes_winner(const struct search *search)
+{
+    const struct target *smaller = NULL;
+
+    ARRAY_FOREACH (struct target *const, other, search->results->targets)
+        if (same_text((*other)->mpi, search->target->mpi) && (*other)->ending == ENDING_COMPLETE &&
+            shape_compare(&(*other)->shape, &search->target->shape) < 0)
+            smaller = *other;
+    if (!smaller)
+        return (struct candidate){ 0 };
+    struct advice advice = advice_derive(search->results, smaller);
+    const struct candidate winner = candidate_copy(&smaller->candidates.items[advice.candidate]);
+    advice_clear(&advice);
+    return winner;
+}
+
+int search_run(struct search *search, struct error *err)
+{
+    search->hint = smaller_shapes_winner(search);
+    const int rc = steps_run(search, err);
+    candidate_clear(&search->hint);
+    return rc;
 }

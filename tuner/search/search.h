@@ -17,9 +17,11 @@ struct search {
     struct target *target; /* with its survey */
     struct journal *journal;
     struct progress *progress;
+    struct candidate hint; /* what won at the next smaller shape; search_run() keeps it */
     struct random random;
-    double budget_s; /* for this target, over all its allocations */
-    double later_s;  /* what the targets after this one are expected to take */
+    double budget_s;   /* for this target, over all its allocations */
+    double reserved_s; /* taken from its share, for its turns beside other libraries */
+    double later_s;    /* what the targets after this one are expected to take */
 };
 
 /* Races, tunes algorithms and confirms, until it has an answer or the budget is spent.

@@ -15,6 +15,18 @@ static void space_exclude(struct space *space, char *label, enum status status, 
     *ARRAY_APPEND(space->exclusions) = (struct exclusion){ label, status, xstrdup(detail) };
 }
 
+/* By default, or under a setting such as Open MPI's pml=ucx. */
+static bool may_load_ucx(const struct space *space, const struct bench_runner *surveyed)
+{
+    ARRAY_FOREACH (const struct setting, setting, space->settings)
+        if (same_text(setting->value, "ucx"))
+            return true;
+    ARRAY_FOREACH (const struct setting, setting, surveyed->workplace->plan->vary.settings)
+        if (same_text(setting->value, "ucx"))
+            return true;
+    return surveyed->survey.ucx != NULL;
+}
+
 static void setting_offer(struct space *space, const struct bench_runner *surveyed,
                           const struct setting *setting)
 {
@@ -26,7 +38,7 @@ static void setting_offer(struct space *space, const struct bench_runner *survey
         space_exclude(space, setting_label(setting), STATUS_SKIPPED, "the default already has it");
         return;
     }
-    if (is_ucx_variable(setting) && !surveyed->survey.ucx) {
+    if (is_ucx_variable(setting) && !may_load_ucx(space, surveyed)) {
         space_exclude(space, setting_label(setting), STATUS_SKIPPED, "this library does not load UCX");
         return;
     }
@@ -81,14 +93,14 @@ static void placements_offer(struct space *space, const struct bench_runner *sur
 static void ucx_offer(struct space *space, const struct bench_runner *surveyed)
 {
     const struct sizes *sizes = &surveyed->workplace->plan->sizes;
+    const bool has_ucx = may_load_ucx(space, surveyed);
     struct strlist values = { 0 };
 
-    if (!surveyed->survey.ucx || !surveyed->transports.count)
-        space_exclude(space, xstrdup(surveyed->survey.ucx ? "UCX_TLS" : "UCX_TLS, UCX_RNDV_THRESH"),
-                      STATUS_SKIPPED,
-                      surveyed->survey.ucx ? "no working ucx_info was found to list the transports"
-                                           : "this library does not load UCX");
-    if (!surveyed->survey.ucx)
+    if (!has_ucx || !surveyed->transports.count)
+        space_exclude(space, xstrdup(has_ucx ? "UCX_TLS" : "UCX_TLS, UCX_RNDV_THRESH"), STATUS_SKIPPED,
+                      has_ucx ? "no working ucx_info was found to list the transports"
+                              : "this library does not load UCX");
+    if (!has_ucx)
         return;
     transports_choices(&surveyed->transports, surveyed->shape.nodes, &values);
     for (size_t i = 0; i < values.count; i++)

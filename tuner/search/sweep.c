@@ -68,7 +68,8 @@ static int contest_run(struct sweep *sweep, struct contest *contest, struct erro
     if (search_calibrate(&search, err))
         return -1;
     contest->reserved_s = sweep->request.plan->libraries.count > 1 ? turns_reserve(&search) : 0;
-    search.budget_s = fmax(1, search.budget_s - contest->reserved_s);
+    search.reserved_s = fmin(contest->reserved_s, search.budget_s / 2);
+    search.budget_s -= search.reserved_s;
     for (const struct contest *later = contest + 1; later < sweep->contests.items + sweep->contests.count;
          later++)
         search.later_s += is_open(sweep, later) ? schedule_total_seconds(&search) : 0;

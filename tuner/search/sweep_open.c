@@ -4,8 +4,10 @@
 #include "common/file.h"
 #include "tuner/launch/process.h"
 #include "tuner/store/directory.h"
+#include "tuner/store/import.h"
 #include "tuner/store/records.h"
 
+#include "tuner/launch/smpirun.h"
 #include <stdlib.h>
 
 static int node_counts_choose(struct sweep *sweep, struct error *err)
@@ -48,7 +50,7 @@ static int directory_open(struct sweep *sweep, struct error *err)
         }
         directory = sweep->rehearsal_directory = name;
     }
-    if (workroom_enter(directory, &sweep->nodes, &sweep->room, err) ||
+    if (imports_refuse(directory, err) || workroom_enter(directory, &sweep->nodes, &sweep->room, err) ||
         !(sweep->results = sweep_directory_continue(directory, sweep->request.plan, err)))
         return -1;
     sweep->journal = journal_create(sweep->results, sweep->allocation.origin);
@@ -170,9 +172,11 @@ struct sweep *sweep_open(const struct sweep_request *request, struct error *err)
     struct sweep *sweep = xcalloc(1, sizeof *sweep);
 
     sweep->request = *request;
-    bool failed = allocation_discover(&sweep->allocation, err) || node_counts_choose(sweep, err) ||
-                  directory_open(sweep, err) ||
-                  allocation_describe(&sweep->allocation, sweep->room.scratch, err) ||
+    const char *platform = plan_platform(request->plan);
+    bool failed = (platform ? allocation_simulate(platform, &sweep->allocation, err)
+                            : allocation_discover(&sweep->allocation, err)) ||
+                  node_counts_choose(sweep, err) || directory_open(sweep, err) ||
+                  (!platform && allocation_describe(&sweep->allocation, sweep->room.scratch, err)) ||
                   libraries_prepare(sweep, err) || contests_add(sweep, err) ||
                   sweep_directory_store_plan(sweep->results, request->plan, err);
     ARRAY_FOREACH (const struct contest, contest, sweep->contests)

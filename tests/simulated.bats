@@ -1,0 +1,51 @@
+#!/usr/bin/env bats
+# Sweeps on a cluster that SimGrid simulates. Its timings are the same on every run.
+# shellcheck disable=SC2016 # jq expands these
+
+load helper
+
+export BATS_TEST_TIMEOUT=800
+
+setup() {
+    need smpicc smpirun jq
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# simulated_plan JQ_FILTER
+simulated_plan() {
+    jq --null-input --arg platform "$TESTS_DIR/fixtures/fattree.xml" '{mpi: [{mpicc: "smpicc", mpiexec: "smpirun", platform: $platform}],
+        nodes: [16], ranks_per_node: [4]} | '"$1" >plan.json
+}
+
+@test "at 64 ranks the advice is within 2% of an exhaustive search, and wrong sums are reported" {
+    SWEEP=$PWD/sweep TIMEOUT=30 "$TESTS_DIR/../scripts/bench-simulated" 4 8,512,16K allreduce bcast alltoall >figures.json
+    assert_json figures.json '.share_of_best >= 0.98, .best_speedup > 1.05, .origin == "simulated"'
+    assert_advice sweep '.confirmed, ([.rejected[] | select(.status == "wrong").setting] |
+        contains(["allreduce=smp_rsag", "allreduce=smp_rsag_lr", "allreduce=smp_rsag_rab"]))'
+}
+
+@test "sendrecv gets cyclic, also at a rank count that is no power of two, and every output says that it is simulated" {
+    simulated_plan '.benchmarks = ["sendrecv"] | .sizes = "64K" | .nodes = [6, 16] | .vary = {distribution: ["block", "cyclic"]}'
+    "$MPITUNER" sweep plan.json -o sweep --format json >advice.json
+    assert_json advice.json '.recommendations | length == 2, (.[] | .settings[0].setting == "distribution=cyclic", .speedup.low > 5)'
+    for format in text json sh tcl; do
+        assert_contains "$("$MPITUNER" recommend sweep --nodes 16 --format "$format")" simulated
+    done
+    assert_contains "$("$MPITUNER" export sweep)" simulated
+    assert_contains "$("$MPITUNER" table sweep)" imulated
+    "$MPITUNER" report sweep -o report.html
+    assert_contains "$(<report.html)" imulated
+    assert_contains "$("$MPITUNER" sweep plan.json --dry-run)" simulated
+}
+
+@test "a platform that is missing, has no hosts or is too small is named" {
+    simulated_plan '.mpi[0].platform = "absent.xml"'
+    run -2 "$MPITUNER" sweep plan.json -o sweep
+    assert_contains absent.xml
+    echo '<platform><!-- <host id="a"/> --></platform>' >absent.xml
+    run -2 "$MPITUNER" sweep plan.json -o sweep
+    assert_contains "has no <cluster> or <host>"
+    simulated_plan '.nodes = [17]'
+    run -2 "$MPITUNER" sweep plan.json -o sweep
+    assert_contains "17 are wanted, but 16 are at hand"
+}
