@@ -153,7 +153,7 @@ static void source_add(const struct sheet *sheet, const char *kind)
     struct text text;
     FILE *out = text_open(&text);
 
-    for (enum origin origin = ORIGIN_MEASURED; origin_names[origin]; origin++)
+    for (enum origin origin = ORIGIN_MEASURED; origin <= ORIGIN_SIMULATED; origin++)
         if (origin_write(sheet, origin, out) && origin != ORIGIN_MEASURED) {
             char *caption = xformat("%s (%s)", table->caption, origin_names[origin]);
 
