@@ -128,7 +128,5 @@ browse() {
     run -2 "$MPITUNER" report sweep -o pipe
     assert_contains "pipe is not a plain file"
     [[ -p pipe ]]
-    run -2 "$MPITUNER" report sweep -o ''
-    assert_contains "need a name"
     assert_equal "$(<report.html)" earlier
 }

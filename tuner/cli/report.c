@@ -86,8 +86,6 @@ static int report_run(const void *given, const struct strlist *operands, struct 
                                      ANY_COUNT } };
     const char *output = config->output || config->svg_directory ? config->output : "report.html";
 
-    if (same_text(output, "") || same_text(config->svg_directory, ""))
-        return fail_input(err, "--output and --svg each need a name");
     if (output_check(output, err))
         return -1;
     struct results *results = sweep_directory_read(operands->items[0], err);

@@ -117,7 +117,6 @@ static void labels_write(const struct grid *grid, double bottom)
 static void key_write(const struct grid *grid, double y, double width)
 {
     const double speedups[] = { 1 / FULL_SPEEDUP, 1 / 1.5, 1, 1.5, FULL_SPEEDUP };
-    const double extremes[] = { grid->least, grid->greatest };
     const bool is_speedup = grid->map->scale == HEAT_SPEEDUP;
     const size_t count = is_speedup                     ? COUNT_OF(speedups)
                          : grid->least < grid->greatest ? 2
@@ -125,7 +124,7 @@ static void key_write(const struct grid *grid, double y, double width)
     double x = SVG_MARGIN;
 
     for (size_t i = 0; i < count; i++) {
-        const double value = is_speedup ? speedups[i] : extremes[i];
+        const double value = is_speedup ? speedups[i] : i ? grid->greatest : grid->least;
         struct short_text label = quantity_format(grid->map->quantity, value);
 
         if (is_speedup)

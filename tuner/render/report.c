@@ -39,9 +39,9 @@ static const struct part {
     bool is_folded;
     bool is_page_wide;
 } parts[PART_COUNT] = {
-    [PART_CARD] = { part_write_card, "Verdicts" },
+    [PART_CARD] = { part_write_card, "Verdicts", .is_drawn = false },
     [PART_LIBRARIES] = { part_write_libraries, "Which library", .is_page_wide = true },
-    [PART_ADVICE] = { part_write_advice, "Settings to use" },
+    [PART_ADVICE] = { part_write_advice, "Settings to use", .is_drawn = false },
     [PART_GAINS] = { part_write_gains, "Gain by benchmark and size",
                      "From launches that ran side by side. Grey is a tie: under 5%, or within the noise.",
                      .is_drawn = true },
@@ -63,7 +63,7 @@ static const struct part {
     [PART_PLACEMENT] = { part_write_placement, "Where the ranks ran",
                          "Each tile names the ranks that were allowed on those CPUs of a host.",
                          .is_drawn = true },
-    [PART_REJECTED] = { part_write_rejected, "What was rejected" },
+    [PART_REJECTED] = { part_write_rejected, "What was rejected", .is_drawn = false },
     [PART_LIBRARY_TIMES] = { part_write_library_times, "Libraries side by side", .is_drawn = true,
                              .is_folded = true },
     [PART_SYSTEM] = { part_write_system, "System", .is_page_wide = true },

@@ -63,7 +63,7 @@ static void gain_map_draw(struct canvas *canvas, struct gain_map *gains, const c
         sizes_add(&sizes, *bytes);
     ARRAY_FOREACH (const size_t, bytes, sizes)
         strlist_add(&map->columns, bytes_format(*bytes).text);
-    for (size_t i = 0; i < gains->tile_sizes.count; i++) {
+    for (size_t i = 0; sizes.items && i < gains->tile_sizes.count; i++) {
         const size_t *found =
             bsearch(&gains->tile_sizes.items[i], sizes.items, sizes.count, sizeof *found, by_size);
 
