@@ -2,6 +2,7 @@
 #ifndef BENCHMARKS_HARNESS_BENCH_H
 #define BENCHMARKS_HARNESS_BENCH_H
 
+#include "benchmarks/harness/method.h"
 #include "benchmarks/harness/outcome.h"
 #include "benchmarks/harness/team.h"
 
@@ -14,6 +15,8 @@ struct buffer {
     void *data;
     int blocks;
     size_t block_bytes;
+    const int *counts, *displacements; /* in bytes, where the blocks share the same room unequally; or NULL */
+    size_t spare_bytes;                /* at the end of a block, which MPI leaves undefined */
 };
 
 /* One benchmark at one size, as one rank sees it. */
@@ -22,6 +25,8 @@ struct cell {
     size_t bytes;
     const char *locality; /* NULL unless the benchmark runs on a pair */
     bool is_rewritten;    /* the send buffer gets new data before each sample */
+    struct method method; /* as much of what was asked for as the benchmark honours */
+    double *samples_us;   /* NULL, or room to keep MOST_SAMPLES for each variant */
 
     struct team *team; /* the ranks that take part */
     MPI_Comm comm;
@@ -52,6 +57,7 @@ struct bench {
     const char *name;
     const char *summary;
     enum bench_kind kind;
+    unsigned honours; /* HONOURS_ flags of method.h */
     bool has_no_size;
     bool sums_doubles;
     bool may_batch;        /* calls in a row cannot overlap, so several may share two clock readings */

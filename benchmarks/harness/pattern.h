@@ -1,5 +1,4 @@
-/* Test data: an arithmetic series of 8-byte words. Any rank can work out what another sent, and what a
- * sum should be, without a message. */
+/* Test data. Any rank can work out what another sent, and what a reduction should give, without a message. */
 #ifndef BENCHMARKS_HARNESS_PATTERN_H
 #define BENCHMARKS_HARNESS_PATTERN_H
 
@@ -7,15 +6,30 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct pattern {
-    uint64_t start, step;
-    bool is_doubles;
+enum datatype { DATATYPE_DOUBLE, DATATYPE_FLOAT, DATATYPE_INT, DATATYPE_INT64 };
+enum operation { OPERATION_SUM, OPERATION_MAX, OPERATION_MIN };
+
+struct reduction {
+    enum datatype datatype;
+    enum operation operation;
+    int all_ranks; /* of the communicator */
 };
 
+struct pattern {
+    struct reduction reduction;
+    int ranks;
+    uint64_t start, step;
+    size_t first_element;
+};
+
+size_t datatype_bytes(enum datatype datatype);
+/* Whether the result is exact in any order of operations, for vectors up to 1 GiB. */
+bool reduction_is_exact(struct reduction reduction);
+
 struct pattern pattern_of_bytes(unsigned round, int rank, int block);
-/* The sum of the vectors of `ranks` ranks, from `first_element` on. It is exact in any order of addition, up
- * to 1 GiB on two million ranks. */
-struct pattern pattern_of_sum(unsigned round, int first_rank, int ranks, size_t first_element);
+/* The reduction of the vectors of `ranks` ranks, from `first_element` on. */
+struct pattern pattern_of_reduction(struct reduction reduction, unsigned round, int first_rank, int ranks,
+                                    size_t first_element);
 
 void pattern_write(struct pattern pattern, void *data, size_t bytes);
 /* Makes every byte differ from the pattern. */

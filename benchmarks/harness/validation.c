@@ -10,7 +10,9 @@ static char *block_at(const struct buffer *buffer, int block)
 static struct pattern pattern_from(const struct cell *cell, struct origin origin, unsigned round)
 {
     if (cell->bench->sums_doubles)
-        return pattern_of_sum(round, origin.rank, origin.ranks, origin.first_element);
+        return pattern_of_reduction(
+            (struct reduction){ cell->method.datatype, cell->method.operation, cell->ranks }, round,
+            origin.rank, origin.ranks, origin.first_element);
     return pattern_of_bytes(round, origin.rank, origin.block);
 }
 
