@@ -253,5 +253,6 @@ void advice_clear(struct advice *advice)
     free(advice->faster.items);
     free(advice->tradeoffs.items);
     free(advice->rejected.items);
+    free(advice->contradictions.items);
     strlist_clear(&advice->notes);
 }

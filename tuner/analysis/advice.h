@@ -2,6 +2,7 @@
 #ifndef TUNER_ANALYSIS_ADVICE_H
 #define TUNER_ANALYSIS_ADVICE_H
 
+#include "tuner/analysis/contradictions.h"
 #include "tuner/analysis/pairs.h"
 
 enum verdict { VERDICT_INSUFFICIENT_DATA, VERDICT_KEEP_DEFAULTS, VERDICT_CHANGE };
@@ -55,7 +56,8 @@ struct advice {
     ARRAY_OF(struct advised_setting) settings;
     struct effects faster;
     ARRAY_OF(struct tradeoff) tradeoffs;
-    ARRAY_OF(struct rejection) rejected; /* worst status first */
+    ARRAY_OF(struct rejection) rejected;  /* worst status first */
+    struct contradictions contradictions; /* left for whoever prints it to fill in */
     struct strlist notes;
 };
 

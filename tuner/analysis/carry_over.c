@@ -35,7 +35,7 @@ void carry_over_doubts(const struct advice *advice, const struct shape *other, s
         if (setting->knob == KNOB_ALGORITHM)
             strlist_add_once(doubts, "the algorithm rules suit the ranks that were measured; a tuning file "
                                      "is fenced to those, and changes nothing for others");
-        else if (setting->knob != KNOB_VARIABLE)
+        else if (setting->knob < KNOB_VARIABLE)
             strlist_addf(doubts, "%s may not carry over: other ranks will be neighbours", label);
         else if (same_text(setting->name, "UCX_TLS") && setting->value && strstr(setting->value, "rc") &&
                  shape_ranks(other) > shape_ranks(measured))

@@ -117,6 +117,8 @@ int recommend_print(const struct results *results, const struct recommend_config
     failed =
         failed || (config->tuning_directory && tuning_files_move(&selection, config->tuning_directory, err));
     selection.for_one_shape = config->for_one_shape;
+    ARRAY_FOREACH (struct advice, advice, selection.advice)
+        advice->contradictions = contradictions_find(results, advice->target);
     waiting_note(results, &selection.notes);
     failed = failed || format->write(&selection, stdout, err);
     selection_clear(&selection);

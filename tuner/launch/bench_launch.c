@@ -6,6 +6,7 @@
 #include "tuner/launch/ucx_log.h"
 #include "tuner/plan/environment.h"
 
+#include "tuner/mpi/romio.h"
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -67,6 +68,7 @@ static void command_build(const struct bench_request *request, const char *outpu
         workload_arguments(request->workload, argv);
     else
         strlist_add(argv, "--survey");
+    strlist_add_all(argv, request->options);
     strlist_add(argv, "--quiet");
     strlist_addf(argv, "--expect-ranks=%d", shape_ranks(request->shape));
     strlist_addf(argv, "--output=%s", output_path);
@@ -130,8 +132,10 @@ int bench_launch(const struct bench_request *request, struct results *results, s
 
     command_build(request, output_path, step_path, &argv);
     bench_environment(request->environment, request->recipe, request->tuning_directory, &result->environment);
-    if (request->logs)
+    if (request->logs) {
         ucx_log_enable(&result->environment);
+        romio_log_enable(&result->environment);
+    }
     if (request->logs && request->family && request->family->enable_log)
         request->family->enable_log(&result->environment);
     const int rc = process.output_fd < 0 ? fail_errno(err, "cannot write %s", log_path)

@@ -10,6 +10,7 @@
 /* Everything is borrowed. */
 struct bench_request {
     const char *bench;
+    const struct strlist *options; /* of the plan */
     const struct strlist *environment;
     const struct nodes *nodes;
     const struct shape *shape;

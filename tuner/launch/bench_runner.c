@@ -7,6 +7,7 @@
 
 #include "tuner/launch/attribution.h"
 #include "tuner/launch/slurm.h"
+#include "tuner/mpi/romio.h"
 #include "tuner/plan/environment.h"
 #include "tuner/plan/job_options.h"
 #include <math.h>
@@ -80,7 +81,8 @@ static int recipe_make(struct runner *base, const struct candidate *candidate, s
         runner->family->complete(&runner->library, candidate, recipe);
     strlist_add(&recipe->launch,
                 runner->launcher == &srun_launcher ? "srun" : runner->toolchain->launcher_program);
-    if (runner->launcher->describe(&request, recipe, err) ||
+    if (romio_apply_hints(&runner->environment, candidate, recipe, err) ||
+        runner->launcher->describe(&request, recipe, err) ||
         (candidate_find(candidate, KNOB_ALGORITHM, NULL) &&
          runner->family->apply_rules(&runner->library, &runner->shape, candidate, recipe, err))) {
         err->exit_status = EXIT_BAD_INPUT;
@@ -98,6 +100,7 @@ static int launch_make(const struct bench_runner *runner, const struct trial *tr
     const double stall_s =
         trial->usual_s > 0 ? fmax(LEAST_STALL_S, STALL_FACTOR * trial->usual_s) : FIRST_STALL_S;
     const struct bench_request request = { .bench = runner->toolchain->bench,
+                                           .options = &workplace->plan->benchmark_options,
                                            .environment = &runner->base_environment,
                                            .nodes = &workplace->allocation->nodes,
                                            .shape = &runner->shape,
@@ -192,7 +195,8 @@ static int trial_run(struct runner *base, const struct trial *trial, struct laun
 {
     struct bench_runner *runner = (struct bench_runner *)base;
     const bool forces = trial->workload->forces && trial->workload->algorithms.count;
-    const bool logs = trial->is_first && candidate_find(trial->candidate, KNOB_VARIABLE, NULL);
+    const bool logs = trial->is_first && (candidate_find(trial->candidate, KNOB_VARIABLE, NULL) ||
+                                          candidate_find(trial->candidate, KNOB_HINT, NULL));
     struct bench_result result = { 0 };
     int rc = launch_make(runner, trial, logs, &result, launch, err);
 

@@ -207,6 +207,7 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
                                             run,
                                             tool_ask,
                                             plan_platform(runner->workplace->plan),
+                                            plan_does_io(runner->workplace->plan),
                                             runner->workplace->plan->assume_commutative };
     runner->family = mpi_family_find(runner->library.version_text, &survey->library);
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));

@@ -2,6 +2,7 @@
 
 #include "tuner/launch/ucx_log.h"
 
+#include "tuner/mpi/romio.h"
 #include <stdlib.h>
 
 static enum status verdict(enum status status, const char *sentence, char **evidence)
@@ -91,6 +92,10 @@ void checks_make(const struct observation *seen, const struct candidate *candida
             break;
         case KNOB_VARIABLE:
             check.status = variable_judge(seen, setting, &check.evidence);
+            break;
+        case KNOB_HINT:
+            if (seen->launch.log)
+                check.status = romio_log_judge(seen->launch.log, setting, &check.evidence);
             break;
         case KNOB_ALGORITHM:
             check.status = family_judge(seen, setting, &check.evidence);

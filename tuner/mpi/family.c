@@ -57,9 +57,9 @@ const struct mpi_family *mpi_family_find(const char *version_text, char **versio
 
 /* Networks, launchers, threads and the allocator: what lies under or beside any library. */
 static const char *const shared_patterns[] = {
-    "UCX_*",    "UCC_*",          "HCOLL_*",    "SHARP_*",        "FI_*",       "PSM2_*",
-    "PSM3_*",   "HYDRA_*",        "HWLOC_*",    "OMP_*",          "GOMP_*",     "KMP_*",
-    "MALLOC_*", "GLIBC_TUNABLES", "LD_PRELOAD", "SLURM_MPI_TYPE", "SLURM_HINT", NULL,
+    "UCX_*",          "ROMIO_*",    "UCC_*",          "HCOLL_*",    "SHARP_*", "FI_*",  "PSM2_*",
+    "PSM3_*",         "HYDRA_*",    "HWLOC_*",        "OMP_*",      "GOMP_*",  "KMP_*", "MALLOC_*",
+    "GLIBC_TUNABLES", "LD_PRELOAD", "SLURM_MPI_TYPE", "SLURM_HINT", NULL,
 };
 
 /* Launchers and batch systems set these anew for each job, so they would make every stack look new. */

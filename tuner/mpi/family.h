@@ -22,6 +22,7 @@ struct mpi_library {
      * `words` ends in NULL. */
     char *(*ask)(const struct mpi_library *library, const char *const *words);
     const char *platform;     /* of a simulated cluster, or NULL */
+    bool does_io;             /* the plan measures MPI-IO */
     bool assumes_commutative; /* the plan allows algorithms that other operations would break */
 };
 

@@ -59,6 +59,7 @@ static void openmpi_offer(const struct mpi_library *library, const struct shape 
                           struct strlist *settings)
 {
     const struct openmpi_info *info = openmpi_info_get(library);
+    static const char *const io_components[] = { "ompio", "romio321", "romio341" };
     const long tuned = number_of(info, "coll_tuned_priority");
 
     /* A default that loads no UCX and stays within a node is ob1 already. */
@@ -73,6 +74,9 @@ static void openmpi_offer(const struct mpi_library *library, const struct shape 
         strlist_addf(settings, OPENMPI_PREFIX "coll_ucc_enable=%d", !number_of(info, "coll_ucc_enable"));
     if (openmpi_info_has_component(info, "coll", "hcoll"))
         strlist_addf(settings, OPENMPI_PREFIX "coll_hcoll_enable=%d", !number_of(info, "coll_hcoll_enable"));
+    for (size_t i = 0; library->does_io && i < COUNT_OF(io_components); i++)
+        if (openmpi_info_has_component(info, "io", io_components[i]))
+            strlist_addf(settings, OPENMPI_PREFIX "io=%s", io_components[i]);
     if (same_text(openmpi_info_value(info, NULL, "pml"), "cm") &&
         openmpi_info_has_component(info, "mtl", "ofi"))
         libfabric_offer(library, shape, settings);

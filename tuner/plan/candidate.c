@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const knob_names[] = { "distribution", "bind", "env", "algorithm" };
+static const char *const knob_names[] = { "distribution", "bind", "env", "hint", "algorithm" };
 
 void setting_copy(const struct setting *from, struct setting *to)
 {

@@ -9,11 +9,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum knob { KNOB_DISTRIBUTION, KNOB_BIND, KNOB_VARIABLE, KNOB_ALGORITHM };
+enum knob { KNOB_DISTRIBUTION, KNOB_BIND, KNOB_VARIABLE, KNOB_HINT, KNOB_ALGORITHM };
 
 struct setting {
     enum knob knob;
-    char *name;  /* "distribution", "bind", a variable, or a collective such as "allreduce" */
+    char
+        *name; /* "distribution", "bind", a variable, a hint for ROMIO, or a collective such as "allreduce" */
     char *value; /* NULL unsets a variable */
     /* An algorithm holds for these message sizes, in the benchmark's meaning of size.
      * Such a setting is called a rule. */

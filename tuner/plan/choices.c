@@ -146,6 +146,37 @@ static int varied_variables_read(const cJSON *item, void *field, struct error *e
     return variables_read(item, varied_variable_read, field, err);
 }
 
+/* A hints file has a name and a value on each line, with blanks between. */
+static char *hint_normalise(const char *text, struct error *err)
+{
+    if (*text && !strpbrk(text, " \t\r\n#"))
+        return xstrdup(text);
+    fail_input(err, "a hint's value is one word");
+    return NULL;
+}
+
+static int hint_value_read(const cJSON *item, void *field, struct error *err)
+{
+    char *text = NULL;
+    cJSON *as_text = field_text(item, &text, err) ? NULL : checked(cJSON_CreateString(text));
+    const int rc = as_text ? knob_value_read(as_text, field, err) : -1;
+
+    cJSON_Delete(as_text);
+    free(text);
+    return rc;
+}
+
+static int hint_read(const cJSON *item, void *field, struct error *err)
+{
+    return fields_read_each(item, hint_value_read,
+                            &(struct knob_values){ field, KNOB_HINT, item->string, hint_normalise }, err);
+}
+
+static int hints_read(const cJSON *item, void *field, struct error *err)
+{
+    return variables_read(item, hint_read, field, err);
+}
+
 static int fixed_variable_read(const cJSON *item, void *field, struct error *err)
 {
     struct setting setting = { .knob = KNOB_VARIABLE, .name = item->string };
@@ -222,11 +253,9 @@ static int algorithms_read(const cJSON *item, void *field, struct error *err)
 int vary_read(const cJSON *item, void *field, struct error *err)
 {
     static const struct field_spec specs[] = {
-        { "distribution", distributions_read, 0 },
-        { "bind", bindings_read, 0 },
-        { "env", varied_variables_read, 0 },
-        { "algorithms", algorithms_read, 0 },
-        { 0 },
+        { "distribution", distributions_read, 0 }, { "bind", bindings_read, 0 },
+        { "env", varied_variables_read, 0 },       { "hints", hints_read, 0 },
+        { "algorithms", algorithms_read, 0 },      { 0 },
     };
 
     *(struct plan_vary *)field = (struct plan_vary){ 0 };

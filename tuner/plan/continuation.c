@@ -34,6 +34,11 @@ static void benchmarks_describe(const struct plan *plan, struct strlist *words)
     strlist_add_all(words, &plan->benchmarks);
 }
 
+static void benchmark_options_describe(const struct plan *plan, struct strlist *words)
+{
+    strlist_add_all(words, &plan->benchmark_options);
+}
+
 static void sizes_describe(const struct plan *plan, struct strlist *words)
 {
     strlist_take(words, sizes_text(&plan->sizes));
@@ -96,6 +101,7 @@ int plan_check_continues(const struct plan *earlier, const struct plan *plan, st
         { "mpi", libraries_describe },
         { "launcher", launcher_describe },
         { "benchmarks", benchmarks_describe },
+        { "benchmark_options", benchmark_options_describe },
         { "sizes", sizes_describe },
         { "vary", vary_describe },
         { "assume_commutative", commutative_describe },

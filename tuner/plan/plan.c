@@ -49,6 +49,25 @@ static int libraries_read(const cJSON *item, void *field, struct error *err)
     return 0;
 }
 
+static int benchmark_options_read(const cJSON *item, void *field, struct error *err)
+{
+    static const char *const ours[] = {
+        "--sizes",    "--rewritten-sizes", "--algorithms", "--output", "-o",
+        "--progress", "--survey",          "--list",       "--help",   "--version",
+        NULL
+    };
+    const struct strlist *options = field;
+    int rc = field_words(item, field, err);
+
+    for (size_t i = 0; i < options->count && !rc; i++) {
+        char *name = xstrndup(options->items[i], strcspn(options->items[i], "= "));
+
+        rc = is_one_of(name, ours) ? fail_input(err, "the sweep sets %s itself", name) : 0;
+        free(name);
+    }
+    return rc;
+}
+
 static int launcher_read(const cJSON *item, void *field, struct error *err)
 {
     static const char *const names[] = { "mpiexec", "srun", NULL };
@@ -72,6 +91,7 @@ static const struct field_spec plan_fields[] = {
     { "threads_per_rank", field_counts, offsetof(struct plan, threads_per_rank) },
     { "gpus_per_node", field_counts, offsetof(struct plan, gpus_per_node) },
     { "benchmarks", benchmarks_read, offsetof(struct plan, benchmarks) },
+    { "benchmark_options", benchmark_options_read, offsetof(struct plan, benchmark_options) },
     { "sizes", field_sizes, offsetof(struct plan, sizes) },
     { "vary", vary_read, offsetof(struct plan, vary) },
     { "assume_commutative", field_flag, offsetof(struct plan, assume_commutative) },
@@ -195,6 +215,7 @@ void plan_destroy(struct plan *plan)
     free(plan->slurm.account);
     strlist_clear(&plan->slurm.options);
     strlist_clear(&plan->benchmarks);
+    strlist_clear(&plan->benchmark_options);
     strlist_clear(&plan->vary.algorithms);
     strlist_clear(&plan->wrapper);
     sizes_clear(&plan->sizes);
@@ -260,4 +281,12 @@ int plan_blame(const struct plan *plan, struct error *err)
 const char *plan_platform(const struct plan *plan)
 {
     return plan->libraries.items[0].platform;
+}
+
+bool plan_does_io(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->benchmark_options.count; i++)
+        if (starts_with(plan->benchmark_options.items[i], "--io-dir"))
+            return true;
+    return false;
 }

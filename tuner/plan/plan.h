@@ -55,6 +55,7 @@ struct plan {
     struct counts threads_per_rank;
     struct counts gpus_per_node;
     struct strlist benchmarks;
+    struct strlist benchmark_options;
     struct sizes sizes;
     struct plan_vary vary;
     bool assume_commutative;
@@ -80,5 +81,7 @@ struct shapes plan_shapes(const struct plan *plan, int nodes, int cores_per_node
 int plan_blame(const struct plan *plan, struct error *err);
 /* The file that describes its simulated cluster; NULL if it runs on real nodes. */
 const char *plan_platform(const struct plan *plan);
+/* Whether it names a directory for the I/O benchmarks. */
+bool plan_does_io(const struct plan *plan);
 
 #endif

@@ -107,6 +107,20 @@ static void others_add(cJSON *object, const struct advice *advice)
     }
 }
 
+static void contradictions_add(cJSON *object, const struct contradictions *found)
+{
+    cJSON *array = cJSON_AddArrayToObject(object, "contradictions");
+
+    ARRAY_FOREACH (const struct contradiction, contradiction, *found) {
+        cJSON *item = json_append_object(array);
+
+        json_add_text(item, "benchmark", contradiction->benchmark);
+        json_add_size_range(item, contradiction->sizes);
+        json_add_text(item, "slower_than", contradiction->than);
+        figure_add(item, "slowdown", contradiction->slowdown);
+    }
+}
+
 static void advice_add(cJSON *object, const struct advice *advice, const char *tuning_directory)
 {
     const struct survey *survey = target_survey(advice->target);
@@ -126,6 +140,7 @@ static void advice_add(cJSON *object, const struct advice *advice, const char *t
     settings_add(object, advice);
     effects_add(object, "faster", &advice->faster);
     others_add(object, advice);
+    contradictions_add(object, &advice->contradictions);
     cJSON_AddItemToObject(object, "notes", json_from_strings(&advice->notes));
 }
 

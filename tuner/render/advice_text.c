@@ -15,7 +15,8 @@ enum {
     MOST_FAULTS = 8,
     MOST_UNAPPLIED = 3,
     MOST_LOSERS = 6,
-    MOST_FELLOWS = 4
+    MOST_FELLOWS = 4,
+    MOST_CONTRADICTIONS = 3
 };
 
 static void paste_write(const struct advice *advice, const char *tuning_directory, FILE *out)
@@ -155,6 +156,19 @@ static void rejected_write(const struct advice *advice, FILE *out)
         fputs("  and more, which --format json lists\n", out);
 }
 
+static void contradictions_write(const struct contradictions *found, FILE *out)
+{
+    fputs("\nWhere the default contradicts itself\n", out);
+    for (const struct contradiction *item = found->items;
+         item < found->items + found->count && item < found->items + MOST_CONTRADICTIONS; item++)
+        prose_print(out, 4, "  %s (%s) is %s%.2fx slower than %s", item->benchmark,
+                    size_range_format(item->sizes).text,
+                    item->sizes.min_bytes < item->sizes.max_bytes ? "up to " : "", item->slowdown,
+                    item->than);
+    if (found->count > MOST_CONTRADICTIONS)
+        fprintf(out, "  and %zu more\n", found->count - MOST_CONTRADICTIONS);
+}
+
 static void one_write(const struct advice *advice, const char *tuning_directory, FILE *out)
 {
     char *subject = advice_subject(advice), *summary = advice_summary(advice);
@@ -170,6 +184,8 @@ static void one_write(const struct advice *advice, const char *tuning_directory,
         sources_write(advice, out);
     if (advice->tradeoffs.count)
         tradeoffs_write(advice, out);
+    if (advice->contradictions.count)
+        contradictions_write(&advice->contradictions, out);
     if (advice->rejected.count)
         rejected_write(advice, out);
     for (size_t i = 0; i < advice->notes.count; i++) {

@@ -316,7 +316,7 @@ static void enter_combinations(struct chooser *chooser)
         const struct standing *alone = standing_alone(chooser, setting);
         const struct candidate *leader = &chooser->target->candidates.items[chooser->leader];
 
-        if (alone && alone->status == STATUS_IGNORED && setting->knob == KNOB_VARIABLE &&
+        if (alone && alone->status == STATUS_IGNORED && setting->knob >= KNOB_VARIABLE &&
             candidate_find(leader, KNOB_VARIABLE, NULL))
             enter_combination(chooser, leader, setting);
     }

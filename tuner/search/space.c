@@ -3,6 +3,7 @@
 #include "tuner/launch/ucx_log.h"
 #include "tuner/plan/environment.h"
 
+#include "tuner/mpi/romio.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -190,6 +191,8 @@ int space_build(const struct plan *plan, const struct bench_runner *surveyed, st
         placements_offer(space, surveyed);
         family_offer(space, surveyed);
         ucx_offer(space, surveyed);
+        for (size_t i = 0; plan_does_io(plan) && romio_usual_hints[i][0]; i++)
+            value_offer(space, surveyed, KNOB_HINT, romio_usual_hints[i][0], romio_usual_hints[i][1]);
     }
     ARRAY_FOREACH (const struct setting, setting, plan->vary.settings)
         setting_offer(space, surveyed, setting);

@@ -1,0 +1,20 @@
+/* Hints for ROMIO, the MPI-IO of MPICH and its relatives, and one of Open MPI's two. */
+#ifndef TUNER_MPI_ROMIO_H
+#define TUNER_MPI_ROMIO_H
+
+#include "common/status.h"
+#include "tuner/plan/candidate.h"
+#include "tuner/plan/recipe.h"
+
+/* NAME and VALUE of the hints that a plan without "vary" tries. Ends in a row of NULLs. */
+extern const char *const romio_usual_hints[][2];
+
+/* Adds a file with the candidate's hints, and with those of any file that `environment` names. */
+int romio_apply_hints(const struct strlist *environment, const struct candidate *candidate,
+                      struct recipe *recipe, struct error *err);
+/* Makes ROMIO print its hints for each file that it opens. */
+void romio_log_enable(struct strlist *environment);
+/* Sets `evidence` to a sentence for the caller to free. */
+enum status romio_log_judge(const char *log, const struct setting *hint, char **evidence);
+
+#endif
