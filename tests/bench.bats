@@ -2,7 +2,9 @@ load helper
 
 setup_file() {
     FAULT_SHIM=$(build_mpich_preload fault)
-    BENCHMARKS=$("$MPITUNER_BENCH" --list | cut -d' ' -f1 | xargs)
+    # bench_breadth.bats has the others.
+    BENCHMARKS="latency bandwidth bibandwidth sendrecv ring barrier bcast reduce allreduce gather scatter allgather"
+    BENCHMARKS+=" allgatherv alltoall alltoallv reduce_scatter reduce_scatter_block scan exscan"
     export FAULT_SHIM BENCHMARKS
 }
 
@@ -37,7 +39,7 @@ statuses_of() {
 @test "--list, --help and --version do not start MPI" {
     export UCX_TLS=none-such
     run -0 "$MPITUNER_BENCH" --list
-    assert_equal "${#lines[@]}" 19
+    assert_contains $'\nexscan '
     assert_equal "${lines[0]%% *}" latency
     run -0 "$MPITUNER_BENCH" --help
     assert_contains "--cell-time TIME"

@@ -19,6 +19,29 @@ struct buffer {
     size_t spare_bytes;                /* at the end of a block, which MPI leaves undefined */
 };
 
+/* Options that only some benchmarks read. */
+struct bench_options {
+    const char *io_directory; /* or NULL */
+    bool syncs_writes;
+    int threads; /* 0 if not given */
+    int pairing_seed;
+};
+
+enum { MOST_LABELS = 2, MOST_FIGURES = 2 };
+
+/* A parameter that one benchmark has of its own. */
+struct label {
+    const char *name; /* NULL if unused */
+    char value[16];
+};
+
+/* A result beside the time. */
+struct figure {
+    const char *key; /* NULL if unused */
+    const char *title;
+    double value; /* NAN if there is none */
+};
+
 /* One benchmark at one size, as one rank sees it. */
 struct cell {
     const struct bench *bench;
@@ -32,10 +55,18 @@ struct cell {
     MPI_Comm comm;
     int rank, ranks, root; /* in `comm` */
 
+    const struct bench_options *options;
+    int form; /* see form_describe() */
+    struct label labels[MOST_LABELS];
+    struct figure figures[MOST_FIGURES];
+    double compute_s; /* to spend between the start of a non-blocking call and its wait */
+
     /* The benchmark's prepare() sets the rest, except the buffers' addresses. */
     struct buffer send, receive;
     int count;
     int to, from;
+    int streams;                 /* that move at once, and multiply the bandwidth; 0 means 1 */
+    void *state;                 /* the benchmark's own; the harness frees it */
     int *counts, *displacements; /* NULL, or one for each rank; the harness frees them */
 };
 
@@ -51,6 +82,7 @@ enum bench_kind {
     BENCH_PAIR,     /* two ranks, once within a node and once between nodes */
     BENCH_EXCHANGE, /* point to point, on all ranks */
     BENCH_COLLECTIVE,
+    BENCH_GROUP, /* all ranks make the call together, but its algorithm cannot be chosen */
 };
 
 struct bench {
@@ -66,6 +98,13 @@ struct bench {
 
     /* Lays out the buffers. Returns NULL, or why this size cannot be measured. */
     const char *(*prepare)(struct cell *cell);
+    /* For a benchmark with several series: labels number `cell->form`, or returns false after the last. */
+    bool (*form_describe)(struct cell *cell);
+    /* The team calls both together, around the loop. close() is left out if open() failed anywhere. */
+    int (*open)(struct cell *cell);
+    int (*close)(struct cell *cell);
+    /* For validation, where run() alone does not carry data from the send to the receive buffers. */
+    int (*checked_run)(const struct cell *cell);
     /* The operation and nothing else. Returns an MPI error code. */
     int (*run)(const struct cell *cell);
     struct origin (*origin)(const struct cell *cell, int block);

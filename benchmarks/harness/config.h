@@ -1,6 +1,7 @@
 #ifndef BENCHMARKS_HARNESS_CONFIG_H
 #define BENCHMARKS_HARNESS_CONFIG_H
 
+#include "benchmarks/harness/bench.h"
 #include "common/options.h"
 #include "common/units.h"
 
@@ -13,6 +14,7 @@ struct config {
     double cell_time_s;
     size_t memory_limit_bytes; /* 0: find it out */
     int seed;
+    struct bench_options bench_options;
     int expected_ranks; /* 0: any */
     const char *output_path, *progress_path;
     bool is_survey, is_quiet, wants_list, wants_version;

@@ -125,6 +125,8 @@ void records_write_result(const struct cell *cell, const struct variant *variant
         json_add_text(parameters, "locality", cell->locality);
     if (cell->is_rewritten)
         json_add_text(parameters, "buffers", "rewritten");
+    for (int i = 0; i < MOST_LABELS && cell->labels[i].name; i++)
+        json_add_text(parameters, cell->labels[i].name, cell->labels[i].value);
     json_add_text(record, "algorithm", variant_name(variant, NULL));
     json_add_text(record, "status", status_names[outcome->status]);
     if (outcome->status == STATUS_OK) {
@@ -134,6 +136,9 @@ void records_write_result(const struct cell *cell, const struct variant *variant
         json_add_text(record, "detail", outcome->detail);
     if (!isnan(mb_per_s))
         cJSON_AddItemToObject(record, "mb_per_s", json_rounded(mb_per_s, FIGURE_DIGITS));
+    for (int i = 0; i < MOST_FIGURES && cell->figures[i].key && outcome->status == STATUS_OK; i++)
+        cJSON_AddItemToObject(record, cell->figures[i].key,
+                              json_rounded(cell->figures[i].value, FIGURE_DIGITS));
     json_write_line(record, out);
 }
 

@@ -50,6 +50,8 @@ static void heading_print(const struct cell *cell, const struct variants *varian
     if (cell->locality)
         fprintf(out, "# Ranks %d and %d, %s\n", team_rank_of(cell->team, 0), team_rank_of(cell->team, 1),
                 cell->locality);
+    for (int i = 0; i < MOST_LABELS && cell->labels[i].name; i++)
+        fprintf(out, "# With %s=%s\n", cell->labels[i].name, cell->labels[i].value);
     if (cell->is_rewritten)
         fputs("# Send buffer rewritten before each sample\n", out);
     if (variants->count > 1)
@@ -59,6 +61,8 @@ static void heading_print(const struct cell *cell, const struct variants *varian
         fprintf(out, "  %*s", column_width(variants, variant), column_title(variants, variant));
     if (cell->bench->directions)
         fprintf(out, "  %*s", FIGURE_WIDTH, "Bandwidth (MB/s)");
+    for (int i = 0; i < MOST_FIGURES && cell->figures[i].key; i++)
+        fprintf(out, "  %*s", FIGURE_WIDTH, cell->figures[i].title);
     fputc('\n', out);
 }
 
@@ -84,6 +88,8 @@ void table_print_row(struct table *table, const struct cell *cell, const struct 
     }
     if (cell->bench->directions && first->status == STATUS_OK)
         fprintf(table->out, "  %*.2f", FIGURE_WIDTH, timing_mb_per_s(cell, first));
+    for (int i = 0; i < MOST_FIGURES && cell->figures[i].key && first->status == STATUS_OK; i++)
+        fprintf(table->out, "  %*.2f", FIGURE_WIDTH, cell->figures[i].value);
     fputc('\n', table->out);
 }
 

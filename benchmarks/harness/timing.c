@@ -197,5 +197,5 @@ double timing_mb_per_s(const struct cell *cell, const struct outcome *outcome)
 {
     if (!cell->bench->directions || !(outcome->median_us > 0))
         return NAN;
-    return cell->bench->directions * (double)cell->bytes / outcome->median_us;
+    return cell->bench->directions * fmax(1, cell->streams) * (double)cell->bytes / outcome->median_us;
 }

@@ -55,7 +55,7 @@ void validation_run(const struct cell *cell, unsigned round, struct outcome *out
     for (int block = 0; block < cell->receive.blocks; block++)
         pattern_poison(pattern_from(cell, bench->origin(cell, block), round), block_at(&cell->receive, block),
                        cell->receive.block_bytes);
-    outcome_note_call(outcome, bench->run(cell));
+    outcome_note_call(outcome, (bench->checked_run ? bench->checked_run : bench->run)(cell));
     for (int block = 0; block < cell->receive.blocks; block++)
         block_verify(cell, &cell->receive, block, bench->origin(cell, block), round, outcome);
     for (int block = 0; block < cell->send.blocks; block++)

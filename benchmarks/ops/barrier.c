@@ -20,7 +20,7 @@ static void late_entry_check(const struct cell *cell, int late_rank, double dela
 
     while (cell->rank == late_rank && MPI_Wtime() < released + delay_s)
         usleep(NAP_US);
-    outcome_note_call(outcome, barrier_run(cell));
+    outcome_note_call(outcome, cell->bench->run(cell));
     if (MPI_Wtime() - start < delay_s / 2)
         outcome_set(outcome, STATUS_WRONG, "rank %d left the barrier before rank %d entered it", cell->rank,
                     late_rank);
