@@ -46,10 +46,10 @@ struct figure {
 struct cell {
     const struct bench *bench;
     size_t bytes;
-    const char *locality; /* NULL unless the benchmark runs on a pair */
-    bool is_rewritten;    /* the send buffer gets new data before each sample */
-    struct method method; /* as much of what was asked for as the benchmark honours */
-    double *samples_us;   /* NULL, or room to keep MOST_SAMPLES for each variant */
+    const char *locality;               /* NULL unless the benchmark runs on a pair */
+    bool is_rewritten;                  /* the send buffer gets new data before each sample */
+    struct method method;               /* as much of what was asked for as the benchmark honours */
+    double (*samples_us)[MOST_SAMPLES]; /* NULL, or room to keep each variant's */
 
     struct team *team; /* the ranks that take part */
     MPI_Comm comm;
@@ -69,6 +69,23 @@ struct cell {
     void *state;                 /* the benchmark's own; the harness frees it */
     int *counts, *displacements; /* NULL, or one for each rank; the harness frees them */
 };
+
+/* For run(): MPI_IN_PLACE if this rank is to pass it, and otherwise `data`. */
+static inline void *cell_in_place_or(const struct cell *cell, void *data)
+{
+    return cell->method.is_in_place ? MPI_IN_PLACE : data;
+}
+
+static inline void *cell_in_place_at_root_or(const struct cell *cell, void *data)
+{
+    return cell->rank == cell->root ? cell_in_place_or(cell, data) : data;
+}
+
+/* For prepare(): whether this rank needs the root's buffers. */
+static inline bool cell_may_be_root(const struct cell *cell)
+{
+    return cell->method.rotates_root || cell->rank == cell->root;
+}
 
 /* Where the data of a received block comes from. */
 struct origin {
@@ -111,6 +128,11 @@ struct bench {
     /* In place of origin(), for an operation whose result is not data. */
     void (*check)(const struct cell *cell, struct outcome *outcome);
 };
+
+static inline bool bench_is_collective(const struct bench *bench)
+{
+    return bench->kind == BENCH_COLLECTIVE || bench->kind == BENCH_GROUP;
+}
 
 /* In the order of catalog.h. Both end in NULL. */
 extern const struct bench *const all_benches[];

@@ -1,12 +1,19 @@
 #include "benchmarks/harness/config.h"
 
 #include "benchmarks/harness/bench.h"
+#include "benchmarks/harness/cache.h"
 
 static int option_limit(const struct option_spec *spec, const char *text, void *field, struct error *err)
 {
     if (option_bytes(spec, text, field, err))
         return -1;
     return *(size_t *)field ? 0 : fail_input(err, "the limit must be above 0");
+}
+
+static int option_cold(const struct option_spec *spec, const char *text, void *field, struct error *err)
+{
+    return CAN_EVICT ? option_flag(spec, text, field, err)
+                     : fail_input(err, "needs an x86-64 or AArch64 processor");
 }
 
 #define FIELD(member) .offset = offsetof(struct config, member)
@@ -40,6 +47,51 @@ static const struct option_spec options[] = {
       .parse = option_sizes,
       FIELD(rewritten_sizes),
       .help = "more sizes, with new data in the send buffer for each sample" },
+    { .name = "cold",
+      .parse = option_cold,
+      FIELD(method.is_cold),
+      .help = "flush the buffers from the caches before each sample" },
+    { .name = "datatype",
+      .value_name = "TYPE",
+      .parse = option_choice,
+      FIELD(method.datatype),
+      .choices = datatype_names,
+      .fallback = "double",
+      .help = "of reductions" },
+    { .name = "operation",
+      .value_name = "NAME",
+      .parse = option_choice,
+      FIELD(method.operation),
+      .choices = operation_names,
+      .fallback = "sum",
+      .help = "of reductions" },
+    { .name = "in-place",
+      .parse = option_flag,
+      FIELD(method.is_in_place),
+      .help = "call collectives with MPI_IN_PLACE" },
+    { .name = "rotate-root",
+      .parse = option_flag,
+      FIELD(method.rotates_root),
+      .help = "make the next rank the root for each sample" },
+    { .name = "uneven",
+      .parse = option_flag,
+      FIELD(method.is_uneven),
+      .help = "give the v forms blocks of different sizes" },
+    { .name = "start",
+      .value_name = "HOW",
+      .parse = option_choice,
+      FIELD(method.start),
+      .choices = start_names,
+      .fallback = "barrier",
+      .help = "how the ranks start a sample together" },
+    { .name = "statistics",
+      .parse = option_flag,
+      FIELD(wants_statistics),
+      .help = "print the minimum, mean, percentiles and average over ranks too" },
+    { .name = "raw-samples",
+      .parse = option_flag,
+      FIELD(wants_samples),
+      .help = "write every sample to the output file" },
     { .name = "seed",
       .value_name = "N",
       .parse = option_whole,
@@ -127,7 +179,24 @@ enum options_outcome config_parse(int argc, char **argv, struct config *config, 
     if (outcome == OPTIONS_READ && benchmarks_choose(&operands, &config->benchmarks, err))
         outcome = OPTIONS_BAD;
     strlist_clear(&operands);
+    if (outcome == OPTIONS_READ && config->wants_samples && !config->output_path) {
+        fail_input(err, "--raw-samples needs --output FILE to write them to");
+        return OPTIONS_BAD;
+    }
     return outcome;
+}
+
+void config_warn_of_idle_options(const struct config *config, FILE *out)
+{
+    unsigned honours = 0;
+
+    for (size_t i = 0; i < config->benchmarks.count; i++)
+        honours |= bench_find(config->benchmarks.items[i])->honours;
+
+    const struct method idle = method_honoured(config->method, ~honours);
+    const struct method_parameters parameters = method_parameters(&idle);
+    for (int i = 0; i < parameters.count; i++)
+        fprintf(out, PROGRAM ": warning: %s has no effect on these benchmarks\n", parameters.items[i].option);
 }
 
 void config_clear(struct config *config)

@@ -11,19 +11,22 @@ struct config {
     struct strlist benchmarks; /* as the catalog spells them, without repeats */
     struct sizes sizes, rewritten_sizes;
     struct strlist algorithms, variables;
+    struct method method;
     double cell_time_s;
     size_t memory_limit_bytes; /* 0: find it out */
     int seed;
     struct bench_options bench_options;
     int expected_ranks; /* 0: any */
     const char *output_path, *progress_path;
-    bool is_survey, is_quiet, wants_list, wants_version;
+    bool is_survey, is_quiet, wants_list, wants_version, wants_statistics, wants_samples;
 };
 
 extern const struct command_spec bench_command;
 
 /* `config` starts as all zeroes, and needs config_clear() whatever the outcome. */
 enum options_outcome config_parse(int argc, char **argv, struct config *config, struct error *err);
+/* Warns of each option of the method that none of the chosen benchmarks honours. */
+void config_warn_of_idle_options(const struct config *config, FILE *out);
 void config_clear(struct config *config);
 
 #endif

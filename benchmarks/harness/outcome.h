@@ -1,6 +1,7 @@
 #ifndef BENCHMARKS_HARNESS_OUTCOME_H
 #define BENCHMARKS_HARNESS_OUTCOME_H
 
+#include "benchmarks/harness/sampling.h"
 #include "benchmarks/harness/team.h"
 #include "common/error.h"
 #include "common/status.h"
@@ -10,7 +11,9 @@ struct outcome {
     enum status status;
     char detail[256];
     double median_us;
-    int samples;
+    struct spread spread_us;
+    double rank_mean_us; /* OSU's figure for a collective: the mean over ranks of each one's mean; or NAN */
+    int samples, calls_per_sample;
 };
 
 /* Keeps the first problem. */

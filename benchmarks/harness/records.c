@@ -112,30 +112,61 @@ void records_write_algorithms(const struct bench *bench, const struct strlist *n
     json_write_line(record, out);
 }
 
-void records_write_result(const struct cell *cell, const struct variant *variant, FILE *out)
+static void figure_add(cJSON *record, const char *key, double figure)
 {
-    const struct outcome *outcome = &variant->outcome;
-    const double mb_per_s = timing_mb_per_s(cell, outcome);
-    cJSON *record = record_create("result");
+    if (!isnan(figure))
+        cJSON_AddItemToObject(record, key, json_rounded(figure, FIGURE_DIGITS));
+}
 
-    json_add_text(record, "benchmark", cell->bench->name);
-    cJSON_AddNumberToObject(record, "bytes", (double)cell->bytes);
+static void parameters_add(cJSON *record, const struct cell *cell)
+{
+    const struct method_parameters method = method_parameters(&cell->method);
     cJSON *parameters = checked(cJSON_AddObjectToObject(record, "parameters"));
+
     if (cell->locality)
         json_add_text(parameters, "locality", cell->locality);
     if (cell->is_rewritten)
         json_add_text(parameters, "buffers", "rewritten");
     for (int i = 0; i < MOST_LABELS && cell->labels[i].name; i++)
         json_add_text(parameters, cell->labels[i].name, cell->labels[i].value);
+    for (int i = 0; i < method.count; i++)
+        json_add_text(parameters, method.items[i].name, method.items[i].value);
+}
+
+/* `samples_us` may be NULL. */
+static void times_add(cJSON *record, const struct outcome *outcome, const double *samples_us)
+{
+    figure_add(record, "median_us", outcome->median_us);
+    figure_add(record, "min_us", outcome->spread_us.min);
+    figure_add(record, "mean_us", outcome->spread_us.mean);
+    figure_add(record, "p95_us", outcome->spread_us.p95);
+    figure_add(record, "p99_us", outcome->spread_us.p99);
+    figure_add(record, "rank_mean_us", outcome->rank_mean_us);
+    cJSON_AddNumberToObject(record, "samples", outcome->samples);
+    cJSON_AddNumberToObject(record, "calls_per_sample", outcome->calls_per_sample);
+    if (!samples_us)
+        return;
+
+    cJSON *samples = checked(cJSON_AddArrayToObject(record, "samples_us"));
+    for (int i = 0; i < outcome->samples; i++)
+        cJSON_AddItemToArray(samples, json_rounded(samples_us[i], FIGURE_DIGITS));
+}
+
+void records_write_result(const struct cell *cell, const struct variant *variant, size_t index, FILE *out)
+{
+    const struct outcome *outcome = &variant->outcome;
+    cJSON *record = record_create("result");
+
+    json_add_text(record, "benchmark", cell->bench->name);
+    cJSON_AddNumberToObject(record, "bytes", (double)cell->bytes);
+    parameters_add(record, cell);
     json_add_text(record, "algorithm", variant_name(variant, NULL));
     json_add_text(record, "status", status_names[outcome->status]);
-    if (outcome->status == STATUS_OK) {
-        cJSON_AddItemToObject(record, "median_us", json_rounded(outcome->median_us, FIGURE_DIGITS));
-        cJSON_AddNumberToObject(record, "samples", outcome->samples);
-    } else
+    if (outcome->status == STATUS_OK)
+        times_add(record, outcome, cell->samples_us ? cell->samples_us[index] : NULL);
+    else
         json_add_text(record, "detail", outcome->detail);
-    if (!isnan(mb_per_s))
-        cJSON_AddItemToObject(record, "mb_per_s", json_rounded(mb_per_s, FIGURE_DIGITS));
+    figure_add(record, "mb_per_s", timing_mb_per_s(cell, outcome));
     for (int i = 0; i < MOST_FIGURES && cell->figures[i].key && outcome->status == STATUS_OK; i++)
         cJSON_AddItemToObject(record, cell->figures[i].key,
                               json_rounded(cell->figures[i].value, FIGURE_DIGITS));

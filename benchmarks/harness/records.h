@@ -8,7 +8,8 @@
 /* The run, rank and variable records. Every rank calls it. */
 void records_write_opening(const struct session *session);
 void records_write_algorithms(const struct bench *bench, const struct strlist *names, FILE *out);
-void records_write_result(const struct cell *cell, const struct variant *variant, FILE *out);
+/* `index` is the variant's among those of the cell. */
+void records_write_result(const struct cell *cell, const struct variant *variant, size_t index, FILE *out);
 void records_write_end(FILE *out);
 
 #endif

@@ -59,3 +59,23 @@ double median_of(double *values, size_t count)
     qsort(values, count, sizeof *values, double_compare);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
+
+double mean_of(const double *values, size_t count)
+{
+    double sum = 0;
+
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum / (double)count;
+}
+
+static double percentile_of(const double *sorted, size_t count, size_t percent)
+{
+    return sorted[(count * percent - 1) / 100];
+}
+
+struct spread spread_of(const double *sorted, size_t count)
+{
+    return (struct spread){ sorted[0], mean_of(sorted, count), percentile_of(sorted, count, 95),
+                            percentile_of(sorted, count, 99) };
+}

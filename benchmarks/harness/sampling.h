@@ -14,6 +14,10 @@ struct warm_up {
     double spent_s; /* without the first call, which may have opened connections */
 };
 
+struct spread {
+    double min, mean, p95, p99;
+};
+
 /* How many more calls to make before asking again; 0 when it is warm. */
 int warm_up_next_calls(const struct warm_up *warm_up, double cell_time_s);
 /* Calls in one sample, so that reading the clock costs under 1% of it. */
@@ -21,5 +25,8 @@ int batch_size(double call_s, double cell_time_s);
 int sample_count(double sample_s, double cell_time_s);
 /* Sorts `values`, of which there must be at least one. */
 double median_of(double *values, size_t count);
+/* A percentile is the least value that so many of them do not exceed. */
+struct spread spread_of(const double *sorted, size_t count);
+double mean_of(const double *values, size_t count);
 
 #endif

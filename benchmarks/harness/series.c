@@ -35,6 +35,9 @@ static void cell_measure(struct session *session, struct cell *cell, struct vari
             team_rest(all);
             team_broadcast(all, team_rank_of(cell->team, 0), variants->items,
                            variants->count * sizeof *variants->items);
+            if (cell->samples_us)
+                team_broadcast(all, team_rank_of(cell->team, 0), cell->samples_us,
+                               variants->count * sizeof *cell->samples_us);
         }
     }
     free(cell->counts);
@@ -45,7 +48,7 @@ static void cell_report(struct session *session, const struct cell *cell, const 
 {
     ARRAY_FOREACH (const struct variant, variant, *variants) {
         if (session->records)
-            records_write_result(cell, variant, session->records);
+            records_write_result(cell, variant, (size_t)(variant - variants->items), session->records);
         if (!status_is_fault(variant->outcome.status))
             continue;
         session->has_found_fault = true;
@@ -62,7 +65,7 @@ static int series_run(struct session *session, const struct cell *model, struct 
     const struct sizes *sizes =
         model->is_rewritten ? &session->config->rewritten_sizes : &session->config->sizes;
     const size_t cells = model->bench->has_no_size ? !model->is_rewritten : sizes->count;
-    struct table table = { .out = session->table };
+    struct table table = { .out = session->table, .shows_statistics = session->config->wants_statistics };
     int rc = 0;
 
     for (size_t i = 0; i < cells && !rc; i++) {
@@ -87,12 +90,15 @@ static int placement_run(struct session *session, const struct bench *bench, con
     struct team team = session->world.all;
     struct cell model = {
         .bench = bench,
+        .method = method_honoured(session->config->method, bench->honours),
         .team = &team,
         .comm = MPI_COMM_WORLD,
         .rank = team.index,
         .ranks = team.size,
     };
 
+    if (session->config->wants_samples)
+        model.samples_us = xcalloc(variants.count, sizeof *model.samples_us);
     if (pair) {
         model.locality = pair->locality;
         team.members = pair->ranks;
@@ -103,6 +109,7 @@ static int placement_run(struct session *session, const struct bench *bench, con
     model.is_rewritten = true;
     if (!rc)
         rc = series_run(session, &model, &variants, err);
+    free(model.samples_us);
     free(variants.items);
     return rc;
 }

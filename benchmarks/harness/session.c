@@ -30,6 +30,8 @@ static void warnings_print(const struct session *session)
 {
     const struct config *config = session->config;
 
+    if (!config->is_survey)
+        config_warn_of_idle_options(config, stderr);
     if (session->world.is_crowded)
         fputs(PROGRAM
               ": warning: a node has more ranks than CPUs for them, so the times are the scheduler's\n",

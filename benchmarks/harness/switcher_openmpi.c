@@ -105,6 +105,8 @@ static const char *openmpi_obstacle(const struct algorithm *algorithm, const str
         return "the rules in " OPENMPI_RULES_FILE " override a forced algorithm";
     if (!cell->bytes && !cell->bench->has_no_size)
         return "Open MPI runs no algorithm for an empty message";
+    if (cell->method.is_in_place && starts_with(cell->bench->name, "alltoall"))
+        return "Open MPI has one algorithm for this call in place";
     return obstacle ? obstacle : size_obstacle(&choice, cell);
 }
 

@@ -3,6 +3,7 @@
 #include "benchmarks/harness/timing.h"
 #include "common/version.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,8 +45,10 @@ static int column_width(const struct variants *variants, const struct variant *v
     return title_width > NARROWEST_COLUMN ? title_width : NARROWEST_COLUMN;
 }
 
-static void heading_print(const struct cell *cell, const struct variants *variants, FILE *out)
+static void title_print(const struct cell *cell, FILE *out)
 {
+    const struct method_parameters method = method_parameters(&cell->method);
+
     fprintf(out, "\n# %s: %s\n", cell->bench->name, cell->bench->summary);
     if (cell->locality)
         fprintf(out, "# Ranks %d and %d, %s\n", team_rank_of(cell->team, 0), team_rank_of(cell->team, 1),
@@ -54,43 +57,114 @@ static void heading_print(const struct cell *cell, const struct variants *varian
         fprintf(out, "# With %s=%s\n", cell->labels[i].name, cell->labels[i].value);
     if (cell->is_rewritten)
         fputs("# Send buffer rewritten before each sample\n", out);
+    for (int i = 0; i < method.count; i++)
+        fprintf(out, "%s %s=%s%s", i ? "" : "# Method:", method.items[i].name, method.items[i].value,
+                i + 1 < method.count ? "" : "\n");
+}
+
+static void figures_heading_print(const struct cell *cell, FILE *out)
+{
+    if (cell->bench->directions)
+        fprintf(out, "  %*s", FIGURE_WIDTH, "Bandwidth (MB/s)");
+    for (int i = 0; i < MOST_FIGURES && cell->figures[i].key; i++)
+        fprintf(out, "  %*s", FIGURE_WIDTH, cell->figures[i].title);
+}
+
+static void figures_print(const struct cell *cell, const struct outcome *outcome, FILE *out)
+{
+    if (outcome->status != STATUS_OK)
+        return;
+    if (cell->bench->directions)
+        fprintf(out, "  %*.2f", FIGURE_WIDTH, timing_mb_per_s(cell, outcome));
+    for (int i = 0; i < MOST_FIGURES && cell->figures[i].key; i++)
+        fprintf(out, "  %*.2f", FIGURE_WIDTH, cell->figures[i].value);
+}
+
+static void median_print(struct table *table, const struct outcome *outcome, int width)
+{
+    if (outcome->status == STATUS_OK) {
+        fprintf(table->out, "  %*.2f", width, outcome->median_us);
+        return;
+    }
+    char *note = xformat("%s: %s", status_names[outcome->status], outcome->detail);
+    fprintf(table->out, "  %*s", width, status_names[outcome->status]);
+    strlist_add_once(&table->notes, note);
+    free(note);
+}
+
+static void medians_heading_print(const struct cell *cell, const struct variants *variants, FILE *out)
+{
     if (variants->count > 1)
         fputs("# Median (us) by algorithm\n", out);
     fprintf(out, "%-*s", SIZE_COLUMN_WIDTH, "# Size");
     ARRAY_FOREACH (const struct variant, variant, *variants)
         fprintf(out, "  %*s", column_width(variants, variant), column_title(variants, variant));
-    if (cell->bench->directions)
-        fprintf(out, "  %*s", FIGURE_WIDTH, "Bandwidth (MB/s)");
-    for (int i = 0; i < MOST_FIGURES && cell->figures[i].key; i++)
-        fprintf(out, "  %*s", FIGURE_WIDTH, cell->figures[i].title);
+    figures_heading_print(cell, out);
     fputc('\n', out);
+}
+
+static void medians_print(struct table *table, const struct cell *cell, const struct variants *variants)
+{
+    if (!table->has_heading)
+        medians_heading_print(cell, variants, table->out);
+    fprintf(table->out, "%-*zu", SIZE_COLUMN_WIDTH, cell->bytes);
+    ARRAY_FOREACH (const struct variant, variant, *variants)
+        median_print(table, &variant->outcome, column_width(variants, variant));
+    figures_print(cell, &variants->items[0].outcome, table->out);
+    fputc('\n', table->out);
+}
+
+static void statistics_heading_print(const struct cell *cell, const struct variants *variants, FILE *out)
+{
+    static const char *const titles[] = { "Median", "Min", "Mean", "P95", "P99", "Samples" };
+
+    fprintf(out, "# Times in us\n%-*s", SIZE_COLUMN_WIDTH, "# Size");
+    for (size_t i = 0; i < COUNT_OF(titles); i++)
+        fprintf(out, "  %*s", NARROWEST_COLUMN, titles[i]);
+    if (bench_is_collective(cell->bench))
+        fprintf(out, "  %*s", NARROWEST_COLUMN, "Rank mean");
+    figures_heading_print(cell, out);
+    fputs(variants->count > 1 ? "  Algorithm\n" : "\n", out);
+}
+
+static void spread_print(const struct outcome *outcome, FILE *out)
+{
+    const struct spread *spread = &outcome->spread_us;
+    const double figures[] = { spread->min, spread->mean, spread->p95, spread->p99 };
+
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        fprintf(out, "  %*.2f", NARROWEST_COLUMN, figures[i]);
+    fprintf(out, "  %*d", NARROWEST_COLUMN, outcome->samples);
+    if (!isnan(outcome->rank_mean_us))
+        fprintf(out, "  %*.2f", NARROWEST_COLUMN, outcome->rank_mean_us);
+}
+
+/* A line for each variant. */
+static void statistics_print(struct table *table, const struct cell *cell, const struct variants *variants)
+{
+    if (!table->has_heading)
+        statistics_heading_print(cell, variants, table->out);
+    ARRAY_FOREACH (const struct variant, variant, *variants) {
+        fprintf(table->out, "%-*zu", SIZE_COLUMN_WIDTH, cell->bytes);
+        median_print(table, &variant->outcome, NARROWEST_COLUMN);
+        if (variant->outcome.status == STATUS_OK)
+            spread_print(&variant->outcome, table->out);
+        figures_print(cell, &variant->outcome, table->out);
+        if (variants->count > 1)
+            fprintf(table->out, "  %s", variant_name(variant, "default"));
+        fputc('\n', table->out);
+    }
 }
 
 void table_print_row(struct table *table, const struct cell *cell, const struct variants *variants)
 {
-    const struct outcome *first = &variants->items[0].outcome;
-
     if (!table->has_heading)
-        heading_print(cell, variants, table->out);
+        title_print(cell, table->out);
+    if (table->shows_statistics)
+        statistics_print(table, cell, variants);
+    else
+        medians_print(table, cell, variants);
     table->has_heading = true;
-    fprintf(table->out, "%-*zu", SIZE_COLUMN_WIDTH, cell->bytes);
-    ARRAY_FOREACH (const struct variant, variant, *variants) {
-        const struct outcome *outcome = &variant->outcome;
-
-        if (outcome->status == STATUS_OK) {
-            fprintf(table->out, "  %*.2f", column_width(variants, variant), outcome->median_us);
-            continue;
-        }
-        char *note = xformat("%s: %s", status_names[outcome->status], outcome->detail);
-        fprintf(table->out, "  %*s", column_width(variants, variant), status_names[outcome->status]);
-        strlist_add_once(&table->notes, note);
-        free(note);
-    }
-    if (cell->bench->directions && first->status == STATUS_OK)
-        fprintf(table->out, "  %*.2f", FIGURE_WIDTH, timing_mb_per_s(cell, first));
-    for (int i = 0; i < MOST_FIGURES && cell->figures[i].key && first->status == STATUS_OK; i++)
-        fprintf(table->out, "  %*.2f", FIGURE_WIDTH, cell->figures[i].value);
-    fputc('\n', table->out);
 }
 
 void table_finish(struct table *table)

@@ -6,9 +6,10 @@
 
 #include <stdio.h>
 
-/* One series. All but `out` starts as zeroes. */
+/* One series. The last two members start as zeroes. */
 struct table {
     FILE *out;
+    bool shows_statistics;
     bool has_heading;
     struct strlist notes;
 };

@@ -1,10 +1,13 @@
 #include "benchmarks/harness/timing.h"
 
+#include "benchmarks/harness/cache.h"
+#include "benchmarks/harness/clock.h"
 #include "benchmarks/harness/sampling.h"
 #include "benchmarks/harness/validation.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Each variant's samples are spread over this many blocks, so that all meet the same drift. */
 enum { BLOCKS = 5 };
@@ -15,12 +18,14 @@ struct trial {
     int batch;   /* calls in a sample */
     int samples; /* 0 once it has dropped out */
     double *seconds;
+    double *kept_us; /* NULL, or where the samples go in the order taken */
 };
 
 struct timing {
     struct session *session;
     struct cell *cell;
     unsigned round; /* of the test data; the same on all ranks */
+    struct clock clock;
 };
 
 void timing_announce(struct session *session, const struct cell *cell, const struct variant *variant)
@@ -41,6 +46,30 @@ static void variant_leave(struct timing *timing, const struct variant *variant)
         timing->session->switcher->restore(timing->cell);
 }
 
+static void buffer_evict(const struct buffer *buffer)
+{
+    cache_evict(buffer->data, (size_t)buffer->blocks * buffer->block_bytes);
+}
+
+/* All that comes before a sample. Returns the time at which it starts. */
+static double sample_begin(struct timing *timing)
+{
+    struct cell *cell = timing->cell;
+
+    if (cell->method.rotates_root)
+        cell->root = (cell->root + 1) % cell->ranks;
+    if (cell->is_rewritten)
+        validation_fill(cell, ++timing->round);
+    if (cell->method.is_cold) {
+        buffer_evict(&cell->send);
+        buffer_evict(&cell->receive);
+    }
+    /* Simulated ranks share one clock, and always start by it. */
+    if (cell->method.start == START_CLOCK && !IS_SIMULATED)
+        return clock_start(&timing->clock, cell->team);
+    return team_start(cell->team);
+}
+
 /* Returns this rank's time. It goes on after an error, since the other ranks do. */
 static double sample_take(struct timing *timing, int batch, struct outcome *outcome)
 {
@@ -48,10 +77,7 @@ static double sample_take(struct timing *timing, int batch, struct outcome *outc
     int (*const run)(const struct cell *) = cell->bench->run;
     int code = MPI_SUCCESS;
 
-    if (cell->is_rewritten)
-        validation_fill(cell, ++timing->round);
-
-    const double start = team_start(cell->team);
+    const double start = sample_begin(timing);
     for (int i = 0; i < batch; i++) {
         const int result = run(cell);
 
@@ -66,7 +92,7 @@ static double sample_take(struct timing *timing, int batch, struct outcome *outc
 
 static bool cell_is_batched(const struct cell *cell)
 {
-    return cell->bench->may_batch && !cell->is_rewritten;
+    return cell->bench->may_batch && !cell->is_rewritten && !cell->method.is_cold;
 }
 
 /* Returns the wall time that one of the calls took, with its share of synchronisation. */
@@ -140,41 +166,67 @@ static void trial_time_block(struct timing *timing, struct trial *trial, int blo
     if (first == end)
         return;
     variant_enter(timing, trial->variant);
+    /* So that all variants meet the same roots. */
+    if (timing->cell->method.rotates_root)
+        timing->cell->root = first % timing->cell->ranks;
     for (int i = first; i < end; i++)
         trial->seconds[i] = sample_take(timing, trial->batch, &trial->variant->outcome);
     variant_leave(timing, trial->variant);
 }
 
+static void trial_summarise(const struct cell *cell, const struct trial *trial)
+{
+    const int messages = trial->batch * (cell->bench->messages_per_call ? cell->bench->messages_per_call : 1);
+    const size_t count = (size_t)trial->samples;
+    struct outcome *outcome = &trial->variant->outcome;
+    double *times = trial->seconds;
+
+    for (size_t i = 0; i < count; i++)
+        times[i] *= 1e6 / messages;
+    outcome->rank_mean_us = bench_is_collective(cell->bench)
+                                ? team_sum(cell->team, mean_of(times, count)) / cell->team->size
+                                : NAN;
+    team_combine(cell->team, TEAM_MAX, times, count);
+    if (trial->kept_us)
+        memcpy(trial->kept_us, times, count * sizeof *times);
+    outcome->median_us = median_of(times, count);
+    outcome->spread_us = spread_of(times, count);
+    outcome->samples = trial->samples;
+    outcome->calls_per_sample = trial->batch;
+}
+
 /* Validation comes last, to check the path that was timed: libraries change theirs after a few calls. */
 static void trial_finish(struct timing *timing, struct trial *trial)
 {
-    const struct cell *cell = timing->cell;
-    const int messages = trial->batch * (cell->bench->messages_per_call ? cell->bench->messages_per_call : 1);
+    struct cell *cell = timing->cell;
     struct outcome *outcome = &trial->variant->outcome;
 
     if (!trial->samples)
         return;
     variant_enter(timing, trial->variant);
-    validation_run(cell, ++timing->round, outcome);
+    /* Of rotating roots: the last, the middle and the first. */
+    for (int i = cell->method.rotates_root ? 2 : 0; i >= 0; i--) {
+        if (cell->method.rotates_root)
+            cell->root = i * (cell->ranks - 1) / 2;
+        validation_run(cell, ++timing->round, outcome);
+    }
     variant_leave(timing, trial->variant);
-    if (!outcome_agree(outcome, cell->team))
-        return;
-    team_combine(cell->team, TEAM_MAX, trial->seconds, (size_t)trial->samples);
-    outcome->median_us = 1e6 * median_of(trial->seconds, (size_t)trial->samples) / messages;
-    outcome->samples = trial->samples;
+    if (outcome_agree(outcome, cell->team))
+        trial_summarise(cell, trial);
 }
 
 void timing_measure(struct session *session, struct cell *cell, struct variants *variants, uint64_t seed)
 {
     const size_t count = variants->count;
     struct random random = { seed };
-    struct timing timing = { session, cell, (unsigned)random_next(&random) };
+    struct timing timing = { .session = session, .cell = cell, .round = (unsigned)random_next(&random) };
     struct trial *trials = xcalloc(count, sizeof *trials);
     size_t *order = xcalloc(count, sizeof *order);
 
     validation_fill(cell, timing.round);
     for (size_t i = 0; i < count; i++) {
         trials[i].variant = &variants->items[i];
+        trials[i].kept_us = cell->samples_us ? cell->samples_us[i] : NULL;
         trial_begin(&timing, &trials[i]);
     }
     /* Waiting out a message's flight means spinning, which a shared or simulated CPU pays dearly for. */

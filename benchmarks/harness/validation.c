@@ -2,9 +2,19 @@
 
 #include "benchmarks/harness/pattern.h"
 
+static size_t block_offset(const struct buffer *buffer, int block)
+{
+    return buffer->counts ? (size_t)buffer->displacements[block] : (size_t)block * buffer->block_bytes;
+}
+
 static char *block_at(const struct buffer *buffer, int block)
 {
-    return (char *)buffer->data + (size_t)block * buffer->block_bytes;
+    return (char *)buffer->data + block_offset(buffer, block);
+}
+
+static size_t block_size(const struct buffer *buffer, int block)
+{
+    return buffer->counts ? (size_t)buffer->counts[block] : buffer->block_bytes;
 }
 
 static struct pattern pattern_from(const struct cell *cell, struct origin origin, unsigned round)
@@ -21,26 +31,42 @@ static struct origin own_block(const struct cell *cell, int block)
     return (struct origin){ .rank = cell->rank, .ranks = 1, .block = block };
 }
 
+/* In place, a rooted collective still needs it on the other ranks, or as the root of a scatter. */
+static bool send_buffer_is_used(const struct cell *cell)
+{
+    return !cell->method.is_in_place || cell->bench->honours & HONOURS_ROOT;
+}
+
 void validation_fill(const struct cell *cell, unsigned round)
 {
-    for (int block = 0; block < cell->send.blocks; block++)
-        pattern_write(pattern_from(cell, own_block(cell, block), round), block_at(&cell->send, block),
-                      cell->send.block_bytes);
+    const struct buffer *send = &cell->send, *receive = &cell->receive;
+
+    for (int block = 0; block < send->blocks; block++) {
+        const struct pattern pattern = pattern_from(cell, own_block(cell, block), round);
+
+        if (send_buffer_is_used(cell))
+            pattern_write(pattern, block_at(send, block), block_size(send, block));
+        /* The input takes the place of the result, or of this rank's block among the gathered ones. */
+        if (cell->method.is_in_place && send->blocks <= receive->blocks)
+            pattern_write(pattern, block_at(receive, send->blocks < receive->blocks ? cell->rank : block),
+                          block_size(send, block));
+    }
 }
 
 static void block_verify(const struct cell *cell, const struct buffer *buffer, int block,
                          struct origin origin, unsigned round, struct outcome *outcome)
 {
-    const size_t bytes = buffer->block_bytes;
+    const size_t bytes = block_size(buffer, block) - buffer->spare_bytes;
     const size_t at = pattern_mismatch(pattern_from(cell, origin, round), block_at(buffer, block), bytes);
 
     if (at == bytes || !origin.ranks)
         return;
-    const char *problem = buffer == &cell->send       ? "had its send buffer changed"
-                          : cell->bench->sums_doubles ? "received a wrong sum"
-                                                      : "received wrong data";
+    const char *problem = buffer == &cell->send                     ? "had its send buffer changed"
+                          : !cell->bench->sums_doubles              ? "received wrong data"
+                          : cell->method.operation == OPERATION_SUM ? "received a wrong sum"
+                                                                    : "received a wrong result";
     outcome_set(outcome, STATUS_WRONG, "rank %d %s at byte %zu", cell->rank, problem,
-                (size_t)block * bytes + at);
+                block_offset(buffer, block) + at);
 }
 
 void validation_run(const struct cell *cell, unsigned round, struct outcome *outcome)
@@ -51,13 +77,13 @@ void validation_run(const struct cell *cell, unsigned round, struct outcome *out
         bench->check(cell, outcome);
         return;
     }
-    validation_fill(cell, round);
     for (int block = 0; block < cell->receive.blocks; block++)
         pattern_poison(pattern_from(cell, bench->origin(cell, block), round), block_at(&cell->receive, block),
-                       cell->receive.block_bytes);
+                       block_size(&cell->receive, block));
+    validation_fill(cell, round);
     outcome_note_call(outcome, (bench->checked_run ? bench->checked_run : bench->run)(cell));
     for (int block = 0; block < cell->receive.blocks; block++)
         block_verify(cell, &cell->receive, block, bench->origin(cell, block), round, outcome);
-    for (int block = 0; block < cell->send.blocks; block++)
+    for (int block = 0; block < cell->send.blocks && send_buffer_is_used(cell); block++)
         block_verify(cell, &cell->send, block, own_block(cell, block), round, outcome);
 }

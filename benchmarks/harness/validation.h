@@ -3,7 +3,7 @@
 
 #include "benchmarks/harness/bench.h"
 
-/* Writes this round's data to the send buffer. */
+/* Writes this round's data to where the call takes its input from. */
 void validation_fill(const struct cell *cell, unsigned round);
 /* Makes one call on fresh data, and checks this rank's buffers. All ranks give the same round. */
 void validation_run(const struct cell *cell, unsigned round, struct outcome *outcome);

@@ -41,6 +41,7 @@ const struct bench bench_barrier = {
     .name = "barrier",
     .summary = "no rank leaves until all have entered",
     .kind = BENCH_COLLECTIVE,
+    .honours = HONOURS_LOOP,
     .has_no_size = true,
     .run = barrier_run,
     .check = barrier_check,

@@ -12,28 +12,52 @@ static const char *blocks_lay_out(struct cell *cell, int sent, int received)
     return NULL;
 }
 
-static const char *displacements_lay_out(struct cell *cell, int sent)
+/* Where share `index` starts, if the shares grow as 1, 2, 3 and so on. */
+static size_t uneven_start(size_t room_bytes, int shares, int index)
 {
-    if (cell->bytes * (size_t)cell->ranks > INT_MAX)
+    return (size_t)((double)room_bytes * ((double)index * (index + 1) / ((double)shares * (shares + 1))));
+}
+
+/* A block for each rank. If they are uneven, rank 0 has share number `turn`. */
+static const char *displacements_lay_out(struct cell *cell, int turn, struct buffer *buffer)
+{
+    const size_t room_bytes = cell->bytes * (size_t)cell->ranks;
+
+    if (room_bytes > INT_MAX)
         return "the blocks together overflow MPI's int counts";
     cell->counts = xcalloc((size_t)cell->ranks, sizeof *cell->counts);
     cell->displacements = xcalloc((size_t)cell->ranks, sizeof *cell->displacements);
-    for (int rank = 0; rank < cell->ranks; rank++) {
-        cell->counts[rank] = (int)cell->bytes;
-        cell->displacements[rank] = rank * (int)cell->bytes;
+    for (int rank = 0, at = 0; rank < cell->ranks; at += cell->counts[rank++]) {
+        const int share = (rank + turn) % cell->ranks;
+
+        cell->counts[rank] = (int)(cell->method.is_uneven ? uneven_start(room_bytes, cell->ranks, share + 1) -
+                                                                uneven_start(room_bytes, cell->ranks, share)
+                                                          : cell->bytes);
+        cell->displacements[rank] = at;
     }
-    return blocks_lay_out(cell, sent, cell->ranks);
+    *buffer = (struct buffer){ .blocks = cell->ranks,
+                               .block_bytes = cell->bytes,
+                               .counts = cell->counts,
+                               .displacements = cell->displacements };
+    return NULL;
 }
 
 static struct origin from_root(const struct cell *cell, int block)
 {
-    return (struct origin){ .rank = cell->root, .ranks = 1, .block = block };
+    return (struct origin){ .rank = cell->root, .ranks = cell->rank != cell->root, .block = block };
 }
 
 static struct origin own_share_from_root(const struct cell *cell, int block)
 {
+    const bool stays = cell->method.is_in_place && cell->rank == cell->root;
+
     (void)block;
-    return from_root(cell, cell->rank);
+    return (struct origin){ .rank = cell->root, .ranks = !stays, .block = cell->rank };
+}
+
+static struct origin from_each_to_root(const struct cell *cell, int block)
+{
+    return (struct origin){ .rank = block, .ranks = cell->rank == cell->root };
 }
 
 static struct origin from_each(const struct cell *cell, int block)
@@ -49,7 +73,8 @@ static struct origin own_share_from_each(const struct cell *cell, int block)
 
 static const char *bcast_prepare(struct cell *cell)
 {
-    return blocks_lay_out(cell, cell->rank == cell->root, cell->rank != cell->root);
+    return blocks_lay_out(cell, cell_may_be_root(cell),
+                          cell->method.rotates_root || cell->rank != cell->root);
 }
 
 static int bcast_run(const struct cell *cell)
@@ -60,8 +85,9 @@ static int bcast_run(const struct cell *cell)
 
 const struct bench bench_bcast = {
     .name = "bcast",
-    .summary = "rank 0 sends one block to all",
+    .summary = "the root sends one block to all",
     .kind = BENCH_COLLECTIVE,
+    .honours = HONOURS_LOOP | HONOURS_ROOT,
     .prepare = bcast_prepare,
     .run = bcast_run,
     .origin = from_root,
@@ -69,39 +95,42 @@ const struct bench bench_bcast = {
 
 static const char *gather_prepare(struct cell *cell)
 {
-    return blocks_lay_out(cell, 1, cell->rank == cell->root ? cell->ranks : 0);
+    return blocks_lay_out(cell, 1, cell_may_be_root(cell) ? cell->ranks : 0);
 }
 
 static int gather_run(const struct cell *cell)
 {
-    return MPI_Gather(cell->send.data, cell->count, MPI_BYTE, cell->receive.data, cell->count, MPI_BYTE,
-                      cell->root, cell->comm);
+    return MPI_Gather(cell_in_place_at_root_or(cell, cell->send.data), cell->count, MPI_BYTE,
+                      cell->receive.data, cell->count, MPI_BYTE, cell->root, cell->comm);
 }
 
 const struct bench bench_gather = {
     .name = "gather",
-    .summary = "each rank sends a block to rank 0",
+    .summary = "each rank sends a block to the root",
     .kind = BENCH_COLLECTIVE,
+    .honours = HONOURS_LOOP | HONOURS_ROOT | HONOURS_IN_PLACE,
     .prepare = gather_prepare,
     .run = gather_run,
-    .origin = from_each,
+    .origin = from_each_to_root,
 };
 
 static const char *scatter_prepare(struct cell *cell)
 {
-    return blocks_lay_out(cell, cell->rank == cell->root ? cell->ranks : 0, 1);
+    return blocks_lay_out(cell, cell_may_be_root(cell) ? cell->ranks : 0, 1);
 }
 
 static int scatter_run(const struct cell *cell)
 {
-    return MPI_Scatter(cell->send.data, cell->count, MPI_BYTE, cell->receive.data, cell->count, MPI_BYTE,
-                       cell->root, cell->comm);
+    return MPI_Scatter(cell->send.data, cell->count, MPI_BYTE,
+                       cell_in_place_at_root_or(cell, cell->receive.data), cell->count, MPI_BYTE, cell->root,
+                       cell->comm);
 }
 
 const struct bench bench_scatter = {
     .name = "scatter",
-    .summary = "rank 0 sends each rank a block of its own",
+    .summary = "the root sends each rank a block of its own",
     .kind = BENCH_COLLECTIVE,
+    .honours = HONOURS_LOOP | HONOURS_ROOT | HONOURS_IN_PLACE,
     .prepare = scatter_prepare,
     .run = scatter_run,
     .origin = own_share_from_root,
@@ -114,14 +143,15 @@ static const char *allgather_prepare(struct cell *cell)
 
 static int allgather_run(const struct cell *cell)
 {
-    return MPI_Allgather(cell->send.data, cell->count, MPI_BYTE, cell->receive.data, cell->count, MPI_BYTE,
-                         cell->comm);
+    return MPI_Allgather(cell_in_place_or(cell, cell->send.data), cell->count, MPI_BYTE, cell->receive.data,
+                         cell->count, MPI_BYTE, cell->comm);
 }
 
 const struct bench bench_allgather = {
     .name = "allgather",
     .summary = "each rank sends one block to all",
     .kind = BENCH_COLLECTIVE,
+    .honours = HONOURS_LOOP | HONOURS_IN_PLACE,
     .prepare = allgather_prepare,
     .run = allgather_run,
     .origin = from_each,
@@ -129,19 +159,26 @@ const struct bench bench_allgather = {
 
 static const char *allgatherv_prepare(struct cell *cell)
 {
-    return displacements_lay_out(cell, 1);
+    const char *obstacle = displacements_lay_out(cell, 0, &cell->receive);
+
+    if (obstacle)
+        return obstacle;
+    cell->count = cell->counts[cell->rank];
+    cell->send = (struct buffer){ .blocks = 1, .block_bytes = (size_t)cell->count };
+    return NULL;
 }
 
 static int allgatherv_run(const struct cell *cell)
 {
-    return MPI_Allgatherv(cell->send.data, cell->count, MPI_BYTE, cell->receive.data, cell->counts,
-                          cell->displacements, MPI_BYTE, cell->comm);
+    return MPI_Allgatherv(cell_in_place_or(cell, cell->send.data), cell->count, MPI_BYTE, cell->receive.data,
+                          cell->counts, cell->displacements, MPI_BYTE, cell->comm);
 }
 
 const struct bench bench_allgatherv = {
     .name = "allgatherv",
-    .summary = "allgather with a count for each rank, all equal",
+    .summary = "allgather with a count for each rank",
     .kind = BENCH_COLLECTIVE,
+    .honours = HONOURS_LOOP | HONOURS_IN_PLACE | HONOURS_UNEVEN,
     .prepare = allgatherv_prepare,
     .run = allgatherv_run,
     .origin = from_each,
@@ -154,34 +191,41 @@ static const char *alltoall_prepare(struct cell *cell)
 
 static int alltoall_run(const struct cell *cell)
 {
-    return MPI_Alltoall(cell->send.data, cell->count, MPI_BYTE, cell->receive.data, cell->count, MPI_BYTE,
-                        cell->comm);
+    return MPI_Alltoall(cell_in_place_or(cell, cell->send.data), cell->count, MPI_BYTE, cell->receive.data,
+                        cell->count, MPI_BYTE, cell->comm);
 }
 
 const struct bench bench_alltoall = {
     .name = "alltoall",
     .summary = "each rank sends each rank a block of its own",
     .kind = BENCH_COLLECTIVE,
+    .honours = HONOURS_LOOP | HONOURS_IN_PLACE,
     .prepare = alltoall_prepare,
     .run = alltoall_run,
     .origin = own_share_from_each,
 };
 
+/* Two ranks send each other the same amount, as a call in place requires. */
 static const char *alltoallv_prepare(struct cell *cell)
 {
-    return displacements_lay_out(cell, cell->ranks);
+    const char *obstacle = displacements_lay_out(cell, cell->rank, &cell->receive);
+
+    cell->count = (int)cell->bytes;
+    cell->send = cell->receive;
+    return obstacle;
 }
 
 static int alltoallv_run(const struct cell *cell)
 {
-    return MPI_Alltoallv(cell->send.data, cell->counts, cell->displacements, MPI_BYTE, cell->receive.data,
-                         cell->counts, cell->displacements, MPI_BYTE, cell->comm);
+    return MPI_Alltoallv(cell_in_place_or(cell, cell->send.data), cell->counts, cell->displacements, MPI_BYTE,
+                         cell->receive.data, cell->counts, cell->displacements, MPI_BYTE, cell->comm);
 }
 
 const struct bench bench_alltoallv = {
     .name = "alltoallv",
-    .summary = "alltoall with a count for each rank, all equal",
+    .summary = "alltoall with a count for each rank",
     .kind = BENCH_COLLECTIVE,
+    .honours = HONOURS_LOOP | HONOURS_IN_PLACE | HONOURS_UNEVEN,
     .prepare = alltoallv_prepare,
     .run = alltoallv_run,
     .origin = own_share_from_each,

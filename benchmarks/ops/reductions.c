@@ -1,25 +1,34 @@
-/* Collectives that sum doubles. The size is that of one rank's whole input. */
+/* Collectives that reduce vectors. The size is that of one rank's whole input. */
 #include "benchmarks/harness/bench.h"
 #include "common/memory.h"
 
-static int doubles_in(const struct cell *cell)
+static int elements_in(const struct cell *cell)
 {
-    return (int)(cell->bytes / sizeof(double));
+    return (int)(cell->bytes / datatype_bytes(cell->method.datatype));
 }
 
 static const char *vectors_lay_out(struct cell *cell, int sent, int received)
 {
-    if (cell->bytes % sizeof(double))
-        return "sums of doubles need a multiple of 8 bytes";
+    const size_t element_bytes = datatype_bytes(cell->method.datatype);
+    /* In place, the receive buffer first holds the whole input. */
+    const int room = cell->method.is_in_place ? sent : received;
+
+    if (cell->bytes % element_bytes)
+        return element_bytes == sizeof(double) ? "this datatype needs a multiple of 8 bytes"
+                                               : "this datatype needs a multiple of 4 bytes";
+    if (!reduction_is_exact((struct reduction){ cell->method.datatype, cell->method.operation, cell->ranks }))
+        return "on so many ranks, a sum in this datatype cannot be checked exactly";
     cell->count = sent;
-    cell->send = (struct buffer){ .blocks = 1, .block_bytes = (size_t)sent * sizeof(double) };
-    cell->receive = (struct buffer){ .blocks = 1, .block_bytes = (size_t)received * sizeof(double) };
+    cell->send = (struct buffer){ .blocks = 1, .block_bytes = (size_t)sent * element_bytes };
+    cell->receive = (struct buffer){ .blocks = 1,
+                                     .block_bytes = (size_t)room * element_bytes,
+                                     .spare_bytes = (size_t)(room - received) * element_bytes };
     return NULL;
 }
 
 static const char *whole_vector_prepare(struct cell *cell)
 {
-    return vectors_lay_out(cell, doubles_in(cell), doubles_in(cell));
+    return vectors_lay_out(cell, elements_in(cell), elements_in(cell));
 }
 
 static struct origin sum_of_all(const struct cell *cell, int block)
@@ -27,36 +36,45 @@ static struct origin sum_of_all(const struct cell *cell, int block)
     return (struct origin){ .ranks = cell->ranks, .block = block };
 }
 
+static struct origin sum_at_root(const struct cell *cell, int block)
+{
+    return (struct origin){ .ranks = cell->rank == cell->root ? cell->ranks : 0, .block = block };
+}
+
 static const char *reduce_prepare(struct cell *cell)
 {
-    return vectors_lay_out(cell, doubles_in(cell), cell->rank == cell->root ? doubles_in(cell) : 0);
+    return vectors_lay_out(cell, elements_in(cell), cell_may_be_root(cell) ? elements_in(cell) : 0);
 }
 
 static int reduce_run(const struct cell *cell)
 {
-    return MPI_Reduce(cell->send.data, cell->receive.data, cell->count, MPI_DOUBLE, MPI_SUM, cell->root,
+    return MPI_Reduce(cell_in_place_at_root_or(cell, cell->send.data), cell->receive.data, cell->count,
+                      method_datatype(&cell->method), method_operation(&cell->method), cell->root,
                       cell->comm);
 }
 
 const struct bench bench_reduce = {
     .name = "reduce",
-    .summary = "rank 0 gets the sum of all vectors",
+    .summary = "the root gets the sum of all vectors",
     .kind = BENCH_COLLECTIVE,
+    .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_ROOT | HONOURS_IN_PLACE,
     .sums_doubles = true,
     .prepare = reduce_prepare,
     .run = reduce_run,
-    .origin = sum_of_all,
+    .origin = sum_at_root,
 };
 
 static int allreduce_run(const struct cell *cell)
 {
-    return MPI_Allreduce(cell->send.data, cell->receive.data, cell->count, MPI_DOUBLE, MPI_SUM, cell->comm);
+    return MPI_Allreduce(cell_in_place_or(cell, cell->send.data), cell->receive.data, cell->count,
+                         method_datatype(&cell->method), method_operation(&cell->method), cell->comm);
 }
 
 const struct bench bench_allreduce = {
     .name = "allreduce",
     .summary = "every rank gets the sum of all vectors",
     .kind = BENCH_COLLECTIVE,
+    .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
     .sums_doubles = true,
     .prepare = whole_vector_prepare,
     .run = allreduce_run,
@@ -81,7 +99,7 @@ static struct origin share_of_sum(const struct cell *cell, int block)
 
 static const char *reduce_scatter_prepare(struct cell *cell)
 {
-    const int elements = doubles_in(cell);
+    const int elements = elements_in(cell);
 
     cell->counts = xcalloc((size_t)cell->ranks, sizeof *cell->counts);
     for (int rank = 0; rank < cell->ranks; rank++)
@@ -92,14 +110,15 @@ static const char *reduce_scatter_prepare(struct cell *cell)
 
 static int reduce_scatter_run(const struct cell *cell)
 {
-    return MPI_Reduce_scatter(cell->send.data, cell->receive.data, cell->counts, MPI_DOUBLE, MPI_SUM,
-                              cell->comm);
+    return MPI_Reduce_scatter(cell_in_place_or(cell, cell->send.data), cell->receive.data, cell->counts,
+                              method_datatype(&cell->method), method_operation(&cell->method), cell->comm);
 }
 
 const struct bench bench_reduce_scatter = {
     .name = "reduce_scatter",
     .summary = "each rank gets a share of the sum",
     .kind = BENCH_COLLECTIVE,
+    .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
     .sums_doubles = true,
     .prepare = reduce_scatter_prepare,
     .run = reduce_scatter_run,
@@ -108,23 +127,25 @@ const struct bench bench_reduce_scatter = {
 
 static const char *reduce_scatter_block_prepare(struct cell *cell)
 {
-    const int share = doubles_in(cell) / cell->ranks;
+    const int share = elements_in(cell) / cell->ranks;
 
     if (cell->bytes && !share)
-        return "equal shares need at least 8 bytes for each rank";
+        return "equal shares need an element for each rank";
     return vectors_lay_out(cell, share * cell->ranks, share);
 }
 
 static int reduce_scatter_block_run(const struct cell *cell)
 {
-    return MPI_Reduce_scatter_block(cell->send.data, cell->receive.data, cell->count / cell->ranks,
-                                    MPI_DOUBLE, MPI_SUM, cell->comm);
+    return MPI_Reduce_scatter_block(cell_in_place_or(cell, cell->send.data), cell->receive.data,
+                                    cell->count / cell->ranks, method_datatype(&cell->method),
+                                    method_operation(&cell->method), cell->comm);
 }
 
 const struct bench bench_reduce_scatter_block = {
     .name = "reduce_scatter_block",
     .summary = "each rank gets an equal share of the sum",
     .kind = BENCH_COLLECTIVE,
+    .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
     .sums_doubles = true,
     .prepare = reduce_scatter_block_prepare,
     .run = reduce_scatter_block_run,
@@ -138,13 +159,15 @@ static struct origin sum_up_to_own(const struct cell *cell, int block)
 
 static int scan_run(const struct cell *cell)
 {
-    return MPI_Scan(cell->send.data, cell->receive.data, cell->count, MPI_DOUBLE, MPI_SUM, cell->comm);
+    return MPI_Scan(cell_in_place_or(cell, cell->send.data), cell->receive.data, cell->count,
+                    method_datatype(&cell->method), method_operation(&cell->method), cell->comm);
 }
 
 const struct bench bench_scan = {
     .name = "scan",
     .summary = "rank a gets the sum over ranks 0 to a",
     .kind = BENCH_COLLECTIVE,
+    .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
     .sums_doubles = true,
     .prepare = whole_vector_prepare,
     .run = scan_run,
@@ -158,13 +181,15 @@ static struct origin sum_before_own(const struct cell *cell, int block)
 
 static int exscan_run(const struct cell *cell)
 {
-    return MPI_Exscan(cell->send.data, cell->receive.data, cell->count, MPI_DOUBLE, MPI_SUM, cell->comm);
+    return MPI_Exscan(cell_in_place_or(cell, cell->send.data), cell->receive.data, cell->count,
+                      method_datatype(&cell->method), method_operation(&cell->method), cell->comm);
 }
 
 const struct bench bench_exscan = {
     .name = "exscan",
     .summary = "rank a gets the sum over ranks 0 to a - 1",
     .kind = BENCH_COLLECTIVE,
+    .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
     .sums_doubles = true,
     .prepare = whole_vector_prepare,
     .run = exscan_run,

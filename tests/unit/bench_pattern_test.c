@@ -48,13 +48,20 @@ TEST(sums_are_exact_at_the_end_of_the_largest_vector_on_a_million_ranks)
     double sum[ELEMENTS] = { 0 }, term[ELEMENTS];
 
     for (int rank = ranks - 1; rank >= 0; rank--) {
-        pattern_write(pattern_of_sum(9, rank, 1, first_element), term, sizeof term);
+        pattern_write(
+            pattern_of_reduction((struct reduction){ .all_ranks = ranks }, 9, rank, 1, first_element), term,
+            sizeof term);
         for (size_t i = 0; i < ELEMENTS; i++)
             sum[i] += term[i];
     }
-    assert_int_equal(pattern_mismatch(pattern_of_sum(9, 0, ranks, first_element), sum, sizeof sum),
+    assert_int_equal(pattern_mismatch(pattern_of_reduction((struct reduction){ .all_ranks = ranks }, 9, 0,
+                                                           ranks, first_element),
+                                      sum, sizeof sum),
                      sizeof sum);
-    assert_in_range(pattern_mismatch(pattern_of_sum(9, 0, ranks - 1, first_element), sum, sizeof sum), 0, 7);
+    assert_in_range(pattern_mismatch(pattern_of_reduction((struct reduction){ .all_ranks = ranks }, 9, 0,
+                                                          ranks - 1, first_element),
+                                     sum, sizeof sum),
+                    0, 7);
 }
 
 int main(void)
