@@ -171,10 +171,18 @@ repeats() {
 }
 
 @test "imported and measured results do not mix" {
+    local before
     latency 1.25 >log
     import_pair log
     run -2 "$MPITUNER" sweep -o logs --here --budget 5s
     assert_contains "holds imported logs"
+    run -2 "$MPITUNER" status logs
+    assert_contains "holds imported logs"
+    before=$(checksums logs)
+    echo '{}' >plan.json
+    run -2 "$MPITUNER" submit plan.json -o logs
+    assert_contains "holds imported logs"
+    assert_equal "$(checksums logs)" "$before"
     mkdir sweep
     sed 's/"origin":"imported"/"origin":"measured"/' logs/journal-*.jsonl >sweep/journal-001-local.jsonl
     run -2 "$MPITUNER" import log -o sweep --nodes 1
@@ -208,4 +216,78 @@ repeats() {
     assert_equal "$A" "it's \$x"
     run -1 "$MPITUNER" recommend logs --format sbatch
     assert_contains "no launch line"
+}
+
+@test "the interval from logs is that of all their differences" {
+    local time
+    for time in 10.00 12.00 12.01 15.00 20.00; do
+        latency "$time" >"slow$time"
+    done
+    for time in 1.00 2.00 4.00 5.00 6.00 8.00; do
+        latency "$time" >"fast$time"
+    done
+    import_pair slow*
+    import_pair fast* --set A=1
+    # Of the 30 ratios, the 4th is 10/6, the middle two are 3, and the 27th is 12.
+    assert_advice logs '.speedup | [.low, .median, .high | . * 100 | round] == [167, 300, 1200]'
+    run -0 "$MPITUNER" report logs -o -
+    assert_contains "<title>latency within a node, OSU, 8 B: 3.00x (interval 1.67 to 12.00, 5 logs)</title>"
+    assert_contains "From 11 logs."
+}
+
+@test "tables and charts of logs use plain words and rates, keep the suites apart, and fit a page" {
+    local name
+    for name in Bcast Reduce Allreduce Gather Gatherv Scatter Scatterv Alltoall Allgather; do
+        imb 2021.10 "$name" 2 0 '8 1000 1.00 3.00 2.00'
+    done >imb.log
+    osu 'Multiple Bandwidth / Message Rate' $'[ pairs: 1 ] [ window size: 16 ]\n# Size MB/s Messages/s' \
+        '8 20.00 2500000.00' >rate.log
+    latency 1.25 >latency.log
+    import_pair ./*.log
+    import_pair <(latency 2.50) --set UCX_TLS=tcp
+    run -0 "$MPITUNER" table logs
+    assert_contains $'| Settings | Size | message\\_rate, 1 pair, window 16 (million/s) |\n|---|--:|--:|\n| default | 8 B | 2.50 |'
+    assert_contains '| Size | bcast (us) | reduce, double (us) | allreduce, double (us) | gather (us) |'$'\n'
+    assert_contains 'Time of one call in IMB, continued (imported)'
+    assert_contains '| UCX\_TLS=tcp | 0.50 |  | looks slower'
+    assert_contains 'Versions: not recorded.'
+    assert_contains '| Logs | 4 |'
+    run -1 grep -iE 'suite=|rounds|launches' <<<"$output"
+    run -0 "$MPITUNER" report logs -o -
+    assert_contains $'<title>8 B\ndefault: 2.5</title>'
+    assert_contains $'<title>8 B\ndefault: 20</title>'
+}
+
+@test "compare says that logs are imported, and takes no other benchmark for a repeat" {
+    local side time
+    for side in old:1 new:2; do
+        time=${side#*:}
+        latency "$time.00" >a.log
+        osu Bandwidth 'Size Bandwidth (MB/s)' "8 $time.00" >b.log
+        imb 2021.10 PingPong 2 0 "8 1000 1.00 $time.00 1.00" >c.log
+        import_pair ./?.log --mpi "${side%:*}"
+    done
+    run -1 "$MPITUNER" compare logs:old logs:new
+    assert_contains '(imported): Cannot tell'
+    assert_contains 'latency took 2.00x as long, but'
+    assert_contains 'mpituner import'
+    refute_contains 'mpituner sweep'
+    "$MPITUNER" compare logs:old logs:new --format json |
+        jq -e '.comparisons[0] | .basis == "none" and .old.samples == 1 and .new.origin == "imported"'
+}
+
+@test "compare finds a regression in logs, and is not misled by their ranges of sizes" {
+    local i
+    for i in 1 2 3; do
+        latency "1.0$i" >"old$i"
+        osu Latency 'Size Avg Latency(us)' "1024 50.0$i" >"old-large$i"
+        { latency "1.0$((i + 3))" && echo "1024 50.0$i"; } >"same$i"
+        { latency "2.0$i" && echo "1024 50.0$i"; } >"slow$i"
+    done
+    import_pair old* --mpi old
+    import_pair same* --mpi same
+    import_pair slow* --mpi slow
+    run -0 "$MPITUNER" compare logs:old logs:same
+    run -3 "$MPITUNER" compare logs:old logs:slow --format csv
+    assert_contains '1 B to 8 B,1.98,'
 }

@@ -33,7 +33,7 @@ browse() {
     assert_contains "${page%%<svg*}" "2.00x faster"
     assert_contains "${page%%<svg*}" "export FAST=fast"
     assert_contains "$page" $'<title>64 B\ndefault: 32 µs\nadvice: 16 µs</title>'
-    assert_contains "$page" $'<title>64 B\ndefault: 2\nadvice: 4</title>'
+    refute_contains "$page" 'latency in MB/s'
     assert_contains "$page" "<title>latency, 16 B: 2.00x (interval 2.00 to 2.00, 10 rounds)</title>"
     assert_contains "$page" "<title>fast, CPU 2-3: rank 1</title>"
     assert_contains "$page" "<td>x=fast</td><td>skipped</td>"
@@ -49,7 +49,7 @@ browse() {
     diff -r first second
     "$MPITUNER" report moved -o - | cmp - first.html
     assert_equal "$(cd first && echo *)" \
-        "$(echo fast-1x2-{bandwidth-latency,gain,ranks-advice,ranks-default,time-fast,time-latency}.svg)"
+        "$(echo fast-1x2-{gain,ranks-advice,ranks-default,time-fast,time-latency}.svg)"
 }
 
 @test "in a browser it asks for nothing, logs nothing, and keeps odd names as text" {
@@ -81,7 +81,7 @@ browse() {
     need chromium
     sweep_make sweep --arg name "$ODD"$'\001'
     run -0 "$MPITUNER" report sweep --svg charts
-    assert_equal "$(find . -name '*.svg' | grep -cE '^\./charts/[a-z0-9_.-]+$')" 6
+    assert_equal "$(find . -name '*.svg' | grep -cE '^\./charts/[a-z0-9_.-]+$')" 5
     for file in charts/*-{gain,time-latency}.svg; do
         browse "$file"
         assert_equal "$(<console)" ""

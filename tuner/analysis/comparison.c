@@ -152,6 +152,7 @@ static int basis_choose(struct matchup *matchup, struct comparison *comparison,
                                    new->target);
     if (samples[SIDE_NEW].count >= LEAST_ROUNDS) {
         matchup->basis = BASIS_INTERLEAVED;
+        matchup->samples[SIDE_OLD] = matchup->samples[SIDE_NEW] = samples[SIDE_NEW].count;
         return 0;
     }
     samples_clear(&samples[SIDE_NEW]);
@@ -159,13 +160,15 @@ static int basis_choose(struct matchup *matchup, struct comparison *comparison,
         return -1;
     if (samples[SIDE_OLD].count >= LEAST_ROUNDS && samples[SIDE_NEW].count >= LEAST_ROUNDS) {
         matchup->basis = BASIS_REFERENCE;
+        for (int side = 0; side < SIDE_COUNT; side++)
+            matchup->samples[side] = samples[side].count;
         return 0;
     }
     for (int side = 0; side < SIDE_COUNT; side++) {
         samples_clear(&samples[side]);
         samples_add_allocations(&samples[side], &comparison->cells, &matchup->sides[side]);
     }
-    if (samples[SIDE_OLD].count >= LEAST_ALLOCATIONS && samples[SIDE_NEW].count >= LEAST_ALLOCATIONS)
+    if (samples_align(samples, comparison->cells.count, matchup->samples))
         matchup->basis = BASIS_ALLOCATIONS;
     return 0;
 }
@@ -177,18 +180,19 @@ static void timings_judge(struct matchup *matchup, struct comparison *comparison
                         *new = target_survey(contender_target(&matchup->sides[SIDE_NEW]));
     uint32_t *shared = matchup_check_coverage(matchup, &comparison->cells);
 
-    matchup->samples[SIDE_OLD] = samples[matchup->basis == BASIS_INTERLEAVED ? SIDE_NEW : SIDE_OLD].count;
-    matchup->samples[SIDE_NEW] = samples[SIDE_NEW].count;
     if (!matchup->cell_count)
         strlist_add(&matchup->doubts, "no cell was timed on both sides");
     else if (old->method != new->method || old->origin != new->origin)
         strlist_add(&matchup->doubts, "the sides were timed by different methods; measure both in one way");
-    else if (matchup->basis == BASIS_NONE) {
+    else if (matchup->basis == BASIS_NONE && old->origin == ORIGIN_IMPORTED) {
+        matchup_doubt_logs(matchup, &comparison->cells, shared, samples);
+        matchup->needs_more_data = true;
+    } else if (matchup->basis == BASIS_NONE) {
         strlist_addf(&matchup->doubts,
                      "a difference could be due to other nodes or another hour: the sides took fewer than %d "
                      "turns with each other or a reference, and have %zu and %zu of the %d allocations that "
                      "each would need",
-                     LEAST_ROUNDS, samples[SIDE_OLD].count, samples[SIDE_NEW].count, LEAST_ALLOCATIONS);
+                     LEAST_ROUNDS, matchup->samples[SIDE_OLD], matchup->samples[SIDE_NEW], LEAST_ALLOCATIONS);
         matchup->needs_more_data = true;
     } else
         matchup_find_changes(matchup, comparison, shared, samples);

@@ -82,6 +82,42 @@ void samples_add_allocations(struct samples *samples, struct cells *cells, const
             allocation_add(samples, cells, part, allocation);
 }
 
+struct cell_samples samples_of_cell(const struct samples *samples, uint32_t cell)
+{
+    struct cell_samples found = { 0 };
+
+    for (size_t i = 0; i < samples->count; i++)
+        if (!isnan(samples->items[i][cell]))
+            found.mean += (samples->items[i][cell] - found.mean) / (double)++found.count;
+    return found;
+}
+
+bool samples_align(struct samples samples[SIDE_COUNT], size_t cell_count, size_t repeats[SIDE_COUNT])
+{
+    double *centres = xcalloc(cell_count, sizeof *centres);
+    bool has_enough = false;
+
+    repeats[SIDE_OLD] = repeats[SIDE_NEW] = 0;
+    for (uint32_t cell = 0; cell < cell_count; cell++) {
+        const struct cell_samples sides[SIDE_COUNT] = { samples_of_cell(&samples[SIDE_OLD], cell),
+                                                        samples_of_cell(&samples[SIDE_NEW], cell) };
+        const bool is_enough =
+            sides[SIDE_OLD].count >= LEAST_ALLOCATIONS && sides[SIDE_NEW].count >= LEAST_ALLOCATIONS;
+
+        centres[cell] = is_enough ? sides[SIDE_OLD].mean : NAN;
+        has_enough |= is_enough;
+        for (int side = 0; side < SIDE_COUNT; side++)
+            if (sides[!side].count && sides[side].count > repeats[side])
+                repeats[side] = sides[side].count;
+    }
+    for (int side = 0; has_enough && side < SIDE_COUNT; side++)
+        for (size_t i = 0; i < samples[side].count; i++)
+            for (size_t cell = 0; cell < cell_count; cell++)
+                samples[side].items[i][cell] -= centres[cell];
+    free(centres);
+    return has_enough;
+}
+
 void samples_clear(struct samples *samples)
 {
     for (size_t i = 0; i < samples->count; i++)

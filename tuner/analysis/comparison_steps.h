@@ -17,6 +17,19 @@ bool launch_is_baseline(const struct launch *launch);
 void samples_add_rounds(struct samples *samples, struct cells *cells, const struct results *results,
                         const struct target *base, const struct target *other);
 void samples_add_allocations(struct samples *samples, struct cells *cells, const struct contender *contender);
+
+struct cell_samples {
+    size_t count;
+    double mean;
+};
+
+/* Of the rows that hold the cell. */
+struct cell_samples samples_of_cell(const struct samples *samples, uint32_t cell);
+/* Allocations need not hold the same cells: a log is often of one benchmark, at sizes of its own. Counts the
+ * most rows that a shared cell has on each side, and says whether any cell has LEAST_ALLOCATIONS on both. If
+ * so, it empties the other cells, and makes each relative to its old mean, so that rows of unlike cells
+ * compare. */
+bool samples_align(struct samples samples[SIDE_COUNT], size_t cell_count, size_t repeats[SIDE_COUNT]);
 void samples_clear(struct samples *samples);
 
 /* Adds failures, and doubts about cells that one side lacks. Returns the other cells in sorted order, for the
@@ -25,6 +38,9 @@ uint32_t *matchup_check_coverage(struct matchup *matchup, struct cells *cells);
 /* Finds the changes in those cells, or doubts. Interleaved rounds are all in the new side's samples. */
 void matchup_find_changes(struct matchup *matchup, const struct comparison *comparison,
                           const uint32_t *shared, const struct samples samples[SIDE_COUNT]);
+/* Instead, for too few logs: a doubt for each benchmark, with the ratio that they show. */
+void matchup_doubt_logs(struct matchup *matchup, const struct cells *cells, const uint32_t *shared,
+                        const struct samples samples[SIDE_COUNT]);
 
 /* Adds a line for each difference in the library, its variables and its setup. */
 void libraries_contrast(const struct target *before, const struct target *now, struct strlist *differences);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define NORMAL_QUANTILE 1.96 /* for CONFIDENCE */
 
@@ -50,35 +51,64 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* The latest logs' values, ascending. */
+struct sorted {
+    double items[MOST_LOGS];
+    size_t count;
+};
+
+static struct sorted sorted_of(const struct sample *sample)
+{
+    struct sorted sorted = { .count = least_of(sample->count, MOST_LOGS) };
+
+    memcpy(sorted.items, sample->items + sample->count - sorted.count, sorted.count * sizeof(double));
+    qsort(sorted.items, sorted.count, sizeof(double), ascending);
+    return sorted;
+}
+
+/* The difference a[i] - b[j] that `rank` of them precede. It halves their range, without listing them all. */
+static double difference_at(const struct sorted *a, const struct sorted *b, size_t rank)
+{
+    double low = a->items[0] - b->items[b->count - 1], high = a->items[a->count - 1] - b->items[0];
+
+    while (low < high) {
+        const double middle = (low + high) / 2, limit = middle < high ? middle : low;
+        double last_within = low, first_beyond = high;
+        size_t within = 0;
+
+        for (size_t i = 0, j = 0; i < a->count; i++) {
+            while (j < b->count && a->items[i] - b->items[j] > limit)
+                j++;
+            within += b->count - j;
+            if (j < b->count && a->items[i] - b->items[j] > last_within)
+                last_within = a->items[i] - b->items[j];
+            if (j && a->items[i] - b->items[j - 1] < first_beyond)
+                first_beyond = a->items[i] - b->items[j - 1];
+        }
+        if (within > rank)
+            high = last_within;
+        else
+            low = first_beyond;
+    }
+    return low;
+}
+
 /* The median of all differences (Hodges and Lehmann, 1963), with the rank-sum test's interval. */
 static struct interval shift_between(const struct sample *before, const struct sample *after)
 {
-    const size_t n = least_of(before->count, MOST_LOGS), m = least_of(after->count, MOST_LOGS), count = n * m;
-    double *gains = xcalloc(count, sizeof *gains);
-
-    for (size_t i = 0; i < count; i++)
-        gains[i] = before->items[before->count - 1 - i / m] - after->items[after->count - 1 - i % m];
-    qsort(gains, count, sizeof *gains, ascending);
+    const struct sorted a = sorted_of(before), b = sorted_of(after);
+    const size_t n = a.count, m = b.count, count = n * m;
     const double rank = (double)count / 2 - NORMAL_QUANTILE * sqrt((double)(count * (n + m + 1)) / 12);
-    struct interval shift = { -INFINITY, (gains[(count - 1) / 2] + gains[count / 2]) / 2, INFINITY };
+    struct interval shift = { -INFINITY,
+                              (difference_at(&a, &b, (count - 1) / 2) + difference_at(&a, &b, count / 2)) / 2,
+                              INFINITY };
+
     if (least_of(n, m) >= ENOUGH_LOGS) {
-        shift.low = gains[(size_t)rank - 1];
-        shift.high = gains[count - (size_t)rank];
+        shift.low = difference_at(&a, &b, (size_t)rank - 1);
+        shift.high = difference_at(&a, &b, count - (size_t)rank);
     }
-    free(gains);
     return shift;
 }
-
-struct cell_gain {
-    const struct cell *cell;
-    struct interval gain;
-    size_t logs;
-};
-
-struct cell_gains {
-    struct cell_gain *items;
-    size_t count;
-};
 
 static struct estimate estimate_of(const struct cell_gains *gains, size_t least_logs)
 {
@@ -137,8 +167,8 @@ static struct effects effects_of(const struct cell_gains *gains, enum direction 
     return effects;
 }
 
-struct contrast contrast_with_default(const struct results *results, const struct target *target,
-                                      size_t candidate)
+struct cell_gains cell_gains_over_default(const struct results *results, const struct target *target,
+                                          size_t candidate)
 {
     struct sample *before = samples_of(results, target, DEFAULT_CANDIDATE),
                   *after = samples_of(results, target, candidate);
@@ -155,14 +185,22 @@ struct contrast contrast_with_default(const struct results *results, const struc
         free(before[cell].items);
         free(after[cell].items);
     }
-    struct contrast contrast = { gains.count, estimate_of(&gains, ENOUGH_LOGS), effects_of(&gains, FASTER),
-                                 effects_of(&gains, SLOWER) };
-    if (!contrast.estimate.cells)
-        contrast.estimate = estimate_of(&gains, 1);
-    free(gains.items);
     free(order);
     free(before);
     free(after);
+    return gains;
+}
+
+struct contrast contrast_with_default(const struct results *results, const struct target *target,
+                                      size_t candidate)
+{
+    const struct cell_gains gains = cell_gains_over_default(results, target, candidate);
+    struct contrast contrast = { gains.count, estimate_of(&gains, ENOUGH_LOGS), effects_of(&gains, FASTER),
+                                 effects_of(&gains, SLOWER) };
+
+    if (!contrast.estimate.cells)
+        contrast.estimate = estimate_of(&gains, 1);
+    free(gains.items);
     return contrast;
 }
 

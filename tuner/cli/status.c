@@ -7,6 +7,7 @@
 #include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
 #include "tuner/store/directory.h"
+#include "tuner/store/import.h"
 
 enum { MOST_FAILURE_LINES = 5 };
 
@@ -133,6 +134,10 @@ void status_print(const struct campaign *campaign, const struct plan *plan, cons
 static int status_run(const void *config, const struct strlist *operands, struct error *err)
 {
     const char *directory = operands->items[0];
+
+    if (imports_refuse(directory, err))
+        return fail_input(err, "%s holds imported logs, which have no jobs or progress; see `mpituner table`",
+                          directory);
     struct plan *plan = sweep_stored_plan(directory, err);
     char *absolute = realpath(directory, NULL);
     struct campaign campaign = { 0 };

@@ -8,6 +8,7 @@
 #include "tuner/launch/process.h"
 #include "tuner/render/shell.h"
 #include "tuner/store/directory.h"
+#include "tuner/store/import.h"
 
 enum { ENDING_TIMEOUT_S = 120, ENDING_POLL_MS = 1000 };
 
@@ -93,7 +94,9 @@ int submission_prepare(const struct plan *plan, const char *directory, bool for_
     int no_node_count = 0; /* a lock that no sweep takes */
 
     *submission = (struct submission){ .plan = plan, .made_directory = for_real && access(directory, F_OK) };
-    if (for_real && workroom_enter(directory, &(struct counts){ &no_node_count, 1 }, &submission->room, err))
+    if (imports_refuse(directory, err) ||
+        (for_real &&
+         workroom_enter(directory, &(struct counts){ &no_node_count, 1 }, &submission->room, err)))
         return -1;
     submission->directory = absolute_path(directory);
     return settled_survey(submission, err) || plan_check(submission, err) ? -1 : jobs_choose(submission, err);

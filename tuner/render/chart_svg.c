@@ -8,6 +8,8 @@
 #define CHARACTER_WIDTH 6.5
 #define CAPITAL_WIDTH 8.0
 #define TITLE_SCALE 1.3
+/* On a narrow page a drawing shrinks, and scrolls where its text would become too small. */
+#define LEAST_SCALE 0.7
 
 /* The lines' colours are Okabe and Ito's, which stay apart under the common kinds of colour blindness. */
 const char svg_style[] =
@@ -84,6 +86,8 @@ void svg_open(const struct caption *caption, double width, double height, enum s
             "aria-label=\"",
             home == SVG_IN_FILE ? " xmlns=\"http://www.w3.org/2000/svg\"" : "", width, height, width, height);
     svg_escape(caption->title, out);
+    if (home == SVG_IN_PAGE)
+        fprintf(out, "\" style=\"min-width:%.0fpx", LEAST_SCALE * width);
     fputs("\">\n", out);
     if (home == SVG_IN_FILE)
         fprintf(out, "<style>\n%s</style>\n", svg_style);

@@ -11,10 +11,27 @@ static const char *const verdicts[] = {
     [GATE_REGRESSION] = "Regression",
 };
 
+static enum origin origin_of(const struct matchup *matchup, enum comparison_side side)
+{
+    return target_survey(contender_target(&matchup->sides[side]))->origin;
+}
+
+static bool is_imported(const struct matchup *matchup)
+{
+    return origin_of(matchup, SIDE_OLD) == ORIGIN_IMPORTED || origin_of(matchup, SIDE_NEW) == ORIGIN_IMPORTED;
+}
+
 const char *comparison_remedy(const struct comparison *comparison)
 {
     ARRAY_FOREACH (const struct matchup, matchup, comparison->matchups)
-        if (matchup->needs_more_data && comparison->gate == GATE_CANNOT_TELL)
+        if (matchup->needs_more_data && comparison->gate == GATE_CANNOT_TELL && is_imported(matchup))
+            return "# Run each benchmark three times or more a side, in separate jobs, alternately if you "
+                   "can.\n"
+                   "# Keep a log of each job, and import them with the options that you gave before.\n"
+                   "mpituner import old-*.txt -o old ...\n"
+                   "mpituner import new-*.txt -o new ...\n"
+                   "mpituner compare old new\n";
+        else if (matchup->needs_more_data && comparison->gate == GATE_CANNOT_TELL)
             return "# Best: name both libraries in one plan, so that they take turns on the same nodes.\n"
                    "#   {\"mpi\": [{\"name\": \"old\", \"setup\": \"module load ...\"},\n"
                    "#            {\"name\": \"new\", \"setup\": \"module load ...\"}], \"vary\": {}}\n"
@@ -69,7 +86,13 @@ static void basis_describe(const struct comparison *comparison, const struct mat
     const size_t old = matchup->samples[SIDE_OLD], new = matchup->samples[SIDE_NEW];
     const size_t cells = matchup->cell_count;
 
-    if (matchup->basis == BASIS_INTERLEAVED)
+    if (is_imported(matchup))
+        document_paragraph(
+            document,
+            "Imported logs did not run side by side, and may differ in more than their library. "
+            "%zu cell%s, each in at most %zu old and %zu new log%s.",
+            cells, plural(cells), old, new, plural(new));
+    else if (matchup->basis == BASIS_INTERLEAVED)
         document_paragraph(document, "%zu cell%s, in %zu rounds of interleaved launches.", cells,
                            plural(cells), new);
     else if (matchup->basis == BASIS_ALLOCATIONS)
@@ -108,7 +131,12 @@ static void matchup_describe(const struct comparison *comparison, const struct m
 {
     const struct target *old = contender_target(&matchup->sides[SIDE_OLD]),
                         *new = contender_target(&matchup->sides[SIDE_NEW]);
-    char *subject = xformat("%s against %s on %s", new->mpi, old->mpi, shape_format(&old->shape).text);
+    char *subject = xformat("%s against %s on %s%s", new->mpi, old->mpi, shape_format(&old->shape).text,
+                            is_imported(matchup) ? " (imported)"
+                            : origin_of(matchup, SIDE_OLD) == ORIGIN_SIMULATED ||
+                                    origin_of(matchup, SIDE_NEW) == ORIGIN_SIMULATED
+                                ? " (simulated)"
+                                : "");
 
     document_heading(document, 2, "%s: %s", subject, verdicts[matchup->gate]);
     basis_describe(comparison, matchup, document);
@@ -119,7 +147,7 @@ static void matchup_describe(const struct comparison *comparison, const struct m
     changes_describe(faster, matchup->faster.items, matchup->faster.count, document);
     list_describe("Left open", &matchup->doubts, document);
     list_describe("What differs in the stack", &matchup->stack, document);
-    if (!matchup->stack.count)
+    if (!matchup->stack.count && !is_imported(matchup))
         document_paragraph(document, "Nothing that was recorded of the stack differs.");
     advice_describe(&matchup->advice, document);
     free(slower);

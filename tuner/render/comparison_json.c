@@ -59,6 +59,7 @@ static void matchup_add(cJSON *object, const struct matchup *matchup)
 
         json_add_text(item, "mpi", target->mpi);
         json_add_text(item, "library", target_survey(target)->library);
+        json_add_text(item, "origin", origin_names[target_survey(target)->origin]);
         cJSON_AddNumberToObject(item, "samples", (double)matchup->samples[side]);
     }
     shape_write(&contender_target(&matchup->sides[SIDE_OLD])->shape, object);

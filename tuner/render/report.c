@@ -5,6 +5,7 @@
 #include "tuner/render/advice_format.h"
 #include "tuner/render/report_frame.h"
 #include "tuner/render/report_parts.h"
+#include "tuner/store/import.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,7 +44,7 @@ static const struct part {
     [PART_LIBRARIES] = { part_write_libraries, "Which library", .is_page_wide = true },
     [PART_ADVICE] = { part_write_advice, "Settings to use", .is_drawn = false },
     [PART_GAINS] = { part_write_gains, "Gain by benchmark and size",
-                     "From launches that ran side by side. Grey is a tie: under 5%, or within the noise.",
+                     "Speed-ups over the default. Grey is a tie: under 5%, or within the noise.",
                      .is_drawn = true },
     [PART_TIMES] = { part_write_times, "Time and bandwidth",
                      "Medians, with a band for the uncertainty. Both axes are logarithmic. Hover for values.",
@@ -142,17 +143,18 @@ static void head_write(const struct page *page, const char *left_out)
     const struct selection *selection = page->selection;
     const char *first = NULL, *last = NULL;
     struct document warnings = { 0 };
-    size_t launches = 0;
+    const size_t runs = site_count_runs(selection);
+    const bool is_imported = results_are_imported(selection->results);
     FILE *out = page->out;
 
     ARRAY_FOREACH (const struct advice, advice, selection->advice) {
-        launches += advice->target->launches.count;
         ARRAY_FOREACH (const struct survey, survey, advice->target->surveys) {
             first = survey->date && (!first || strcmp(survey->date, first) < 0) ? survey->date : first;
             last = survey->date && (!last || strcmp(survey->date, last) > 0) ? survey->date : last;
         }
     }
-    char *dates = !first ? xstrdup("")
+    /* OSU's logs have no date, so that of other logs would mislead. */
+    char *dates = !first || is_imported ? xstrdup("")
                   : !strncmp(first, last, DAY_LENGTH)
                       ? xformat(" on %.*s", DAY_LENGTH, first)
                       : xformat(" between %.*s and %.*s", DAY_LENGTH, first, DAY_LENGTH, last);
@@ -163,8 +165,11 @@ static void head_write(const struct page *page, const char *left_out)
             "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n"
             "<link rel=\"icon\" href=\"data:,\">\n<title>MPI tuning report</title>\n"
             "<style>\n%s%s</style>\n</head>\n<body>\n<h1 id=\"top\">MPI tuning report</h1>\n"
-            "<p class=\"lead\">From %zu launch%s",
-            report_style, svg_style, launches, launches == 1 ? "" : "es");
+            "<p class=\"lead\">From %zu %s%s",
+            report_style, svg_style, runs, is_imported ? "log" : "launch",
+            runs == 1     ? ""
+            : is_imported ? "s"
+                          : "es");
     html_write_text(dates, out);
     fputs(". Written by mpituner " MPITUNER_VERSION ".</p>\n<div class=\"warning-box\">", out);
     site_add_origins(&(struct site){ .selection = selection }, &warnings);

@@ -56,7 +56,7 @@ bool cell_is_rewritten(const struct cell *cell)
     return strstr(cell->parameters, REWRITTEN);
 }
 
-char *series_title(const struct cell *cell)
+char *series_file_name(const struct cell *cell)
 {
     struct strlist words = { 0 };
     struct text text;
@@ -67,11 +67,10 @@ char *series_title(const struct cell *cell)
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
 
-        fprintf(out, "%s%s%s", i ? ", " : " (",
+        fprintf(out, " %s",
                 same_text(word, REWRITTEN)    ? "rewritten"
                 : starts_with(word, LOCALITY) ? word + strlen(LOCALITY)
-                                              : word,
-                i + 1 == words.count ? ")" : "");
+                                              : word);
     }
     strlist_clear(&words);
     return text_close(&text);

@@ -27,22 +27,22 @@ const char report_style[] =
     "h3{display:inline}\n"
     ".charts{display:grid;gap:12px;grid-template-columns:repeat(auto-fill,minmax(min(100%,340px),1fr));"
     "margin:12px 0}\n"
-    "figure{margin:12px 0;max-width:100%;overflow-x:auto}svg{display:block}\n"
-    ".charts figure,.maps figure{margin:0}.charts svg{width:100%;height:auto}\n"
+    "figure{margin:12px 0;max-width:100%;overflow-x:auto}svg{display:block;max-width:100%;height:auto}\n"
+    ".charts figure,.maps figure{margin:0}.charts svg{width:100%;max-width:520px}\n"
     ".maps{display:flex;flex-wrap:wrap;gap:12px;margin:12px 0}\n"
-    "svg[width='400']{max-width:100%;height:auto}.charts svg[width]{max-width:520px}\n"
     ".table{overflow-x:auto;margin:1rem 0}\n"
     "table{border-collapse:collapse;width:100%;font-size:.9rem;font-variant-numeric:tabular-nums}\n"
     "caption{text-align:left;font-weight:600;padding-bottom:.4rem}\n"
     "th,td{padding:.45rem .8rem;text-align:left;vertical-align:top;background:var(--paper);"
     "border-bottom:1px solid var(--rule)}th{color:var(--soft);font-weight:600}\n"
-    "pre{white-space:pre-wrap;overflow-wrap:anywhere;padding:.9rem 1.1rem;border:1px solid "
+    "pre{overflow-x:auto;padding:.9rem 1.1rem;border:1px solid "
     "var(--rule);border-radius:8px;"
     "background:var(--paper);font-size:.88rem}\n"
     "@media(max-width:600px){table,pre{font-size:.8rem}th,td{padding:.4rem .35rem}"
     "td:first-child{overflow-wrap:anywhere;min-width:7rem}td:last-child{overflow-wrap:anywhere;min-width:"
     "6rem}}\n"
-    "@media print{figure{break-inside:avoid}svg{max-width:100%;height:auto}nav,h2 a{display:none}}\n";
+    "@media print{figure{break-inside:avoid}svg{min-width:0!important}pre{white-space:pre-wrap}nav,h2 "
+    "a{display:none}}\n";
 
 const char report_method_html[] =
     "<p>A setting is confirmed only if it took effect, computed correctly and was faster in fresh "

@@ -3,7 +3,9 @@
 
 #include "tuner/analysis/confirmation.h"
 #include "tuner/analysis/controls.h"
+#include "tuner/analysis/imported_contrast.h"
 #include "tuner/render/prose.h"
+#include "tuner/store/import.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,10 +16,39 @@ struct gain_map {
     struct sizes tile_sizes; /* by tile, so neither sorted nor distinct */
 };
 
-/* Too few rounds for an interval give their range, and under three nothing but a tie. Takes over `row`. */
-static void tile_add(struct gain_map *gains, char *row, const struct pairs *pairs, uint32_t cell)
+/* What a tile's gain rests on. */
+struct evidence {
+    size_t count;
+    const char *noun;
+    bool has_interval; /* or else a range */
+};
+
+/* Under three rounds give nothing but a tie. Takes over `row`. */
+static void tile_put(struct gain_map *gains, char *row, size_t bytes, struct interval gain,
+                     struct evidence evidence)
 {
     struct strlist *rows = &gains->map.rows;
+    const struct interval speedup = speedup_of(gain);
+    const bool is_tie = evidence.count < LEAST_TESTED_VALUES || gain_is_tie(gain);
+
+    if (!rows->count || !same_text(rows->items[rows->count - 1], row))
+        strlist_add(rows, row);
+    *ARRAY_APPEND(gains->tile_sizes) = bytes;
+    *ARRAY_APPEND(gains->map.tiles) = (struct heat_tile){
+        .row = rows->count - 1,
+        .value = speedup.median,
+        .is_even = is_tie,
+        .label = is_tie ? NULL : xformat(speedup.median < 9.95 ? "%#.2gx" : "%.0fx", speedup.median),
+        .detail = xformat("%s%.2fx (%s %.2f to %.2f, %zu %s%s)", is_tie ? "a tie, " : "", speedup.median,
+                          evidence.has_interval ? "interval" : "range", speedup.low, speedup.high,
+                          evidence.count, evidence.noun, plural(evidence.count)),
+    };
+    free(row);
+}
+
+/* Too few rounds for an interval give their range. Takes over `row`. */
+static void tile_add(struct gain_map *gains, char *row, const struct pairs *pairs, uint32_t cell)
+{
     double *values = xcalloc(pairs->rounds, sizeof *values);
     size_t count = 0;
 
@@ -28,23 +59,9 @@ static void tile_add(struct gain_map *gains, char *row, const struct pairs *pair
     const bool has_interval = isfinite(gain.low);
     if (!has_interval)
         gain = (struct interval){ values[0], gain.median, values[count - 1] };
-    const struct interval speedup = speedup_of(gain);
-    const bool is_tie = count < LEAST_TESTED_VALUES || gain_is_tie(gain);
-
-    if (!rows->count || !same_text(rows->items[rows->count - 1], row))
-        strlist_add(rows, row);
-    *ARRAY_APPEND(gains->tile_sizes) = pairs->cells->items[cell].bytes;
-    *ARRAY_APPEND(gains->map.tiles) = (struct heat_tile){
-        .row = rows->count - 1,
-        .value = speedup.median,
-        .is_even = is_tie,
-        .label = is_tie ? NULL : xformat(speedup.median < 9.95 ? "%#.2gx" : "%.0fx", speedup.median),
-        .detail =
-            xformat("%s%.2fx (%s %.2f to %.2f, %zu round%s)", is_tie ? "a tie, " : "", speedup.median,
-                    has_interval ? "interval" : "range", speedup.low, speedup.high, count, plural(count)),
-    };
+    tile_put(gains, row, pairs->cells->items[cell].bytes, gain,
+             (struct evidence){ count, "round", has_interval });
     free(values);
-    free(row);
 }
 
 static int by_size(const void *left, const void *right)
@@ -120,7 +137,7 @@ static void gains_draw(struct canvas *canvas, bool rewritten)
         const struct cell *cell = &cells->items[order[i]];
 
         if (cell_is_rewritten(cell) == rewritten && !isnan(pairs.cell_gains[order[i]]))
-            tile_add(&gains, series_title(cell), &pairs, order[i]);
+            tile_add(&gains, series_title(cell, true), &pairs, order[i]);
     }
     gain_map_draw(canvas, &gains, rewritten ? "gain rewritten" : "gain", title);
     free(title);
@@ -129,9 +146,53 @@ static void gains_draw(struct canvas *canvas, bool rewritten)
     pairs_clear(&pairs);
 }
 
+/* The advice. Without any, the fastest of those that have enough logs, or else the default. */
+static size_t logged_candidate_to_show(const struct canvas *canvas)
+{
+    const struct advice *advice = canvas->advice;
+    size_t best = advice->candidate;
+    double best_gain = -INFINITY;
+
+    for (size_t i = DEFAULT_CANDIDATE + 1;
+         advice->candidate == DEFAULT_CANDIDATE && i < advice->target->candidates.count; i++) {
+        struct contrast contrast = contrast_with_default(canvas->selection->results, advice->target, i);
+
+        if (contrast.estimate.rounds >= ENOUGH_LOGS && contrast.estimate.gain.median > best_gain) {
+            best = i;
+            best_gain = contrast.estimate.gain.median;
+        }
+        contrast_clear(&contrast);
+    }
+    return best;
+}
+
+static void logged_gains_draw(struct canvas *canvas)
+{
+    const struct target *target = canvas->advice->target;
+    const size_t candidate = logged_candidate_to_show(canvas);
+
+    if (candidate == DEFAULT_CANDIDATE)
+        return;
+    const struct cell_gains found = cell_gains_over_default(canvas->selection->results, target, candidate);
+    char *label = candidate_summary(&target->candidates.items[candidate]),
+         *title = xformat("Not confirmed: %s", label);
+    struct gain_map gains = { 0 };
+    ARRAY_FOREACH (const struct cell_gain, each, found)
+        if (each->logs >= ENOUGH_LOGS)
+            tile_put(&gains, series_title(each->cell, true), each->cell->bytes, each->gain,
+                     (struct evidence){ each->logs, "log", true });
+    gain_map_draw(canvas, &gains, "gain", title);
+    free(title);
+    free(label);
+    free(found.items);
+}
+
 void part_write_gains(struct canvas *canvas)
 {
-    gains_draw(canvas, false);
+    if (target_is_imported(canvas->advice->target))
+        logged_gains_draw(canvas);
+    else
+        gains_draw(canvas, false);
 }
 
 void part_write_rewritten_gains(struct canvas *canvas)
@@ -168,11 +229,12 @@ void part_write_algorithms(struct canvas *canvas)
                 if (!isnan(pairs[algorithm].cell_gains[order[i]]))
                     tile_add(&gains, xstrdup(results->algorithms.items[algorithm]), &pairs[algorithm],
                              order[i]);
-        char *series = series_title(cell), *name = xformat("algorithms %s", series),
-             *title = xformat("Algorithms for %s", series);
+        char *series = series_title(cell, true), *file_name = series_file_name(cell),
+             *name = xformat("algorithms %s", file_name), *title = xformat("Algorithms for %s", series);
         gain_map_draw(canvas, &gains, name, title);
         free(title);
         free(name);
+        free(file_name);
         free(series);
     }
     for (size_t algorithm = 0; algorithm < results->algorithms.count; algorithm++)

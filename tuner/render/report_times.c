@@ -4,6 +4,7 @@
 #include "tuner/analysis/figures.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { STYLE_DEFAULT, STYLE_ADVICE, STYLE_FIRST_OTHER };
 
@@ -29,30 +30,25 @@ static struct line line_of(const struct canvas *canvas, const struct target *tar
                           figures_of(canvas->selection->results, target, candidate, DEFAULT_ALGORITHM) };
 }
 
-static struct interval rate_of(const struct cell *cell, struct interval time)
-{
-    return (struct interval){ cell_mb_per_s(cell, time.high), cell_mb_per_s(cell, time.median),
-                              cell_mb_per_s(cell, time.low) };
-}
-
 /* `run` holds the cells of one series. */
 static void series_draw(struct canvas *canvas, const struct view *view, const uint32_t *run, size_t count,
-                        bool as_rate)
+                        enum reading reading)
 {
     const struct cell *cells = canvas->selection->results->cells.items, *first = &cells[run[0]];
-    const bool is_time = !as_rate && same_text(first->unit, TIME_UNIT);
-    char *title = series_title(first),
-         *name = xformat("%s%s %s", view->name,
-                         as_rate   ? "bandwidth"
-                         : is_time ? "time"
-                                   : "value",
-                         title),
-         *y_title = xformat("%s, %s is better",
-                            as_rate   ? "Bandwidth in MB/s"
-                            : is_time ? "Time"
-                                      : first->unit,
+    const bool as_rate = reading != READING_AS_STORED,
+               is_time = !as_rate && same_text(first->unit, TIME_UNIT);
+    static const char *const kinds[] = {
+        [READING_AS_STORED] = "value", [READING_BANDWIDTH] = "bandwidth", [READING_MESSAGE_RATE] = "rate"
+    };
+    char *title = series_title(first, true), *file_name = series_file_name(first),
+         *name = xformat("%s%s %s", view->name, is_time ? "time" : kinds[reading], file_name),
+         *y_title = xformat("%s%s, %s is better",
+                            reading == READING_BANDWIDTH ? "Bandwidth in "
+                            : as_rate                    ? "Messages in "
+                                                         : "",
+                            is_time ? "Time" : reading_unit(reading, first),
                             as_rate || first->higher_is_better ? "higher" : "lower");
-    char *heading = xformat("%s%s", title, as_rate ? " in MB/s" : "");
+    char *heading = xformat("%s%s", title, reading != series_reading(first) ? " in MB/s" : "");
     struct chart chart = { .caption = { .title = heading, .warning = view->warning },
                            .x = { "Message size", QUANTITY_SIZE, true },
                            .y = { y_title, is_time ? QUANTITY_TIME : QUANTITY_NUMBER, true } };
@@ -64,12 +60,11 @@ static void series_draw(struct canvas *canvas, const struct view *view, const ui
             const struct cell *cell = &cells[run[i]];
             const struct figure *figure = &line->figures[run[i]];
 
-            if (!figure->launches || (as_rate && !cell->bytes))
+            if (!figure->launches || (reading == READING_BANDWIDTH && !cell->bytes))
                 continue;
             series = series ? series : chart_add_series(&chart, line->name, (size_t)(line - view->lines));
             *ARRAY_APPEND(series->points) =
-                (struct chart_point){ (double)cell->bytes,
-                                      as_rate ? rate_of(cell, figure->value) : figure->value };
+                (struct chart_point){ (double)cell->bytes, reading_of(reading, cell, figure->value) };
         }
     }
     if (chart.series.count)
@@ -77,7 +72,15 @@ static void series_draw(struct canvas *canvas, const struct view *view, const ui
     free(heading);
     free(y_title);
     free(name);
+    free(file_name);
     free(title);
+}
+
+/* Exchanges are read as a bandwidth too. Nobody looks for one under "latency". */
+static bool has_second_reading(const struct cell *cell)
+{
+    return cell->messages > 0 && same_text(cell->unit, TIME_UNIT) &&
+           series_reading(cell) != READING_BANDWIDTH && !strstr(cell->benchmark, "latency");
 }
 
 /* Clears the view's lines. */
@@ -87,15 +90,15 @@ static void view_draw(struct canvas *canvas, struct view *view)
     uint32_t *order = cells_sorted(cells);
 
     fputs("<div class=\"charts\">\n", canvas->out);
-    for (int as_rate = 0; as_rate <= 1; as_rate++)
+    for (int again = 0; again <= 1; again++)
         for (size_t first = 0, end = 0; first < cells->count && !canvas->is_full; first = end) {
             const struct cell *cell = &cells->items[order[first]];
 
             while (end < cells->count && cell_same_series(cell, &cells->items[order[end]]))
                 end++;
-            if (cell_is_rewritten(cell) == view->rewritten &&
-                (!as_rate || (cell->messages > 0 && same_text(cell->unit, TIME_UNIT))))
-                series_draw(canvas, view, &order[first], end - first, as_rate);
+            if (cell_is_rewritten(cell) == view->rewritten && (!again || has_second_reading(cell)))
+                series_draw(canvas, view, &order[first], end - first,
+                            again ? READING_BANDWIDTH : series_reading(cell));
         }
     fputs("</div>\n", canvas->out);
     for (struct line *line = view->lines; line < view->lines + CHART_STYLES; line++) {

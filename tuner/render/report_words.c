@@ -4,6 +4,7 @@
 #include "tuner/analysis/confirmation.h"
 #include "tuner/render/advice_format.h"
 #include "tuner/render/prose.h"
+#include "tuner/render/site_sheet.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -41,12 +42,20 @@ static void gain_write(const struct advice *advice, FILE *out)
 {
     const struct interval speedup = speedup_of(advice->gain.gain);
     const struct short_text ends = interval_format(speedup), median = number_format(speedup);
+    const struct short_text overall = speedup_format(advice->overall_speedup);
+    char *effects = effects_describe(&advice->faster);
 
     fprintf(out,
             "<strong>%sx faster</strong><span>than the default on the %zu case%s that the advice targets "
-            "(%.0f%% interval %s), and %s over everything measured.</span>",
+            "(%.0f%% interval %s)",
             median.text, advice->gain.cells, plural(advice->gain.cells), 100 * CONFIDENCE,
-            *ends.text ? ends.text : median.text, speedup_format(advice->overall_speedup).text);
+            *ends.text ? ends.text : median.text);
+    if (!same_text(overall.text, speedup_format(speedup.median).text))
+        fprintf(out, ", and %s over everything measured", overall.text);
+    fputs(*effects ? ". Most for " : "", out);
+    html_write_text(effects, out);
+    fputs(".</span>", out);
+    free(effects);
 }
 
 void part_write_card(struct canvas *canvas)

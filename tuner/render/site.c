@@ -1,5 +1,8 @@
 #include "tuner/render/site.h"
 
+#include "tuner/store/import.h"
+
+#include <stdlib.h>
 #include <strings.h>
 
 /* In the order of the page. */
@@ -28,6 +31,20 @@ const struct site_kind *site_kind_find(const char *name, struct error *err)
     }
     fail_unknown(err, "kind", name, names);
     return NULL;
+}
+
+size_t site_count_runs(const struct selection *selection)
+{
+    bool *is_counted = xcalloc(selection->results->allocations.count, sizeof *is_counted);
+    size_t count = 0;
+
+    ARRAY_FOREACH (const struct advice, advice, selection->advice)
+        ARRAY_FOREACH (const struct launch, launch, advice->target->launches) {
+            count += !is_counted[launch->allocation];
+            is_counted[launch->allocation] = target_is_imported(advice->target);
+        }
+    free(is_counted);
+    return count;
 }
 
 static bool has_origin(const struct site *site, enum origin origin)

@@ -31,6 +31,8 @@ struct site_kind {
 const struct site_kind *site_kind_find(const char *name, struct error *err);
 /* Every kind that the sweep has, under headings. */
 void site_add_page(const struct site *site, struct document *document);
+/* The launches, or of imported results the logs. */
+size_t site_count_runs(const struct selection *selection);
 /* Adds a warning for imported and for simulated results. */
 void site_add_origins(const struct site *site, struct document *document);
 

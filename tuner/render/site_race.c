@@ -3,6 +3,7 @@
 
 #include "tuner/analysis/showing.h"
 #include "tuner/analysis/standings.h"
+#include "tuner/store/import.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -84,7 +85,8 @@ static void candidates_add(struct sheet *sheet, const struct advice *advice, enu
         sheet_row(sheet, target);
         sheet_take(sheet, candidate_label(&target->candidates.items[i]));
         sheet_interval(sheet, speedup_of(showing.gain));
-        sheet_take(sheet, showing.rounds ? xformat("%zu", showing.rounds) : xstrdup(""));
+        if (!results_are_imported(results))
+            sheet_take(sheet, showing.rounds ? xformat("%zu", showing.rounds) : xstrdup(""));
         sheet_take(sheet, result_describe(advice, &standings.items[i], i, &showing));
         sheet_take(sheet, effects_describe(&showing.faster));
         sheet_take(sheet, effects_describe(&showing.slower));
@@ -97,17 +99,26 @@ static void topic_add(const struct site *site, struct document *document, enum t
                       const char *caption)
 {
     struct sheet sheet = sheet_open(site, document, caption);
+    const bool is_imported = results_are_imported(site->selection->results);
 
     sheet_columns(&sheet, ALIGN_LEFT, 1, "Settings");
-    sheet_columns(&sheet, ALIGN_RIGHT, 3, "Speed-up (x)", "Interval (x)", "Rounds");
+    sheet_columns(&sheet, ALIGN_RIGHT, 2, "Speed-up (x)", "Interval (x)");
+    if (!is_imported)
+        sheet_columns(&sheet, ALIGN_RIGHT, 1, "Rounds");
     sheet_columns(&sheet, ALIGN_LEFT, 3, "Result", "Faster for", "Slower for");
     ARRAY_FOREACH (const struct advice, advice, site->selection->advice)
         candidates_add(&sheet, advice, topic);
     sheet_close(
         &sheet, kind,
-        "Over all benchmarks and sizes, and not confirmed. With six rounds or more the interval is a 95% "
-        "one. With fewer it is their whole range, and a setting only looks faster or slower. A tie is "
-        "within 5%, or within the noise.");
+        is_imported
+            ? "Over the benchmarks and sizes that the logs share, and not confirmed. The 95% interval needs "
+              "four logs "
+              "a side. With fewer, a setting only looks faster or slower. A tie is within 5%, or within the "
+              "noise."
+            : "Over all benchmarks and sizes, and not confirmed. With six rounds or more the interval is a "
+              "95% "
+              "one. With fewer it is their whole range, and a setting only looks faster or slower. A tie is "
+              "within 5%, or within the noise.");
 }
 
 void site_add_distributions(const struct site *site, struct document *document)

@@ -1,5 +1,7 @@
 #include "tuner/render/site_sheet.h"
 
+#include "tuner/store/import.h"
+
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,7 +84,8 @@ char *effects_describe(const struct effects *effects)
 char *versions_describe(const struct target *target, const struct survey *survey)
 {
     if (!survey->library)
-        return xformat("%s, version unknown", target->mpi);
+        return same_text(target->mpi, UNNAMED_LIBRARY) ? xstrdup("not recorded")
+                                                       : xformat("%s (version not recorded)", target->mpi);
     return xformat("%s%s%s", survey->library, survey->ucx ? " with UCX " : "",
                    survey->ucx ? survey->ucx : "");
 }
@@ -103,22 +106,24 @@ static bool origin_write(const struct sheet *sheet, enum origin origin, FILE *ou
                                          [ORIGIN_IMPORTED] = "Imported from logs made",
                                          [ORIGIN_SIMULATED] = "Simulated, not measured," };
     const char *first = NULL, *last = NULL;
-    bool found = false;
+    bool found = false, lacks_date = false;
 
     for (size_t i = 0; i < sheet->targets.count; i++)
         ARRAY_FOREACH (const struct survey, survey, sheet->targets.items[i]->surveys) {
             found |= survey->origin == origin;
+            lacks_date |= survey->origin == origin && !survey->date;
             if (survey->origin != origin || !survey->date)
                 continue;
             first = !first || strcmp(survey->date, first) < 0 ? survey->date : first;
             last = !last || strcmp(survey->date, last) > 0 ? survey->date : last;
         }
     if (first && strncmp(first, last, DAY_LENGTH) != 0)
-        fprintf(out, " %s from %.*s to %.*s.", leads[origin], DAY_LENGTH, first, DAY_LENGTH, last);
+        fprintf(out, " %s from %.*s to %.*s", leads[origin], DAY_LENGTH, first, DAY_LENGTH, last);
     else if (first)
-        fprintf(out, " %s on %.*s.", leads[origin], DAY_LENGTH, first);
-    else if (found)
-        fprintf(out, " %s at an unknown date.", leads[origin]);
+        fprintf(out, " %s on %.*s", leads[origin], DAY_LENGTH, first);
+    if (lacks_date)
+        fprintf(out, " %s at an unknown date", first ? "or" : leads[origin]);
+    fputs(found ? "." : "", out);
     return found;
 }
 

@@ -1,6 +1,7 @@
 #include "tuner/render/site_sheet.h"
 
 #include "tuner/render/prose.h"
+#include "tuner/store/import.h"
 
 #include <stdlib.h>
 
@@ -11,7 +12,7 @@ static const char *const property_names[PROPERTY_COUNT] = {
     [LAUNCHER] = "Launcher",
     [PROCESSOR] = "Processor",
     [CORES] = "Usable on a node",
-    [KERNEL] = "Operating system",
+    [KERNEL] = "Kernel",
     [TRANSPORTS] = "UCX transports",
     [VARIABLES] = "Variables set in every launch",
 };
@@ -50,12 +51,10 @@ void site_add_system(const struct site *site, struct document *document)
                            .document = document,
                            .table = document_table(document, "What was tested") };
     struct strlist values[PROPERTY_COUNT] = { 0 };
-    size_t launches = 0;
 
     sheet_columns(&sheet, ALIGN_LEFT, 2, "Property", "Value");
     ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
         sheet_cite(&sheet, advice->target);
-        launches += advice->target->launches.count;
         ARRAY_FOREACH (const struct survey, survey, advice->target->surveys)
             survey_gather(advice->target, survey, values);
     }
@@ -66,7 +65,7 @@ void site_add_system(const struct site *site, struct document *document)
         }
         strlist_clear(&values[property]);
     }
-    table_add_cell(sheet.table, "Launches");
-    table_add_cell(sheet.table, "%zu", launches);
+    table_add_cell(sheet.table, results_are_imported(site->selection->results) ? "Logs" : "Launches");
+    table_add_cell(sheet.table, "%zu", site_count_runs(site->selection));
     sheet_close(&sheet, "system", NULL);
 }

@@ -2,10 +2,16 @@
 #include "tuner/render/site_sheet.h"
 
 #include "tuner/analysis/figures.h"
+#include "tuner/render/series_words.h"
+#include "tuner/store/import.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* More would not fit a page. */
+enum { MOST_SERIES = 8 };
+
+enum group { GROUP_PAIRS, GROUP_MESSAGE_RATES, GROUP_CALLS };
 
 /* The cells of one series, ascending by size: a stretch of cells_sorted(). */
 struct series {
@@ -19,20 +25,18 @@ struct grid {
     bool names_settings;
 };
 
-static bool is_rate(const struct cell *cell)
+static enum group group_of(const struct cell *cell)
 {
-    return strstr(cell->benchmark, "bandwidth") && cell->messages > 0 && same_text(cell->unit, TIME_UNIT);
-}
-
-static bool is_point_to_point(const struct cell *cell)
-{
-    return strstr(cell->benchmark, "latency") || strstr(cell->benchmark, "bandwidth");
+    if (strstr(cell->benchmark, "message_rate"))
+        return GROUP_MESSAGE_RATES;
+    return strstr(cell->benchmark, "latency") || strstr(cell->benchmark, "bandwidth") ? GROUP_PAIRS
+                                                                                      : GROUP_CALLS;
 }
 
 /* A sweep's other candidates are shown as gains. Logs have little else to show than their times. */
 static size_t shown_candidates(const struct target *target)
 {
-    return target_survey(target)->origin == ORIGIN_IMPORTED ? target->candidates.count : 1;
+    return target_is_imported(target) ? target->candidates.count : 1;
 }
 
 static bool *timed_cells(const struct selection *selection)
@@ -47,7 +51,8 @@ static bool *timed_cells(const struct selection *selection)
     return timed;
 }
 
-static struct grid grid_make(const struct selection *selection, const uint32_t *order, bool point_to_point)
+static struct grid grid_make(const struct selection *selection, const uint32_t *order, enum group group,
+                             const char *suite)
 {
     const struct cells *cells = &selection->results->cells;
     struct grid grid = { .results = selection->results };
@@ -56,8 +61,8 @@ static struct grid grid_make(const struct selection *selection, const uint32_t *
     for (struct series series = { order, order }; series.first < order + cells->count;
          series.first = series.end) {
         const struct cell *first = &cells->items[*series.first];
-        const bool belongs =
-            is_point_to_point(first) == point_to_point && !strstr(first->parameters, "buffers=rewritten");
+        const bool belongs = group_of(first) == group && same_text(series_suite(first), suite) &&
+                             !strstr(first->parameters, "buffers=rewritten");
         bool is_timed = false;
 
         for (; series.end < order + cells->count && cell_same_series(first, &cells->items[*series.end]);
@@ -77,28 +82,12 @@ static struct grid grid_make(const struct selection *selection, const uint32_t *
 
 static void column_add(struct table *table, const struct cell *cell)
 {
-    struct strlist words = { 0 }, parameters = { 0 };
+    char *title = series_title(cell, false),
+         *heading = xformat("%s (%s)", title, reading_unit(series_reading(cell), cell));
 
-    strlist_add(&words, cell->benchmark);
-    strlist_split(&parameters, cell->parameters, " ");
-    for (size_t i = 0; i < parameters.count; i++)
-        strlist_add(&words, same_text(parameters.items[i], "locality=intra-node")   ? "within a node"
-                            : same_text(parameters.items[i], "locality=inter-node") ? "between nodes"
-                                                                                    : parameters.items[i]);
-    strlist_addf(&words, "(%s)", is_rate(cell) ? "MB/s" : cell->unit);
-    char *heading = strlist_join(&words, " ");
     table_add_column(table, heading, ALIGN_RIGHT);
     free(heading);
-    strlist_clear(&parameters);
-    strlist_clear(&words);
-}
-
-static struct interval shown_value(const struct cell *cell, struct interval time)
-{
-    if (!is_rate(cell))
-        return time;
-    return (struct interval){ cell_mb_per_s(cell, time.high), cell_mb_per_s(cell, time.median),
-                              cell_mb_per_s(cell, time.low) };
+    free(title);
 }
 
 /* Fills `row` with a text for each column, and says whether any has a figure. */
@@ -115,7 +104,7 @@ static bool row_fill(const struct grid *grid, const struct figure *figures, size
             const struct cell *cell = &grid->results->cells.items[*index];
 
             if (cell->bytes == bytes && figures[*index].launches) {
-                row[column] = number_format(shown_value(cell, figures[*index].value));
+                row[column] = number_format(reading_of(series_reading(cell), cell, figures[*index].value));
                 any = true;
             }
         }
@@ -143,43 +132,71 @@ static void rows_add(struct sheet *sheet, const struct grid *grid, const struct 
     free(figures);
 }
 
-static struct sheet times_add(const struct site *site, struct document *document, bool point_to_point)
+static void grid_add(const struct site *site, struct document *document, const struct grid *grid,
+                     const char *caption, const char *kind)
 {
-    const struct cells *cells = &site->selection->results->cells;
-    uint32_t *order = cells_sorted(cells);
-    struct grid grid = grid_make(site->selection, order, point_to_point);
-    char *caption = xformat("%s%s", point_to_point ? "Between two ranks" : "Time of one call",
-                            grid.names_settings ? "" : ", with the default settings");
     struct sheet sheet = sheet_open(site, document, caption);
 
-    if (grid.names_settings)
+    if (grid->names_settings)
         table_add_column(sheet.table, "Settings", ALIGN_LEFT);
     table_add_column(sheet.table, "Size", ALIGN_RIGHT);
-    ARRAY_FOREACH (const struct series, series, grid.columns)
-        column_add(sheet.table, &cells->items[*series->first]);
+    ARRAY_FOREACH (const struct series, series, grid->columns)
+        column_add(sheet.table, &grid->results->cells.items[*series->first]);
     ARRAY_FOREACH (const struct advice, advice, site->selection->advice)
         for (size_t candidate = 0; candidate < shown_candidates(advice->target); candidate++)
-            rows_add(&sheet, &grid, advice->target, candidate);
-    free(caption);
+            rows_add(&sheet, grid, advice->target, candidate);
+    sheet_close(&sheet, kind, NULL);
+}
+
+/* Shares the columns evenly among as few tables as will hold them. */
+static void suite_add(const struct site *site, struct document *document, enum group group, const char *suite)
+{
+    static const char *const subjects[] = { [GROUP_PAIRS] = "Between pairs of ranks",
+                                            [GROUP_MESSAGE_RATES] = "Message rates of all pairs together",
+                                            [GROUP_CALLS] = "Time of one call" };
+    uint32_t *order = cells_sorted(&site->selection->results->cells);
+    struct grid grid = grid_make(site->selection, order, group, suite);
+    const size_t count = grid.columns.count, tables = (count + MOST_SERIES - 1) / MOST_SERIES;
+
+    for (size_t i = 0; i < tables; i++) {
+        struct grid part = grid;
+        char *caption =
+            xformat("%s%s%s%s%s", subjects[group], suite ? " in " : "", suite ? suite : "",
+                    grid.names_settings ? "" : ", with the default settings", i ? ", continued" : "");
+
+        part.columns.items += i * count / tables;
+        part.columns.count = (i + 1) * count / tables - i * count / tables;
+        grid_add(site, document, &part, caption, group == GROUP_CALLS ? "collectives" : "point-to-point");
+        free(caption);
+    }
     free(grid.columns.items);
     sizes_clear(&grid.sizes);
     free(order);
-    return sheet;
 }
 
-#define MEDIANS "Medians over launches, rounded to their noise."
+/* The suites time in different ways, so they do not share a table. */
+static void group_add(const struct site *site, struct document *document, enum group group,
+                      const char *legend)
+{
+    static const char *const suites[] = { NULL, "OSU", "IMB" };
+    const size_t before = document->blocks.count;
+
+    for (size_t i = 0; i < COUNT_OF(suites); i++)
+        suite_add(site, document, group, suites[i]);
+    if (document->blocks.count > before)
+        document_paragraph(
+            document, "Medians over %s, rounded to their noise.%s",
+            results_are_imported(site->selection->results) ? "the runs in the logs" : "launches", legend);
+}
 
 void site_add_point_to_point(const struct site *site, struct document *document)
 {
-    struct sheet sheet = times_add(site, document, true);
-
-    sheet_close(&sheet, "point-to-point",
-                MEDIANS " Latency is half a round trip, and 1 MB is a million bytes.");
+    group_add(site, document, GROUP_PAIRS,
+              " The latency of a send is half a round trip, and 1 MB is a million bytes.");
+    group_add(site, document, GROUP_MESSAGE_RATES, "");
 }
 
 void site_add_collectives(const struct site *site, struct document *document)
 {
-    struct sheet sheet = times_add(site, document, false);
-
-    sheet_close(&sheet, "collectives", MEDIANS);
+    group_add(site, document, GROUP_CALLS, "");
 }

@@ -79,7 +79,7 @@ static int cell_order(const void *left, const void *right, void *table)
     const struct cell *items = table, *a = &items[*(const uint32_t *)left],
                       *b = &items[*(const uint32_t *)right];
     const int by_name = strcmp(a->benchmark, b->benchmark),
-              by_parameters = strcmp(a->parameters, b->parameters);
+              by_parameters = strverscmp(a->parameters, b->parameters);
 
     if (by_name) {
         const int by_position = catalog_position(a->benchmark) - catalog_position(b->benchmark);

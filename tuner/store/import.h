@@ -5,6 +5,8 @@
 #include "tuner/store/import_log.h"
 #include "tuner/store/results.h"
 
+#define UNNAMED_LIBRARY "unknown"
+
 enum { MOST_LOG_BYTES = 64 << 20 };
 
 /* What the user says of the runs. Counts are 0 if they were not given. */
