@@ -11,7 +11,7 @@ setup_file() {
     mkdir -p modules/base
     printf '#%%Module\nsetenv BASE 1\n' >modules/base/1
     tiny_plan '.mpi[0] += {name: ("m" + $odd), setup: "module load base/1"} |
-        .env += {ODD: $odd, GONE: null, UCX_TLS: "self,sm,tcp"}' --arg odd "$ODD" >plan.json
+        .env += {ODD: $odd, GONE: null, UCX_TLS: "self,sm,tcp", I_MPI_FABRICS: "shm"}' --arg odd "$ODD" >plan.json
     "$MPITUNER" sweep plan.json -o "$SWEEP" >/dev/null 2>&1
 }
 
@@ -45,4 +45,25 @@ assert_loads() {
     assert_loads "$MPITUNER_PEERS/lmod/lmod/lmod/init/bash" tcl tuned/1
     rm tuned/1
     assert_loads "$MPITUNER_PEERS/lmod/lmod/lmod/init/bash" lua tuned/1.lua
+}
+
+@test "what would break a job of another shape is left out, and named" {
+    run -0 "$MPITUNER" recommend "$SWEEP" --format tcl
+    refute_contains 'setenv "I_MPI_FABRICS"'
+    assert_contains "(--one-shape adds it): I_MPI_FABRICS=shm"
+}
+
+@test "the modules that a setup loads are prerequisites, however it is spelled" {
+    local journal=("$SWEEP"/journal-*)
+    cp -r "$SWEEP" sweep
+    while IFS='=' read -r setup modules; do
+        jq --compact-output --arg setup "$setup" '(.. | objects | select(.setup).setup) = $setup' "${journal[0]}" >"sweep/${journal[0]##*/}"
+        assert_equal "$("$MPITUNER" recommend sweep --format tcl | sed -n 's/^prereq //p' | xargs)" "$modules"
+    done <<'ROWS'
+module purge; module use /apps && module load gcc/12 mpich/4 2>/dev/null=gcc/12 mpich/4
+module --silent load "mpich/4" # the usual=mpich/4
+ml purge; ml use /apps; ml -openmpi gcc/12 mpich/4; ml load ucx=gcc/12 mpich/4 ucx
+module swap openmpi mpich/4; module switch ucx/1.17=mpich/4 ucx/1.17
+module load "$MPI"; module unload ucx; module; echo module load x=
+ROWS
 }

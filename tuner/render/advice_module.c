@@ -54,15 +54,41 @@ static void comment_write(const struct dialect *dialect, char *text, FILE *out)
 /* A module is loaded for jobs of every shape. Tuning files are fenced to theirs, but these are not. */
 static bool holds_for_one_shape(const char *variable)
 {
-    static const char *const patterns[] = { "UCX_TLS",      "UCX_NET_DEVICES",   "FI_PROVIDER",
-                                            "OMPI_MCA_btl", "I_MPI_ADJUST_*",    "I_MPI_PIN*",
-                                            "I_MPI_JOB_*",  "I_MPI_PMI_LIBRARY", "SLURM_*",
-                                            "OMP_*" };
+    static const char *const patterns[] = {
+        "UCX_TLS",        "UCX_*_DEVICES",
+        "FI_PROVIDER",    "*_CH4_NETMOD",
+        "OMPI_MCA_btl",   "OMPI_MCA_coll_tuned_*_algorithm*",
+        "I_MPI_FABRICS",  "I_MPI_OFI_PROVIDER",
+        "I_MPI_ADJUST_*", "I_MPI_PIN*",
+        "I_MPI_JOB_*",    "I_MPI_PMI_LIBRARY",
+        "SLURM_*",        "OMP_*",
+    };
 
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         if (!fnmatch(patterns[i], variable, 0))
             return true;
     return false;
+}
+
+/* Where the names of the modules that a command loads begin; its end if it loads none. */
+static size_t first_loaded(const struct strlist *words)
+{
+    static const char *const loading[] = { "load", "add", NULL }, *const replacing[] = { "swap", "switch",
+                                                                                         NULL };
+    static const char *const others[] = { "purge", "reset",  "restore", "use",  "unuse", "unload", "rm",
+                                          "del",   "update", "list",    "show", "avail", "av",     NULL };
+    size_t at = 1;
+
+    while (at < words->count && *words->items[at] == '-')
+        at++;
+    const bool is_short = at < words->count && same_text(words->items[0], "ml");
+    if (!is_short && !(at < words->count && same_text(words->items[0], "module")))
+        return words->count;
+    if (is_one_of(words->items[at], loading))
+        return at + 1;
+    if (is_one_of(words->items[at], replacing))
+        return at + (at + 2 < words->count ? 2 : 1);
+    return is_short && !is_one_of(words->items[at], others) ? at : words->count;
 }
 
 /* The modules that the setup loads, so that the files cannot meet another version of the library. */
@@ -74,11 +100,9 @@ static void prerequisites_write(const struct dialect *dialect, const char *setup
     for (size_t i = 0; i < commands.count; i++) {
         struct strlist words = { 0 };
 
-        strlist_split(&words, commands.items[i], " \t");
-        const bool loads = words.count > 2 && same_text(words.items[0], "module") &&
-                           (same_text(words.items[1], "load") || same_text(words.items[1], "add"));
-        for (size_t at = 2;
-             loads && at < words.count && !words.items[at][strspn(words.items[at], PLAIN_CHARACTERS)]; at++)
+        strlist_split(&words, commands.items[i], " \t\"'");
+        for (size_t at = first_loaded(&words);
+             at < words.count && !words.items[at][strspn(words.items[at], PLAIN_CHARACTERS)]; at++)
             if (*words.items[at] != '-')
                 command_write(dialect, "prereq", words.items[at], NULL, out);
         strlist_clear(&words);
