@@ -93,6 +93,24 @@ tiny_plan() {
     } | '"${1:-.}"
 }
 
+# sweep_add_shape NODES RANKS_PER_NODE VARIABLE...: adds the example sweep to ./shapes under another shape, advising the
+# tuning files that these variables name.
+sweep_add_shape() {
+    local example=$TESTS_DIR/../results/example name files={}
+    mkdir -p shapes/tuning
+    for name in "${@:3}"; do
+        [[ -n ${!name-} ]] || continue
+        cp "${!name}" shapes/tuning
+        files=$(jq --arg name "$name" --arg file "${!name##*/}" '.[$name] = $file' <<<"$files")
+    done
+    cp "$example/plan.json" shapes
+    jq --compact-output --argjson nodes "$1" --argjson ranks "$2" --argjson files "$files" '
+        if .nodes then .nodes = $nodes | .ranks_per_node = $ranks else . end |
+        if .allocation then .allocation = "\($nodes)x\($ranks)" else . end |
+        if .type == "proposal" then .recipe.files = $files | .recipe.env = {} else . end' \
+        "$example"/journal-*.jsonl >"shapes/journal-$1x$2.jsonl"
+}
+
 # marked_processes MARK: the ids of the processes that descend from one started with SWEEP_MARK=MARK.
 marked_processes() {
     { grep -lszxF "SWEEP_MARK=$1" /proc/[0-9]*/environ || true; } | cut -d/ -f3

@@ -208,3 +208,32 @@ CALLS_IN_RANGE=(allreduce:1024 alltoall:16 allgather:100 reduce_scatter:50 bcast
     assert_equal "$(trace 2 allgather:199 barrier:0)" "allgather:199 allgather=ring
 barrier:0 barrier=nb"
 }
+
+# shape_with_rules NODES RANKS_PER_NODE RULE...
+shape_with_rules() {
+    apply_rules "$@"
+    sweep_add_shape "$1" "$2" MPIR_CVAR_{,CH4_}COLL_SELECTION_TUNING_JSON_FILE
+    forget_rules
+}
+
+one_file() {
+    eval "$("$MPITUNER" recommend shapes --nodes 1 --ranks-per-node 2 --one-file --tuning-dir merged --format sh)"
+}
+
+@test "one file holds the rules of several shapes, each for its own ranks and ranks per node" {
+    cd "$BATS_TEST_TMPDIR"
+    shape_with_rules 1 2 alltoall=brucks:16:1000 allreduce=nb:64:
+    shape_with_rules 1 3 alltoall=pairwise:16:100 allgather=ring
+    shape_with_rules 1 4 alltoall=pairwise:0:50
+    shape_with_rules 2 2 alltoall=pairwise:60:70
+    assert_choices 2 one_file alltoall:15 'alltoall:16 alltoall=brucks' 'allreduce:64 allreduce=nb' allgather:8
+    forget_rules
+    assert_choices 3 one_file 'alltoall:100 alltoall=pairwise' alltoall:101 allreduce:64 'allgather:8 allgather=ring'
+    forget_rules
+    assert_choices 4 one_file 'alltoall:50 alltoall=pairwise' alltoall:60
+    forget_rules
+    MPIR_CVAR_NUM_CLIQUES=2 assert_choices 4 one_file alltoall:50 'alltoall:60 alltoall=pairwise'
+    assert_correct 4
+    run -2 "$MPITUNER" recommend shapes --one-file
+    assert_contains --tuning-dir
+}

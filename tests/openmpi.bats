@@ -170,6 +170,33 @@ assert_check() {
     done
 }
 
+# shape_with_rules NODES RANKS_PER_NODE RULE...
+shape_with_rules() {
+    apply_rules $(($1 * $2)) "${@:3}"
+    sweep_add_shape "$1" "$2" OMPI_MCA_coll_tuned_dynamic_rules_filename
+    forget_rules
+}
+
+@test "one file holds the rules of several shapes, but not of two with the same number of ranks" {
+    for version in 4 5; do
+        use "$version"
+        rm -rf shapes
+        shape_with_rules 1 2 allreduce=basic_linear:64:1024
+        shape_with_rules 1 3 allreduce=nonoverlapping:64: allgather=ring
+        shape_with_rules 1 4 allreduce=basic_linear
+        shape_with_rules 2 2 allreduce=nonoverlapping
+        default=$(trace 4 allreduce:64)
+        "$MPITUNER" recommend shapes --one-file --tuning-dir merged --format json >advice.json
+        assert_json advice.json '.recommendations | (map(.files) | .[0] == .[1], (unique | length == 3)),
+            (.[2].notes | any(contains("cannot tell it from 2 nodes x 2 ranks")))'
+        export OMPI_MCA_coll_tuned_use_dynamic_rules=1
+        eval "$("$MPITUNER" recommend shapes --nodes 1 --ranks-per-node 2 --one-file --tuning-dir merged --format sh)"
+        assert_equal "$(trace 2 allreduce:64)" "allreduce:64 allreduce=basic_linear"
+        assert_equal "$(trace 3 allreduce:64 allgather:8 | xargs)" "allreduce:64 allreduce=nonoverlapping allgather:8 allgather=ring"
+        assert_equal "$(trace 4 allreduce:64)" "$default"
+    done
+}
+
 @test "on smaller and larger communicators the default runs" {
     for version in 4 5; do
         use "$version"

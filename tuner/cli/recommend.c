@@ -3,6 +3,7 @@
 #include "common/file.h"
 #include "tuner/analysis/completion.h"
 #include "tuner/cli/command.h"
+#include "tuner/cli/one_file.h"
 #include "tuner/render/advice_format.h"
 #include "tuner/render/prose.h"
 #include "tuner/store/directory.h"
@@ -46,6 +47,10 @@ static const struct option_spec options[] = {
       .parse = option_text,
       .offset = offsetof(struct recommend_config, tuning_directory),
       .help = "copy the tuning files to this permanent place, and point the advice there" },
+    { .name = "one-file",
+      .parse = option_flag,
+      .offset = offsetof(struct recommend_config, shares_files),
+      .help = "with --tuning-dir, put the rules of all measured shapes into the same tuning files" },
     { .name = "one-shape",
       .parse = option_flag,
       .offset = offsetof(struct recommend_config, for_one_shape),
@@ -116,11 +121,17 @@ int recommend_print(const struct results *results, const struct recommend_config
         failed = failed || tuning_files_check(selection.tuning_directory, advice->recipe, err);
     failed =
         failed || (config->tuning_directory && tuning_files_move(&selection, config->tuning_directory, err));
+    struct recipe *shared = xcalloc(selection.advice.count, sizeof *shared);
+    for (size_t i = 0; i < selection.advice.count && config->shares_files; i++)
+        failed = failed || advice_share_files(&selection, &selection.advice.items[i], &shared[i], err);
     selection.for_one_shape = config->for_one_shape;
     ARRAY_FOREACH (struct advice, advice, selection.advice)
         advice->contradictions = contradictions_find(results, advice->target);
     waiting_note(results, &selection.notes);
     failed = failed || format->write(&selection, stdout, err);
+    for (size_t i = 0; i < selection.advice.count; i++)
+        recipe_clear(&shared[i]);
+    free(shared);
     selection_clear(&selection);
     return failed ? -1 : 0;
 }
@@ -134,6 +145,9 @@ static int recommend_run(const void *given, const struct strlist *operands, stru
 {
     struct recommend_config config = *(const struct recommend_config *)given;
     const struct shape shape = config.wanted.shape;
+
+    if (config.shares_files && !config.tuning_directory)
+        return fail_input(err, "--one-file writes new tuning files; name their place with --tuning-dir");
     struct results *results = sweep_directory_read(operands->items[0], err);
 
     config.wanted.shape =

@@ -8,6 +8,7 @@ struct recommend_config {
     struct wanted wanted;
     const char *tuning_directory; /* NULL for the sweep's own */
     bool for_one_shape;
+    bool shares_files;
 };
 
 /* Prints advice on standard output. */

@@ -233,3 +233,83 @@ char *mpich_tree_text(const cJSON *tree)
     cJSON_free(json);
     return text;
 }
+
+/* The chain that where_equal() made for this many ranks; NULL if the entry has no rules. */
+static cJSON *fence_of(const cJSON *entry, int ranks)
+{
+    cJSON *chain = cJSON_GetObjectItemCaseSensitive(entry, "comm_type=intra");
+    char *below = xformat("comm_size<=%d", ranks - 1), *own = xformat("comm_size<=%d", ranks);
+    const bool is_fence = cJSON_IsObject(chain) && cJSON_GetArraySize(chain) == 3 &&
+                          same_text(chain->child->string, below) &&
+                          same_text(chain->child->next->string, own);
+
+    free(below);
+    free(own);
+    return is_fence ? chain : NULL;
+}
+
+/* Puts the branches of one fence before the last of another, which is for fewer ranks or fewer on a node.
+ * Chains grow longer and no deeper, so MPI_Init stays quick. Takes `from` apart. */
+static void fence_splice(cJSON *into, cJSON *from)
+{
+    if (!cJSON_IsObject(into) || !cJSON_IsObject(from) || !into->child)
+        return;
+    cJSON *last = cJSON_DetachItemFromArray(into, cJSON_GetArraySize(into) - 1);
+
+    while (from->child && from->child->next) {
+        cJSON *branch = cJSON_DetachItemFromArray(from, 0),
+              *present = cJSON_GetObjectItemCaseSensitive(into, branch->string);
+        const bool holds_rules = !from->child->next;
+
+        if (!present) {
+            cJSON_AddItemToArray(into, branch);
+            continue;
+        }
+        if (holds_rules)
+            fence_splice(present, branch);
+        cJSON_Delete(branch);
+    }
+    cJSON_AddItemToArray(into, last);
+}
+
+static void tree_absorb(cJSON *merged, cJSON *tree, int ranks, struct strlist *with_rules)
+{
+    cJSON *entry;
+
+    cJSON_ArrayForEach (entry, tree) {
+        cJSON *fence = fence_of(entry, ranks),
+              *present = cJSON_GetObjectItemCaseSensitive(merged, entry->string);
+
+        if (!fence)
+            continue;
+        if (strlist_contains(with_rules, entry->string))
+            fence_splice(cJSON_GetObjectItemCaseSensitive(present, "comm_type=intra"), fence);
+        else if (present)
+            subtree_replace(merged, present, copy_of(entry));
+        else
+            cJSON_AddItemToObject(merged, entry->string, copy_of(entry));
+        strlist_add_once(with_rules, entry->string);
+    }
+}
+
+char *mpich_trees_merge(const struct shaped_files *files, struct error *err)
+{
+    struct strlist with_rules = { 0 };
+    cJSON *merged = NULL;
+    bool is_sound = true;
+
+    for (size_t i = 0; i < files->count && is_sound; i++) {
+        cJSON *tree = json_parse(files->items[i].text, err);
+
+        is_sound = tree && (cJSON_IsObject(tree) || !fail(err, "it is not a JSON object"));
+        if (is_sound) {
+            merged = merged ? merged : copy_of(tree);
+            tree_absorb(merged, tree, shape_ranks(&files->items[i].shape), &with_rules);
+        }
+        cJSON_Delete(tree);
+    }
+    char *text = is_sound ? mpich_tree_text(merged) : NULL;
+    cJSON_Delete(merged);
+    strlist_clear(&with_rules);
+    return text;
+}

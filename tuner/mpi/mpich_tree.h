@@ -5,6 +5,7 @@
 #include "common/json.h"
 #include "common/memory.h"
 #include "common/units.h"
+#include "tuner/mpi/merging.h"
 #include "tuner/mpi/mpich_algorithms.h"
 
 /* The communicator that was measured, as MPICH sees it. */
@@ -31,5 +32,7 @@ void mpich_tree_add(cJSON *tree, const struct mpich_collective *collective, stru
                     const struct mpich_branch *branches, size_t count);
 /* The content of a selection file, for the caller to free. */
 char *mpich_tree_text(const cJSON *tree);
+/* For struct merger. */
+char *mpich_trees_merge(const struct shaped_files *files, struct error *err);
 
 #endif

@@ -196,17 +196,88 @@ static int rows_make(const struct mpi_library *library, const struct shape *shap
     return 0;
 }
 
-/* A block holds for all communicators up to the next block's, so blocks of algorithm 0 fence ours in. */
-static char *section_text(const struct collective *collective, int ranks, const struct strlist *rows)
-{
-    char *own = strlist_join(rows, "\n");
-    char *text =
-        xformat("%d # %s\n3 # blocks\n0 1 # smaller communicators\n0 0 0 0\n%d %zu # ranks, rows\n%s\n"
-                "%d 1 # larger communicators\n0 0 0 0\n",
-                collective->id, collective->name, ranks, rows->count, own, ranks + 1);
+#define FIRST_BLOCK "0 1 # smaller communicators\n0 0 0 0\n"
+#define END_OF_RULES " 1 # larger communicators\n0 0 0 0\n"
 
-    free(own);
+/* A block holds for all communicators up to the next block's, so blocks of algorithm 0 fence ours in.
+ * Each of `blocks` starts with its number of ranks, and they ascend. */
+static char *section_text(const struct collective *collective, const struct strlist *blocks)
+{
+    struct strlist all = { 0 };
+
+    strlist_add(&all, FIRST_BLOCK);
+    for (size_t i = 0; i < blocks->count; i++) {
+        const long larger = strtol(blocks->items[i], NULL, 10) + 1;
+
+        strlist_add(&all, blocks->items[i]);
+        if (i + 1 == blocks->count || strtol(blocks->items[i + 1], NULL, 10) != larger)
+            strlist_addf(&all, "%ld" END_OF_RULES, larger);
+    }
+    char *body = strlist_join(&all, ""),
+         *text = xformat("%d # %s\n%zu # blocks\n%s", collective->id, collective->name, all.count, body);
+    free(body);
+    strlist_clear(&all);
     return text;
+}
+
+static char *own_section_text(const struct collective *collective, int ranks, const struct strlist *rows)
+{
+    struct strlist blocks = { 0 };
+    char *lines = strlist_join(rows, "\n");
+
+    strlist_addf(&blocks, "%d %zu # ranks, rows\n%s\n", ranks, rows->count, lines);
+    char *text = section_text(collective, &blocks);
+    strlist_clear(&blocks);
+    free(lines);
+    return text;
+}
+
+static char *file_text(const char *title, const struct strlist *sections)
+{
+    char *body = strlist_join(sections, "\n"),
+         *text = xformat("%s\n# A row is: from bytes, algorithm (0: the default), fan-out, segment bytes.\n"
+                         "%zu # collectives\n\n%s",
+                         title, sections->count, body);
+
+    free(body);
+    return text;
+}
+
+/* Adds the block that own_section_text() wrote into the file, if it has one for the collective. */
+static void own_block_add(const struct shaped_file *file, const struct collective *collective,
+                          struct strlist *blocks)
+{
+    char *head = xformat("\n%d # %s\n3 # blocks\n" FIRST_BLOCK, collective->id, collective->name),
+         *tail = xformat("\n%d" END_OF_RULES, shape_ranks(&file->shape) + 1);
+    const char *start = strstr(file->text, head), *end = start ? strstr(start += strlen(head), tail) : NULL;
+
+    if (end)
+        strlist_take(blocks, xstrndup(start, (size_t)(end - start) + 1));
+    free(head);
+    free(tail);
+}
+
+char *openmpi_rules_merge(const struct shaped_files *files, struct error *err)
+{
+    struct strlist sections = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(collectives); i++) {
+        struct strlist blocks = { 0 };
+
+        ARRAY_FOREACH (const struct shaped_file, file, *files)
+            own_block_add(file, &collectives[i], &blocks);
+        if (blocks.count)
+            strlist_take(&sections, section_text(&collectives[i], &blocks));
+        strlist_clear(&blocks);
+    }
+    char *title = xstrndup(files->items->text, strcspn(files->items->text, "\n")),
+         *text = file_text(title, &sections);
+    strlist_clear(&sections);
+    free(title);
+    if (!openmpi_rules_check(text, err))
+        return text;
+    free(text);
+    return NULL;
 }
 
 static long number_of(const struct openmpi_info *info, const struct recipe *recipe, const char *component,
@@ -265,22 +336,19 @@ int openmpi_apply_rules(const struct mpi_library *library, const struct shape *s
 
         rc = rows_make(library, shape, candidate, &collectives[i], recipe, &rows, err);
         if (rows.count)
-            strlist_take(&sections, section_text(&collectives[i], shape_ranks(shape), &rows));
+            strlist_take(&sections, own_section_text(&collectives[i], shape_ranks(shape), &rows));
         strlist_clear(&rows);
     }
     if (!rc && sections.count) {
-        char *body = strlist_join(&sections, "\n"),
-             *text = xformat("# Rules for %.*s, written by mpituner.\n"
-                             "# A row is: from bytes, algorithm (0: the default), fan-out, segment bytes.\n"
-                             "%zu # collectives\n\n%s",
-                             (int)strcspn(library->version_text, ",\r\n"), library->version_text,
-                             sections.count, body);
+        char *title = xformat("# Rules for %.*s, written by mpituner.",
+                              (int)strcspn(library->version_text, ",\r\n"), library->version_text),
+             *text = file_text(title, &sections);
 
         recipe_set(recipe, OPENMPI_PREFIX OPENMPI_DYNAMIC_RULES, "1");
         recipe_set_file(recipe, OPENMPI_PREFIX OPENMPI_RULES_FILE, "coll_tuned.rules", text);
         rivals_outrank(openmpi_info_get(library), shape, recipe);
         free(text);
-        free(body);
+        free(title);
     }
     strlist_clear(&sections);
     return rc;

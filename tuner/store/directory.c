@@ -151,6 +151,28 @@ int tuning_files_copy(const char *from, const char *to, const struct recipe *rec
     return rc ? -1 : tuning_files_check(to, recipe, err);
 }
 
+char *tuning_file_read(const char *tuning_directory, const struct recipe_variable *variable,
+                       struct error *err)
+{
+    char *path = recipe_value(variable, tuning_directory),
+         *text = file_read(path, MOST_TUNING_BYTES, NULL, err);
+    const char *kind = strchr(variable->value, '-');
+    struct recipe renamed = { 0 };
+
+    /* A file's name starts with a hash of its text. */
+    recipe_set_file(&renamed, variable->name, kind ? kind + 1 : "", text ? text : "");
+    if (!text) {
+        fail(err, "%s; copy a sweep together with its tuning folder", err->text);
+    } else if (!same_text(renamed.variables.items[0].value, variable->value)) {
+        fail(err, "%s has been changed since it was written; restore it, or sweep again", path);
+        free(text);
+        text = NULL;
+    }
+    recipe_clear(&renamed);
+    free(path);
+    return text;
+}
+
 int tuning_files_check(const char *tuning_directory, const struct recipe *recipe, struct error *err)
 {
     int rc = 0;
@@ -158,20 +180,9 @@ int tuning_files_check(const char *tuning_directory, const struct recipe *recipe
     ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables) {
         if (rc || !variable->names_file)
             continue;
-        char *path = recipe_value(variable, tuning_directory),
-             *text = file_read(path, MOST_TUNING_BYTES, NULL, err);
-        const char *kind = strchr(variable->value, '-');
-        struct recipe renamed = { 0 };
-
-        /* A file's name starts with a hash of its text. */
-        recipe_set_file(&renamed, variable->name, kind ? kind + 1 : "", text ? text : "");
-        if (!text)
-            rc = fail(err, "%s; copy a sweep together with its tuning folder", err->text);
-        else if (!same_text(renamed.variables.items[0].value, variable->value))
-            rc = fail(err, "%s has been changed since it was written; restore it, or sweep again", path);
-        recipe_clear(&renamed);
+        char *text = tuning_file_read(tuning_directory, variable, err);
+        rc = text ? 0 : -1;
         free(text);
-        free(path);
     }
     return rc;
 }

@@ -17,6 +17,9 @@ int sweep_directory_store_plan(const struct results *results, const struct plan 
 int tuning_files_store(const char *tuning_directory, const struct recipe *recipe, struct error *err);
 /* A file that is there already stays, and must hold the same. */
 int tuning_files_copy(const char *from, const char *to, const struct recipe *recipe, struct error *err);
+/* The caller frees the text. NULL if the file is missing, or does not hold what was confirmed. */
+char *tuning_file_read(const char *tuning_directory, const struct recipe_variable *variable,
+                       struct error *err);
 /* Fails unless each of the recipe's files is there, and holds what was confirmed. */
 int tuning_files_check(const char *tuning_directory, const struct recipe *recipe, struct error *err);
 
