@@ -67,6 +67,7 @@ struct cell {
     int to, from;
     int streams;                 /* that move at once, and multiply the bandwidth; 0 means 1 */
     void *state;                 /* the benchmark's own; the harness frees it */
+    MPI_Datatype *types;         /* NULL, or one for each rank; the harness frees them */
     int *counts, *displacements; /* NULL, or one for each rank; the harness frees them */
 };
 
@@ -102,6 +103,14 @@ enum bench_kind {
     BENCH_GROUP, /* all ranks make the call together, but its algorithm cannot be chosen */
 };
 
+struct beginning;
+
+/* For a figure of the launch as a whole, which is read once after validation in place of the loop. */
+struct gauge {
+    double (*read)(const struct beginning *beginning);
+    const char *unit;
+};
+
 struct bench {
     const char *name;
     const char *summary;
@@ -112,6 +121,11 @@ struct bench {
     bool may_batch;        /* calls in a row cannot overlap, so several may share two clock readings */
     int messages_per_call; /* divides the time; 0 means 1 */
     int directions;        /* multiplies the bandwidth; 0 if none is reported */
+    bool counts_messages;  /* its rate over all streams is reported */
+    bool overlaps;         /* run() honours `compute_s` */
+    bool needs_threads;
+    const struct bench *blocking; /* of which this is another form, or NULL */
+    struct gauge gauge;
 
     /* Lays out the buffers. Returns NULL, or why this size cannot be measured. */
     const char *(*prepare)(struct cell *cell);
@@ -141,5 +155,7 @@ extern const char *const bench_names[];
 /* In any letter case. NULL if there is none. */
 const struct bench *bench_find(const char *name);
 bool bench_is_in_default_set(const struct bench *bench);
+/* For form_describe(), which may call it MOST_LABELS times. */
+void label_add(struct cell *cell, const char *name, const char *format, ...) PRINTF_LIKE(3);
 
 #endif

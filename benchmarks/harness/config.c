@@ -111,7 +111,7 @@ static const struct option_spec options[] = {
       .value_name = "N",
       .parse = option_count,
       FIELD(bench_options.threads),
-      .help = "on each rank of latency_threads (2, if there are CPUs for them)" },
+      .help = "on each rank of threaded_latency (2, if there are CPUs for them)" },
     { .name = "pairing",
       .value_name = "N",
       .parse = option_whole,

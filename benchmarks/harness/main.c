@@ -11,7 +11,7 @@ static int information_print(const struct config *config, enum options_outcome o
         puts(PROGRAM " " MPITUNER_VERSION);
     else
         for (size_t i = 0; all_benches[i]; i++)
-            printf("%-22s%s%s\n", all_benches[i]->name, all_benches[i]->summary,
+            printf("%-27s%s%s\n", all_benches[i]->name, all_benches[i]->summary,
                    bench_is_in_default_set(all_benches[i]) ? " (default)" : "");
     if (!fflush(stdout))
         return EXIT_DONE;
@@ -28,10 +28,11 @@ static int job_run(const struct config *config, enum options_outcome outcome, st
     if (config->algorithms.count && !IS_SIMULATED)
         switcher_prepare();
     struct sentry sentry = sentry_begin(&config->variables);
-    MPI_Init(NULL, NULL);
+    const struct beginning beginning = beginning_make(&config->benchmarks);
     sentry_end(&sentry);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    const bool has_failed = outcome == OPTIONS_BAD || session_run(config, &sentry, &has_found_fault, err);
+    const bool has_failed =
+        outcome == OPTIONS_BAD || session_run(config, &sentry, &beginning, &has_found_fault, err);
     if (has_failed && !rank)
         fprintf(stderr, PROGRAM ": %s\n", err->text);
     MPI_Finalize();

@@ -11,6 +11,7 @@ struct outcome {
     enum status status;
     char detail[256];
     double median_us;
+    double reading; /* of a gauge, which has no times */
     struct spread spread_us;
     double rank_mean_us; /* OSU's figure for a collective: the mean over ranks of each one's mean; or NAN */
     int samples, calls_per_sample;

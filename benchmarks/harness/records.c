@@ -162,7 +162,11 @@ void records_write_result(const struct cell *cell, const struct variant *variant
     parameters_add(record, cell);
     json_add_text(record, "algorithm", variant_name(variant, NULL));
     json_add_text(record, "status", status_names[outcome->status]);
-    if (outcome->status == STATUS_OK)
+    if (cell->bench->gauge.read)
+        json_add_text(record, "unit", cell->bench->gauge.unit);
+    if (outcome->status == STATUS_OK && cell->bench->gauge.read)
+        figure_add(record, "value", outcome->reading);
+    else if (outcome->status == STATUS_OK)
         times_add(record, outcome, cell->samples_us ? cell->samples_us[index] : NULL);
     else
         json_add_text(record, "detail", outcome->detail);

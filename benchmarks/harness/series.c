@@ -1,6 +1,7 @@
 /* A series is one benchmark with one set of parameters, over the sizes: one table of the output. */
 #include "benchmarks/harness/series.h"
 
+#include "benchmarks/harness/measure.h"
 #include "benchmarks/harness/records.h"
 #include "benchmarks/harness/table.h"
 #include "benchmarks/harness/timing.h"
@@ -30,7 +31,7 @@ static void cell_measure(struct session *session, struct cell *cell, struct vari
     timing_announce(session, cell, &variants->items[0]);
     if (cell_prepare(session, cell, variants)) {
         if (cell->team->index >= 0)
-            timing_measure(session, cell, variants, seed);
+            measure_cell(session, cell, variants, seed);
         if (cell->team->size < all->size) {
             team_rest(all);
             team_broadcast(all, team_rank_of(cell->team, 0), variants->items,
@@ -42,6 +43,8 @@ static void cell_measure(struct session *session, struct cell *cell, struct vari
     }
     free(cell->counts);
     free(cell->displacements);
+    free(cell->types);
+    free(cell->state);
 }
 
 static void cell_report(struct session *session, const struct cell *cell, const struct variants *variants)
@@ -82,7 +85,28 @@ static int series_run(struct session *session, const struct cell *model, struct 
     return rc;
 }
 
-/* With buffers left alone, then rewritten. `pair` is NULL where all ranks take part. */
+/* Each with buffers left alone, then rewritten. */
+static int forms_run(struct session *session, const struct cell *model, struct variants *variants,
+                     struct error *err)
+{
+    bool (*const describe)(struct cell *) = model->bench->form_describe;
+
+    for (int form = 0;; form++) {
+        struct cell cell = *model;
+
+        cell.form = form;
+        if (describe ? !describe(&cell) : form > 0)
+            return 0;
+        if (series_run(session, &cell, variants, err))
+            return -1;
+        cell.is_rewritten = true;
+        if (series_run(session, &cell, variants, err))
+            return -1;
+        variants->items[0].has_run = false;
+    }
+}
+
+/* `pair` is NULL where all ranks take part. */
 static int placement_run(struct session *session, const struct bench *bench, const struct pair *pair,
                          struct error *err)
 {
@@ -90,6 +114,7 @@ static int placement_run(struct session *session, const struct bench *bench, con
     struct team team = session->world.all;
     struct cell model = {
         .bench = bench,
+        .options = &session->config->bench_options,
         .method = method_honoured(session->config->method, bench->honours),
         .team = &team,
         .comm = MPI_COMM_WORLD,
@@ -105,10 +130,8 @@ static int placement_run(struct session *session, const struct bench *bench, con
         team.size = 2;
         team.index = model.rank == pair->ranks[0] ? 0 : model.rank == pair->ranks[1] ? 1 : -1;
     }
-    int rc = series_run(session, &model, &variants, err);
-    model.is_rewritten = true;
-    if (!rc)
-        rc = series_run(session, &model, &variants, err);
+    measure_name_figures(&model);
+    const int rc = forms_run(session, &model, &variants, err);
     free(model.samples_us);
     free(variants.items);
     return rc;

@@ -6,6 +6,7 @@
 #include "benchmarks/harness/series.h"
 #include "benchmarks/harness/table.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -35,6 +36,10 @@ static void warnings_print(const struct session *session)
     if (session->world.is_crowded)
         fputs(PROGRAM
               ": warning: a node has more ranks than CPUs for them, so the times are the scheduler's\n",
+              stderr);
+    if (config->benchmarks.count > 1 && strlist_contains(&config->benchmarks, "threaded_latency"))
+        fputs(PROGRAM
+              ": warning: threaded_latency puts every benchmark of this run under MPI_THREAD_MULTIPLE\n",
               stderr);
     if (config->algorithms.count && !session->switcher)
         fputs(PROGRAM ": warning: no algorithms can be chosen in this MPI library; measuring its default\n",
@@ -106,12 +111,50 @@ static void algorithms_survey(const struct session *session)
     }
 }
 
+static int chosen_run(struct session *session, bool gauges, struct error *err)
+{
+    const struct strlist *names = &session->config->benchmarks;
+
+    for (size_t i = 0; i < names->count; i++) {
+        const struct bench *bench = bench_find(names->items[i]);
+
+        if ((bench->gauge.read != NULL) == gauges && series_run_all(session, bench, err))
+            return -1;
+    }
+    return 0;
+}
+
+/* Memory is read first, before the other benchmarks make the library's pools grow. */
+static int benchmarks_run(struct session *session, struct error *err)
+{
+    if (chosen_run(session, true, err))
+        return -1;
+    if (!session->world.is_crowded && !IS_SIMULATED)
+        priming_run(&session->world.node);
+    return chosen_run(session, false, err);
+}
+
+static int io_directory_check(const char *directory, struct error *err)
+{
+    if (!directory)
+        return 0;
+    if (strchr(directory, ':'))
+        return fail_input(
+            err, "--io-dir: ROMIO takes what precedes the colon in %s for a type of file system", directory);
+    char *inside = xformat("%s/.", directory);
+    const int cause = !*directory ? ENOENT : access(inside, W_OK | X_OK) ? errno : 0;
+    free(inside);
+    return cause ? fail_input(err, "--io-dir: cannot make files in \"%s\": %s", directory, strerror(cause))
+                 : 0;
+}
+
 static int work_do(struct session *session, struct error *err)
 {
     const struct config *config = session->config;
     const struct team *all = &session->world.all;
 
     if (team_agree(all, variants_check_requests(&config->algorithms, session->switcher, err), err) ||
+        team_agree(all, io_directory_check(config->bench_options.io_directory, err), err) ||
         team_agree(all, output_open(session, err), err))
         return -1;
     if (config->output_path)
@@ -123,11 +166,8 @@ static int work_do(struct session *session, struct error *err)
 
     if (config->is_survey)
         algorithms_survey(session);
-    else if (!session->world.is_crowded && !IS_SIMULATED)
-        priming_run(&session->world.node);
-    for (size_t i = 0; i < config->benchmarks.count && !config->is_survey; i++)
-        if (series_run_all(session, bench_find(config->benchmarks.items[i]), err))
-            return -1;
+    else if (benchmarks_run(session, err))
+        return -1;
 
     if (session->records)
         records_write_end(session->records);
@@ -137,10 +177,12 @@ static int work_do(struct session *session, struct error *err)
     return session_flush(session, err);
 }
 
-int session_run(const struct config *config, const struct sentry *sentry, bool *has_found_fault,
-                struct error *err)
+int session_run(const struct config *config, const struct sentry *sentry, const struct beginning *beginning,
+                bool *has_found_fault, struct error *err)
 {
-    struct session session = { .config = config, .sentry = sentry, .random = { (uint64_t)config->seed } };
+    struct session session = {
+        .config = config, .sentry = sentry, .beginning = beginning, .random = { (uint64_t)config->seed }
+    };
 
     if (ranks_check(config, err))
         return -1;

@@ -3,6 +3,7 @@
 #define BENCHMARKS_HARNESS_SESSION_H
 
 #include "benchmarks/harness/arena.h"
+#include "benchmarks/harness/beginning.h"
 #include "benchmarks/harness/config.h"
 #include "benchmarks/harness/progress.h"
 #include "benchmarks/harness/sentry.h"
@@ -12,6 +13,7 @@
 struct session {
     const struct config *config;
     const struct sentry *sentry;
+    const struct beginning *beginning;
     struct world world;
     const struct switcher *switcher; /* or NULL */
     struct arena arena;
@@ -23,8 +25,8 @@ struct session {
 };
 
 /* Does all that comes between MPI_Init and MPI_Finalize. On failure, every rank gets the same error. */
-int session_run(const struct config *config, const struct sentry *sentry, bool *has_found_fault,
-                struct error *err);
+int session_run(const struct config *config, const struct sentry *sentry, const struct beginning *beginning,
+                bool *has_found_fault, struct error *err);
 /* Flushes the output, and tells every rank whether it was written. */
 int session_flush(struct session *session, struct error *err);
 

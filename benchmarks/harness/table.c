@@ -156,11 +156,22 @@ static void statistics_print(struct table *table, const struct cell *cell, const
     }
 }
 
+static void gauge_print(struct table *table, const struct cell *cell, const struct outcome *outcome)
+{
+    if (outcome->status == STATUS_OK)
+        fprintf(table->out, "%.0f %s", outcome->reading, cell->bench->gauge.unit);
+    else
+        median_print(table, outcome, 0);
+    fputc('\n', table->out);
+}
+
 void table_print_row(struct table *table, const struct cell *cell, const struct variants *variants)
 {
     if (!table->has_heading)
         title_print(cell, table->out);
-    if (table->shows_statistics)
+    if (cell->bench->gauge.read)
+        gauge_print(table, cell, &variants->items[0].outcome);
+    else if (table->shows_statistics)
         statistics_print(table, cell, variants);
     else
         medians_print(table, cell, variants);

@@ -51,6 +51,8 @@ static int request_check(const char *request, const struct switcher *switcher, s
     const struct bench *bench = bench_find(collective);
     if (!bench)
         rc = fail_unknown(err, "collective", collective, bench_names);
+    else if (bench->kind == BENCH_GROUP)
+        rc = fail_input(err, "the algorithm of %s cannot be chosen", bench->name);
     else if (bench->kind != BENCH_COLLECTIVE)
         rc = fail_input(err, "%s is not a collective, so it has no algorithms", bench->name);
     else

@@ -2,6 +2,8 @@
 
 #include "benchmarks/harness/bench.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <strings.h>
 
 #define DECLARATION(name, in_default_set) extern const struct bench bench_##name;
@@ -30,4 +32,17 @@ bool bench_is_in_default_set(const struct bench *bench)
         if (all_benches[i] == bench)
             return default_set[i];
     return false;
+}
+
+void label_add(struct cell *cell, const char *name, const char *format, ...)
+{
+    struct label *label = cell->labels;
+    va_list args;
+
+    while (label->name)
+        label++;
+    label->name = name;
+    va_start(args, format);
+    vsnprintf(label->value, sizeof label->value, format, args);
+    va_end(args);
 }

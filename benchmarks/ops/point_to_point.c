@@ -1,7 +1,9 @@
-#include "benchmarks/harness/bench.h"
+#include "benchmarks/ops/point_to_point.h"
 
-enum { WINDOW = 64 };
-enum { TAG_DATA, TAG_ACKNOWLEDGEMENT };
+#include "common/memory.h"
+#include "common/random.h"
+
+#include <stdlib.h>
 
 static void partners_set(struct cell *cell, int to, int from)
 {
@@ -12,17 +14,12 @@ static void partners_set(struct cell *cell, int to, int from)
     cell->receive = (struct buffer){ .blocks = from != MPI_PROC_NULL, .block_bytes = cell->bytes };
 }
 
-static struct origin partner_origin(const struct cell *cell, int block)
+struct origin partner_origin(const struct cell *cell, int block)
 {
     return (struct origin){ .rank = cell->from, .ranks = 1, .block = block };
 }
 
-static bool leads_pair(const struct cell *cell)
-{
-    return cell->team->index == 0;
-}
-
-static const char *pair_prepare(struct cell *cell)
+const char *pair_prepare(struct cell *cell)
 {
     const int partner = team_rank_of(cell->team, 1 - cell->team->index);
 
@@ -30,27 +27,28 @@ static const char *pair_prepare(struct cell *cell)
     return NULL;
 }
 
-static int first_error(int earlier, int later)
+static inline int message_send(const struct cell *cell, int block)
 {
-    return earlier != MPI_SUCCESS ? earlier : later;
+    return MPI_Send(block_of(&cell->send, block), cell->count, MPI_BYTE, cell->to, TAG_DATA + block,
+                    cell->comm);
 }
 
-static int message_send(const struct cell *cell)
+static inline int message_receive(const struct cell *cell, int block)
 {
-    return MPI_Send(cell->send.data, cell->count, MPI_BYTE, cell->to, TAG_DATA, cell->comm);
+    return MPI_Recv(block_of(&cell->receive, block), cell->count, MPI_BYTE, cell->from, TAG_DATA + block,
+                    cell->comm, MPI_STATUS_IGNORE);
 }
 
-static int message_receive(const struct cell *cell)
+int round_trip_run(const struct cell *cell, int block)
 {
-    return MPI_Recv(cell->receive.data, cell->count, MPI_BYTE, cell->from, TAG_DATA, cell->comm,
-                    MPI_STATUS_IGNORE);
+    const int code = leads_pair(cell) ? message_send(cell, block) : message_receive(cell, block);
+
+    return first_error(code, leads_pair(cell) ? message_receive(cell, block) : message_send(cell, block));
 }
 
 static int latency_run(const struct cell *cell)
 {
-    const int code = leads_pair(cell) ? message_send(cell) : message_receive(cell);
-
-    return first_error(code, leads_pair(cell) ? message_receive(cell) : message_send(cell));
+    return round_trip_run(cell, 0);
 }
 
 const struct bench bench_latency = {
@@ -86,21 +84,30 @@ static int window_run(const struct cell *cell)
     return first_error(code, MPI_Waitall(started, requests, statuses));
 }
 
-static const char *bandwidth_prepare(struct cell *cell)
+static const char *return_path_drop(struct cell *cell)
 {
-    pair_prepare(cell);
     (leads_pair(cell) ? &cell->receive : &cell->send)->blocks = 0;
     return NULL;
+}
+
+const char *one_way_prepare(struct cell *cell)
+{
+    pair_prepare(cell);
+    return return_path_drop(cell);
+}
+
+int window_acknowledge(const struct cell *cell)
+{
+    if (leads_pair(cell))
+        return MPI_Recv(NULL, 0, MPI_BYTE, cell->from, TAG_ACKNOWLEDGEMENT, cell->comm, MPI_STATUS_IGNORE);
+    return MPI_Send(NULL, 0, MPI_BYTE, cell->to, TAG_ACKNOWLEDGEMENT, cell->comm);
 }
 
 static int bandwidth_run(const struct cell *cell)
 {
     const int code = window_run(cell);
 
-    if (leads_pair(cell))
-        return first_error(code, MPI_Recv(NULL, 0, MPI_BYTE, cell->from, TAG_ACKNOWLEDGEMENT, cell->comm,
-                                          MPI_STATUS_IGNORE));
-    return first_error(code, MPI_Send(NULL, 0, MPI_BYTE, cell->to, TAG_ACKNOWLEDGEMENT, cell->comm));
+    return first_error(code, window_acknowledge(cell));
 }
 
 const struct bench bench_bandwidth = {
@@ -111,7 +118,7 @@ const struct bench bench_bandwidth = {
     .may_batch = true,
     .messages_per_call = WINDOW,
     .directions = 1,
-    .prepare = bandwidth_prepare,
+    .prepare = one_way_prepare,
     .run = bandwidth_run,
     .origin = partner_origin,
 };
@@ -171,6 +178,79 @@ const struct bench bench_ring = {
     .may_batch = true,
     .directions = 2,
     .prepare = ring_prepare,
+    .run = exchange_run,
+    .origin = partner_origin,
+};
+
+static int multi_latency_run(const struct cell *cell)
+{
+    return cell->to == MPI_PROC_NULL ? MPI_SUCCESS : latency_run(cell);
+}
+
+const struct bench bench_multi_latency = {
+    .name = "multi_latency",
+    .summary = "half a round trip between each rank a and rank a + N/2, all at once",
+    .kind = BENCH_EXCHANGE,
+    .honours = HONOURS_LOOP,
+    .may_batch = true,
+    .messages_per_call = 2,
+    .prepare = sendrecv_prepare,
+    .run = multi_latency_run,
+    .origin = partner_origin,
+};
+
+static const char *message_rate_prepare(struct cell *cell)
+{
+    cell->streams = cell->ranks / 2;
+    sendrecv_prepare(cell);
+    return return_path_drop(cell);
+}
+
+const struct bench bench_message_rate = {
+    .name = "message_rate",
+    .summary = "windows of 64 messages from each rank a to rank a + N/2, all at once",
+    .kind = BENCH_EXCHANGE,
+    .honours = HONOURS_LOOP,
+    .may_batch = true,
+    .counts_messages = true,
+    .messages_per_call = WINDOW,
+    .directions = 1,
+    .prepare = message_rate_prepare,
+    .run = bandwidth_run,
+    .origin = partner_origin,
+};
+
+static bool pairing_describe(struct cell *cell)
+{
+    label_add(cell, "pairing", "%d", cell->options->pairing_seed);
+    return cell->form == 0;
+}
+
+/* The seed is not --seed, which a sweep changes between the launches that it compares. */
+static const char *random_pairs_prepare(struct cell *cell)
+{
+    const size_t ranks = (size_t)cell->ranks;
+    struct random random = { (uint64_t)cell->options->pairing_seed };
+    size_t *order = xcalloc(ranks, sizeof *order), place = 0;
+
+    random_order(&random, order, ranks);
+    while (order[place] != (size_t)cell->rank)
+        place++;
+    const int partner = (place ^ 1) < ranks ? (int)order[place ^ 1] : MPI_PROC_NULL;
+    free(order);
+    partners_set(cell, partner, partner);
+    return NULL;
+}
+
+const struct bench bench_random_pairs = {
+    .name = "random_pairs",
+    .summary = "each rank exchanges with a partner drawn at random",
+    .kind = BENCH_EXCHANGE,
+    .honours = HONOURS_LOOP,
+    .may_batch = true,
+    .directions = 2,
+    .form_describe = pairing_describe,
+    .prepare = random_pairs_prepare,
     .run = exchange_run,
     .origin = partner_origin,
 };

@@ -123,7 +123,7 @@ static int command_complete(struct strlist *argv, const char *library, const cha
         strlist_split(argv, "-Wl,--enable-new-dtags -Xlinker -rpath -Xlinker", " ");
         strlist_take(argv, xstrndup(library, (size_t)(strrchr(library, '/') - library)));
     }
-    strlist_split(argv, MPITUNER_CJSON_LIBS " -lm -ldl", " ");
+    strlist_split(argv, MPITUNER_CJSON_LIBS " -lm -ldl -lpthread", " ");
     return 0;
 }
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static char *parameters_text(const cJSON *object)
+static char *parameters_text(const cJSON *object, const char *own_parameter)
 {
     struct strlist pairs = { 0 };
     const cJSON *parameter;
@@ -11,36 +11,48 @@ static char *parameters_text(const cJSON *object)
     cJSON_ArrayForEach (parameter, object)
         if (parameter->string && cJSON_IsString(parameter))
             strlist_addf(&pairs, "%s=%s", parameter->string, parameter->valuestring);
+    if (own_parameter)
+        strlist_add(&pairs, own_parameter);
     strlist_sort(&pairs);
     char *text = strlist_join(&pairs, " ");
     strlist_clear(&pairs);
     return text;
 }
 
-static void result_read(const cJSON *record, struct results *results, struct launch *launch)
+static void value_read(const cJSON *record, const char *key, const char *own_parameter,
+                       struct results *results, struct launch *launch)
 {
     const char *name = json_text(record, "algorithm"), *detail = json_text(record, "detail");
-    const double time_us = json_number(record, "median_us", 0);
-    char *parameters = parameters_text(json_get(record, "parameters"));
+    const double value = json_number(record, key, 0);
+    char *parameters = parameters_text(json_get(record, "parameters"), own_parameter);
     struct cell cell = { .benchmark = json_text(record, "benchmark"),
                          .parameters = parameters,
-                         .bytes = (size_t)json_count(record, "bytes", 0) };
+                         .bytes = (size_t)json_count(record, "bytes", 0),
+                         .unit = json_text(record, "unit") };
     enum status status;
 
     if (cell.bytes)
-        cell.messages = round(json_number(record, "mb_per_s", 0) * time_us / (double)cell.bytes);
+        cell.messages = round(json_number(record, "mb_per_s", 0) * value / (double)cell.bytes);
     if (cell.benchmark && status_parse(json_text(record, "status"), &status)) {
         const uint32_t index = cells_intern(&results->cells, &cell);
         const uint32_t algorithm = results_intern(&results->algorithms, name ? name : "");
 
-        if (status == STATUS_OK && time_us > 0)
-            *ARRAY_APPEND(launch->timings) = (struct timing){ index, algorithm, time_us };
+        if (status == STATUS_OK && value > 0)
+            *ARRAY_APPEND(launch->timings) = (struct timing){ index, algorithm, value };
         else
             *ARRAY_APPEND(launch->gaps) =
                 (struct gap){ index, algorithm, status == STATUS_OK ? STATUS_SKIPPED : status,
-                              xstrdup(detail ? detail : "too fast for the timer") };
+                              xstrdup(detail ? detail : "too small to measure") };
     }
     free(parameters);
+}
+
+/* Overlap counts by its time: the percentage can be 0, which has no ratio. */
+static void result_read(const cJSON *record, struct results *results, struct launch *launch)
+{
+    value_read(record, json_get(record, "unit") ? "value" : "median_us", NULL, results, launch);
+    if (json_get(record, "overlapped_us"))
+        value_read(record, "overlapped_us", "compute=overlapped", results, launch);
 }
 
 static void algorithms_read(const cJSON *record, struct strlist *algorithms)

@@ -198,8 +198,8 @@ int fixed_variables_read(const cJSON *item, void *field, struct error *err)
 
 static int algorithm_add(struct plan_vary *vary, const char *given, const char *algorithm, struct error *err)
 {
-    static const char *const point_to_point[] = { "latency",  "bandwidth", "bibandwidth",
-                                                  "sendrecv", "ring",      NULL };
+    static const char *const point_to_point[] = { POINT_TO_POINT_CATALOG(NAME_OF) NULL };
+    static const char *const tunable[] = { TUNABLE_CATALOG(NAME_OF) NULL };
     const char *collective = benchmark_find(given, err);
 
     if (!collective)
@@ -209,6 +209,10 @@ static int algorithm_add(struct plan_vary *vary, const char *given, const char *
                           "\"%s\" is not a collective; write \"all\", \"none\", a list of collectives, or "
                           "algorithms as in {\"allgather\": [\"ring\"]}",
                           collective);
+    if (!is_one_of(collective, tunable))
+        return fail_input(
+            err, "the algorithm of %s cannot be chosen; vary the library's variables for it in \"env\"",
+            collective);
     char *entry = xformat("%s:%s", collective, algorithm);
     strlist_add_once(&vary->algorithms, entry);
     free(entry);

@@ -11,7 +11,7 @@ struct row {
     const struct launch *launch;
     const struct cell *cell; /* NULL for a launch that measured nothing */
     uint32_t algorithm;
-    double time_us; /* NAN if there is none */
+    double value; /* NAN if there is none */
     enum status status;
     const char *detail;
 };
@@ -35,14 +35,17 @@ enum column {
     COLUMN_GPUS_PER_NODE,
     COLUMN_DETAIL,
     COLUMN_ORIGIN,
+    COLUMN_VALUE,
+    COLUMN_UNIT,
     COLUMNS
 };
 
-static const char *const column_names[COLUMNS] = { "mpi",       "nodes",  "ranks_per_node",   "settings",
-                                                   "benchmark", "bytes",  "parameters",       "allocation",
-                                                   "phase",     "launch", "time_us",          "mb_per_s",
-                                                   "status",    "round",  "threads_per_rank", "gpus_per_node",
-                                                   "detail",    "origin" };
+static const char *const column_names[COLUMNS] = {
+    "mpi",           "nodes",      "ranks_per_node", "settings", "benchmark",
+    "bytes",         "parameters", "allocation",     "phase",    "launch",
+    "time_us",       "mb_per_s",   "status",         "round",    "threads_per_rank",
+    "gpus_per_node", "detail",     "origin",         "value",    "unit"
+};
 
 struct field {
     const char *text; /* NULL for a number */
@@ -97,7 +100,8 @@ static void row_write(struct exporter *exporter, const struct row *row)
     const struct shape *shape = &row->target->shape;
     const struct cell *cell = row->cell;
     /* A time that the settings did not earn must not end up in someone's average. */
-    const double time_us = status_is_usable(row->status) ? row->time_us : NAN;
+    const double value = status_is_usable(row->status) ? row->value : NAN;
+    const double time_us = cell && same_text(cell->unit, TIME_UNIT) ? value : NAN;
     char *settings = settings_text(exporter->results, row);
     const struct field fields[COLUMNS] = {
         [COLUMN_MPI] = { row->target->mpi, 0 },
@@ -118,6 +122,8 @@ static void row_write(struct exporter *exporter, const struct row *row)
         [COLUMN_GPUS_PER_NODE] = { NULL, shape->gpus_per_node },
         [COLUMN_DETAIL] = { row->detail ? row->detail : "", 0 },
         [COLUMN_ORIGIN] = { origin_names[target_survey(row->target)->origin], 0 },
+        [COLUMN_VALUE] = { NULL, value },
+        [COLUMN_UNIT] = { cell ? cell->unit : "", 0 },
     };
 
     if (exporter->format == EXPORT_JSON)
