@@ -292,7 +292,8 @@ int confirmation_rounds(double gain, double noise)
 {
     /* The gain that won the race is likely to be overstated. */
     const double expected = fmax(0.75 * gain, 1.5 * TIE_GAIN);
-    int rounds = USUAL_ROUNDS;
+    /* Where launches repeat exactly, as in a simulator, no round will be wild. */
+    int rounds = noise < LEAST_NOISE ? LEAST_ROUNDS : USUAL_ROUNDS;
 
     while (rounds < MOST_ROUNDS && median_interval_power(expected, fmax(noise, LEAST_NOISE), (size_t)rounds,
                                                          ATTEMPT_ERROR_RATE) < 0.95)

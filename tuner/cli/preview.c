@@ -11,7 +11,7 @@ static char *command_line(const struct recipe *recipe)
 {
     struct strlist commands = { 0 };
 
-    shell_preparation(recipe, "", &commands);
+    shell_preparation(recipe, "tuning", &commands);
     strlist_take(&commands, shell_launch(recipe));
     char *joined = strlist_join(&commands, "; "), *line = xformat("%s mpituner-bench", joined);
     free(joined);

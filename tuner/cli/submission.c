@@ -94,6 +94,10 @@ int submission_prepare(const struct plan *plan, const char *directory, bool for_
     int no_node_count = 0; /* a lock that no sweep takes */
 
     *submission = (struct submission){ .plan = plan, .made_directory = for_real && access(directory, F_OK) };
+    if (plan_platform(plan)) {
+        fail_input(err, "a simulated cluster needs no Slurm job; run `mpituner sweep` with this plan");
+        return plan_blame(plan, err);
+    }
     if (imports_refuse(directory, err) ||
         (for_real &&
          workroom_enter(directory, &(struct counts){ &no_node_count, 1 }, &submission->room, err)))

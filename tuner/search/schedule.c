@@ -191,9 +191,13 @@ double schedule_seconds_left(const struct search *search, enum stage stage)
         const struct proposal *proposal = &target->proposals.items[target->proposals.count - 1];
 
         left_s = (proposal->rounds * (proposal->separates_rules ? 3 : 2) - done) * launch_s;
-    } else if (stage == STAGE_ALGORITHMS)
-        left_s = fmax(1, ALGORITHM_LAUNCHES - done) * launch_s + 0.75 * confirmation_seconds(search);
-    else
+    } else if (stage == STAGE_ALGORITHMS) {
+        const double launches =
+            search->space->forces_algorithms ? screening_launches(search->space) : ALGORITHM_LAUNCHES;
+
+        left_s = fmax(1, launches - done) / launches * ALGORITHM_LAUNCHES * launch_s +
+                 0.75 * confirmation_seconds(search);
+    } else
         left_s = schedule_total_seconds(search) - fmin(target_seconds(target), race_seconds(search));
     return fmin(left_s, search->budget_s - target_seconds(target)) + search->later_s;
 }
