@@ -43,6 +43,11 @@ static struct origin sum_at_root(const struct cell *cell, int block)
 
 static const char *reduce_prepare(struct cell *cell)
 {
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40000000 && MPICH_NUMVERSION < 40200000
+    /* https://github.com/pmodels/mpich/issues/6540 */
+    if (cell->method.is_in_place && cell->method.rotates_root && cell->bench->kind == BENCH_COLLECTIVE)
+        return "MPICH 4.0 and 4.1 can crash when a root other than 0 reduces in place";
+#endif
     return vectors_lay_out(cell, elements_in(cell), cell_may_be_root(cell) ? elements_in(cell) : 0);
 }
 
