@@ -13,6 +13,7 @@ enum {
 };
 
 #define WARM_UP_SHARE 0.125
+#define SETTLING_CELL_TIMES 4 /* a call that takes more is not repeated for the caches' sake */
 #define BATCH_S 10e-6
 #define QUICK_S 0.4e-3
 #define SLOW_S 2e-3
@@ -22,6 +23,9 @@ enum {
 
 int warm_up_next_calls(const struct warm_up *warm_up, double cell_time_s)
 {
+    if (warm_up->meets_new_buffers && warm_up->calls < SETTLING_PASSES &&
+        warm_up->call_s < SETTLING_CELL_TIMES * cell_time_s)
+        return warm_up->calls < 2 ? 1 : SETTLING_PASSES - warm_up->calls;
     if (warm_up->calls < 2)
         return warm_up->is_first || warm_up->call_s < SLOW_FIRST_CALL_S;
     if (warm_up->is_first && warm_up->calls < FIRST_WARM_UP_CALLS && warm_up->call_s < VERY_SLOW_S)

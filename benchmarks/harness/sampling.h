@@ -5,13 +5,18 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { MOST_SAMPLES = 2000 };
+enum {
+    MOST_SAMPLES = 2000,
+    SETTLING_PASSES =
+        6, /* over buffers too large for a core's own cache, until they stay in the shared one */
+};
 
 struct warm_up {
-    bool is_first;  /* of this benchmark and algorithm */
-    int calls;      /* so far */
-    double call_s;  /* the latest estimate */
-    double spent_s; /* without the first call, which may have opened connections */
+    bool is_first;          /* of this benchmark and algorithm */
+    bool meets_new_buffers; /* which no call has drawn into the caches yet */
+    int calls;              /* so far */
+    double call_s;          /* the latest estimate */
+    double spent_s;         /* without the first call, which may have opened connections */
 };
 
 struct spread {

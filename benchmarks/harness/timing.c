@@ -25,6 +25,7 @@ struct timing {
     struct session *session;
     struct cell *cell;
     unsigned round; /* of the test data; the same on all ranks */
+    bool is_warm;   /* some variant has warmed up on these buffers */
     struct clock clock;
 };
 
@@ -120,7 +121,11 @@ static void trial_warm_up(struct timing *timing, struct trial *trial)
 {
     const double cell_time_s = timing->session->config->cell_time_s;
     struct variant *variant = trial->variant;
-    struct warm_up warm_up = { .is_first = !variant->has_run, .calls = 1 };
+    struct warm_up warm_up = {
+        .is_first = !variant->has_run,
+        .meets_new_buffers = !timing->is_warm && timing->cell->bench->messages_per_call < SETTLING_PASSES,
+        .calls = 1,
+    };
 
     warm_up.call_s = first_call_make(timing, variant);
     if (!outcome_agree(&variant->outcome, timing->cell->team))
@@ -134,7 +139,7 @@ static void trial_warm_up(struct timing *timing, struct trial *trial)
         warm_up.calls += calls;
         warm_up.spent_s += calls * call_s;
     }
-    variant->has_run = true;
+    variant->has_run = timing->is_warm = true;
     trial->batch =
         cell_is_batched(timing->cell) && !IS_SIMULATED ? batch_size(warm_up.call_s, cell_time_s) : 1;
     trial->samples = IS_SIMULATED ? 1 : sample_count(trial->batch * warm_up.call_s, cell_time_s);
