@@ -22,7 +22,8 @@ enum {
     HONOURS_IN_PLACE = 1 << 1,
     HONOURS_ROOT = 1 << 2, /* prepare() allows for any root, and run() and origin() read it at each call */
     HONOURS_UNEVEN = 1 << 3,
-    HONOURS_LOOP = 1 << 4, /* run() uses the cell's two buffers, so the loop can chill them and time the start */
+    HONOURS_LOOP =
+        1 << 4, /* run() uses the cell's two buffers, so the loop can chill them and time the start */
 };
 
 enum { MOST_METHOD_PARAMETERS = 7 };
@@ -53,7 +54,9 @@ static inline MPI_Datatype method_datatype(const struct method *method)
 
 static inline MPI_Op method_operation(const struct method *method)
 {
-    return method->operation == OPERATION_SUM ? MPI_SUM : method->operation == OPERATION_MAX ? MPI_MAX : MPI_MIN;
+    return method->operation == OPERATION_SUM   ? MPI_SUM
+           : method->operation == OPERATION_MAX ? MPI_MAX
+                                                : MPI_MIN;
 }
 
 #endif

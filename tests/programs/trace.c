@@ -120,7 +120,8 @@ int MPI_Allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, vo
     call_begin("allgatherv", sendbuf, sendcount);
     for (int rank = 0; rank < ranks; rank++)
         fprintf(out, "%s%d%s", rank ? "," : ",\"counts\":[", recvcounts[rank], rank + 1 < ranks ? "" : "]");
-    return call_end(PMPI_Allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm));
+    return call_end(
+        PMPI_Allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm));
 }
 
 int MPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
