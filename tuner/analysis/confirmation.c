@@ -146,6 +146,27 @@ static void harm_judge(const struct evidence *evidence, double error_rate, struc
     free(harmed);
 }
 
+/* Having won the race flatters a gain but not a loss, so its rounds may join the search for harm. */
+static void race_harm_judge(const struct results *results, const struct target *target,
+                            const struct candidate *launch_level, struct confirmation *confirmation)
+{
+    const ptrdiff_t raced = target_find_candidate(target, launch_level);
+
+    if (raced <= DEFAULT_CANDIDATE)
+        return;
+    const struct pairs *fresh = &confirmation->launch_level_pairs;
+    struct pairs race =
+        pairs_between(results, target, STAGE_RACE, DEFAULT_CANDIDATE, (size_t)raced, SIZE_MAX);
+    pairs_add_rounds(&race, fresh);
+    bool *harmed = pairs_clear_changes(&race, SLOWER, HARM_ERROR_RATE);
+
+    for (size_t i = 0; i < race.cell_count; i++)
+        if (harmed[i] && fresh->cell_gains[i] < -HARM_LOSS)
+            part_drop(confirmation, launch_level, STATUS_OK, true, harm_detail(fresh, i));
+    free(harmed);
+    pairs_clear(&race);
+}
+
 static bool is_gain(struct estimate estimate)
 {
     return estimate.gain.median >= TIE_GAIN && estimate.gain.low > 0;
@@ -237,22 +258,24 @@ struct confirmation confirmation_judge(const struct results *results, const stru
                                  &confirmation.pairs };
     const ptrdiff_t between =
         proposal->separates_rules ? target_find_candidate(target, &evidence.launch_level) : -1;
-    struct pairs launch_level_pairs = { 0 }, rule_pairs = { 0 };
+    struct pairs rule_pairs = { 0 };
     bool *mask = confirmation_cells(&confirmation.pairs, proposed, proposal->scope);
 
     confirmation.whole = pairs_estimate(&confirmation.pairs, mask, ATTEMPT_ERROR_RATE);
     if (between > DEFAULT_CANDIDATE) {
-        launch_level_pairs =
+        confirmation.launch_level_pairs =
             pairs_between(results, target, stage, DEFAULT_CANDIDATE, (size_t)between, rounds);
         rule_pairs = pairs_controlled(results, target, stage, (size_t)between, proposal->candidate, rounds);
-        evidence.launch_level_pairs = &launch_level_pairs;
+        evidence.launch_level_pairs = &confirmation.launch_level_pairs;
         evidence.rule_pairs = &rule_pairs;
-    }
+    } else
+        confirmation.launch_level_pairs = pairs_without_rules(results, target, attempt);
     if (faults_judge(target, stage, &evidence, &confirmation)) {
         confirmation.outcome = OUTCOME_FAILED;
         confirmation.is_unsafe = true;
     } else if (confirmation.pairs.rounds == rounds) {
         harm_judge(&evidence, HARM_ERROR_RATE, &confirmation);
+        race_harm_judge(results, target, &evidence.launch_level, &confirmation);
         confirmation.is_unsafe = confirmation.dropped.count > 0;
         confirmation.whole_holds = !confirmation.is_unsafe && is_gain(confirmation.whole);
         if (!launch_level_is_judged(target, attempt, &evidence.launch_level))
@@ -269,8 +292,6 @@ struct confirmation confirmation_judge(const struct results *results, const stru
             rules_judge(&evidence, &confirmation);
     }
     free(mask);
-    confirmation.launch_level_pairs =
-        between > DEFAULT_CANDIDATE ? launch_level_pairs : pairs_without_rules(results, target, attempt);
     pairs_clear(&rule_pairs);
     candidate_clear(&evidence.launch_level);
     return confirmation;

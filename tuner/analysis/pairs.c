@@ -162,6 +162,18 @@ struct pairs pairs_across(const struct results *results, struct entrant referenc
     return pairs_finish(pairs);
 }
 
+void pairs_add_rounds(struct pairs *pairs, const struct pairs *more)
+{
+    const size_t cells = pairs->cell_count;
+
+    for (size_t round = 0; round < more->rounds; round++) {
+        pairs->gains = array_grow(pairs->gains, pairs->rounds, (cells + 1) * sizeof *pairs->gains);
+        memcpy(&pairs->gains[pairs->rounds++ * cells], &more->gains[round * cells],
+               cells * sizeof *pairs->gains);
+    }
+    pairs_summarise(pairs);
+}
+
 void pairs_clear(struct pairs *pairs)
 {
     free(pairs->gains);

@@ -38,6 +38,8 @@ struct entrant {
 struct pairs pairs_across(const struct results *results, struct entrant reference, struct entrant other);
 /* Brings `cell_gains` up to date after a change to `gains`. */
 void pairs_summarise(struct pairs *pairs);
+/* Both are pairs of the same results. */
+void pairs_add_rounds(struct pairs *pairs, const struct pairs *more);
 void pairs_clear(struct pairs *pairs);
 
 /* A mask has a flag for each cell, and NULL stands for all cells. The caller frees one. */

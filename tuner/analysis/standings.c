@@ -145,6 +145,28 @@ static void gains_gather(const struct results *results, const struct target *tar
     pairs_clear(&pairs);
 }
 
+/* A harmful setting must not come back beside an idle one that has had fewer rounds. Once the cells that it
+ * harms are known, a like loss on them is proof enough. */
+static void harm_share(const struct results *results, const struct target *target, size_t harmful,
+                       struct standing *items)
+{
+    const struct candidate *candidates = target->candidates.items;
+    struct pairs known = pairs_between(results, target, STAGE_RACE, DEFAULT_CANDIDATE, harmful, SIZE_MAX);
+    bool *harmed = pairs_clear_changes(&known, SLOWER, RACE_HARM_RATE);
+
+    for (size_t i = 1; i < target->candidates.count; i++) {
+        if (items[i].harmful || items[i].rounds < ROUNDS_TO_LEAD ||
+            !candidate_contains(&candidates[i], &candidates[harmful]))
+            continue;
+        struct pairs pairs = pairs_between(results, target, STAGE_RACE, DEFAULT_CANDIDATE, i, SIZE_MAX);
+
+        items[i].harmful = pairs_gain(&pairs, harmed) < -HARM_LOSS;
+        pairs_clear(&pairs);
+    }
+    free(harmed);
+    pairs_clear(&known);
+}
+
 struct standings standings_compute(const struct results *results, const struct target *target)
 {
     struct standings standings = { .items = xcalloc(target->candidates.count, sizeof *standings.items),
@@ -157,6 +179,9 @@ struct standings standings_compute(const struct results *results, const struct t
         standings.items[i].advisable = is_advisable(target, &target->candidates.items[i]);
         gains_gather(results, target, i, &standings.items[i]);
     }
+    for (size_t i = 1; i < standings.count; i++)
+        if (standings.items[i].harmful)
+            harm_share(results, target, i, standings.items);
     standings.noise = noise.rounds > 1 ? pairs_estimate(&noise, NULL, 1).spread : NAN;
     standings.wildness = noise.rounds > 1 ? pairs_estimate(&noise, NULL, 1).wildness : NAN;
     standings.noise_pairs = noise.rounds;
