@@ -1,0 +1,45 @@
+/* The GPUs and network adapters of a node, and the CPUs that are near each. */
+#ifndef TUNER_TOPOLOGY_DEVICES_H
+#define TUNER_TOPOLOGY_DEVICES_H
+
+#include "tuner/topology/node.h"
+
+enum device_kind {
+    DEVICE_NVIDIA,
+    DEVICE_AMD,
+    /* Adapters, from the slowest kind to the fastest. */
+    DEVICE_ETHERNET,
+    DEVICE_RDMA_ETHERNET,
+    DEVICE_FABRIC, /* InfiniBand, Omni-Path or Slingshot */
+};
+
+struct device {
+    enum device_kind kind;
+    int index;           /* its place in its list; for a GPU, the number that its vendor's runtime gives it */
+    char *name;          /* an adapter's, as UCX_NET_DEVICES takes it; a GPU's model, or NULL */
+    char *uuid;          /* a GPU's, as "GPU-...", or NULL */
+    char *pci;           /* "0000:1b:00.0" */
+    hwloc_bitmap_t cpus; /* the nearest, whether or not the job may use them */
+    hwloc_bitmap_t bridges; /* the PCI bridges above it; two devices are the closer the more they share */
+};
+
+struct device_list {
+    struct device *items;
+    size_t count;
+};
+
+struct devices {
+    struct device_list gpus; /* of one vendor, in its order */
+    struct device_list nics; /* a port each, by name, without those that are known to be down */
+};
+
+/* Describes the machine in hwloc's XML file `xml` or, if that is NULL, this one. The node's levels cover all
+ * of it, and `allowed` what this process's control group permits, whatever the process is bound to. */
+int devices_describe(const char *xml, struct node *node, struct devices *devices, struct error *err);
+void devices_clear(struct devices *devices);
+
+const char *device_kind_name(enum device_kind kind);
+/* The kind of the node's fastest adapters; DEVICE_ETHERNET if it has none. */
+enum device_kind devices_fastest_network(const struct devices *devices);
+
+#endif
