@@ -40,7 +40,7 @@ static const struct option_spec options[] = {
       .value_name = "TIME",
       .parse = option_duration,
       FIELD(cell_time_s),
-      .fallback = "5ms",
+      .fallback = "2ms",
       .help = "time for each size under each algorithm" },
     { .name = "rewritten-sizes",
       .value_name = "LIST",
