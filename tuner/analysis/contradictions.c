@@ -146,9 +146,11 @@ struct contradictions contradictions_find(const struct results *results, const s
                 *ARRAY_APPEND(found) = (struct contradiction){
                     cell->benchmark, guideline->than, { cell->bytes, cell->bytes }, 0
                 };
-            if (slowdown > 0) {
-                found.items[found.count - 1].sizes.max_bytes = cell->bytes;
-                found.items[found.count - 1].slowdown = fmax(slowdown, found.items[found.count - 1].slowdown);
+            if (slowdown > 0 && found.items) {
+                struct contradiction *last = &found.items[found.count - 1];
+
+                last->sizes.max_bytes = cell->bytes;
+                last->slowdown = fmax(slowdown, last->slowdown);
             }
             previous = slowdown > 0 ? cell : NULL;
         }

@@ -47,9 +47,9 @@ static int file_compare(const void *a, const void *b, void *merger)
 
 /* Points the variable in `recipe` to a file with the rules of all shapes that have no rival. */
 static int variable_merge(const struct selection *all, const struct recipe_variable *variable,
-                          struct recipe *recipe, struct strlist *shapes, struct error *err)
+                          const struct merger *merger, struct recipe *recipe, struct strlist *shapes,
+                          struct error *err)
 {
-    const struct merger *merger = merger_of(variable);
     struct shaped_files files = { 0 };
     bool failed = false;
 
@@ -90,11 +90,14 @@ static int variables_merge(const struct selection *all, struct advice *advice, s
     int rc = 0;
 
     ARRAY_FOREACH (const struct advice, other, all->advice)
-        ARRAY_FOREACH (const struct recipe_variable, variable, other->recipe->variables)
-            if (!rc && merger_of(variable) && !strlist_contains(&done, variable->name)) {
+        ARRAY_FOREACH (const struct recipe_variable, variable, other->recipe->variables) {
+            const struct merger *merger = merger_of(variable);
+
+            if (!rc && merger && !strlist_contains(&done, variable->name)) {
                 strlist_add(&done, variable->name);
-                rc = variable_merge(all, variable, recipe, &shapes, err);
+                rc = variable_merge(all, variable, merger, recipe, &shapes, err);
             }
+        }
     char *list = strlist_join(&shapes, "; ");
     if (shapes.count > 1)
         strlist_addf(&advice->notes,

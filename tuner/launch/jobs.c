@@ -201,11 +201,12 @@ static void listing_read(const char *line, struct job_report *report)
     const long id = fields.count == FIELDS ? strtol(field[ID], NULL, 10) : 0;
     const bool is_active = id && !is_one_of(field[STATE], ended);
     if (id && (is_active != report->is_active ? is_active : id >= report->id)) {
-        job_report_clear(report);
-        *report = (struct job_report){ .id = id,
-                                       .state = xstrdup(field[STATE]),
-                                       .is_active = is_active,
-                                       .is_ending = same_text(field[STATE], "COMPLETING") };
+        free(report->state);
+        free(report->detail);
+        report->id = id;
+        report->state = xstrdup(field[STATE]);
+        report->is_active = is_active;
+        report->is_ending = same_text(field[STATE], "COMPLETING");
         if (!same_text(field[STATE], "PENDING"))
             report->detail = xformat("%s of %s", field[ELAPSED], field[LIMIT]);
         else if (same_text(field[START], "N/A"))
