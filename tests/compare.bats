@@ -13,7 +13,7 @@ plan() {
     tiny_plan '.mpi[0] as $mpich | .vary = {} | .env = {LD_PRELOAD: "\($shim):\($yield)"}
         | .mpi = [$entries | splits(" ") | split("=")
         | $mpich + {name: .[0], mpicc: $wrapper, setup: "export FAULT=slow FAULT_CALL=all FAULT_FACTOR=\(.[1])"}]' \
-        --arg yield "$(build_mpich_preload yield)" --arg entries "$*" --arg wrapper "$BATS_FILE_TMPDIR/mpicc"
+        --arg yield "$(build_mpich_preload yield)" --arg entries "$*" --arg wrapper "$TESTS_DIR/fixtures/prebuilt-mpicc"
 }
 
 # sweep DIRECTORY: of the plan on standard input.
@@ -28,14 +28,6 @@ compare() {
 setup_file() {
     need "$MPICC_MPICH" "$MPIEXEC_MPICH" jq
     cd "$BATS_FILE_TMPDIR" || return
-    # An entry with a `setup` gets a build of its own. This wrapper hands out the one that is already made.
-    cat >mpicc <<'SCRIPT'
-#!/bin/sh
-case " $* " in *" -o "*) ;; *) exec "$MPICC_MPICH" "$@" ;; esac
-until [ "$1" = -o ]; do shift; done
-cp "$MPITUNER_BENCH" "$2"
-SCRIPT
-    chmod +x mpicc
     plan old=1 same=1 '<slow>|=1000' | sweep 10:30
 }
 

@@ -71,6 +71,14 @@ build_mpich_preload() {
     compile_once "$1" "$1.so" -shared -fPIC -Wl,--as-needed
 }
 
+# quicken_builds: for a file's sweeps, mpituner builds each library's benchmark once, and without optimising.
+quicken_builds() {
+    local directory=$BATS_FILE_TMPDIR/compiler
+    mkdir -p "$directory"
+    cp "$TESTS_DIR/fixtures/quick-cc" "$directory/cc"
+    export PATH=$directory:$PATH MPICH_CC=cc OMPI_CC=cc
+}
+
 # mpich_run RANKS ARGUMENT...: mpiexec with a timeout. Ranks yield if they outnumber the cores.
 mpich_run() {
     local ranks=$1 preload=${LD_PRELOAD-}

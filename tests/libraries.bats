@@ -6,10 +6,9 @@
 load helper
 load cluster
 
-BATS_TEST_TIMEOUT=600
-
 setup_file() {
     need mpiexec.openmpi modulecmd "$MPITUNER_PEERS"/{mpich5,openmpi5,intelmpi,mvapich}/bin/mpiexec
+    quicken_builds
     cluster_up 2
     cd "$BATS_FILE_TMPDIR" || return
     export MODULEPATH=$PWD/modules PLAN=$PWD/plan.json

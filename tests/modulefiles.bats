@@ -6,6 +6,7 @@ load helper
 
 setup_file() {
     need "$MPICC_MPICH" jq modulecmd
+    quicken_builds
     cd "$BATS_FILE_TMPDIR" || return
     export MODULEPATH=$PWD/modules SWEEP=$PWD/sweep ODD=$'a b\'c"d $(touch pwned) [exit] `x` {]] \\'
     mkdir -p modules/base

@@ -5,6 +5,10 @@
 load helper
 load mpich
 
+setup_file() {
+    quicken_builds
+}
+
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }

@@ -17,6 +17,23 @@ use() {
     forget_rules
 }
 
+# for_both_versions COMMAND...: side by side, since launches mostly wait. Each has a directory of its own.
+for_both_versions() {
+    local version jobs=() job failed=0
+    for version in 4 5; do
+        (
+            use "$version"
+            cd "$(mktemp -d -p "${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}")" || exit
+            "$@"
+        ) &
+        jobs+=($!)
+    done
+    for job in "${jobs[@]}"; do
+        wait "$job" || complain "failed under Open MPI $((job == jobs[0] ? 4 : 5))" || failed=1
+    done
+    return "$failed"
+}
+
 forget_rules() {
     unset "${!OMPI_MCA_coll@}"
 }
@@ -28,8 +45,9 @@ isolated() {
     timeout --kill-after=5 "$MPI_TIMEOUT" unshare "${user[@]}" --net sh -c 'ip link set lo up && exec "$@"' - "$@" </dev/null
 }
 
+# Naming what it would choose anyway spares each launch a search for fabrics.
 launch() {
-    isolated "$MPIEXEC" --oversubscribe --bind-to none -n "$@"
+    OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader isolated "$MPIEXEC" --oversubscribe --bind-to none -n "$@"
 }
 
 programs_build() {
@@ -38,7 +56,7 @@ programs_build() {
     mkdir "$WORK"
     "$INFO" --all --parsable >"$WORK/info"
     "$MPICC" "${flags[@]}" -o "$WORK/bench" "$root"/benchmarks/*/*.c "$root"/common/*.c -lcjson -lm -ldl
-    for name in correctness single_calls emit_openmpi_rules; do
+    for name in correctness single_calls emit_linked_rules; do
         "$MPICC" "${flags[@]}" -O2 -o "$WORK/$name" "$TESTS_DIR/programs/$name.c" \
             "$MPITUNER_BUILD/obj/libtuner.a" -lcjson -lm
     done
@@ -46,12 +64,10 @@ programs_build() {
 
 setup_file() {
     need mpicc.openmpi mpiexec.openmpi ompi_info "$MPITUNER_PEERS/openmpi5/bin/mpiexec" gdb jq unshare ip
-    export OMPI_CC=cc OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
+    quicken_builds
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
     make --silent -C "$MPITUNER_BUILD" obj/libtuner.a
-    for version in 4 5; do
-        use "$version"
-        programs_build
-    done
+    for_both_versions programs_build
 }
 
 setup() {
@@ -61,7 +77,7 @@ setup() {
 # apply_rules RANKS RULE...
 apply_rules() {
     local code
-    code=$("$WORK/emit_openmpi_rules" "$WORK/info" "$1" "$PWD" "${@:2}")
+    code=$("$WORK/emit_linked_rules" "$WORK/info" "$1" "$PWD" "${@:2}")
     eval "$code"
 }
 
@@ -69,7 +85,7 @@ apply_rules() {
 terms() {
     [[ -e $WORK/survey ]] || launch 2 "$WORK/bench" --survey --quiet --output "$WORK/survey"
     jq -r 'select(.type == "algorithms") | .benchmark + "=" + .names[]' "$WORK/survey" |
-        xargs "$WORK/emit_openmpi_rules" "$WORK/info" "$1" --terms
+        xargs "$WORK/emit_linked_rules" "$WORK/info" "$1" --terms
 }
 
 # rule_sets RANKS: line N has each collective's Nth allowed algorithm. The last switches between them by size.
@@ -145,7 +161,6 @@ CHOICES=(allreduce:63 'allreduce:64 allreduce=basic_linear' 'allreduce:1024 allr
 
 # sweep JQ_FILTER: of a tiny plan, into ./sweep.
 sweep() {
-    rm -rf sweep
     jq -n --arg mpicc "$MPICC" --arg mpiexec "$MPIEXEC" '{mpi: [{mpicc: $mpicc, mpiexec: $mpiexec}],
         ranks_per_node: [2], benchmarks: ["allreduce"], sizes: [1024], budget: "10m"} | '"$1" >plan.json
     MPI_TIMEOUT=280 isolated "$MPITUNER" sweep plan.json -o sweep >advice 2>log || complain "$(<log)"
@@ -157,8 +172,7 @@ assert_check() {
 }
 
 @test "algorithms switch exactly at both ends of each range, and the default runs outside" {
-    for version in 4 5; do
-        use "$version"
+    check() {
         mapfile -t expected < <(trace 2 "${CHOICES[@]%% *}")
         for i in "${!CHOICES[@]}"; do
             [[ ${CHOICES[i]} == *' '* ]] || continue
@@ -167,7 +181,8 @@ assert_check() {
         done
         ranged_rules
         assert_equal "$(trace 2 "${CHOICES[@]%% *}")" "$(printf '%s\n' "${expected[@]}")"
-    done
+    }
+    for_both_versions check
 }
 
 # shape_with_rules NODES RANKS_PER_NODE RULE...
@@ -178,9 +193,7 @@ shape_with_rules() {
 }
 
 @test "one file holds the rules of several shapes, but not of two with the same number of ranks" {
-    for version in 4 5; do
-        use "$version"
-        rm -rf shapes
+    check() {
         shape_with_rules 1 2 allreduce=basic_linear:64:1024
         shape_with_rules 1 3 allreduce=nonoverlapping:64: allgather=ring
         shape_with_rules 1 4 allreduce=basic_linear
@@ -194,77 +207,68 @@ shape_with_rules() {
         assert_equal "$(trace 2 allreduce:64)" "allreduce:64 allreduce=basic_linear"
         assert_equal "$(trace 3 allreduce:64 allgather:8 | xargs)" "allreduce:64 allreduce=nonoverlapping allgather:8 allgather=ring"
         assert_equal "$(trace 4 allreduce:64)" "$default"
-    done
+    }
+    for_both_versions check
 }
 
 @test "on smaller and larger communicators the default runs" {
-    for version in 4 5; do
-        use "$version"
+    check() {
         default=$(trace 2 allreduce:64 && trace 4 allreduce:64)
         refute_contains "$default" nonoverlapping
         apply_rules 3 allreduce=nonoverlapping
         assert_equal "$(trace 3 allreduce:64)" "allreduce:64 allreduce=nonoverlapping"
         assert_equal "$(trace 2 allreduce:64 && trace 4 allreduce:64)" "$default"
-    done
+    }
+    for_both_versions check
 }
 
-@test "version 4: under files for 2 ranks, every algorithm is correct at 2, 3 and 4 ranks" {
-    use 4
-    assert_every_algorithm_correct 2 2 3 4
-}
-
-@test "version 5: under files for 2 ranks, every algorithm is correct at 2, 3 and 4 ranks" {
-    use 5
-    assert_every_algorithm_correct 2 2 3 4
+@test "under files for 2 ranks, every algorithm is correct at 2, 3 and 4 ranks" {
+    for_both_versions assert_every_algorithm_correct 2 2 3 4
 }
 
 @test "under files for 3 and for 4 ranks, every algorithm is correct" {
-    for version in 4 5; do
-        use "$version"
-        assert_every_algorithm_correct 3 3
-        assert_every_algorithm_correct 4 4
-    done
+    for_both_versions assert_every_algorithm_correct 3 3
+    for_both_versions assert_every_algorithm_correct 4 4
 }
 
 @test "a forced algorithm reaches coll_tuned past a component that outranks it, and the default does not" {
-    for version in 4 5; do
-        use "$version"
+    check() {
         export OMPI_MCA_coll_basic_priority=50
         bench=("$WORK/bench" alltoall --sizes 64 --cell-time 100us --quiet)
         assert_equal "$(debugged 2 "${bench[@]}" | grep alltoall | sort -u)" alltoall=basic_linear
         assert_equal "$(debugged 2 "${bench[@]}" --algorithms alltoall:pairwise,alltoall:modified_bruck |
             grep alltoall | sort -u | xargs)" "alltoall=basic_linear alltoall=bruck alltoall=pairwise"
-    done
+    }
+    for_both_versions check
 }
 
 @test "a segment size reaches the library, and an algorithm that would fall back is ignored" {
-    for version in 4 5; do
-        use "$version"
+    check() {
         run -0 debugged 2 "$WORK/bench" allreduce --sizes 1M --cell-time 100us --algorithms allreduce:segmented_ring/seg=8K
         assert_equal "$(grep allreduce=ring <<<"$output" | sort -u)" allreduce=ring_segmented # without a size, ring too
         launch 3 "$WORK/bench" allreduce allgather --sizes 16 --cell-time 100us --algorithms all --output results
         assert_equal "$(jq -r 'select(.status == "ignored") | .algorithm' results | xargs)" \
             "ring segmented_ring/seg=8K segmented_ring/seg=64K recursive_doubling neighbor two_proc"
-    done
+    }
+    for_both_versions check
 }
 
 @test "trap 6: a rules file acts only with the switch that is handed out with it" {
-    for version in 4 5; do
-        use "$version"
+    check() {
         apply_rules 2 allreduce=nonoverlapping
         assert_equal "$(trace 2 allreduce:64)" "allreduce:64 allreduce=nonoverlapping"
         export OMPI_MCA_coll_tuned_use_dynamic_rules=0
         assert_equal "$(trace 2 allreduce:64)" "allreduce:64 allreduce=recursivedoubling"
         launch 2 "$WORK/bench" allreduce --sizes 64 --algorithms allreduce:nonoverlapping --output results
         assert_json results 'select(.algorithm) | .status == "ignored", (.detail | test("use_dynamic_rules"))'
-    done
+    }
+    for_both_versions check
 }
 
 @test "trap 7: missing and malformed rules files, misspelt names and misspelt values are ignored" {
-    echo '1 2 1 2 2 0 3 0 0' >short
-    echo '1 2 1 2 1 64 3 0 0' >late
-    for version in 4 5; do
-        use "$version"
+    check() {
+        echo '1 2 1 2 2 0 3 0 0' >short
+        echo '1 2 1 2 1 64 3 0 0' >late
         sweep '.vary.env = {OMPI_MCA_coll_tuned_dynamic_rules_filename: ["absent", "short", "late"],
             OMPI_MCA_coll_tuned_allreduce_algorithm: ["rign", "ring"], OMPI_MCA_coll_tuned_prority: [1],
             OMPI_MCA_coll: ["^hann"], OMPI_MCA_coll_han_priority: [99]}'
@@ -277,12 +281,12 @@ shape_with_rules() {
         assert_check "prority=1 ignored the library has no control variable"
         assert_check "coll=^hann ignored Open MPI has no coll component named hann"
         assert_check "han_priority=99 ignored coll han declined"
-    done
+    }
+    for_both_versions check
 }
 
 @test "trap 8: algorithms that break non-commutative operations need the plan's leave" {
-    for version in 4 5; do
-        use "$version"
+    check() {
         assert_equal "$(terms 2 | awk '$2 == "refused" && /reduce/ { sub("/.*", "", $1); print $1 }' | sort -u | xargs)" \
             "allreduce=ring allreduce=segmented_ring reduce=binary reduce=binomial reduce=chain reduce=pipeline \
 reduce_scatter=recursive_halving reduce_scatter=ring"
@@ -290,7 +294,8 @@ reduce_scatter=recursive_halving reduce_scatter=ring"
         run launch 3 "$WORK/correctness"
         ((status != 0))
         assert_contains "non-commutative user operation"
-    done
+    }
+    for_both_versions check
 }
 
 @test "broadcasts that break on mixed datatypes are refused" {
@@ -304,28 +309,27 @@ reduce_scatter=recursive_halving reduce_scatter=ring"
 }
 
 @test "trap 9: UCX's variables are ignored under ob1, and pml ucx starts without InfiniBand" {
-    use 5
-    sweep '.vary.env = {UCX_RNDV_THRESH: ["16k"], OMPI_MCA_pml: ["ucx"]}'
-    assert_check "UCX_RNDV_THRESH=16k ignored Open MPI sends through pml ob1"
-    assert_check "OMPI_MCA_pml=ucx ok Open MPI selected pml ucx"
-    use 4
-    sweep '.vary.env = {OMPI_MCA_pml: ["ucx"]}'
-    assert_check "OMPI_MCA_pml=ucx ok Open MPI selected pml ucx"
+    check() {
+        sweep '.vary.env = {UCX_RNDV_THRESH: ["16k"], OMPI_MCA_pml: ["ucx"]}'
+        assert_check "UCX_RNDV_THRESH=16k ignored Open MPI sends through pml ob1"
+        assert_check "OMPI_MCA_pml=ucx ok Open MPI selected pml ucx"
+    }
+    for_both_versions check
 }
 
 @test "trap 11: the separate jobs that another family's launcher starts are noticed" {
-    for version in 4 5; do
-        use "$version"
+    check() {
         run launch 2 "$MPITUNER_BENCH" barrier --expect-ranks 2
         ((status != 0))
         assert_contains "expected 2 ranks, but the job has 1; start it with the launcher"
-    done
+    }
+    for_both_versions check
 }
 
 @test "trap 12: a plan's \"cores\" reaches the launcher as \"core\"" {
-    for version in 4 5; do
-        use "$version"
+    check() {
         sweep '.vary = {bind: ["cores"]}'
         assert_check "=core ok"
-    done
+    }
+    for_both_versions check
 }

@@ -28,7 +28,7 @@ TEST(ranges_are_contiguous_and_end_with_the_default)
           "I_MPI_ADJUST_ALLGATHERV",
           { 8, 64 },
           { 65, 128 },
-          "0:0-31;8:32-256;2:257-512;0:513-2147483647" },
+          "0:0-7;8:8-64;2:65-128;0:129-2147483647" },
     };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -57,11 +57,14 @@ TEST(ucx_counts_only_under_its_provider)
           "verbs provider" },
         { "[0] MPI startup(): libfabric provider: mlx\n", "UCX_TLS", "dc", STATUS_OK, NULL },
         { "[0] MPI startup(): libfabric provider: tcp\n", "FI_PROVIDER", "mlx", STATUS_IGNORED, "chose tcp" },
+        { "[0] MPI startup(): libfabric provider: tcp\n", "FI_PROVIDER", "TCP", STATUS_OK, "chose tcp" },
         { "[0] MPI startup(): libfabric provider: tcp\n", "FI_PROVIDER", "^mlx", STATUS_OK, "chose tcp" },
     };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        const struct mpi_launch launch = { .shape = &(struct shape){ 2, 2, 1, 0 }, .log = rows[i].log };
+        const struct mpi_launch launch = { .library = &(struct mpi_library){ 0 },
+                                           .shape = &(struct shape){ 2, 2, 1, 0 },
+                                           .log = rows[i].log };
         char *evidence = NULL;
         const enum status status = intel_family.judge(&launch,
                                                       &(struct setting){ .knob = KNOB_VARIABLE,

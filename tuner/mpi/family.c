@@ -1,11 +1,11 @@
 #include "tuner/mpi/family.h"
 
 #include "common/memory.h"
+#include "tuner/mpi/intel.h"
 #include "tuner/mpi/mpich.h"
 #include "tuner/mpi/openmpi.h"
-
-#include "tuner/mpi/intel.h"
 #include "tuner/mpi/smpi.h"
+
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -106,4 +106,14 @@ bool variable_affects_mpi(const char *name)
             if (starts_with(name, *prefix))
                 return true;
     return matches_any(name, shared_patterns, 0);
+}
+
+void caution_commutative(const char *collective, const char *algorithm, struct recipe *recipe)
+{
+    char *caution = xformat("%s=%s can give wrong results for non-commutative operations: use these settings "
+                            "only for programs whose MPI_Op_create operations all commute",
+                            collective, algorithm);
+
+    strlist_add_once(&recipe->cautions, caution);
+    free(caution);
 }

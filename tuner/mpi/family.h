@@ -26,6 +26,14 @@ struct mpi_library {
     bool assumes_commutative; /* the plan allows algorithms that other operations would break */
 };
 
+/* Why an algorithm is refused. */
+#define HAZARD_NON_COMMUTATIVE                                                                               \
+    "it can give wrong results for non-commutative operations; \"assume_commutative\": true in the plan "    \
+    "allows it"
+#define HAZARD_MIXED_DATATYPES                                                                               \
+    "it gives wrong results where ranks describe the message with different datatypes"
+#define HAZARD_IN_PLACE "it gives wrong results for calls in place"
+
 /* How a rule for an algorithm can be handed out. */
 struct rule_terms {
     const char *refusal; /* why it cannot be; NULL if it can. It lasts as long as the program */
@@ -81,6 +89,8 @@ struct mpi_family {
 /* Never NULL: a library of no known family gets one that tunes no algorithms.
  * Sets `version` to the library's name and version, for the caller to free. */
 const struct mpi_family *mpi_family_find(const char *version_text, char **version);
+/* Tells whoever follows the recipe that the algorithm needs commutative operations. */
+void caution_commutative(const char *collective, const char *algorithm, struct recipe *recipe);
 /* Whether an environment variable affects MPI or the layers below it. */
 bool variable_affects_mpi(const char *name);
 

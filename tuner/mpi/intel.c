@@ -5,30 +5,70 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "common/memory.h"
 #include "tuner/mpi/libfabric.h"
 #include "tuner/plan/environment.h"
 
 #define STARTUP "MPI startup(): "
+#define ADJUST "I_MPI_ADJUST_"
 
 enum { MOST_PRESETS = 256 };
 
-/* How I_MPI_ADJUST_* measures a call, against the benchmark's size. */
-enum measure { BY_NOTHING, BY_SIZE, BY_SIZE_TIMES_RANKS };
-
+/* With `by_size`, I_MPI_ADJUST_* measures a call as the benchmark does. */
 static const struct collective {
     const char *name;
-    enum measure measure;
+    bool by_size;
 } collectives[] = {
-    { "barrier", BY_NOTHING },     { "bcast", BY_SIZE },
-    { "reduce", BY_SIZE },         { "allreduce", BY_SIZE },
-    { "gather", BY_SIZE },         { "scatter", BY_SIZE },
-    { "allgather", BY_SIZE },      { "allgatherv", BY_SIZE_TIMES_RANKS },
-    { "alltoall", BY_SIZE },       { "alltoallv", BY_NOTHING },
-    { "reduce_scatter", BY_SIZE }, { "scan", BY_SIZE },
-    { "exscan", BY_SIZE },
+    { "barrier", false },   { "bcast", true },          { "reduce", true },
+    { "allreduce", true },  { "gather", true },         { "scatter", true },
+    { "allgather", true },  { "allgatherv", true },     { "alltoall", true },
+    { "alltoallv", false }, { "reduce_scatter", true }, { "reduce_scatter_block", false },
+    { "scan", true },       { "exscan", true },
 };
+
+/* The presets that fail tests/programs/correctness.c. */
+static const struct {
+    const char *collective;
+    long preset;
+    const char *hazard;
+} faulty_presets[] = {
+    { "reduce_scatter_block", 2, HAZARD_NON_COMMUTATIVE },
+};
+
+/* Why the preset that `text` starts with could give a program wrong results, or NULL. */
+static const char *hazard_of(const char *collective, const char *text, bool assumes_commutative)
+{
+    for (size_t i = 0; i < COUNT_OF(faulty_presets); i++)
+        if (!strcasecmp(faulty_presets[i].collective, collective) &&
+            faulty_presets[i].preset == strtol(text, NULL, 10) &&
+            !(assumes_commutative && same_text(faulty_presets[i].hazard, HAZARD_NON_COMMUTATIVE)))
+            return faulty_presets[i].hazard;
+    return NULL;
+}
+
+/* The same for a variable that the plan varies, such as I_MPI_ADJUST_BCAST=1:0-64;2:65-128. */
+static const char *variable_hazard(const struct setting *setting, bool assumes_commutative)
+{
+    struct strlist entries = { 0 };
+    const char *hazard = NULL;
+
+    if (starts_with(setting->name, ADJUST) && setting->value)
+        strlist_split(&entries, setting->value, ";");
+    for (size_t i = 0; i < entries.count && !hazard; i++)
+        hazard = hazard_of(setting->name + strlen(ADJUST), entries.items[i], assumes_commutative);
+    strlist_clear(&entries);
+    return hazard;
+}
+
+static void intel_complete(const struct mpi_library *library, const struct candidate *candidate,
+                           struct recipe *recipe)
+{
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        if (library->assumes_commutative && variable_hazard(setting, false))
+            caution_commutative(setting->name, setting->value, recipe);
+}
 
 static const struct collective *collective_find(const char *name)
 {
@@ -40,7 +80,7 @@ static const struct collective *collective_find(const char *name)
 
 static char *variable_of(const char *collective)
 {
-    char *name = xformat("I_MPI_ADJUST_%s", collective);
+    char *name = xformat(ADJUST "%s", collective);
 
     for (char *letter = name; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
@@ -95,13 +135,18 @@ static enum status intel_judge(const struct mpi_launch *launch, const struct set
         *evidence = xstrdup("the library lists this preset, but does not report which algorithm ran");
         return STATUS_UNVERIFIED;
     }
+    const char *hazard = variable_hazard(setting, launch->library->assumes_commutative);
+    if (hazard) {
+        *evidence = xstrdup(hazard);
+        return STATUS_SKIPPED;
+    }
     if (bypasses_fabric(launch) &&
         (starts_with(name, "UCX_") || starts_with(name, "FI_") || starts_with(name, "I_MPI_OFI_")))
         *evidence = xstrdup("within a node, Intel MPI uses shared memory of its own");
     else if (log_has(launch->log, "", name, " environment variable is not supported"))
         *evidence = xstrdup("Intel MPI does not support a variable of this name");
-    else if (starts_with(name, "I_MPI_ADJUST_") &&
-             log_has(launch->log, "Incorrect algorithm: ", name + strlen("I_MPI_ADJUST_"), "="))
+    else if (starts_with(name, ADJUST) &&
+             log_has(launch->log, "Incorrect algorithm: ", name + strlen(ADJUST), "="))
         *evidence = xstrdup("Intel MPI has no such preset");
     if (*evidence)
         return STATUS_IGNORED;
@@ -130,11 +175,6 @@ static void intel_list_algorithms(const struct mpi_library *library, struct strl
     }
 }
 
-static size_t size_factor(const struct collective *collective, const struct shape *shape)
-{
-    return collective->measure == BY_SIZE_TIMES_RANKS ? (size_t)shape_ranks(shape) : 1;
-}
-
 static struct rule_terms intel_rule_terms(const struct mpi_library *library, const struct shape *shape,
                                           const char *name, const char *preset)
 {
@@ -142,20 +182,19 @@ static struct rule_terms intel_rule_terms(const struct mpi_library *library, con
     char *variable = variable_of(name);
     const bool is_set = environment_get(library->environment, variable) != NULL;
 
-    (void)preset;
+    (void)shape;
     free(variable);
     if (!collective || is_set)
         return (struct rule_terms){
             .refusal = is_set ? "its I_MPI_ADJUST variable is set already; unset it to tune this collective"
                               : "Intel MPI has no presets for it"
         };
-    return (struct rule_terms){ NULL, collective->measure != BY_NOTHING,
-                                (INT_MAX - 1) / size_factor(collective, shape) };
+    return (struct rule_terms){ hazard_of(name, preset, library->assumes_commutative), collective->by_size,
+                                INT_MAX - 1 };
 }
 
 /* The library heeds upper bounds only, and stretches the last entry for ever. So preset 0 fills every gap. */
-static char *ranges_text(const struct candidate *candidate, const struct collective *collective,
-                         size_t factor)
+static char *ranges_text(const struct candidate *candidate, const struct collective *collective)
 {
     struct strlist entries = { 0 };
     size_t next = 0;
@@ -163,17 +202,15 @@ static char *ranges_text(const struct candidate *candidate, const struct collect
     ARRAY_FOREACH (const struct setting, rule, *candidate) {
         if (rule->knob != KNOB_ALGORITHM || !same_text(rule->name, collective->name))
             continue;
-        const size_t first = rule->sizes.min_bytes * factor,
-                     last = rule->sizes.max_bytes == NO_UPPER_SIZE ? INT_MAX : rule->sizes.max_bytes * factor;
-        if (next && rule->sizes.min_bytes == (next - 1) / factor + 1)
-            strlist_addf(&entries, "%s:%zu-%zu", rule->value, next, last);
-        else if (size_range_is_all(rule->sizes))
+        const size_t first = rule->sizes.min_bytes,
+                     last = rule->sizes.max_bytes == NO_UPPER_SIZE ? INT_MAX : rule->sizes.max_bytes;
+
+        if (first > next)
+            strlist_addf(&entries, "0:%zu-%zu", next, first - 1);
+        if (size_range_is_all(rule->sizes))
             strlist_add(&entries, rule->value);
-        else {
-            if (first > next)
-                strlist_addf(&entries, "0:%zu-%zu", next, first - 1);
+        else
             strlist_addf(&entries, "%s:%zu-%zu", rule->value, first, last);
-        }
         next = last + 1;
     }
     if (entries.count && next <= INT_MAX)
@@ -189,9 +226,9 @@ static int intel_apply_rules(const struct mpi_library *library, const struct sha
     int rc = 0;
 
     (void)library;
+    (void)shape;
     for (size_t i = 0; i < COUNT_OF(collectives) && !rc; i++) {
-        char *variable = variable_of(collectives[i].name),
-             *ranges = ranges_text(candidate, &collectives[i], size_factor(&collectives[i], shape));
+        char *variable = variable_of(collectives[i].name), *ranges = ranges_text(candidate, &collectives[i]);
 
         if (ranges && candidate_find(candidate, KNOB_VARIABLE, variable))
             rc = fail(err, "%s is set already", variable);
@@ -200,6 +237,9 @@ static int intel_apply_rules(const struct mpi_library *library, const struct sha
         free(ranges);
         free(variable);
     }
+    ARRAY_FOREACH (const struct setting, rule, *candidate)
+        if (rule->knob == KNOB_ALGORITHM && hazard_of(rule->name, rule->value, false))
+            caution_commutative(rule->name, rule->value, recipe);
     strlist_add(&recipe->cautions,
                 "Intel MPI cannot fence its presets, so they apply to communicators of every size");
     return rc;
@@ -211,6 +251,7 @@ const struct mpi_family intel_family = {
     .recognise = intel_recognise,
     .lists_variable = intel_lists_variable,
     .offer = libfabric_offer,
+    .complete = intel_complete,
     .enable_log = intel_enable_log,
     .judge = intel_judge,
     .list_algorithms = intel_list_algorithms,

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "common/memory.h"
 
@@ -40,9 +41,11 @@ void libfabric_offer(const struct mpi_library *library, const struct shape *shap
 static bool value_names(const char *value, const char *provider)
 {
     struct strlist names = { 0 };
+    bool named = false;
 
     strlist_split(&names, value, "^,;");
-    const bool named = strlist_contains(&names, provider);
+    for (size_t i = 0; i < names.count; i++)
+        named |= !strcasecmp(names.items[i], provider);
     strlist_clear(&names);
     return named != (*value == '^');
 }

@@ -261,17 +261,16 @@ static enum status rival_judge(const struct mpi_launch *launch, const char *para
     return status;
 }
 
-static bool forces_unsafely(const struct mpi_library *library, const char *parameter, const char *value)
+static const char *forced_hazard(const struct mpi_library *library, const char *parameter, const char *value)
 {
     char *collective = forced_collective(parameter);
     int number = 0;
     const char *name =
         collective ? openmpi_info_choice(openmpi_info_get(library), parameter, value, &number) : NULL;
-    const bool is_unsafe =
-        name && number && !library->assumes_commutative && openmpi_needs_commutative(collective, name);
+    const char *hazard = name && number ? openmpi_hazard(library, collective, name) : NULL;
 
     free(collective);
-    return is_unsafe;
+    return hazard;
 }
 
 static enum status parameter_judge(const struct mpi_launch *launch, const struct setting *setting,
@@ -284,8 +283,9 @@ static enum status parameter_judge(const struct mpi_launch *launch, const struct
     if ((*evidence = value_fault(launch, parameter, setting->value)) ||
         (*evidence = tuned_fault(launch, parameter, setting->value)))
         return STATUS_IGNORED;
-    if (forces_unsafely(launch->library, parameter, setting->value)) {
-        *evidence = xstrdup(OPENMPI_NEEDS_COMMUTATIVE);
+    const char *hazard = forced_hazard(launch->library, parameter, setting->value);
+    if (hazard) {
+        *evidence = xstrdup(hazard);
         return STATUS_SKIPPED;
     }
     if (pml && same_text(parameter, "pml"))

@@ -46,7 +46,7 @@ static const struct collective *collective_find(const char *name)
     return NULL;
 }
 
-bool openmpi_needs_commutative(const char *collective_name, const char *name)
+static bool needs_commutative(const char *collective_name, const char *name)
 {
     const struct collective *collective = collective_find(collective_name);
 
@@ -55,13 +55,18 @@ bool openmpi_needs_commutative(const char *collective_name, const char *name)
 
 void openmpi_caution_commutative(const char *collective, const char *name, struct recipe *recipe)
 {
-    char *caution = xformat("%s=%s can give wrong results for non-commutative operations: use these settings "
-                            "only for programs whose MPI_Op_create operations all commute",
-                            collective, name);
+    if (needs_commutative(collective, name))
+        caution_commutative(collective, name, recipe);
+}
 
-    if (openmpi_needs_commutative(collective, name))
-        strlist_add_once(&recipe->cautions, caution);
-    free(caution);
+const char *openmpi_hazard(const struct mpi_library *library, const char *collective, const char *name)
+{
+    if (needs_commutative(collective, name) && !library->assumes_commutative)
+        return HAZARD_NON_COMMUTATIVE;
+    /* They split the message by its count of elements. */
+    if (same_text(name, "split_binary_tree") || starts_with(name, "scatter_allgather"))
+        return HAZARD_MIXED_DATATYPES;
+    return same_text(name, "sparbit") ? HAZARD_IN_PLACE : NULL;
 }
 
 /* What stands against any rule for the collective whose algorithm is `parameter`. */
@@ -113,12 +118,8 @@ static const char *refusal_find(const struct mpi_library *library, const struct 
     if (choice->segment_bytes > INT_MAX ||
         (choice->segment_bytes && !openmpi_takes_segments(collective, choice->name)))
         return "it takes no such segment size";
-    if (openmpi_needs_commutative(collective, choice->name) && !library->assumes_commutative)
-        return OPENMPI_NEEDS_COMMUTATIVE;
-    /* They split the message by its count of elements. */
-    if (same_text(choice->name, "split_binary_tree") || starts_with(choice->name, "scatter_allgather"))
-        return "it gives wrong results where ranks describe the message with different datatypes";
-    return openmpi_ranks_obstacle(collective, choice->name, shape_ranks(shape));
+    refusal = openmpi_hazard(library, collective, choice->name);
+    return refusal ? refusal : openmpi_ranks_obstacle(collective, choice->name, shape_ranks(shape));
 }
 
 static size_t size_factor(const struct collective *collective, const struct shape *shape)

@@ -1,11 +1,11 @@
-/* Hands rules to the Open MPI family, as a sweep does, and prints shell code that applies them.
+/* Hands rules to the family of the library that it is linked with, and prints shell code that applies them.
  *
- *   emit_openmpi_rules OMPI_INFO_LISTING RANKS DIRECTORY COLLECTIVE=ALGORITHM[:MIN:[MAX]]...
+ *   emit_linked_rules LISTING RANKS DIRECTORY COLLECTIVE=ALGORITHM[:MIN:[MAX]]...
  *
- * It must be linked with that library. With --terms for the directory, it prints "COLLECTIVE=ALGORITHM
+ * LISTING stands for the output of ompi_info. With --terms for the directory, it prints "COLLECTIVE=ALGORITHM
  * by-size|all-sizes|refused" for each. ASSUME_COMMUTATIVE in the environment stands for the plan's key. */
 #include "common/file.h"
-#include "tuner/mpi/openmpi.h"
+#include "tuner/mpi/family.h"
 
 #include <mpi.h>
 #include <stdlib.h>
@@ -35,7 +35,7 @@ static struct setting rule_parse(char *text)
 
 int main(int argc, char **argv)
 {
-    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    char version[MPI_MAX_LIBRARY_VERSION_STRING], *release;
     struct candidate candidate = { 0 };
     struct recipe recipe = { 0 };
     struct error err;
@@ -44,6 +44,7 @@ int main(int argc, char **argv)
     if (argc < FIRST_RULE)
         return EXIT_BAD_INPUT;
     MPI_Get_library_version(version, &length);
+    const struct mpi_family *family = mpi_family_find(version, &release);
     const struct mpi_library library = { .version_text = version,
                                          .file = argv[1],
                                          .environment = &(struct strlist){ 0 },
@@ -53,7 +54,7 @@ int main(int argc, char **argv)
 
     for (int i = FIRST_RULE; i < argc; i++) {
         const struct setting rule = rule_parse(argv[i]);
-        const struct rule_terms terms = openmpi_family.rule_terms(&library, &shape, rule.name, rule.value);
+        const struct rule_terms terms = family->rule_terms(&library, &shape, rule.name, rule.value);
         const char *extent = terms.by_size ? "by-size" : "all-sizes";
 
         if (same_text(argv[3], "--terms"))
@@ -61,7 +62,7 @@ int main(int argc, char **argv)
         else
             candidate_set(&candidate, &rule);
     }
-    int rc = openmpi_family.apply_rules(&library, &shape, &candidate, &recipe, &err);
+    int rc = family->apply_rules(&library, &shape, &candidate, &recipe, &err);
     ARRAY_FOREACH (const struct recipe_variable, variable, recipe.variables) {
         char *value = recipe_value(variable, argv[3]);
 
@@ -72,6 +73,7 @@ int main(int argc, char **argv)
     }
     if (rc)
         fprintf(stderr, "%s\n", err.text);
+    free(release);
     recipe_clear(&recipe);
     candidate_clear(&candidate);
     return rc ? EXIT_COULD_NOT : EXIT_DONE;
