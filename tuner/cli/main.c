@@ -2,6 +2,7 @@
 #include "common/version.h"
 #include "tuner/cli/command.h"
 
+#include "tuner/diagnose/tracing.h"
 #include "tuner/launch/allocation.h"
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,7 @@
 static const struct command *const commands[] = { &init_command,   &sweep_command,     &submit_command,
                                                   &status_command, &recommend_command, &compare_command,
                                                   &table_command,  &report_command,    &import_command,
-                                                  &export_command };
+                                                  &export_command, &stacks_command };
 
 static const char *command_word(const struct command *command)
 {
@@ -78,6 +79,8 @@ static int dispatch(int argc, char **argv, struct error *err)
         puts(PROGRAM " " MPITUNER_VERSION);
     else if (!strcmp(argv[1], DESCRIBE_NODE_COMMAND) && argc == 3)
         return allocation_describe_this_node(argv[2], err);
+    else if (!strcmp(argv[1], TRACE_NODE_COMMAND) && argc == 3)
+        return tracing_serve_node(argv[2], err);
     else if (wants_help && argc == 2)
         overview_print(stdout);
     else {
