@@ -80,6 +80,21 @@ repeats() {
     assert_equal "$(rows 11 | cut -d' ' -f1)" 4
 }
 
+@test "persistent, non-blocking, one-sided and threaded tests get the names of our benchmarks" {
+    {
+        osu 'Allreduce Persistent Latency' 'Size  Avg Latency(us)' '8 1.00'
+        osu 'Barrier Persistent Latency' 'Avg Latency(us)' '  2.00'
+        osu 'Latency Persistent' 'Size  Avg Latency(us)' '8 3.00'
+        osu 'Multi-threaded Latency' 'Size  Avg Latency(us)' '8 4.00'
+        osu 'Fetch_and_op latency' 'Size  Avg Latency(us)' '8 5.00'
+        osu 'Non-blocking Scatterv Latency' 'Size Overall(us) Compute(us) Pure Comm.(us) Overlap(%)' '8 9.00 7.00 6.00 66.67'
+    } >log
+    import_pair log
+    assert_equal "$(rows 5,11)" "allreduce_init,1 barrier_init,2 fetch_and_op_latency,5 iscatterv,6 \
+persistent_latency,3 threaded_latency,4"
+    assert_equal "$("$MPITUNER_BENCH" --list | cut -d' ' -f1 | grep -cxFf <(rows 5 | tr ' ' '\n'))" 6
+}
+
 @test "IMB's reduce_scatter sizes follow its version" {
     imb 2021.3 Reduce_scatter 4 0 '8 1000 1.00 3.00 2.00' >new
     imb '2018 Update 1' Reduce_scatter 4 0 '8 1000 1.00 5.00 2.00' >old

@@ -63,9 +63,11 @@ struct control {
 
 void control_begin(void)
 {
-    int provided;
+    int level, provided;
 
-    MPI_T_init_thread(MPI_THREAD_SINGLE, &provided);
+    /* Open MPI makes this level that of the whole library. */
+    MPI_Query_thread(&level);
+    MPI_T_init_thread(level, &provided);
 }
 
 void control_end(void)

@@ -34,7 +34,9 @@ static struct origin own_block(const struct cell *cell, int block)
 /* In place, a rooted collective still needs it on the other ranks, or as the root of a scatter. */
 static bool send_buffer_is_used(const struct cell *cell)
 {
-    return !cell->method.is_in_place || cell->bench->honours & HONOURS_ROOT;
+    const struct bench *plain = cell->bench->blocking ? cell->bench->blocking : cell->bench;
+
+    return !cell->method.is_in_place || plain->honours & HONOURS_ROOT;
 }
 
 void validation_fill(const struct cell *cell, unsigned round)

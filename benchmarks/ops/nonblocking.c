@@ -3,6 +3,7 @@
 
 #include "benchmarks/ops/arguments.h"
 #include "common/memory.h"
+#include "common/strlist.h"
 
 #include <math.h>
 #include <time.h>
@@ -18,6 +19,12 @@
 #else
 #define PERSISTENT(call, ...) MPI_ERR_OTHER
 #define PERSISTENT_OBSTACLE "the library has no persistent collectives, which came with MPI 4.0"
+#endif
+
+#if defined MPICH_NUMVERSION && MPICH_NUMVERSION < 40100000
+#define IS_MPICH_4_0 true
+#else
+#define IS_MPICH_4_0 false
 #endif
 
 /* It stays out of the library, so whatever overlaps is the work of the network or of a progress thread. */
@@ -46,6 +53,8 @@ int request_finish(const struct cell *cell, int code, MPI_Request *request)
 
 static const char *blocking_prepare(struct cell *cell)
 {
+    if (IS_SIMULATED && same_text(cell->bench->name, "ibarrier"))
+        return "the simulator's MPI_Ibarrier lets ranks leave early";
     return cell->bench->blocking->prepare ? cell->bench->blocking->prepare(cell) : NULL;
 }
 
@@ -65,6 +74,10 @@ static const char *persistent_prepare(struct cell *cell)
     (void)cell;
     return PERSISTENT_OBSTACLE;
 #else
+    static const char *const broken[] = { "gather_init", "scatter_init", "allgather_init", NULL };
+
+    if (IS_MPICH_4_0 && is_one_of(cell->bench->name, broken))
+        return "MPICH 4.0 gets this call wrong: it sends old data, or hangs";
     return blocking_prepare(cell);
 #endif
 }

@@ -8,10 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Open MPI 4 has the persistent collectives as an extension. */
+#if MPI_VERSION < 4
+#include <mpi-ext.h>
+#define INIT(prefix, name) prefix##MPIX_##name##_init
+#else
+#define INIT(prefix, name) prefix##MPI_##name##_init
+#endif
+
 /* It lands when the call is next completed. */
 static _Thread_local unsigned char *pending;
 static unsigned char *persistent;
-static bool is_barrier_persistent;
 
 /* In a double, byte 6 holds bits that no sum rounds away. */
 static unsigned char *victim(const void *data)
@@ -65,7 +72,7 @@ int MPI_Win_unlock(int rank, MPI_Win win)
 int MPI_Start(MPI_Request *request)
 {
     pending = persistent;
-    return is_barrier_persistent ? MPI_SUCCESS : PMPI_Start(request);
+    return PMPI_Start(request);
 }
 
 int MPI_Startall(int count, MPI_Request array_of_requests[])
@@ -77,7 +84,6 @@ int MPI_Startall(int count, MPI_Request array_of_requests[])
 int MPI_Request_free(MPI_Request *request)
 {
     persistent = NULL;
-    is_barrier_persistent = false;
     return PMPI_Request_free(request);
 }
 
@@ -95,10 +101,10 @@ int MPI_Ibarrier(MPI_Comm comm, MPI_Request *request)
     return MPI_SUCCESS;
 }
 
-int MPI_Barrier_init(MPI_Comm comm, MPI_Info info, MPI_Request *request)
+int INIT(, Barrier)(MPI_Comm comm, MPI_Info info, MPI_Request *request)
 {
-    is_barrier_persistent = true;
-    return PMPI_Barrier_init(comm, info, request);
+    (void)info;
+    return PMPI_Send_init(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, comm, request);
 }
 
 #define LIST(...) __VA_ARGS__
@@ -118,10 +124,10 @@ int MPI_Barrier_init(MPI_Comm comm, MPI_Info info, MPI_Request *request)
 
 #define LATER(name, nonblocking_name, result, parameters, arguments)                                         \
     NONBLOCKING(nonblocking_name, result, parameters, arguments)                                             \
-    int MPI_##name##_init(LIST parameters, MPI_Comm comm, MPI_Info info, MPI_Request *request)               \
+    int INIT(, name)(LIST parameters, MPI_Comm comm, MPI_Info info, MPI_Request * request)                   \
     {                                                                                                        \
         persistent = result;                                                                                 \
-        return PMPI_##name##_init(LIST arguments, comm, info, request);                                      \
+        return INIT(P, name)(LIST arguments, comm, info, request);                                           \
     }
 
 #define EVERY(name, nonblocking_name, ...)                                                                   \

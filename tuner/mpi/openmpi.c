@@ -114,6 +114,9 @@ static void openmpi_complete(const struct mpi_library *library, const struct can
             companion_add(library, recipe, OPENMPI_PREFIX "opal_common_ucx_tls", "any");
             companion_add(library, recipe, OPENMPI_PREFIX "opal_common_ucx_devices", "any");
         }
+        /* Only ROMIO reads the file of hints, and its name differs between versions. */
+        if (setting->knob == KNOB_HINT)
+            companion_add(library, recipe, OPENMPI_PREFIX "io", "^ompio");
         if (same_text(parameter, "coll_ucc_enable") && openmpi_is_on(setting->value))
             companion_add(library, recipe, OPENMPI_PREFIX "coll_ucc_priority", "100");
         if (collective || same_text(parameter, OPENMPI_RULES_FILE))

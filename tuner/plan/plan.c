@@ -137,6 +137,10 @@ static int plan_complete(struct plan *plan, struct error *err)
             MOST_SHAPES);
     if (largest_count(&plan->ranks_per_node) > MOST_RANKS / largest_count(&plan->nodes))
         return fail_input(err, "nodes times ranks_per_node may be at most %d", MOST_RANKS);
+    for (size_t i = 0; i < plan->benchmarks.count; i++)
+        if (starts_with(plan->benchmarks.items[i], "file_") && !plan_does_io(plan))
+            return fail_input(err, "%s needs a directory: add \"benchmark_options\": [\"--io-dir=DIR\"]",
+                              plan->benchmarks.items[i]);
     for (size_t i = 0; i < plan->vary.algorithms.count; i++) {
         char *collective =
             xstrndup(plan->vary.algorithms.items[i], strcspn(plan->vary.algorithms.items[i], ":"));

@@ -11,7 +11,7 @@
 /* More would not fit a page. */
 enum { MOST_SERIES = 8 };
 
-enum group { GROUP_PAIRS, GROUP_MESSAGE_RATES, GROUP_CALLS };
+enum group { GROUP_PAIRS, GROUP_MESSAGE_RATES, GROUP_CALLS, GROUP_LAUNCH };
 
 /* The cells of one series, ascending by size: a stretch of cells_sorted(). */
 struct series {
@@ -27,6 +27,8 @@ struct grid {
 
 static enum group group_of(const struct cell *cell)
 {
+    if (same_text(cell->benchmark, "startup") || same_text(cell->benchmark, "memory"))
+        return GROUP_LAUNCH;
     if (strstr(cell->benchmark, "message_rate"))
         return GROUP_MESSAGE_RATES;
     return strstr(cell->benchmark, "latency") || strstr(cell->benchmark, "bandwidth") ? GROUP_PAIRS
@@ -153,7 +155,8 @@ static void suite_add(const struct site *site, struct document *document, enum g
 {
     static const char *const subjects[] = { [GROUP_PAIRS] = "Between pairs of ranks",
                                             [GROUP_MESSAGE_RATES] = "Message rates of all pairs together",
-                                            [GROUP_CALLS] = "Time of one call" };
+                                            [GROUP_CALLS] = "Time of one call",
+                                            [GROUP_LAUNCH] = "Start-up time and memory of a rank" };
     uint32_t *order = cells_sorted(&site->selection->results->cells);
     struct grid grid = grid_make(site->selection, order, group, suite);
     const size_t count = grid.columns.count, tables = (count + MOST_SERIES - 1) / MOST_SERIES;
@@ -166,7 +169,7 @@ static void suite_add(const struct site *site, struct document *document, enum g
 
         part.columns.items += i * count / tables;
         part.columns.count = (i + 1) * count / tables - i * count / tables;
-        grid_add(site, document, &part, caption, group == GROUP_CALLS ? "collectives" : "point-to-point");
+        grid_add(site, document, &part, caption, group >= GROUP_CALLS ? "collectives" : "point-to-point");
         free(caption);
     }
     free(grid.columns.items);
@@ -199,4 +202,5 @@ void site_add_point_to_point(const struct site *site, struct document *document)
 void site_add_collectives(const struct site *site, struct document *document)
 {
     group_add(site, document, GROUP_CALLS, "");
+    group_add(site, document, GROUP_LAUNCH, "");
 }

@@ -228,7 +228,7 @@ static void heading_read(struct parser *parser, const struct log_line *line)
     if (strcasestr(line->text, "Transmit Size"))
         run_pass_over(parser, line, "a derived datatype, whose layout the log does not give");
     else if (run->heading.figure == NO_COLUMN ||
-             run->heading.has_size == same_text(run->test->benchmark, "barrier"))
+             run->heading.has_size == starts_with(run->test->benchmark, "barrier"))
         run_pass_over(parser, line, "a table whose columns or units do not fit its title");
     else if (run->test->pattern == OSU_PAIRS && run->test->prints_rate && !run->pairs)
         run_pass_over(parser, line, "a table of message rates without its \"[ pairs: N ]\" line");

@@ -25,10 +25,11 @@ static const struct osu_test tests[] = {
     { "get_accumulate_latency", "get_accumulate_latency", OSU_PAIR, 0, false },
     { "fetch_and_op_latency", "fetch_and_op_latency", OSU_PAIR, 0, false },
     { "compare_and_swap_latency", "compare_and_swap_latency", OSU_PAIR, 0, false },
-#define COLLECTIVE(title, name)                                                                              \
+#define FORM(title, name)                                                                                    \
     {                                                                                                        \
-        title "_latency", name, OSU_COLLECTIVE, 0, false                                                     \
+        title, name, OSU_COLLECTIVE, 0, false                                                                \
     }
+#define COLLECTIVE(title, name) FORM(title "_latency", name), FORM(title "_persistent_latency", name "_init")
     COLLECTIVE("barrier", "barrier"),
     COLLECTIVE("broadcast", "bcast"),
     COLLECTIVE("reduce", "reduce"),
