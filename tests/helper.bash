@@ -79,6 +79,12 @@ quicken_builds() {
     export PATH=$directory:$PATH MPICH_CC=cc OMPI_CC=cc
 }
 
+# quicken_starts: by default, recent UCX releases take 0.4 s to hook mmap in each process.
+# UCX 1.13, which Debian's libraries use, hangs under this setting.
+quicken_starts() {
+    export UCX_MEM_MMAP_HOOK_MODE=reloc
+}
+
 # mpich_run RANKS ARGUMENT...: mpiexec with a timeout. Ranks yield if they outnumber the cores.
 mpich_run() {
     local ranks=$1 preload=${LD_PRELOAD-}

@@ -16,6 +16,8 @@ setup_file() {
     for name in mpich5 openmpi5 intelmpi mvapich; do
         printf '#%%Module\nprepend-path PATH %s/bin\nprepend-path LD_LIBRARY_PATH %s/lib\n' "$MPITUNER_PEERS/$name"{,} >"modules/$name"
     done
+    # As quicken_starts.
+    echo 'setenv UCX_MEM_MMAP_HOOK_MODE reloc' | tee --append modules/{mpich5,openmpi5,mvapich} >/dev/null
     jq --null-input '{mpi: ([{name: "mpich4", mpicc: "mpicc.mpich"}, {name: "openmpi4", mpicc: "mpicc.openmpi"}] +
         (["mpich5", "openmpi5", "intelmpi", "mvapich"] | map({name: ., setup: "module load \(.)"}))),
         ranks_per_node: [2], benchmarks: ["latency", "bcast"], sizes: [8, "64K"], vary: {}}' >"$PLAN"

@@ -5,6 +5,7 @@ library_use() {
     export MPI_NAME=$1
     if [[ $1 != mpich4 ]]; then
         export MPICC_MPICH=$MPITUNER_PEERS/$1/bin/mpicc MPIEXEC_MPICH=$MPITUNER_PEERS/$1/bin/mpiexec MPICH_CC=cc
+        quicken_starts
     fi
     need "$MPIEXEC_MPICH" "$MPICC_MPICH" gdb jq
     local flags=()

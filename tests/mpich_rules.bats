@@ -63,7 +63,7 @@ assert_choices() {
 @test "of the library's algorithms, only those that no file can choose safely are refused" {
     local refused=(alltoall{,v}=pairwise_sendrecv_replace scan=smp)
     [[ $MPI_NAME != mpich5 ]] || refused+=(allreduce=ccl)
-    [[ $MPI_NAME != mvapich ]] || refused+=(bcast=osu_{knomial,pairwise,pipelined} reduce=osu_knomial)
+    [[ $MPI_NAME != mvapich ]] || refused+=(bcast=osu_{knomial,pairwise,pipelined} reduce=osu_knomial allgather=osu_gather_bcast)
     assert_equal "$(terms 1 2 | awk '$3 == "refused" { print $1 "=" $2 }' | sort)" "$(printf '%s\n' "${refused[@]}" | sort)"
     assert_equal "$(terms 1 2 | awk '$3 == "all-sizes" { print $1 }' | sort -u | xargs)" \
         "alltoallv barrier exscan gather scan scatter"
@@ -175,7 +175,7 @@ CALLS_IN_RANGE=(allreduce:1024 alltoall:16 allgather:100 reduce_scatter:50 bcast
 
 @test "rules apply when every rank counts as a node" {
     export MPIR_CVAR_NOLOCAL=1
-    assert_choices 2 ranged_rules allreduce:63 'allreduce:64 allreduce=recursive_doubling'
+    assert_choices 2 ranged_rules 'allreduce:2048 allreduce=nb' allreduce:2049
 }
 
 @test "trap 3: a file with only the tuned collective crashes a program, and the emitted one does not" {
@@ -223,16 +223,16 @@ one_file() {
 @test "one file holds the rules of several shapes, each for its own ranks and ranks per node" {
     cd "$BATS_TEST_TMPDIR"
     shape_with_rules 1 2 alltoall=brucks:16:1000 allreduce=nb:64:
-    shape_with_rules 1 3 alltoall=pairwise:16:100 allgather=ring
-    shape_with_rules 1 4 alltoall=pairwise:0:50
-    shape_with_rules 2 2 alltoall=pairwise:60:70
+    shape_with_rules 1 3 alltoall=nb:16:100 allgather=ring
+    shape_with_rules 1 4 alltoall=nb:0:50
+    shape_with_rules 2 2 alltoall=nb:60:70
     assert_choices 2 one_file alltoall:15 'alltoall:16 alltoall=brucks' 'allreduce:64 allreduce=nb' allgather:8
     forget_rules
-    assert_choices 3 one_file 'alltoall:100 alltoall=pairwise' alltoall:101 allreduce:64 'allgather:8 allgather=ring'
+    assert_choices 3 one_file 'alltoall:100 alltoall=nb' alltoall:101 allreduce:64 'allgather:8 allgather=ring'
     forget_rules
-    assert_choices 4 one_file 'alltoall:50 alltoall=pairwise' alltoall:60
+    assert_choices 4 one_file 'alltoall:50 alltoall=nb' alltoall:60
     forget_rules
-    MPIR_CVAR_NUM_CLIQUES=2 assert_choices 4 one_file alltoall:50 'alltoall:60 alltoall=pairwise'
+    MPIR_CVAR_NUM_CLIQUES=2 assert_choices 4 one_file alltoall:50 'alltoall:60 alltoall=nb'
     assert_correct 4
     run -2 "$MPITUNER" recommend shapes --one-file
     assert_contains --tuning-dir

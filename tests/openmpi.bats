@@ -1,9 +1,10 @@
 #!/usr/bin/env bats
 # Rules files, forced algorithms and sweeps under the real Open MPI 4 and 5.
 # shellcheck disable=SC2016,SC2030,SC2031 # jq and inner shells expand these; a test exports for itself alone
+# shellcheck disable=SC2317 # for_both_versions calls each test's check
 
 load helper
-BATS_TEST_TIMEOUT=600
+export BATS_TEST_TIMEOUT=600
 
 # use VERSION: selects that Open MPI, whose programs are in $WORK.
 use() {
@@ -12,6 +13,7 @@ use() {
         MPICC=mpicc.openmpi MPIEXEC=mpiexec.openmpi INFO=ompi_info
     else
         MPICC=$prefix/mpicc MPIEXEC=$prefix/mpiexec INFO=$prefix/ompi_info
+        quicken_starts
     fi
     WORK=$BATS_FILE_TMPDIR/$1
     forget_rules
@@ -39,15 +41,13 @@ forget_rules() {
 }
 
 # Version 5 will not keep to the loopback interface while there is another.
-isolated() {
-    local user=()
-    ((EUID == 0)) || user=(--map-root-user)
-    timeout --kill-after=5 "$MPI_TIMEOUT" unshare "${user[@]}" --net sh -c 'ip link set lo up && exec "$@"' - "$@" </dev/null
-}
+ISOLATED=(unshare --net sh -c 'ip link set lo up && exec "$@"' -)
+((EUID == 0)) || ISOLATED=(unshare --map-root-user "${ISOLATED[@]:1}")
 
 # Naming what it would choose anyway spares each launch a search for fabrics.
 launch() {
-    OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader isolated "$MPIEXEC" --oversubscribe --bind-to none -n "$@"
+    OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader timeout --kill-after=5 "$MPI_TIMEOUT" \
+        "${ISOLATED[@]}" "$MPIEXEC" --oversubscribe --bind-to none -n "$@" </dev/null
 }
 
 programs_build() {
@@ -98,21 +98,29 @@ rule_sets() {
         END { for (n = 1; n <= most; n++) print sets[n]; print switching }'
 }
 
-# assert_every_algorithm_correct TUNED_RANKS RANKS...
+# assert_correct RANKS RULES
+assert_correct() {
+    run launch "$1" "$WORK/correctness"
+    [[ $status == 0 && $output == *"every collective is correct on $1 ranks"* ]] || complain "under$2:" "$output"
+}
+
+# assert_every_algorithm_correct TUNED_RANKS RANKS...: three launches at a time.
 assert_every_algorithm_correct() {
-    local sets set rules ranks
+    local sets set rules ranks jobs=() job
     mapfile -t sets < <(rule_sets "$1")
     ((${#sets[@]} >= 6))
     for set in "${sets[@]}"; do
-        echo "under$set"
         read -ra rules <<<"$set"
         forget_rules
         apply_rules "$1" "${rules[@]}"
         for ranks in "${@:2}"; do
-            run launch "$ranks" "$WORK/correctness"
-            assert_status 0
-            assert_contains "every collective is correct on $ranks ranks"
+            assert_correct "$ranks" "$set" &
+            jobs+=($!)
+            ((${#jobs[@]} < 3)) || { wait "${jobs[0]}"; jobs=("${jobs[@]:1}"); }
         done
+    done
+    for job in "${jobs[@]}"; do
+        wait "$job"
     done
 }
 
@@ -122,7 +130,7 @@ debugged() {
     {
         printf '%s\n' 'set debuginfod enabled off' 'set breakpoint pending on' 'set auto-solib-add off' \
             'break main' run 'sharedlibrary libmpi[.]'
-        [[ $2 != */single_calls ]] || echo 'dprintf call_begins,"trace: %s\n",argument'
+        [[ $2 != */single_calls ]] || printf '%s\n' 'dprintf call_begins,"trace: %s\n",argument'
         for name in allreduce_intra_{basic_linear,nonoverlapping,recursivedoubling,ring,ring_segmented,redscat_allgather} \
             alltoall_intra_{basic_linear,pairwise,bruck,linear_sync,two_procs} allgather_intra_{ring,bruck} \
             bcast_intra_{knomial,pipeline} reduce_intra_in_order_binary reduce_scatter_intra_butterfly \
@@ -159,16 +167,29 @@ CHOICES=(allreduce:63 'allreduce:64 allreduce=basic_linear' 'allreduce:1024 allr
     reduce_scatter_block:48 'reduce_scatter_block:50 reduce_scatter_block=recursivehalving'
     'reduce_scatter_block:4096 reduce_scatter_block=recursivehalving' reduce_scatter_block:4098)
 
-# sweep JQ_FILTER: of a tiny plan, into ./sweep.
-sweep() {
-    jq -n --arg mpicc "$MPICC" --arg mpiexec "$MPIEXEC" '{mpi: [{mpicc: $mpicc, mpiexec: $mpiexec}],
-        ranks_per_node: [2], benchmarks: ["allreduce"], sizes: [1024], budget: "10m"} | '"$1" >plan.json
-    MPI_TIMEOUT=280 isolated "$MPITUNER" sweep plan.json -o sweep >advice 2>log || complain "$(<log)"
+checks() {
+    cat sweep/journal-*.jsonl 2>/dev/null | jq -Rr 'fromjson? | .checks[]? | "\(.name)=\(.value) \(.status) \(.evidence)"'
 }
 
-# assert_check VARIABLE=VALUE STATUS EVIDENCE: some launch of the sweep has this check.
-assert_check() {
-    assert_contains "$(jq -r '.checks[]? | "\(.name)=\(.value) \(.status) \(.evidence)"' sweep/journal-*.jsonl | sort -u)" "$*"
+has_checks() {
+    local recorded check
+    recorded=$(checks)
+    for check; do
+        [[ $recorded == *"$check"* ]] || return 1
+    done
+}
+
+# assert_sweep_checks JQ_FILTER 'VARIABLE=VALUE STATUS EVIDENCE'...: sweeps a tiny plan until its launches have these checks.
+assert_sweep_checks() {
+    jq -n --arg mpicc "$MPICC" --arg mpiexec "$MPIEXEC" '{mpi: [{mpicc: $mpicc, mpiexec: $mpiexec}],
+        ranks_per_node: [2], benchmarks: ["allreduce"], sizes: [1024], budget: "10m"} | '"$1" >plan.json
+    timeout 280 "${ISOLATED[@]}" "$MPITUNER" sweep plan.json -o sweep </dev/null >log 2>&1 3>&- &
+    while kill -0 $! 2>/dev/null && ! has_checks "${@:2}"; do
+        sleep 0.3
+    done
+    kill $! 2>/dev/null || true
+    wait $! || true
+    has_checks "${@:2}" || complain "expected:" "${@:2}" "got:" "$(checks | sort -u)" "$(<log)"
 }
 
 @test "algorithms switch exactly at both ends of each range, and the default runs outside" {
@@ -269,18 +290,17 @@ shape_with_rules() {
     check() {
         echo '1 2 1 2 2 0 3 0 0' >short
         echo '1 2 1 2 1 64 3 0 0' >late
-        sweep '.vary.env = {OMPI_MCA_coll_tuned_dynamic_rules_filename: ["absent", "short", "late"],
-            OMPI_MCA_coll_tuned_allreduce_algorithm: ["rign", "ring"], OMPI_MCA_coll_tuned_prority: [1],
-            OMPI_MCA_coll: ["^hann"], OMPI_MCA_coll_han_priority: [99]}'
         dropped="ignored Open MPI silently drops this rules file:"
-        assert_check "filename=absent $dropped cannot"
-        assert_check "filename=short $dropped it ends early"
-        assert_check "filename=late $dropped its first size"
-        assert_check "algorithm=rign ignored Open MPI does not know this value"
-        assert_check "algorithm=ring skipped it can give wrong results for non-commutative"
-        assert_check "prority=1 ignored the library has no control variable"
-        assert_check "coll=^hann ignored Open MPI has no coll component named hann"
-        assert_check "han_priority=99 ignored coll han declined"
+        assert_sweep_checks '.vary.env = {OMPI_MCA_coll_tuned_dynamic_rules_filename: ["absent", "short", "late"],
+            OMPI_MCA_coll_tuned_allreduce_algorithm: ["rign", "ring"], OMPI_MCA_coll_tuned_prority: [1],
+            OMPI_MCA_coll_tuned_bcast_algorithm: ["scatter_allgather"], OMPI_MCA_coll: ["^hann"],
+            OMPI_MCA_coll_han_priority: [99]}' \
+            "filename=absent $dropped cannot" "filename=short $dropped it ends early" "filename=late $dropped its first size" \
+            "algorithm=rign ignored Open MPI does not know this value" \
+            "algorithm=ring skipped it can give wrong results for non-commutative" \
+            "algorithm=scatter_allgather skipped it gives wrong results where ranks describe" \
+            "prority=1 ignored the library has no control variable" \
+            "coll=^hann ignored Open MPI has no coll component named hann" "han_priority=99 ignored coll han declined"
     }
     for_both_versions check
 }
@@ -310,15 +330,15 @@ reduce_scatter=recursive_halving reduce_scatter=ring"
 
 @test "trap 9: UCX's variables are ignored under ob1, and pml ucx starts without InfiniBand" {
     check() {
-        sweep '.vary.env = {UCX_RNDV_THRESH: ["16k"], OMPI_MCA_pml: ["ucx"]}'
-        assert_check "UCX_RNDV_THRESH=16k ignored Open MPI sends through pml ob1"
-        assert_check "OMPI_MCA_pml=ucx ok Open MPI selected pml ucx"
+        assert_sweep_checks '.vary.env = {UCX_RNDV_THRESH: ["16k"], OMPI_MCA_pml: ["ucx"]}' \
+            "UCX_RNDV_THRESH=16k ignored Open MPI sends through pml ob1" "OMPI_MCA_pml=ucx ok Open MPI selected pml ucx"
     }
     for_both_versions check
 }
 
 @test "trap 11: the separate jobs that another family's launcher starts are noticed" {
     check() {
+        unset UCX_MEM_MMAP_HOOK_MODE
         run launch 2 "$MPITUNER_BENCH" barrier --expect-ranks 2
         ((status != 0))
         assert_contains "expected 2 ranks, but the job has 1; start it with the launcher"
@@ -328,8 +348,7 @@ reduce_scatter=recursive_halving reduce_scatter=ring"
 
 @test "trap 12: a plan's \"cores\" reaches the launcher as \"core\"" {
     check() {
-        sweep '.vary = {bind: ["cores"]}'
-        assert_check "=core ok"
+        assert_sweep_checks '.vary = {bind: ["cores"]}' "=core ok"
     }
     for_both_versions check
 }

@@ -40,8 +40,10 @@ static const char *const glued_names[] = {
     NULL,
 };
 
-/* Without their hardware, these run another algorithm and no probe shows it. */
-static const char *const unprovable_names[] = { "ccl", "mvapich_tuned", "osu_mcast", "osu_sharp", NULL };
+/* Without their hardware, these run another algorithm and no probe shows it. Among the last three,
+ * MVAPICH 4.1 lists a broadcast that aborts when it is forced, and no tuning file can hand out any. */
+static const char *const unprovable_names[] = { "ccl",         "mvapich_tuned", "osu_mcast",     "osu_sharp",
+                                                "osu_knomial", "osu_pairwise",  "osu_pipelined", NULL };
 
 #define VARIATION(collective, algorithm, key, variable, value)                                               \
     {                                                                                                        \

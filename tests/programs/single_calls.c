@@ -45,8 +45,6 @@ static int call(const char *name, int bytes, int ranks)
         return MPI_Allreduce(send, receive, bytes, type, MPI_SUM, world);
     if (!strcmp(name, "gather"))
         return MPI_Gather(send, bytes, type, receive, bytes, type, 0, world);
-    if (!strcmp(name, "scatter"))
-        return MPI_Scatter(send, bytes, type, receive, bytes, type, 0, world);
     if (!strcmp(name, "allgather"))
         return MPI_Allgather(send, bytes, type, receive, bytes, type, world);
     if (!strcmp(name, "allgatherv"))

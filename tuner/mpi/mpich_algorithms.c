@@ -127,7 +127,7 @@ static const struct mpich_algorithm algorithms[] = {
     { "scatter", .name = "osu_direct" },
     { "allgather", .name = "osu_direct" },
     { "allgather", .name = "osu_direct_spread" },
-    { "allgather", .name = "osu_gather_bcast" },
+    { "allgather", "osu_gather_bcast", .refusal = "it gives wrong results for calls in place" },
 };
 
 const struct mpich_collective *mpich_collective_find(const char *name)
