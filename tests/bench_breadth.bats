@@ -1,0 +1,133 @@
+#!/usr/bin/env bats
+# The benchmarks of docs/catalog.md that bench.bats leaves out, under MPICH and Open MPI.
+# shellcheck disable=SC2016 # jq expands these
+
+load helper
+
+BROKEN_IN_MPICH=(gather_init scatter_init allgather_init)
+
+# bench_build COMPILER PROGRAM
+bench_build() {
+    local root=$TESTS_DIR/..
+    "$1" -std=c11 -D_GNU_SOURCE -pthread -I"$root" -I"$MPITUNER_BUILD" -o "$2" \
+        "$root"/benchmarks/*/*.c "$root"/common/*.c -lcjson -lm -ldl
+}
+
+setup_file() {
+    need mpicc.openmpi mpiexec.openmpi jq
+    export OMPI_CC=cc OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    export OPENMPI_BENCH=$BATS_FILE_TMPDIR/bench
+    bench_build mpicc.openmpi "$OPENMPI_BENCH"
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    mkdir files
+    mapfile -t benchmarks < <("$MPITUNER_BENCH" --list | cut -d' ' -f1)
+    # Those that tests/programs/fault.c can damage. damage.c has the rest.
+    two_sided=(multi_latency message_rate halo random_pairs threaded_latency startup memory)
+    mapfile -t others < <(printf '%s\n' "${benchmarks[@]}" |
+        grep -E '^(i|persistent_|neighbor_|file_|put_|get_|accumulate_|fetch_|compare_)|_init$|^(gatherv|scatterv|alltoallw)$')
+    quick=(--cell-time 20us --output out.jsonl --quiet --io-dir files --threads 2)
+}
+
+# working BENCHMARK...: those that Debian's MPICH can run.
+working() {
+    printf '%s\n' "$@" | grep -vxF "${BROKEN_IN_MPICH[@]/#/-e}"
+}
+
+# on_mpich RANKS ARGUMENT...
+on_mpich() {
+    mpich_run "$1" "$MPITUNER_BENCH" "${quick[@]}" "${@:2}"
+}
+
+# on_openmpi RANKS ARGUMENT...
+on_openmpi() {
+    OMPI_MCA_mpi_yield_when_idle=1 timeout --kill-after=5 "$MPI_TIMEOUT" \
+        mpiexec.openmpi --oversubscribe --bind-to none -n "$1" "$OPENMPI_BENCH" "${quick[@]}" "${@:2}" </dev/null
+}
+
+# assert_results EXPRESSION [JQ_OPTION...]: on the array of result records, of which there must be some.
+assert_results() {
+    assert_json out.jsonl "map(select(.type == \"result\")) | length > 0 and ($1)" --slurp "${@:2}"
+}
+
+# assert_all STATUS BENCHMARK...: each has results, and they all have that status.
+assert_all() {
+    assert_equal "$(jq -r 'select(.type == "result") | .benchmark + " " + .status' out.jsonl | sort -u)" \
+        "$(printf "%s $1\n" "${@:2}" | sort)"
+}
+
+# all_are_valid RUNNER BENCHMARK...: 40008 bytes go by rendezvous, and end in a part of an interleaved piece.
+all_are_valid() {
+    for ranks in 2 3 4; do
+        "$1" "$ranks" "${@:2}" --sizes 1056,40008
+        assert_all ok "${@:2}"
+        assert_results 'all(.[]; (.median_us // .value) > 0)'
+        assert_equal "$(ls -A files)" ""
+    done
+}
+
+@test "every benchmark is valid at 2, 3 and 4 ranks under MPICH" {
+    # shellcheck disable=SC2046 # one name to a word
+    all_are_valid on_mpich $(working "${benchmarks[@]}")
+    on_mpich 3 "${BROKEN_IN_MPICH[@]}" --sizes 8
+    assert_all skipped "${BROKEN_IN_MPICH[@]}"
+    assert_results 'all(.[]; .detail | startswith("MPICH 4.0"))'
+}
+
+@test "every benchmark is valid at 2, 3 and 4 ranks under Open MPI" {
+    all_are_valid on_openmpi "${benchmarks[@]}"
+}
+
+@test "at odd sizes, in place, with uneven counts and a rotating root, each is valid or says why it cannot run" {
+    for runner in on_mpich on_openmpi; do
+        "$runner" 3 "${two_sided[@]}" "${others[@]}" --sizes 0,13,96 --in-place --uneven --rotate-root --datatype int
+        assert_results 'all(.[]; .status == "ok" or (.status == "skipped" and (.detail | length > 10)))'
+        assert_results 'all(.[]; .status == "ok" or .bytes < 96 or (.detail | test("contiguous|MPICH 4.0")))'
+    done
+}
+
+@test "overlap, message rates, start-up and memory have figures of their own" {
+    on_mpich 4 iallreduce message_rate startup memory put_latency file_write --sizes 2K --io-sync
+    assert_results 'map(select(.benchmark == "iallreduce"))[0] |
+        (100 * ([0, 2 - .overlapped_us / .median_us, 1] | sort[1]) - .overlap_percent | fabs) < 0.5'
+    assert_results 'map(select(.benchmark == "message_rate"))[0] | (.messages_per_s * .median_us / 2e6 - 1 | fabs) < 0.01'
+    assert_results 'map(select(.unit) | [.benchmark, .unit]) == [["startup", "us"], ["memory", "KiB"]]'
+    assert_results 'map(.parameters.sync // empty) == ["lock", "fence"]'
+    assert_results 'map(select(.benchmark == "file_write").parameters) ==
+        [{writes: "synced", layout: "contiguous"}, {writes: "synced", layout: "interleaved"}]'
+}
+
+@test "files need a directory, and threads need CPUs" {
+    mpich_run 2 -bind-to hwthread "$MPITUNER_BENCH" file_read threaded_latency --sizes 8 --output out.jsonl
+    assert_all skipped file_read threaded_latency
+    assert_results '(.[0].detail | contains("--io-dir")) and (.[-1].detail | contains("--threads"))'
+    run -2 on_mpich 2 file_read --io-dir absent
+    assert_contains 'cannot make files in "absent": No such file'
+    echo '{"benchmarks": ["latency", "file_read"]}' >plan.json
+    run -2 "$MPITUNER" sweep plan.json --dry-run
+    assert_contains 'file_read needs a directory'
+}
+
+# io_plan LIBRARY JQ_FILTER
+io_plan() {
+    jq --null-input --arg name "$1" --arg files "$PWD/files" '{
+        mpi: [{mpicc: "mpicc.\($name)", mpiexec: "mpiexec.\($name)"}], ranks_per_node: [2], sizes: ["32K"], budget: "100s",
+        benchmarks: ["file_write_all"], benchmark_options: ["--io-dir=\($files)"]} | '"$2" >plan.json
+}
+
+@test "every benchmark can be swept, exported and tabulated" {
+    NAMES=${benchmarks[*]} io_plan mpich '.benchmarks = (env.NAMES | split(" ")) | .sizes = [2048] | .vary = {} |
+        .benchmark_options += ["--threads=1"]'
+    "$MPITUNER" sweep plan.json -o sweep
+    "$MPITUNER" export sweep --format json >rows.json
+    assert_equal "$(jq -r '.rows[] | select(.value > 0).benchmark' rows.json | sort -u)" "$(working "${benchmarks[@]}" | sort)"
+    assert_json rows.json '.rows[] | select(.benchmark == "memory") | .unit == "KiB" and .time_us == null'
+    assert_json rows.json '.rows | any(.[]; .benchmark == "ibcast" and .parameters == "compute=overlapped")'
+    run -0 "$MPITUNER" table sweep
+    assert_contains "${output#*Start-up time and memory}" "memory (KiB)"
+    for name in $(working "${benchmarks[@]}"); do
+        assert_contains "${output//\\/}" "$name"
+    done
+}
