@@ -9,9 +9,9 @@ TEST(each_binding_reaches_the_placement)
         const char *given;
         enum binding binding;
     } rows[] = {
-        { "None", BIND_NONE },        { "cores", BIND_CORE }, { "core-nosmt", BIND_CORE_NOSMT },
-        { "threads", BIND_HWTHREAD }, { "ldoms", BIND_NUMA }, { "package", BIND_SOCKET },
-        { "CPUS:0-3,8", BIND_CPUS },
+        { "None", BIND_NONE },  { "nearest", BIND_NEAREST },       { "bind", BIND_NEAREST },
+        { "cores", BIND_CORE }, { "core-nosmt", BIND_CORE_NOSMT }, { "threads", BIND_HWTHREAD },
+        { "ldoms", BIND_NUMA }, { "package", BIND_SOCKET },        { "CPUS:0-3,8", BIND_CPUS },
     };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

@@ -5,6 +5,7 @@
 #include "tuner/launch/process.h"
 #include "tuner/launch/ucx_log.h"
 #include "tuner/plan/environment.h"
+#include "tuner/plan/placement.h"
 
 #include "tuner/mpi/romio.h"
 #include <fcntl.h>
@@ -73,6 +74,8 @@ static void command_build(const struct bench_request *request, const char *outpu
     strlist_addf(argv, "--expect-ranks=%d", shape_ranks(request->shape));
     strlist_addf(argv, "--output=%s", output_path);
     strlist_addf(argv, "--progress=%s", step_path);
+    if (request->recipe->wrapper.count)
+        strlist_add(argv, "--variables=" BOUND_VARIABLE);
     ARRAY_FOREACH (const struct recipe_variable, variable, request->recipe->variables)
         strlist_addf(argv, "--variables=%s", variable->name);
 }

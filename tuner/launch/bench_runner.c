@@ -82,7 +82,7 @@ static int recipe_make(struct runner *base, const struct candidate *candidate, s
     strlist_add(&recipe->launch,
                 runner->launcher == &srun_launcher ? "srun" : runner->toolchain->launcher_program);
     if (romio_apply_hints(&runner->environment, candidate, recipe, err) ||
-        runner->launcher->describe(&request, recipe, err) ||
+        launcher_describe(runner->launcher, &request, recipe, err) ||
         (candidate_find(candidate, KNOB_ALGORITHM, NULL) &&
          runner->family->apply_rules(&runner->library, &runner->shape, candidate, recipe, err))) {
         err->exit_status = EXIT_BAD_INPUT;
@@ -207,7 +207,7 @@ static int trial_run(struct runner *base, const struct trial *trial, struct laun
 
         library_judge(runner, result.output.run, launch);
         checks_make(&seen, trial->candidate, launch);
-        launch->placement = layout_digest(&result.output.layout);
+        launch->placement = checks_placement_digest(&result.output);
         layout_describe(&result.output.layout, trial->is_first ? MOST_RANKS_STORED : 0, &launch->ranks);
     }
     if (forces)

@@ -2,8 +2,10 @@
 
 #include "tuner/launch/ucx_log.h"
 
+#include "common/hash.h"
 #include "tuner/mpi/romio.h"
 #include <stdlib.h>
+#include <string.h>
 
 static enum status verdict(enum status status, const char *sentence, char **evidence)
 {
@@ -75,6 +77,18 @@ static enum status rule_judge(const struct observation *seen, char **evidence)
                    evidence);
 }
 
+static const char *bound_note(const struct bench_output *output)
+{
+    return json_text(json_get(output->variables, BOUND_VARIABLE), "value");
+}
+
+uint64_t checks_placement_digest(const struct bench_output *output)
+{
+    const char *bound = bound_note(output), *devices = bound ? strchr(bound, ' ') : NULL;
+
+    return (layout_digest(&output->layout) ^ (devices ? hash_text(devices) : 0)) | 1;
+}
+
 void checks_make(const struct observation *seen, const struct candidate *candidate, struct launch *launch)
 {
     const struct placement placement = placement_of(candidate);
@@ -88,7 +102,10 @@ void checks_make(const struct observation *seen, const struct candidate *candida
             check.status = layout_judge_distribution(layout, &placement, &check.evidence);
             break;
         case KNOB_BIND:
-            check.status = layout_judge_binding(layout, &placement, seen->launch.shape, &check.evidence);
+            check.status =
+                placement.binding == BIND_NEAREST
+                    ? layout_judge_nearest(layout, bound_note(seen->output), &check.evidence)
+                    : layout_judge_binding(layout, &placement, seen->launch.shape, &check.evidence);
             break;
         case KNOB_VARIABLE:
             check.status = variable_judge(seen, setting, &check.evidence);

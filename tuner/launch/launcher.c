@@ -1,4 +1,5 @@
 #include "tuner/launch/launcher.h"
+#include "tuner/launch/process.h"
 #include "tuner/topology/pinning.h"
 
 static bool standard_recognise(const char *version_text)
@@ -31,6 +32,22 @@ const struct launcher *launcher_find(const char *version_text)
     while (i + 1 < COUNT_OF(launchers) && !launchers[i]->recognise(version_text))
         i++;
     return launchers[i];
+}
+
+int launcher_describe(const struct launcher *launcher, const struct launch_request *request,
+                      struct recipe *recipe, struct error *err)
+{
+    struct launch_request unbound = *request;
+
+    if (request->placement.binding != BIND_NEAREST)
+        return launcher->describe(request, recipe, err);
+    if (request->placement.over_sockets == SPREAD_CYCLIC)
+        return fail(err, "mpituner bind fills the sockets in order");
+    unbound.placement.binding = BIND_NONE;
+    unbound.placement.over_sockets = SPREAD_DEFAULT;
+    strlist_take(&recipe->wrapper, program_self());
+    strlist_split(&recipe->wrapper, "bind --", " ");
+    return launcher->describe(&unbound, recipe, err);
 }
 
 bool launch_request_lists_cpus(const struct launch_request *request)

@@ -36,6 +36,10 @@ extern const struct launcher hydra_launcher, intel_hydra_launcher, openmpi_launc
 /* Never NULL: an unknown launcher gets the MPI standard's -n and no placement. */
 const struct launcher *launcher_find(const char *version_text);
 
+/* As launcher->describe(), and also for BIND_NEAREST, which is the same wrapper under every launcher. */
+int launcher_describe(const struct launcher *launcher, const struct launch_request *request,
+                      struct recipe *recipe, struct error *err);
+
 /* Whether the binding goes by lists of CPUs, which pinning_make() gives. */
 bool launch_request_lists_cpus(const struct launch_request *request);
 /* For a launcher that takes no such lists: adds a wrapper that binds each rank, whose place on its node is in

@@ -14,13 +14,13 @@ static const char *const distributions[] = {
 
 /* In the order of enum binding, from BIND_NONE. */
 static const char *const bindings[] = {
-    "none", "core", "core-nosmt", "hwthread", "numa", "socket", "cpus:LIST", NULL,
+    "none", "core", "core-nosmt", "hwthread", "numa", "socket", "nearest", "cpus:LIST", NULL,
 };
 
-/* What Slurm and Open MPI call them. */
+/* What Slurm and Open MPI call them, and the name of our own wrapper. */
 static const char *const binding_synonyms[][2] = {
-    { "cores", "core" }, { "threads", "hwthread" }, { "hwthreads", "hwthread" },
-    { "ldoms", "numa" }, { "sockets", "socket" },   { "package", "socket" },
+    { "cores", "core" },     { "threads", "hwthread" }, { "hwthreads", "hwthread" }, { "ldoms", "numa" },
+    { "sockets", "socket" }, { "package", "socket" },   { "bind", "nearest" },
 };
 
 static char *word_normalise(const char *kind, const char *text, const char *const *names, struct error *err)

@@ -6,6 +6,9 @@
 #include "common/strlist.h"
 #include "tuner/plan/candidate.h"
 
+/* Where `mpituner bind` notes what it gave to a rank: "cpus=0-3 gpus=0 nics=mlx5_0:1". */
+#define BOUND_VARIABLE "MPITUNER_BOUND"
+
 enum spread { SPREAD_DEFAULT, SPREAD_BLOCK, SPREAD_CYCLIC };
 
 enum binding {
@@ -16,6 +19,7 @@ enum binding {
     BIND_HWTHREAD,   /* hardware threads, so that ranks may share a core */
     BIND_NUMA,
     BIND_SOCKET,
+    BIND_NEAREST, /* through `mpituner bind`: an equal part of the cores, with the nearest GPU and NIC */
     BIND_CPUS,
 };
 

@@ -89,6 +89,8 @@ static void placements_offer(struct space *space, const struct bench_runner *sur
         value_offer(space, surveyed, KNOB_BIND, "bind", "numa");
     if (survey->sockets > 1)
         value_offer(space, surveyed, KNOB_BIND, "bind", "socket");
+    if (survey->numa_domains > 1 || surveyed->shape.gpus_per_node)
+        value_offer(space, surveyed, KNOB_BIND, "bind", "nearest");
 }
 
 static void ucx_offer(struct space *space, const struct bench_runner *surveyed)

@@ -1,5 +1,8 @@
 #include "tuner/topology/devices.h"
 
+#include "tuner/topology/gpu_driver.h"
+
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -147,38 +150,97 @@ static void devices_read(hwloc_topology_t topology, struct devices *devices)
             list_truncate(&devices->gpus, i);
 }
 
-int devices_describe(const char *xml, struct node *node, struct devices *devices, struct error *err)
+/* Left alone, hwloc starts the GPUs' runtimes and visits every CPU, which can take seconds. */
+static void discovery_limit(hwloc_topology_t topology)
 {
-    hwloc_topology_t topology;
-    int rc = 0;
+#if HWLOC_API_VERSION >= 0x20100
+    static const char *const slow[] = { "x86", "pci", "cuda", "nvml", "rsmi", "opencl", "levelzero", "gl" };
 
-    if (hwloc_topology_init(&topology))
-        return fail_errno(err, "cannot start hwloc");
+    for (size_t i = 0; i < COUNT_OF(slow); i++)
+        hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, slow[i]);
+#endif
+    hwloc_topology_set_cache_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_STRUCTURE);
     hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
     /* Otherwise a device beside CPUs that the job may not use would seem near to all the others. */
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM);
+}
+
+/* hwloc would read its variables itself, but describe this machine if they were wrong. */
+static int topology_load(hwloc_topology_t topology, const char *xml, struct error *err)
+{
+    const char *synthetic = xml ? NULL : getenv("HWLOC_SYNTHETIC");
+
     if (xml && access(xml, R_OK))
-        rc = fail_input(err, "cannot read %s: %m", xml);
-    else if (xml && (hwloc_topology_set_xml(topology, xml) || hwloc_topology_load(topology)))
-        rc = fail_input(err, "%s is not a topology that hwloc can load; write one with lstopo FILE.xml", xml);
-    else if (!xml && hwloc_topology_load(topology))
-        rc = fail_errno(err, "hwloc cannot describe this machine");
+        return fail_input(err, "cannot read %s: %s", xml, strerror(errno));
+    if (xml && (hwloc_topology_set_xml(topology, xml) || hwloc_topology_load(topology)))
+        return fail_input(err,
+                          "%s is not a topology that hwloc " HWLOC_VERSION " can load; write one with "
+                          "`lstopo FILE.xml`, or from hwloc 3 with `lstopo --export-xml-flags v2 FILE.xml`",
+                          xml);
+    if (synthetic && hwloc_topology_set_synthetic(topology, synthetic))
+        return fail_input(err, "HWLOC_SYNTHETIC is not a topology that hwloc can load: %s", synthetic);
+    return xml || !hwloc_topology_load(topology) ? 0 : fail_errno(err, "hwloc cannot describe this machine");
+}
+
+const char *topology_file(const char *xml)
+{
+    const char *inherited = getenv("HWLOC_XMLFILE");
+
+    return xml || !inherited || !*inherited ? xml : inherited;
+}
+
+bool topology_is_local(const char *xml)
+{
+    return !topology_file(xml) && !getenv("HWLOC_SYNTHETIC");
+}
+
+int devices_describe(const char *xml, struct node *node, struct devices *devices, struct error *err)
+{
+    hwloc_topology_t topology;
+
+    if (hwloc_topology_init(&topology))
+        return fail_errno(err, "cannot start hwloc");
+    discovery_limit(topology);
+    const int rc = topology_load(topology, topology_file(xml), err);
     if (!rc) {
+        hwloc_obj_t root = hwloc_get_root_obj(topology),
+                    package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
+
         node_from_topology(topology, node);
-        node->host = xstrdup(hwloc_obj_get_info_by_name(hwloc_get_root_obj(topology), "HostName"));
+        node->host = xstrdup(hwloc_obj_get_info_by_name(root, "HostName"));
+        node->cpu = xstrdup(hwloc_obj_get_info_by_name(package ? package : root, "CPUModel"));
         devices_read(topology, devices);
+        if (hwloc_topology_is_thissystem(topology))
+            gpu_driver_consult(&devices->gpus);
     }
     hwloc_topology_destroy(topology);
     return rc;
 }
 
+struct device *device_list_add(struct device_list *list, const struct device *device)
+{
+    struct device *copy = ARRAY_APPEND(*list);
+
+    *copy = *device;
+    copy->name = xstrdup(device->name);
+    copy->uuid = xstrdup(device->uuid);
+    copy->pci = xstrdup(device->pci);
+    copy->cpus = checked(hwloc_bitmap_dup(device->cpus));
+    copy->bridges = checked(hwloc_bitmap_dup(device->bridges));
+    return copy;
+}
+
+void device_list_clear(struct device_list *list)
+{
+    list_truncate(list, 0);
+    free(list->items);
+    *list = (struct device_list){ 0 };
+}
+
 void devices_clear(struct devices *devices)
 {
-    list_truncate(&devices->gpus, 0);
-    list_truncate(&devices->nics, 0);
-    free(devices->gpus.items);
-    free(devices->nics.items);
-    *devices = (struct devices){ 0 };
+    device_list_clear(&devices->gpus);
+    device_list_clear(&devices->nics);
 }
 
 const char *device_kind_name(enum device_kind kind)

@@ -21,6 +21,7 @@ struct device {
     char *pci;           /* "0000:1b:00.0" */
     hwloc_bitmap_t cpus; /* the nearest, whether or not the job may use them */
     hwloc_bitmap_t bridges; /* the PCI bridges above it; two devices are the closer the more they share */
+    bool denied; /* a GPU that this process may not open, and that its runtime therefore does not count */
 };
 
 struct device_list {
@@ -36,7 +37,15 @@ struct devices {
 /* Describes the machine in hwloc's XML file `xml` or, if that is NULL, this one. The node's levels cover all
  * of it, and `allowed` what this process's control group permits, whatever the process is bound to. */
 int devices_describe(const char *xml, struct node *node, struct devices *devices, struct error *err);
+/* `xml`, or else the file that HWLOC_XMLFILE puts in the place of this machine, or else NULL. */
+const char *topology_file(const char *xml);
+/* Whether neither a file nor HWLOC_SYNTHETIC stands in for this machine. */
+bool topology_is_local(const char *xml);
 void devices_clear(struct devices *devices);
+
+/* Appends a copy, and returns it. */
+struct device *device_list_add(struct device_list *list, const struct device *device);
+void device_list_clear(struct device_list *list);
 
 const char *device_kind_name(enum device_kind kind);
 /* The kind of the node's fastest adapters; DEVICE_ETHERNET if it has none. */

@@ -48,14 +48,6 @@ uint64_t layout_digest(const struct layout *layout)
     return random_next(&mixer) | 1;
 }
 
-static char *cpus_text(hwloc_const_bitmap_t cpus)
-{
-    char *list = NULL;
-
-    hwloc_bitmap_list_asprintf(&list, cpus);
-    return checked(list);
-}
-
 void layout_describe(const struct layout *layout, size_t most, struct strlist *lines)
 {
     for (size_t i = 0; i < layout->ranks.count && i < most; i++) {
@@ -135,6 +127,7 @@ static bool mask_fits(const struct node *node, const struct placement *wanted, i
         return is_whole(node, LEVEL_SOCKET, cpus);
     case BIND_CPUS:
         return is_listed(wanted->cpus, local_rank, cpus);
+    case BIND_NEAREST:
     case BIND_DEFAULT:
         break;
     }
@@ -201,6 +194,43 @@ enum status layout_judge_binding(const struct layout *layout, const struct place
         *evidence = xformat("each rank had one %s%s", words[wanted->binding].has, whose);
     else
         *evidence = xformat("each rank had %d %ss%s", threads, words[wanted->binding].has, whose);
+    return STATUS_OK;
+}
+
+/* The first rank of this host with a CPU that an earlier one has too, or -1. */
+static int first_overlap(const struct layout *layout, const struct layout_host *host)
+{
+    hwloc_bitmap_t used = checked(hwloc_bitmap_alloc());
+    int found = -1;
+
+    ARRAY_FOREACH (const int, rank, host->ranks) {
+        if (found < 0 && hwloc_bitmap_intersects(used, layout->ranks.items[*rank].cpus))
+            found = *rank;
+        hwloc_bitmap_or(used, used, layout->ranks.items[*rank].cpus);
+    }
+    hwloc_bitmap_free(used);
+    return found;
+}
+
+enum status layout_judge_nearest(const struct layout *layout, const char *bound, char **evidence)
+{
+    char *cpus = cpus_text(layout->ranks.items[0].cpus), *expected = xformat("cpus=%s", cpus);
+    const bool kept = bound && starts_with(bound, expected) && strcspn(bound, " ") == strlen(expected);
+    bool crowded = false;
+
+    free(cpus);
+    free(expected);
+    if (!kept)
+        return misplaced(layout, 0, "not those that mpituner bind chose", evidence);
+    ARRAY_FOREACH (const struct layout_host, host, layout->hosts) {
+        const int rank = first_overlap(layout, host);
+
+        if (rank >= 0 && (int)host->ranks.count <= hwloc_bitmap_weight(host->node->allowed))
+            return misplaced(layout, rank, "which another rank had too", evidence);
+        crowded |= rank >= 0;
+    }
+    *evidence = xformat("%s, and rank 0 kept what mpituner bind gave it (%s)",
+                        crowded ? "ranks outnumbered the CPUs" : "each rank had CPUs of its own", bound);
     return STATUS_OK;
 }
 

@@ -40,6 +40,8 @@ int layout_check_shape(const struct layout *layout, const struct shape *shape, s
 /* Each gives ok or ignored, and sets `evidence` to a sentence for the caller to free. */
 enum status layout_judge_binding(const struct layout *layout, const struct placement *wanted,
                                  const struct shape *shape, char **evidence);
+/* For BIND_NEAREST. `bound` is rank 0's BOUND_VARIABLE, or NULL. */
+enum status layout_judge_nearest(const struct layout *layout, const char *bound, char **evidence);
 enum status layout_judge_distribution(const struct layout *layout, const struct placement *wanted,
                                       char **evidence);
 

@@ -58,12 +58,19 @@ int node_describe_local(struct node *node, struct error *err)
     return 0;
 }
 
-static cJSON *cpus_to_json(hwloc_const_bitmap_t cpus)
+char *cpus_text(hwloc_const_bitmap_t cpus)
 {
     char *list = NULL;
 
     hwloc_bitmap_list_asprintf(&list, cpus);
-    cJSON *item = cJSON_CreateString(checked(list));
+    return checked(list);
+}
+
+cJSON *cpus_to_json(hwloc_const_bitmap_t cpus)
+{
+    char *list = cpus_text(cpus);
+    cJSON *item = cJSON_CreateString(list);
+
     free(list);
     return item;
 }
@@ -129,6 +136,16 @@ int node_count_touched(const struct node *node, enum level level, hwloc_const_bi
     if (first)
         *first = lowest;
     return count;
+}
+
+hwloc_bitmap_t node_touched(const struct node *node, enum level level, hwloc_const_bitmap_t cpus)
+{
+    hwloc_bitmap_t touched = checked(hwloc_bitmap_alloc());
+
+    for (size_t i = 0; i < node->levels[level].count; i++)
+        if (hwloc_bitmap_intersects(node->levels[level].items[i], cpus))
+            hwloc_bitmap_set(touched, (unsigned)i);
+    return touched;
 }
 
 int node_count_allowed(const struct node *node, enum level level)

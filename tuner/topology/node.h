@@ -32,8 +32,14 @@ void node_clear(struct node *node);
 /* How many cores, NUMA domains or sockets have a CPU among `cpus`. `first` may be NULL; it gets the index of
  * the first of them, or -1. */
 int node_count_touched(const struct node *node, enum level level, hwloc_const_bitmap_t cpus, int *first);
+/* Their indexes, for the caller to free. */
+hwloc_bitmap_t node_touched(const struct node *node, enum level level, hwloc_const_bitmap_t cpus);
 /* How many the job may use. */
 int node_count_allowed(const struct node *node, enum level level);
+
+/* "0-3,8". The caller frees it. */
+char *cpus_text(hwloc_const_bitmap_t cpus);
+cJSON *cpus_to_json(hwloc_const_bitmap_t cpus);
 
 /* The node of this name, which may have a domain on either side; failing that, the first. */
 const struct node *nodes_find(const struct nodes *nodes, const char *host);
