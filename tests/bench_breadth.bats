@@ -110,11 +110,42 @@ all_are_valid() {
     assert_contains 'file_read needs a directory'
 }
 
+@test "on a simulated cluster, each is valid or says why it cannot run" {
+    need smpicc smpirun
+    bench_build smpicc simulated
+    timeout "$MPI_TIMEOUT" smpirun -np 4 -platform "$TESTS_DIR/fixtures/fattree.xml" --cfg=smpi/simulate-computation:no \
+        ./simulated "${benchmarks[@]}" "${quick[@]}" --sizes 2K
+    assert_results 'all(.[]; .status == if .benchmark | test("_init$|ibarrier|neighbor|^file|^threaded|startup|memory")
+        then "skipped" else "ok" end)'
+}
+
 # io_plan LIBRARY JQ_FILTER
 io_plan() {
     jq --null-input --arg name "$1" --arg files "$PWD/files" '{
         mpi: [{mpicc: "mpicc.\($name)", mpiexec: "mpiexec.\($name)"}], ranks_per_node: [2], sizes: ["32K"], budget: "100s",
         benchmarks: ["file_write_all"], benchmark_options: ["--io-dir=\($files)"]} | '"$2" >plan.json
+}
+
+@test "a sweep hands ROMIO a hint that mends a site's bad one, and keeps the site's others" {
+    # Collective buffering through 512 bytes takes 128 rounds for each write.
+    printf '%s\n' 'romio_cb_write enable' 'cb_buffer_size 512' >site-hints
+    io_plan mpich '.env.ROMIO_HINTS = env.PWD + "/site-hints" |
+        .vary.hints = {cb_buffer_size: [4194304], romio_cb_read: ["sometimes"]}'
+    "$MPITUNER" sweep plan.json -o sweep
+    assert_advice sweep '.confirmed, (.settings | length == 1), (.settings[0].setting | contains("cb_buffer_size=4194304")),
+        any(.rejected[]; (.setting | contains("sometimes")) and .status == "ignored")'
+    eval "$("$MPITUNER" recommend sweep --format sh)"
+    assert_equal "$(xargs <"$ROMIO_HINTS")" "cb_buffer_size 4194304 romio_cb_write enable cb_buffer_size 512"
+    assert_equal "$(ls -A files)" ""
+}
+
+@test "a sweep chooses between Open MPI's I/O components, and a hint selects ROMIO" {
+    printf '%s\n' 'romio_cb_write enable' 'cb_buffer_size 512' >site-hints
+    io_plan openmpi '.env.ROMIO_HINTS = env.PWD + "/site-hints" |
+        .vary = {env: {OMPI_MCA_io: ["romio321"]}, hints: {romio_cb_read: ["enable"]}}'
+    "$MPITUNER" sweep plan.json -o sweep
+    assert_advice sweep '.verdict == "keep-defaults", (.rejected | map(.setting) | sort) ==
+        ["OMPI_MCA_io=romio321", "romio_cb_read=enable"], all(.rejected[]; .status == "ok" and (.detail | startswith("slower")))'
 }
 
 @test "every benchmark can be swept, exported and tabulated" {

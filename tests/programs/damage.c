@@ -72,7 +72,7 @@ int MPI_Win_unlock(int rank, MPI_Win win)
 int MPI_Start(MPI_Request *request)
 {
     pending = persistent;
-    return PMPI_Start(request);
+    return *request == MPI_REQUEST_NULL ? MPI_SUCCESS : PMPI_Start(request);
 }
 
 int MPI_Startall(int count, MPI_Request array_of_requests[])
@@ -84,7 +84,7 @@ int MPI_Startall(int count, MPI_Request array_of_requests[])
 int MPI_Request_free(MPI_Request *request)
 {
     persistent = NULL;
-    return PMPI_Request_free(request);
+    return *request == MPI_REQUEST_NULL ? MPI_SUCCESS : PMPI_Request_free(request);
 }
 
 int MPI_Recv_init(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
@@ -104,7 +104,9 @@ int MPI_Ibarrier(MPI_Comm comm, MPI_Request *request)
 int INIT(, Barrier)(MPI_Comm comm, MPI_Info info, MPI_Request *request)
 {
     (void)info;
-    return PMPI_Send_init(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, comm, request);
+    (void)comm;
+    *request = MPI_REQUEST_NULL;
+    return MPI_SUCCESS;
 }
 
 #define LIST(...) __VA_ARGS__
