@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # What mpituner bind gives to the ranks of machines that we do not have.
 # shellcheck disable=SC2016 # jq and inner shells expand these
+# shellcheck disable=SC2030,SC2031 # each test has its own variables
 
 load helper
 load affinity
@@ -46,10 +47,16 @@ machine_check() {
         sed -n 's/^[0-9].*/[&]/p' | jq --slurp .)
     # shellcheck disable=SC2086 # lists
     gpus=$(domains_of pci $3) nics=$(domains_of os $4)
+    faults() {
+        mapping "$1" | jq "$2" | jq -c -f "$TESTS_DIR/fixtures/mapping_check.jq" --argjson ranks "$1" \
+            --argjson cores "$cores" --argjson gpus "$gpus" --argjson nics "$nics"
+    }
     for ranks in $2; do
-        assert_equal "$ranks: $(mapping "$ranks" | jq -c -f "$TESTS_DIR/fixtures/mapping_check.jq" --argjson ranks "$ranks" \
-            --argjson cores "$cores" --argjson gpus "$gpus" --argjson nics "$nics")" "$ranks: []"
+        assert_equal "$ranks: $(faults "$ranks" .)" "$ranks: []"
     done
+    # The judge can tell a bad mapping.
+    assert_contains "$(faults "$ranks" '.[1].cpus = .[0].cpus')" "CPUs are shared"
+    [[ -z $3 ]] || assert_contains "$(faults "$ranks" '. as $all | map(.gpus = $all[-1 - .local_rank].gpus)')" "gpus: only"
 }
 
 @test "four domains of 20 cores give four ranks one each, with its GPU and NIC" {
