@@ -92,3 +92,12 @@ void directory_remove(const char *path)
 {
     nftw(path, entry_remove, 16, FTW_DEPTH | FTW_PHYS);
 }
+
+char *path_absolute(const char *path)
+{
+    char *real = realpath(path, NULL), *here = real || *path == '/' ? NULL : checked(get_current_dir_name());
+
+    real = real ? real : here ? xformat("%s/%s", here, path) : xstrdup(path);
+    free(here);
+    return real;
+}

@@ -15,4 +15,7 @@ int directory_create(const char *path, struct error *err);
 /* Like rm -rf. It follows no links. */
 void directory_remove(const char *path);
 
+/* Also of what does not exist yet. The caller frees it. */
+char *path_absolute(const char *path);
+
 #endif

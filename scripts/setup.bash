@@ -7,7 +7,7 @@ export MPITUNER_BUILD=${MPITUNER_BUILD:-build}
 # Debian's packages, by what they are needed for.
 declare -A packages=(
     [build]="gcc libc6-dev make mpich libmpich-dev ucx-utils libucx-dev libhwloc-dev libcjson-dev"
-    [test]="libcmocka-dev bats jq gdb hwloc procps openmpi-bin libopenmpi-dev environment-modules
+    [test]="libcmocka-dev bats jq gdb strace valgrind hwloc procps openmpi-bin libopenmpi-dev environment-modules
         slurmctld slurmd slurm-client munge iproute2 libpmi2-0
         mkdocs python3-docutils texlive-latex-base poppler-utils gnumeric libsimgrid-dev chromium"
     [lint]="git autoconf clang-format clang-tidy shellcheck"

@@ -25,10 +25,11 @@ setup() {
     mkdir files
     mapfile -t benchmarks < <("$MPITUNER_BENCH" --list | cut -d' ' -f1)
     # Those that tests/programs/fault.c can damage. damage.c has the rest.
-    two_sided=(multi_latency message_rate halo random_pairs threaded_latency startup memory)
+    two_sided=(multi_latency message_rate halo random_pairs replay threaded_latency startup memory)
     mapfile -t others < <(printf '%s\n' "${benchmarks[@]}" |
         grep -E '^(i|persistent_|neighbor_|file_|put_|get_|accumulate_|fetch_|compare_)|_init$|^(gatherv|scatterv|alltoallw)$')
-    quick=(--cell-time 20us --output out.jsonl --quiet --io-dir files --threads 2)
+    quick=(--cell-time 20us --output out.jsonl --quiet --io-dir files --threads 2 --pattern pattern)
+    printf '0 1 1\n1 0 0.3\n' >pattern
 }
 
 # working BENCHMARK...: those that Debian's MPICH can run.
@@ -61,6 +62,7 @@ assert_all() {
 # all_are_valid RUNNER BENCHMARK...: 40008 bytes go by rendezvous, and end in a part of an interleaved piece.
 all_are_valid() {
     for ranks in 2 3 4; do
+        ((ranks == 2)) || printf '%d 0 2\n%d 1 0.01\n' $((ranks - 1)) $((ranks - 1)) >>pattern
         "$1" "$ranks" "${@:2}" --sizes 1056,40008
         assert_all ok "${@:2}"
         assert_results 'all(.[]; (.median_us // .value) > 0)'

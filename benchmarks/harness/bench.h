@@ -25,6 +25,7 @@ struct bench_options {
     bool syncs_writes;
     int threads; /* 0 if not given */
     int pairing_seed;
+    const char *pattern_path; /* or NULL */
 };
 
 enum { MOST_LABELS = 2, MOST_FIGURES = 2 };

@@ -118,6 +118,16 @@ static const struct option_spec options[] = {
       FIELD(bench_options.pairing_seed),
       .fallback = "1",
       .help = "seed for the pairs of random_pairs" },
+    { .name = "pattern",
+      .value_name = "FILE",
+      .parse = option_text,
+      FIELD(bench_options.pattern_path),
+      .help = "who sends to whom in replay: lines of FROM TO FACTOR" },
+    { .name = "only",
+      .value_name = "LIST",
+      .parse = option_list,
+      FIELD(only),
+      .help = "measure just these cells, as BENCHMARK:BYTES" },
     { .name = "memory-limit",
       .value_name = "SIZE",
       .parse = option_limit,
@@ -203,6 +213,7 @@ void config_clear(struct config *config)
 {
     strlist_clear(&config->benchmarks);
     strlist_clear(&config->algorithms);
+    strlist_clear(&config->only);
     strlist_clear(&config->variables);
     sizes_clear(&config->sizes);
     sizes_clear(&config->rewritten_sizes);

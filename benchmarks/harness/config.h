@@ -11,6 +11,7 @@ struct config {
     struct strlist benchmarks; /* as the catalog spells them, without repeats */
     struct sizes sizes, rewritten_sizes;
     struct strlist algorithms, variables;
+    struct strlist only; /* "allreduce:8"; empty for every cell */
     struct method method;
     double cell_time_s;
     size_t memory_limit_bytes; /* 0: find it out */

@@ -62,6 +62,14 @@ static void cell_report(struct session *session, const struct cell *cell, const 
     }
 }
 
+static bool cell_is_wanted(const struct config *config, const struct cell *cell)
+{
+    char name[96];
+
+    snprintf(name, sizeof name, "%s:%zu", cell->bench->name, cell->bytes);
+    return !config->only.count || strlist_contains(&config->only, name);
+}
+
 static int series_run(struct session *session, const struct cell *model, struct variants *variants,
                       struct error *err)
 {
@@ -75,6 +83,8 @@ static int series_run(struct session *session, const struct cell *model, struct 
         struct cell cell = *model;
 
         cell.bytes = model->bench->has_no_size ? 0 : sizes->items[i];
+        if (!cell_is_wanted(session->config, &cell))
+            continue;
         cell_measure(session, &cell, variants);
         cell_report(session, &cell, variants);
         if (table.out)

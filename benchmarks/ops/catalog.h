@@ -13,6 +13,7 @@
     ROW(message_rate, false)                                                                                 \
     ROW(halo, false)                                                                                         \
     ROW(random_pairs, false)                                                                                 \
+    ROW(replay, false)                                                                                       \
     ROW(persistent_latency, false)                                                                           \
     ROW(persistent_bandwidth, false)                                                                         \
     ROW(persistent_bibandwidth, false)                                                                       \

@@ -97,8 +97,8 @@ TEST(no_descendant_outlives_a_process_that_ignores_the_request_to_end)
     struct error err;
 
     strlist_split(&argv, "sh|-c|trap '' TERM; " STRAY "wait", "|");
-    assert_int_equal(process_run(&(struct process){ &argv, NULL, fd, 30, has_printed, &fd }, &result, &err),
-                     0);
+    assert_int_equal(
+        process_run(&(struct process){ &argv, NULL, fd, 30, has_printed, &fd, NULL }, &result, &err), 0);
     assert_int_equal(result.end, PROCESS_ENDED_BY_US);
     assert_int_equal(result.code, SIGKILL);
     assert_gone(process_output(fd, NULL));

@@ -41,6 +41,23 @@ static void order_note(const struct candidate *candidate, struct advice *advice)
     strlist_clear(&reductions);
 }
 
+static void prediction_describe(const struct proposal *proposal, const struct pairs *pairs,
+                                struct advice *advice)
+{
+    bool *mask =
+        confirmation_cells(pairs, &advice->target->candidates.items[proposal->candidate], proposal->scope);
+    const double weight = pairs_weight(pairs, mask);
+    const struct interval *gain = &advice->gain.gain;
+
+    if (weight > 0)
+        advice->predicted = (struct interval){ run_gain(weight, gain->low), run_gain(weight, gain->median),
+                                               run_gain(weight, gain->high) };
+    for (size_t cell = 0; cell < pairs->cell_count; cell++)
+        advice->is_on_application |= !isnan(pairs->cell_gains[cell]) &&
+                                     same_text(pairs->cells->items[cell].benchmark, APPLICATION_CELL);
+    free(mask);
+}
+
 static void change_describe(const struct proposal *proposal, const struct confirmation *confirmation,
                             struct advice *advice)
 {
@@ -54,6 +71,7 @@ static void change_describe(const struct proposal *proposal, const struct confir
     advice->gain = confirmation->whole;
     advice->overall_speedup = exp(pairs_estimate(pairs, NULL, 1).gain.median);
     advice->faster = effects_find(pairs, FASTER, 1 - CONFIDENCE);
+    prediction_describe(proposal, pairs, advice);
     ARRAY_FOREACH (struct setting, setting, *candidate) {
         const struct check *check = check_find(advice->target, setting);
         bool *mask = confirmation_cells(pairs, &(struct candidate){ setting, 1 }, proposal->scope);

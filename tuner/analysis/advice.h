@@ -48,11 +48,13 @@ struct advice {
     size_t candidate; /* the advised one, among the target's */
     enum verdict verdict;
     bool confirmed;
-    bool is_nearest;        /* it stands in for a shape that was not measured */
-    bool knows_noise;       /* well enough to say what gain would have been detected */
-    struct estimate gain;   /* for a change */
-    double overall_speedup; /* over every cell measured; NAN unless a change */
-    double detectable_gain; /* as a speed-up; NAN if unknown */
+    bool is_nearest;           /* it stands in for a shape that was not measured */
+    bool knows_noise;          /* well enough to say what gain would have been detected */
+    struct estimate gain;      /* for a change */
+    double overall_speedup;    /* over every cell measured; NAN unless a change */
+    struct interval predicted; /* the gain of a profiled run as a whole; all 0 if there is none */
+    bool is_on_application;    /* the gain was measured on the plan's application */
+    double detectable_gain;    /* as a speed-up; NAN if unknown */
     ARRAY_OF(struct advised_setting) settings;
     struct effects faster;
     ARRAY_OF(struct tradeoff) tradeoffs;

@@ -32,8 +32,10 @@ enum stage attempt_stage(size_t attempt)
 static void rules_mark(const struct pairs *pairs, const struct candidate *candidate, bool *mask, bool flag)
 {
     ARRAY_FOREACH (const struct setting, setting, *candidate)
-        if (setting->knob == KNOB_ALGORITHM)
+        if (setting->knob == KNOB_ALGORITHM) {
             mask_mark(pairs, mask, setting->name, setting->sizes, flag);
+            mask_mark(pairs, mask, APPLICATION_CELL, ALL_SIZES, flag);
+        }
 }
 
 bool *confirmation_cells(const struct pairs *pairs, const struct candidate *candidate,
@@ -192,6 +194,20 @@ static void part_judge(const struct pairs *pairs, bool *mask, const struct candi
     free(mask);
 }
 
+static void prediction_judge(const struct candidate *proposed, const bool *mask,
+                             struct confirmation *confirmation)
+{
+    const double weight = pairs_weight(&confirmation->pairs, mask),
+                 gain = run_gain(weight, confirmation->whole.gain.median);
+
+    if (!confirmation->whole_holds || !(weight > 0) || gain >= TIE_GAIN)
+        return;
+    confirmation->whole_holds = false;
+    part_drop(confirmation, proposed, STATUS_OK, false,
+              xformat("%.2fx for its messages, but a tie (%.2fx) for the whole run",
+                      exp(confirmation->whole.gain.median), exp(gain)));
+}
+
 static void launch_level_judge(const struct evidence *evidence, struct confirmation *confirmation)
 {
     bool *mask = confirmation_cells(evidence->whole, &evidence->launch_level, evidence->proposal->scope);
@@ -278,6 +294,7 @@ struct confirmation confirmation_judge(const struct results *results, const stru
         race_harm_judge(results, target, &evidence.launch_level, &confirmation);
         confirmation.is_unsafe = confirmation.dropped.count > 0;
         confirmation.whole_holds = !confirmation.is_unsafe && is_gain(confirmation.whole);
+        prediction_judge(proposed, mask, &confirmation);
         if (!launch_level_is_judged(target, attempt, &evidence.launch_level))
             launch_level_judge(&evidence, &confirmation);
         if (!attempt)

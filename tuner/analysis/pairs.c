@@ -206,37 +206,58 @@ void pairs_forget(struct pairs *pairs, const bool *mask)
     }
 }
 
-static double masked_mean(const double *gains, size_t cells, const bool *mask, size_t *counted)
+/* Under a profile it is the gain in the time that the application spends in those cells. */
+static double masked_mean(const struct pairs *pairs, const double *gains, const bool *mask, size_t *counted)
 {
-    double sum = 0;
+    double sum = 0, weight_before = 0, weight_after = 0;
     size_t count = 0;
 
-    for (size_t cell = 0; cell < cells; cell++)
-        if ((!mask || mask[cell]) && !isnan(gains[cell])) {
-            sum += gains[cell];
-            count++;
-        }
+    for (size_t cell = 0; cell < pairs->cell_count; cell++) {
+        if ((mask && !mask[cell]) || isnan(gains[cell]))
+            continue;
+        const double weight = pairs->cells->items[cell].weight;
+
+        sum += gains[cell];
+        count++;
+        weight_before += weight;
+        weight_after += weight > 0 ? weight * exp(-gains[cell]) : 0;
+    }
     if (counted)
         *counted = count;
-    return count ? sum / (double)count : NAN;
+    return !count ? NAN : weight_before > 0 ? log(weight_before / weight_after) : sum / (double)count;
+}
+
+double pairs_weight(const struct pairs *pairs, const bool *mask)
+{
+    double weight = 0;
+
+    for (size_t cell = 0; cell < pairs->cell_count; cell++)
+        if ((!mask || mask[cell]) && !isnan(pairs->cell_gains[cell]))
+            weight += pairs->cells->items[cell].weight;
+    return weight;
+}
+
+double run_gain(double weight, double gain)
+{
+    return -log(1 - fmin(1, weight) * (1 - exp(-gain)));
 }
 
 size_t mask_count(const struct pairs *pairs, const bool *mask)
 {
     size_t count;
 
-    masked_mean(pairs->cell_gains, pairs->cell_count, mask, &count);
+    masked_mean(pairs, pairs->cell_gains, mask, &count);
     return count;
 }
 
 double pairs_gain(const struct pairs *pairs, const bool *mask)
 {
-    return masked_mean(pairs->cell_gains, pairs->cell_count, mask, NULL);
+    return masked_mean(pairs, pairs->cell_gains, mask, NULL);
 }
 
 double pairs_round_gain(const struct pairs *pairs, size_t round, const bool *mask)
 {
-    return masked_mean(&pairs->gains[round * pairs->cell_count], pairs->cell_count, mask, NULL);
+    return masked_mean(pairs, &pairs->gains[round * pairs->cell_count], mask, NULL);
 }
 
 struct estimate pairs_estimate(const struct pairs *pairs, const bool *mask, double error_rate)
@@ -325,7 +346,8 @@ static struct pairs pairs_in_bands(const struct pairs *pairs, struct cells *band
 /* A change over a run of sizes shows in their mean long before it does in any one of them. */
 bool *pairs_clear_changes(const struct pairs *pairs, enum direction direction, double error_rate)
 {
-    if (pairs->rounds < LEAST_TESTED_VALUES)
+    /* One application cares for its total, which the weights already give. */
+    if (pairs->rounds < LEAST_TESTED_VALUES || (direction == SLOWER && pairs_weight(pairs, NULL) > 0))
         return mask_create(pairs);
     struct cells bands = { 0 };
     uint32_t *band_of = xcalloc(pairs->cell_count, sizeof *band_of);
@@ -367,7 +389,8 @@ struct size_range pairs_gaining_sizes(const struct pairs *pairs)
         }
     }
     struct size_range range = ALL_SIZES;
-    if (best_sum > 0 && 4 * (best_last - best_first + 1) <= 3 * sizes.count)
+    if (best_sum > 0 && !(pairs_weight(pairs, NULL) > 0) &&
+        4 * (best_last - best_first + 1) <= 3 * sizes.count)
         range = (struct size_range){ best_first ? sizes.items[best_first] : 0,
                                      best_last + 1 < sizes.count ? sizes.items[best_last] : NO_UPPER_SIZE };
     sizes_clear(&sizes);

@@ -54,7 +54,12 @@ size_t mask_count(const struct pairs *pairs, const bool *mask);
 /* The mean of the cells' gains; NAN if there are none. */
 double pairs_gain(const struct pairs *pairs, const bool *mask);
 
-/* The same within one round. */
+/* The share of a profiled run that the cells stand for; 0 without a profile. */
+double pairs_weight(const struct pairs *pairs, const bool *mask);
+/* Amdahl's law: the gain of a whole run, where a part with this share of it gains `gain`. */
+double run_gain(double weight, double gain);
+
+/* The mean of the gains within one round. */
 double pairs_round_gain(const struct pairs *pairs, size_t round, const bool *mask);
 
 struct estimate {

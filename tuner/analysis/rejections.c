@@ -195,11 +195,40 @@ static void lost_algorithms_account(struct advice *advice)
         advice_reject(advice, xstrdup("algorithms"), lost->status, xstrdup(lost->detail));
 }
 
+static void finalists_account(const struct results *results, const struct candidate *advised,
+                              struct advice *advice)
+{
+    const struct target *target = advice->target;
+    struct candidate winner = candidate_without_rules(advised);
+
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        if (launch->stage == STAGE_FINALS && launch->candidate != DEFAULT_CANDIDATE &&
+            !status_is_usable(launch->status))
+            advice_reject(advice, candidate_label(&target->candidates.items[launch->candidate]),
+                          launch->status, xformat("on the application: %s", launch->detail));
+    ARRAY_FOREACH (const struct launch, launch, target->launches) {
+        const struct candidate *finalist = &target->candidates.items[launch->candidate];
+
+        if (launch->stage != STAGE_FINALS || !finalist->count || candidate_equal(finalist, &winner) ||
+            target->ending != ENDING_COMPLETE)
+            continue;
+        struct pairs pairs =
+            pairs_between(results, target, STAGE_FINALS, DEFAULT_CANDIDATE, launch->candidate, SIZE_MAX);
+        if (pairs.rounds)
+            advice_reject(advice, candidate_label(finalist), STATUS_OK,
+                          xformat("faster in the benchmarks, and %.2fx on the application",
+                                  exp(pairs_gain(&pairs, NULL))));
+        pairs_clear(&pairs);
+    }
+    candidate_clear(&winner);
+}
+
 void rejections_gather(const struct results *results, const struct standings *standings,
                        const struct candidate *advised, struct advice *advice)
 {
     const struct target *target = advice->target;
 
+    finalists_account(results, advised, advice);
     for (size_t i = 1; i < standings->count; i++) {
         const struct candidate *candidate = &target->candidates.items[i];
         const struct standing *standing = &standings->items[i];

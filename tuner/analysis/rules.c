@@ -164,3 +164,21 @@ void rules_derive(const struct results *results, const struct target *target, si
     }
     strlist_clear(&collectives);
 }
+
+void rules_widen(struct candidate *rules)
+{
+    ARRAY_FOREACH (struct setting, rule, *rules) {
+        struct size_range *sizes = &rule->sizes;
+        const bool follows =
+            rule > rules->items && rule[-1].knob == KNOB_ALGORITHM && same_text(rule[-1].name, rule->name);
+        size_t above = SMALLEST_TUNED_BYTES, below = 0;
+
+        if (rule->knob != KNOB_ALGORITHM || sizes->max_bytes == NO_UPPER_SIZE || !sizes->max_bytes)
+            continue;
+        for (; above < sizes->max_bytes; above *= 2)
+            below = above < sizes->min_bytes ? above + 1 : below;
+        sizes->min_bytes =
+            follows && rule[-1].sizes.max_bytes >= below ? rule[-1].sizes.max_bytes + 1 : below;
+        sizes->max_bytes = above;
+    }
+}

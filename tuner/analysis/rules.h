@@ -25,4 +25,7 @@ const struct gap *algorithm_fault(const struct results *results, const struct ta
 void rules_derive(const struct results *results, const struct target *target, size_t candidate,
                   const struct algorithm_choices *choices, struct candidate *rules);
 
+/* A size from a profile stands for all those between the powers of two around it. */
+void rules_widen(struct candidate *rules);
+
 #endif

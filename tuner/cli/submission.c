@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "common/file.h"
@@ -11,15 +12,6 @@
 #include "tuner/store/import.h"
 
 enum { ENDING_TIMEOUT_S = 120, ENDING_POLL_MS = 1000 };
-
-static char *absolute_path(const char *path)
-{
-    char *real = realpath(path, NULL), *here = real || *path == '/' ? NULL : checked(get_current_dir_name());
-
-    real = real ? real : here ? xformat("%s/%s", here, path) : xstrdup(path);
-    free(here);
-    return real;
-}
 
 /* A job that was just cancelled holds its place for a moment, and may turn out to be requeued. */
 static int settled_survey(struct submission *submission, struct error *err)
@@ -65,7 +57,8 @@ static int jobs_choose(struct submission *submission, struct error *err)
     ARRAY_FOREACH (const struct campaign_part, part, submission->before.parts) {
         if (part->job.is_active || campaign_part_is_finished(part))
             continue;
-        if (part->nodes == 1 && plan->ranks_per_node.count == 1 && plan->ranks_per_node.items[0] == 1) {
+        if (!plan_has_application(plan) && part->nodes == 1 && plan->ranks_per_node.count == 1 &&
+            plan->ranks_per_node.items[0] == 1) {
             fail_input(err,
                        "1 node x 1 rank has no partner to measure with; drop 1 from nodes or ranks_per_node");
             return plan_blame(plan, err);
@@ -102,7 +95,7 @@ int submission_prepare(const struct plan *plan, const char *directory, bool for_
         (for_real &&
          workroom_enter(directory, &(struct counts){ &no_node_count, 1 }, &submission->room, err)))
         return -1;
-    submission->directory = absolute_path(directory);
+    submission->directory = path_absolute(directory);
     return settled_survey(submission, err) || plan_check(submission, err) ? -1 : jobs_choose(submission, err);
 }
 
@@ -120,6 +113,26 @@ char *submission_script(const struct job_request *request)
     return text_close(&text);
 }
 
+/* Jobs that would run their application in the same directory wait for each other. */
+static void dependency_add(const struct submission *submission, struct submitted_job *job)
+{
+    const char *workdir = submission->plan->application.workdir;
+    struct strlist ids = { 0 };
+
+    if (!workdir || strstr(workdir, "{nodes}"))
+        return;
+    ARRAY_FOREACH (const struct campaign_part, part, submission->before.parts)
+        if (part->job.is_active)
+            strlist_addf(&ids, "%ld", part->job.id);
+    if (job > submission->jobs.items)
+        strlist_addf(&ids, "%ld", job[-1].id);
+    char *list = strlist_join(&ids, ":");
+    if (ids.count)
+        strlist_addf(&job->request.options, "--dependency=afterany:%s", list);
+    free(list);
+    strlist_clear(&ids);
+}
+
 int submission_send(struct submission *submission, struct error *err)
 {
     char *jobs = sweep_jobs_directory(submission->directory);
@@ -127,6 +140,7 @@ int submission_send(struct submission *submission, struct error *err)
                   directory_create(jobs, err);
 
     ARRAY_FOREACH (struct submitted_job, job, submission->jobs) {
+        dependency_add(submission, job);
         char *script = submission_script(&job->request);
 
         failed = failed || file_replace(job->request.script_path, script, err) ||

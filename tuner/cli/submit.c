@@ -10,6 +10,7 @@
 #include "tuner/launch/toolchain.h"
 #include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
+#include "tuner/search/guidance.h"
 
 /* Sites dislike a busy squeue, so the pauses grow. */
 #define FIRST_PAUSE_S 1.0
@@ -180,7 +181,7 @@ static int submit_run(const void *given, const struct strlist *operands, struct 
 
     if (!config->directory)
         return fail_input(err, "submit needs -o DIR, a directory that the compute nodes can reach");
-    struct plan *plan = plan_load(operands->items[0], err);
+    struct plan *plan = plan_open(operands->items[0], err);
     int rc = plan ? submission_prepare(plan, config->directory, !config->dry_run, &submission, err) : -1;
     if (!rc && submission.jobs.count)
         libraries_check(plan);

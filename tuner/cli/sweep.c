@@ -4,6 +4,7 @@
 #include "tuner/cli/recommend.h"
 #include "tuner/launch/process.h"
 #include "tuner/render/shell.h"
+#include "tuner/search/guidance.h"
 #include "tuner/store/directory.h"
 
 #include "tuner/launch/slurm.h"
@@ -99,7 +100,7 @@ static int sweep_command_run(const void *given, const struct strlist *operands, 
 {
     const struct sweep_config *config = given;
     const char *plan_path = operands->count ? operands->items[0] : NULL;
-    struct plan *plan = plan_path ? plan_load(plan_path, err) : plan_parse("{}\n", err);
+    struct plan *plan = plan_path ? plan_open(plan_path, err) : plan_parse("{}\n", err);
     struct progress progress = progress_create(stderr);
 
     if (!plan)

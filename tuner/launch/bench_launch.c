@@ -59,6 +59,34 @@ static void workload_arguments(const struct workload *workload, struct strlist *
     free(algorithms);
 }
 
+/* Adds the cells that a profile asks for, and the file of its pattern. */
+static int demand_add(const struct bench_request *request, struct strlist *argv, struct error *err)
+{
+    ARRAY_FOREACH (const struct demand_cell, cell, request->demand->cells)
+        strlist_addf(argv, "--only=%s:%zu", cell->benchmark, cell->bytes);
+    if (!request->demand->pattern)
+        return 0;
+    char *path = xformat("%s/pattern", request->scratch);
+    const int rc = access(path, F_OK) ? file_replace(path, request->demand->pattern, err) : 0;
+
+    strlist_addf(argv, "--pattern=%s", path);
+    free(path);
+    return rc;
+}
+
+/* The ways of measuring one benchmark and size share its weight. */
+static void weights_assign(const struct demand *demand, const struct launch *launch, struct cells *cells)
+{
+    for (size_t i = 0; demand->cells.count && i < launch->timings.count; i++) {
+        struct cell *cell = &cells->items[launch->timings.items[i].cell];
+        double sharers = 0;
+
+        ARRAY_FOREACH (const struct cell, other, *cells)
+            sharers += other->bytes == cell->bytes && same_text(other->benchmark, cell->benchmark);
+        cell->weight = demand_weight(demand, cell->benchmark, cell->bytes) / sharers;
+    }
+}
+
 static void command_build(const struct bench_request *request, const char *output_path, const char *step_path,
                           struct strlist *argv)
 {
@@ -130,7 +158,8 @@ int bench_launch(const struct bench_request *request, struct results *results, s
                                      open(log_path, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600),
                                      request->timeout_s,
                                      has_stalled,
-                                     &watch };
+                                     &watch,
+                                     NULL };
     struct process_result ended = { 0 };
 
     command_build(request, output_path, step_path, &argv);
@@ -141,13 +170,15 @@ int bench_launch(const struct bench_request *request, struct results *results, s
     }
     if (request->logs && request->family && request->family->enable_log)
         request->family->enable_log(&result->environment);
-    const int rc = process.output_fd < 0 ? fail_errno(err, "cannot write %s", log_path)
-                                         : process_run(&process, &ended, err);
+    const int rc = process.output_fd < 0             ? fail_errno(err, "cannot write %s", log_path)
+                   : demand_add(request, &argv, err) ? -1
+                                                     : process_run(&process, &ended, err);
     if (!rc) {
         has_stalled(&watch);
         strlist_split(&result->last_step, watch.step ? watch.step : "", " \n");
         result->log = process_output(process.output_fd, NULL);
         bench_output_read(output_path, request->nodes, results, &result->output, launch);
+        weights_assign(request->demand, launch, &results->cells);
         launch->seconds = ended.seconds;
         result->ended_cleanly = ended.end == PROCESS_EXITED && !ended.code;
         failure_record(&ended, result, launch);

@@ -11,6 +11,7 @@
 struct bench_request {
     const char *bench;
     const struct strlist *options; /* of the plan */
+    const struct demand *demand;   /* likewise */
     const struct strlist *environment;
     const struct nodes *nodes;
     const struct shape *shape;

@@ -5,6 +5,7 @@
 #include "tuner/launch/ucx_log.h"
 #include "tuner/store/directory.h"
 
+#include "tuner/launch/application_launch.h"
 #include "tuner/launch/attribution.h"
 #include "tuner/launch/slurm.h"
 #include "tuner/mpi/romio.h"
@@ -44,6 +45,15 @@ static void job_describe(const struct bench_runner *runner, struct recipe *recip
     }
 }
 
+/* Launchers bind differently by the job's size, and an unbound job would use cores that it is not charged
+ * for. */
+static bool study_binds(const struct bench_runner *runner)
+{
+    return plan_is_study(runner->workplace->plan) &&
+           runner->shape.ranks_per_node * runner->shape.threads_per_rank <=
+               allocation_cores_per_node(runner->workplace->allocation);
+}
+
 static void variables_describe(const struct bench_runner *runner, const struct candidate *candidate,
                                struct recipe *recipe)
 {
@@ -51,8 +61,12 @@ static void variables_describe(const struct bench_runner *runner, const struct c
     char threads[16];
 
     snprintf(threads, sizeof threads, "%d", runner->shape.threads_per_rank);
-    if (plan->threads_per_rank.count)
+    if (plan->threads_per_rank.count || plan_is_study(plan))
         recipe_set(recipe, "OMP_NUM_THREADS", threads);
+    if (study_binds(runner) && runner->shape.threads_per_rank > 1) {
+        recipe_set(recipe, "OMP_PLACES", "cores");
+        recipe_set(recipe, "OMP_PROC_BIND", "close");
+    }
     ARRAY_FOREACH (const struct setting, setting, plan->env)
         recipe_set(recipe, setting->name, setting->value);
     ARRAY_FOREACH (const struct setting, setting, *candidate)
@@ -67,7 +81,9 @@ static int recipe_make(struct runner *base, const struct candidate *candidate, s
     const struct workplace *workplace = runner->workplace;
     const struct launch_request request = { .version_text = runner->toolchain->launcher_version,
                                             .shape = &runner->shape,
-                                            .placement = placement_of(candidate),
+                                            .placement = study_binds(runner)
+                                                             ? (struct placement){ .binding = BIND_CORE }
+                                                             : placement_of(candidate),
                                             .node = workplace->allocation->nodes.items,
                                             .platform = plan_platform(workplace->plan),
                                             .hosts = &workplace->allocation->hosts,
@@ -101,6 +117,7 @@ static int launch_make(const struct bench_runner *runner, const struct trial *tr
         trial->usual_s > 0 ? fmax(LEAST_STALL_S, STALL_FACTOR * trial->usual_s) : FIRST_STALL_S;
     const struct bench_request request = { .bench = runner->toolchain->bench,
                                            .options = &workplace->plan->benchmark_options,
+                                           .demand = &workplace->plan->demand,
                                            .environment = &runner->base_environment,
                                            .nodes = &workplace->allocation->nodes,
                                            .shape = &runner->shape,
@@ -191,10 +208,11 @@ struct observation bench_runner_observe(const struct bench_runner *runner, const
                                  .output = &result->output };
 }
 
-static int trial_run(struct runner *base, const struct trial *trial, struct launch *launch, struct error *err)
+/* Without a workload, it only checks that the settings apply. */
+static int bench_trial_run(struct bench_runner *runner, const struct trial *trial, struct launch *launch,
+                           struct error *err)
 {
-    struct bench_runner *runner = (struct bench_runner *)base;
-    const bool forces = trial->workload->forces && trial->workload->algorithms.count;
+    const bool forces = trial->workload && trial->workload->forces && trial->workload->algorithms.count;
     const bool logs = trial->is_first && (candidate_find(trial->candidate, KNOB_VARIABLE, NULL) ||
                                           candidate_find(trial->candidate, KNOB_HINT, NULL));
     struct bench_result result = { 0 };
@@ -218,6 +236,23 @@ static int trial_run(struct runner *base, const struct trial *trial, struct laun
     attribute_the_rest(runner->workplace->results, launch);
     bench_result_clear(&result);
     return rc;
+}
+
+/* The application cannot say whether a setting applied, so the benchmark is started the same way first. */
+static int trial_run(struct runner *base, const struct trial *trial, struct launch *launch, struct error *err)
+{
+    struct bench_runner *runner = (struct bench_runner *)base;
+    const struct trial probe = { trial->candidate, trial->recipe, NULL, trial->is_first, 0 };
+
+    if (!trial->workload->is_application)
+        return bench_trial_run(runner, trial, launch, err);
+    if ((trial->is_first || trial->candidate->count) && bench_trial_run(runner, &probe, launch, err))
+        return -1;
+    if (!status_is_usable(launch->status))
+        return 0;
+    if (application_launch(runner, trial, launch, err))
+        return -1;
+    return status_is_fault(launch->status) ? surroundings_check(runner, err) : 0;
 }
 
 struct bench_runner *bench_runner_create(const struct workplace *workplace, const struct toolchain *toolchain,

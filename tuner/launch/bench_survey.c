@@ -3,16 +3,20 @@
 
 #include "common/version.h"
 #include "config.h"
+#include "tuner/launch/application_launch.h"
 #include "tuner/launch/checks.h"
 #include "tuner/launch/process.h"
 
 #include "tuner/launch/slurm.h"
 #include "tuner/plan/environment.h"
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
+
+#define NOTABLE_SHARE 0.05
 
 enum { TOOL_TIMEOUT_S = 120 };
 
@@ -76,6 +80,18 @@ static void variables_survey(const struct bench_runner *runner, struct strlist *
         free(name);
     }
     strlist_sort(variables);
+}
+
+static void profile_survey(const struct plan *plan, struct survey *survey)
+{
+    if (!plan->profile)
+        return;
+    survey->profile = xformat("%016" PRIx64, plan->demand.digest);
+    if (plan->demand.unmodelled >= NOTABLE_SHARE)
+        strlist_addf(&survey->warnings,
+                     "%.0f%% of the profiled run is in calls that no benchmark stands in for, such as "
+                     "collectives on part of the ranks",
+                     100 * plan->demand.unmodelled);
 }
 
 static void nodes_survey(struct bench_runner *runner)
@@ -220,6 +236,7 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
     survey->ucx = xstrdup(json_text(run, "ucx"));
     survey->launcher = xstrdup(runner->launcher->name);
     survey->method = json_count(run, "method", 0);
+    profile_survey(runner->workplace->plan, survey);
     variables_survey(runner, &survey->variables);
     nodes_survey(runner);
     fixed_variables_check(runner);
@@ -227,5 +244,7 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
         runner->family->list_algorithms(&runner->library, &runner->found.output.algorithms);
     if (survey->origin == ORIGIN_MEASURED)
         transports_survey(runner);
+    if (plan_has_application(runner->workplace->plan) && application_survey(runner, err))
+        return -1;
     return process_interrupted() ? fail(err, "interrupted") : 0;
 }

@@ -87,6 +87,10 @@ int process_run(const struct process *process, struct process_result *result, st
     const pid_t guardian = fork();
     if (!guardian) {
         close(lifeline[0]);
+        if (process->directory && chdir(process->directory)) {
+            dprintf(process->output_fd, "cannot enter %s: %m\n", process->directory);
+            _exit(EXIT_COULD_NOT);
+        }
         guardian_run(process->argv->items, process->environment ? process->environment->items : environ,
                      process->output_fd, lifeline[1]);
     }
@@ -149,8 +153,10 @@ char *process_explain(const struct process_result *result, const char *output)
 int process_capture(const struct strlist *argv, const struct strlist *environment, double timeout_s,
                     char **output, size_t *length, struct error *err)
 {
-    const struct process process = { argv,      environment, memfd_create("output", MFD_CLOEXEC),
-                                     timeout_s, NULL,        NULL };
+    const struct process process = { .argv = argv,
+                                     .environment = environment,
+                                     .output_fd = memfd_create("output", MFD_CLOEXEC),
+                                     .timeout_s = timeout_s };
     struct process_result result = { 0 };
 
     if (process.output_fd < 0)

@@ -15,6 +15,7 @@ struct process {
     /* Optional. Called a few times a second; returning true ends the process. */
     bool (*should_end)(void *context);
     void *context;
+    const char *directory; /* to start in; NULL for our own */
 };
 
 enum process_end { PROCESS_EXITED, PROCESS_SIGNALLED, PROCESS_TIMED_OUT, PROCESS_ENDED_BY_US };

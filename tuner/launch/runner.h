@@ -12,6 +12,7 @@ struct workload {
     struct strlist algorithms;    /* "allreduce:ring", to be switched within the launch */
     bool forces;                  /* instead, each holds for the whole launch; at most one for a collective */
     double cell_time_s;
+    bool is_application; /* the plan's, in place of all the above */
 };
 
 /* Everything is borrowed. */

@@ -31,7 +31,8 @@ static void launcher_describe(const struct plan *plan, struct strlist *words)
 
 static void benchmarks_describe(const struct plan *plan, struct strlist *words)
 {
-    strlist_add_all(words, &plan->benchmarks);
+    if (!plan->profile)
+        strlist_add_all(words, &plan->benchmarks);
 }
 
 static void benchmark_options_describe(const struct plan *plan, struct strlist *words)
@@ -41,7 +42,8 @@ static void benchmark_options_describe(const struct plan *plan, struct strlist *
 
 static void sizes_describe(const struct plan *plan, struct strlist *words)
 {
-    strlist_take(words, sizes_text(&plan->sizes));
+    if (!plan->profile)
+        strlist_take(words, sizes_text(&plan->sizes));
 }
 
 static void vary_describe(const struct plan *plan, struct strlist *words)
@@ -72,6 +74,29 @@ static void wrapper_describe(const struct plan *plan, struct strlist *words)
         strlist_take(words, strlist_join(&plan->wrapper, " "));
 }
 
+static void application_describe(const struct plan *plan, struct strlist *words)
+{
+    const struct application *application = &plan->application;
+    char *command = strlist_join(&application->command, " ");
+    const char *const parts[] = {
+        *command ? command : NULL, application->workdir,
+        application->reset,        application->check,
+        application->metric,       application->better == BETTER_HIGHER ? "higher" : NULL
+    };
+    static const char *const keys[] = { "command", "workdir", "reset", "check", "metric", "better" };
+
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i])
+            strlist_addf(words, "%s=%s", keys[i], parts[i]);
+    free(command);
+}
+
+static void profile_describe(const struct plan *plan, struct strlist *words)
+{
+    if (plan->profile)
+        strlist_add(words, plan->profile);
+}
+
 static char *description_of(const struct plan *plan, key_describer *describe)
 {
     struct strlist words = { 0 };
@@ -100,6 +125,8 @@ int plan_check_continues(const struct plan *earlier, const struct plan *plan, st
     } keys[] = {
         { "mpi", libraries_describe },
         { "launcher", launcher_describe },
+        { "application", application_describe },
+        { "profile", profile_describe },
         { "benchmarks", benchmarks_describe },
         { "benchmark_options", benchmark_options_describe },
         { "sizes", sizes_describe },

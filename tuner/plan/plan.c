@@ -52,9 +52,8 @@ static int libraries_read(const cJSON *item, void *field, struct error *err)
 static int benchmark_options_read(const cJSON *item, void *field, struct error *err)
 {
     static const char *const ours[] = {
-        "--sizes",    "--rewritten-sizes", "--algorithms", "--output", "-o",
-        "--progress", "--survey",          "--list",       "--help",   "--version",
-        NULL
+        "--sizes", "--rewritten-sizes", "--algorithms", "--output", "-o",        "--progress",
+        "--only",  "--survey",          "--list",       "--help",   "--version", NULL
     };
     const struct strlist *options = field;
     int rc = field_words(item, field, err);
@@ -83,6 +82,14 @@ static int launcher_read(const cJSON *item, void *field, struct error *err)
     return *choice == LAUNCHER_AUTOMATIC ? fail_unknown(err, "launcher", item->valuestring, names) : 0;
 }
 
+static int cores_read(const cJSON *item, void *field, struct error *err)
+{
+    if (!json_is_whole(item, 1, MOST_RANKS))
+        return fail_expected(item, "one whole number, such as 128", err);
+    *(int *)field = item->valueint;
+    return 0;
+}
+
 static const struct field_spec plan_fields[] = {
     { "mpi", libraries_read, 0 },
     { "launcher", launcher_read, offsetof(struct plan, launcher) },
@@ -90,6 +97,9 @@ static const struct field_spec plan_fields[] = {
     { "ranks_per_node", field_counts, offsetof(struct plan, ranks_per_node) },
     { "threads_per_rank", field_counts, offsetof(struct plan, threads_per_rank) },
     { "gpus_per_node", field_counts, offsetof(struct plan, gpus_per_node) },
+    { "cores_per_node", cores_read, offsetof(struct plan, cores_per_node) },
+    { "application", application_read, offsetof(struct plan, application) },
+    { "profile", field_text, offsetof(struct plan, profile) },
     { "benchmarks", benchmarks_read, offsetof(struct plan, benchmarks) },
     { "benchmark_options", benchmark_options_read, offsetof(struct plan, benchmark_options) },
     { "sizes", field_sizes, offsetof(struct plan, sizes) },
@@ -114,9 +124,31 @@ static size_t count_of_choices(const struct counts *counts)
     return counts->count ? counts->count : 1;
 }
 
+static int subject_check(const struct plan *plan, struct error *err)
+{
+    const char *subject = plan->profile ? "profile" : plan_has_application(plan) ? "application" : NULL;
+    const struct shapes shapes = plan_shapes(plan, 1, 1);
+
+    free(shapes.items);
+    if (!shapes.count)
+        return fail_input(err, "no ranks_per_node times threads_per_rank makes cores_per_node, %d",
+                          plan->cores_per_node);
+    if (subject && (plan->benchmarks.count || plan->sizes.count))
+        return fail_input(err, "\"%s\" says what to measure, so leave out \"benchmarks\" and \"sizes\"",
+                          subject);
+    if (plan_has_application(plan) && plan_platform(plan))
+        return fail_input(err, "an \"application\" cannot run on a simulated \"platform\"");
+    if (plan_has_application(plan) && !plan->profile && plan->vary.algorithms.count)
+        return fail_input(
+            err, "vary: algorithms: add a \"profile\" of the application, which tells where they matter");
+    if (plan->application.repeats && !plan_is_study(plan))
+        return fail_input(
+            err, "application: \"repeats\" is for a study, which has \"vary\": {} and no \"profile\"");
+    return 0;
+}
+
 static int plan_complete(struct plan *plan, struct error *err)
 {
-
     if (!plan->libraries.count)
         (void)ARRAY_APPEND(plan->libraries);
     ARRAY_FOREACH (struct library_entry, entry, plan->libraries) {
@@ -125,8 +157,6 @@ static int plan_complete(struct plan *plan, struct error *err)
         if (entry->platform && !entry->mpiexec)
             entry->mpiexec = xstrdup("smpirun");
     }
-    if (!plan->benchmarks.count)
-        benchmarks_add_default(&plan->benchmarks);
     if (largest_count(&plan->threads_per_rank) > MOST_RANKS / largest_count(&plan->ranks_per_node))
         return fail_input(err, "ranks_per_node times threads_per_rank may be at most %d", MOST_RANKS);
     if (count_of_choices(&plan->nodes) * count_of_choices(&plan->ranks_per_node) *
@@ -137,11 +167,15 @@ static int plan_complete(struct plan *plan, struct error *err)
             MOST_SHAPES);
     if (largest_count(&plan->ranks_per_node) > MOST_RANKS / largest_count(&plan->nodes))
         return fail_input(err, "nodes times ranks_per_node may be at most %d", MOST_RANKS);
+    if (subject_check(plan, err))
+        return -1;
+    if (!plan->benchmarks.count)
+        benchmarks_add_default(&plan->benchmarks);
     for (size_t i = 0; i < plan->benchmarks.count; i++)
         if (starts_with(plan->benchmarks.items[i], "file_") && !plan_does_io(plan))
             return fail_input(err, "%s needs a directory: add \"benchmark_options\": [\"--io-dir=DIR\"]",
                               plan->benchmarks.items[i]);
-    for (size_t i = 0; i < plan->vary.algorithms.count; i++) {
+    for (size_t i = 0; !plan->profile && i < plan->vary.algorithms.count; i++) {
         char *collective =
             xstrndup(plan->vary.algorithms.items[i], strcspn(plan->vary.algorithms.items[i], ":"));
         const int rc =
@@ -215,6 +249,9 @@ void plan_destroy(struct plan *plan)
     free(plan->gpus_per_node.items);
     free(plan->text);
     free(plan->path);
+    free(plan->profile);
+    demand_clear(&plan->demand);
+    application_clear(&plan->application);
     free(plan->slurm.partition);
     free(plan->slurm.account);
     strlist_clear(&plan->slurm.options);
@@ -259,20 +296,24 @@ static int shape_order(const void *a, const void *b)
 struct shapes plan_shapes(const struct plan *plan, int nodes, int cores_per_node)
 {
     struct shapes shapes = { 0 };
+    const int cores = plan->cores_per_node ? plan->cores_per_node : cores_per_node;
 
     for (size_t t = 0; t < count_of_choices(&plan->threads_per_rank); t++) {
         const int threads = choice_at(&plan->threads_per_rank, t, 1);
-        const int filling = cores_per_node > threads ? cores_per_node / threads : 1;
+        const int filling = cores > threads ? cores / threads : 1;
 
         for (size_t r = 0; r < count_of_choices(&plan->ranks_per_node); r++)
             for (size_t g = 0; g < count_of_choices(&plan->gpus_per_node); g++)
-                *ARRAY_APPEND(shapes) = (struct shape){ nodes, choice_at(&plan->ranks_per_node, r, filling),
-                                                        threads, choice_at(&plan->gpus_per_node, g, 0) };
+                if (!plan->cores_per_node ||
+                    (long)choice_at(&plan->ranks_per_node, r, filling) * threads == cores)
+                    *ARRAY_APPEND(shapes) =
+                        (struct shape){ nodes, choice_at(&plan->ranks_per_node, r, filling), threads,
+                                        choice_at(&plan->gpus_per_node, g, 0) };
     }
     if (shapes.count)
         qsort(shapes.items, shapes.count, sizeof *shapes.items, shape_order);
     /* A lone rank has no partner, and arises from lists such as nodes [1, 2] with ranks_per_node [1, 112]. */
-    while (shapes.count > 1 && shape_ranks(shapes.items) == 1)
+    while (!plan_has_application(plan) && shapes.count > 1 && shape_ranks(shapes.items) == 1)
         memmove(shapes.items, shapes.items + 1, --shapes.count * sizeof *shapes.items);
     return shapes;
 }
@@ -293,4 +334,15 @@ bool plan_does_io(const struct plan *plan)
         if (starts_with(plan->benchmark_options.items[i], "--io-dir"))
             return true;
     return false;
+}
+
+bool plan_has_application(const struct plan *plan)
+{
+    return plan->application.command.count > 0;
+}
+
+bool plan_is_study(const struct plan *plan)
+{
+    return plan_has_application(plan) && !plan->profile && !plan->vary.all_that_is_sensible &&
+           !plan->vary.settings.count;
 }

@@ -5,7 +5,9 @@
 #include "common/error.h"
 #include "common/strlist.h"
 #include "common/units.h"
+#include "tuner/plan/application.h"
 #include "tuner/plan/candidate.h"
+#include "tuner/plan/demand.h"
 
 #include "tuner/plan/shape.h"
 #include <stdbool.h>
@@ -54,6 +56,10 @@ struct plan {
     struct counts ranks_per_node;
     struct counts threads_per_rank;
     struct counts gpus_per_node;
+    int cores_per_node; /* that every shape must fill; 0 for no such limit */
+    struct application application;
+    char *profile;        /* its path, or NULL */
+    struct demand demand; /* from the profile, once plan_open() has read it */
     struct strlist benchmarks;
     struct strlist benchmark_options;
     struct sizes sizes;
@@ -83,5 +89,8 @@ int plan_blame(const struct plan *plan, struct error *err);
 const char *plan_platform(const struct plan *plan);
 /* Whether it names a directory for the I/O benchmarks. */
 bool plan_does_io(const struct plan *plan);
+bool plan_has_application(const struct plan *plan);
+/* Whether it only times its application at each shape, and varies nothing. */
+bool plan_is_study(const struct plan *plan);
 
 #endif

@@ -71,6 +71,17 @@ char *advice_summary(const struct advice *advice)
                        "A gain of %.2fx "
                        "would have been detected.",
                        advice->detectable_gain);
+    if (advice->is_on_application)
+        return xformat("The application was %.2fx faster than by default (%.0f%% interval %.2fx to %.2fx), "
+                       "in %zu rounds of fresh runs.",
+                       exp(estimate->gain.median), 100 * CONFIDENCE, exp(estimate->gain.low),
+                       exp(estimate->gain.high), estimate->rounds);
+    if (advice->predicted.median > 0)
+        return xformat("The profile's messages were %.2fx faster than by default, in %zu rounds of fresh "
+                       "launches. That predicts %.2fx "
+                       "(%.2fx to %.2fx) for the whole run; to measure it, add \"application\" to the plan.",
+                       exp(estimate->gain.median), estimate->rounds, exp(advice->predicted.median),
+                       exp(advice->predicted.low), exp(advice->predicted.high));
     return xformat("%.2fx faster than the default (%.0f%% interval %.2fx to %.2fx) on %zu cell%s, in %zu "
                    "rounds of fresh launches.",
                    exp(estimate->gain.median), 100 * CONFIDENCE, exp(estimate->gain.low),

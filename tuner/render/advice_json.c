@@ -68,6 +68,19 @@ static void speedup_add(cJSON *object, const struct advice *advice)
         cJSON_AddNullToObject(object, "speedup");
 }
 
+static void prediction_add(cJSON *object, const struct advice *advice)
+{
+    cJSON_AddBoolToObject(object, "on_application", advice->is_on_application);
+    if (!(advice->predicted.median > 0)) {
+        cJSON_AddNullToObject(object, "predicted_speedup");
+        return;
+    }
+    cJSON *predicted = cJSON_AddObjectToObject(object, "predicted_speedup");
+    figure_add(predicted, "median", exp(advice->predicted.median));
+    figure_add(predicted, "low", exp(advice->predicted.low));
+    figure_add(predicted, "high", exp(advice->predicted.high));
+}
+
 static void settings_add(cJSON *object, const struct advice *advice)
 {
     cJSON *settings = cJSON_AddArrayToObject(object, "settings");
@@ -136,6 +149,7 @@ static void advice_add(cJSON *object, const struct advice *advice, const char *t
     cJSON_AddBoolToObject(object, "nearest", advice->is_nearest);
     recipe_add(object, advice->recipe, tuning_directory);
     speedup_add(object, advice);
+    prediction_add(object, advice);
     figure_add(object, "detectable_gain", advice->detectable_gain);
     settings_add(object, advice);
     effects_add(object, "faster", &advice->faster);

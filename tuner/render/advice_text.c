@@ -67,13 +67,20 @@ static void sources_write(const struct advice *advice, FILE *out)
         memcpy(xcalloc(count, sizeof *sorted), advice->settings.items, count * sizeof *sorted);
 
     qsort(sorted, count, sizeof *sorted, weightiest_first);
-    fprintf(out, "\nWhere the gain comes from (%.2fx over everything measured)\n", advice->overall_speedup);
+    if (advice->is_on_application)
+        fputs("\nThe settings\n", out);
+    else
+        fprintf(out, "\nWhere the gain comes from (%.2fx over everything measured)\n",
+                advice->overall_speedup);
     for (size_t i = 0; i < count && i < MOST_SETTING_LINES; i++) {
         const struct advised_setting *advised = &sorted[i];
         const struct short_text sizes = size_range_format(advised->sizes);
         char *label = setting_label(advised->setting);
 
-        if (advised->setting->knob == KNOB_ALGORITHM)
+        if (advice->is_on_application)
+            prose_print(out, 4, "  %s: %s%s", label,
+                        advised->status == STATUS_OK ? "" : "unverified: ", advised->evidence);
+        else if (advised->setting->knob == KNOB_ALGORITHM)
             prose_print(out, 9, "  %.2fx  %s%s", advised->speedup, label,
                         advised->status == STATUS_OK ? "" : ", unverified");
         else

@@ -18,6 +18,11 @@ static int search_end(struct search *search, enum ending ending, const char *not
     return journal_append(search->journal, record_of_ending(target, ending, note), err);
 }
 
+int search_end_complete(struct search *search, struct error *err)
+{
+    return search_end(search, ENDING_COMPLETE, NULL, err);
+}
+
 int search_end_short(struct search *search, const char *what, double needed_s, struct error *err)
 {
     char *note = xformat("a budget of %s is too small %s; give this library and shape %s or more",
@@ -69,7 +74,7 @@ int search_conclude(struct search *search, struct error *err)
 
         advice_clear(&advice);
         if (knows_noise)
-            return search_end(search, ENDING_COMPLETE, NULL, err);
+            return search_end_complete(search, err);
         if (after_s > search->budget_s)
             return search_end_short(search, "to measure the noise", 2 * after_s, err);
         if (round_run_alone(search, STAGE_RACE, DEFAULT_CANDIDATE, err))

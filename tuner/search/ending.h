@@ -15,4 +15,6 @@ int search_end_empty(struct search *search, const struct candidate *barred, stru
 /* Notes the settings that were never launched, and returns their number. */
 size_t untried_exclude(struct search *search, const struct standings *standings);
 
+int search_end_complete(struct search *search, struct error *err);
+
 #endif

@@ -1,6 +1,7 @@
 #include "tuner/search/explore.h"
 
 #include "tuner/analysis/confirmation.h"
+#include "tuner/search/ending.h"
 #include "tuner/search/heat.h"
 #include "tuner/search/round.h"
 #include "tuner/search/schedule.h"
@@ -25,11 +26,25 @@ int search_calibrate(struct search *search, struct error *err)
 {
     if (!default_launches(search->target) && round_run_alone(search, STAGE_RACE, DEFAULT_CANDIDATE, err))
         return -1;
+    if (schedule_has_finals(search->plan) && !(schedule_launch_seconds(search, STAGE_FINALS) > 0))
+        return round_run_alone(search, STAGE_FINALS, DEFAULT_CANDIDATE, err);
     /* One slow launch is not enough to call the budget tight. */
-    if (default_launches(search->target) == 1 && 2 * schedule_least_seconds(search) > search->budget_s &&
+    if (!plan_is_study(search->plan) && default_launches(search->target) == 1 &&
+        2 * schedule_least_seconds(search) > search->budget_s &&
         4 * target_seconds(search->target) < search->budget_s)
         return round_run_alone(search, STAGE_RACE, DEFAULT_CANDIDATE, err);
     return 0;
+}
+
+int study_run(struct search *search, struct error *err)
+{
+    while (default_launches(search->target) < (size_t)schedule_repeats(search->plan)) {
+        if (target_seconds(search->target) + schedule_launch_seconds(search, STAGE_RACE) > search->budget_s)
+            return search_end_short(search, "for every repeat", 1.2 * schedule_least_seconds(search), err);
+        if (round_run_alone(search, STAGE_RACE, DEFAULT_CANDIDATE, err))
+            return -1;
+    }
+    return search_end_complete(search, err);
 }
 
 /* The race's share of the budget is charged with its own launches only, so resuming does not reopen it. */
@@ -131,5 +146,5 @@ int algorithms_run(struct search *search, struct error *err)
     if (search->space->forces_algorithms ? screening_run(search, leader_find(search), err)
                                          : switched_run(search, err))
         return -1;
-    return thresholds_refine(search, leader_find(search), err);
+    return search->plan->profile ? 0 : thresholds_refine(search, leader_find(search), err);
 }

@@ -9,4 +9,7 @@ int race_run(struct search *search, const struct candidate *barred, struct error
 /* Times the algorithms under the leader of the race. */
 int algorithms_run(struct search *search, struct error *err);
 
+/* Repeats the default, and ends the search. */
+int study_run(struct search *search, struct error *err);
+
 #endif

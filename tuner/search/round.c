@@ -125,6 +125,7 @@ int round_launch(struct search *search, enum stage stage, int round, const struc
         [STAGE_CONFIRM] = "confirming in fresh launches",
         [STAGE_RECONFIRM] = "confirming once more",
         [STAGE_LIBRARIES] = NULL,
+        [STAGE_FINALS] = "running the application under the finalists",
     };
     struct target *target = search->target;
     struct launch launch = { .candidate = target_intern_candidate(target, candidate),

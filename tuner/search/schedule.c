@@ -13,6 +13,8 @@
 /* The size at which filling and checking a cell's buffers takes about as long as timing it. */
 #define BYTES_PER_CELL_TIME 131072.0
 
+enum { USUAL_REPEATS = 3 };
+
 /* One and a half times a size, in whole doubles: where no search has looked. */
 static void between_sizes(const struct sizes *tuned, struct sizes *between)
 {
@@ -36,10 +38,24 @@ static void algorithms_list(const struct search *search, struct workload *worklo
         }
 }
 
+bool schedule_has_finals(const struct plan *plan)
+{
+    return plan_has_application(plan) && plan->profile;
+}
+
+static bool runs_application(const struct plan *plan, enum stage stage)
+{
+    return plan_has_application(plan) &&
+           (!plan->profile || (stage != STAGE_RACE && stage != STAGE_ALGORITHMS));
+}
+
 struct workload schedule_workload(const struct search *search, enum stage stage)
 {
+    if (runs_application(search->plan, stage))
+        return (struct workload){ .is_application = true };
     const struct sizes *sizes = &search->plan->sizes;
-    const double cells = (double)(sizes->count * search->plan->benchmarks.count);
+    const double cells = (double)(search->plan->profile ? search->plan->demand.cells.count
+                                                        : sizes->count * search->plan->benchmarks.count);
     /* Where starting is slow, measuring for longer costs little more. */
     const double share_of_start_s = search->target->surveys.items[0].seconds / (2 * cells);
     struct workload workload = { .cell_time_s =
@@ -50,14 +66,15 @@ struct workload schedule_workload(const struct search *search, enum stage stage)
 
     ARRAY_FOREACH (const struct algorithm_choice, choice, search->space->algorithms)
         looks_between &= !choice->by_size;
-    looks_between |= stage_confirms(stage);
+    /* A profile names the sizes that matter, and its program is likely to rewrite its buffers. */
+    looks_between = !search->plan->profile && (looks_between || stage_confirms(stage));
     if (stage == STAGE_ALGORITHMS)
         algorithms_list(search, &workload);
     else
         strlist_add_all(&workload.benchmarks, &search->plan->benchmarks);
     for (size_t i = 0; i < sizes->count; i++) {
         sizes_add(&workload.sizes, sizes->items[i]);
-        if (!looks_between && (sizes->count == 1 || (sizes->count - i) % 2 == 0))
+        if (!looks_between && (search->plan->profile || sizes->count == 1 || (sizes->count - i) % 2 == 0))
             sizes_add(&workload.rewritten_sizes, sizes->items[i]);
     }
     if (looks_between)
@@ -113,6 +130,8 @@ static double judged_seconds(const struct search *search, enum stage stage)
 
     if (stage == STAGE_ALGORITHMS && !search->space->algorithms.count)
         return 0;
+    if (runs_application(search->plan, stage))
+        return schedule_has_finals(search->plan) ? measured_seconds(search->target, STAGE_FINALS) : race_s;
     /* The stage is planned as a few long launches, whatever it is made of. */
     if (stage == STAGE_ALGORITHMS && search->space->forces_algorithms)
         return fmin(screening_launches(search->space) * (start_s + race_s) / 2,
@@ -136,11 +155,21 @@ static double confirmation_seconds(const struct search *search)
 {
     const bool may_separate = search->space->settings.count && search->space->algorithms.count;
 
-    return ((may_separate ? 3 : 2) * USUAL_ROUNDS + 2 * LEAST_ROUNDS) * judged_seconds(search, STAGE_CONFIRM);
+    const int finals = schedule_has_finals(search->plan) ? (MOST_FINALISTS + 1) * FINALISTS_ROUNDS : 0;
+
+    return (finals + (may_separate ? 3 : 2) * USUAL_ROUNDS + 2 * LEAST_ROUNDS) *
+           judged_seconds(search, STAGE_CONFIRM);
+}
+
+int schedule_repeats(const struct plan *plan)
+{
+    return plan->application.repeats ? plan->application.repeats : USUAL_REPEATS;
 }
 
 double schedule_least_seconds(const struct search *search)
 {
+    if (plan_is_study(search->plan))
+        return schedule_repeats(search->plan) * judged_seconds(search, STAGE_RACE);
     const size_t race_launches = search->space->settings.count ? 2 * ROUNDS_TO_LEAD : 1;
 
     return search->target->surveys.items[0].seconds +
@@ -174,6 +203,8 @@ static double race_seconds(const struct search *search)
 
 double schedule_total_seconds(const struct search *search)
 {
+    if (plan_is_study(search->plan))
+        return fmin(search->budget_s, schedule_least_seconds(search));
     return fmin(search->budget_s, race_seconds(search) +
                                       ALGORITHM_LAUNCHES * judged_seconds(search, STAGE_ALGORITHMS) +
                                       0.75 * confirmation_seconds(search));
@@ -197,7 +228,9 @@ double schedule_seconds_left(const struct search *search, enum stage stage)
 
         left_s = fmax(1, launches - done) / launches * ALGORITHM_LAUNCHES * launch_s +
                  0.75 * confirmation_seconds(search);
-    } else
+    } else if (stage == STAGE_FINALS)
+        left_s = confirmation_seconds(search) - done * launch_s;
+    else
         left_s = schedule_total_seconds(search) - fmin(target_seconds(target), race_seconds(search));
     return fmin(left_s, search->budget_s - target_seconds(target)) + search->later_s;
 }

@@ -4,7 +4,15 @@
 
 #include "tuner/search/search.h"
 
-enum { ALGORITHM_LAUNCHES = 5, LEAST_ALGORITHM_LAUNCHES = 2, HEAT_SIZE = 4 };
+enum {
+    ALGORITHM_LAUNCHES = 5,
+    LEAST_ALGORITHM_LAUNCHES = 2,
+    HEAT_SIZE = 4,
+    MOST_FINALISTS = 3,
+    FINALISTS_ROUNDS = 3
+};
+
+bool schedule_has_finals(const struct plan *plan);
 
 /* Free with workload_clear(). */
 struct workload schedule_workload(const struct search *search, enum stage stage);
@@ -15,6 +23,8 @@ void workload_clear(struct workload *workload);
 double schedule_launch_seconds(const struct search *search, enum stage stage);
 /* The time spent by which the race or the algorithms must end, to leave room for the later stages. */
 double schedule_deadline(const struct search *search, enum stage stage);
+/* Of each shape in a study. */
+int schedule_repeats(const struct plan *plan);
 /* The least budget that allows any conclusion. */
 double schedule_least_seconds(const struct search *search);
 /* The expected time of the whole search, and of what remains once `stage` is under way. */

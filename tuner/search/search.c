@@ -3,6 +3,7 @@
 #include "tuner/analysis/confirmation.h"
 #include "tuner/search/ending.h"
 #include "tuner/search/explore.h"
+#include "tuner/search/finals.h"
 #include "tuner/search/round.h"
 #include "tuner/search/schedule.h"
 #include "tuner/store/records.h"
@@ -87,30 +88,44 @@ static int propose(struct search *search, const struct candidate *candidate, str
     return rc;
 }
 
+static struct leader race_leader(const struct search *search)
+{
+    struct standings standings = standings_compute(search->results, search->target);
+    const size_t index = standings_leader(search->results, search->target, &standings);
+    const struct standing *standing = &standings.items[index];
+    struct pairs pairs =
+        pairs_between(search->results, search->target, STAGE_RACE, DEFAULT_CANDIDATE, index, SIZE_MAX);
+    bool *cells = confirmation_cells(&pairs, &search->target->candidates.items[index], standing->scope);
+    const struct leader leader = { index, standing->scope, standing->scope_gain,
+                                   fmax(standings.wildness, pairs_estimate(&pairs, cells, 1).wildness) };
+
+    free(cells);
+    pairs_clear(&pairs);
+    standings_clear(&standings);
+    return leader;
+}
+
 static int first_proposal_make(struct search *search, struct error *err)
 {
     if (race_run(search, NULL, err) || algorithms_run(search, err))
         return -1;
-    struct standings standings = standings_compute(search->results, search->target);
-    const size_t leader = standings_leader(search->results, search->target, &standings);
-    const struct standing *standing = &standings.items[leader];
-    struct candidate proposed = candidate_copy(&search->target->candidates.items[leader]);
-    struct pairs pairs =
-        pairs_between(search->results, search->target, STAGE_RACE, DEFAULT_CANDIDATE, leader, SIZE_MAX);
-    bool *cells = confirmation_cells(&pairs, &proposed, standing->scope);
-    const double noise = fmax(standings.wildness, pairs_estimate(&pairs, cells, 1).wildness);
+    struct leader leader = race_leader(search);
+    const size_t tuned_under = leader.index;
 
-    rules_derive(search->results, search->target, leader, &search->space->algorithms, &proposed);
+    if (schedule_has_finals(search->plan) && finals_run(search, &leader, err))
+        return -1;
+    struct candidate proposed = candidate_copy(&search->target->candidates.items[leader.index]);
+
+    rules_derive(search->results, search->target, tuned_under, &search->space->algorithms, &proposed);
+    if (search->plan->profile)
+        rules_widen(&proposed);
     int rc = rules_admit(search, &proposed, err);
     if (!rc && proposed.count)
-        rc = propose(search, &proposed, standing->scope,
-                     confirmation_rounds(leader ? standing->scope_gain : 4 * TIE_GAIN, noise), err);
+        rc = propose(search, &proposed, leader.scope,
+                     confirmation_rounds(leader.index ? leader.gain : 4 * TIE_GAIN, leader.noise), err);
     else if (!rc)
         rc = search_end_empty(search, &(struct candidate){ 0 }, err);
-    free(cells);
-    pairs_clear(&pairs);
     candidate_clear(&proposed);
-    standings_clear(&standings);
     return rc;
 }
 
@@ -173,7 +188,9 @@ static struct size_range runner_up_add(const struct search *search, const struct
 
 static int second_proposal_make(struct search *search, struct confirmation *failed, struct error *err)
 {
-    const struct candidate *barred = barred_part(search->target, failed);
+    /* After finals, the application has already judged the runners-up. */
+    const struct candidate *barred =
+        schedule_has_finals(search->plan) ? NULL : barred_part(search->target, failed);
 
     if (barred && race_run(search, barred, err))
         return -1;
@@ -229,6 +246,8 @@ static int steps_run(struct search *search, struct error *err)
         target_exclude(target, exclusion->setting, exclusion->status, exclusion->detail);
     if (search_calibrate(search, err))
         return -1;
+    if (plan_is_study(search->plan))
+        return study_run(search, err);
     if (!target->proposals.count && schedule_least_seconds(search) > search->budget_s)
         return search_end_short(search, "for any conclusion", 2 * schedule_least_seconds(search), err);
     if (!target->proposals.count && first_proposal_make(search, err))

@@ -4,6 +4,7 @@
 #include "tuner/plan/environment.h"
 
 #include "tuner/mpi/romio.h"
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -159,6 +160,12 @@ static int algorithms_offer(struct space *space, const struct plan *plan, const 
 {
     const struct strlist *offered = &surveyed->found.output.algorithms;
 
+    if (plan_has_application(plan) && !plan->profile) {
+        if (plan->vary.all_algorithms)
+            space_exclude(space, xstrdup("algorithms"), STATUS_SKIPPED,
+                          "they need a \"profile\" of the application in the plan");
+        return 0;
+    }
     if (!surveyed->family->rule_terms || !offered->count) {
         if (plan->vary.all_algorithms || plan->vary.algorithms.count)
             space_exclude(space, xstrdup("algorithms"), STATUS_SKIPPED,
@@ -188,6 +195,13 @@ static int algorithms_offer(struct space *space, const struct plan *plan, const 
 int space_build(const struct plan *plan, const struct bench_runner *surveyed, struct space *space,
                 struct error *err)
 {
+    if (plan->profile &&
+        run_gain(demand_total_weight(&plan->demand) + plan->demand.unmodelled, INFINITY) < TIE_GAIN) {
+        space_exclude(
+            space, xstrdup("every setting"), STATUS_SKIPPED,
+            "the profiled run spends under 5% of its time moving data, so none could gain more than a tie");
+        return 0;
+    }
     if (plan->vary.all_that_is_sensible) {
         distributions_offer(space, surveyed);
         placements_offer(space, surveyed);

@@ -29,7 +29,7 @@ struct turns {
 double turns_reserve(const struct search *search)
 {
     return fmax(BUDGET_SHARE * search->budget_s,
-                2 * LEAST_ROUNDS * schedule_launch_seconds(search, STAGE_RACE));
+                2 * LEAST_ROUNDS * schedule_launch_seconds(search, STAGE_LIBRARIES));
 }
 
 /* A library that stops working leaves the others to go on. Its failed launch is on record. */
@@ -89,8 +89,8 @@ int turns_run(struct search *searches, size_t count, double spare_s, struct erro
             *ARRAY_APPEND(turns) = (struct turn){ .search = search,
                                                   .candidate = candidate_copy(
                                                       &search->target->candidates.items[advice.candidate]) };
-        round_s +=
-            (advice.candidate == DEFAULT_CANDIDATE ? 1 : 2) * schedule_launch_seconds(search, STAGE_RACE);
+        round_s += (advice.candidate == DEFAULT_CANDIDATE ? 1 : 2) *
+                   schedule_launch_seconds(search, STAGE_LIBRARIES);
         noise = fmax(noise, standings.wildness);
         done = target_turns(search->target) < done ? target_turns(search->target) : done;
         standings_clear(&standings);

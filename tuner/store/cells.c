@@ -48,6 +48,8 @@ uint32_t cells_intern(struct cells *cells, const struct cell *cell)
     /* A cell first seen without a timing does not know its rate. */
     if (cell->messages > 0)
         cells->items[*slot - 1].messages = cell->messages;
+    if (cell->weight > 0)
+        cells->items[*slot - 1].weight = cell->weight;
     return *slot - 1;
 }
 

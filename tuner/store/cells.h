@@ -8,6 +8,9 @@
 #include <stdint.h>
 
 #define TIME_UNIT "us"
+/* The cell of a plan's application, and its unit where the figure is one that it printed. */
+#define APPLICATION_CELL "application"
+#define METRIC_UNIT "metric"
 
 struct cell {
     const char *benchmark;
@@ -16,6 +19,7 @@ struct cell {
     const char *unit;       /* of its values */
     bool higher_is_better;
     double messages; /* how many times `bytes` move in the time given; 0 if a rate would mean nothing */
+    double weight;   /* its share of a profiled run; 0 in a sweep without a profile */
 };
 
 /* All zeroes is an empty table. */

@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const stage_names[] = { "race", "algorithms", "confirm", "reconfirm", "libraries" };
+static const char *const stage_names[] = {
+    "race", "algorithms", "confirm", "reconfirm", "libraries", "finals"
+};
 
 const char *stage_name(enum stage stage)
 {

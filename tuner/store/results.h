@@ -17,6 +17,7 @@ enum stage {
     STAGE_CONFIRM,    /* the first proposal against the default */
     STAGE_RECONFIRM,  /* the second */
     STAGE_LIBRARIES,  /* the libraries of a shape in turn; its rounds span their targets */
+    STAGE_FINALS,     /* the race's best few against the default, on the application */
 };
 
 struct timing {

@@ -77,7 +77,11 @@ static void timings_write(const struct results *results, const struct launch *la
         if (!series_takes(&series, entry)) {
             series = series_open(results, entry, array);
             cJSON_AddArrayToObject(series.object, "values");
+            if (entry->cell->weight > 0)
+                cJSON_AddArrayToObject(series.object, "weights");
         }
+        if (json_get(series.object, "weights"))
+            series_append(&series, "weights", json_rounded(entry->cell->weight, VALUE_DIGITS));
         if (entry->cell->messages > 0 && !json_get(series.object, "messages"))
             cJSON_AddNumberToObject(series.object, "messages", entry->cell->messages);
         series_append(&series, "bytes", cJSON_CreateNumber((double)entry->cell->bytes));
@@ -122,6 +126,7 @@ static bool one_series_read(struct results *results, const cJSON *object, bool i
     const char *detail = json_text(object, "detail");
     const uint32_t algorithm = results_intern(&results->algorithms, name ? name : "");
     const cJSON *values = json_get(object, "values"), *value = values ? values->child : NULL, *size;
+    const cJSON *weights = json_get(object, "weights"), *weight = weights ? weights->child : NULL;
     struct cell cell = { .benchmark = json_text(object, "benchmark"),
                          .parameters = parameters ? parameters : "",
                          .unit = json_text(object, "unit"),
@@ -130,15 +135,19 @@ static bool one_series_read(struct results *results, const cJSON *object, bool i
     enum status status = STATUS_OK;
 
     if (!JSON_KEYS_FIT(object, JSON_TEXT, "parameters", "algorithm", "unit", "better", "detail") ||
-        !JSON_KEYS_FIT(object, JSON_AMOUNT, "messages") || !JSON_KEYS_FIT(object, JSON_ARRAY, "values") ||
-        !cJSON_IsArray(json_get(object, "bytes")))
+        !JSON_KEYS_FIT(object, JSON_AMOUNT, "messages") ||
+        !JSON_KEYS_FIT(object, JSON_ARRAY, "values", "weights") || !cJSON_IsArray(json_get(object, "bytes")))
         return false;
     if (!cell.benchmark || (is_gap && !status_parse(json_text(object, "status"), &status)))
         return false;
     cJSON_ArrayForEach (size, json_get(object, "bytes")) {
         if (!json_is_whole(size, 0, 0x1p53))
             return false;
+        if (weight && !(cJSON_IsNumber(weight) && weight->valuedouble >= 0 && weight->valuedouble <= 1))
+            return false;
         cell.bytes = (size_t)size->valuedouble;
+        cell.weight = weight ? weight->valuedouble : 0;
+        weight = weight ? weight->next : NULL;
         const uint32_t index = cells_intern(&results->cells, &cell);
         if (is_gap) {
             *ARRAY_APPEND(launch->gaps) =

@@ -20,6 +20,7 @@ static const struct member {
     { "launcher", JSON_TEXT, offsetof(struct survey, launcher) },
     { "cpu", JSON_TEXT, offsetof(struct survey, cpu) },
     { "kernel", JSON_TEXT, offsetof(struct survey, kernel) },
+    { "profile", JSON_TEXT, offsetof(struct survey, profile) },
     { "method", JSON_COUNT, offsetof(struct survey, method) },
     { "sockets", JSON_COUNT, offsetof(struct survey, sockets) },
     { "numa_domains", JSON_COUNT, offsetof(struct survey, numa_domains) },
@@ -114,6 +115,7 @@ void survey_compare_stacks(const struct survey *before, const struct survey *now
     texts_compare("UCX", before->ucx, now->ucx, differences);
     texts_compare("CPU", before->cpu, now->cpu, differences);
     texts_compare("launcher", before->launcher, now->launcher, differences);
+    texts_compare("profile", before->profile, now->profile, differences);
     if (before->method != now->method)
         strlist_addf(differences, "benchmark method: %d, now %d", before->method, now->method);
     variables_compare(&before->variables, false, before, now, differences);

@@ -21,7 +21,8 @@ struct survey {
     char *launcher;
     char *cpu;
     char *kernel;
-    int method; /* MPITUNER_METHOD_VERSION */
+    char *profile; /* the digest of the one that chose the cells */
+    int method;    /* MPITUNER_METHOD_VERSION */
     int sockets;
     int numa_domains;
     int cores; /* of one node, that the job may use */

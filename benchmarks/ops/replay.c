@@ -1,0 +1,119 @@
+/* Sends along the pairs that a file lists as lines of "FROM TO FACTOR". A message is FACTOR times the size.
+ */
+#include "benchmarks/ops/point_to_point.h"
+#include "common/memory.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_PEERS = 1024, LONGEST_LINE = 128 };
+
+/* One direction, as this rank sees it. */
+struct side {
+    int count;
+    int peers[MOST_PEERS], bytes[MOST_PEERS], offsets[MOST_PEERS];
+    int blocks[MOST_PEERS]; /* its number among the messages of its sender */
+    size_t total_bytes;
+};
+
+struct replay {
+    struct side out, in;
+    MPI_Request requests[2 * MOST_PEERS];
+    MPI_Status statuses[2 * MOST_PEERS];
+};
+
+static bool side_add(struct side *side, int peer, int block, double bytes)
+{
+    if (side->count == MOST_PEERS || (double)side->total_bytes + bytes > INT_MAX)
+        return false;
+    side->peers[side->count] = peer;
+    side->blocks[side->count] = block;
+    side->offsets[side->count] = (int)side->total_bytes;
+    side->bytes[side->count++] = (int)bytes;
+    side->total_bytes += (size_t)bytes;
+    return true;
+}
+
+static struct buffer side_buffer(const struct side *side)
+{
+    return (struct buffer){ .blocks = side->count,
+                            .block_bytes = side->count ? side->total_bytes / (size_t)side->count + 1 : 0,
+                            .counts = side->bytes,
+                            .displacements = side->offsets };
+}
+
+static const char *pairs_read(FILE *in, const struct cell *cell, struct replay *replay)
+{
+    char line[LONGEST_LINE], *rest;
+    long sender = -1;
+
+    for (int block = 0; fgets(line, sizeof line, in); block++) {
+        const long from = strtol(line, &rest, 10), to = strtol(rest, &rest, 10);
+        const double factor = strtod(rest, NULL), bytes = ceil(factor * (double)cell->bytes);
+
+        if (from < 0 || from < sender || to < 0 || !(factor > 0))
+            return "the lines of --pattern must be FROM TO FACTOR, in the order of FROM";
+        if (from >= cell->ranks || to >= cell->ranks)
+            return "--pattern names more ranks than the job has";
+        block = from == sender ? block : 0;
+        sender = from;
+        if ((from == cell->rank && !side_add(&replay->out, (int)to, block, bytes)) ||
+            (to == cell->rank && !side_add(&replay->in, (int)from, block, bytes)))
+            return "a rank of --pattern has over 1024 peers, or over 2 GiB of messages";
+    }
+    return sender < 0 ? "--pattern lists no pairs" : NULL;
+}
+
+static const char *replay_prepare(struct cell *cell)
+{
+    if (!cell->options->pattern_path)
+        return "it needs --pattern FILE";
+    FILE *in = fopen(cell->options->pattern_path, "re");
+    if (!in)
+        return "the file of --pattern cannot be read";
+    struct replay *replay = cell->state = xcalloc(1, sizeof *replay);
+    const char *obstacle = pairs_read(in, cell, replay);
+
+    fclose(in);
+    cell->send = side_buffer(&replay->out);
+    cell->receive = side_buffer(&replay->in);
+    return obstacle;
+}
+
+static int replay_run(const struct cell *cell)
+{
+    struct replay *replay = cell->state;
+    const struct side *in = &replay->in, *out = &replay->out;
+    int started = 0, code = MPI_SUCCESS;
+
+    for (int i = 0; i < in->count && code == MPI_SUCCESS; i++) {
+        code = MPI_Irecv((char *)cell->receive.data + in->offsets[i], in->bytes[i], MPI_BYTE, in->peers[i],
+                         TAG_DATA, cell->comm, &replay->requests[started]);
+        started += code == MPI_SUCCESS;
+    }
+    for (int i = 0; i < out->count && code == MPI_SUCCESS; i++) {
+        code = MPI_Isend((char *)cell->send.data + out->offsets[i], out->bytes[i], MPI_BYTE, out->peers[i],
+                         TAG_DATA, cell->comm, &replay->requests[started]);
+        started += code == MPI_SUCCESS;
+    }
+    return first_error(code, MPI_Waitall(started, replay->requests, replay->statuses));
+}
+
+static struct origin replay_origin(const struct cell *cell, int block)
+{
+    const struct replay *replay = cell->state;
+
+    return (struct origin){ .rank = replay->in.peers[block], .ranks = 1, .block = replay->in.blocks[block] };
+}
+
+const struct bench bench_replay = {
+    .name = "replay",
+    .summary = "each rank exchanges with the peers that --pattern lists",
+    .kind = BENCH_EXCHANGE,
+    .honours = HONOURS_LOOP,
+    .prepare = replay_prepare,
+    .run = replay_run,
+    .origin = replay_origin,
+};

@@ -1,0 +1,35 @@
+/* A small application: each step computes for a while, then exchanges with the rank so many places on.
+ * Usage: stencil_app DISTANCE BYTES STEPS COMPUTE_US */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { DISTANCE = 1, BYTES, STEPS, COMPUTE_US, ARGUMENTS };
+
+int main(int argc, char **argv)
+{
+    int given[ARGUMENTS], rank, ranks;
+
+    if (argc != ARGUMENTS)
+        return EXIT_FAILURE;
+    for (int i = DISTANCE; i < ARGUMENTS; i++)
+        given[i] = (int)strtol(argv[i], NULL, 10);
+    char *buffer = calloc(2, (size_t)given[BYTES]);
+
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    const double started = MPI_Wtime();
+    for (int step = 0; step < given[STEPS]; step++) {
+        for (const double until = MPI_Wtime() + 1e-6 * given[COMPUTE_US]; MPI_Wtime() < until;)
+            ;
+        MPI_Sendrecv(buffer, given[BYTES], MPI_BYTE, (rank + given[DISTANCE]) % ranks, 0,
+                     buffer + given[BYTES], given[BYTES], MPI_BYTE, (rank + ranks - given[DISTANCE]) % ranks,
+                     0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+    if (!rank)
+        printf("Loop time: %.6f s\n", MPI_Wtime() - started);
+    MPI_Finalize();
+    free(buffer);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,225 @@
+#include "tuner/launch/application_launch.h"
+
+#include "common/file.h"
+#include "tuner/launch/metric.h"
+#include "tuner/launch/process.h"
+#include "tuner/plan/environment.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Without a timeout in the plan, a run is stopped once it has taken far longer than the default's. */
+#define LEAST_TIMEOUT_S 30.0
+#define TIMEOUT_FACTOR 10
+#define SCRIPT_TIMEOUT_S 3600.0
+#define LDD_TIMEOUT_S 60.0
+
+/* Everything is borrowed. */
+struct run {
+    const struct bench_runner *runner;
+    const struct application *application;
+    const char *workdir;
+    const char *output_path;
+};
+
+/* One with placeholders is made for its shape. The caller frees it. */
+static char *workdir_of(const struct bench_runner *runner, struct error *err)
+{
+    const char *given = runner->workplace->plan->application.workdir;
+    char *workdir = placeholders_fill(given ? given : ".", &runner->shape);
+
+    if (given && !same_text(given, workdir) && directory_create(workdir, err)) {
+        free(workdir);
+        return NULL;
+    }
+    return workdir;
+}
+
+static int library_compare(const struct bench_runner *runner, const char *program, struct error *err)
+{
+    struct strlist argv = { 0 }, words = { 0 };
+    char *listing = NULL, *ours = runner->library.file ? realpath(runner->library.file, NULL) : NULL,
+         *other = NULL;
+    bool loads_ours = !ours;
+    struct error unlisted; /* a script, or a static program */
+
+    strlist_add(&argv, "ldd");
+    strlist_add(&argv, program);
+    if (!process_capture(&argv, &runner->environment, LDD_TIMEOUT_S, &listing, NULL, &unlisted))
+        strlist_split(&words, listing, " \t\n");
+    for (size_t i = 0; i < words.count; i++) {
+        const char *name = basename(words.items[i]);
+        char *file = *words.items[i] == '/' ? realpath(words.items[i], NULL) : NULL;
+
+        loads_ours |= same_text(file, ours);
+        if (file && (starts_with(name, "libmpi.so") || starts_with(name, "libmpich.so")))
+            other = words.items[i];
+        free(file);
+    }
+    const int rc =
+        other && !loads_ours
+            ? fail_input(
+                  err, "%s loads %s, but the plan's library is %s; name the program's library under \"mpi\"",
+                  program, other, runner->library.file)
+            : 0;
+    strlist_clear(&argv);
+    strlist_clear(&words);
+    free(listing);
+    free(ours);
+    return rc;
+}
+
+int application_survey(const struct bench_runner *runner, struct error *err)
+{
+    const struct plan *plan = runner->workplace->plan;
+    char *workdir = workdir_of(runner, err);
+
+    if (!workdir)
+        return -1;
+    char *name = placeholders_fill(plan->application.command.items[0], &runner->shape);
+    char *path = *name != '/' && strchr(name, '/') ? xformat("%s/%s", workdir, name) : xstrdup(name);
+    char *program = program_find(path, &runner->environment);
+    int rc = 0;
+
+    if (access(workdir, X_OK))
+        rc = fail_input(err, "workdir: there is no directory %s", workdir);
+    else if (program)
+        rc = library_compare(runner, program, err);
+    else if (!plan->application.reset) /* which might put it there */
+        rc = fail_input(err, "command: found no program %s%s", path,
+                        strchr(name, '/') ? "" : " on PATH; write ./NAME for one in the workdir");
+    free(workdir);
+    free(name);
+    free(path);
+    free(program);
+    if (!rc)
+        return 0;
+    fail_within(err, "application");
+    return plan_blame(plan, err);
+}
+
+/* Sets `complaint` if the code does not succeed, for the caller to free. */
+static int script_run(const struct run *run, const char *code, char **complaint, struct error *err)
+{
+    struct strlist argv = { 0 }, environment = { 0 };
+    struct process_result ended = { 0 };
+
+    if (!code)
+        return 0;
+    const struct process process = { .argv = &argv,
+                                     .environment = &environment,
+                                     .directory = run->workdir,
+                                     .output_fd = memfd_create("script", MFD_CLOEXEC),
+                                     .timeout_s = SCRIPT_TIMEOUT_S };
+    if (process.output_fd < 0)
+        return fail_errno(err, "cannot start a shell");
+    strlist_split(&argv, "bash -e -c", " ");
+    strlist_add(&argv, code);
+    strlist_add_all(&environment, &run->runner->base_environment);
+    placeholders_export(&run->runner->shape, &environment);
+    environment_set(&environment, "MPITUNER_OUTPUT", run->output_path);
+    const int rc = process_run(&process, &ended, err);
+    if (!rc && (ended.end != PROCESS_EXITED || ended.code)) {
+        char *output = process_output(process.output_fd, NULL);
+
+        *complaint = process_explain(&ended, output);
+        free(output);
+    }
+    close(process.output_fd);
+    strlist_clear(&argv);
+    strlist_clear(&environment);
+    return rc;
+}
+
+static int program_run(const struct run *run, const struct trial *trial, struct process_result *ended,
+                       struct launch *launch, struct error *err)
+{
+    const struct workplace *workplace = run->runner->workplace;
+    struct strlist argv = { 0 }, environment = { 0 };
+    const struct process process = {
+        .argv = &argv,
+        .environment = &environment,
+        .directory = run->workdir,
+        .output_fd = open(run->output_path, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600),
+        .timeout_s = workplace->plan->timeout_s > 0 ? workplace->plan->timeout_s
+                     : trial->usual_s > 0           ? fmax(LEAST_TIMEOUT_S, TIMEOUT_FACTOR * trial->usual_s)
+                                                    : INFINITY,
+    };
+
+    if (process.output_fd < 0)
+        return fail_errno(err, "cannot write %s", run->output_path);
+    strlist_add_all(&argv, &trial->recipe->launch);
+    strlist_add_all(&argv, &trial->recipe->wrapper);
+    for (size_t i = 0; i < run->application->command.count; i++)
+        strlist_take(&argv, placeholders_fill(run->application->command.items[i], &run->runner->shape));
+    bench_environment(&run->runner->base_environment, trial->recipe, workplace->tuning_directory,
+                      &environment);
+    int rc = process_run(&process, ended, err);
+    if (!rc && (ended->end != PROCESS_EXITED || ended->code)) {
+        char *output = process_output(process.output_fd, NULL), *cause = process_explain(ended, output);
+
+        launch_worsen(launch, ended->end == PROCESS_TIMED_OUT ? STATUS_TIMEOUT : STATUS_FAILED, cause);
+        rc = allocation_settle(workplace->allocation, err);
+        free(output);
+        free(cause);
+    }
+    close(process.output_fd);
+    strlist_clear(&argv);
+    strlist_clear(&environment);
+    return rc;
+}
+
+static int outcome_judge(const struct run *run, double wall_s, struct launch *launch, struct error *err)
+{
+    const struct application *application = run->application;
+    const struct cell cell = { .benchmark = APPLICATION_CELL,
+                               .parameters = "",
+                               .unit = application->metric ? METRIC_UNIT : TIME_UNIT,
+                               .higher_is_better = application->better == BETTER_HIGHER };
+    double value = 1e6 * wall_s;
+    char *complaint = NULL;
+    struct error unread;
+
+    if (script_run(run, application->check, &complaint, err))
+        return -1;
+    if (complaint) {
+        char *detail = xformat("the check failed: %s", complaint);
+
+        launch_worsen(launch, STATUS_WRONG, detail);
+        free(detail);
+    } else if (application->metric && metric_read(application->metric, run->output_path, &value, &unread))
+        launch_worsen(launch, STATUS_FAILED, unread.text);
+    else
+        *ARRAY_APPEND(launch->timings) =
+            (struct timing){ cells_intern(&run->runner->workplace->results->cells, &cell), DEFAULT_ALGORITHM,
+                             value };
+    free(complaint);
+    return 0;
+}
+
+int application_launch(const struct bench_runner *runner, const struct trial *trial, struct launch *launch,
+                       struct error *err)
+{
+    const double started = monotonic_seconds();
+    char *workdir = workdir_of(runner, err), *complaint = NULL;
+    char *output_path = xformat("%s/application", runner->workplace->scratch);
+    const struct run run = { runner, &runner->workplace->plan->application, workdir, output_path };
+    struct process_result ended = { 0 };
+    int rc = workdir ? script_run(&run, run.application->reset, &complaint, err) : -1;
+
+    if (complaint)
+        rc = fail(err, "the application's reset failed: %s", complaint);
+    if (!rc)
+        rc = program_run(&run, trial, &ended, launch, err);
+    if (!rc && !status_is_fault(launch->status))
+        rc = outcome_judge(&run, ended.seconds, launch, err);
+    launch->seconds += monotonic_seconds() - started;
+    free(workdir);
+    free(complaint);
+    free(output_path);
+    return rc;
+}

@@ -1,0 +1,13 @@
+/* One run of the plan's application: reset, launch, check, and read its figure. */
+#ifndef TUNER_LAUNCH_APPLICATION_LAUNCH_H
+#define TUNER_LAUNCH_APPLICATION_LAUNCH_H
+
+#include "tuner/launch/bench_runner.h"
+
+/* Fails unless the program exists, and loads the surveyed MPI library if it loads any. */
+int application_survey(const struct bench_runner *runner, struct error *err);
+/* Sets the status of `launch`, adds to its time, and adds its one timing. A failed `reset` ends the sweep. */
+int application_launch(const struct bench_runner *runner, const struct trial *trial, struct launch *launch,
+                       struct error *err);
+
+#endif
