@@ -135,6 +135,8 @@ static int launch_make(const struct bench_runner *runner, const struct trial *tr
         bench_launch(&request, workplace->results, result, launch, err) ||
         (!result->ended_cleanly && allocation_settle(workplace->allocation, err)))
         return -1;
+    if (result->output.layout.hosts.count > (size_t)runner->shape.nodes)
+        layout_join_namesakes(&result->output.layout);
     if (launch->status == STATUS_OK && layout_check_shape(&result->output.layout, &runner->shape, &misplaced))
         launch_worsen(launch, STATUS_IGNORED, misplaced.text);
     return 0;

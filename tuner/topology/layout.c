@@ -23,6 +23,27 @@ bool layout_add(struct layout *layout, const struct nodes *nodes, size_t host_in
     return true;
 }
 
+void layout_join_namesakes(struct layout *layout)
+{
+    struct layout joined = { 0 };
+
+    for (size_t rank = 0; rank < layout->ranks.count; rank++) {
+        const struct layout_host *host = &layout->hosts.items[layout->ranks.items[rank].host];
+        size_t index = 0;
+
+        while (index < joined.hosts.count && strcmp(joined.hosts.items[index].name, host->name) != 0)
+            index++;
+        if (index == joined.hosts.count)
+            *ARRAY_APPEND(joined.hosts) =
+                (struct layout_host){ .name = xstrdup(host->name), .node = host->node };
+        *ARRAY_APPEND(joined.hosts.items[index].ranks) = (int)rank;
+        *ARRAY_APPEND(joined.ranks) =
+            (struct layout_rank){ index, checked(hwloc_bitmap_dup(layout->ranks.items[rank].cpus)) };
+    }
+    layout_clear(layout);
+    *layout = joined;
+}
+
 void layout_clear(struct layout *layout)
 {
     ARRAY_FOREACH (struct layout_host, host, layout->hosts) {

@@ -28,6 +28,8 @@ struct layout {
  * `cpus` is a list such as "0-3,8". */
 bool layout_add(struct layout *layout, const struct nodes *nodes, size_t host_index, const char *host,
                 const char *cpus);
+/* Makes one host of those that share a name. Under MPIR_CVAR_NOLOCAL, MPI reports each rank as a node. */
+void layout_join_namesakes(struct layout *layout);
 void layout_clear(struct layout *layout);
 
 /* Equal for layouts that put every rank in the same place. Never 0. */
