@@ -114,8 +114,7 @@ bool is_one_of(const char *text, const char *const *names)
     return *names != NULL;
 }
 
-/* Levenshtein distance, blind to letter case. */
-static size_t edit_distance(const char *a, const char *b)
+size_t edit_distance(const char *a, const char *b)
 {
     const size_t a_length = strnlen(a, LONGEST_COMPARED_NAME), b_length = strnlen(b, LONGEST_COMPARED_NAME);
     size_t row[LONGEST_COMPARED_NAME + 1];

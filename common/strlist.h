@@ -33,6 +33,8 @@ bool starts_with(const char *text, const char *prefix);
 /* Whether `text` is in a list that ends in NULL. */
 bool is_one_of(const char *text, const char *const *names);
 
+/* Levenshtein distance, blind to letter case. */
+size_t edit_distance(const char *a, const char *b);
 /* Reports that `given` is no known `kind` ("benchmark"), with the nearest of `names` and, where they are
  * few, all of them. `names` ends in NULL. Returns -1. */
 int fail_unknown(struct error *err, const char *kind, const char *given, const char *const *names);

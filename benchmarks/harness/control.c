@@ -15,6 +15,11 @@ void control_end(void)
 {
 }
 
+void control_list(struct strlist *names)
+{
+    (void)names;
+}
+
 bool control_exists(const char *name)
 {
     (void)name;
@@ -95,6 +100,22 @@ static bool control_open(const char *name, struct control *control)
 {
     return control_find(name, control) && control->binding == MPI_T_BIND_NO_OBJECT &&
            MPI_T_cvar_handle_alloc(control->index, NULL, &control->handle, &control->count) == MPI_SUCCESS;
+}
+
+void control_list(struct strlist *names)
+{
+    int count = 0;
+
+    MPI_T_cvar_get_num(&count);
+    for (int index = 0; index < count; index++) {
+        char name[256];
+        struct control control = { 0 };
+        int name_bytes = sizeof name, verbosity, scope;
+
+        if (MPI_T_cvar_get_info(index, name, &name_bytes, &verbosity, &control.type, &control.names, NULL,
+                                &control.description_bytes, &control.binding, &scope) == MPI_SUCCESS)
+            strlist_add(names, name);
+    }
 }
 
 bool control_exists(const char *name)

@@ -3,6 +3,7 @@
 #define BENCHMARKS_HARNESS_CONTROL_H
 
 #include "benchmarks/harness/algorithm.h"
+#include "common/strlist.h"
 
 #include <stdbool.h>
 
@@ -10,6 +11,7 @@
 void control_begin(void);
 void control_end(void);
 
+void control_list(struct strlist *names);
 bool control_exists(const char *name);
 /* Each returns NULL if it cannot be had. The caller frees the text. */
 char *control_description(const char *name);

@@ -1,3 +1,4 @@
+#include "benchmarks/harness/probe.h"
 #include "benchmarks/harness/session.h"
 #include "common/version.h"
 
@@ -44,6 +45,9 @@ static int job_run(const struct config *config, enum options_outcome outcome, st
 
 int main(int argc, char **argv)
 {
+    if (argc == PROBE_ARGUMENT_COUNT && same_text(argv[PROBE_ARGUMENT_OPTION], PROBE_OPTION))
+        return probe_run(argv);
+
     struct config config = { 0 };
     struct error err = { 0 };
     const enum options_outcome outcome = config_parse(argc, argv, &config, &err);

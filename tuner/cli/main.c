@@ -2,6 +2,7 @@
 #include "common/version.h"
 #include "tuner/cli/command.h"
 
+#include "tuner/diagnose/probe_rank.h"
 #include "tuner/diagnose/tracing.h"
 #include "tuner/launch/allocation.h"
 #include <stdlib.h>
@@ -13,7 +14,7 @@ static const struct command *const commands[] = { &init_command,   &sweep_comman
                                                   &status_command, &recommend_command, &compare_command,
                                                   &table_command,  &report_command,    &import_command,
                                                   &export_command, &topo_command,      &bind_command,
-                                                  &stacks_command };
+                                                  &check_command,  &stacks_command };
 
 static const char *command_word(const struct command *command)
 {
@@ -82,6 +83,8 @@ static int dispatch(int argc, char **argv, struct error *err)
         return allocation_describe_this_node(argv[2], err);
     else if (!strcmp(argv[1], TRACE_NODE_COMMAND) && argc == 3)
         return tracing_serve_node(argv[2], err);
+    else if (!strcmp(argv[1], PROBE_RANK_COMMAND) && argc == 5)
+        return probe_rank_run(argv[2], argv[3], argv[4], err);
     else if (wants_help && argc == 2)
         overview_print(stdout);
     else {

@@ -157,24 +157,29 @@ int tracing_serve_node(const char *step, struct error *err)
     return rc;
 }
 
-static int job_describe(const char *job, struct strlist *fields, struct error *err)
+/* Sets `plain_id`, which differs from the name of a task of an array, for the caller to free. */
+static int job_describe(const char *job, char **plain_id, struct strlist *hosts, struct error *err)
 {
     char *id = xstrndup(job, strcspn(job, "."));
-    struct strlist lines = { 0 };
+    struct strlist lines = { 0 }, fields = { 0 };
     int rc =
         SLURM_ASK(&lines, err, "squeue", "--noheader", "--states=all", "--format=%A %T %U %N", "--jobs", id);
 
-    if (rc || !lines.count)
+    if (lines.count)
+        strlist_split(&fields, lines.items[0], " ");
+    if (rc || fields.count <= FIELD_STATE)
         rc = fail_input(err, "Slurm knows no job %s%s%s", id, rc ? ": " : "", rc ? err->text : "");
     else if (lines.count > 1)
         rc = fail_input(err, "job %s has several parts; name one as squeue shows it, such as %s_1", id, id);
-    else
-        strlist_split(fields, lines.items[0], " ");
-    if (!rc && (fields->count < FIELD_COUNT || strcmp(fields->items[FIELD_STATE], "RUNNING") != 0))
-        rc = fail(err, "job %s is not running: it is %s", id,
-                  fields->count > FIELD_STATE ? fields->items[FIELD_STATE] : "unknown");
-    else if (!rc && getuid() && strtoul(fields->items[FIELD_OWNER], NULL, 10) != getuid())
+    else if (fields.count < FIELD_COUNT || strcmp(fields.items[FIELD_STATE], "RUNNING") != 0)
+        rc = fail(err, "job %s is not running: it is %s", id, fields.items[FIELD_STATE]);
+    else if (getuid() && strtoul(fields.items[FIELD_OWNER], NULL, 10) != getuid())
         rc = fail(err, "job %s is another user's; only its owner can look into it", id);
+    else {
+        *plain_id = xstrdup(fields.items[FIELD_ID]);
+        rc = SLURM_ASK(hosts, err, "scontrol", "show", "hostnames", fields.items[FIELD_NODES]);
+    }
+    strlist_clear(&fields);
     strlist_clear(&lines);
     free(id);
     return rc;
@@ -246,19 +251,17 @@ static int answers_read(FILE *spool, const struct process_result *result, const 
 int tracing_run_in_job(const char *job, struct stacks *stacks, struct error *err)
 {
     const char *dot = strchr(job, '.');
-    struct strlist fields = { 0 }, hosts = { 0 };
+    struct strlist hosts = { 0 };
+    char *id = NULL;
     struct process_result result;
     FILE *spool = NULL;
-    const bool failed =
-        job_describe(job, &fields, err) ||
-        SLURM_ASK(&hosts, err, "scontrol", "show", "hostnames", fields.items[FIELD_NODES]) ||
-        !(spool = spool_open(err)) ||
-        nodes_trace(fields.items[FIELD_ID], dot ? dot + 1 : "-1", &hosts, spool, &result, err) ||
-        answers_read(spool, &result, &hosts, stacks, err);
+    const bool failed = job_describe(job, &id, &hosts, err) || !(spool = spool_open(err)) ||
+                        nodes_trace(id, dot ? dot + 1 : "-1", &hosts, spool, &result, err) ||
+                        answers_read(spool, &result, &hosts, stacks, err);
 
     if (spool)
         fclose(spool);
-    strlist_clear(&fields);
+    free(id);
     strlist_clear(&hosts);
     return failed ? -1 : 0;
 }

@@ -47,4 +47,7 @@ int bench_runner_probe(struct bench_runner *runner, struct bench_result *result,
 struct observation bench_runner_observe(const struct bench_runner *runner, const struct recipe *recipe,
                                         const struct bench_result *result, bool logged);
 
+/* For the `ask` of a struct mpi_library. */
+char *library_tool_ask(const struct mpi_library *library, const char *const *words);
+
 #endif

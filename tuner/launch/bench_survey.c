@@ -131,7 +131,7 @@ static void fixed_variables_check(struct bench_runner *runner)
     launch_clear(&launch);
 }
 
-static char *tool_ask(const struct mpi_library *library, const char *const *words)
+char *library_tool_ask(const struct mpi_library *library, const char *const *words)
 {
     char *program = tool_find(words[0], library->file, library->environment), *output = NULL;
     struct strlist argv = { 0 };
@@ -221,7 +221,7 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
                                             json_text(run, "library_file"),
                                             &runner->environment,
                                             run,
-                                            tool_ask,
+                                            library_tool_ask,
                                             plan_platform(runner->workplace->plan),
                                             plan_does_io(runner->workplace->plan),
                                             runner->workplace->plan->assume_commutative };

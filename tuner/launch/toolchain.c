@@ -38,9 +38,7 @@ static char *alternative_behind(const char *path)
     return xstrdup(target);
 }
 
-/* Debian's alternatives pick plain mpicc and mpiexec by package priority, which is no choice of the
- * user's, and switch the two separately. */
-static char *chosen_program_find(const char *name, const struct strlist *environment)
+char *chosen_program_find(const char *name, const struct strlist *environment)
 {
     char *found = program_find(name, environment), *alternative = found ? alternative_behind(found) : NULL;
 

@@ -24,4 +24,8 @@ int toolchain_find(const struct library_entry *entry, struct toolchain *toolchai
 int toolchain_provide_bench(struct toolchain *toolchain, const char *scratch, struct error *err);
 void toolchain_clear(struct toolchain *toolchain);
 
+/* As program_find(), but NULL for a link of Debian's alternatives. They pick plain mpicc and mpiexec by
+ * package priority, which is no choice of the user's, and switch the two separately. */
+char *chosen_program_find(const char *name, const struct strlist *environment);
+
 #endif

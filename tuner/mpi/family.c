@@ -55,6 +55,13 @@ const struct mpi_family *mpi_family_find(const char *version_text, char **versio
     return *family;
 }
 
+void mpi_logs_enable(struct strlist *environment)
+{
+    for (size_t i = 0; families[i]; i++)
+        if (families[i]->enable_log)
+            families[i]->enable_log(environment);
+}
+
 /* Networks, launchers, threads and the allocator: what lies under or beside any library. */
 static const char *const shared_patterns[] = {
     "UCX_*",          "ROMIO_*",    "UCC_*",          "HCOLL_*",    "SHARP_*", "FI_*",  "PSM2_*",
@@ -97,15 +104,20 @@ static bool matches_any(const char *name, const char *const *patterns, int flags
     return false;
 }
 
-bool variable_affects_mpi(const char *name)
+bool variable_has_family(const char *name)
 {
-    if (matches_any(name, per_job_patterns, FNM_CASEFOLD) || matches_any(name, secret_patterns, FNM_CASEFOLD))
-        return false;
     for (size_t i = 0; families[i]; i++)
         for (const char *const *prefix = families[i]->variable_prefixes; *prefix; prefix++)
             if (starts_with(name, *prefix))
                 return true;
-    return matches_any(name, shared_patterns, 0);
+    return false;
+}
+
+bool variable_affects_mpi(const char *name)
+{
+    if (matches_any(name, per_job_patterns, FNM_CASEFOLD) || matches_any(name, secret_patterns, FNM_CASEFOLD))
+        return false;
+    return variable_has_family(name) || matches_any(name, shared_patterns, 0);
 }
 
 void caution_commutative(const char *collective, const char *algorithm, struct recipe *recipe)

@@ -93,5 +93,9 @@ const struct mpi_family *mpi_family_find(const char *version_text, char **versio
 void caution_commutative(const char *collective, const char *algorithm, struct recipe *recipe);
 /* Whether an environment variable affects MPI or the layers below it. */
 bool variable_affects_mpi(const char *name);
+/* Whether it starts with a prefix of any family. */
+bool variable_has_family(const char *name);
+/* Calls every family's enable_log(), for a launch whose library is not yet known. */
+void mpi_logs_enable(struct strlist *environment);
 
 #endif

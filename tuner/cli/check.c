@@ -1,0 +1,79 @@
+#include "tuner/cli/command.h"
+#include "tuner/diagnose/probe_launch.h"
+#include "tuner/launch/process.h"
+#include "tuner/render/diagnosis.h"
+
+#include <stdint.h>
+
+struct check_config {
+    enum output_format format;
+    const char *mpicc;
+    double timeout_s;
+    bool with_links, in_full;
+};
+
+#define FIELD(member) .offset = offsetof(struct check_config, member)
+
+static const struct option_spec options[] = {
+    { .name = "links",
+      .parse = option_flag,
+      FIELD(with_links),
+      .help = "also time pairs of nodes, and name slow ones" },
+    { .name = "mpicc",
+      .value_name = "PROGRAM",
+      .parse = option_text,
+      FIELD(mpicc),
+      .help = "the compiler of your program's MPI library, if not that on PATH" },
+    { .name = "timeout",
+      .value_name = "TIME",
+      .parse = option_duration,
+      FIELD(timeout_s),
+      .fallback = "10m",
+      .help = "for the launch, with any wait in the queue" },
+    { .name = "all", .parse = option_flag, FIELD(in_full), .help = "show a row for every rank" },
+    OPTION_FORMAT(struct check_config),
+    { 0 },
+};
+
+static int findings_print(const struct check_config *config, const struct probe *probe,
+                          const struct launch_line *line)
+{
+    struct diagnosis diagnosis;
+
+    diagnosis_make(probe, line, &diagnosis);
+    if (config->with_links && !probe->links.count)
+        strlist_add(&diagnosis.notes, "No links were timed: that needs one job on two nodes or more.");
+    if (config->format == OUTPUT_JSON)
+        diagnosis_write_json(&diagnosis, stdout);
+    else
+        diagnosis_write_text(&diagnosis, config->in_full, stdout);
+    const int status = diagnosis.problems.count ? EXIT_FOUND_PROBLEM : EXIT_DONE;
+    diagnosis_clear(&diagnosis);
+    return status;
+}
+
+static int check_run(const void *raw_config, const struct strlist *operands, struct error *err)
+{
+    const struct check_config *config = raw_config;
+    struct launch_line line = { 0 };
+    struct probe probe = { 0 };
+    int status = -1;
+
+    process_catch_signals();
+    if (!launch_line_read(operands, config->mpicc, &line, err) &&
+        !probe_launch(&line, config->with_links, config->timeout_s, &probe, err))
+        status = findings_print(config, &probe, &line);
+    probe_clear(&probe);
+    launch_line_clear(&line);
+    return status;
+}
+
+const struct command check_command = {
+    { "mpituner check", "[OPTIONS] -- LAUNCHER ARGS...",
+      "Show where a launch line puts ranks, and what is wrong with it.", "mpituner check -- srun -N2 -n8 -c4",
+      options },
+    sizeof(struct check_config),
+    1,
+    SIZE_MAX,
+    check_run,
+};
