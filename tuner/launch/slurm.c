@@ -80,6 +80,8 @@ int slurm_run(const struct strlist *argv, struct strlist *lines, struct error *e
     else if (!rc && (result.end != PROCESS_EXITED || result.code))
         rc =
             *words ? fail(err, "%.1500s", words) : fail(err, "%s failed and printed nothing", argv->items[0]);
+    else if (!rc && lseek(process.output_fd, 0, SEEK_END) > (off_t)strlen(output))
+        rc = fail(err, "%s printed more than the limit of %zu MiB", argv->items[0], strlen(output) >> 20);
     if (!rc && lines)
         answer_add(argv->items[0], &printed, lines);
     free(words);

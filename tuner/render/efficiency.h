@@ -1,0 +1,24 @@
+#ifndef TUNER_RENDER_EFFICIENCY_H
+#define TUNER_RENDER_EFFICIENCY_H
+
+#include "common/units.h"
+#include "tuner/analysis/efficiency.h"
+#include "tuner/render/document.h"
+
+/* One job in full; or a row for each of several, and their summary. */
+void efficiency_describe(struct job_usages usages, struct document *document);
+void efficiency_write_json(struct job_usages usages, FILE *out);
+
+struct note_words {
+    const char *key;
+    const char *sentence;
+};
+
+extern const struct note_words usage_note_words[USAGE_NOTE_COUNT];
+
+/* Slurm's "[D-]HH:MM:SS". */
+struct short_text slurm_clock_format(double seconds);
+/* The options of sbatch for memory and time, where there is advice. */
+struct strlist next_request_options(const struct next_request *next);
+
+#endif
