@@ -10,14 +10,14 @@ struct sample {
     size_t count;
 };
 
-static struct figure figure_of(const struct sample *sample)
+struct figure figure_of(double *values, size_t count)
 {
-    struct figure figure = { sample->count, median_interval(sample->items, sample->count, 1 - CONFIDENCE) };
+    struct figure figure = { count, median_interval(values, count, 1 - CONFIDENCE) };
 
     /* The values are sorted by now. */
-    if (sample->count && !isfinite(figure.value.low))
+    if (count && !isfinite(figure.value.low))
         figure.value =
-            (struct interval){ sample->items[0], figure.value.median, sample->items[sample->count - 1] };
+            (struct interval){ values[0], figure.value.median, values[count - 1] };
     return figure;
 }
 
@@ -35,7 +35,7 @@ struct figure *figures_of(const struct results *results, const struct target *ta
                 *ARRAY_APPEND(samples[timing->cell]) = timing->value;
     }
     for (size_t cell = 0; cell < results->cells.count; cell++) {
-        figures[cell] = figure_of(&samples[cell]);
+        figures[cell] = figure_of(samples[cell].items, samples[cell].count);
         free(samples[cell].items);
     }
     free(samples);

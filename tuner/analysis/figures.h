@@ -11,6 +11,8 @@ struct figure {
     struct interval value;
 };
 
+/* Sorts the values. */
+struct figure figure_of(double *values, size_t count);
 /* A figure for each cell of the results, from the usable launches of a candidate. The library's own choice of
  * algorithm is DEFAULT_ALGORITHM. The caller frees them. */
 struct figure *figures_of(const struct results *results, const struct target *target, size_t candidate,

@@ -14,7 +14,7 @@ static const struct command *const commands[] = { &init_command,   &sweep_comman
                                                   &status_command, &recommend_command,  &compare_command,
                                                   &table_command,  &report_command,     &import_command,
                                                   &export_command, &topo_command,       &bind_command,
-                                                  &check_command,  &efficiency_command, &stacks_command };
+                                                  &check_command,  &scale_command, &efficiency_command, &stacks_command };
 
 static const char *command_word(const struct command *command)
 {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "common/json.h"
-#include "tuner/cli/recommend.h"
+#include "tuner/cli/scale.h"
 #include "tuner/cli/status.h"
 #include "tuner/cli/submission.h"
 #include "tuner/launch/process.h"
@@ -163,10 +163,7 @@ static int wait_and_advise(const struct submit_config *config, const struct plan
         fputc('\n', stderr);
     }
     if (!rc && campaign.results->targets.count)
-        rc = recommend_print(
-            campaign.results,
-            &(struct recommend_config){ .format = output_format_names[config->format], .wanted = WANT_ALL },
-            err);
+        rc = findings_print(campaign.results, plan, config->format, err);
     if (!rc && !campaign_is_finished(&campaign))
         rc = fail(err, "the jobs have ended, but the sweep is not finished");
     campaign_clear(&campaign);

@@ -1,7 +1,7 @@
 #include "tuner/search/sweep.h"
 #include "tuner/cli/command.h"
 #include "tuner/cli/preview.h"
-#include "tuner/cli/recommend.h"
+#include "tuner/cli/scale.h"
 #include "tuner/launch/process.h"
 #include "tuner/render/shell.h"
 #include "tuner/search/guidance.h"
@@ -90,10 +90,7 @@ static int sweep_finish(struct sweep *sweep, const struct sweep_config *config, 
     free(directory);
     free(command);
     return rc ? -1
-              : recommend_print(sweep->results,
-                                &(struct recommend_config){ .format = output_format_names[config->format],
-                                                            .wanted = WANT_ALL },
-                                err);
+              : findings_print(sweep->results, sweep->request.plan, config->format, err);
 }
 
 static int sweep_command_run(const void *given, const struct strlist *operands, struct error *err)

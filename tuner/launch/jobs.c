@@ -36,7 +36,7 @@ static struct shape widest_shape(const struct plan *plan, int nodes)
     const struct shapes shapes = plan_shapes(plan, nodes, 1);
     struct shape widest = shapes.items[shapes.count - 1];
 
-    widest.ranks_per_node = plan->ranks_per_node.count ? widest.ranks_per_node : 0;
+    widest.ranks_per_node = plan->ranks_per_node.count || plan->cores_per_node ? widest.ranks_per_node : 0;
     free(shapes.items);
     return widest;
 }
@@ -106,9 +106,9 @@ static int sbatch_run(const struct job_request *request, const char *mode, const
     strlist_add(&argv, script);
     const int rc = slurm_run(&argv, lines, err);
     strlist_clear(&argv);
-    return rc ? fail_within(err, "Slurm refuses the job for %d node%s", request->nodes,
+    return rc && request->nodes ? fail_within(err, "Slurm refuses the job for %d node%s", request->nodes,
                             request->nodes == 1 ? "" : "s")
-              : 0;
+              : rc;
 }
 
 int job_test(const struct job_request *request, char **start, struct error *err)

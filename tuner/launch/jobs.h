@@ -7,7 +7,7 @@
 
 /* A job that is yet to be submitted. */
 struct job_request {
-    int nodes;
+    int nodes; /* 0 if it is no job of a sweep */
     int minutes;
     char *script_path;
     struct strlist options; /* of sbatch */

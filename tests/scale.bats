@@ -1,0 +1,171 @@
+#!/usr/bin/env bats
+# mpituner scale on tables, profiles and stored sweeps. The timings are made up, and nothing is launched.
+# shellcheck disable=SC2016 # jq expands these
+
+load helper
+
+setup() {
+    need jq
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# table TEXT [OPTION...]: runs scale on a file with this text, in which backslashes escape.
+table() {
+    printf '%b\n' "$1" >t.csv
+    run "$MPITUNER" scale t.csv "${@:2}"
+}
+
+# assert_table TEXT EXPRESSION [OPTION...]
+assert_table() {
+    table "$1" --format json "${@:3}"
+    assert_status 0 || complain "for: $1" || return
+    assert_json "$output" "$2" || complain "for: $1"
+}
+
+AMDAHL='cores,time\n1,100\n2,52.5\n4,28.75\n8,16.875\n16,10.9375\n32,7.96875'
+
+@test "42 s on one core and 22 s on two are a speed-up of 1.91 and an efficiency of 95%" {
+    table 'cores,time\n1,42.0\n2,22.0'
+    assert_status 0
+    assert_contains "$(tr -s ' ' <<<"$output")" "2 22.0 s 1.91 95% 0.0122 recommended"
+    assert_contains $'#SBATCH --ntasks=2\n#SBATCH --time=00:01:00'
+    assert_table 'cores,time\n2,22.0\n1,42.0' '.recommended.cores == 2, .predictions == [],
+        (.rows[1] | .cores == 2, .time_s == 22, (.speedup * 1000 | round) == 1909, (.efficiency * 1000 | round) == 955)'
+}
+
+@test "the largest job that keeps the efficiency is chosen, but never a slower one" {
+    assert_table "$AMDAHL" '.recommended.cores == 8'
+    assert_table "$AMDAHL" '.recommended.cores == 16' --min-efficiency 50%
+    assert_table 'cores,time\n4,70\n40,10' '.recommended | .cores == 40, .speedup == 7'
+    assert_table 'cores,time\n1,10\n2,6\n4,7' '.recommended.cores == 2, [.rows[].slower] == [false, false, true],
+        any(.notes[]; contains("4 cores take longer than 2 cores"))' --min-efficiency 0.1
+    assert_table 'cores,time\n1,10\n4,12.5\n16,20' '.recommended.cores == 4, [.rows[].speedup] == [1, 3.2, 8],
+        [.rows[].efficiency] == [1, 0.8, 0.5], all(.rows[]; .slower | not)' --weak
+}
+
+@test "repeats give medians with ranges, and the time limit covers the slowest" {
+    assert_table 'cores,time\n1,1000\n1,1200\n1,900\n2,500\n2,750\n2,450' '(.rows[1] | .runs == 3, .time_s == 500,
+        .time_s_range == [450, 750], .speedup == 2, .speedup_range[0] == 1.2), .recommended.sbatch[1] == "--time=1-01:00:00",
+        any(.notes[]; contains("as low as 60%"))' --length 100
+}
+
+@test "the best layout of each size competes, and gets its options" {
+    assert_table 'Nodes,ntasks-per-node,cpus-per-task,Elapsed\n1,8,1,100\n1,2,4,80\n2,8,1,60\n2,4,2,45\n2,1,8,70' \
+        '[.rows[] | select(.best_layout).time_s] == [80, 45],
+        .recommended.sbatch == ["--nodes=2", "--ntasks-per-node=4", "--cpus-per-task=2", "--time=00:01:00"]'
+    assert_table 'ranks,threads,time\n8,1,10\n4,2,9\n1,8,12' '.recommended | .ranks == 4, .threads == 2'
+    assert_table 'threads,time\n1,10\n4,3' '.recommended.sbatch[:2] == ["--ntasks=1", "--cpus-per-task=4"]'
+    assert_table 'nodes,time\n1,10\n4,3' '.unit == "nodes", .recommended.sbatch[0] == "--nodes=4"'
+    assert_table 'nodes,ntasks,gpus,time\n1,4,1,10\n1,4,2,5\n1,4,4,4' \
+        '.unit == "gpus", .rows[2].efficiency == 0.625, .recommended.sbatch[2] == "--gres=gpu:2"'
+}
+
+@test "waiting 2 days to run for 1 on 256 cores loses to waiting 4 hours to run for 2 on 128" {
+    local times='cores,time,wait\n128,2-00:00:00,4:00:00\n256,1-00:00:00,2-00:00:00'
+    assert_table "$times" '.recommended.cores == 128, [.rows[].time_to_solution_s / 3600] == [52, 72]'
+    assert_table "$times" '.recommended.cores == 256' --length 10
+    table "$times"
+    assert_contains "it is done in 52 h 0 min, against 72 h 0 min for 256 cores"
+}
+
+@test "a model reads as a formula and predicts, from five sizes on" {
+    table "$AMDAHL" --predict 95,1000
+    assert_contains "time in s = 5 + 95/p"
+    assert_contains "Beyond 128 cores"
+    assert_table "$AMDAHL" '.predictions[0] | .cores == 95, .time_s == 6, .time_s_range[0] < 6, .time_s_range[1] > 6' --predict 95
+    assert_table 'cores,time\n1,8\n2,4\n4,2\n8,1' '.predictions == [], any(.notes[]; contains("needs 5 sizes"))' --predict 32
+    assert_table 'cores,time\n1,8\n2,1\n4,9\n8,1\n16,7' 'any(.notes[]; contains("No simple law")),
+        (.predictions[0].time_s_range | .[1] > 4 * .[0])' --predict 32
+}
+
+@test "tables are read as people save them" {
+    while IFS= read -r text; do
+        assert_table "$text" '[.rows[] | [.cores, .time_s]] == [[2, 90], [1024, 1.5]]'
+    done <<'END'
+Cores;Time (s)\r\n2;90,0\r\n1.024;1,5\r
+\xef\xbb\xbfScaling: cores, time\n\n,,\nCORES,WALLTIME,\n\n2,90,\n,,\n"1,024",1.5,
+CPUs\tRun time [ms]\tNote\n2\t90 000\tfirst, slow\n1024\t1500\t
+# cores   time\n 2   1m30s\n1024   1.5s
+| Cores | Time |\n|---|--:|\n| 2 | 00:01:30 | \n| 1024 | 0:01.50 |
+sep=;\n"Number of cores";"Time\n(min)";core hours\n2;1,5;9\n1024;0,025;9\nTotal;1,525
+--ntasks,--cpus-per-task,elapsed (hh:mm:ss)\n1,2,0-00:01:30\n256,4,00:00:01.5\n512,4,n/a
+nodes,ranks,threads,time_s\n1,2,1,9.0e1\n8,256,4,1.5\nnodes,ranks,threads,time_s\nmeasured in May
+JobID|AllocCPUS|Elapsed|CPUTime|State\n7|2|00:01:30|00:03:00|COMPLETED\n7.0|2|00:00:09|00:00:18|COMPLETED\n8|64|00:00:02|00:02:08|FAILED\n9|1024|00:01.500|00:25:36|COMPLETED
+cores,run 1,run 2,run 3,mean time\n2,89,90,99,93\n1024,1.5,,,1.5
+cores;time\n2;90\n1024;1,500
+END
+    assert_table 'cores,setup time,solver time\n1,5,10\n2,5,6' '.rows[1].time_s == 6' --time-column "Solver time"
+    assert_table 'cores;time\n1;1.200\n2;600' '.rows[0].time_s == 1200' --decimal comma
+}
+
+@test "what is ambiguous or wrong is refused, with its cause" {
+    while IFS='|' read -r text words; do
+        table "$text"
+        assert_status 2
+        assert_contains "$words"
+    done <<'END'
+cores,time\n1,12:30\n2,7:10|line 2: "12:30" may be hours and minutes
+cores;time\n1;1.200\n2;600|line 2: the mark in "1.200" may be decimal
+cores\ttime\n1\t1,200\n2\t600|may be decimal or between thousands
+cores,time\n1,42,5\n2,22,1|with decimal commas, separate the columns by semicolons
+nodes,ranks,time\n1,32,10\n2,32,6|"ranks" may count the whole job or one node
+nodes,ranks,time\n4,2,10\n8,4,6|add "per node"
+cores,time,elapsed\n1,10,11\n2,6,7|choose one with --time-column
+cores,size,time\n1,small,10\n1,large,60\n2,small,6|keep one series in a file
+cores,speed\n1,10\n2,6|no column of times
+job,time\n1,10\n2,6|no column "cores"
+1,10\n2,6|found no header
+cores,time|no timings stand under
+cores,time\n1,10\n1,11|at least two different jobs
+cores,time\n1,10\n2.5,6|line 3: cores: "2.5" is not a whole number
+cores,time\n1,10\n,6|line 3: "cores" is empty
+cores,time\n1,10\n2,-6|"-6" is not a time
+cores,time\n1,10\n2,0|the time is 0
+cores,time\n1,10\n2,1e400|out of the range
+c\0o\0r\0e\0s\0|save it as CSV in UTF-8
+END
+    for options in "--min-efficiency 70" "--predict 1,024" "--predict many" "--length 0" "--chart t.csv" "--benchmark ring"; do
+        # shellcheck disable=SC2086 # an option and its value
+        table "$AMDAHL" $options
+        assert_status 2
+        assert_contains "${options% *}"
+    done
+}
+
+@test "charts and pages keep a file's name as text" {
+    printf '%b\n' "$AMDAHL" >'<b>&.csv'
+    for kind in speedup:"ideal: 32" efficiency:"measured: 39.2" time:"predicted: 5.74 s"; do
+        run -0 "$MPITUNER" scale '<b>&.csv' --predict 128 --chart chart.svg --chart-kind "${kind%%:*}" --format html
+        assert_contains "$(<chart.svg)" "&lt;b&gt;&amp;.csv"
+        assert_contains "$(<chart.svg)" "${kind#*:}"
+    done
+    assert_contains "&lt;b&gt;&amp;.csv"
+}
+
+@test "profiles give computation and MPI a model each, and name the one that will dominate" {
+    for ranks in 2 4 8 16 32; do
+        jq --null-input --argjson p "$ranks" '{format: 1, hosts: ["a"], calls: [], sites: [], pairs: [], blocked: [],
+            per_rank: [range($p) | {node: 0, mpi_s: ($p / 100), elapsed_s: (99 / $p + $p / 100)}]}' >"p$ranks.json"
+    done
+    run -0 "$MPITUNER" scale p*.json --predict 128
+    for part in "computation in s = 99/p" "MPI in s = 0.01 p" "MPI will come to dominate"; do
+        assert_contains "$part"
+    done
+    assert_json "$("$MPITUNER" scale p*.json --predict 128 --format json)" \
+        '.dominant == "mpi", (.mpi_dominates_from | . >= 100 and . <= 102), .predictions[0].mpi_s == 1.28'
+}
+
+@test "a collective is modelled across the node counts of any sweep" {
+    for nodes in 2 4 8 16 32; do
+        printf '# OSU MPI Allreduce Latency Test v7.4\n# Size       Avg Latency(us)\n8 %.2f\n1024 %.2f\n' \
+            "$(jq --null-input "2 + 3 * ($nodes | log2)")" $((10 * nodes)) >"osu-$nodes.txt"
+        "$MPITUNER" import "osu-$nodes.txt" -o sweep --mpi mpich --nodes "$nodes" --ranks-per-node 1
+    done
+    run -0 "$MPITUNER" scale sweep
+    assert_contains "time in µs = 2 + 3 log2(p)"
+    assert_json "$("$MPITUNER" scale sweep --size 1K --predict 100 --format json)" '.predictions[0].time_s == 0.001'
+    run -2 "$MPITUNER" scale sweep --benchmark alreduce
+    assert_contains allreduce
+    run -2 "$MPITUNER" scale sweep --size 16
+    assert_contains "the sizes are 8,1K"
+}

@@ -1,0 +1,278 @@
+#include "tuner/cli/scale.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "common/file.h"
+#include "tuner/cli/recommend.h"
+#include "tuner/launch/jobs.h"
+#include "tuner/render/scaling.h"
+#include "tuner/store/directory.h"
+#include "tuner/store/profile.h"
+
+#define USUAL_EFFICIENCY "0.7"
+#define LARGEST_LENGTH 1e9
+enum { FORMAT_JSON = DOCUMENT_FORMAT_COUNT, MOST_TABLE_BYTES = 16 << 20, MOST_PREDICTIONS = 64, MOST_QUEUE_TESTS = 64 };
+
+struct scale_config {
+    struct scaling_request request;
+    struct study_choice choice;
+    struct strlist predict;
+    bool asks_queue;
+    const char *chart_path;
+    enum scaling_chart chart_kind;
+    const char *time_heading;
+    enum decimal_mark mark;
+    int format;
+};
+
+static int efficiency_parse(const struct option_spec *spec, const char *text, void *field, struct error *err)
+{
+    char *end;
+    const double value = strtod(text, &end), fraction = same_text(end, "%") ? value / 100 : value;
+
+    (void)spec;
+    if (end == text || (*end && !same_text(end, "%")) || !(fraction >= 0 && fraction <= 1))
+        return fail_input(err, "\"%s\" is not an efficiency; write one such as 0.7 or 70%%", text);
+    *(double *)field = fraction;
+    return 0;
+}
+
+static int length_parse(const struct option_spec *spec, const char *text, void *field, struct error *err)
+{
+    char *end;
+    const double factor = strtod(text, &end);
+
+    (void)spec;
+    if (*end || !(factor > 0 && factor <= LARGEST_LENGTH))
+        return fail_input(err, "\"%s\" is not a factor; write one such as 100 or 2.5", text);
+    *(double *)field = factor;
+    return 0;
+}
+
+static const char *const format_names[] = { DOCUMENT_FORMAT_NAMES, "json", NULL },
+                         *const chart_names[] = { "speedup", "efficiency", "time", NULL },
+                         *const mark_names[] = { "point", "comma", "auto", NULL };
+
+#define OPTION(option, value, parser, member)                                                                \
+    .name = option, .value_name = value, .parse = parser, .offset = offsetof(struct scale_config, member)
+
+static const struct option_spec options[] = {
+    { OPTION("weak", NULL, option_flag, request.is_weak), .help = "the problem grew in step with the job" },
+    { OPTION("min-efficiency", "F", efficiency_parse, request.min_efficiency), .fallback = USUAL_EFFICIENCY,
+      .help = "the least parallel efficiency to accept" },
+    { OPTION("predict", "CORES", option_list, predict), .help = "predict the time at these sizes, such as 512,1024" },
+    { OPTION("queue", NULL, option_flag, asks_queue), .help = "ask Slurm how long each size would wait now" },
+    { OPTION("length", "FACTOR", length_parse, request.length), .fallback = "1",
+      .help = "how many times longer the runs to come are than those timed" },
+    { OPTION("chart", "FILE.svg", option_text, chart_path), .help = "draw the scaling against the ideal" },
+    { OPTION("chart-kind", "KIND", option_choice, chart_kind), .fallback = "speedup", .choices = chart_names,
+      .help = "what the chart shows" },
+    { OPTION("mpi", "NAME", option_text, choice.mpi), .help = "of a sweep: this library" },
+    { OPTION("benchmark", "NAME", option_text, choice.benchmark), .help = "of a sweep: this benchmark" },
+    { OPTION("size", "BYTES", option_bytes, choice.bytes), .help = "of a sweep: this message size" },
+    { OPTION("ranks-per-node", "N", option_count, choice.ranks_per_node), .help = "of a sweep: only these shapes" },
+    { OPTION("time-column", "HEADING", option_text, time_heading), .help = "of a CSV: the column of times" },
+    { OPTION("decimal", "MARK", option_choice, mark), .fallback = "auto", .choices = mark_names,
+      .help = "of a CSV: the decimal mark" },
+    { OPTION("format", "FORMAT", option_choice, format), .fallback = "text", .choices = format_names,
+      .help = "how to print the result" },
+    { 0 },
+};
+
+static int predictions_read(const struct strlist *words, struct counts *sizes, struct error *err)
+{
+    struct sizes sorted = { 0 };
+    int rc = words->count > MOST_PREDICTIONS ? fail_input(err, "give at most %d sizes", MOST_PREDICTIONS) : 0;
+
+    for (size_t i = 0; !rc && i < words->count; i++) {
+        int size = 0;
+
+        if (*words->items[i] == '0')
+            rc = fail_input(err, "\"%s\" is not a size; write 1024, with no comma", words->items[i]);
+        else if (!(rc = typed_count(words->items[i], DECIMAL_POINT, MOST_CORES, &size, err)))
+            sizes_add(&sorted, (size_t)size);
+    }
+    for (size_t i = 0; i < sorted.count; i++)
+        *ARRAY_APPEND(*sizes) = (int)sorted.items[i];
+    sizes_clear(&sorted);
+    return rc ? fail_within(err, "--predict") : 0;
+}
+
+static int sweep_load(const char *directory, const struct study_choice *choice, struct results **results, struct study *study,
+                      struct error *err)
+{
+    struct error absent;
+    
+if (!(*results = sweep_directory_read(directory, err)))
+return -1;
+struct plan *plan =  sweep_stored_plan(directory, &absent);
+const int rc = study_from_sweep(*results, plan, choice, study, err);
+plan_destroy(plan);
+    return rc;
+}
+
+static int file_load(const char *path, bool is_alone, const struct scale_config *config, struct study *study,
+                     struct error *err)
+{
+    size_t length = 0;
+    char *text = file_read(path, MOST_PROFILE_BYTES, &length, err);
+    int rc = -1;
+
+    if (!text)
+        err->exit_status = EXIT_BAD_INPUT;
+    else if (text[strspn(text, " \t\r\n")] == '{')
+        rc = study_add_profile(path, study, err);
+    else if (!is_alone)
+        fail_input(err, "%s is no profile; give one sweep, one CSV file, or several profiles", path);
+    else if (length > MOST_TABLE_BYTES)
+        fail_input(err, "%s is over %s, too large for a table of timings", path, bytes_format(MOST_TABLE_BYTES).text);
+    else if (strlen(text) != length)
+        fail_input(err, "%s is not plain text; save it as CSV in UTF-8", path);
+    else if ((rc = study_from_table(text, config->time_heading, config->mark, study, err)))
+        fail_within(err, "%s", path);
+    else
+        study->subject = xstrdup(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+    free(text);
+    return rc;
+}
+
+static int study_load(const struct scale_config *config, const struct strlist *paths, struct results **results, struct study *study,
+                      struct error *err)
+{
+    const struct study_choice *choice = &config->choice;
+    struct stat status;
+
+    if (paths->count == 1 && !stat(paths->items[0], &status) && S_ISDIR(status.st_mode))
+        return sweep_load(paths->items[0], choice, results, study, err);
+if (choice->mpi || choice->benchmark || choice->bytes || choice->ranks_per_node)
+        return fail_input(err, "--mpi, --benchmark, --size and --ranks-per-node need the directory of a sweep");
+    for (size_t i = 0; i < paths->count; i++)
+        if (file_load(paths->items[i], paths->count == 1, config, study, err))
+            return -1;
+    return 0;
+}
+
+/* Sets the job's wait, or else its refusal. */
+static void wait_ask(const struct scaling *scaling, const struct scaling_row *row, struct study_job *job)
+{
+    struct job_request request = { 0 };
+    struct tm expected = { .tm_isdst = -1 };
+    struct error refusal;
+    char *start = NULL;
+
+    scaling_options(scaling, row, &request.options);
+    if (job_test(&request, &start, &refusal))
+        job->refusal = xstrdup(refusal.text);
+    else if (start && strptime(start, "%Y-%m-%dT%H:%M:%S", &expected))
+        *ARRAY_APPEND(job->waits) = fmax(difftime(mktime(&expected), time(NULL)), 0);
+    free(start);
+    job_request_clear(&request);
+}
+
+static int waits_ask(struct study *study, const struct scaling_request *request, struct error *err)
+{
+    struct scaling scaling = scaling_make(study, request);
+    const time_t now = time(NULL);
+    const char *refusal = NULL;
+    bool any_taken = false;
+    char when[32];
+    int rc = 0;
+
+    if (study->is_benchmark)
+        rc = fail_input(err, "--queue needs the times of whole runs, and this sweep timed benchmarks");
+    else if (scaling.size_count > MOST_QUEUE_TESTS)
+        rc = fail_input(err, "--queue asks Slurm about at most %d sizes", MOST_QUEUE_TESTS);
+    for (size_t i = 0; !rc && i < scaling.rows.count; i++) {
+        const struct scaling_row *row = &scaling.rows.items[i];
+        struct study_job *job = &study->jobs.items[row->job - study->jobs.items];
+
+        job->waits.count = 0;
+        if (row->is_best)
+            wait_ask(&scaling, row, job);
+        any_taken |= job->waits.count > 0;
+        refusal = refusal ? refusal : job->refusal;
+    }
+    scaling_clear(&scaling);
+    if (!rc && !any_taken)
+        rc = fail(err, "--queue: Slurm gives no start for any size%s%s", refusal ? ": " : "", refusal ? refusal : "");
+    strftime(when, sizeof when, "%Y-%m-%d %H:%M", localtime(&now));
+    strlist_addf(&study->notes, "The waits are a snapshot of Slurm's estimates at %s. They change with the queue.", when);
+    return rc;
+}
+
+static int chart_save(const struct scaling *scaling, const struct scale_config *config, struct error *err)
+{
+    struct text text;
+
+    scaling_write_chart(scaling, config->chart_kind, text_open(&text));
+    char *svg = text_close(&text);
+    const int rc = file_replace(config->chart_path, svg, err);
+    free(svg);
+    return rc;
+}
+
+static int study_print(const struct study *study, const struct scale_config *config, struct error *err)
+{
+    struct scaling scaling = scaling_make(study, &config->request);
+    struct document document = { 0 };
+    const int rc = config->chart_path ? chart_save(&scaling, config, err) : 0;
+
+    if (!rc && config->format == FORMAT_JSON)
+        scaling_write_json(&scaling, stdout);
+    else if (!rc) {
+        scaling_add_page(&scaling, &document);
+        document_write(&document, (enum document_format)config->format, stdout);
+    }
+    document_clear(&document);
+    scaling_clear(&scaling);
+    return rc;
+}
+
+int findings_print(const struct results *results, const struct plan *plan, enum output_format format,
+                   struct error *err)
+{
+    const struct scale_config config = { .request = { .min_efficiency = strtod(USUAL_EFFICIENCY, NULL), .length = 1 },
+                                         .format = format == OUTPUT_JSON ? FORMAT_JSON : DOCUMENT_TEXT };
+    struct study study = { 0 };
+
+    if (!plan_is_study(plan))
+        return recommend_print(
+            results, &(struct recommend_config){ .format = output_format_names[format], .wanted = WANT_ALL }, err);
+    const int rc = study_from_sweep(results, plan, &config.choice, &study, err) ? -1 : study_print(&study, &config, err);
+    study_clear(&study);
+    return rc;
+}
+
+static int scale_run(const void *given, const struct strlist *operands, struct error *err)
+{
+    struct scale_config config = *(const struct scale_config *)given;
+    const char *suffix = config.chart_path ? strrchr(config.chart_path, '.') : ".svg";
+    struct results *results = NULL;
+struct study study = { 0 };
+const bool failed =
+        (!same_text(suffix, ".svg") && fail_input(err, "--chart writes SVG; end the file's name in .svg")) ||
+        predictions_read(&config.predict, &config.request.predict, err) ||
+        study_load(&config, operands, &results, &study, err) ||
+        (study.jobs.count < 2 && fail_input(err, "scaling needs timings of at least two different jobs, and there is one")) ||
+        (config.asks_queue && waits_ask(&study, &config.request, err)) || study_print(&study, &config, err);
+
+    study_clear(&study);
+    results_destroy(results);
+strlist_clear(&config.predict);
+    free(config.request.predict.items);
+    return failed ? -1 : EXIT_DONE;
+}
+
+const struct command scale_command = {
+    { "mpituner scale", "DIR|FILE.csv|PROFILE... [OPTIONS]",
+      "Print speed-up, efficiency, a model, and the size of job to ask for.",
+      "mpituner scale timings.csv --predict 1024 --chart scaling.svg", options },
+    sizeof(struct scale_config),
+    1,
+    SIZE_MAX,
+    scale_run,
+};
