@@ -38,16 +38,21 @@ static enum size_unit unit_choose(const struct study *study)
 
 static struct scaling_row row_make(const struct scaling *scaling, const struct study_job *job)
 {
-    const int sizes[] = { [SIZE_CORES] = job->size.cores, [SIZE_GPUS] = job->size.gpus, [SIZE_NODES] = job->size.nodes };
-    struct scaling_row row = { .job = job, .size = sizes[scaling->unit], .wait_s = runs_summary(&job->waits).median };
+    const int sizes[] = {
+        [SIZE_CORES] = job->size.cores, [SIZE_GPUS] = job->size.gpus, [SIZE_NODES] = job->size.nodes
+    };
+    struct scaling_row row = { .job = job,
+                               .size = sizes[scaling->unit],
+                               .wait_s = runs_summary(&job->waits).median };
 
     for (int measure = 0; measure < MEASURE_COUNT; measure++)
         row.values[measure] = runs_summary(&job->runs[measure]);
     const struct interval time_s = row.values[MEASURE_TIME];
     row.core_hours = job->size.cores ? job->size.cores * time_s.median / 3600 : NAN;
     row.solution_s = row.wait_s + scaling->request.length * time_s.median;
-    row.limit_minutes = (int)fmin(
-        fmax(ceil(TIME_LIMIT_MARGIN * scaling->request.length * time_s.high / 60 - ROUNDING), 1), LONGEST_LIMIT_MINUTES);
+    row.limit_minutes =
+        (int)fmin(fmax(ceil(TIME_LIMIT_MARGIN * scaling->request.length * time_s.high / 60 - ROUNDING), 1),
+                  LONGEST_LIMIT_MINUTES);
     /* An application's own metric leaves the start-up out. */
     row.is_short = scaling->judged == MEASURE_TIME && job->startup_s > LARGEST_STARTUP_SHARE * time_s.median;
     return row;
@@ -78,7 +83,8 @@ static void rows_relate(struct scaling *scaling)
 
     ARRAY_FOREACH (struct scaling_row, row, scaling->rows) {
         const struct interval to = row->values[scaling->judged];
-        const double growth = (double)row->size / base->size, middle = scaling_efficiency(scaling, row->size, to.median),
+        const double growth = (double)row->size / base->size,
+                     middle = scaling_efficiency(scaling, row->size, to.median),
                      least = row == base ? 1 : from.low / from.median * (to.median / to.high),
                      most = row == base ? 1 : from.high / from.median * (to.median / to.low);
 
@@ -101,10 +107,13 @@ static void job_choose(struct scaling *scaling)
     ARRAY_FOREACH (const struct scaling_row, row, scaling->rows) {
         if (row->efficiency.median < scaling->request.min_efficiency - ROUNDING)
             continue;
-        if (row->speedup.median > scaling->efficient->speedup.median * (1 + ROUNDING))
+        if (scaling->request.is_weak
+                ? row->is_best
+                : row->speedup.median > scaling->efficient->speedup.median * (1 + ROUNDING))
             scaling->efficient = row;
         if (!row->job->refusal && !isnan(row->solution_s) &&
-            (!soonest || (scaling->request.is_weak ? row->size > soonest->size : row->solution_s < soonest->solution_s)))
+            (!soonest ||
+             (scaling->request.is_weak ? row->size > soonest->size : row->solution_s < soonest->solution_s)))
             soonest = row;
     }
     /* A job whose wait is unknown cannot lose by it. In weak scaling, no job stands in for a larger one. */
@@ -119,8 +128,8 @@ static struct model model_of(const struct scaling *scaling, enum measure measure
 
     ARRAY_FOREACH (const struct scaling_row, row, scaling->rows)
         if (row->is_best && row->job->runs[measure].count)
-            *ARRAY_APPEND(observations) =
-                (struct observation){ row->size, row->job->runs[measure].items, row->job->runs[measure].count };
+            *ARRAY_APPEND(observations) = (struct observation){ row->size, row->job->runs[measure].items,
+                                                                row->job->runs[measure].count };
     const struct model model = model_fit(observations.items, observations.count);
     free(observations.items);
     return model;
@@ -147,7 +156,8 @@ struct scaling scaling_make(const struct study *study, const struct scaling_requ
     struct scaling scaling = { .study = study,
                                .request = *request,
                                .unit = unit_choose(study),
-                               .judged = study->jobs.items->runs[MEASURE_METRIC].count ? MEASURE_METRIC : MEASURE_TIME };
+                               .judged = study->jobs.items->runs[MEASURE_METRIC].count ? MEASURE_METRIC
+                                                                                       : MEASURE_TIME };
 
     /* Each rank of a benchmark moves the same message, however many there are. */
     scaling.request.is_weak |= study->is_benchmark;

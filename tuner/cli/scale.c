@@ -15,7 +15,12 @@
 
 #define USUAL_EFFICIENCY "0.7"
 #define LARGEST_LENGTH 1e9
-enum { FORMAT_JSON = DOCUMENT_FORMAT_COUNT, MOST_TABLE_BYTES = 16 << 20, MOST_PREDICTIONS = 64, MOST_QUEUE_TESTS = 64 };
+enum {
+    FORMAT_JSON = DOCUMENT_FORMAT_COUNT,
+    MOST_TABLE_BYTES = 16 << 20,
+    MOST_PREDICTIONS = 64,
+    MOST_QUEUE_TESTS = 64
+};
 
 struct scale_config {
     struct scaling_request request;
@@ -64,7 +69,8 @@ static const struct option_spec options[] = {
     { OPTION("weak", NULL, option_flag, request.is_weak), .help = "the problem grew in step with the job" },
     { OPTION("min-efficiency", "F", efficiency_parse, request.min_efficiency), .fallback = USUAL_EFFICIENCY,
       .help = "the least parallel efficiency to accept" },
-    { OPTION("predict", "CORES", option_list, predict), .help = "predict the time at these sizes, such as 512,1024" },
+    { OPTION("predict", "CORES", option_list, predict),
+      .help = "predict the time at these sizes, such as 512,1024" },
     { OPTION("queue", NULL, option_flag, asks_queue), .help = "ask Slurm how long each size would wait now" },
     { OPTION("length", "FACTOR", length_parse, request.length), .fallback = "1",
       .help = "how many times longer the runs to come are than those timed" },
@@ -74,7 +80,8 @@ static const struct option_spec options[] = {
     { OPTION("mpi", "NAME", option_text, choice.mpi), .help = "of a sweep: this library" },
     { OPTION("benchmark", "NAME", option_text, choice.benchmark), .help = "of a sweep: this benchmark" },
     { OPTION("size", "BYTES", option_bytes, choice.bytes), .help = "of a sweep: this message size" },
-    { OPTION("ranks-per-node", "N", option_count, choice.ranks_per_node), .help = "of a sweep: only these shapes" },
+    { OPTION("ranks-per-node", "N", option_count, choice.ranks_per_node),
+      .help = "of a sweep: only these shapes" },
     { OPTION("time-column", "HEADING", option_text, time_heading), .help = "of a CSV: the column of times" },
     { OPTION("decimal", "MARK", option_choice, mark), .fallback = "auto", .choices = mark_names,
       .help = "of a CSV: the decimal mark" },
@@ -102,16 +109,16 @@ static int predictions_read(const struct strlist *words, struct counts *sizes, s
     return rc ? fail_within(err, "--predict") : 0;
 }
 
-static int sweep_load(const char *directory, const struct study_choice *choice, struct results **results, struct study *study,
-                      struct error *err)
+static int sweep_load(const char *directory, const struct study_choice *choice, struct results **results,
+                      struct study *study, struct error *err)
 {
     struct error absent;
-    
-if (!(*results = sweep_directory_read(directory, err)))
-return -1;
-struct plan *plan =  sweep_stored_plan(directory, &absent);
-const int rc = study_from_sweep(*results, plan, choice, study, err);
-plan_destroy(plan);
+
+    if (!(*results = sweep_directory_read(directory, err)))
+        return -1;
+    struct plan *plan = sweep_stored_plan(directory, &absent);
+    const int rc = study_from_sweep(*results, plan, choice, study, err);
+    plan_destroy(plan);
     return rc;
 }
 
@@ -129,7 +136,8 @@ static int file_load(const char *path, bool is_alone, const struct scale_config 
     else if (!is_alone)
         fail_input(err, "%s is no profile; give one sweep, one CSV file, or several profiles", path);
     else if (length > MOST_TABLE_BYTES)
-        fail_input(err, "%s is over %s, too large for a table of timings", path, bytes_format(MOST_TABLE_BYTES).text);
+        fail_input(err, "%s is over %s, too large for a table of timings", path,
+                   bytes_format(MOST_TABLE_BYTES).text);
     else if (strlen(text) != length)
         fail_input(err, "%s is not plain text; save it as CSV in UTF-8", path);
     else if ((rc = study_from_table(text, config->time_heading, config->mark, study, err)))
@@ -140,20 +148,34 @@ static int file_load(const char *path, bool is_alone, const struct scale_config 
     return rc;
 }
 
-static int study_load(const struct scale_config *config, const struct strlist *paths, struct results **results, struct study *study,
-                      struct error *err)
+static int study_load(const struct scale_config *config, const struct strlist *paths,
+                      struct results **results, struct study *study, struct error *err)
 {
     const struct study_choice *choice = &config->choice;
     struct stat status;
 
     if (paths->count == 1 && !stat(paths->items[0], &status) && S_ISDIR(status.st_mode))
         return sweep_load(paths->items[0], choice, results, study, err);
-if (choice->mpi || choice->benchmark || choice->bytes || choice->ranks_per_node)
-        return fail_input(err, "--mpi, --benchmark, --size and --ranks-per-node need the directory of a sweep");
+    if (choice->mpi || choice->benchmark || choice->bytes || choice->ranks_per_node)
+        return fail_input(err,
+                          "--mpi, --benchmark, --size and --ranks-per-node need the directory of a sweep");
     for (size_t i = 0; i < paths->count; i++)
         if (file_load(paths->items[i], paths->count == 1, config, study, err))
             return -1;
     return 0;
+}
+
+static int jobs_check(const struct study *study, struct error *err)
+{
+    char *notes = strlist_join(&study->notes, " ");
+    const int rc =
+        study->jobs.count > 1
+            ? 0
+            : fail_input(err, "scaling needs timings of at least two different jobs, and there is one. %s",
+                         notes);
+
+    free(notes);
+    return rc;
 }
 
 /* Sets the job's wait, or else its refusal. */
@@ -198,9 +220,11 @@ static int waits_ask(struct study *study, const struct scaling_request *request,
     }
     scaling_clear(&scaling);
     if (!rc && !any_taken)
-        rc = fail(err, "--queue: Slurm gives no start for any size%s%s", refusal ? ": " : "", refusal ? refusal : "");
+        rc = fail(err, "--queue: Slurm gives no start for any size%s%s", refusal ? ": " : "",
+                  refusal ? refusal : "");
     strftime(when, sizeof when, "%Y-%m-%d %H:%M", localtime(&now));
-    strlist_addf(&study->notes, "The waits are a snapshot of Slurm's estimates at %s. They change with the queue.", when);
+    strlist_addf(&study->notes,
+                 "The waits are a snapshot of Slurm's estimates at %s. They change with the queue.", when);
     return rc;
 }
 
@@ -235,14 +259,17 @@ static int study_print(const struct study *study, const struct scale_config *con
 int findings_print(const struct results *results, const struct plan *plan, enum output_format format,
                    struct error *err)
 {
-    const struct scale_config config = { .request = { .min_efficiency = strtod(USUAL_EFFICIENCY, NULL), .length = 1 },
+    const struct scale_config config = { .request = { .min_efficiency = strtod(USUAL_EFFICIENCY, NULL),
+                                                      .length = 1 },
                                          .format = format == OUTPUT_JSON ? FORMAT_JSON : DOCUMENT_TEXT };
     struct study study = { 0 };
 
     if (!plan_is_study(plan))
         return recommend_print(
-            results, &(struct recommend_config){ .format = output_format_names[format], .wanted = WANT_ALL }, err);
-    const int rc = study_from_sweep(results, plan, &config.choice, &study, err) ? -1 : study_print(&study, &config, err);
+            results, &(struct recommend_config){ .format = output_format_names[format], .wanted = WANT_ALL },
+            err);
+    const int rc =
+        study_from_sweep(results, plan, &config.choice, &study, err) ? -1 : study_print(&study, &config, err);
     study_clear(&study);
     return rc;
 }
@@ -252,17 +279,16 @@ static int scale_run(const void *given, const struct strlist *operands, struct e
     struct scale_config config = *(const struct scale_config *)given;
     const char *suffix = config.chart_path ? strrchr(config.chart_path, '.') : ".svg";
     struct results *results = NULL;
-struct study study = { 0 };
-const bool failed =
+    struct study study = { 0 };
+    const bool failed =
         (!same_text(suffix, ".svg") && fail_input(err, "--chart writes SVG; end the file's name in .svg")) ||
         predictions_read(&config.predict, &config.request.predict, err) ||
-        study_load(&config, operands, &results, &study, err) ||
-        (study.jobs.count < 2 && fail_input(err, "scaling needs timings of at least two different jobs, and there is one")) ||
+        study_load(&config, operands, &results, &study, err) || jobs_check(&study, err) ||
         (config.asks_queue && waits_ask(&study, &config.request, err)) || study_print(&study, &config, err);
 
     study_clear(&study);
     results_destroy(results);
-strlist_clear(&config.predict);
+    strlist_clear(&config.predict);
     free(config.request.predict.items);
     return failed ? -1 : EXIT_DONE;
 }

@@ -67,7 +67,8 @@ static char *job_format(const struct scaling *scaling, const struct scaling_row 
         count_add(&parts, size->nodes, "node");
     }
     char *layout = strlist_join(&parts, " "),
-         *text = xformat(parts.count ? "%s (%s)" : "%s%s", scaling_size_format(scaling, row->size).text, layout);
+         *text =
+             xformat(parts.count ? "%s (%s)" : "%s%s", scaling_size_format(scaling, row->size).text, layout);
     free(layout);
     strlist_clear(&parts);
     return text;
@@ -83,27 +84,37 @@ static void rows_note(const struct scaling *scaling, struct strlist *notes)
         slower_count += row->beaten_by != NULL;
         slower = slower || !row->beaten_by ? slower : row;
         superlinear = superlinear || row->efficiency.low <= SUPERLINEAR ? superlinear : row;
-        if (row->is_short && (!shortest || row->job->startup_s / row->values[MEASURE_TIME].median >
-                                               shortest->job->startup_s / shortest->values[MEASURE_TIME].median))
+        if (row->is_short &&
+            (!shortest || row->job->startup_s / row->values[MEASURE_TIME].median >
+                              shortest->job->startup_s / shortest->values[MEASURE_TIME].median))
             shortest = row;
         if (row->job->refusal)
-            strlist_addf(notes, "Slurm would refuse %s: %s", scaling_size_format(scaling, row->size).text, row->job->refusal);
+            strlist_addf(notes, "Slurm would refuse %s: %s", scaling_size_format(scaling, row->size).text,
+                         row->job->refusal);
     }
     if (slower && !scaling->study->is_benchmark)
-        strlist_addf(notes, "More is slower: %s %s than %s%s%s.", scaling_size_format(scaling, slower->size).text,
+        strlist_addf(notes, "More is slower: %s %s than %s%s%s.",
+                     scaling_size_format(scaling, slower->size).text,
                      scaling->request.is_weak ? "get less work done in a second" : "take longer",
                      scaling_size_format(scaling, slower->beaten_by->size).text,
                      slower->values[scaling->judged].low <= slower->beaten_by->values[scaling->judged].high &&
-                             !scaling->request.is_weak ? ", though within the noise" : "",
+                             !scaling->request.is_weak
+                         ? ", though within the noise"
+                         : "",
                      slower_count > 1 ? "; so do the others marked slower" : "");
     if (shortest)
-        strlist_addf(notes, "The runs of %zu job%s are too short to outweigh their start-up: on %s, a launch that does "
-                     "nothing takes %s, and a run %s. Give the program more work, or time it by its own \"metric\".",
-                     short_count, plural(short_count), scaling_size_format(scaling, shortest->size).text,
-                     seconds_format(shortest->job->startup_s).text, seconds_format(shortest->values[MEASURE_TIME].median).text);
+        strlist_addf(
+            notes,
+            "The runs of %zu job%s are too short to outweigh their start-up: on %s, a launch that does "
+            "nothing takes %s, and a run %s. Give the program more work, or time it by its own \"metric\".",
+            short_count, plural(short_count), scaling_size_format(scaling, shortest->size).text,
+            seconds_format(shortest->job->startup_s).text,
+            seconds_format(shortest->values[MEASURE_TIME].median).text);
     if (superlinear && !scaling->study->is_benchmark)
-        strlist_addf(notes, "%s beat the ideal. The smallest job may be short of cache or memory, which flatters the others.",
-                     scaling_size_format(scaling, superlinear->size).text);
+        strlist_addf(
+            notes,
+            "%s beat the ideal. The smallest job may be short of cache or memory, which flatters the others.",
+            scaling_size_format(scaling, superlinear->size).text);
 }
 
 static void model_notes(const struct scaling *scaling, struct strlist *notes)
@@ -116,9 +127,13 @@ static void model_notes(const struct scaling *scaling, struct strlist *notes)
                      scaling->size_count == 1 ? "is" : "are", scaling->size_count);
     if (model->worst_error > POOR_FIT)
         strlist_add(notes, "No simple law fits these timings well, so put little trust in the model.");
-    if (model->laws.count && sizes->count && sizes->items[sizes->count - 1] > FARTHEST_TESTED * model->largest)
-        strlist_addf(notes, "Beyond %s, %d times the largest job, the model has not been tested. It cannot foresee a "
-                     "limit that no job has met.", scaling_size_format(scaling, FARTHEST_TESTED * model->largest).text, FARTHEST_TESTED);
+    if (model->laws.count && sizes->count &&
+        sizes->items[sizes->count - 1] > FARTHEST_TESTED * model->largest)
+        strlist_addf(
+            notes,
+            "Beyond %s, %d times the largest job, the model has not been tested. It cannot foresee a "
+            "limit that no job has met.",
+            scaling_size_format(scaling, FARTHEST_TESTED * model->largest).text, FARTHEST_TESTED);
 }
 
 void scaling_notes(const struct scaling *scaling, struct strlist *notes)
@@ -132,9 +147,19 @@ void scaling_notes(const struct scaling *scaling, struct strlist *notes)
     if (chosen->efficiency.low < scaling->request.min_efficiency && chosen != scaling->rows.items)
         strlist_addf(notes, "The efficiency of %s may be as low as %.0f%%; more runs would tell.",
                      scaling_size_format(scaling, chosen->size).text, floor(100 * chosen->efficiency.low));
+    if (chosen + 1 < scaling->rows.items + scaling->rows.count && !chosen[1].is_best &&
+        chosen[1].values[scaling->judged].low <= chosen->values[scaling->judged].high) {
+        char *rival = job_format(scaling, &chosen[1]);
+
+        strlist_addf(notes, "The next layout, %s, is as fast within the noise.", rival);
+        free(rival);
+    }
     if (size->cores > 1 && !size->ranks)
-        strlist_addf(notes, "Each core is taken for a rank. For a threaded program, ask for --ntasks=1 --cpus-per-task=%d, "
-                     "or head the column \"threads\".", size->cores);
+        strlist_addf(
+            notes,
+            "Each core is taken for a rank. For a threaded program, ask for --ntasks=1 --cpus-per-task=%d, "
+            "or head the column \"threads\".",
+            size->cores);
     model_notes(scaling, notes);
     strlist_add_all(notes, &scaling->study->notes);
 }
@@ -154,7 +179,8 @@ static void reason_add(const struct scaling *scaling, struct document *document)
         document_paragraph(document, "Ask for %s, since Slurm would refuse %s.", job, other);
     else if (chosen != efficient)
         document_paragraph(document, "Ask for %s. With the wait, it is done in %s, against %s for %s.", job,
-                           seconds_format(chosen->solution_s).text, seconds_format(efficient->solution_s).text, other);
+                           duration_format(chosen->solution_s).text,
+                           duration_format(efficient->solution_s).text, other);
     else if (scaling->size_count == 1)
         document_paragraph(document, "Ask for %s, the fastest of %zu layouts.", job, scaling->rows.count);
     else if (chosen == scaling->rows.items && !larger_qualifies)
@@ -162,7 +188,9 @@ static void reason_add(const struct scaling *scaling, struct document *document)
     else
         document_paragraph(document, "Ask for %s, the %s job that keeps %.4g%% efficiency.%s", job,
                            larger_qualifies ? "fastest" : "largest", wanted,
-                           chosen->size == scaling->rows.items[scaling->rows.count - 1].size ? " No larger one was measured." : "");
+                           chosen->size == scaling->rows.items[scaling->rows.count - 1].size
+                               ? " No larger one was measured."
+                               : "");
     free(job);
     free(other);
 }
@@ -170,18 +198,18 @@ static void reason_add(const struct scaling *scaling, struct document *document)
 /* As the job was timed, since its binding is part of its speed. */
 static void launch_write(const struct study *study, const struct study_job *job, FILE *out)
 {
-struct strlist commands = { 0 };
-char *launch = shell_launch(job->recipe);
+    struct strlist commands = { 0 };
+    char *launch = shell_launch(job->recipe);
 
-if (!job->recipe->sbatch.count)
-fputs("export SLURM_CPU_BIND=none\n", out);
-shell_preparation(job->recipe, study->tuning_directory, &commands);
-for (size_t i = 0; i < commands.count; i++)
-fprintf(out, "%s\n", commands.items[i]);
-fputs(launch, out);
-shell_write_words(&job->command, out);
-strlist_clear(&commands);
-free(launch);
+    if (!job->recipe->sbatch.count)
+        fputs("export SLURM_CPU_BIND=none\n", out);
+    shell_preparation(job->recipe, study->tuning_directory, &commands);
+    for (size_t i = 0; i < commands.count; i++)
+        fprintf(out, "%s\n", commands.items[i]);
+    fputs(launch, out);
+    shell_write_words(&job->command, out);
+    strlist_clear(&commands);
+    free(launch);
 }
 
 static void advice_add(const struct scaling *scaling, struct document *document)
@@ -195,9 +223,9 @@ static void advice_add(const struct scaling *scaling, struct document *document)
     scaling_options(scaling, scaling->recommended, &options);
     shell_write_batch_header(&options, false, out);
     if (job->command.count)
-launch_write(scaling->study, job, out);
-else if (job->size.threads && !scaling->study->is_benchmark)
-fprintf(out, "export OMP_NUM_THREADS=%d\n", job->size.threads);
+        launch_write(scaling->study, job, out);
+    else if (job->size.threads && !scaling->study->is_benchmark)
+        fprintf(out, "export OMP_NUM_THREADS=%d\n", job->size.threads);
     char *script = text_close(&text);
     document_code(document, "sh", strchr(script, '\n') + 1);
     free(script);
@@ -209,19 +237,22 @@ static void dominance_add(const struct scaling *scaling, struct document *docume
     const struct model *mpi = &scaling->models[MEASURE_MPI];
 
     if (scaling->crossover == 0)
-        document_paragraph(document, "Computation will dominate: by these models, it still exceeds MPI time at %s.",
+        document_paragraph(document,
+                           "Computation will dominate: by these models, it still exceeds MPI time at %s.",
                            scaling_size_format(scaling, FARTHEST_CROSSOVER * mpi->largest).text);
     else if (scaling->crossover <= mpi->smallest)
         document_paragraph(document, "MPI dominates at every size.");
     else
         document_paragraph(document, "MPI %s: by these models, it exceeds computation from about %s.",
-                           scaling->crossover > mpi->largest ? "will come to dominate" : "dominates the larger jobs",
+                           scaling->crossover > mpi->largest ? "will come to dominate"
+                                                             : "dominates the larger jobs",
                            scaling_size_format(scaling, scaling->crossover).text);
 }
 
 static void models_add(const struct scaling *scaling, struct document *document)
 {
-    const char *const names[] = { "time", scaling->study->metric_is_rate ? "1/metric" : "metric", "computation", "MPI" };
+    const char *const names[] = { "time", scaling->study->metric_is_rate ? "1/metric" : "metric",
+                                  "computation", "MPI" };
     struct text text;
 
     if (!scaling->models[scaling->judged].laws.count)
@@ -237,7 +268,10 @@ static void models_add(const struct scaling *scaling, struct document *document)
         for (size_t i = 0; in_us && i < law.count; i++)
             law.coefficients[i] *= 1e6;
         char *formula = law_format(&law);
-        fprintf(out, "%s%s = %s   (fits within %.0f%%)\n", names[measure], measure == MEASURE_METRIC ? "" : in_us ? " in µs" : " in s",
+        fprintf(out, "%s%s = %s   (fits within %.0f%%)\n", names[measure],
+                measure == MEASURE_METRIC ? ""
+                : in_us                   ? " in µs"
+                                          : " in s",
                 formula, fmax(ceil(100 * model->worst_error), 1));
         free(formula);
     }
@@ -255,8 +289,9 @@ void scaling_add_page(const struct scaling *scaling, struct document *document)
 {
     struct strlist notes = { 0 };
 
-    document_heading(document, 2, "%s scaling of %s, against %s", scaling->request.is_weak ? "Weak" : "Strong",
-                     scaling->study->subject, scaling_size_format(scaling, scaling->rows.items->size).text);
+    document_heading(document, 2, "%s scaling of %s, against %s",
+                     scaling->request.is_weak ? "Weak" : "Strong", scaling->study->subject,
+                     scaling_size_format(scaling, scaling->rows.items->size).text);
     scaling_add_table(scaling, document);
     advice_add(scaling, document);
     models_add(scaling, document);

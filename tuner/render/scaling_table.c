@@ -24,7 +24,9 @@ enum column_kind {
     COLUMN_KINDS
 };
 
-const char *const size_unit_names[] = { "cores", "GPUs", "nodes" }, *const size_unit_headings[] = { "Cores", "GPUs", "Nodes" };
+const char *const size_unit_names[] = { "cores", "GPUs", "nodes" }, *const size_unit_headings[] = { "Cores",
+                                                                                                    "GPUs",
+                                                                                                    "Nodes" };
 static const char *const measure_headings[] = { "Time", "Metric", "Computation", "MPI" };
 
 struct short_text scaling_size_format(const struct scaling *scaling, double size)
@@ -32,7 +34,8 @@ struct short_text scaling_size_format(const struct scaling *scaling, double size
     static const char *const singulars[] = { "core", "GPU", "node" };
     struct short_text out;
 
-    snprintf(out.text, sizeof out.text, "%.0f %s", size, (size == 1 ? singulars : size_unit_names)[scaling->unit]);
+    snprintf(out.text, sizeof out.text, "%.0f %s", size,
+             (size == 1 ? singulars : size_unit_names)[scaling->unit]);
     return out;
 }
 
@@ -41,7 +44,8 @@ static struct short_text digits_format(double value)
 {
     struct short_text out;
 
-    snprintf(out.text, sizeof out.text, "%.*f", value > 0 ? (int)fmin(fmax(2 - floor(log10(value * 1.0005)), 0), 15) : 0, value);
+    snprintf(out.text, sizeof out.text, "%.*f",
+             value > 0 ? (int)fmin(fmax(2 - floor(log10(value * 1.0005)), 0), 15) : 0, value);
     return out;
 }
 
@@ -64,7 +68,8 @@ struct short_text seconds_format(double seconds)
 }
 
 /* "22.0 s (21.8-22.5)". A `whole` number has no decimals. */
-static void interval_add(struct table *table, struct interval value, double unit, const char *suffix, bool is_whole)
+static void interval_add(struct table *table, struct interval value, double unit, const char *suffix,
+                         bool is_whole)
 {
     const double numbers[] = { value.median / unit, value.low / unit, value.high / unit };
     struct short_text texts[COUNT_OF(numbers)];
@@ -80,7 +85,8 @@ static void interval_add(struct table *table, struct interval value, double unit
         table_add_cell(table, "%s%s", texts[0].text, suffix);
 }
 
-static void measure_add(struct table *table, const struct scaling *scaling, enum measure measure, struct interval value)
+static void measure_add(struct table *table, const struct scaling *scaling, enum measure measure,
+                        struct interval value)
 {
     const bool is_hours = value.median >= MOST_PLAIN_SECONDS;
     const char *name = "h";
@@ -97,8 +103,13 @@ static void measure_add(struct table *table, const struct scaling *scaling, enum
 static int count_of(const struct scaling_row *row, enum column_kind kind)
 {
     const struct job_size *size = &row->job->size;
-    const int counts[] = { row->size,   size->nodes, size->ranks, size->threads,
-                           size->cores, size->gpus,  (int)row->job->runs[MEASURE_TIME].count };
+    const int counts[] = { row->size,
+                           size->nodes,
+                           size->ranks,
+                           size->threads,
+                           size->cores,
+                           size->gpus,
+                           (int)row->job->runs[MEASURE_TIME].count };
 
     return counts[kind];
 }
@@ -127,7 +138,9 @@ static const char *remark_of(const struct scaling *scaling, const struct scaling
 
     if (row == scaling->recommended && scaling->rows.count > 1)
         return "recommended";
-    return row->beaten_by && !scaling->study->is_benchmark ? "slower" : row->is_best && has_rival ? "best layout" : "";
+    return row->beaten_by && !scaling->study->is_benchmark ? "slower"
+           : row->is_best && has_rival                     ? "best layout"
+                                                           : "";
 }
 
 static void cell_add(struct table *table, const struct scaling *scaling, const struct scaling_row *row,
@@ -161,9 +174,9 @@ static void queue_table_add(const struct scaling *scaling, struct document *docu
         if (isnan(row->wait_s) || (!row->is_best && row != scaling->recommended))
             continue;
         table_add_cell(table, "%d", row->size);
-        table_add_cell(table, "%s", seconds_format(row->wait_s).text);
-        table_add_cell(table, "%s", seconds_format(row->solution_s - row->wait_s).text);
-        table_add_cell(table, "%s", seconds_format(row->solution_s).text);
+        table_add_cell(table, "%s", duration_format(row->wait_s).text);
+        table_add_cell(table, "%s", duration_format(row->solution_s - row->wait_s).text);
+        table_add_cell(table, "%s", duration_format(row->solution_s).text);
     }
     if (!table->cells.count)
         document_remove_last(document);
@@ -172,9 +185,21 @@ static void queue_table_add(const struct scaling *scaling, struct document *docu
 void scaling_add_table(const struct scaling *scaling, struct document *document)
 {
     static const char *const costs[] = { "Core-hours", "GPU-hours", "Node-hours" };
-    const char *const headings[COLUMN_KINDS] = { size_unit_headings[scaling->unit], "Nodes", "Ranks", "Threads", "Cores", "GPUs", "Runs",
-        measure_headings[MEASURE_TIME], measure_headings[MEASURE_METRIC], measure_headings[MEASURE_COMPUTATION],
-        measure_headings[MEASURE_MPI], "Speed-up", "Efficiency", costs[scaling->unit], "" };
+    const char *const headings[COLUMN_KINDS] = { size_unit_headings[scaling->unit],
+                                                 "Nodes",
+                                                 "Ranks",
+                                                 "Threads",
+                                                 "Cores",
+                                                 "GPUs",
+                                                 "Runs",
+                                                 measure_headings[MEASURE_TIME],
+                                                 measure_headings[MEASURE_METRIC],
+                                                 measure_headings[MEASURE_COMPUTATION],
+                                                 measure_headings[MEASURE_MPI],
+                                                 "Speed-up",
+                                                 "Efficiency",
+                                                 costs[scaling->unit],
+                                                 "" };
     struct table *table = document_table(document, NULL);
     bool is_shown[COLUMN_KINDS];
 
@@ -186,7 +211,9 @@ void scaling_add_table(const struct scaling *scaling, struct document *document)
             if (is_shown[kind])
                 cell_add(table, scaling, row, kind);
     if (is_shown[COLUMN_RUNS])
-        document_paragraph(document, "Times are medians. In brackets: the 95%% interval, or with under six runs their whole range.");
+        document_paragraph(
+            document,
+            "Times are medians. In brackets: the 95%% interval, or with under six runs their whole range.");
     queue_table_add(scaling, document);
 }
 
@@ -195,7 +222,8 @@ void scaling_add_predictions(const struct scaling *scaling, struct document *doc
     const struct counts *sizes = &scaling->request.predict;
     char caption[80];
 
-    snprintf(caption, sizeof caption, "Predicted, not measured, with %.0f%% ranges", 100 * PREDICTION_CONFIDENCE);
+    snprintf(caption, sizeof caption, "Predicted, not measured, with %.0f%% ranges",
+             100 * PREDICTION_CONFIDENCE);
     struct table *table = document_table(document, caption);
     table_add_column(table, size_unit_headings[scaling->unit], ALIGN_RIGHT);
     for (int measure = 0; measure < MEASURE_COUNT; measure++)
@@ -203,7 +231,8 @@ void scaling_add_predictions(const struct scaling *scaling, struct document *doc
             table_add_column(table, measure_headings[measure], ALIGN_RIGHT);
     table_add_column(table, "Efficiency", ALIGN_RIGHT);
     for (size_t i = 0; i < sizes->count; i++) {
-        const double size = sizes->items[i], judged = law_value(scaling->models[scaling->judged].laws.items, size);
+        const double size = sizes->items[i],
+                     judged = law_value(scaling->models[scaling->judged].laws.items, size);
 
         table_add_cell(table, "%.0f", size);
         for (int measure = 0; measure < MEASURE_COUNT; measure++)
