@@ -99,6 +99,18 @@ refuses() {
     assert_json "$(cut -d'|' -f1-2,4- "$LISTING" | report - 101)" '.jobs[0] | .notes["no-state"], .recommended.sbatch == []'
 }
 
+@test "a kill counts as one for memory only if a measured peak was over the limit" {
+    assert_json "$(report_of "$HEADINGS|ExitCode" \
+        '1|FAILED|01:00:00|1||8|08:00:00|1G||1:0' '1.0|CANCELLED|01:00:00|1|8|8|08:00:00||512M|0:9' \
+        '2|FAILED|01:00:00|1||8|08:00:00|1G||1:0' '2.0|CANCELLED|01:00:00|1|1|8|08:00:00||1200M|0:9')" \
+        '[.jobs[].recommended.sbatch] == [[], ["--mem=2048M"]]'
+}
+
+@test "no CPU time beside a sample of memory means an idle job" {
+    assert_json "$(report_of "$HEADINGS" '1|COMPLETED|01:00:00|1||8|00:00:00|1G|' '1.batch|COMPLETED|01:00:00|1|1|8|00:00:00||1M')" \
+        '.jobs[0] | .cpu_efficiency == 0, .recommended.cores == 1'
+}
+
 @test "cores are not cut where the record may mislead" {
     assert_json "$(report_of "$HEADINGS|ReqCPUS" \
         '1|COMPLETED|01:00:00|2||8|04:00:00|1G||8' '1.batch|COMPLETED|01:00:00|1|1|4|04:00:00||1M|4' \
@@ -123,7 +135,7 @@ refuses() {
 @test "a listing gives the same result however it was saved" {
     local clean edit
     clean=$(report "$LISTING")
-    for edit in 's/$/\r/' 's/$/|/' 's/|/\t/g' 's/|/;/g' 's/|/ | /g' 's/|/","/g; s/.*/"&"/' '1s/^/\xef\xbb\xbf/' '1s/.*/\L&/' \
+    for edit in 's/$/\r/' 's/$/|/' 's/|/\t/g' 's/|/;/g' 's/|/ | /g' 's/|/","/g; s/.*/"&"/' '1s/^/\xef\xbb\xbf/' '1s/.*/\L&/' 's/COMPLETED/Completed/' \
         '1i Jobs of May\n$ sacct -P -o JobName,JobID,State\n' '3a |||\n' 's/|00:\([0-9]*:\)/|0:\1/'; do
         assert_equal "$(sed "$edit" "$LISTING" | report -)" "$clean"
     done

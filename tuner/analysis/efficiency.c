@@ -121,8 +121,11 @@ static void cpu_assess(struct job_usage *usage)
         steps_cpu_s += fmax(step->cpu_s, 0);
         has_launch |= step->is_launched;
     }
-    /* No program runs on no CPU time: Slurm prints zero when it has gathered none. */
-    const double cpu_s = job->whole.cpu_s > 0 ? job->whole.cpu_s : steps_cpu_s > 0 ? steps_cpu_s : NAN;
+    /* Slurm also prints zero when it gathers nothing, so a zero counts only beside a sample of memory. */
+    const bool is_gathered = job->whole.cpu_s > 0 || usage->shares[RESOURCE_MEMORY].used > 0;
+    const double cpu_s = steps_cpu_s > 0 && !(job->whole.cpu_s > 0) ? steps_cpu_s
+                         : is_gathered                              ? job->whole.cpu_s
+                                                                    : NAN;
     usage->shares[RESOURCE_CPU].used = cpu_s;
     const double fraction = share_fraction(usage->shares[RESOURCE_CPU]);
 
@@ -139,16 +142,18 @@ static void ending_assess(struct job_usage *usage)
 {
     const struct job_line *whole = &usage->job->whole;
     bool *notes = usage->notes, was_killed = whole->signal == SIGKILL, has_failed_step = false;
-    bool ran_out = whole->state == JOB_OUT_OF_MEMORY;
+    bool ran_out = whole->state == JOB_OUT_OF_MEMORY, was_over = false;
 
     ARRAY_FOREACH (const struct job_line, step, usage->job->steps) {
         ran_out |= step->state == JOB_OUT_OF_MEMORY;
         was_killed |= step->signal == SIGKILL;
+        /* By what was measured: the estimate for a node errs on the high side. */
+        was_over |= fmax(step->task_peak_bytes, step->summed_peak_bytes / step->nodes) >
+                    whole->memory_bytes / whole->nodes;
         has_failed_step |= step->state == JOB_FAILED || step->state == JOB_TIMED_OUT;
     }
     /* Where Slurm enforces memory by polling (OverMemoryKill), the state does not tell. */
-    ran_out |= was_killed && whole->state != JOB_TIMED_OUT && whole->state != JOB_STOPPED &&
-               usage->node_peak_bytes > whole->memory_bytes / whole->nodes;
+    ran_out |= was_killed && was_over && whole->state != JOB_TIMED_OUT && whole->state != JOB_STOPPED;
 
     notes[NOTE_OUT_OF_MEMORY] = ran_out;
     notes[NOTE_TIMED_OUT] = whole->state == JOB_TIMED_OUT;

@@ -39,9 +39,9 @@ static struct short_text memory_format(double bytes)
     static const char *const units[] = { " KiB", " MiB", " GiB", " TiB" };
     size_t unit = 0;
 
-    for (bytes /= 1024; bytes >= 1024 && unit + 1 < COUNT_OF(units); bytes /= 1024)
+    while (unit + 1 < COUNT_OF(units) && bytes >= ldexp(0x1p20, 10 * (int)unit))
         unit++;
-    return figure_format(bytes, 2, units[unit]);
+    return figure_format(bytes / ldexp(0x1p10, 10 * (int)unit), 2, units[unit]);
 }
 
 static void percent_add(struct table *table, double fraction)

@@ -103,8 +103,7 @@ static int entry_add(const struct listing_header *header, const struct strlist *
     if (!dot) {
         entry->job.raw_id = xstrdup(row.raw_id);
         entry->job.name = xstrdup(row.name);
-        entry->job.state_word =
-            row.line.state ? xstrndup(row.state_word, strcspn(row.state_word, " +")) : NULL;
+        entry->job.state_word = xstrdup(row.state_word);
     }
     return 0;
 }

@@ -157,23 +157,23 @@ static void refuse(struct reading *reading, const char *heading, const char *tex
         reading->rc = fail_input(reading->err, "%s is \"%.100s\", but should be %s", heading, text, form);
 }
 
-/* Slurm 21.08 and 22.05 print an unset amount of memory as "0?" or "16?". */
+/* Slurm 22.05 prints an unset amount of memory as "0?" or "16?". */
 static bool is_unset(const char *text)
 {
     static const char *const words[] = {
         "", "UNLIMITED", "Partition_Limit", "NOT_SET", "INVALID", "0?", "16?"
     };
 
-    for (size_t i = 0; text && i < COUNT_OF(words); i++)
+    for (size_t i = 0; i < COUNT_OF(words); i++)
         if (!strcasecmp(text, words[i]))
             return true;
-    return !text;
+    return false;
 }
 
 static double text_value(struct reading *reading, const char *heading, const char *text, value_reader *reader,
                          const char *form)
 {
-    if (is_unset(text))
+    if (!text || is_unset(text))
         return NAN;
     const double value = reader(text);
     if (isnan(value))
@@ -230,7 +230,7 @@ static double asked_memory_of(struct reading *reading, const struct job_line *li
 {
     const char *text = field(reading, "ReqMem"), *rest = text;
 
-    if (is_unset(text))
+    if (!text || is_unset(text))
         return NAN;
     const double bytes = scaled_take(&rest);
     if (isnan(bytes) || !is_one_of(rest, (const char *const[]){ "", "c", "n", NULL }) ||
@@ -249,15 +249,19 @@ static double moment_of(const struct reading *reading, const char *heading)
 }
 
 /* "CANCELLED by 1000" is judged by its first word. */
-static enum job_state state_of(struct reading *reading, const char *text)
+static enum job_state state_of(struct reading *reading, const char **known_word)
 {
+    const char *text = field(reading, "State");
+
     if (!text || !*text)
         return JOB_UNSTATED;
     const size_t length = strcspn(text, " +");
     for (size_t i = 0; i < COUNT_OF(states); i++)
         for (const char *const *word = states[i].words; *word; word++)
-            if (strlen(*word) == length && !strncasecmp(*word, text, length))
+            if (strlen(*word) == length && !strncasecmp(*word, text, length)) {
+                *known_word = *word;
                 return states[i].state;
+            }
     refuse(reading, "State", text, "one of Slurm's, such as COMPLETED");
     return JOB_UNSTATED;
 }
@@ -290,11 +294,10 @@ int listing_row_read(const struct listing_header *header, const struct strlist *
     *row = (struct listing_row){ .id = field(&in, has(header, "JobID") ? "JobID" : "JobIDRaw"),
                                  .raw_id = field(&in, "JobIDRaw"),
                                  .cluster = field(&in, "Cluster"),
-                                 .name = field(&in, "JobName"),
-                                 .state_word = field(&in, "State") };
+                                 .name = field(&in, "JobName") };
     if (!id_is_sound(row->id))
         refuse(&in, "JobID", row->id, "an id such as 12, 12_3 or 12.batch");
-    line->state = state_of(&in, row->state_word);
+    line->state = state_of(&in, &row->state_word);
     exit_read(field(&in, "ExitCode"), line);
 
     line->start_s = moment_of(&in, "Start");
