@@ -44,7 +44,7 @@ program_for() {
 }
 
 @test "one plan gives advice for six libraries, and a broken seventh stops none" {
-    jq '.mpi += [{name: "broken", setup: "module load absent"}] | .vary.algorithms = ["bcast"] | .budget = "12m"' "$PLAN" >plan.json
+    jq '.mpi += [{name: "broken", setup: "module load absent"}] | .vary.algorithms = {bcast: ["binomial", "1"]} | .budget = "5m"' "$PLAN" >plan.json
     timeout 550 "$TESTS_DIR/slurm-testbed" run "$MPITUNER" sweep plan.json --here -o sweep --format json >advice.json 3>&-
     assert_json advice.json '.recommendations | map(.valid_for.library // "none" | sub("[.][0-9.]*$"; "")) ==
         ["MPICH 4", "Open MPI 4", "MPICH 5", "Open MPI 5", "Intel MPI 2021", "MVAPICH 4", "none"]'
