@@ -90,6 +90,26 @@ all_are_valid() {
     done
 }
 
+@test "each one's validation catches damaged data" {
+    # bench.bats damages the other 19.
+    assert_equal $((${#two_sided[@]} + ${#others[@]} + 19)) "${#benchmarks[@]}"
+    LD_PRELOAD=$(build_mpich_preload fault) FAULT=wrong FAULT_CALL=all FAULT_RANK=1 \
+        run -3 on_mpich 2 "${two_sided[@]}" --sizes 2K
+    assert_all wrong "${two_sided[@]}"
+    mapfile -t receiving < <(working "${others[@]}" | grep -v ^file_write)
+    LD_PRELOAD=$(build_mpich_preload damage) run -3 on_mpich 2 "${receiving[@]}" --sizes 2K
+    assert_all wrong "${receiving[@]}"
+
+    mpicc.openmpi -shared -fPIC -o damage.so "$TESTS_DIR/programs/damage.c"
+    OMPI_MCA_mca_base_env_list=LD_PRELOAD=$PWD/damage.so run -3 on_openmpi 2 "${BROKEN_IN_MPICH[@]}" --sizes 2K
+    assert_all wrong "${BROKEN_IN_MPICH[@]}"
+
+    stored=(file_write file_write_all fetch_and_op_latency compare_and_swap_latency)
+    LD_PRELOAD=$(build_mpich_preload damage) DAMAGE=stored run -3 on_mpich 2 "${stored[@]}" --sizes 2K
+    assert_all wrong "${stored[@]}"
+    assert_equal "$(ls -A files)" ""
+}
+
 @test "overlap, message rates, start-up and memory have figures of their own" {
     on_mpich 4 iallreduce message_rate startup memory put_latency file_write --sizes 2K --io-sync
     assert_results 'map(select(.benchmark == "iallreduce"))[0] |

@@ -1,18 +1,18 @@
 #!/usr/bin/env bats
 # Presets and sweeps under the real Intel MPI.
-# shellcheck disable=SC2030,SC2031 # a test exports for itself alone
+# shellcheck disable=SC2016,SC2030,SC2031 # jq and inner shells expand these; a test exports for itself alone
 
 load helper
 
 setup_file() {
     local prefix=$MPITUNER_PEERS/intelmpi name
-    need "$prefix/bin/mpiexec" "$MPITUNER_PEERS/mpich5/bin/mpicc" jq
+    need "$prefix/bin/mpiexec" "$MPITUNER_PEERS/mpich5/bin/mpicc" gdb jq
     quicken_builds
     export PATH=$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib WORK=$BATS_FILE_TMPDIR
     # Ranks that spin would crawl where they share a core.
     export I_MPI_THREAD_YIELD=2 I_MPI_SPIN_COUNT=1
     make --silent -C "$MPITUNER_BUILD" obj/libtuner.a
-    for name in correctness emit_linked_rules; do
+    for name in correctness single_calls emit_linked_rules; do
         cc -std=c11 -D_GNU_SOURCE -g -O2 -I"$TESTS_DIR/.." -I"$MPITUNER_PEERS/mpich5/include" -o "$WORK/$name" \
             "$TESTS_DIR/programs/$name.c" "$MPITUNER_BUILD/obj/libtuner.a" "$prefix/lib/libmpi.so.12" -lcjson -lm
     done
@@ -35,6 +35,26 @@ apply_rules() {
     unset "${!I_MPI_ADJUST_@}"
     code=$("$WORK/emit_linked_rules" - 2 "$PWD" "$@")
     eval "$code"
+}
+
+# trace CALL...: prints a line per call, with the watched algorithm that rank 0 entered, if any.
+trace() {
+    local name
+    printf '%s\n' 'set debuginfod enabled off' 'set auto-solib-add off' 'break main' run 'sharedlibrary libmpi[.]' \
+        'dprintf call_begins,"trace: %s\n",argument' >trace.gdb
+    for name in Allreduce_intra_{,nb_}ring Alltoall_intra_brucks Allgather{,v}_intra_brucks Gather_intra_shumilin; do
+        printf '%s\n' "dprintf MPIR_$name,\"trace: watched\\n\""
+    done >>trace.gdb
+    echo continue >>trace.gdb
+    launch 2 bash -c '((PMI_RANK)) || set -- gdb -nx -batch -x trace.gdb --args "$@"; exec "$@"' - "$WORK/single_calls" "$@" |
+        awk '$1 != "trace:" { next } $2 ~ /:/ { call = $2 } $2 == "watched" && call { print call; call = "" }'
+}
+
+@test "presets switch exactly at both ends of each range" {
+    local calls=({allreduce,alltoall,allgather,allgatherv,gather}:{99,100,300,301})
+    assert_equal "$(trace "${calls[@]}")" ""
+    apply_rules allreduce=8:100:300 alltoall=1:100:300 allgather{,v}=2:100:300 gather=3:100:300
+    assert_equal "$(trace "${calls[@]}" | xargs)" "$(echo {allreduce,alltoall,allgather,allgatherv,gather}:{100,300})"
 }
 
 # Line N has each collective's Nth allowed preset. The last switches between them by size.
