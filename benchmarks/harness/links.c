@@ -12,10 +12,13 @@
 enum { WITNESS_BYTES = 256 << 10, LARGE_BYTES = 2 << 20, SMALL_BYTES = 8 };
 enum { MOST_ROUNDS = 63, PASSES = 2, LEAST_TRIES = 2, LARGE_TRIES = 8, SMALL_TRIES = 100, FIGURE_DIGITS = 4 };
 #define ENOUGH_S 0.1
+#define RETRIALS_S 10.0
+#define DOUBTFUL_SHARE 0.75 /* of the best bandwidth */
 
 struct arrival {
     int rank; /* of the sender */
     double small_s, large_s;
+    double shared_s; /* large_s while other pairs were at work */
 };
 
 /* The launch line under test may well put several ranks on one core. */
@@ -150,6 +153,36 @@ static int opponent(int node, int round, int circle)
     return other == node ? circle : other;
 }
 
+/* Pairs of one round can be in each other's way, as on a shared uplink. So the slower ones get a turn alone.
+ */
+static void retrials_run(const struct world *world, const struct team *team, MPI_Comm leaders, int circle,
+                         void *buffer, struct arrival *arrivals)
+{
+    const double start = MPI_Wtime();
+    double best_rate = 0;
+
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        arrivals[round].shared_s = arrivals[round].large_s;
+        best_rate = fmax(best_rate, 1 / arrivals[round].large_s);
+    }
+    team_rest(team);
+    best_rate = team_max(team, best_rate);
+    for (int round = 0; round < MOST_ROUNDS && round < circle; round++) {
+        const int peer = opponent(team->index, round, circle);
+        bool is_doubtful = peer < team->size && 1 / arrivals[round].large_s < DOUBTFUL_SHARE * best_rate;
+
+        for (int next; (next = team_first(team, is_doubtful)) < team->size;) {
+            if (team_any(team, MPI_Wtime() - start > RETRIALS_S))
+                return;
+            if (next == team->index || next == peer) {
+                pair_time(world, leaders, peer, buffer, &arrivals[round]);
+                is_doubtful = false;
+            }
+            team_rest(team);
+        }
+    }
+}
+
 static void tournament_run(const struct world *world, MPI_Comm leaders, cJSON *links)
 {
     const int circle = world->nodes - (world->nodes % 2 == 0),
@@ -162,7 +195,7 @@ static void tournament_run(const struct world *world, MPI_Comm leaders, cJSON *l
     const struct team team = team_of_comm(comm);
     memset(buffer, 1, LARGE_BYTES);
     for (int round = 0; round < MOST_ROUNDS; round++)
-        arrivals[round] = (struct arrival){ -1, INFINITY, INFINITY };
+        arrivals[round] = (struct arrival){ -1, INFINITY, INFINITY, INFINITY };
     for (int turn = 0; turn < PASSES * rounds; turn++) {
         const int round = turn % rounds, peer = opponent(world->node_index, round, circle);
 
@@ -170,6 +203,7 @@ static void tournament_run(const struct world *world, MPI_Comm leaders, cJSON *l
         if (peer < world->nodes)
             pair_time(world, leaders, peer, buffer, &arrivals[round]);
     }
+    retrials_run(world, &team, leaders, circle, buffer, arrivals);
     for (const struct arrival *arrival = arrivals; arrival < arrivals + MOST_ROUNDS; arrival++) {
         if (arrival->rank < 0)
             continue;
@@ -178,6 +212,8 @@ static void tournament_run(const struct world *world, MPI_Comm leaders, cJSON *l
         cJSON_AddItemToObject(link, "latency_us", json_rounded(1e6 * arrival->small_s / 2, FIGURE_DIGITS));
         cJSON_AddItemToObject(link, "mb_per_s",
                               json_rounded(1e-6 * LARGE_BYTES / arrival->large_s, FIGURE_DIGITS));
+        cJSON_AddItemToObject(link, "shared_mb_per_s",
+                              json_rounded(1e-6 * LARGE_BYTES / arrival->shared_s, FIGURE_DIGITS));
     }
     MPI_Comm_free(&comm);
     free(buffer);

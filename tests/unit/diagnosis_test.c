@@ -191,7 +191,7 @@ TEST(slow_nodes_and_links_are_told_apart)
         { 4, NONE, NONE, false, false, "Timed 6 of 6 pairs", "No problems" },
         { 3, 1, ANY, true, false, "slow-node: node002 sends and receives slowly", "1 problem" },
         { 4, 2, ANY, true, false, "slow-node: node003 sends and receives slowly", "1 problem" },
-        { 32, ANY, 9, false, false, "slow-node: node010 receives slowly, with 31 of 31 partners: 1000 MB/s",
+        { 32, ANY, 9, false, false, "slow-node: node010 receives slowly, with 31 of 31 partners: 5000 MB/s",
           "1 problem" },
         { 8, 0, ANY, true, true, "20.0 us where good links", "1 problem" },
         { 4, 0, 3, true, false, "slow-link: the link from node001 to node004 is slow", "1 problem" },
@@ -208,15 +208,32 @@ TEST(slow_nodes_and_links_are_told_apart)
             for (int way = 0; way <= cases[i].both_ways; way++)
                 is_faulty |= (cases[i].from == ANY || cases[i].from == ends[way]) &&
                              (cases[i].to == ANY || cases[i].to == ends[!way]);
+            const double rate = is_faulty && !cases[i].is_late ? 5000 : 12000 - 1500 * (pair % 3);
+            /* One sound link was in another's way at first. */
             if (ends[0] != ends[1])
                 *ARRAY_APPEND(probe.links) =
                     (struct probed_link){ (size_t)ends[0], (size_t)ends[1],
-                                          is_faulty && cases[i].is_late ? 20 : 1 + pair % 2,
-                                          is_faulty && !cases[i].is_late ? 1000 : 12000 - 1500 * (pair % 3) };
+                                          is_faulty && cases[i].is_late ? 20 : 1 + pair % 2, rate,
+                                          pair == 7 ? 3000 : rate };
         }
         char *text = judged(&probe, judge_links);
         assert_contains(text, cases[i].verdict);
         assert_contains(text, cases[i].count);
+        free(text);
+    }
+}
+
+TEST(half_the_bandwidth_is_a_fault_except_over_tcp)
+{
+    for (int over_tcp = 0; over_tcp < 2; over_tcp++) {
+        struct probe probe = probe_create(2, 1);
+
+        for (size_t host = 0; host < 2; host++) {
+            *ARRAY_APPEND(probe.links) = (struct probed_link){ host, !host, 10, host ? 1000 : 2000, 2000 };
+            probe.ranks.items[host].tcp_from = over_tcp ? !host : -1;
+        }
+        char *text = judged(&probe, judge_links);
+        assert_contains(text, over_tcp ? "No problems" : "slow-link");
         free(text);
     }
 }
@@ -230,6 +247,7 @@ int main(void)
         cmocka_unit_test(a_layout_that_cuts_across_domains_is_named),
         cmocka_unit_test(a_far_gpu_is_named_unless_even_sharing_forces_it),
         cmocka_unit_test(slow_nodes_and_links_are_told_apart),
+        cmocka_unit_test(half_the_bandwidth_is_a_fault_except_over_tcp),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,9 +33,10 @@ struct problem {
     struct strlist hosts;
 };
 
-/* A figure that three quarters of the links do not beat; all zeroes if none were timed. */
+/* What the best quarter of the links reach; all zeroes if none were timed. */
 struct link_norm {
     double latency_us, mb_per_s;
+    double least_mb_per_s; /* a link below it is slow */
 };
 
 struct diagnosis {

@@ -3,8 +3,11 @@
 
 #include <stdlib.h>
 
-/* More switches on the way can double a latency, but cost an idle network no bandwidth. */
-enum { BANDWIDTH_FACTOR = 2, LATENCY_FACTOR = 4 };
+/* A cable that has lost lanes runs at half its rate or less. More switches on the way cost no bandwidth, but
+ * can double a latency. Over tcp the CPUs set the pace, and sound links differ twofold. */
+#define LEAST_BANDWIDTH_SHARE 0.6
+#define LEAST_TCP_BANDWIDTH_SHARE 0.33
+#define LATENCY_FACTOR 4
 
 struct tally {
     int links, slow;
@@ -21,6 +24,14 @@ static int compare_figures(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
+static bool nodes_use_tcp(const struct probe *probe)
+{
+    ARRAY_FOREACH (const struct probed_host, host, probe->hosts)
+        if (host->ranks.items[0]->tcp_from < 0)
+            return false;
+    return true;
+}
+
 /* Not the median: one slow node in four spoils half of the links. */
 static struct link_norm norm_of(const struct probe *probe)
 {
@@ -29,11 +40,14 @@ static struct link_norm norm_of(const struct probe *probe)
 
     for (size_t i = 0; i < count; i++) {
         latencies[i] = probe->links.items[i].latency_us;
-        rates[i] = probe->links.items[i].mb_per_s;
+        rates[i] = probe->links.items[i].shared_mb_per_s;
     }
     qsort(latencies, count, sizeof(double), compare_figures);
     qsort(rates, count, sizeof(double), compare_figures);
-    const struct link_norm norm = { latencies[quartile], rates[count - 1 - quartile] };
+    const double rate = rates[count - 1 - quartile];
+    const struct link_norm norm = { latencies[quartile], rate,
+                                    rate * (nodes_use_tcp(probe) ? LEAST_TCP_BANDWIDTH_SHARE
+                                                                 : LEAST_BANDWIDTH_SHARE) };
     free(latencies);
     free(rates);
     return norm;
@@ -41,7 +55,7 @@ static struct link_norm norm_of(const struct probe *probe)
 
 static bool is_narrow(const struct probed_link *link, struct link_norm norm)
 {
-    return link->mb_per_s * BANDWIDTH_FACTOR < norm.mb_per_s;
+    return link->mb_per_s < norm.least_mb_per_s;
 }
 
 static bool is_slow(const struct probed_link *link, struct link_norm norm)

@@ -15,6 +15,8 @@ struct inquiry {
     struct diagnosis *diagnosis;
     const struct mpi_family *family;
     struct strlist stems; /* of the library's control variables: their names without a prefix */
+    struct strlist ucx_names;
+    bool has_asked_ucx;
     struct observation seen;
     struct strlist spare; /* plumbing that does nothing here */
 };
@@ -70,47 +72,58 @@ static bool is_users(const struct inquiry *inquiry, const char *name)
     return starts_with(name, "UCX_") || getenv(name);
 }
 
-/* A valid name within a slip or two of `name`, for the caller to free; or NULL. */
-static char *name_meant(const struct inquiry *inquiry, const char *name)
+/* The name, made of `prefix` and a stem, that is within a slip or two of `name`, for the caller to free; or
+ * NULL. */
+static char *nearest_name(const char *name, const char *prefix, const struct strlist *stems)
 {
-    const char *own_prefix = prefix_of(inquiry->family, name);
-    const char *prefix = own_prefix ? own_prefix : inquiry->family->variable_prefixes[0];
     size_t least = MOST_SLIPS + 1;
-    char *meant = NULL;
+    char *nearest = NULL;
 
-    for (size_t i = 0; i < inquiry->stems.count; i++) {
-        if (labs((long)(strlen(prefix) + strlen(inquiry->stems.items[i])) - (long)strlen(name)) > MOST_SLIPS)
+    for (size_t i = 0; i < stems->count; i++) {
+        if (labs((long)(strlen(prefix) + strlen(stems->items[i])) - (long)strlen(name)) > MOST_SLIPS)
             continue;
-        char *valid = xformat("%s%s", prefix, inquiry->stems.items[i]);
+        char *valid = xformat("%s%s", prefix, stems->items[i]);
         const size_t distance = edit_distance(name, valid);
 
         if (distance < least) {
             least = distance;
-            free(meant);
-            meant = valid;
+            free(nearest);
+            nearest = valid;
         } else
             free(valid);
     }
-    return meant;
+    return nearest;
 }
 
-/* From "unused environment variable: UCX_TSL (maybe: UCX_TLS?)". */
-static char *name_ucx_meant(const char *log, const char *name)
+static char *name_meant(const struct inquiry *inquiry, const char *name)
 {
-    char *lead = xformat("%s (maybe: ", name);
-    const char *at = strstr(log, lead), *hint = at ? at + strlen(lead) : NULL;
+    const char *prefix = prefix_of(inquiry->family, name);
 
-    free(lead);
-    return hint ? xstrndup(hint, strcspn(hint, "?)\n")) : NULL;
+    return nearest_name(name, prefix ? prefix : inquiry->family->variable_prefixes[0], &inquiry->stems);
+}
+
+static char *ucx_name_meant(struct inquiry *inquiry, const char *name)
+{
+    const struct mpi_library *library = inquiry->seen.launch.library;
+    char *listing = inquiry->has_asked_ucx
+                        ? NULL
+                        : library->ask(library, (const char *const[]){ "ucx_info", "-c", NULL });
+
+    inquiry->has_asked_ucx = true;
+    for (char *rest = listing, *line; (line = strsep(&rest, "\n"));)
+        if (starts_with(line, "UCX_"))
+            strlist_add(&inquiry->ucx_names, strsep(&line, "="));
+    free(listing);
+    return strlist_contains(&inquiry->ucx_names, name) ? NULL : nearest_name(name, "", &inquiry->ucx_names);
 }
 
 /* `meant` may be NULL. */
 static void idleness_report(struct inquiry *inquiry, const struct probed_host *host, const char *name,
                             const char *why, const char *meant)
 {
-    diagnosis_add(inquiry->diagnosis, PROBLEM_VARIABLE, host, xformat("%s has no effect: %s", name, why),
-                  meant ? xformat("write %s in place of %s", meant, name)
-                        : xformat("correct %s, or unset it", name));
+    diagnosis_add(
+        inquiry->diagnosis, PROBLEM_VARIABLE, host, xformat("%s does not take effect: %s", name, why),
+        meant ? xformat("write %s in place of %s", meant, name) : xformat("correct %s, or unset it", name));
 }
 
 static void companions_note(struct inquiry *inquiry, const struct candidate *candidate)
@@ -162,7 +175,7 @@ static void setting_judge(struct inquiry *inquiry, const struct probed_host *hos
     char *why = NULL, *meant = NULL;
 
     if (is_ucx_variable(setting) && ucx_log_judge(host->log, setting, &why) == STATUS_IGNORED) {
-        meant = name_ucx_meant(host->log, name);
+        meant = ucx_name_meant(inquiry, name);
         idleness_report(inquiry, host, name, why, meant);
     } else if (host == inquiry->diagnosis->probe->hosts.items) {
         const char *prefix = prefix_of(inquiry->family, name);
@@ -261,5 +274,6 @@ void judge_variables(struct diagnosis *diagnosis)
     free(version);
     cJSON_Delete(output.variables);
     strlist_clear(&inquiry.stems);
+    strlist_clear(&inquiry.ucx_names);
     strlist_clear(&inquiry.spare);
 }

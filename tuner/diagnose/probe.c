@@ -198,7 +198,8 @@ static void links_read(const cJSON *record, size_t to, struct probe *probe)
         if (sender < probe->ranks.count && probe->ranks.items[sender].host != to)
             *ARRAY_APPEND(probe->links) =
                 (struct probed_link){ probe->ranks.items[sender].host, to, json_number(link, "latency_us", 0),
-                                      json_number(link, "mb_per_s", 0) };
+                                      json_number(link, "mb_per_s", 0),
+                                      json_number(link, "shared_mb_per_s", 0) };
     }
 }
 

@@ -36,6 +36,7 @@ struct probed_host {
 struct probed_link {
     size_t from, to;
     double latency_us, mb_per_s;
+    double shared_mb_per_s; /* while other pairs were at work; a slow link is then timed alone too */
 };
 
 /* All zeroes is empty. */

@@ -11,13 +11,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* How long a launcher may take to end after the last result. */
-enum { GRACE_S = 15, MOST_LOG_BYTES = 16 << 20 };
+/* How long a launcher may take to end after the last result; MPICH 4 can hang there. Single-rank jobs do not
+ * wait for each other, so more of them may follow. */
+enum { GRACE_S = 2, SINGLE_RANK_GRACE_S = 30, MOST_FILE_BYTES = 256 << 20 };
 
 struct watch {
     const char *directory;
     size_t jobs;
-    double since;
+    double deadline;
 };
 
 static void files_list(const char *directory, const char *prefix, struct strlist *paths)
@@ -31,17 +32,29 @@ static void files_list(const char *directory, const char *prefix, struct strlist
         closedir(files);
 }
 
+static double grace_after(const char *job_path)
+{
+    struct error unread;
+    char *text = file_read(job_path, MOST_FILE_BYTES, NULL, &unread), *rest = text;
+    cJSON *job = text ? json_parse(strsep(&rest, "\n"), &unread) : NULL;
+    const int ranks = json_count(job, "ranks", 1);
+
+    cJSON_Delete(job);
+    free(text);
+    return ranks > 1 ? GRACE_S : SINGLE_RANK_GRACE_S;
+}
+
 static bool lingers(void *context)
 {
     struct watch *watch = context;
     struct strlist jobs = { 0 };
 
     files_list(watch->directory, PROBE_JOB_PREFIX, &jobs);
-    if (jobs.count != watch->jobs)
-        watch->since = monotonic_seconds();
+    if (jobs.count > watch->jobs)
+        watch->deadline = monotonic_seconds() + grace_after(jobs.items[0]);
     watch->jobs = jobs.count;
     strlist_clear(&jobs);
-    return watch->jobs && monotonic_seconds() - watch->since > GRACE_S;
+    return watch->jobs && monotonic_seconds() > watch->deadline;
 }
 
 static int failure_explain(const struct launch_line *line, const char *directory,
@@ -51,7 +64,7 @@ static int failure_explain(const struct launch_line *line, const char *directory
     struct error unread;
 
     files_list(directory, PROBE_LOG_PREFIX, &logs);
-    char *log = logs.count ? file_read(logs.items[0], MOST_LOG_BYTES, NULL, &unread) : NULL;
+    char *log = logs.count ? file_read(logs.items[0], MOST_FILE_BYTES, NULL, &unread) : NULL;
     char *all = xformat("%s%s", log ? log : "", output);
     result.printed_bytes += log ? strlen(log) : 0;
     char *why = process_explain(&result, all);
