@@ -15,7 +15,7 @@ struct command {
 
 extern const struct command compare_command, init_command, sweep_command, submit_command, status_command,
     recommend_command, table_command, report_command, import_command, export_command, topo_command,
-    bind_command, check_command, scale_command, efficiency_command, stacks_command;
+    bind_command, check_command, scale_command, efficiency_command, stacks_command, profile_command;
 
 /* For the option --format of a command that prints findings. */
 enum output_format { OUTPUT_TEXT, OUTPUT_JSON };

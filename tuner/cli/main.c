@@ -10,11 +10,12 @@
 
 #define PROGRAM "mpituner"
 
-static const struct command *const commands[] = { &init_command,   &sweep_command,      &submit_command,
-                                                  &status_command, &recommend_command,  &compare_command,
-                                                  &table_command,  &report_command,     &import_command,
-                                                  &export_command, &topo_command,       &bind_command,
-                                                  &check_command,  &scale_command, &efficiency_command, &stacks_command };
+static const struct command *const commands[] = { &init_command,   &sweep_command,     &submit_command,
+                                                  &status_command, &recommend_command, &compare_command,
+                                                  &table_command,  &report_command,    &import_command,
+                                                  &export_command, &topo_command,      &bind_command,
+                                                  &check_command,  &scale_command,     &efficiency_command,
+                                                  &stacks_command, &profile_command };
 
 static const char *command_word(const struct command *command)
 {

@@ -1,6 +1,7 @@
 #include "tuner/render/report.h"
 #include "common/file.h"
 #include "tuner/cli/command.h"
+#include "tuner/render/profile.h"
 #include "tuner/store/directory.h"
 
 #include <stdlib.h>
@@ -60,20 +61,56 @@ static int output_check(const char *path, struct error *err)
     return 0;
 }
 
-static int page_write(const struct selection *selection, const char *path, struct error *err)
+/* Frees `page`. */
+static int page_save(char *page, const char *path, struct error *err)
 {
-    struct text text;
-    char *left_out = report_write(selection, REPORT_ROOM_BYTES, text_open(&text)), *page = text_close(&text);
     int rc = 0;
 
     if (same_text(path, "-"))
         fputs(page, stdout);
     else if (!(rc = file_replace(path, page, err)))
         fprintf(stderr, "Wrote %s\n", path);
+    free(page);
+    return rc;
+}
+
+static int page_write(const struct selection *selection, const char *path, struct error *err)
+{
+    struct text text;
+    char *left_out = report_write(selection, REPORT_ROOM_BYTES, text_open(&text));
+    const int rc = page_save(text_close(&text), path, err);
+
     if (left_out && !rc)
         fprintf(stderr, "%s\n", left_out);
     free(left_out);
-    free(page);
+    return rc;
+}
+
+static bool is_plain_file(const char *path)
+{
+    struct stat status;
+
+    return !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
+static int profile_report(const struct report_config *config, const char *path, const char *output,
+                          struct error *err)
+{
+    if (config->mpi || config->nodes || config->ranks_per_node || config->tuning_path)
+        return fail_input(err, "the report of a profile takes only --output and --svg");
+    struct profile *profile = profile_load(path, err);
+    struct text text;
+    int rc = profile ? 0 : -1;
+
+    if (!rc && config->svg_directory &&
+        (directory_create(config->svg_directory, err) ||
+         profile_write_svg_files(profile, config->svg_directory, err)))
+        rc = -1;
+    if (!rc && output) {
+        profile_write_page(profile, text_open(&text));
+        rc = page_save(text_close(&text), output, err);
+    }
+    profile_destroy(profile);
     return rc;
 }
 
@@ -88,6 +125,8 @@ static int report_run(const void *given, const struct strlist *operands, struct 
 
     if (output_check(output, err))
         return -1;
+    if (is_plain_file(operands->items[0]))
+        return profile_report(config, operands->items[0], output, err);
     struct results *results = sweep_directory_read(operands->items[0], err);
     struct selection selection = { 0 };
     int rc = -1;
@@ -124,8 +163,8 @@ done:
 }
 
 const struct command report_command = {
-    { "mpituner report", "DIR [OPTIONS]",
-      "Write a sweep's advice and charts as one HTML page, or as SVG files.",
+    { "mpituner report", "DIR|PROFILE [OPTIONS]",
+      "Write a sweep's advice and charts, or a profile, as one HTML page, or as SVG files.",
       "mpituner report results/node -o report.html", options },
     sizeof(struct report_config),
     1,

@@ -15,10 +15,7 @@
 
 enum { QUERY_TIMEOUT_S = 60, BUILD_TIMEOUT_S = 600, MOST_HEADER_BYTES = 4 << 20 };
 
-#define SYSTEM_COMPILER "cc"
-
-/* The command that the wrapper would run, or nothing if it does not know -show. */
-static void wrapper_show(const char *mpicc, const struct strlist *environment, struct strlist *words)
+void wrapper_show(const char *mpicc, const struct strlist *environment, struct strlist *words)
 {
     struct strlist argv = { 0 };
     struct error ignored;
@@ -69,15 +66,14 @@ static int is_source(const struct dirent *entry)
     return !fnmatch("*.c", entry->d_name, FNM_PERIOD);
 }
 
-static int sources_add(struct strlist *argv, struct error *err)
+int installed_sources_add(const char *const *directories, struct strlist *argv, struct error *err)
 {
-    static const char *const directories[] = { "benchmarks/harness", "benchmarks/ops", "common" };
     char *beside = program_beside_us("../share/mpituner/src");
     const char *top = access(beside, F_OK) ? MPITUNER_DATADIR "/src" : beside;
     int rc = 0;
 
     strlist_addf(argv, "-I%s", top);
-    for (size_t i = 0; i < COUNT_OF(directories) && !rc; i++) {
+    for (size_t i = 0; directories[i] && !rc; i++) {
         char *directory = xformat("%s/%s", top, directories[i]);
         struct dirent **entries = NULL;
         const int count = scandir(directory, &entries, is_source, alphasort);
@@ -113,9 +109,11 @@ static void cjson_headers_add(struct strlist *argv)
 /* `argv` holds the compiler so far. `library` may be NULL. */
 static int command_complete(struct strlist *argv, const char *library, const char *target, struct error *err)
 {
+    static const char *const directories[] = { "benchmarks/harness", "benchmarks/ops", "common", NULL };
+
     strlist_split(argv, "-std=c11 -D_GNU_SOURCE -O2 -o", " ");
     strlist_add(argv, target);
-    if (sources_add(argv, err))
+    if (installed_sources_add(directories, argv, err))
         return -1;
     cjson_headers_add(argv);
     if (library) {
@@ -178,16 +176,23 @@ static char *mpich_header_find(const char *mpicc, const struct strlist *environm
     return header;
 }
 
-/* Not through the lender's wrapper: that would link its own library too, which Debian names differently. */
-int bench_build_for_abi(const char *library, const struct strlist *environment, const char *target,
-                        struct error *err)
+char *mpich_header_borrow(const struct strlist *environment)
 {
     static const char *const lenders[] = { MPITUNER_MPICC, "mpicc.mpich", "mpicc" };
-    struct strlist argv = { 0 };
     char *header = NULL;
 
     for (size_t i = 0; i < COUNT_OF(lenders) && !header; i++)
         header = mpich_header_find(lenders[i], environment);
+    return header;
+}
+
+/* Not through the lender's wrapper: that would link its own library too, which Debian names differently. */
+int bench_build_for_abi(const char *library, const struct strlist *environment, const char *target,
+                        struct error *err)
+{
+    struct strlist argv = { 0 };
+    char *header = mpich_header_borrow(environment);
+
     if (!header)
         return fail(err,
                     "%s comes without mpicc, so mpituner-bench needs MPICH's headers; install libmpich-dev "
@@ -204,8 +209,8 @@ int bench_build_for_abi(const char *library, const struct strlist *environment, 
     return rc;
 }
 
-/* The loader prints "\tNAME => PATH (0xADDRESS)" or "\tNAME => not found". NULL for a static program. */
-static char *mpi_in_listing(const char *listing)
+/* The loader prints "\tNAME => PATH (0xADDRESS)" or "\tNAME => not found". */
+char *mpi_in_listing(const char *listing)
 {
     const char *line = strstr(listing, "\tlibmpi.so");
 

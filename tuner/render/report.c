@@ -158,15 +158,8 @@ static void head_write(const struct page *page, const char *left_out)
                   : !strncmp(first, last, DAY_LENGTH)
                       ? xformat(" on %.*s", DAY_LENGTH, first)
                       : xformat(" between %.*s and %.*s", DAY_LENGTH, first, DAY_LENGTH, last);
-    fprintf(out,
-            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-            "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
-            "<meta http-equiv=\"Content-Security-Policy\" "
-            "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n"
-            "<link rel=\"icon\" href=\"data:,\">\n<title>MPI tuning report</title>\n"
-            "<style>\n%s%s</style>\n</head>\n<body>\n<h1 id=\"top\">MPI tuning report</h1>\n"
-            "<p class=\"lead\">From %zu %s%s",
-            report_style, svg_style, runs, is_imported ? "log" : "launch",
+    report_open("MPI tuning report", out);
+    fprintf(out, "<p class=\"lead\">From %zu %s%s", runs, is_imported ? "log" : "launch",
             runs == 1     ? ""
             : is_imported ? "s"
                           : "es");

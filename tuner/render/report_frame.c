@@ -1,6 +1,8 @@
 #include "tuner/render/report_frame.h"
 
-const char report_style[] =
+#include "tuner/render/chart_svg.h"
+
+static const char report_style[] =
     ":root{color-scheme:light dark;--page:#f6f7f9;--paper:#fff;--ink:#1c2430;--soft:#596474;--rule:#dfe3ea;"
     "--accent:#0066a1;--warn:#a84600}\n"
     "@media(prefers-color-scheme:dark){:root{--page:#11161d;--paper:#1a2029;--ink:#e8ecf2;--soft:#a3aebd;"
@@ -58,3 +60,15 @@ const char report_method_html[] =
     "six launches, their range. Those launches are not paired, so judge gains by the heat maps.</li>\n"
     "<li>These are microbenchmarks. A program gains only on the time that it spends in such calls.</li>\n"
     "</ul>\n";
+
+void report_open(const char *title, FILE *out)
+{
+    fprintf(out,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" "
+            "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n"
+            "<link rel=\"icon\" href=\"data:,\">\n<title>%s</title>\n"
+            "<style>\n%s%s</style>\n</head>\n<body>\n<h1 id=\"top\">%s</h1>\n",
+            title, report_style, svg_style, title);
+}

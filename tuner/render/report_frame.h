@@ -2,6 +2,11 @@
 #ifndef TUNER_RENDER_REPORT_FRAME_H
 #define TUNER_RENDER_REPORT_FRAME_H
 
-extern const char report_style[], report_method_html[];
+#include <stdio.h>
+
+extern const char report_method_html[];
+
+/* Everything up to and including the main heading. `title` is HTML. */
+void report_open(const char *title, FILE *out);
 
 #endif

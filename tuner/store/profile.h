@@ -3,19 +3,11 @@
 #define TUNER_STORE_PROFILE_H
 
 #include "common/json.h"
+#include "common/profiling.h"
 
 enum { PROFILE_FORMAT = 1, MOST_PROFILE_RANKS = 65536, MOST_PROFILE_BYTES = 128 << 20 };
 
-enum call_kind {
-    CALL_SEND, /* MPI_Sendrecv too, by the size that it sends */
-    CALL_RECEIVE,
-    CALL_WAIT, /* or test; sized by the largest message that it completed */
-    CALL_COLLECTIVE,
-    CALL_NONBLOCKING_COLLECTIVE, /* or persistent */
-    CALL_OTHER,
-};
-
-/* Indexed by kind; ends in NULL. */
+/* Indexed by enum call_kind; ends in NULL. */
 extern const char *const call_kind_names[];
 
 /* Counts, bytes and times are summed over ranks. A collective's size is what mpituner-bench means by it. */
@@ -45,7 +37,7 @@ struct profile_site {
     double seconds;
 };
 
-/* Point-to-point traffic, between ranks of MPI_COMM_WORLD. */
+/* Point-to-point and one-sided traffic, between ranks of MPI_COMM_WORLD. */
 struct profile_pair {
     int from;
     int to;

@@ -1,0 +1,135 @@
+#include "benchmarks/profile/run.h"
+
+#include "benchmarks/profile/circle.h"
+#include "benchmarks/profile/tally.h"
+#include "benchmarks/profile/ticks.h"
+#include "benchmarks/profile/waiting.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifdef OPEN_MPI
+#define IS_FOR_OPEN_MPI true
+#else
+#define IS_FOR_OPEN_MPI false
+#endif
+
+struct run run;
+
+static char directory[PATH_MAX];
+static bool may_begin;
+static int world_rank, world_size;
+static uint64_t began_ticks, began_ns;
+
+/* The first note of a name stays. Returns false if there was one already. */
+static bool __attribute__((format(printf, 2, 3))) note_write(const char *name, const char *format, ...)
+{
+    char path[PATH_MAX + NAME_MAX];
+    va_list values;
+
+    snprintf(path, sizeof path, "%s/%s", directory, name);
+    FILE *out = fopen(path, "wxe");
+    if (!out)
+        return errno != EEXIST;
+    va_start(values, format);
+    vfprintf(out, format, values);
+    va_end(values);
+    fclose(out);
+    return true;
+}
+
+void run_prepare(const void *site)
+{
+    Dl_info info;
+
+    if (*directory || !dladdr(directory, &info))
+        return;
+    snprintf(directory, sizeof directory, "%.*s", (int)(strlen(info.dli_fname) - sizeof PROFILE_LIBRARY_NAME),
+             info.dli_fname);
+    /* An interpreter may have loaded the caller, and MPI with it, for its own use only. */
+    if (!dlsym(RTLD_DEFAULT, "PMPI_Init") && dladdr(site, &info))
+        dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+    may_begin = (dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world") != NULL) == IS_FOR_OPEN_MPI;
+    if (!may_begin)
+        note_write(OBSTACLE_FILE,
+                   "%s uses another MPI library than the one that the profiler was built for; name it with "
+                   "--program",
+                   program_invocation_name);
+}
+
+void run_begin(void)
+{
+    MPI_Comm parent;
+    int level = MPI_THREAD_SINGLE;
+
+    if (!may_begin)
+        return;
+    may_begin = false;
+    predefined_find();
+    PMPI_Comm_get_parent(&parent);
+    if (parent != predefined.no_comm)
+        return;
+    PMPI_Comm_rank(predefined.world, &world_rank);
+    PMPI_Comm_size(predefined.world, &world_size);
+    if (!world_rank && !note_write(STARTED_FILE, "%d", world_size))
+        note_write(OBSTACLE_FILE, "the command started several MPI jobs; profile one launch line, and check "
+                                  "that the launcher belongs to the program's MPI library");
+    if (!tally_open(world_size)) {
+        note_write(OBSTACLE_FILE, "rank %d had no memory for the profile", world_rank);
+        return;
+    }
+    PMPI_Query_thread(&level);
+    circles_open();
+    if (MEASURES_WAITING)
+        waiting_open();
+    began_ns = nanoseconds();
+    began_ticks = ticks();
+    run = (struct run){ .is_active = true, .needs_lock = level == MPI_THREAD_MULTIPLE };
+}
+
+static void rank_write(uint64_t elapsed_ns, double ns_per_tick, FILE *out)
+{
+    char host[HOST_NAME_MAX + 1] = "", library[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length = 0;
+
+    gethostname(host, sizeof host - 1);
+    if (!world_rank)
+        PMPI_Get_library_version(library, &length);
+    fputs("{\"host\":", out);
+    json_string_write(host, out);
+    fputs(",\"library\":", out);
+    json_string_write(library, out);
+    fprintf(out, ",\"threads\":%s,\"elapsed_ns\":%" PRIu64 ",\"mpi_ns\":%.0f,\"late_ns\":%" PRIu64 ",\n",
+            run.has_overlap ? "true" : "false", elapsed_ns, (double)run.mpi_ticks * ns_per_tick, run.late_ns);
+    tally_write(ns_per_tick, out);
+    fputs("}\n", out);
+}
+
+void run_end(void)
+{
+    const uint64_t elapsed_ticks = ticks_between(began_ticks, ticks()), elapsed_ns = nanoseconds() - began_ns;
+    char path[PATH_MAX + NAME_MAX];
+
+    if (!run.is_active)
+        return;
+    run.is_active = false;
+    circles_close();
+    if (MEASURES_WAITING)
+        waiting_close();
+    snprintf(path, sizeof path, RANK_FILE_FORMAT, directory, world_rank);
+    FILE *out = fopen(path, "we");
+    if (out)
+        rank_write(elapsed_ns, elapsed_ticks ? (double)elapsed_ns / (double)elapsed_ticks : 0, out);
+    if (!out || fclose(out))
+        fprintf(stderr, "mpituner: rank %d cannot write %s: %s\n", world_rank, path, strerror(errno));
+}
+
+void run_abort(int code)
+{
+    if (run.is_active)
+        note_write(OBSTACLE_FILE, "rank %d called MPI_Abort with code %d", world_rank, code);
+}

@@ -1,0 +1,163 @@
+#include "tuner/render/profile.h"
+#include "common/file.h"
+#include "tuner/cli/command.h"
+#include "tuner/launch/foreground.h"
+#include "tuner/launch/linked_mpi.h"
+#include "tuner/launch/process.h"
+#include "tuner/launch/profiler.h"
+#include "tuner/plan/environment.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+struct profile_config {
+    const char *output;
+    const char *program;
+    const char *mpicc;
+    bool waiting;
+    enum output_format format;
+};
+
+static const struct option_spec options[] = {
+    { .name = "output",
+      .letter = 'o',
+      .value_name = "FILE",
+      .parse = option_text,
+      .offset = offsetof(struct profile_config, output),
+      .help = "run the launch line, and store its profile here, in a directory that all nodes share" },
+    { .name = "waiting",
+      .parse = option_flag,
+      .offset = offsetof(struct profile_config, waiting),
+      .help = "measure how long ranks wait at collectives, and for whom; it slows each collective" },
+    { .name = "program",
+      .value_name = "FILE",
+      .parse = option_text,
+      .offset = offsetof(struct profile_config, program),
+      .help = "the program or library that links MPI, if the launch line does not show it" },
+    { .name = "mpicc",
+      .value_name = "PROGRAM",
+      .parse = option_text,
+      .offset = offsetof(struct profile_config, mpicc),
+      .help = "the compiler wrapper of that MPI, if none is found" },
+    OPTION_FORMAT(struct profile_config),
+    { 0 },
+};
+
+static void profile_print(const struct profile *profile, enum output_format format, FILE *out)
+{
+    (format == OUTPUT_JSON ? profile_write_json : profile_write_text)(profile, out);
+}
+
+static int stored_print(const struct profile_config *config, const struct strlist *operands,
+                        struct error *err)
+{
+    if (operands->count > 1 || config->waiting || config->program || config->mpicc)
+        return fail_input(err, "to take a profile, name its file: mpituner profile -o FILE -- LAUNCH LINE");
+    struct profile *profile = profile_load(operands->items[0], err);
+
+    if (!profile)
+        return -1;
+    profile_print(profile, config->format, stdout);
+    profile_destroy(profile);
+    return EXIT_DONE;
+}
+
+/* Mistakes that would otherwise show only after the run. */
+static int launch_check(const struct profile_config *config, const struct strlist *line, struct error *err)
+{
+    char *launcher = program_find(line->items[0], NULL);
+    struct stat status;
+    int rc = 0;
+
+    if (!*config->output || same_text(config->output, "-") ||
+        (!lstat(config->output, &status) && !S_ISREG(status.st_mode)))
+        rc = fail_input(err, "-o needs the name of a plain file, and \"%s\" is none", config->output);
+    else if (!launcher)
+        rc = fail_input(err, "cannot start %s: there is no such program", line->items[0]);
+    free(launcher);
+    return rc;
+}
+
+/* Standard output is the program's, so the findings go to standard error. */
+static int profile_store(const struct profile_config *config, const struct strlist *line,
+                         const struct profiler *profiler, struct error *err)
+{
+    struct profile *profile = profiler_collect(profiler, err);
+    struct text text;
+
+    if (!profile)
+        return -1;
+    strlist_add_all(&profile->command, line);
+    profile->has_waiting = config->waiting;
+    profile_write_json(profile, text_open(&text));
+    char *json = text_close(&text);
+    const int rc = file_replace(config->output, json, err);
+
+    fputc('\n', stderr);
+    profile_print(profile, config->format, stderr);
+    if (!rc && config->format == OUTPUT_TEXT)
+        fprintf(stderr, "\nWrote %s\n", config->output);
+    free(json);
+    profile_destroy(profile);
+    return rc;
+}
+
+static int profile_take(const struct profile_config *config, const struct strlist *line, struct error *err)
+{
+    struct strlist named = { 0 }, argv = { 0 }, environment = { 0 };
+    struct profiler profiler = { 0 };
+    struct error obstacle = { 0 };
+    int status = -1;
+
+    if (config->program)
+        strlist_add(&named, config->program);
+    char *library = linked_mpi_find(config->program ? &named : line, &obstacle);
+    const struct profiler_request request = { library, config->mpicc, config->output, config->waiting };
+
+    strlist_add_all(&argv, line);
+    environment_inherit(&environment);
+    if (process_interrupted()) {
+        fail(err, "interrupted");
+        goto done;
+    }
+    if (!library && config->program) {
+        fail_input(err, "--program: %s is no file that links a shared MPI library", config->program);
+        goto done;
+    }
+    if (!library)
+        fprintf(stderr, "mpituner: running without a profile: %s\n", obstacle.text);
+    else if (profiler_build(&request, &profiler, err))
+        goto done;
+    else
+        profiler_preload(&profiler, &argv, &environment);
+    status = foreground_run(&argv, &environment, err);
+    if (status >= 0 && (!library || profile_store(config, line, &profiler, &obstacle)))
+        fprintf(stderr, "mpituner: no profile was written to %s: %s\n", config->output, obstacle.text);
+done:
+    profiler_clear(&profiler);
+    strlist_clear(&environment);
+    strlist_clear(&argv);
+    strlist_clear(&named);
+    free(library);
+    return status;
+}
+
+static int profile_run(const void *given, const struct strlist *operands, struct error *err)
+{
+    const struct profile_config *config = given;
+
+    if (!config->output)
+        return stored_print(config, operands, err);
+    process_catch_signals(); /* so that an interrupted build leaves nothing behind */
+    return launch_check(config, operands, err) ? -1 : profile_take(config, operands, err);
+}
+
+const struct command profile_command = {
+    { "mpituner profile", "-o FILE [OPTIONS] -- LAUNCH LINE, or FILE [--format FORMAT]",
+      "Profile an application's use of MPI, and say whether launch settings can help.",
+      "mpituner profile -o app.json -- srun -n 64 ./app", options },
+    sizeof(struct profile_config),
+    1,
+    SIZE_MAX,
+    profile_run,
+};
