@@ -37,12 +37,14 @@ binds_under() {
 
 @test "Intel MPI's and MVAPICH's do, and MPI_Init leaves them there" {
     local peer
+    need "$MPITUNER_PEERS"/{intelmpi,mvapich}/bin/mpiexec
+    "$MPICC_MPICH" -D_GNU_SOURCE -c "$TESTS_DIR/programs/whereami.c" # Intel MPI has MPICH's ABI
+    cc -o intelmpi whereami.o "$MPITUNER_PEERS/intelmpi/lib/libmpi.so.12"
+    MPICH_CC=cc "$MPITUNER_PEERS/mvapich/bin/mpicc" -D_GNU_SOURCE -o mvapich "$TESTS_DIR/programs/whereami.c"
     for peer in intelmpi mvapich; do
         binds_under "$MPITUNER_PEERS/$peer/bin/mpiexec"
-        I_MPI_CC=gcc MPICH_CC=gcc PATH=$MPITUNER_PEERS/$peer/bin:$PATH mpicc -D_GNU_SOURCE -o whereami \
-            "$TESTS_DIR/programs/whereami.c" -Wl,-rpath,"$MPITUNER_PEERS/$peer/lib"
-        assert_equal "$(I_MPI_FABRICS=shm I_MPI_PIN_PROCESSOR_LIST=1 launch "$MPITUNER_PEERS/$peer/bin/mpiexec" -n 1 \
-            "$MPITUNER" bind -- ./whereami)" "0 $HOSTNAME 0,1"
+        assert_equal "$(LD_LIBRARY_PATH=$MPITUNER_PEERS/$peer/lib I_MPI_FABRICS=shm I_MPI_PIN_PROCESSOR_LIST=1 \
+            sorted_lines launch "$MPITUNER_PEERS/$peer/bin/mpiexec" -n 2 "$MPITUNER" bind -- ./$peer)" "0 $HOSTNAME 0 1 $HOSTNAME 1"
     done
 }
 
@@ -75,6 +77,15 @@ binds_under() {
     taskset -c 0,1 "$MPITUNER" sweep plan.json -o sweep
     assert_advice sweep '.verdict != "change", (.rejected[] | select(.setting == "bind=nearest") |
         .status == "ignored", (.detail | contains("not those that mpituner bind chose")))'
+}
+
+@test "a sweep tries bind unasked only where the node has several NUMA domains" {
+    tiny_plan 'del(.vary)' >plan.json
+    HWLOC_SYNTHETIC='numa:2 core:1 pu:1' run "$MPITUNER" sweep plan.json --dry-run
+    assert_contains bind=nearest
+    HWLOC_SYNTHETIC='numa:1 core:2 pu:1' run "$MPITUNER" sweep plan.json --dry-run
+    assert_contains bind=core
+    refute_contains bind=nearest
 }
 
 # mps_ranks COUNT SCRIPT: runs it as each rank, with $rank set.

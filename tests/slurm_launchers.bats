@@ -26,17 +26,18 @@ teardown() {
 placements() {
     cluster_plan '.launcher = $launcher | .mpi = [{mpicc: ("mpicc." + $mpi), mpiexec: ("mpiexec." + $mpi)}] | .sizes = [8] |
         .env = {OMPI_MCA_mpi_yield_when_idle: 1} + if $mpi == "mpich" then {LD_PRELOAD: $yield} else {} end |
-        .vary = {distribution: ["block", "cyclic", "cyclic:block"], bind: ["none", "core", "core-nosmt", "hwthread", "socket", "numa", "cpus:1,0"]}' \
+        .vary = {distribution: ["block", "cyclic", "cyclic:block"], bind: ["none", "core", "core-nosmt", "hwthread", "socket", "numa", "nearest", "cpus:1,0"]}' \
         --arg launcher "$1" --arg mpi "$2" >plan.json
     login "$MPITUNER" submit plan.json -o sweep
     all_tried() {
-        (($(launches sweep | jq -c 'select(.candidate | length == 1).candidate' | sort -u | wc -l) == 10))
+        (($(launches sweep | jq -c 'select(.candidate | length == 1).candidate' | sort -u | wc -l) == 11))
     }
     wait_long_until all_tried
     assert_json "$(launches sweep)" 'select(.candidate | length == 1) | if .status == "ok" then true else error("\(.candidate) \(.detail)") end'
     assert_json "$(launches sweep)" 'map(select(.ranks) | {(.candidate | map(.value) | join(" ")): .ranks}) | add |
         .["cpus:1,0"] == ["node1 1", "node1 0", "node2 1", "node2 0"],
         .["cyclic:block"] == ["node1 0", "node2 0", "node1 1", "node2 1"],
+        .nearest == ["node1 0", "node1 1", "node2 0", "node2 1"],
         .none == ["node1 0-1", "node1 0-1", "node2 0-1", "node2 0-1"]' --slurp
 }
 

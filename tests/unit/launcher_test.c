@@ -56,6 +56,12 @@ TEST(placements_are_translated)
         { OPEN_MPI_4, NULL, "cpus:2-3,0", 1, "\"$@\"' 2,3:0" },
         { INTEL, "block:cyclic", NULL, 2, "I_MPI_PIN_DOMAIN=4:compact; export I_MPI_PIN_ORDER=scatter" },
         { INTEL, NULL, "none", 1, "I_MPI_PIN=0" },
+        { NULL, NULL, "nearest", 2, "--distribution=block --cpu-bind=none " },
+        { HYDRA, "cyclic:block", "nearest", 1, "-ppn 1 -bind-to none " },
+        { HYDRA, NULL, "nearest", 1, " bind --" },
+        { HYDRA, "block:cyclic", "nearest", 1, "fills the sockets in order" },
+        { OPEN_MPI_5, NULL, "nearest", 2, "-n 4 --bind-to none " },
+        { INTEL, NULL, "nearest", 1, "I_MPI_PIN=0" },
         { "some other mpiexec", "cyclic", NULL, 1, "does not know how this launcher places ranks" },
     };
     struct node node = node_make();
@@ -78,7 +84,7 @@ TEST(placements_are_translated)
         struct error err;
 
         strlist_add(&recipe.launch, "launcher");
-        const int rc = launcher->describe(&request, &recipe, &err);
+        const int rc = launcher_describe(launcher, &request, &recipe, &err);
         shell_preparation(&recipe, "", &commands);
         strlist_take(&commands, shell_launch(&recipe));
         char *text = strlist_join(&commands, "; ");

@@ -113,14 +113,14 @@ static bool mpiexec_has_cpu_list(void)
     return getenv("OMPI_MCA_hwloc_base_cpu_list") || getenv("OMPI_MCA_hwloc_base_cpu_set");
 }
 
+/* The first variable is the node's word on what it did; the others are only the job's requests. */
 static bool slurm_has_bound_gpus(void)
 {
-    const char *binding = getenv("SLURM_GPU_BIND") ? variable("SLURM_GPU_BIND") : variable("SLURM_TRES_BIND");
+    const char *done = getenv("SLURMD_TRES_BIND");
 
-    if (strstr(binding, "none"))
-        return false;
-    return getenv("SLURM_GPU_BIND") || strstr(binding, "gpu") || getenv("SLURM_GPUS_PER_TASK") ||
-           getenv("SLURM_NTASKS_PER_GPU") || strstr(variable("SLURM_TRES_PER_TASK"), "gpu");
+    if (done)
+        return strstr(done, "gpu") && !strstr(done, "none");
+    return getenv("SLURM_GPUS_PER_TASK") || strstr(variable("SLURM_TRES_PER_TASK"), "gpu");
 }
 
 int local_rank_find(int count, struct local_rank *local, struct error *err)

@@ -37,7 +37,7 @@ static void gpus_write(const struct offer *offer, FILE *out)
     fprintf(out,
             "    ;;\n"
             "*,*) # The job has other GPUs than the table's: deal them out, unless Slurm has.\n"
-            "    case ${SLURM_GPUS_PER_TASK+gpu}${SLURM_GPU_BIND+gpu}${SLURM_TRES_PER_TASK-} in\n"
+            "    case ${SLURMD_TRES_BIND-${SLURM_GPUS_PER_TASK+gpu}} in\n"
             "    *gpu*) ;;\n"
             "    *) %s=$(echo \"$%s\" | awk -F, -v r=\"$rank\" '{ print $(r %% NF + 1) }') ;;\n"
             "    esac\n"
