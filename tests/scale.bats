@@ -56,7 +56,7 @@ AMDAHL='cores,time\n1,100\n2,52.5\n4,28.75\n8,16.875\n16,10.9375\n32,7.96875'
     assert_table 'ranks,threads,time\n8,1,10\n4,2,9\n1,8,12' '.recommended | .ranks == 4, .threads == 2'
     assert_table 'threads,time\n1,10\n4,3' '.recommended.sbatch[:2] == ["--ntasks=1", "--cpus-per-task=4"]'
     assert_table 'nodes,time\n1,10\n4,3' '.unit == "nodes", .recommended.sbatch[0] == "--nodes=4"'
-    assert_table 'nodes,ntasks,gpus,time\n1,4,1,10\n1,4,2,5\n1,4,4,4' \
+    assert_table 'nodes,ntasks,gres,time\n1,4,gpu:1,10\n1,4,gpu:2,5\n1,4,gpu:4,4' \
         '.unit == "gpus", .rows[2].efficiency == 0.625, .recommended.sbatch[2] == "--gres=gpu:2"'
 }
 
@@ -88,7 +88,7 @@ CPUs\tRun time [ms]\tNote\n2\t90 000\tfirst, slow\n1024\t1500\t
 # cores   time\n 2   1m30s\n1024   1.5s
 | Cores | Time |\n|---|--:|\n| 2 | 00:01:30 | \n| 1024 | 0:01.50 |
 sep=;\n"Number of cores";"Time\n(min)";core hours\n2;1,5;9\n1024;0,025;9\nTotal;1,525
---ntasks,--cpus-per-task,elapsed (hh:mm:ss)\n1,2,0-00:01:30\n256,4,00:00:01.5\n512,4,n/a
+--ntasks,--cpus-per-task,elapsed (hh:mm:ss)\n1,2,0-00:01:30\n256,4,00:00:01.5\n512,4,n/a\n1024,4,#DIV/0!
 nodes,ranks,threads,time_s\n1,2,1,9.0e1\n8,256,4,1.5\nnodes,ranks,threads,time_s\nmeasured in May
 JobID|AllocCPUS|Elapsed|CPUTime|State\n7|2|00:01:30|00:03:00|COMPLETED\n7.0|2|00:00:09|00:00:18|COMPLETED\n8|64|00:00:02|00:02:08|FAILED\n9|1024|00:01.500|00:25:36|COMPLETED
 cores,run 1,run 2,run 3,mean time\n2,89,90,99,93\n1024,1.5,,,1.5
@@ -118,6 +118,7 @@ job,time\n1,10\n2,6|no column "cores"
 cores,time|no timings stand under
 cores,time\n1,10\n1,11|at least two different jobs
 cores,time\n1,10\n2.5,6|line 3: cores: "2.5" is not a whole number
+cores,time\n#REF!,10\n2,6|"#REF!" is not a whole number
 cores,time\n1,10\n,6|line 3: "cores" is empty
 cores,time\n1,10\n2,-6|"-6" is not a time
 cores,time\n1,10\n2,0|the time is 0

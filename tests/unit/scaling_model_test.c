@@ -14,7 +14,7 @@ struct truth {
     double constant, falling, rising, power, logs;
 };
 
-enum family { AMDAHL, LOGARITHMIC, LINEAR, FALLING_AND_RISING, UNLISTED };
+enum family { AMDAHL, LOGARITHMIC, LINEAR, FALLING_AND_RISING, UNLISTED, FAINTLY_RISING };
 
 struct score {
     double close, held;
@@ -39,7 +39,8 @@ static double normal(struct random *random)
 
 static double truth_value(const struct truth *truth, double p)
 {
-    return truth->constant + truth->falling / p + truth->rising * pow(p, truth->power) * pow(log2(p), truth->logs);
+    return truth->constant + truth->falling / p +
+           truth->rising * pow(p, truth->power) * pow(log2(p), truth->logs);
 }
 
 static struct truth truth_draw(enum family family, double largest, struct random *random)
@@ -53,11 +54,14 @@ static struct truth truth_draw(enum family family, double largest, struct random
     if (family == LINEAR)
         return (struct truth){ .constant = 10, .rising = 100 * ratio / largest, .power = 1 };
     if (family == UNLISTED)
-        return (struct truth){ .constant = 100 * serial, .rising = 100, .power = -between(random, 0.6, 0.95) };
-    /* The rising term is a logarithm, a root or a line, and has 0.3 to 3 times the other's size in the end. */
+        return (
+            struct truth){ .constant = 100 * serial, .rising = 100, .power = -between(random, 0.6, 0.95) };
+    /* The rising term is a logarithm, a root or a line, and ends at 0.3 to 3 times the other, or a tenth of
+     * that. */
     const double power = (double)(random_next(random) % 3) / 2;
     struct truth truth = { .rising = 1, .power = power, .logs = power == 0 };
-    truth.rising = between(random, 0.3, 3) / truth_value(&truth, largest);
+    truth.rising =
+        between(random, 0.3, 3) * (family == FAINTLY_RISING ? 0.1 : 1) / truth_value(&truth, largest);
     truth.falling = largest;
     truth.constant = random_next(random) % 2 ? between(random, 0.1, 1) : 0;
     return truth;
@@ -79,7 +83,8 @@ static struct model model_of(const struct truth *truth, double smallest, size_t 
 
 static struct score score_of(enum family family, size_t repeats)
 {
-    static const char *const names[] = { "Amdahl", "logarithmic", "linear", "falling and rising", "unlisted" };
+    static const char *const names[] = { "Amdahl",   "logarithmic",   "linear", "falling and rising",
+                                         "unlisted", "faintly rising" };
     struct random random = { 1 + family };
     struct score score = { 0 };
 
@@ -121,7 +126,14 @@ TEST(ranges_hold_without_repeats)
 
 TEST(a_power_that_the_table_lacks_is_still_predicted)
 {
-    assert_true(score_of(UNLISTED, REPEATS).close >= 0.8);
+    const struct score score = score_of(UNLISTED, REPEATS);
+
+    assert_true(score.close >= 0.8 && score.held >= PREDICTION_CONFIDENCE);
+}
+
+TEST(ranges_allow_for_a_rising_term_that_hardly_shows_yet)
+{
+    assert_true(score_of(FAINTLY_RISING, REPEATS).held >= PREDICTION_CONFIDENCE);
 }
 
 TEST(exact_timings_give_back_their_law)
@@ -138,8 +150,9 @@ TEST(exact_timings_give_back_their_law)
 
 TEST(a_disturbed_run_moves_no_prediction_and_four_sizes_give_none)
 {
-    static const double values[][3] = { { 101, 100, 99 }, { 50, 50.5, 49.5 }, { 25, 25.2, 24.8 },
-                                        { 12.5, 12.4, 12.6 }, { 6.25, 19, 6.3 } };
+    static const double values[][3] = {
+        { 101, 100, 99 }, { 50, 50.5, 49.5 }, { 25, 25.2, 24.8 }, { 12.5, 12.4, 12.6 }, { 6.25, 19, 6.3 }
+    };
     struct observation observations[COUNT_OF(values)];
 
     for (size_t i = 0; i < COUNT_OF(values); i++)
@@ -156,6 +169,7 @@ int main(void)
         cmocka_unit_test(predictions_at_four_times_the_largest_size_are_close_and_their_ranges_honest),
         cmocka_unit_test(ranges_hold_without_repeats),
         cmocka_unit_test(a_power_that_the_table_lacks_is_still_predicted),
+        cmocka_unit_test(ranges_allow_for_a_rising_term_that_hardly_shows_yet),
         cmocka_unit_test(exact_timings_give_back_their_law),
         cmocka_unit_test(a_disturbed_run_moves_no_prediction_and_four_sizes_give_none),
     };

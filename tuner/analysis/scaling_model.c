@@ -14,8 +14,9 @@
 /* Laws less likely than the best by this logarithm move no range. */
 #define NEGLIGIBLE_LOG_WEIGHT 12
 #define LEAST_PIVOT 1e-10
-/* Ranges are cut a little wider than they claim, for the laws that the table lacks. */
-#define TAIL ((1 - PREDICTION_CONFIDENCE) / 3)
+/* The priors are guesses, and the table lacks some laws. So ranges give unlikely laws more of a say. */
+#define RANGE_TEMPER 0.7
+#define TAIL ((1 - PREDICTION_CONFIDENCE) / 2)
 #define WIDEST_LOG_RANGE 40
 enum { BISECTIONS = 40 };
 
@@ -225,8 +226,9 @@ struct model model_fit(const struct observation *observations, size_t count)
         while (best[model.laws.count - 1].log_weight < best->log_weight - NEGLIGIBLE_LOG_WEIGHT)
             model.laws.count--;
         for (size_t i = 0; i < count; i++)
-            model.worst_error = fmax(
-                model.worst_error, fabs(law_value(best, observations[i].size) / evidence.points[i].value - 1));
+            model.worst_error =
+                fmax(model.worst_error,
+                     fabs(law_value(best, observations[i].size) / evidence.points[i].value - 1));
     }
     model.smallest = observations[0].size;
     model.largest = observations[count - 1].size;
@@ -258,7 +260,7 @@ static struct belief law_belief(const struct model *model, const struct law *law
             variance +=
                 law->covariance[j][k] * term_value(law->terms[j], size) * term_value(law->terms[k], size);
     /* What a law misses among the data, it misses again with each doubling beyond them. */
-    return (struct belief){ exp(law->log_weight - model->laws.items->log_weight), log(value),
+    return (struct belief){ exp(RANGE_TEMPER * (law->log_weight - model->laws.items->log_weight)), log(value),
                             sqrt(variance / (value * value) + (1 + doublings) * law->misfit * law->misfit) };
 }
 

@@ -9,7 +9,7 @@
 #include "tuner/analysis/statistics.h"
 
 enum { LEAST_MODEL_SIZES = 5, MOST_LAW_TERMS = 3 };
-#define PREDICTION_CONFIDENCE 0.9
+#define PREDICTION_CONFIDENCE 0.95
 
 /* The runs of one size. */
 struct observation {

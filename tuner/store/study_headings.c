@@ -24,11 +24,13 @@ static const struct {
     { ROLE_CORES, false, "cores core ncores cpus cpucores processors corecount cpucount" },
     { ROLE_CORES_PER_NODE, false, "corespernode cpuspernode coresnode cpusnode" },
     { ROLE_GPUS, true, "gpus gpu ngpus" },
-    { ROLE_GPUS_PER_NODE, false, "gpuspernode gpusnode" },
+    { ROLE_GPUS_PER_NODE, false, "gpuspernode gpusnode gres" },
     { ROLE_TIME, false,
-      "time times t walltime wall wallclock wallclocktime elapsed elapsedtime elapsedraw runtime real realtime "
+      "time times t walltime wall wallclock wallclocktime elapsed elapsedtime elapsedraw runtime real "
+      "realtime "
       "duration executiontime exectime" },
-    { ROLE_WAIT, false, "wait waittime waiting waitingtime queue queued queuetime queuewait planned reserved" },
+    { ROLE_WAIT, false,
+      "wait waittime waiting waitingtime queue queued queuetime queuewait planned reserved" },
     { ROLE_CASE, false,
       "size problem problemsize case input dataset grid mesh program application code version compiler "
       "benchmark machine cluster system partition" },
@@ -99,7 +101,8 @@ static void words_sift(struct strlist *words, struct column *column)
             column->is_numbered = true;
         else if (same_text(word, "total"))
             column->is_total = true;
-        else if (!is_listed(word, "number num no nr n of in mpi omp openmp slurm used mean median average avg") ||
+        else if (!is_listed(word,
+                            "number num no nr n of in mpi omp openmp slurm used mean median average avg") ||
                  (same_text(word, "mpi") && strlist_contains(words, "time")))
             continue;
         strlist_remove(words, i);

@@ -42,6 +42,17 @@ static bool has_digit(const char *text)
     return strpbrk(text, "0123456789") != NULL;
 }
 
+/* A spreadsheet's "#DIV/0!", "#NAME?" or "#N/A". */
+static bool is_error_value(const char *text)
+{
+    return *text == '#' && !strchr(text, ' ') && strpbrk(text, "!?/");
+}
+
+static bool has_time(const char *text)
+{
+    return has_digit(text) && !is_error_value(text);
+}
+
 static bool has_counts(const struct sheet *sheet)
 {
     for (int role = 0; role < COUNTING_ROLES; role++)
@@ -116,10 +127,12 @@ static int header_find(const char *text, const char *time_heading, struct sheet 
     if (counts_line && time_heading)
         return fail_input(err, "line %zu has no heading \"%s\"", counts_line, time_heading);
     if (counts_line)
-        return fail_input(err, "line %zu has no column of times; head it \"time\", or name it with --time-column",
+        return fail_input(err,
+                          "line %zu has no column of times; head it \"time\", or name it with --time-column",
                           counts_line);
     if (times_line)
-        return fail_input(err, "line %zu has no column \"cores\", \"nodes\", \"ranks\" or \"threads\"", times_line);
+        return fail_input(err, "line %zu has no column \"cores\", \"nodes\", \"ranks\" or \"threads\"",
+                          times_line);
     return fail_input(err, "found no header; the timings need one such as \"cores,time\" above them");
 }
 
@@ -131,8 +144,8 @@ static int header_check(const struct sheet *sheet, struct error *err)
         if (column->role > ROLE_WAIT || sheet->places[column->role] == i + 1 ||
             column->certainty == CERTAINTY_REPEAT)
             continue;
-        return fail_input(err, "the columns \"%s\" and \"%s\" may mean the same; %s", heading_of(sheet, column->role),
-                          sheet->headings.items[i],
+        return fail_input(err, "the columns \"%s\" and \"%s\" may mean the same; %s",
+                          heading_of(sheet, column->role), sheet->headings.items[i],
                           column->role == ROLE_TIME ? "choose one with --time-column" : "rename one");
     }
     return 0;
@@ -171,6 +184,8 @@ static int counts_read(const struct sheet *sheet, const struct strlist *row, int
             continue;
         if (!*cell)
             return fail_input(err, "\"%s\" is empty; repeat it in every row", heading_of(sheet, role));
+        if (may_lack && strchr(cell, ':')) /* gpu:a100:4 */
+            cell = strrchr(cell, ':') + 1;
         if (typed_count(cell, sheet->mark, MOST_CORES, &counts[role], err))
             return fail_within(err, "%s", heading_of(sheet, role));
         if (!counts[role] && !may_lack)
@@ -203,7 +218,8 @@ static int size_make(const struct sheet *sheet, const int *counts, struct job_si
         return fail_input(err, "the job has over %d cores", MOST_CORES);
     for (enum role role = ROLE_RANKS; role <= ROLE_CORES; role += ROLE_CORES - ROLE_RANKS)
         if (counts[role] && counts[role] < nodes)
-            return fail_input(err, "\"%s\" is %d on %d nodes; if it counts one node's, add \"per node\" to it",
+            return fail_input(err,
+                              "\"%s\" is %d on %d nodes; if it counts one node's, add \"per node\" to it",
                               heading_of(sheet, role), counts[role], nodes);
     *size = (struct job_size){ nodes, (int)ranks, threads, (int)cores, (int)gpus };
     if (!size->threads && size->ranks && size->cores % size->ranks == 0 && size->cores > size->ranks)
@@ -222,10 +238,13 @@ static int case_check(struct sheet *sheet, const struct strlist *row, size_t job
     char *text = strlist_join(&parts, ", ");
     if (job == sheet->cases.count)
         strlist_add(&sheet->cases, text);
-    const int rc = same_text(text, sheet->cases.items[job])
-                       ? 0
-                       : fail_input(err, "this job has \"%.200s\", and one of the same size has \"%.200s\"; keep one "
-                                         "series in a file", text, sheet->cases.items[job]);
+    const int rc =
+        same_text(text, sheet->cases.items[job])
+            ? 0
+            : fail_input(err,
+                         "this job has \"%.200s\", and one of the same size has \"%.200s\"; keep one "
+                         "series in a file",
+                         text, sheet->cases.items[job]);
     free(text);
     strlist_clear(&parts);
     return rc;
@@ -252,19 +271,20 @@ static bool row_is_aside(const struct sheet *sheet, const struct strlist *row)
         has_numbers |= is_read && has_digit(row->items[i]);
         is_header &= same_text(row->items[i], cell_at(&sheet->headings, i));
     }
-    return !has_numbers || is_header || *first == '#' || is_any_of(first, sums) ||
+    return !has_numbers || is_header || (*first == '#' && !is_error_value(first)) || is_any_of(first, sums) ||
            strchr(cell_of(sheet, row, ROLE_JOB), '.');
 }
 
 static bool row_has_run(const struct sheet *sheet, const struct strlist *row)
 {
-    static const char *const good[] = { "",          "completed", "complete", "cd",   "ok",     "done", "success",
-                                        "succeeded", "finished",  "pass",     "passed", "0", NULL };
-    bool has_time = false;
+    static const char *const good[] = { "",       "completed", "complete",  "cd",       "ok",
+                                        "done",   "success",   "succeeded", "finished", "pass",
+                                        "passed", "0",         NULL };
+    bool is_timed = false;
 
     for (size_t i = 0; i < sheet->columns.count; i++)
-        has_time |= sheet->columns.items[i].role == ROLE_TIME && has_digit(cell_at(row, i));
-    return has_time && is_any_of(cell_of(sheet, row, ROLE_STATE), good);
+        is_timed |= sheet->columns.items[i].role == ROLE_TIME && has_time(cell_at(row, i));
+    return is_timed && is_any_of(cell_of(sheet, row, ROLE_STATE), good);
 }
 
 static int times_read(const struct sheet *sheet, const struct strlist *row, struct study_job *job,
@@ -275,7 +295,7 @@ static int times_read(const struct sheet *sheet, const struct strlist *row, stru
         struct runs *runs = column->role == ROLE_TIME ? &job->runs[MEASURE_TIME] : &job->waits;
         double seconds = 0;
 
-        if ((column->role != ROLE_TIME && column->role != ROLE_WAIT) || !has_digit(cell_at(row, i)))
+        if ((column->role != ROLE_TIME && column->role != ROLE_WAIT) || !has_time(cell_at(row, i)))
             continue;
         if (typed_seconds(cell_at(row, i), sheet->mark, column->unit_s, &seconds, err))
             return -1;
@@ -301,13 +321,16 @@ static int row_add(struct sheet *sheet, const struct strlist *row, struct study 
     }
     const char *extra = cell_at(row, sheet->headings.count);
     if (sheet->body.separator == ',' && *extra && !extra[strspn(extra, "0123456789.")])
-        return fail_input(err, "there are more numbers than headings; with decimal commas, separate the columns "
-                               "by semicolons");
+        return fail_input(err,
+                          "there are more numbers than headings; with decimal commas, separate the columns "
+                          "by semicolons");
     if (sheet->body.separator == ' ' && row->count != sheet->headings.count)
-        return fail_input(err, "there are %zu fields under %zu headings; separate the columns by commas or tabs",
+        return fail_input(err,
+                          "there are %zu fields under %zu headings; separate the columns by commas or tabs",
                           row->count, sheet->headings.count);
     if (counts_read(sheet, row, counts, err) || size_make(sheet, counts, &size, err) ||
-        !(job = study_job(study, &size, err)) || case_check(sheet, row, (size_t)(job - study->jobs.items), err))
+        !(job = study_job(study, &size, err)) ||
+        case_check(sheet, row, (size_t)(job - study->jobs.items), err))
         return -1;
     return times_read(sheet, row, job, err);
 }
@@ -326,9 +349,10 @@ static int per_node_check(const struct sheet *sheet, const struct study *study, 
             return 0;
         nodes_vary |= job->size.nodes != first->nodes;
     }
-    return nodes_vary ? fail_input(err, "\"%s\" may count the whole job or one node; head it \"total %s\" or "
-                                        "\"%s per node\"", heading_of(sheet, role), heading_of(sheet, role),
-                                   heading_of(sheet, role))
+    return nodes_vary ? fail_input(err,
+                                   "\"%s\" may count the whole job or one node; head it \"total %s\" or "
+                                   "\"%s per node\"",
+                                   heading_of(sheet, role), heading_of(sheet, role), heading_of(sheet, role))
                       : 0;
 }
 
@@ -348,7 +372,8 @@ static int body_read(struct sheet *sheet, struct study *study, struct error *err
         char *lines = strlist_join(&sheet->skipped_lines, ", ");
 
         strlist_addf(&study->notes, "Left out, for want of the time of a completed run: line%s %s%s.",
-                     sheet->skipped == 1 ? "" : "s", lines, sheet->skipped > MOST_NAMED_LINES ? " and more" : "");
+                     sheet->skipped == 1 ? "" : "s", lines,
+                     sheet->skipped > MOST_NAMED_LINES ? " and more" : "");
         free(lines);
     }
     if (sheet->columns.items[sheet->places[ROLE_TIME] - 1].certainty == CERTAINTY_MENTIONED)
