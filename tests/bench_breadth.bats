@@ -10,7 +10,7 @@ BROKEN_IN_MPICH=(gather_init scatter_init allgather_init)
 bench_build() {
     local root=$TESTS_DIR/..
     "$1" -std=c11 -D_GNU_SOURCE -pthread -I"$root" -I"$MPITUNER_BUILD" -o "$2" \
-        "$root"/benchmarks/*/*.c "$root"/common/*.c -lcjson -lm -ldl
+        "$root"/benchmarks/{harness,ops}/*.c "$root"/common/*.c -lcjson -lm -ldl
 }
 
 setup_file() {

@@ -25,7 +25,7 @@ library_use() {
 # library_bench RANKS ARGUMENT...: a quick run of the benchmark, built for this library, that writes out.jsonl.
 library_bench() {
     local bench=$BATS_RUN_TMPDIR/programs/$MPI_NAME-bench top=$TESTS_DIR/..
-    [[ -e $bench ]] || "$MPICC_MPICH" -std=c11 -D_GNU_SOURCE -I"$top" -o "$bench" "$top"/benchmarks/*/*.c \
+    [[ -e $bench ]] || "$MPICC_MPICH" -std=c11 -D_GNU_SOURCE -I"$top" -o "$bench" "$top"/benchmarks/{harness,ops}/*.c \
         "$top"/common/*.c -Wl,-rpath,"${LIBRARY%/*}" -lcjson -lm -ldl || return
     mpich_run "$1" "$bench" --cell-time 20us --quiet --output out.jsonl "${@:2}"
 }

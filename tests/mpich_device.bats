@@ -75,7 +75,7 @@ assert_replacement_found() {
     run library_bench 2 allreduce --sizes 64 --algorithms allreduce:99
     assert_status 2
     assert_contains 'unknown algorithm "99"'
-    LD_PRELOAD=$LD_PRELOAD:$(compile_once out_of_range mpich5-out_of_range.so -shared -fPIC) \
+    LD_PRELOAD=$LD_PRELOAD:$(compile_once out_of_range mpich5-out_of_range.so -shared -fPIC -Wl,-rpath,"${LIBRARY%/*}") \
         run library_bench 2 allreduce --sizes 64 --algorithms allreduce:ring
     assert_status 3
     assert_results 'map(.status) == ["ok", "wrong"]'

@@ -55,7 +55,7 @@ programs_build() {
     local flags=(-std=c11 -D_GNU_SOURCE -g -I"$root" -I"$MPITUNER_BUILD")
     mkdir "$WORK"
     "$INFO" --all --parsable >"$WORK/info"
-    "$MPICC" "${flags[@]}" -o "$WORK/bench" "$root"/benchmarks/*/*.c "$root"/common/*.c -lcjson -lm -ldl
+    "$MPICC" "${flags[@]}" -o "$WORK/bench" "$root"/benchmarks/{harness,ops}/*.c "$root"/common/*.c -lcjson -lm -ldl
     for name in correctness single_calls emit_linked_rules; do
         "$MPICC" "${flags[@]}" -O2 -o "$WORK/$name" "$TESTS_DIR/programs/$name.c" \
             "$MPITUNER_BUILD/obj/libtuner.a" -lcjson -lm
