@@ -44,6 +44,7 @@ assert_script_runs() {
         "$(compile_once integral_app threaded -fopenmp -Wl,--as-needed)" 200
     run -0 login "$MPITUNER" submit plan.json -o sweep --wait
     assert_contains "Strong scaling of"
+    assert_contains "Next: mpituner scale sweep"
     assert_contains "#SBATCH --partition=debug"
     assert_contains "$(<sweep/jobs/1-nodes.sbatch)" "#SBATCH --cpus-per-task=2"
     assert_script_runs "pi is 3.14159 on 1 ranks"
@@ -73,9 +74,12 @@ assert_script_runs() {
 @test "without srun, a shape sees only its own GPUs, and a rate stands for speed" {
     study_plan '.gpus_per_node = [1, 2] | .application += {metric: "rate (.*)", better: "higher"}' \
         sh -c 'echo $CUDA_VISIBLE_DEVICES >>runs; echo rate $((10 + 40 * {gpus}))'
+    assert_contains "$(login "$MPITUNER" sweep plan.json --here --dry-run)" "40 * 2"
     CUDA_VISIBLE_DEVICES=5,3,7 login "$MPITUNER" sweep plan.json -o sweep --here --format json >scale.json
     assert_equal "$(<runs)" $'5\n5,3'
     assert_json scale.json '.recommended | .gpus == 2, .metric == 90, .efficiency == 0.9, (.too_short | not)'
+    CUDA_VISIBLE_DEVICES=5 run -2 login "$MPITUNER" sweep plan.json -o other --here
+    assert_contains "gpus_per_node is 2, but CUDA_VISIBLE_DEVICES names 1"
 }
 
 @test "the queue favours the job that can start, and a size that Slurm refuses is not advised" {

@@ -7,16 +7,27 @@
 #include <math.h>
 #include <stdlib.h>
 
-static char *command_line(const struct recipe *recipe)
+static char *command_line(const struct search *search, const struct recipe *recipe)
 {
-    struct strlist commands = { 0 };
+    const struct plan *plan = search->plan;
+    struct strlist commands = { 0 }, program = { 0 };
+    struct text text;
+    FILE *out = text_open(&text);
 
     shell_preparation(recipe, "tuning", &commands);
     strlist_take(&commands, shell_launch(recipe));
-    char *joined = strlist_join(&commands, "; "), *line = xformat("%s mpituner-bench", joined);
+    /* With a profile, the benchmarks screen the candidates. */
+    for (size_t i = 0; !plan->profile && i < plan->application.command.count; i++)
+        strlist_take(&program, placeholders_fill(plan->application.command.items[i], &search->target->shape));
+    if (!program.count)
+        strlist_add(&program, "mpituner-bench");
+    char *joined = strlist_join(&commands, "; ");
+    fputs(joined, out);
+    shell_write_words(&program, out);
     free(joined);
     strlist_clear(&commands);
-    return line;
+    strlist_clear(&program);
+    return text_close(&text);
 }
 
 static void skipped_add(cJSON *object, const char *setting, const char *detail)
@@ -27,8 +38,9 @@ static void skipped_add(cJSON *object, const char *setting, const char *detail)
     json_add_text(item, "detail", detail);
 }
 
-static void candidate_add(cJSON *object, struct runner *runner, const struct candidate *candidate)
+static void candidate_add(cJSON *object, const struct search *search, const struct candidate *candidate)
 {
+    struct runner *runner = search->runner;
     char *label = candidate_label(candidate);
     struct recipe recipe = { 0 };
     struct error refusal;
@@ -37,7 +49,7 @@ static void candidate_add(cJSON *object, struct runner *runner, const struct can
         skipped_add(object, label, refusal.text);
     else {
         cJSON *item = json_append_object(cJSON_GetObjectItemCaseSensitive(object, "candidates"));
-        char *line = command_line(&recipe);
+        char *line = command_line(search, &recipe);
 
         json_add_text(item, "settings", label);
         json_add_text(item, "command", line);
@@ -56,9 +68,9 @@ static void search_describe(const struct search *search, cJSON *object)
     cJSON_AddItemToObject(object, "warnings", json_from_strings(&survey->warnings));
     cJSON_AddArrayToObject(object, "candidates");
     cJSON_AddArrayToObject(object, "skipped");
-    candidate_add(object, search->runner, &(struct candidate){ 0 });
+    candidate_add(object, search, &(struct candidate){ 0 });
     ARRAY_FOREACH (struct setting, setting, search->space->settings)
-        candidate_add(object, search->runner, &(struct candidate){ setting, 1 });
+        candidate_add(object, search, &(struct candidate){ setting, 1 });
     ARRAY_FOREACH (const struct algorithm_choice, choice, search->space->algorithms) {
         cJSON *names = cJSON_GetObjectItemCaseSensitive(algorithms, choice->collective);
 

@@ -37,7 +37,7 @@ char *status_line(const struct campaign_part *part, const struct plan *plan)
 }
 
 /* The caller frees it. */
-static char *next_step(const struct campaign *campaign, const char *directory)
+static char *next_step(const struct campaign *campaign, bool is_study, const char *directory)
 {
     char *plan_path = sweep_plan_path(directory), *plan = shell_quote(plan_path),
          *quoted = shell_quote(directory), *step;
@@ -50,7 +50,7 @@ static char *next_step(const struct campaign *campaign, const char *directory)
                      !strstr(part->job.last_words, "interrupted");
     }
     if (campaign_is_finished(campaign))
-        step = xformat("mpituner recommend %s", quoted);
+        step = xformat("mpituner %s %s", is_study ? "scale" : "recommend", quoted);
     else if (!any_stopped)
         step = xformat("wait; `mpituner submit %s -o %s --wait` follows the jobs", plan, quoted);
     else
@@ -108,7 +108,7 @@ static void part_add(const struct campaign_part *part, cJSON *object)
 void status_print(const struct campaign *campaign, const struct plan *plan, const char *directory,
                   enum output_format format, FILE *out)
 {
-    char *step = next_step(campaign, directory);
+    char *step = next_step(campaign, plan_is_study(plan), directory);
 
     if (format == OUTPUT_JSON) {
         cJSON *root = checked(cJSON_CreateObject());

@@ -135,8 +135,9 @@ int round_launch(struct search *search, enum stage stage, int round, const struc
                              .round = round };
 
     if (target->launches.count && activities[stage])
-        progress_update(search->progress, activities[stage], target->launches.count,
-                        schedule_seconds_left(search, stage));
+        progress_update(search->progress,
+                        plan_is_study(search->plan) ? "timing the application" : activities[stage],
+                        target->launches.count, schedule_seconds_left(search, stage));
     const bool failed =
         launch_measure(search, candidate, workload, &launch, err) ||
         journal_append(search->journal, record_of_launch(search->results, target, &launch), err) ||
