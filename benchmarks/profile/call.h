@@ -47,6 +47,7 @@ enum call_kind call_kind_of(const struct call *call);
 struct binding {
     bool is_fortran;
     bool is_wide;
+    uint8_t first_index; /* in what MPI_Waitany and its like return */
 };
 
 struct arguments {

@@ -17,6 +17,8 @@ struct entry {
     enum call_id id;
     bool is_wide;
     routine *_Atomic next;
+    _Atomic bool is_probed;
+    _Atomic uint8_t first_index;
 };
 
 static void next_call(struct entry *entry, void *const w[MOST_WORDS])
@@ -30,6 +32,28 @@ static void next_call(struct entry *entry, void *const w[MOST_WORDS])
         abort();
     }
     next(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13], w[14]);
+}
+
+/* The standard counts from 1 in Fortran, but mpi_f08 of MPICH 4.0 counts from 0. So the routine is asked once,
+ * with a request that is complete. */
+static uint8_t first_index_of(struct entry *entry)
+{
+    if (entry->is_probed)
+        return entry->first_index;
+    const struct call *call = &calls[entry->id];
+    MPI_Request request;
+    MPI_Status other_outputs[MOST_WORDS];
+
+    PMPI_Irecv(NULL, 0, predefined.byte, MPI_PROC_NULL, 0, predefined.world, &request);
+    MPI_Fint length = 1, handle = PMPI_Request_c2f(request), index = 1;
+    void *words[MOST_WORDS] = { &length, &handle };
+
+    for (int i = 2; i <= call->parameters; i++)
+        words[i] = i == call->parameters - call->place[ROLE_indices] ? (void *)&index : (void *)&other_outputs[i];
+    next_call(entry, words);
+    entry->first_index = index != 0;
+    entry->is_probed = true;
+    return entry->first_index;
 }
 
 static void __attribute__((noinline)) entry_visit(struct entry *entry, void *const *given, const void *site)
@@ -46,6 +70,8 @@ static void __attribute__((noinline)) entry_visit(struct entry *entry, void *con
         slots[count - i] = &words[i];
     words[count] = error;
     visit_enter(&visit, entry->id, (struct binding){ .is_fortran = true, .is_wide = entry->is_wide }, slots);
+    if (visit.is_counted && has(&visit.arguments, ROLE_indices))
+        visit.arguments.binding.first_index = first_index_of(entry);
     next_call(entry, words);
     visit_leave(&visit, site, *error);
 }

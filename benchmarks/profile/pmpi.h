@@ -42,11 +42,15 @@
 #pragma weak PMPI_Get_count
 #pragma weak PMPI_Barrier
 #pragma weak PMPI_Allreduce
+#pragma weak PMPI_Status_f2c
+#pragma weak PMPI_Irecv
+#ifndef PMPI_Comm_f2c /* MPICH 4 has macros for these */
 #pragma weak PMPI_Comm_f2c
 #pragma weak PMPI_Type_f2c
 #pragma weak PMPI_Request_f2c
+#pragma weak PMPI_Request_c2f
 #pragma weak PMPI_Win_f2c
-#pragma weak PMPI_Status_f2c
+#endif
 
 #define EXPORTED __attribute__((visibility("default")))
 

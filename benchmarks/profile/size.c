@@ -77,7 +77,7 @@ uint64_t collective_bytes(const struct arguments *arguments, const struct circle
     const int root = is_rooted ? int_of(arguments, ROLE_root) : 0;
     const bool is_root = is_rooted && root == (circle->is_inter ? MPI_ROOT : circle->rank);
 
-    if (!has(arguments, ROLE_type) || root == MPI_PROC_NULL || !circle->size)
+    if (!has(arguments, ROLE_output) || root == MPI_PROC_NULL || !circle->size)
         return 0;
     switch (arguments->call->action) {
     case ACTION_REDUCE_SCATTER:

@@ -141,7 +141,7 @@ static struct transfer *completed_at(const struct arguments *arguments, struct g
 {
     const int index =
         has(arguments, ROLE_indices)
-            ? ((const int *)*pointer_slot(arguments, ROLE_indices))[nth] - arguments->binding.is_fortran
+            ? ((const int *)*pointer_slot(arguments, ROLE_indices))[nth] - arguments->binding.first_index
             : nth;
     struct transfer *transfer =
         index >= 0 && index < given.count ? transfer_of_request(given.items[index]) : NULL;
