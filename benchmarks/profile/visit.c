@@ -3,22 +3,23 @@
 #include "benchmarks/profile/run.h"
 #include "benchmarks/profile/ticks.h"
 
-#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+/* Held for nanoseconds, and never across a call that blocks. A mutex costs twice as much. */
+static atomic_flag is_locked = ATOMIC_FLAG_INIT;
 static _Thread_local bool is_inside __attribute__((tls_model("initial-exec")));
 
 static void lock(void)
 {
-    if (run.needs_lock)
-        pthread_mutex_lock(&mutex);
+    while (run.needs_lock && atomic_flag_test_and_set_explicit(&is_locked, memory_order_acquire))
+        sched_yield();
 }
 
 static void unlock(void)
 {
-    if (run.needs_lock)
-        pthread_mutex_unlock(&mutex);
+    atomic_flag_clear_explicit(&is_locked, memory_order_release);
 }
 
 /* The call may set its requests to null, so they are read first. Without memory, none is followed. */

@@ -51,7 +51,7 @@ int profiler_build(const struct profiler_request *request, struct profiler *prof
     strlist_add(&argv, "-o");
     strlist_addf(&argv, "%s/" PROFILE_LIBRARY_NAME, profiler->directory);
     rc = installed_sources_add((const char *const[]){ "benchmarks/profile", NULL }, &argv, err);
-    strlist_split(&argv, "-ldl -lpthread", " ");
+    strlist_add(&argv, "-ldl");
     if (rc || process_capture(&argv, NULL, BUILD_TIMEOUT_S, NULL, NULL, err))
         rc = fail_within(err, "cannot build the profile library for %s", request->library);
 done:

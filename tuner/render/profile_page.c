@@ -38,8 +38,9 @@ static void ranks_draw(const struct profile *profile, struct heatmap *map)
     const struct grouping groups = grouping_of(profile);
     const size_t row_count = COUNT_OF(rows) - !profile->has_waiting;
 
-    *map = (struct heatmap){ .caption = { "Time of each rank",
-                                          groups.width > 1 ? "Means over neighbouring ranks" : NULL },
+    *map = (struct heatmap){ .caption = { .title = "Time of each rank",
+                                          .subtitle =
+                                              groups.width > 1 ? "Means over neighbouring ranks" : NULL },
                              .scale = HEAT_LINEAR,
                              .quantity = QUANTITY_TIME,
                              .key_title = "",
@@ -87,7 +88,8 @@ static void matrix_draw(const struct profile *profile, struct heatmap *map)
     const struct grouping groups = grouping_of(profile);
     double *sums = xcalloc((size_t)groups.count * groups.count, sizeof *sums);
 
-    *map = (struct heatmap){ .caption = { "Communication matrix", "A row for each sending rank" },
+    *map = (struct heatmap){ .caption = { .title = "Communication matrix",
+                                          .subtitle = "A row for each sending rank" },
                              .scale = HEAT_LOG,
                              .quantity = QUANTITY_NUMBER,
                              .key_title = "MB",
@@ -102,7 +104,8 @@ static void blocked_draw(const struct profile *profile, struct heatmap *map)
     const struct grouping groups = grouping_of(profile);
     double *sums = xcalloc((size_t)groups.count * groups.count, sizeof *sums);
 
-    *map = (struct heatmap){ .caption = { "Blocked in receives and waits", "A row for each blocked rank" },
+    *map = (struct heatmap){ .caption = { .title = "Blocked in receives and waits",
+                                          .subtitle = "A row for each blocked rank" },
                              .scale = HEAT_LINEAR,
                              .quantity = QUANTITY_TIME,
                              .key_title = "",
