@@ -34,8 +34,8 @@ static void next_call(struct entry *entry, void *const w[MOST_WORDS])
     next(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13], w[14]);
 }
 
-/* The standard counts from 1 in Fortran, but mpi_f08 of MPICH 4.0 counts from 0. So the routine is asked once,
- * with a request that is complete. */
+/* The standard counts from 1 in Fortran, but mpi_f08 of MPICH 4.0 counts from 0. So the routine is asked
+ * once, with a request that is complete. */
 static uint8_t first_index_of(struct entry *entry)
 {
     if (entry->is_probed)
@@ -49,7 +49,8 @@ static uint8_t first_index_of(struct entry *entry)
     void *words[MOST_WORDS] = { &length, &handle };
 
     for (int i = 2; i <= call->parameters; i++)
-        words[i] = i == call->parameters - call->place[ROLE_indices] ? (void *)&index : (void *)&other_outputs[i];
+        words[i] =
+            i == call->parameters - call->place[ROLE_indices] ? (void *)&index : (void *)&other_outputs[i];
     next_call(entry, words);
     entry->first_index = index != 0;
     entry->is_probed = true;
