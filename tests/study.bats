@@ -75,6 +75,7 @@ assert_script_runs() {
     study_plan '.gpus_per_node = [1, 2] | .application += {metric: "rate (.*)", better: "higher"}' \
         sh -c 'echo $CUDA_VISIBLE_DEVICES >>runs; echo rate $((10 + 40 * {gpus}))'
     assert_contains "$(login "$MPITUNER" sweep plan.json --here --dry-run)" "40 * 2"
+    rm runs
     CUDA_VISIBLE_DEVICES=5,3,7 login "$MPITUNER" sweep plan.json -o sweep --here --format json >scale.json
     assert_equal "$(<runs)" $'5\n5,3'
     assert_json scale.json '.recommended | .gpus == 2, .metric == 90, .efficiency == 0.9, (.too_short | not)'

@@ -16,8 +16,7 @@ struct figure figure_of(double *values, size_t count)
 
     /* The values are sorted by now. */
     if (count && !isfinite(figure.value.low))
-        figure.value =
-            (struct interval){ values[0], figure.value.median, values[count - 1] };
+        figure.value = (struct interval){ values[0], figure.value.median, values[count - 1] };
     return figure;
 }
 

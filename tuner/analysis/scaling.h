@@ -5,7 +5,8 @@
 #include "tuner/analysis/scaling_model.h"
 #include "tuner/store/study.h"
 
-/* What a job's size counts: GPUs where they vary and every job has some, and nodes where cores are unknown. */
+/* What a job's size counts: GPUs where they vary and every job has some, and nodes where cores are unknown.
+ */
 enum size_unit { SIZE_CORES, SIZE_GPUS, SIZE_NODES };
 
 /* A run is short if start-up takes over this share of it. */

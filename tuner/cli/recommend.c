@@ -145,14 +145,18 @@ static int or_any(int count)
 /* A study varies no setting, so there is no verdict to give. */
 static int study_refuse(const char *directory, struct error *err)
 {
-struct error absent;
-struct plan *plan = sweep_stored_plan(directory, &absent);
-char *quoted = shell_quote(directory);
-const int rc = plan && plan_is_study(plan) ? fail(err, "this is a scaling study, which varies no setting. For the job to ask for: mpituner scale %s", quoted) : 0;
+    struct error absent;
+    struct plan *plan = sweep_stored_plan(directory, &absent);
+    char *quoted = shell_quote(directory);
+    const int rc = plan && plan_is_study(plan) ? fail(err,
+                                                      "this is a scaling study, which varies no setting. For "
+                                                      "the job to ask for: mpituner scale %s",
+                                                      quoted)
+                                               : 0;
 
-free(quoted);
-plan_destroy(plan);
-return rc;
+    free(quoted);
+    plan_destroy(plan);
+    return rc;
 }
 
 static int recommend_run(const void *given, const struct strlist *operands, struct error *err)
@@ -167,7 +171,8 @@ static int recommend_run(const void *given, const struct strlist *operands, stru
     config.wanted.shape =
         (struct shape){ or_any(shape.nodes), or_any(shape.ranks_per_node), or_any(shape.threads_per_rank),
                         shape.gpus_per_node ? shape.gpus_per_node - 1 : ANY_COUNT };
-    const int rc = results && !study_refuse(operands->items[0], err) ? recommend_print(results, &config, err) : -1;
+    const int rc =
+        results && !study_refuse(operands->items[0], err) ? recommend_print(results, &config, err) : -1;
     results_destroy(results);
     return rc;
 }

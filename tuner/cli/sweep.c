@@ -89,8 +89,7 @@ static int sweep_finish(struct sweep *sweep, const struct sweep_config *config, 
                 duration_format(monotonic_seconds() - started).text, directory);
     free(directory);
     free(command);
-    return rc ? -1
-              : findings_print(sweep->results, sweep->request.plan, config->format, err);
+    return rc ? -1 : findings_print(sweep->results, sweep->request.plan, config->format, err);
 }
 
 static int sweep_command_run(const void *given, const struct strlist *operands, struct error *err)

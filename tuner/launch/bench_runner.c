@@ -78,23 +78,26 @@ static void variables_describe(const struct bench_runner *runner, const struct c
 /* srun gives a step the GPUs that it asks for. Other launchers would show every shape all that there are. */
 static int gpus_limit(const struct bench_runner *runner, struct recipe *recipe, struct error *err)
 {
-const size_t wanted = (size_t)runner->shape.gpus_per_node;
-const char *visible = environment_get(&runner->base_environment, CUDA_VISIBLE);
-struct strlist gpus = { 0 };
+    const size_t wanted = (size_t)runner->shape.gpus_per_node;
+    const char *visible = environment_get(&runner->base_environment, CUDA_VISIBLE);
+    struct strlist gpus = { 0 };
 
-if (!plan_is_study(runner->workplace->plan) || !wanted || runner->launcher == &srun_launcher)
-return 0;
-strlist_split(&gpus, visible ? visible : "", ",");
-while (!visible && gpus.count < wanted)
-strlist_addf(&gpus, "%zu", gpus.count);
-while (gpus.count > wanted)
-strlist_remove(&gpus, gpus.count - 1);
-char *list = strlist_join(&gpus, ",");
-const int rc = gpus.count < wanted ? fail_input(err, "gpus_per_node is %zu, but " CUDA_VISIBLE " names %zu", wanted, gpus.count) : 0;
-recipe_set(recipe, CUDA_VISIBLE, list);
-free(list);
-strlist_clear(&gpus);
-return rc;
+    if (!plan_is_study(runner->workplace->plan) || !wanted || runner->launcher == &srun_launcher)
+        return 0;
+    strlist_split(&gpus, visible ? visible : "", ",");
+    while (!visible && gpus.count < wanted)
+        strlist_addf(&gpus, "%zu", gpus.count);
+    while (gpus.count > wanted)
+        strlist_remove(&gpus, gpus.count - 1);
+    char *list = strlist_join(&gpus, ",");
+    const int rc =
+        gpus.count < wanted
+            ? fail_input(err, "gpus_per_node is %zu, but " CUDA_VISIBLE " names %zu", wanted, gpus.count)
+            : 0;
+    recipe_set(recipe, CUDA_VISIBLE, list);
+    free(list);
+    strlist_clear(&gpus);
+    return rc;
 }
 
 static int recipe_make(struct runner *base, const struct candidate *candidate, struct recipe *recipe,
@@ -116,9 +119,9 @@ static int recipe_make(struct runner *base, const struct candidate *candidate, s
     if (workplace->allocation->job)
         job_describe(runner, recipe);
     if (gpus_limit(runner, recipe, err))
-return -1;
-variables_describe(runner, candidate, recipe);
-if (runner->family && runner->family->complete)
+        return -1;
+    variables_describe(runner, candidate, recipe);
+    if (runner->family && runner->family->complete)
         runner->family->complete(&runner->library, candidate, recipe);
     strlist_add(&recipe->launch,
                 runner->launcher == &srun_launcher ? "srun" : runner->toolchain->launcher_program);

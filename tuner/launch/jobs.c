@@ -107,8 +107,8 @@ static int sbatch_run(const struct job_request *request, const char *mode, const
     const int rc = slurm_run(&argv, lines, err);
     strlist_clear(&argv);
     return rc && request->nodes ? fail_within(err, "Slurm refuses the job for %d node%s", request->nodes,
-                            request->nodes == 1 ? "" : "s")
-              : rc;
+                                              request->nodes == 1 ? "" : "s")
+                                : rc;
 }
 
 int job_test(const struct job_request *request, char **start, struct error *err)

@@ -32,7 +32,8 @@ static void ideal_add(const struct scaling *scaling, enum scaling_chart kind, st
 
         if (row->is_best)
             *ARRAY_APPEND(ideal->points) =
-                (struct chart_point){ row->size, plotted(scaling, kind, row->size, time_s, base->efficiency) };
+                (struct chart_point){ row->size,
+                                      plotted(scaling, kind, row->size, time_s, base->efficiency) };
     }
 }
 
@@ -41,8 +42,9 @@ static void measured_add(const struct scaling *scaling, enum scaling_chart kind,
 {
     ARRAY_FOREACH (const struct scaling_row, row, scaling->rows)
         if (row->is_best)
-            *ARRAY_APPEND(series->points) = (struct chart_point){
-                row->size, plotted(scaling, kind, row->size, row->values[measure], row->efficiency) };
+            *ARRAY_APPEND(series->points) =
+                (struct chart_point){ row->size, plotted(scaling, kind, row->size, row->values[measure],
+                                                         row->efficiency) };
 }
 
 static void predicted_point_add(const struct scaling *scaling, enum scaling_chart kind, double size,
@@ -54,7 +56,8 @@ static void predicted_point_add(const struct scaling *scaling, enum scaling_char
                                          scaling_efficiency(scaling, size, value.median),
                                          scaling_efficiency(scaling, size, value.low) };
 
-    *ARRAY_APPEND(series->points) = (struct chart_point){ size, plotted(scaling, kind, size, value, efficiency) };
+    *ARRAY_APPEND(series->points) =
+        (struct chart_point){ size, plotted(scaling, kind, size, value, efficiency) };
 }
 
 static void predicted_add(const struct scaling *scaling, enum scaling_chart kind, struct chart *chart)
@@ -83,9 +86,12 @@ void scaling_write_chart(const struct scaling *scaling, enum scaling_chart kind,
                            .y = axes[kind] };
 
     measured_add(scaling, kind, MEASURE_TIME,
-                 chart_add_series(&chart, scaling->study->origin == ORIGIN_SIMULATED ? "simulated" : "measured", MEASURED_STYLE));
+                 chart_add_series(&chart,
+                                  scaling->study->origin == ORIGIN_SIMULATED ? "simulated" : "measured",
+                                  MEASURED_STYLE));
     if (kind == SCALING_TIME && scaling_has(scaling, MEASURE_MPI)) {
-        measured_add(scaling, kind, MEASURE_COMPUTATION, chart_add_series(&chart, "computation", COMPUTATION_STYLE));
+        measured_add(scaling, kind, MEASURE_COMPUTATION,
+                     chart_add_series(&chart, "computation", COMPUTATION_STYLE));
         measured_add(scaling, kind, MEASURE_MPI, chart_add_series(&chart, "MPI", MPI_STYLE));
     }
     predicted_add(scaling, kind, &chart);

@@ -34,15 +34,19 @@ static void row_write(const struct scaling *scaling, const struct scaling_row *r
     const struct {
         const char *key;
         int count;
-    } counts[] = { { "cores", size->cores }, { "nodes", size->nodes }, { "ranks", size->ranks },
-                   { "threads", size->threads }, { "gpus", size->gpus } };
+    } counts[] = { { "cores", size->cores },
+                   { "nodes", size->nodes },
+                   { "ranks", size->ranks },
+                   { "threads", size->threads },
+                   { "gpus", size->gpus } };
 
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         number_add(object, counts[i].key, counts[i].count ? (double)counts[i].count : NAN);
     number_add(object, "runs", (double)row->job->runs[MEASURE_TIME].count);
     for (int measure = 0; measure < MEASURE_COUNT; measure++)
         if (scaling_has(scaling, measure))
-            interval_add(object, measure_keys[measure], scaling_shown(scaling, measure, row->values[measure]));
+            interval_add(object, measure_keys[measure],
+                         scaling_shown(scaling, measure, row->values[measure]));
     interval_add(object, "speedup", row->speedup);
     interval_add(object, "efficiency", row->efficiency);
     number_add(object, "core_hours", row->core_hours);
@@ -79,8 +83,9 @@ static void prediction_write(const struct scaling *scaling, double size, cJSON *
             interval_add(object, measure_keys[measure],
                          scaling_shown(scaling, measure, model_predict(&scaling->models[measure], size)));
     number_add(object, "confidence", PREDICTION_CONFIDENCE);
-    number_add(object, "efficiency",
-               scaling_efficiency(scaling, size, law_value(scaling->models[scaling->judged].laws.items, size)));
+    number_add(
+        object, "efficiency",
+        scaling_efficiency(scaling, size, law_value(scaling->models[scaling->judged].laws.items, size)));
 }
 
 void scaling_write_json(const struct scaling *scaling, FILE *out)

@@ -31,11 +31,11 @@ void study_clear(struct study *study)
             free(job->runs[measure].items);
         free(job->waits.items);
         free(job->refusal);
-strlist_clear(&job->command);
+        strlist_clear(&job->command);
     }
     free(study->jobs.items);
     free(study->subject);
-free(study->tuning_directory);
+    free(study->tuning_directory);
     strlist_clear(&study->sbatch);
     strlist_clear(&study->notes);
     *study = (struct study){ 0 };
@@ -46,7 +46,8 @@ void job_size_options(const struct job_size *size, struct strlist *options)
     const int nodes = size->nodes, ranks = size->ranks ? size->ranks : size->cores;
 
     if (nodes && ranks % nodes == 0 && size->gpus % nodes == 0) {
-        job_options_of_shape(&(struct shape){ nodes, ranks / nodes, size->threads, size->gpus / nodes }, options);
+        job_options_of_shape(&(struct shape){ nodes, ranks / nodes, size->threads, size->gpus / nodes },
+                             options);
         return;
     }
     if (nodes)
@@ -66,7 +67,9 @@ int study_add_profile(const char *path, struct study *study, struct error *err)
     if (!profile)
         return -1;
     const double elapsed_s = profile->elapsed_s;
-    const struct job_size size = { .nodes = profile->nodes, .ranks = profile->ranks, .cores = profile->ranks };
+    const struct job_size size = { .nodes = profile->nodes,
+                                   .ranks = profile->ranks,
+                                   .cores = profile->ranks };
     double mpi_s = 0;
 
     ARRAY_FOREACH (const struct profile_rank, rank, profile->per_rank)

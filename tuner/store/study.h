@@ -29,19 +29,19 @@ struct runs {
 struct study_job {
     struct job_size size;
     struct runs runs[MEASURE_COUNT];
-    struct runs waits; /* in the queue, in seconds; these may be 0 */
-    char *refusal;     /* why Slurm would not take it; or NULL */
-    double startup_s;  /* of a launch that does nothing; 0 if unknown */
+    struct runs waits;           /* in the queue, in seconds; these may be 0 */
+    char *refusal;               /* why Slurm would not take it; or NULL */
+    double startup_s;            /* of a launch that does nothing; 0 if unknown */
     const struct recipe *recipe; /* how a sweep started it; or NULL */
-    struct strlist command; /* what it started */
+    struct strlist command;      /* what it started */
 };
 
 /* All zeroes is empty. */
 struct study {
     ARRAY_OF(struct study_job) jobs;
-    char *subject; /* what was timed */
+    char *subject;          /* what was timed */
     char *tuning_directory; /* for the recipes */
- enum origin origin;
+    enum origin origin;
     bool is_benchmark; /* a time is that of one call, not of a job */
     bool metric_is_rate;
     struct strlist sbatch; /* options that every job needs, beyond its size */
@@ -63,8 +63,8 @@ struct study_choice {
 };
 
 /* From the launches of the default. Borrows `results`. `plan` may be NULL. */
-int study_from_sweep(const struct results *results, const struct plan *plan, const struct study_choice *choice,
-                     struct study *study, struct error *err);
+int study_from_sweep(const struct results *results, const struct plan *plan,
+                     const struct study_choice *choice, struct study *study, struct error *err);
 /* `time_heading` names the column of times, or is NULL. */
 int study_from_table(const char *text, const char *time_heading, enum decimal_mark mark, struct study *study,
                      struct error *err);

@@ -6,6 +6,8 @@
 
 #include "common/memory.h"
 
+enum { MOST_WORDS = 32 };
+
 /* Headings in lower case, with nothing between their words. */
 static const struct {
     enum role role;
@@ -62,7 +64,7 @@ static bool is_listed(const char *word, const char *names)
 /* In lower case. Words end at punctuation, and where digits begin or end. */
 static void words_split(const char *heading, struct strlist *words)
 {
-    for (const unsigned char *c = (const unsigned char *)heading; *c;) {
+    for (const unsigned char *c = (const unsigned char *)heading; *c && words->count < MOST_WORDS;) {
         const unsigned char *start = c;
 
         while (isdigit(*start) ? isdigit(*c) : isalpha(*c) || *c > 127)

@@ -28,8 +28,8 @@ enum certainty { CERTAINTY_MENTIONED, CERTAINTY_NAMED, CERTAINTY_REPEAT, CERTAIN
 struct column {
     enum role role;
     enum certainty certainty;
-    double unit_s;   /* of a bare number in a column of times */
-    bool is_total;   /* the heading leaves no doubt that it counts the whole job */
+    double unit_s;    /* of a bare number in a column of times */
+    bool is_total;    /* the heading leaves no doubt that it counts the whole job */
     bool is_numbered; /* "run 2" */
 };
 

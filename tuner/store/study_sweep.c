@@ -64,8 +64,8 @@ static size_t *shapes_count(const struct results *results, const char *mpi, cons
     return shapes;
 }
 
-static int fail_no_cell(const struct results *results, const size_t *shapes, const struct study_choice *choice,
-                        struct error *err)
+static int fail_no_cell(const struct results *results, const size_t *shapes,
+                        const struct study_choice *choice, struct error *err)
 {
     struct strlist names = { 0 };
     struct sizes sizes = { 0 };
@@ -96,9 +96,9 @@ static int fail_no_cell(const struct results *results, const size_t *shapes, con
 /* The application, or else the usual benchmark, or else what was timed at the most shapes. */
 static size_t cell_merit(const struct cell *cell, size_t shapes)
 {
-    const size_t preference = same_text(cell->benchmark, APPLICATION_CELL)              ? 2
+    const size_t preference = same_text(cell->benchmark, APPLICATION_CELL)                ? 2
                               : same_text(cell->benchmark, USUAL_BENCHMARK) && shapes > 1 ? 1
-                                                                                        : 0;
+                                                                                          : 0;
 
     return shapes ? preference * MOST_SHAPES + shapes : 0;
 }
@@ -125,7 +125,8 @@ static int cell_choose(const struct results *results, const char *mpi, const str
     return rc;
 }
 
-static void timing_add(const struct cell *cell, const struct launch *launch, double value, struct study_job *job)
+static void timing_add(const struct cell *cell, const struct launch *launch, double value,
+                       struct study_job *job)
 {
     const bool is_time = same_text(cell->unit, TIME_UNIT);
 
@@ -134,8 +135,8 @@ static void timing_add(const struct cell *cell, const struct launch *launch, dou
         *ARRAY_APPEND(job->runs[MEASURE_METRIC]) = cell->higher_is_better ? 1 / value : value;
 }
 
-static int target_add(const struct results *results, const struct plan *plan, const struct target *target, uint32_t cell,
-                      struct study *study, struct error *err)
+static int target_add(const struct results *results, const struct plan *plan, const struct target *target,
+                      uint32_t cell, struct study *study, struct error *err)
 {
     const struct shape *shape = &target->shape;
     const struct launch *fault = NULL;
@@ -167,17 +168,17 @@ static int target_add(const struct results *results, const struct plan *plan, co
         strlist_addf(&study->notes, "A run on %s is left out (%s)%s%s.", shape_format(shape).text,
                      status_names[fault->status], cause ? ": " : "", cause ? cause : "");
     if (job && survey->cores && size.cores / size.nodes > survey->cores)
-        strlist_addf(&study->notes, "%s ran on nodes of only %d core%s.", shape_format(shape).text, survey->cores,
-                     survey->cores == 1 ? "" : "s");
+        strlist_addf(&study->notes, "%s ran on nodes of only %d core%s.", shape_format(shape).text,
+                     survey->cores, survey->cores == 1 ? "" : "s");
     if (job && !study->is_benchmark) {
-job->startup_s = survey->seconds;
-job->recipe = &survey->recipe;
-for (size_t i = 0; plan && i < plan->application.command.count; i++)
-strlist_take(&job->command, placeholders_fill(plan->application.command.items[i], shape));
-}
-/* Otherwise Slurm may hand out a hardware thread for each core that was timed. */
-if (survey->cpus > survey->cores && survey->cores)
-strlist_add_once(&study->sbatch, ONE_THREAD_A_CORE);
+        job->startup_s = survey->seconds;
+        job->recipe = &survey->recipe;
+        for (size_t i = 0; plan && i < plan->application.command.count; i++)
+            strlist_take(&job->command, placeholders_fill(plan->application.command.items[i], shape));
+    }
+    /* Otherwise Slurm may hand out a hardware thread for each core that was timed. */
+    if (survey->cpus > survey->cores && survey->cores)
+        strlist_add_once(&study->sbatch, ONE_THREAD_A_CORE);
     study->origin = survey->origin > study->origin ? survey->origin : study->origin;
     return 0;
 }
@@ -199,9 +200,10 @@ static void plan_consult(const struct results *results, const struct plan *plan,
 
     slurm.exclusive = false;
     for (size_t i = 0; i < slurm.options.count; i++)
-if (starts_with(slurm.options.items[i], "--hint") || starts_with(slurm.options.items[i], "--threads-per-core"))
-strlist_clear(&study->sbatch);
-job_options_of_plan(&slurm, &study->sbatch);
+        if (starts_with(slurm.options.items[i], "--hint") ||
+            starts_with(slurm.options.items[i], "--threads-per-core"))
+            strlist_clear(&study->sbatch);
+    job_options_of_plan(&slurm, &study->sbatch);
     for (size_t i = 0; i < plan->nodes.count; i++) {
         const int nodes = plan->nodes.items[i];
         bool has_begun = false;
@@ -214,8 +216,8 @@ job_options_of_plan(&slurm, &study->sbatch);
     }
 }
 
-int study_from_sweep(const struct results *results, const struct plan *plan, const struct study_choice *choice,
-                     struct study *study, struct error *err)
+int study_from_sweep(const struct results *results, const struct plan *plan,
+                     const struct study_choice *choice, struct study *study, struct error *err)
 {
     const char *mpi = library_choose(results, choice, study, err);
     uint32_t index = 0;
@@ -225,7 +227,7 @@ int study_from_sweep(const struct results *results, const struct plan *plan, con
     const struct cell *cell = &results->cells.items[index];
     study->subject = subject_of(cell, mpi, plan);
     study->tuning_directory = sweep_tuning_directory(results);
-study->is_benchmark = !same_text(cell->benchmark, APPLICATION_CELL);
+    study->is_benchmark = !same_text(cell->benchmark, APPLICATION_CELL);
     study->metric_is_rate = cell->higher_is_better;
     if (study->is_benchmark && !choice->benchmark && results->cells.count > 1)
         strlist_add(&study->notes, "--benchmark and --size choose other timings of this sweep.");

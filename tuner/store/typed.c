@@ -16,7 +16,7 @@ enum { GROUP = 3 };
 
 static size_t space_length(const char *at)
 {
-    return *at == ' ' || *at == '\t'           ? 1
+    return *at == ' ' || *at == '\t'         ? 1
            : starts_with(at, NO_BREAK_SPACE) ? strlen(NO_BREAK_SPACE)
            : starts_with(at, NARROW_SPACE)   ? strlen(NARROW_SPACE)
                                              : 0;
@@ -74,7 +74,8 @@ static size_t numeral_length(const char *text)
 {
     size_t length = strspn(text, DIGITS ".,");
 
-    while (length && (text[length] == ' ' || text[length] == '\'') && strspn(text + length + 1, DIGITS) == GROUP)
+    while (length && (text[length] == ' ' || text[length] == '\'') &&
+           strspn(text + length + 1, DIGITS) == GROUP)
         length += 1 + strspn(text + length + 1, DIGITS ".,");
     return length;
 }
@@ -86,8 +87,8 @@ enum decimal_mark decimal_mark_shown(const char *text)
 
     for (const char *c = text; c < text + length; c++)
         last = *c == '.' || *c == ',' ? c : last;
-    if (!last || (*text != '0' && whole && whole <= GROUP && last == text + whole && length == whole + 1 + GROUP &&
-                  tolower((unsigned char)text[length]) != 'e'))
+    if (!last || (*text != '0' && whole && whole <= GROUP && last == text + whole &&
+                  length == whole + 1 + GROUP && tolower((unsigned char)text[length]) != 'e'))
         return DECIMAL_UNKNOWN;
     const bool is_repeated = strchr(text, *last) != last;
     return (*last == '.') != is_repeated ? DECIMAL_POINT : DECIMAL_COMMA;
@@ -101,13 +102,16 @@ static char *numeral_plain(const char *text, enum decimal_mark mark, struct erro
 
     mark = shown == DECIMAL_UNKNOWN ? mark : shown;
     if (mark == DECIMAL_UNKNOWN && strcspn(text, ".,") < length) {
-        fail_input(err, "the mark in \"%.40s\" may be decimal or between thousands; give --decimal point or "
-                        "--decimal comma", text);
+        fail_input(err,
+                   "the mark in \"%.40s\" may be decimal or between thousands; give --decimal point or "
+                   "--decimal comma",
+                   text);
         return NULL;
     }
     char *plain = xstrdup(text), *end = plain;
     for (const char *c = text; *c; c++) {
-        const bool is_decimal = *c == (mark == DECIMAL_COMMA ? ',' : '.') || (*c == ',' && c >= text + length);
+        const bool is_decimal =
+            *c == (mark == DECIMAL_COMMA ? ',' : '.') || (*c == ',' && c >= text + length);
 
         if (is_decimal)
             *end++ = '.';
@@ -125,13 +129,14 @@ static double number_read(const char *plain, const char **rest)
     const double value = strtod(plain, &end);
 
     *rest = end + strspn(end, " ");
-    return end > plain && *plain != '-' && strspn(plain, DIGITS ".eE+-") >= (size_t)(end - plain) ? value : NAN;
+    return end > plain && *plain != '-' && strspn(plain, DIGITS ".eE+-") >= (size_t)(end - plain) ? value
+                                                                                                  : NAN;
 }
 
 int typed_count(const char *text, enum decimal_mark mark, int most, int *count, struct error *err)
 {
-    static const char *const nouns[] = { "",      "core", "cores", "node", "nodes", "rank", "ranks", "thread",
-                                         "threads", "CPU",  "CPUs",  "GPU",  "GPUs",  NULL };
+    static const char *const nouns[] = { "",       "core",    "cores", "node", "nodes", "rank", "ranks",
+                                         "thread", "threads", "CPU",   "CPUs", "GPU",   "GPUs", NULL };
     const char *last = text + strcspn(text, ".,"), *rest;
 
     /* No count has a fraction, so "1,024" is in no doubt. */
@@ -159,7 +164,8 @@ static int clock_read(const char *text, double *seconds, struct error *err)
     char *end;
 
     if (!has_hours && !strpbrk(text, ".,"))
-        return fail_input(err, "\"%.40s\" may be hours and minutes, or minutes and seconds; write H:MM:SS", text);
+        return fail_input(err, "\"%.40s\" may be hours and minutes, or minutes and seconds; write H:MM:SS",
+                          text);
     const bool has_days = at > text && *at == '-' && has_hours;
     *seconds = has_days ? 86400 * strtod(text, NULL) : 0;
     at = has_days ? at + 1 : text;
@@ -168,7 +174,8 @@ static int clock_read(const char *text, double *seconds, struct error *err)
         const size_t length = strspn(at, is_last ? DIGITS "." : DIGITS);
         const double value = strtod(at, &end);
 
-        if (!length || end != at + length || *end != (is_last ? '\0' : ':') || (i > !has_hours && value >= 60))
+        if (!length || end != at + length || *end != (is_last ? '\0' : ':') ||
+            (i > !has_hours && value >= 60))
             return fail_input(err, "\"%.40s\" is not a time; write seconds or [D-]HH:MM:SS", text);
         *seconds += weights[i] * value;
     }
