@@ -1,4 +1,5 @@
 # configure, make and the test runner. Most tests use the real build files on a source tree of a few lines.
+# shellcheck disable=SC2016 # inner shells expand these
 
 load helper
 
@@ -114,19 +115,19 @@ END
     assert_contains "undefined reference"
 }
 
-@test "install honours DESTDIR and brings the benchmark's sources" {
-    ../tree/configure --quiet --prefix="/opt/my tools"
-    make all install DESTDIR="$PWD/it's staged"
-    assert_equal "$(configured DATADIR)" "/opt/my tools/share/mpituner"
-    local root
-    for root in . "it's staged/opt/my tools"; do
-        run -42 "$root/bin/mpituner"
-        [[ -x $root/bin/mpituner-bench ]]
-        cmp "$root/share/mpituner/src/benchmarks/harness/main.c" ../tree/benchmarks/harness/main.c
-        cmp "$root/share/mpituner/src/common/answer.h" ../tree/common/answer.h
-    done
-    make uninstall DESTDIR="$PWD/it's staged"
-    assert_equal "$(find "it's staged" -type f)" ""
+@test "distcheck tests the tarball, and fails on what is left behind" {
+    source_file tuner/cli/main.c 'int main(void) { return 0; }'
+    source_file tests/one.bats '@test "passes" { true; }'
+    (cd "$TESTS_DIR/.." && cp --parents scripts/completion.bash docs/man/* "$tree")
+    PATH=${PATH#"$BATS_LIBEXEC":}
+    ../tree/configure --quiet CFLAGS=-O0
+    run -0 make distcheck
+    assert_contains "1 passed, 0 failed"
+    assert_equal "$(echo mpituner-*)" "$("$MPITUNER" --version | tr ' ' -).tar.gz"
+
+    source_file tests/one.bats '@test "litters" { touch "$MPITUNER_BUILD/litter"; }'
+    run -2 make distcheck
+    assert_contains $'Left behind:\nmpituner-'
 }
 
 @test "a build in the source tree cleans up after itself" {

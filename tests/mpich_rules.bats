@@ -61,7 +61,7 @@ assert_choices() {
 }
 
 @test "of the library's algorithms, only those that no file can choose safely are refused" {
-    local refused=(alltoall{,v}=pairwise_sendrecv_replace scan=smp)
+    local refused=(alltoall{,v}"=pairwise_sendrecv_replace" "scan=smp")
     [[ $MPI_NAME != mpich5 ]] || refused+=(allreduce=ccl)
     [[ $MPI_NAME != mvapich ]] || refused+=(bcast=osu_{knomial,pairwise,pipelined} reduce=osu_knomial allgather=osu_gather_bcast)
     assert_equal "$(terms 1 2 | awk '$3 == "refused" { print $1 "=" $2 }' | sort)" "$(printf '%s\n' "${refused[@]}" | sort)"

@@ -160,7 +160,7 @@ static const struct option_spec options[] = {
 
 const struct command_spec bench_command = {
     .name = PROGRAM,
-    .usage = "[BENCHMARK...] [OPTION...]",
+    .usage = "[BENCHMARK...] [OPTIONS]",
     .summary = "Times MPI operations and checks their results. Start it with your MPI launcher.",
     .example = "mpiexec -n 2 -bind-to core " PROGRAM " allreduce --sizes 8:64K --algorithms all",
     .options = options,

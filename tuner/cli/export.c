@@ -15,7 +15,7 @@ static const struct option_spec options[] = {
       .offset = offsetof(struct export_config, format),
       .fallback = "csv",
       .choices = format_names,
-      .help = "how to print the rows" },
+      .help = "how to print the result" },
     { 0 },
 };
 

@@ -1,21 +1,40 @@
 #include "common/memory.h"
 #include "common/version.h"
 #include "tuner/cli/command.h"
-
 #include "tuner/diagnose/probe_rank.h"
 #include "tuner/diagnose/tracing.h"
 #include "tuner/launch/allocation.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #define PROGRAM "mpituner"
 
-static const struct command *const commands[] = { &init_command,   &sweep_command,     &submit_command,
-                                                  &status_command, &recommend_command, &compare_command,
-                                                  &table_command,  &report_command,    &import_command,
-                                                  &export_command, &topo_command,      &bind_command,
-                                                  &check_command,  &scale_command,     &efficiency_command,
-                                                  &stacks_command, &profile_command };
+struct listed_command {
+    const struct command *command;
+    const char *page;    /* of the manual */
+    const char *heading; /* on the first command of a group */
+};
+
+static const struct listed_command commands[] = {
+    { &init_command, "plan", "Tune" },
+    { &sweep_command, "plan", NULL },
+    { &submit_command, "slurm", NULL },
+    { &status_command, "slurm", NULL },
+    { &recommend_command, "results", NULL },
+    { &compare_command, "compare", NULL },
+    { &table_command, "publishing", "Publish" },
+    { &report_command, "report", NULL },
+    { &import_command, "import", NULL },
+    { &export_command, "results", NULL },
+    { &topo_command, "affinity", "Diagnose and size jobs" },
+    { &check_command, "diagnosis", NULL },
+    { &bind_command, "affinity", NULL },
+    { &stacks_command, "diagnosis", NULL },
+    { &profile_command, "profile", NULL },
+    { &scale_command, "scaling", NULL },
+    { &efficiency_command, "efficiency", NULL },
+};
 
 static const char *command_word(const struct command *command)
 {
@@ -24,30 +43,41 @@ static const char *command_word(const struct command *command)
 
 static void overview_print(FILE *out)
 {
-    fputs("Usage: " PROGRAM " COMMAND [OPTIONS]\n\nFinds MPI launch settings that take effect, compute "
-          "correctly and are faster.\n\n",
+    fputs("usage: " PROGRAM " COMMAND [OPTIONS]\n\n"
+          "Finds MPI launch settings that take effect, compute correctly and are faster.\n",
           out);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-11s %s\n", command_word(commands[i]), commands[i]->spec.summary);
-    fputs("\n`" PROGRAM " COMMAND --help` lists a command's options. To tune this machine: " PROGRAM
-          " sweep\n"
-          "Exit status: 0 done, 1 could not do it, 2 bad usage or input, 3 done and found a problem.\n",
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (commands[i].heading)
+            fprintf(out, "\n%s:\n", commands[i].heading);
+        fprintf(out, "  %-11s %s\n", command_word(commands[i].command), commands[i].command->spec.summary);
+    }
+    fputs("\n`" PROGRAM " COMMAND --help` lists a command's options, and `" PROGRAM
+          " --version` names this release.\n"
+          "Exit status: 0 done, 1 could not do it, 2 bad usage or input, 3 done and found a problem.\n\n"
+          "example: " PROGRAM " sweep --budget 2m\n",
           out);
 }
 
-static const struct command *command_find(const char *word, struct error *err)
+static void help_print(const struct listed_command *listed)
+{
+    options_print_help(&listed->command->spec, stdout);
+    printf("manual: docs/%s.md\n", listed->page);
+}
+
+static const struct listed_command *command_find(const char *word, struct error *err)
 {
     const char *words[COUNT_OF(commands) + 1] = { NULL };
 
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (!strcmp(words[i] = command_word(commands[i]), word))
-            return commands[i];
+        if (!strcmp(words[i] = command_word(commands[i].command), word))
+            return &commands[i];
     fail_unknown(err, "command", word, words);
     return NULL;
 }
 
-static int command_run(const struct command *command, int argc, char **argv, struct error *err)
+static int command_run(const struct listed_command *listed, int argc, char **argv, struct error *err)
 {
+    const struct command *command = listed->command;
     const struct command_spec *spec = &command->spec;
     void *config = xcalloc(1, command->config_size);
     struct strlist operands = { 0 };
@@ -55,7 +85,7 @@ static int command_run(const struct command *command, int argc, char **argv, str
     int status = -1;
 
     if (outcome == OPTIONS_HELP) {
-        options_print_help(spec, stdout);
+        help_print(listed);
         status = EXIT_DONE;
     } else if (outcome == OPTIONS_READ && operands.count < command->least_operands)
         fail_input(err, "too few arguments; usage: %s %s", spec->name, spec->usage);
@@ -89,11 +119,11 @@ static int dispatch(int argc, char **argv, struct error *err)
     else if (wants_help && argc == 2)
         overview_print(stdout);
     else {
-        const struct command *command = command_find(argv[1 + wants_help], err);
+        const struct listed_command *command = command_find(argv[1 + wants_help], err);
 
         if (!command || !wants_help)
             return command ? command_run(command, argc - 1, argv + 1, err) : -1;
-        options_print_help(&command->spec, stdout);
+        help_print(command);
     }
     return EXIT_DONE;
 }

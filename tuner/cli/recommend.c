@@ -32,7 +32,8 @@ static const struct option_spec options[] = {
       .parse = option_text,
       .offset = offsetof(struct recommend_config, format),
       .fallback = "text",
-      .help = "text, json, sh for eval, sbatch for a job script, or tcl or lua for a modulefile" },
+      .help = "sh is for eval, sbatch is a job script, and the last two are modulefiles: text, json, sh, "
+              "sbatch, tcl, lua" },
     { .name = "mpi",
       .value_name = "NAME",
       .parse = option_text,

@@ -21,14 +21,14 @@ static const struct option_spec options[] = {
       .offset = offsetof(struct table_config, format),
       .fallback = "markdown",
       .choices = format_names,
-      .help = "the markup to print" },
+      .help = "how to print the result" },
     { .name = "kind",
       .value_name = "KIND",
       .parse = option_text,
       .offset = offsetof(struct table_config, kind),
       .help =
           "one part of the page: system, settings, snippets, libraries, avoid, point-to-point, collectives, "
-          "distributions, transports or algorithms" },
+          "distributions, transports, algorithms" },
     { .name = "mpi",
       .value_name = "NAME",
       .parse = option_text,

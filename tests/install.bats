@@ -1,0 +1,98 @@
+#!/usr/bin/env bats
+# The release as a centre gets it: built from the tarball, installed, and used without its sources.
+# shellcheck disable=SC2016 # inner shells expand these
+
+load helper
+
+export BATS_TEST_TIMEOUT=300
+
+# private_copy LIBRARY HEADER...: puts the system's library into ./private.
+private_copy() {
+    mkdir -p private/{lib,include}
+    cp -P "$(cc -print-file-name="lib$1.so")"* private/lib
+    (cd /usr/include && cp -r "${@:2}" "$OLDPWD/private/include")
+}
+
+setup_file() {
+    need clang "$MPICC_MPICH" jq
+    # Not under bats's own directory, which another user cannot enter.
+    SITE=$(mktemp -d)
+    export SITE PREFIX="$SITE/my tools"
+    chmod 755 "$SITE"
+    cd "$SITE" || return
+    make --silent -C "$MPITUNER_BUILD" dist
+    mv "$MPITUNER_BUILD"/mpituner-*.tar.gz release.tar.gz
+    mkdir -p source/build
+    tar --extract --file=release.tar.gz --strip-components=1 --directory=source
+    private_copy cjson cjson
+    private_copy hwloc hwloc hwloc.h
+    (cd source/build && ../configure --quiet --prefix="$PREFIX" --without-ucx --with-{cjson,hwloc}="$SITE/private" \
+        CC=clang CFLAGS="-O0 -Werror" MPICC="$MPICC_MPICH" && MPICH_CC=clang make --silent --jobs=2 install)
+    rm -rf source
+    chmod -R a-w "$PREFIX"
+}
+
+teardown_file() {
+    [[ -z ${SITE-} ]] || { chmod -R u+w "$SITE" && rm -rf "$SITE"; }
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# as_user COMMAND...: as someone other than root, in a directory of their own.
+as_user() {
+    local drop=()
+    ((EUID != 0)) || drop=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+    mkdir -p -m 777 "$SITE/home"
+    (cd "$SITE/home" && HOME=$PWD timeout 200 "${drop[@]}" "$@" </dev/null)
+}
+
+@test "the tarball holds what a clone holds" {
+    git -C "$TESTS_DIR" rev-parse --git-dir &>/dev/null || skip "this is no clone"
+    run -0 comm -23 <(git -C "$TESTS_DIR/.." ls-files | sort) <(tar --list --file="$SITE/release.tar.gz" | cut -d/ -f2- | sort)
+    assert_equal "$output" $'.ci/run\n.gitignore'
+}
+
+@test "read-only and without its sources or UCX, it tunes two libraries for a user who is not root" {
+    need mpiexec.openmpi
+    assert_equal "$(ldd "$PREFIX/bin/mpituner" | grep -c "$SITE/private/lib")" 2
+    mkdir "$SITE/compiler"
+    printf '#!/bin/sh\nexec cc "$@" -O0\n' | install /dev/stdin "$SITE/compiler/quick"
+    jq --null-input --arg mpicc "$MPICC_MPICH" '{mpi: [{name: "first", mpicc: $mpicc}, {name: "second", mpicc: "mpicc.openmpi"}],
+        ranks_per_node: [2], benchmarks: ["allreduce"], sizes: [8], vary: {}}' >"$SITE/plan.json"
+    as_user env OMPI_CC="$SITE/compiler/quick" "$PREFIX/bin/mpituner" sweep ../plan.json --format json >advice.json
+    assert_json advice.json '[.recommendations[] | [.valid_for.library[:5], .verdict]] ==
+        [["MPICH", "keep-defaults"], ["Open ", "keep-defaults"]]'
+}
+
+@test "its modulefile brings the command and the man pages, with Environment Modules and with Lmod" {
+    local init lmod=$MPITUNER_PEERS/lmod/lmod/lmod/init/bash
+    need modulecmd man "${lmod%/init/*}/libexec/lmod"
+    for init in /usr/share/modules/init/bash "$lmod"; do
+        run -0 bash -c '. "$0"; module use "$1/share/modulefiles"; module load mpituner; command -v mpituner; man -w mpituner-bench' \
+            "$init" "$PREFIX"
+        assert_equal "$output" "$PREFIX/bin/mpituner"$'\n'"$PREFIX/share/man/man1/mpituner-bench.1"
+    done
+}
+
+@test "every link of the installed manual leads to a file" {
+    local page link count=0
+    while read -r page; do
+        for link in $(grep -oP '\]\(\K[^)#:]+(?=[)#])' "$page"); do
+            [[ -e ${page%/*}/$link ]] || complain "$page links to $link"
+            count=$((count + 1))
+        done
+    done < <(find "$PREFIX/share/doc" -name '*.md')
+    ((count > 50))
+}
+
+@test "install honours DESTDIR, and uninstall removes only what it brought" {
+    local root="$PWD/it's staged"
+    make --silent -C "$MPITUNER_BUILD" install DESTDIR="$root" prefix=/opt/tools docdir=/opt/doc
+    "$root/opt/tools/bin/mpituner" --version
+    assert_contains "$(cat "$root"/opt/tools/share/modulefiles/mpituner/*)" "prepend-path PATH {/opt/tools/bin}"
+    touch "$root/opt/doc/theirs"
+    make --silent -C "$MPITUNER_BUILD" uninstall DESTDIR="$root" prefix=/opt/tools docdir=/opt/doc
+    assert_equal "$(find "$root" ! -type d)" "$root/opt/doc/theirs"
+}
