@@ -1,6 +1,7 @@
 #include "common/file.h"
 
 #include "common/memory.h"
+#include "common/strlist.h"
 #include "common/units.h"
 
 #include <errno.h>
@@ -39,6 +40,33 @@ char *file_read(const char *path, size_t most_bytes, size_t *length, struct erro
     if (length)
         *length = total;
     return data;
+}
+
+size_t byte_order_mark_length(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+
+    return starts_with(text, mark) ? strlen(mark) : 0;
+}
+
+char *file_read_text(const char *path, size_t most_bytes, struct error *err)
+{
+    size_t length = 0;
+    char *text = file_read(path, most_bytes, &length, err);
+
+    if (text && strlen(text) == length) {
+        const size_t mark = byte_order_mark_length(text);
+
+        return memmove(text, text + mark, length - mark + 1);
+    }
+    if (text)
+        fail(err,
+             "%s is not plain text: it holds NUL bytes, as UTF-16, workbooks and compressed files do; unpack "
+             "it, or save it as UTF-8",
+             path);
+    err->exit_status = EXIT_BAD_INPUT;
+    free(text);
+    return NULL;
 }
 
 int file_replace(const char *path, const char *text, struct error *err)

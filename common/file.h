@@ -8,6 +8,10 @@
 /* The whole file, ending in NUL, for the caller to free. `length` may be NULL.
  * Returns NULL if it cannot be read or holds more than `most_bytes`. */
 char *file_read(const char *path, size_t most_bytes, size_t *length, struct error *err);
+/* The same for text that a user names, less any byte order mark. Every failure counts as bad input. */
+char *file_read_text(const char *path, size_t most_bytes, struct error *err);
+/* 0 unless the text starts with UTF-8's. */
+size_t byte_order_mark_length(const char *text);
 /* Afterwards the file holds all of `text`, or what it held before. */
 int file_replace(const char *path, const char *text, struct error *err);
 /* Like mkdir -p. */

@@ -267,3 +267,14 @@ struct short_text duration_format(double seconds)
         snprintf(out.text, sizeof out.text, "%ld h %ld min", minutes / 60, minutes % 60);
     return out;
 }
+
+struct short_text slurm_time_format(double seconds)
+{
+    struct short_text out;
+    const long long whole = llround(seconds), days = whole / 86400;
+    const int lead = days ? snprintf(out.text, sizeof out.text, "%lld-", days) : 0;
+
+    snprintf(out.text + lead, sizeof out.text - (size_t)lead, "%02lld:%02lld:%02lld", whole / 3600 % 24,
+             whole / 60 % 60, whole % 60);
+    return out;
+}

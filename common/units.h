@@ -52,5 +52,7 @@ bool size_range_is_all(struct size_range range);
 struct short_text size_range_format(struct size_range range);
 /* "0.4 s", "42 s", "3 min 5 s", "2 h 10 min". */
 struct short_text duration_format(double seconds);
+/* "01:13:41", "2-00:00:00". */
+struct short_text slurm_time_format(double seconds);
 
 #endif

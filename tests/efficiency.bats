@@ -135,7 +135,7 @@ refuses() {
 @test "a listing gives the same result however it was saved" {
     local clean edit
     clean=$(report "$LISTING")
-    for edit in 's/$/\r/' 's/$/|/' 's/|/\t/g' 's/|/;/g' 's/|/ | /g' 's/|/","/g; s/.*/"&"/' '1s/^/\xef\xbb\xbf/' '1s/.*/\L&/' 's/COMPLETED/Completed/' \
+    for edit in 's/$/\r/' 's/$/|/' 's/|/\t/g' 's/|/;/g' 's/|/ | /g' 's/|/\xc2\xa0;/g' 's/|/","/g; s/.*/"&"/' '1s/^/\xef\xbb\xbf/' '1s/.*/\L&/' 's/COMPLETED/Completed/' \
         '1i Jobs of May\n$ sacct -P -o JobName,JobID,State\n' '3a |||\n' 's/|00:\([0-9]*:\)/|0:\1/'; do
         assert_equal "$(sed "$edit" "$LISTING" | report -)" "$clean"
     done
@@ -146,6 +146,7 @@ refuses() {
 @test "a job's name stays text" {
     sed 's/solver/=a|<b>/' "$LISTING" >named
     assert_json "$(report named 101)" '.jobs[0] | .name == "=a|<b>", .cpu_efficiency == 0.944658'
+    assert_json "$(sed 's/solver/"a | b/; s/serial/c"/' "$LISTING" | report - 101 102)" '[.jobs[].name] == ["\"a | b", "c\""]'
     assert_contains "$("$MPITUNER" efficiency --from named --format html)" '=a|&lt;b&gt;'
     assert_contains "$("$MPITUNER" efficiency --from named --format csv)" "101,'=a|<b>,COMPLETED"
 }

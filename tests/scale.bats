@@ -93,6 +93,7 @@ nodes,ranks,threads,time_s\n1,2,1,9.0e1\n8,256,4,1.5\nnodes,ranks,threads,time_s
 JobID|AllocCPUS|Elapsed|CPUTime|State\n7|2|00:01:30|00:03:00|COMPLETED\n7.0|2|00:00:09|00:00:18|COMPLETED\n8|64|00:00:02|00:02:08|FAILED\n9|1024|00:01.500|00:25:36|COMPLETED
 cores,run 1,run 2,run 3,mean time\n2,89,90,99,93\n1024,1.5,,,1.5
 cores;time\n2;90\n1024;1,500
+cores,time,note\n2,90,"old disk\n1024,1.5,"new" disk
 END
     assert_table 'cores,setup time,solver time\n1,5,10\n2,5,6' '.rows[1].time_s == 6' --time-column "Solver time"
     assert_table 'cores;time\n1;1.200\n2;600' '.rows[0].time_s == 1200' --decimal comma
@@ -123,7 +124,7 @@ cores,time\n1,10\n,6|line 3: "cores" is empty
 cores,time\n1,10\n2,-6|"-6" is not a time
 cores,time\n1,10\n2,0|the time is 0
 cores,time\n1,10\n2,1e400|out of the range
-c\0o\0r\0e\0s\0|save it as CSV in UTF-8
+c\0o\0r\0e\0s\0|save it as UTF-8
 END
     for options in "--min-efficiency 70" "--predict 1,024" "--predict many" "--length 0" "--chart t.csv" "--benchmark ring"; do
         # shellcheck disable=SC2086 # an option and its value
@@ -148,6 +149,7 @@ END
         jq --null-input --argjson p "$ranks" '{format: 1, hosts: ["a"], calls: [], sites: [], pairs: [], blocked: [],
             per_rank: [range($p) | {node: 0, mpi_s: ($p / 100), elapsed_s: (99 / $p + $p / 100)}]}' >"p$ranks.json"
     done
+    sed -i '1s/^/\xef\xbb\xbf/' p2.json
     run -0 "$MPITUNER" scale p*.json --predict 128
     for part in "computation in s = 99/p" "MPI in s = 0.01 p" "MPI will come to dominate"; do
         assert_contains "$part"

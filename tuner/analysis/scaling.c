@@ -196,12 +196,8 @@ struct interval scaling_shown(const struct scaling *scaling, enum measure measur
 
 void scaling_options(const struct scaling *scaling, const struct scaling_row *row, struct strlist *options)
 {
-    const int hours = row->limit_minutes / 60, minutes = row->limit_minutes % 60;
-
     job_size_options(&row->job->size, options);
-    if (!scaling->study->is_benchmark && hours >= 24)
-        strlist_addf(options, "--time=%d-%02d:%02d:00", hours / 24, hours % 24, minutes);
-    else if (!scaling->study->is_benchmark)
-        strlist_addf(options, "--time=%02d:%02d:00", hours, minutes);
+    if (!scaling->study->is_benchmark)
+        strlist_addf(options, "--time=%s", slurm_time_format(60.0 * row->limit_minutes).text);
     strlist_add_all(options, &scaling->study->sbatch);
 }

@@ -3,6 +3,7 @@
 #include "tuner/cli/command.h"
 #include "tuner/launch/sacct.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,17 +64,11 @@ static int listing_load(const char *path, const struct strlist *ids, struct acco
                         struct error *err)
 {
     const bool is_piped = !strcmp(path, "-");
-    size_t length = 0;
-    char *text = file_read(is_piped ? "/dev/stdin" : path, MOST_LISTING_BYTES, &length, err);
+    char *text = file_read_text(is_piped ? "/dev/stdin" : path, MOST_LISTING_BYTES, err);
 
-    if (!text) {
-        err->exit_status = EXIT_BAD_INPUT;
+    if (!text)
         return -1;
-    }
-    int rc =
-        strlen(text) == length
-            ? accounting_parse(text, jobs, err)
-            : fail_input(err, "not plain text, since it holds NUL bytes; unpack it, or save it as UTF-8");
+    int rc = accounting_parse(text, jobs, err);
     if (!rc && !jobs->count)
         rc = fail_input(err, "the listing holds no jobs; without -j or -S, sacct lists only today's");
     if (!rc && ids->count)

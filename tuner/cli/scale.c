@@ -126,21 +126,18 @@ static int sweep_load(const char *directory, const struct study_choice *choice, 
 static int file_load(const char *path, bool is_alone, const struct scale_config *config, struct study *study,
                      struct error *err)
 {
-    size_t length = 0;
-    char *text = file_read(path, MOST_PROFILE_BYTES, &length, err);
+    char *text = file_read_text(path, MOST_PROFILE_BYTES, err);
     int rc = -1;
 
     if (!text)
-        err->exit_status = EXIT_BAD_INPUT;
-    else if (text[strspn(text, " \t\r\n")] == '{')
+        return -1;
+    if (text[strspn(text, " \t\r\n")] == '{')
         rc = study_add_profile(path, study, err);
     else if (!is_alone)
         fail_input(err, "%s is no profile; give one sweep, one CSV file, or several profiles", path);
-    else if (length > MOST_TABLE_BYTES)
+    else if (strlen(text) > MOST_TABLE_BYTES)
         fail_input(err, "%s is over %s, too large for a table of timings", path,
                    bytes_format(MOST_TABLE_BYTES).text);
-    else if (strlen(text) != length)
-        fail_input(err, "%s is not plain text; save it as CSV in UTF-8", path);
     else if ((rc = study_from_table(text, config->time_heading, config->mark, study, err)))
         fail_within(err, "%s", path);
     else

@@ -209,17 +209,14 @@ struct plan *plan_parse(const char *text, struct error *err)
 
 struct plan *plan_load(const char *path, struct error *err)
 {
-    size_t length = 0;
-    char *text = file_read(path, MOST_PLAN_BYTES, &length, err);
+    char *text = file_read_text(path, MOST_PLAN_BYTES, err);
     struct plan *plan = NULL;
 
     if (!text)
-        err->exit_status = EXIT_BAD_INPUT;
-    else if (!text[strspn(text, " \t\r\n")] && strlen(text) == length)
+        return NULL;
+    if (!text[strspn(text, " \t\r\n")])
         fail_input(err, "%s is empty; the smallest plan is {}, and `mpituner init` prints a fuller one",
                    path);
-    else if (strlen(text) != length)
-        fail_input(err, "%s holds NUL bytes, as UTF-16 does; save it as UTF-8", path);
     else if (!(plan = plan_parse(text, err)))
         fail_within(err, "%s", path);
     else

@@ -1,5 +1,6 @@
 #include "tuner/render/efficiency.h"
 
+#include "common/units.h"
 #include "tuner/render/prose.h"
 
 #include <math.h>
@@ -12,17 +13,9 @@ enum { MOST_NAMED_JOBS = 6 };
 
 static const char *const resource_names[RESOURCE_COUNT] = { "CPU", "Memory", "Time" };
 
-struct short_text slurm_clock_format(double seconds)
+static struct short_text clock_format(double seconds)
 {
-    struct short_text out = { UNKNOWN };
-
-    if (isnan(seconds))
-        return out;
-    const long long whole = llround(seconds), days = whole / 86400;
-    const int lead = days ? snprintf(out.text, sizeof out.text, "%lld-", days) : 0;
-    snprintf(out.text + lead, sizeof out.text - (size_t)lead, "%02lld:%02lld:%02lld", whole / 3600 % 24,
-             whole / 60 % 60, whole % 60);
-    return out;
+    return isnan(seconds) ? (struct short_text){ UNKNOWN } : slurm_time_format(seconds);
 }
 
 static struct short_text figure_format(double value, int decimals, const char *unit)
@@ -70,7 +63,7 @@ struct strlist next_request_options(const struct next_request *next)
     if (next->node_mib > 0)
         strlist_addf(&options, "--mem=%.0fM", next->node_mib);
     if (next->minutes > 0)
-        strlist_addf(&options, "--time=%s", slurm_clock_format(60 * next->minutes).text);
+        strlist_addf(&options, "--time=%s", clock_format(60 * next->minutes).text);
     return options;
 }
 
@@ -123,8 +116,7 @@ static void job_describe(const struct job_usage *usage, struct document *documen
 
     struct table *table = table_start(document, NULL, "Resource,Used,Given,Efficiency", 1);
     for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-        struct short_text (*format)(double) =
-            resource == RESOURCE_MEMORY ? memory_format : slurm_clock_format;
+        struct short_text (*format)(double) = resource == RESOURCE_MEMORY ? memory_format : clock_format;
 
         table_add_cell(table, "%s", resource_names[resource]);
         table_add_cell(table, "%s", format(usage->shares[resource].used).text);
@@ -143,7 +135,7 @@ static void jobs_describe(struct job_usages usages, struct document *document)
         table_add_cell(table, "%s", usage->job->name ? usage->job->name : UNKNOWN);
         table_add_cell(table, "%s", state_format(usage->job).text);
         table_add_cell(table, "%s", figure_format(usage->job->whole.cores, 0, "").text);
-        table_add_cell(table, "%s", slurm_clock_format(usage->shares[RESOURCE_TIME].used).text);
+        table_add_cell(table, "%s", clock_format(usage->shares[RESOURCE_TIME].used).text);
         for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
             percent_add(table, share_fraction(usage->shares[resource]));
     }
@@ -270,7 +262,7 @@ static void requests_describe(struct job_usages usages, struct document *documen
         table_add_cell(table, "%s%s", id_format(usages, group.items->job, group.count > 1).text,
                        group.count > 1 ? " (array)" : "");
         table_add_cell(table, "%s", figure_format(next.node_mib, 0, "M").text);
-        table_add_cell(table, "%s", slurm_clock_format(60 * next.minutes).text);
+        table_add_cell(table, "%s", clock_format(60 * next.minutes).text);
         table_add_cell(table, "%s", figure_format(next.cores, 0, "").text);
         cuts_cores |= next.cores > 0;
     }

@@ -1,7 +1,6 @@
 #ifndef TUNER_RENDER_EFFICIENCY_H
 #define TUNER_RENDER_EFFICIENCY_H
 
-#include "common/units.h"
 #include "tuner/analysis/efficiency.h"
 #include "tuner/render/document.h"
 
@@ -16,8 +15,6 @@ struct note_words {
 
 extern const struct note_words usage_note_words[USAGE_NOTE_COUNT];
 
-/* Slurm's "[D-]HH:MM:SS". */
-struct short_text slurm_clock_format(double seconds);
 /* The options of sbatch for memory and time, where there is advice. */
 struct strlist next_request_options(const struct next_request *next);
 

@@ -1,6 +1,8 @@
 #include "tuner/store/accounting.h"
 
+#include "common/file.h"
 #include "tuner/store/accounting_line.h"
+#include "tuner/store/rows.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -8,7 +10,6 @@
 #include <strings.h>
 
 #define DIGITS "0123456789"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* A job's line or a step's, before the two are brought together. */
 struct entry {
@@ -22,45 +23,14 @@ struct entries {
     size_t count;
 };
 
-/* sacct never quotes, but a spreadsheet does. NULL unless a quoted field starts at `text`. */
-static const char *closing_quote(const char *text, char separator)
+/* sacct never quotes, so a field ends with its line, whatever quotes users put into the names of jobs. */
+static struct strlist fields_split(const char *line, char separator, const size_t *inner, size_t columns)
 {
-    if (*text != '"')
-        return NULL;
-    const char *quote = strchr(text + 1, '"');
-    while (quote && quote[1] == '"')
-        quote = strchr(quote + 2, '"');
-    return quote && (!quote[1] || quote[1] == separator) ? quote : NULL;
-}
-
-static char *field_copy(const char *start, const char *end, bool is_quoted)
-{
-    while (start < end && isspace((unsigned char)*start))
-        start++;
-    while (start < end && isspace((unsigned char)end[-1]))
-        end--;
-    char *copy = xcalloc((size_t)(end - start) + 1, 1);
-    for (char *to = copy; start < end; start += is_quoted && *start == '"' ? 2 : 1)
-        *to++ = *start;
-    return copy;
-}
-
-/* `inner` says for each of `columns` how many separators belong to its text. */
-static struct strlist fields_split(const char *text, char separator, const size_t *inner, size_t columns)
-{
+    struct row_reader reader = { .at = line, .separator = separator, .inner = inner, .inner_count = columns };
     struct strlist fields = { 0 };
 
-    for (;;) {
-        const char *quote = closing_quote(text, separator);
-        const char *end = quote ? quote + 1 : strchrnul(text, separator);
-
-        for (size_t left = fields.count < columns ? inner[fields.count] : 0; left && *end; left--)
-            end = strchrnul(end + 1, separator);
-        strlist_take(&fields, quote ? field_copy(text + 1, quote, true) : field_copy(text, end, false));
-        if (!*end)
-            return fields;
-        text = end + 1;
-    }
+    row_read(&reader, &fields);
+    return fields;
 }
 
 /* Replaces `header` if the line is one. */
@@ -167,8 +137,8 @@ static int line_read(const struct listing_header *header, const char *text, size
 
     if (is_remark(&fields))
         goto done;
-    while (fields.count > wanted && !*fields.items[fields.count - 1] && header->separator != '|')
-        strlist_remove(&fields, fields.count - 1);
+    if (header->separator != '|')
+        row_trim(&fields, wanted);
     if (fields.count == wanted)
         rc = entry_add(header, &fields, line_number, entries, err);
     else if (count < wanted || header->separator != '|' ||
@@ -187,7 +157,7 @@ static int entries_read(const char *listing, struct entries *entries, struct err
     int rc = 0;
 
     for (const char *at = listing; *at && !rc;) {
-        at += starts_with(at, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+        at += byte_order_mark_length(at); /* listings may have been joined */
         const size_t length = strcspn(at, "\r\n");
         char *text = xstrndup(at, length);
 

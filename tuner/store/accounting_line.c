@@ -1,5 +1,7 @@
 #include "tuner/store/accounting_line.h"
 
+#include "tuner/store/typed.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -117,31 +119,10 @@ static double count_read(const char *text)
     return count == floor(count) && count < 0x1p32 ? count : NAN;
 }
 
-/* [D-]HH:MM:SS or MM:SS, with an optional fraction. */
-static double clock_read(const char *text)
-{
-    double days = 0, seconds = number_take(&text);
-    int colons = 0;
-    const bool has_days = *text == '-';
-
-    if (has_days) {
-        days = seconds;
-        text++;
-        seconds = number_take(&text);
-    }
-    for (; *text == ':'; colons++) {
-        text++;
-        const double part = number_take(&text);
-        seconds = part < 60 ? 60 * seconds + part : NAN;
-    }
-    seconds += 86400 * days;
-    return !*text && (colons == 2 || (colons == 1 && !has_days)) && seconds < 1e13 ? seconds : NAN;
-}
-
 /* A spreadsheet may have dropped the seconds as well as the hours. */
 static double full_clock_read(const char *text)
 {
-    return strchr(text, ':') == strrchr(text, ':') && !strchr(text, '.') ? NAN : clock_read(text);
+    return clock_is_ambiguous(text) ? NAN : clock_seconds(text);
 }
 
 static const char *field(const struct reading *reading, const char *heading)
@@ -189,7 +170,7 @@ static double count_of(struct reading *reading, const char *heading)
 static double seconds_of(struct reading *reading, const char *heading)
 {
     return text_value(reading, heading, field(reading, heading),
-                      reading->header->separator == '|' ? clock_read : full_clock_read,
+                      reading->header->separator == '|' ? clock_seconds : full_clock_read,
                       "a time such as 01:13:41 or 2-00:00:00");
 }
 

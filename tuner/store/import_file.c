@@ -73,21 +73,13 @@ static int tables_place(struct imported_file *file, const struct import_request 
 int imported_file_read(const char *path, const struct import_request *request, struct imported_file *file,
                        struct error *err)
 {
-    size_t length = 0;
-    char *text = file_read(path, MOST_LOG_BYTES, &length, err);
-    int rc;
+    char *text = file_read_text(path, MOST_LOG_BYTES, err);
 
     *file = (struct imported_file){ .path = path };
-    if (!text) {
-        err->exit_status = EXIT_BAD_INPUT;
+    if (!text)
         return -1;
-    }
-    if (strlen(text) != length)
-        rc = fail_input(err, "not plain text, since it holds NUL bytes; unpack it, or save it as UTF-8");
-    else {
-        file->log = log_parse(text);
-        rc = tables_place(file, request, err);
-    }
+    file->log = log_parse(text);
+    const int rc = tables_place(file, request, err);
     free(text);
     return rc ? fail_within(err, "%s", path) : 0;
 }

@@ -199,20 +199,15 @@ static int profile_read(const cJSON *json, struct profile *profile, struct error
 
 struct profile *profile_load(const char *path, struct error *err)
 {
-    size_t length = 0;
-    char *text = file_read(path, MOST_PROFILE_BYTES, &length, err);
+    char *text = file_read_text(path, MOST_PROFILE_BYTES, err);
 
-    if (!text) {
-        err->exit_status = EXIT_BAD_INPUT;
+    if (!text)
         return NULL;
-    }
     struct profile *profile = xcalloc(1, sizeof *profile);
     cJSON *json = NULL;
 
-    if (!length)
+    if (!*text)
         fail_input(err, "the file is empty");
-    else if (strlen(text) != length)
-        fail_input(err, "this is not UTF-8 text; it may be compressed, or saved as UTF-16");
     else
         json = json_parse(text, err);
     if (!json || profile_read(json, profile, err)) {

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "tuner/store/rows.h"
 #include "tuner/store/study.h"
 #include "tuner/store/study_headings.h"
 
-#define BYTE_ORDER_MARK "\ufeff"
 #define SEPARATORS "\t;,| "
 enum { MOST_TITLE_LINES = 100, MOST_COLUMNS = 1024, MOST_NAMED_LINES = 8 };
 
@@ -21,6 +21,14 @@ struct sheet {
     struct strlist skipped_lines;
     size_t skipped;
 };
+
+static bool filled_row_read(struct row_reader *reader, struct strlist *row)
+{
+    const bool is_read = row_read(reader, row);
+
+    row_trim(row, 0);
+    return is_read;
+}
 
 static const char *cell_at(const struct strlist *row, size_t column)
 {
@@ -91,7 +99,7 @@ static bool heads_numbers(const struct sheet *sheet)
     struct strlist row = { 0 };
     bool found = false;
 
-    for (int i = 0; !found && i < MOST_TITLE_LINES && row_read(&reader, &row); i++) {
+    for (int i = 0; !found && i < MOST_TITLE_LINES && filled_row_read(&reader, &row); i++) {
         for (int role = 0; role < COUNTING_ROLES; role++)
             found |= has_digit(cell_of(sheet, &row, role)) && row.count >= sheet->places[ROLE_TIME];
         for (size_t column = 0; !found && column < row.count && column < MOST_COLUMNS; column++)
@@ -108,7 +116,7 @@ static int header_find(const char *text, const char *time_heading, struct sheet 
 
     for (const char *separator = SEPARATORS; *separator; separator++) {
         sheet->body = (struct row_reader){ .at = text, .separator = *separator };
-        while (sheet->body.line < MOST_TITLE_LINES && row_read(&sheet->body, &sheet->headings)) {
+        while (sheet->body.line < MOST_TITLE_LINES && filled_row_read(&sheet->body, &sheet->headings)) {
             if (*separator == ' ' && same_text(cell_at(&sheet->headings, 0), "#"))
                 strlist_remove(&sheet->headings, 0);
             columns_assign(sheet, time_heading);
@@ -159,7 +167,7 @@ static enum decimal_mark mark_find(const struct sheet *sheet)
     struct strlist row = { 0 };
     bool shown[DECIMAL_UNKNOWN + 1] = { false }, has_unusual = false;
 
-    while (row_read(&reader, &row))
+    while (filled_row_read(&reader, &row))
         for (size_t i = 0; i < sheet->columns.count; i++) {
             const char *cell = cell_at(&row, i);
 
@@ -361,7 +369,7 @@ static int body_read(struct sheet *sheet, struct study *study, struct error *err
     struct strlist row = { 0 };
     int rc = 0;
 
-    while (!rc && row_read(&sheet->body, &row))
+    while (!rc && filled_row_read(&sheet->body, &row))
         rc = row_add(sheet, &row, study, err);
     strlist_clear(&row);
     if (rc)
@@ -386,7 +394,6 @@ int study_from_table(const char *text, const char *time_heading, enum decimal_ma
 {
     struct sheet sheet = { 0 };
 
-    text += starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     int rc = header_find(text, time_heading, &sheet, err) ? -1 : header_check(&sheet, err);
     if (!rc) {
         sheet.mark = mark == DECIMAL_UNKNOWN ? mark_find(&sheet) : mark;

@@ -5,69 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/strlist.h"
 #include "common/units.h"
 
 #define DIGITS "0123456789"
-#define NO_BREAK_SPACE "\u00a0"
-#define NARROW_SPACE "\u202f"
 #define SHORTEST_TIME_S 1e-12
 #define LONGEST_TIME_S 1e9
+#define LONGEST_CLOCK_S 1e13 /* CPU time is summed over cores */
 enum { GROUP = 3 };
-
-static size_t space_length(const char *at)
-{
-    return *at == ' ' || *at == '\t'         ? 1
-           : starts_with(at, NO_BREAK_SPACE) ? strlen(NO_BREAK_SPACE)
-           : starts_with(at, NARROW_SPACE)   ? strlen(NARROW_SPACE)
-                                             : 0;
-}
-
-static bool ends_field(const struct row_reader *reader, char c)
-{
-    return !c || c == '\n' || c == '\r' || c == reader->separator || (reader->separator == ' ' && c == '\t');
-}
-
-static char *field_read(struct row_reader *reader)
-{
-    const char *at = reader->at;
-    struct text text;
-    FILE *out = text_open(&text);
-
-    while (space_length(at) && (*at != reader->separator || *at == ' '))
-        at += space_length(at);
-    /* A quote that is never closed is text, or it would swallow the rest of the file. */
-    if (*at == '"' && strchr(at + 1, '"')) {
-        for (at++; *at && (*at != '"' || *++at == '"'); at++) {
-            reader->lines_read += *at == '\n';
-            fputc(*at == '\n' || *at == '\r' ? ' ' : *at, out);
-        }
-    }
-    for (; !ends_field(reader, *at); at += space_length(at) ? space_length(at) : 1)
-        fputc(space_length(at) ? ' ' : *at, out);
-    reader->at = at;
-    char *field = text_close(&text);
-    for (size_t length = strlen(field); length && field[length - 1] == ' ';)
-        field[--length] = '\0';
-    return field;
-}
-
-bool row_read(struct row_reader *reader, struct strlist *fields)
-{
-    char ending;
-
-    strlist_clear(fields);
-    if (!*reader->at)
-        return false;
-    reader->line = ++reader->lines_read;
-    do {
-        strlist_take(fields, field_read(reader));
-        ending = *reader->at;
-        reader->at += ending == '\r' && reader->at[1] == '\n' ? 2 : ending != '\0';
-    } while (ending && ending != '\n' && ending != '\r');
-    while (fields->count && !*fields->items[fields->count - 1])
-        strlist_remove(fields, fields->count - 1);
-    return true;
-}
 
 /* The length of the digits and marks with which the text starts. */
 static size_t numeral_length(const char *text)
@@ -155,31 +100,32 @@ int typed_count(const char *text, enum decimal_mark mark, int most, int *count, 
     return 0;
 }
 
-/* Two fields with a fraction are minutes and seconds, as time(1) and sacct print them. */
-static int clock_read(const char *text, double *seconds, struct error *err)
+double clock_seconds(const char *text)
 {
-    static const double weights[] = { 3600, 60, 1 };
-    const bool has_hours = strchr(text, ':') != strrchr(text, ':');
-    const char *at = text + strspn(text, DIGITS);
-    char *end;
+    const size_t day_digits = strspn(text, DIGITS);
+    const bool has_days = day_digits && text[day_digits] == '-';
+    const char *at = has_days ? text + day_digits + 1 : text;
+    double seconds = 0;
+    int fields = 0;
 
-    if (!has_hours && !strpbrk(text, ".,"))
-        return fail_input(err, "\"%.40s\" may be hours and minutes, or minutes and seconds; write H:MM:SS",
-                          text);
-    const bool has_days = at > text && *at == '-' && has_hours;
-    *seconds = has_days ? 86400 * strtod(text, NULL) : 0;
-    at = has_days ? at + 1 : text;
-    for (size_t i = !has_hours; i < COUNT_OF(weights); i++, at = end + 1) {
-        const bool is_last = i + 1 == COUNT_OF(weights);
-        const size_t length = strspn(at, is_last ? DIGITS "." : DIGITS);
-        const double value = strtod(at, &end);
+    for (bool more = true; more; fields++) {
+        const size_t length = strspn(at, strchr(at, ':') ? DIGITS : DIGITS ".");
+        char *end;
+        const double part = strtod(at, &end);
 
-        if (!length || end != at + length || *end != (is_last ? '\0' : ':') ||
-            (i > !has_hours && value >= 60))
-            return fail_input(err, "\"%.40s\" is not a time; write seconds or [D-]HH:MM:SS", text);
-        *seconds += weights[i] * value;
+        more = *end == ':';
+        if (!length || end != at + length || (*end && !more) || (fields && part >= 60))
+            return NAN;
+        seconds = 60 * seconds + part;
+        at = end + 1;
     }
-    return 0;
+    seconds += has_days ? 86400 * strtod(text, NULL) : 0;
+    return (fields == 3 || (fields == 2 && !has_days)) && seconds < LONGEST_CLOCK_S ? seconds : NAN;
+}
+
+bool clock_is_ambiguous(const char *text)
+{
+    return strchr(text, ':') && strchr(text, ':') == strrchr(text, ':') && !strchr(text, '.');
 }
 
 int typed_seconds(const char *text, enum decimal_mark mark, double unit_s, double *seconds, struct error *err)
@@ -191,11 +137,14 @@ int typed_seconds(const char *text, enum decimal_mark mark, double unit_s, doubl
     if (!plain)
         return -1;
     const double value = number_read(plain, &rest);
-    if (strchr(plain, ':'))
-        rc = clock_read(plain, seconds, err);
-    else if (!isnan(value) && (!*rest || (value == 0 && !strpbrk(rest, DIGITS))))
+    if (clock_is_ambiguous(plain))
+        rc = fail_input(err, "\"%.40s\" may be hours and minutes, or minutes and seconds; write H:MM:SS",
+                        text);
+    else if (!isnan(clock_seconds(plain)))
+        *seconds = clock_seconds(plain);
+    else if (!isnan(value) && (!*rest || (value == 0 && !strpbrk(rest, DIGITS ":"))))
         *seconds = value * unit_s;
-    else if (duration_parse(plain, seconds, err))
+    else if (strchr(plain, ':') || duration_parse(plain, seconds, err))
         rc = fail_input(err, "\"%.40s\" is not a time; write seconds or [D-]HH:MM:SS", text);
     free(plain);
     if (!rc && *seconds != 0 && !(*seconds >= SHORTEST_TIME_S && *seconds <= LONGEST_TIME_S))

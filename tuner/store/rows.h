@@ -1,0 +1,21 @@
+/* Rows of delimited text, as people type them and spreadsheets save them. */
+#ifndef TUNER_STORE_ROWS_H
+#define TUNER_STORE_ROWS_H
+
+#include "common/strlist.h"
+
+struct row_reader {
+    const char *at;
+    char separator;      /* a space stands for any run of blanks */
+    const size_t *inner; /* for each of the first `inner_count` columns, how many separators its text holds */
+    size_t inner_count;
+    size_t line; /* of the last row, from 1 */
+    size_t lines_read;
+};
+
+/* Replaces `fields` with the next row's, trimmed and unquoted. False at the end of the text. */
+bool row_read(struct row_reader *reader, struct strlist *fields);
+/* Drops empty fields from the end, down to `least` fields. */
+void row_trim(struct strlist *fields, size_t least);
+
+#endif
