@@ -76,13 +76,17 @@ as_user() {
     done
 }
 
-@test "every link of the installed manual leads to a file" {
-    local page link count=0
+@test "every link of the installed manual leads to a file or a heading" {
+    local page link file count=0
     while read -r page; do
-        for link in $(grep -oP '\]\(\K[^)#:]+(?=[)#])' "$page"); do
-            [[ -e ${page%/*}/$link ]] || complain "$page links to $link"
+        while read -r link; do
+            file=${page%/*}/${link%#*}
+            [[ $link != \#* ]] || file=$page
+            [[ -e $file ]] || complain "$page links to $link"
+            [[ $link != *\#* ]] || sed -nE 's/^#+ (.*)/\L\1/; T; s/[^a-z0-9_ -]//g; s/ /-/gp; /-/!p' "$file" | grep -qxF -- "${link#*#}" ||
+                complain "$page links to $link, which has no such heading"
             count=$((count + 1))
-        done
+        done < <(grep -oP '\]\(\K[^):]+(?=\))' "$page")
     done < <(find "$PREFIX/share/doc" -name '*.md')
     ((count > 50))
 }

@@ -3,6 +3,9 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+enum { SETTLE_US = 50000 };
 
 enum { DISTANCE = 1, BYTES, STEPS, COMPUTE_US, ARGUMENTS };
 
@@ -29,6 +32,9 @@ int main(int argc, char **argv)
     }
     if (!rank)
         printf("Loop time: %.6f s\n", MPI_Wtime() - started);
+    /* Without this pause, MPICH 4 over tcp can hang in MPI_Finalize. It stays out of profiles' calls. */
+    PMPI_Barrier(MPI_COMM_WORLD);
+    usleep(SETTLE_US);
     MPI_Finalize();
     free(buffer);
     return EXIT_SUCCESS;
