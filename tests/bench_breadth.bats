@@ -132,6 +132,17 @@ all_are_valid() {
     assert_contains 'file_read needs a directory'
 }
 
+@test "replay takes a file as an editor saves it, and names a missing or bad one" {
+    printf '\xef\xbb\xbf# from to factor\r\n1 0 2\r\n\r\n0\t1\t0.5 # half\r\n1 0 1' >pattern
+    on_mpich 2 replay --sizes 2K
+    assert_all ok replay
+    printf '0 1 1\n1 0 1,5\n' >pattern
+    run -2 on_mpich 2 replay
+    assert_contains "pattern:2: write two ranks and a factor"
+    run -2 on_mpich 2 replay --pattern absent
+    assert_contains "--pattern: cannot read absent: No such file"
+}
+
 @test "on a simulated cluster, each is valid or says why it cannot run" {
     need smpicc smpirun
     bench_build smpicc simulated

@@ -154,7 +154,9 @@ END
 }
 
 @test "an option that changes nothing gets a warning, and a bad one is refused" {
-    run -0 bench 2 barrier latency --sizes 8 --in-place --datatype int --cold
+    run -0 bench 2 barrier latency --sizes 8 --in-place --datatype int --cold --threads 4 --io-sync
+    assert_contains "warning: --threads has no effect on these benchmarks; it is for threaded_latency"
+    assert_contains "warning: --io-sync has no effect"
     assert_contains "warning: --in-place has no effect on these benchmarks"
     assert_contains "warning: --datatype has no effect"
     refute_contains "--cold has no effect"
@@ -162,4 +164,17 @@ END
     assert_contains '"float"'
     run -2 mpich_run 1 "$MPITUNER_BENCH" --raw-samples
     assert_contains "--raw-samples needs --output"
+    run -2 bench 1 --threads 1025
+    assert_contains "at most 1024"
+}
+
+@test "--only takes names and sizes as the other options do, and says what it cannot find" {
+    run -0 bench 2 bcast barrier ring --sizes 8,1K --only Bcast:1K,barrier:0 --only ring:16,latency:8
+    assert_results 'map([.benchmark, .bytes]) == [["bcast", 1024], ["barrier", 0]]'
+    assert_contains "--only ring:16 has no effect, since that is not among the --sizes"
+    assert_contains "--only latency:8 has no effect, since that is not among the benchmarks"
+    run -2 bench 1 --only bcats:8
+    assert_contains '"bcast"'
+    run -2 bench 1 --only bcast
+    assert_contains "BENCHMARK:SIZE"
 }

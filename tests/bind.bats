@@ -28,6 +28,8 @@ binds_under() {
     CPUS=1 run sorted_lines launch "$MPIEXEC_MPICH" -n 2 "$MPITUNER" bind -- "${SHOW_CPUS[@]}"
     assert_contains "0:1 1:1"
     assert_contains "2 ranks share the 1 CPU that"
+    OMP_NUM_THREADS=2 run -0 launch "$MPIEXEC_MPICH" -n 2 "$MPITUNER" bind -- true
+    assert_contains "a rank gets 1 CPU for its 2 threads"
 }
 
 @test "Open MPI's do" {

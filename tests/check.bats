@@ -72,6 +72,8 @@ check_pinned() {
     UCX_NET_DEVICES=mlx5_0:1,lo check_pinned env "$TWO_SOCKETS"
     assert_problems far-nic variable
     assert_says far-nic "its mlx5_0:1 is beside CPUs 0; mlx5_1:1 is nearer"
+    # bind keeps to an earlier value, so it is no fix by itself.
+    assert_says far-nic "unset UCX_NET_DEVICES; "
     assert_says variable "mlx5_0:1 is not available"
     check "$MPIEXEC_MPICH" -n 2 env "$TWO_SOCKETS" HWLOC_THISSYSTEM=1 "$MPITUNER" bind --
     assert_problems

@@ -72,17 +72,6 @@ struct cell {
     int *counts, *displacements; /* NULL, or one for each rank; the harness frees them */
 };
 
-/* For run(): MPI_IN_PLACE if this rank is to pass it, and otherwise `data`. */
-static inline void *cell_in_place_or(const struct cell *cell, void *data)
-{
-    return cell->method.is_in_place ? MPI_IN_PLACE : data;
-}
-
-static inline void *cell_in_place_at_root_or(const struct cell *cell, void *data)
-{
-    return cell->rank == cell->root ? cell_in_place_or(cell, data) : data;
-}
-
 /* For prepare(): whether this rank needs the root's buffers. */
 static inline bool cell_may_be_root(const struct cell *cell)
 {
@@ -118,7 +107,7 @@ struct bench {
     enum bench_kind kind;
     unsigned honours; /* HONOURS_ flags of method.h */
     bool has_no_size;
-    bool sums_doubles;
+    bool reduces;
     bool may_batch;        /* calls in a row cannot overlap, so several may share two clock readings */
     int messages_per_call; /* divides the time; 0 means 1 */
     int directions;        /* multiplies the bandwidth; 0 if none is reported */

@@ -3,6 +3,12 @@
 #include "benchmarks/harness/bench.h"
 #include "benchmarks/harness/cache.h"
 
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_THREADS = 1024 };
+
 static int option_limit(const struct option_spec *spec, const char *text, void *field, struct error *err)
 {
     if (option_bytes(spec, text, field, err))
@@ -14,6 +20,41 @@ static int option_cold(const struct option_spec *spec, const char *text, void *f
 {
     return CAN_EVICT ? option_flag(spec, text, field, err)
                      : fail_input(err, "needs an x86-64 or AArch64 processor");
+}
+
+static int option_threads(const struct option_spec *spec, const char *text, void *field, struct error *err)
+{
+    if (option_count(spec, text, field, err))
+        return -1;
+    return *(int *)field <= MOST_THREADS ? 0 : fail_input(err, "a rank may have at most %d", MOST_THREADS);
+}
+
+static int named_cell_add(char *text, struct named_cells *cells, struct error *err)
+{
+    char *size = strchr(text, ':');
+    size_t bytes;
+
+    if (!size)
+        return fail_input(err, "\"%.200s\" is not BENCHMARK:SIZE, such as allreduce:64K or barrier:0", text);
+    *size++ = '\0';
+    const struct bench *bench = bench_find(text);
+    if (!bench)
+        return fail_unknown(err, "benchmark", text, bench_names);
+    if (bytes_parse(size, &bytes, err))
+        return -1;
+    *ARRAY_APPEND(*cells) = (struct named_cell){ bench, bytes };
+    return 0;
+}
+
+static int option_cells(const struct option_spec *spec, const char *text, void *field, struct error *err)
+{
+    struct strlist names = { 0 };
+    int rc = option_list(spec, text, &names, err);
+
+    for (size_t i = 0; i < names.count && !rc; i++)
+        rc = named_cell_add(names.items[i], field, err);
+    strlist_clear(&names);
+    return rc;
 }
 
 #define FIELD(member) .offset = offsetof(struct config, member)
@@ -109,7 +150,7 @@ static const struct option_spec options[] = {
       .help = "time MPI_File_sync with each write" },
     { .name = "threads",
       .value_name = "N",
-      .parse = option_count,
+      .parse = option_threads,
       FIELD(bench_options.threads),
       .help = "on each rank of threaded_latency (2, if there are CPUs for them)" },
     { .name = "pairing",
@@ -125,9 +166,9 @@ static const struct option_spec options[] = {
       .help = "who sends to whom in replay: lines of FROM TO FACTOR" },
     { .name = "only",
       .value_name = "LIST",
-      .parse = option_list,
+      .parse = option_cells,
       FIELD(only),
-      .help = "measure just these cells, as BENCHMARK:BYTES" },
+      .help = "of the benchmarks and sizes, measure just these: BENCHMARK:SIZE,..." },
     { .name = "memory-limit",
       .value_name = "SIZE",
       .parse = option_limit,
@@ -196,6 +237,56 @@ enum options_outcome config_parse(int argc, char **argv, struct config *config, 
     return outcome;
 }
 
+static bool has_benchmark_like(const struct config *config, const char *pattern)
+{
+    for (size_t i = 0; i < config->benchmarks.count; i++)
+        if (!fnmatch(pattern, config->benchmarks.items[i], 0))
+            return true;
+    return false;
+}
+
+static void bench_options_warn(const struct config *config, FILE *out)
+{
+    const struct bench_options *given = &config->bench_options;
+    const struct {
+        bool is_given;
+        const char *option, *readers;
+    } uses[] = { { given->io_directory != NULL, "--io-dir", "file_*" },
+                 { given->syncs_writes, "--io-sync", "file_write*" },
+                 { given->threads > 0, "--threads", "threaded_latency" },
+                 { given->pattern_path != NULL, "--pattern", "replay" } };
+
+    for (size_t i = 0; i < COUNT_OF(uses); i++)
+        if (uses[i].is_given && !has_benchmark_like(config, uses[i].readers))
+            fprintf(out, PROGRAM ": warning: %s has no effect on these benchmarks; it is for %s\n",
+                    uses[i].option, uses[i].readers);
+}
+
+static bool sizes_hold(const struct sizes *sizes, size_t bytes)
+{
+    ARRAY_FOREACH (const size_t, size, *sizes)
+        if (*size == bytes)
+            return true;
+    return false;
+}
+
+static void named_cells_warn(const struct config *config, FILE *out)
+{
+    ARRAY_FOREACH (const struct named_cell, cell, config->only) {
+        const bool has_size = cell->bench->has_no_size
+                                  ? !cell->bytes
+                                  : sizes_hold(&config->sizes, cell->bytes) ||
+                                        sizes_hold(&config->rewritten_sizes, cell->bytes);
+
+        if (!has_size || !strlist_contains(&config->benchmarks, cell->bench->name))
+            fprintf(out, PROGRAM ": warning: --only %s:%zu has no effect, since %s\n", cell->bench->name,
+                    cell->bytes,
+                    has_size                   ? "that is not among the benchmarks"
+                    : cell->bench->has_no_size ? "its only size is 0"
+                                               : "that is not among the --sizes");
+    }
+}
+
 void config_warn_of_idle_options(const struct config *config, FILE *out)
 {
     unsigned honours = 0;
@@ -207,13 +298,18 @@ void config_warn_of_idle_options(const struct config *config, FILE *out)
     const struct method_parameters parameters = method_parameters(&idle);
     for (int i = 0; i < parameters.count; i++)
         fprintf(out, PROGRAM ": warning: %s has no effect on these benchmarks\n", parameters.items[i].option);
+    /* A sweep gives each launch all of these, whichever part of the work it does. */
+    if (!config->is_quiet) {
+        bench_options_warn(config, out);
+        named_cells_warn(config, out);
+    }
 }
 
 void config_clear(struct config *config)
 {
     strlist_clear(&config->benchmarks);
     strlist_clear(&config->algorithms);
-    strlist_clear(&config->only);
+    free(config->only.items);
     strlist_clear(&config->variables);
     sizes_clear(&config->sizes);
     sizes_clear(&config->rewritten_sizes);

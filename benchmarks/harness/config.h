@@ -7,11 +7,21 @@
 
 #define PROGRAM "mpituner-bench"
 
+struct named_cell {
+    const struct bench *bench;
+    size_t bytes;
+};
+
+struct named_cells {
+    struct named_cell *items;
+    size_t count;
+};
+
 struct config {
     struct strlist benchmarks; /* as the catalog spells them, without repeats */
     struct sizes sizes, rewritten_sizes;
     struct strlist algorithms, variables;
-    struct strlist only; /* "allreduce:8"; empty for every cell */
+    struct named_cells only; /* empty for every cell */
     struct method method;
     double cell_time_s;
     size_t memory_limit_bytes; /* 0: find it out */
@@ -26,7 +36,7 @@ extern const struct command_spec bench_command;
 
 /* `config` starts as all zeroes, and needs config_clear() whatever the outcome. */
 enum options_outcome config_parse(int argc, char **argv, struct config *config, struct error *err);
-/* Warns of each option of the method that none of the chosen benchmarks honours. */
+/* Warns of each option that does nothing for the chosen benchmarks and sizes. */
 void config_warn_of_idle_options(const struct config *config, FILE *out);
 void config_clear(struct config *config);
 

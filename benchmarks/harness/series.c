@@ -64,10 +64,10 @@ static void cell_report(struct session *session, const struct cell *cell, const 
 
 static bool cell_is_wanted(const struct config *config, const struct cell *cell)
 {
-    char name[96];
-
-    snprintf(name, sizeof name, "%s:%zu", cell->bench->name, cell->bytes);
-    return !config->only.count || strlist_contains(&config->only, name);
+    ARRAY_FOREACH (const struct named_cell, named, config->only)
+        if (named->bench == cell->bench && named->bytes == cell->bytes)
+            return true;
+    return !config->only.count;
 }
 
 static int series_run(struct session *session, const struct cell *model, struct variants *variants,

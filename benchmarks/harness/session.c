@@ -1,6 +1,7 @@
 #include "benchmarks/harness/session.h"
 
 #include "benchmarks/harness/control.h"
+#include "benchmarks/harness/pair_file.h"
 #include "benchmarks/harness/priming.h"
 #include "benchmarks/harness/records.h"
 #include "benchmarks/harness/series.h"
@@ -155,6 +156,7 @@ static int work_do(struct session *session, struct error *err)
 
     if (team_agree(all, variants_check_requests(&config->algorithms, session->switcher, err), err) ||
         team_agree(all, io_directory_check(config->bench_options.io_directory, err), err) ||
+        team_agree(all, pair_file_check(config->bench_options.pattern_path, err), err) ||
         team_agree(all, output_open(session, err), err))
         return -1;
     if (config->output_path)

@@ -19,7 +19,7 @@ static size_t block_size(const struct buffer *buffer, int block)
 
 static struct pattern pattern_from(const struct cell *cell, struct origin origin, unsigned round)
 {
-    if (cell->bench->sums_doubles)
+    if (cell->bench->reduces)
         return pattern_of_reduction(
             (struct reduction){ cell->method.datatype, cell->method.operation, cell->ranks }, round,
             origin.rank, origin.ranks, origin.first_element);
@@ -64,7 +64,7 @@ static void block_verify(const struct cell *cell, const struct buffer *buffer, i
     if (at == bytes || !origin.ranks)
         return;
     const char *problem = buffer == &cell->send                     ? "had its send buffer changed"
-                          : !cell->bench->sums_doubles              ? "received wrong data"
+                          : !cell->bench->reduces                   ? "received wrong data"
                           : cell->method.operation == OPERATION_SUM ? "received a wrong sum"
                                                                     : "received a wrong result";
     outcome_set(outcome, STATUS_WRONG, "rank %d %s at byte %zu", cell->rank, problem,

@@ -1,12 +1,13 @@
-/* The arguments of each collective, for its non-blocking and persistent forms to share. */
+/* The arguments of each collective, for its blocking, non-blocking and persistent forms to share. */
 #ifndef BENCHMARKS_OPS_ARGUMENTS_H
 #define BENCHMARKS_OPS_ARGUMENTS_H
 
 #include "benchmarks/harness/bench.h"
 
-#define INPUT cell_in_place_or(cell, cell->send.data)
-#define ROOT_INPUT cell_in_place_at_root_or(cell, cell->send.data)
-#define ROOT_OUTPUT cell_in_place_at_root_or(cell, cell->receive.data)
+#define INPUT (cell->method.is_in_place ? MPI_IN_PLACE : cell->send.data)
+#define AT_ROOT_IN_PLACE (cell->method.is_in_place && cell->rank == cell->root)
+#define ROOT_INPUT (AT_ROOT_IN_PLACE ? MPI_IN_PLACE : cell->send.data)
+#define ROOT_OUTPUT (AT_ROOT_IN_PLACE ? MPI_IN_PLACE : cell->receive.data)
 #define BLOCK(data) data, cell->count, MPI_BYTE
 #define BLOCKS(data) data, cell->counts, cell->displacements
 #define ARITHMETIC method_datatype(&cell->method), method_operation(&cell->method)

@@ -1,5 +1,5 @@
 /* Collectives that move bytes. The size is that of one block. */
-#include "benchmarks/harness/bench.h"
+#include "benchmarks/ops/arguments.h"
 #include "common/memory.h"
 
 #include <limits.h>
@@ -79,8 +79,7 @@ static const char *bcast_prepare(struct cell *cell)
 
 static int bcast_run(const struct cell *cell)
 {
-    return MPI_Bcast(cell->rank == cell->root ? cell->send.data : cell->receive.data, cell->count, MPI_BYTE,
-                     cell->root, cell->comm);
+    return MPI_Bcast(BCAST_ARGUMENTS);
 }
 
 const struct bench bench_bcast = {
@@ -100,8 +99,7 @@ static const char *gather_prepare(struct cell *cell)
 
 static int gather_run(const struct cell *cell)
 {
-    return MPI_Gather(cell_in_place_at_root_or(cell, cell->send.data), cell->count, MPI_BYTE,
-                      cell->receive.data, cell->count, MPI_BYTE, cell->root, cell->comm);
+    return MPI_Gather(GATHER_ARGUMENTS);
 }
 
 const struct bench bench_gather = {
@@ -121,9 +119,7 @@ static const char *scatter_prepare(struct cell *cell)
 
 static int scatter_run(const struct cell *cell)
 {
-    return MPI_Scatter(cell->send.data, cell->count, MPI_BYTE,
-                       cell_in_place_at_root_or(cell, cell->receive.data), cell->count, MPI_BYTE, cell->root,
-                       cell->comm);
+    return MPI_Scatter(SCATTER_ARGUMENTS);
 }
 
 const struct bench bench_scatter = {
@@ -143,8 +139,7 @@ static const char *allgather_prepare(struct cell *cell)
 
 static int allgather_run(const struct cell *cell)
 {
-    return MPI_Allgather(cell_in_place_or(cell, cell->send.data), cell->count, MPI_BYTE, cell->receive.data,
-                         cell->count, MPI_BYTE, cell->comm);
+    return MPI_Allgather(ALL_ARGUMENTS);
 }
 
 const struct bench bench_allgather = {
@@ -170,8 +165,7 @@ static const char *allgatherv_prepare(struct cell *cell)
 
 static int allgatherv_run(const struct cell *cell)
 {
-    return MPI_Allgatherv(cell_in_place_or(cell, cell->send.data), cell->count, MPI_BYTE, cell->receive.data,
-                          cell->counts, cell->displacements, MPI_BYTE, cell->comm);
+    return MPI_Allgatherv(ALLGATHERV_ARGUMENTS);
 }
 
 const struct bench bench_allgatherv = {
@@ -191,8 +185,7 @@ static const char *alltoall_prepare(struct cell *cell)
 
 static int alltoall_run(const struct cell *cell)
 {
-    return MPI_Alltoall(cell_in_place_or(cell, cell->send.data), cell->count, MPI_BYTE, cell->receive.data,
-                        cell->count, MPI_BYTE, cell->comm);
+    return MPI_Alltoall(ALL_ARGUMENTS);
 }
 
 const struct bench bench_alltoall = {
@@ -217,8 +210,7 @@ static const char *alltoallv_prepare(struct cell *cell)
 
 static int alltoallv_run(const struct cell *cell)
 {
-    return MPI_Alltoallv(cell_in_place_or(cell, cell->send.data), cell->counts, cell->displacements, MPI_BYTE,
-                         cell->receive.data, cell->counts, cell->displacements, MPI_BYTE, cell->comm);
+    return MPI_Alltoallv(ALLTOALLV_ARGUMENTS);
 }
 
 const struct bench bench_alltoallv = {

@@ -128,8 +128,7 @@ static int persistent_close(struct cell *cell)
 #define MOVING(base, call, arguments, honoured)                                                              \
     FORMS(base, call, arguments, honoured, .origin = blocking_origin)
 #define REDUCING(base, call, arguments, honoured)                                                            \
-    FORMS(base, call, arguments, HONOURS_ARITHMETIC | (honoured), .origin = blocking_origin,                 \
-          .sums_doubles = true)
+    FORMS(base, call, arguments, HONOURS_ARITHMETIC | (honoured), .origin = blocking_origin, .reduces = true)
 
 enum { ROOTED = HONOURS_ROOT | HONOURS_IN_PLACE, COUNTED = HONOURS_UNEVEN | HONOURS_IN_PLACE };
 

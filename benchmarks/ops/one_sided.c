@@ -199,7 +199,7 @@ static int accumulate_checked_run(const struct cell *cell)
     return code;
 }
 
-TRANSFER(accumulate, "MPI_Accumulate", .sums_doubles = true, .prepare = accumulate_prepare,
+TRANSFER(accumulate, "MPI_Accumulate", .reduces = true, .prepare = accumulate_prepare,
          .checked_run = accumulate_checked_run);
 
 /* 32 bits, since Open MPI 4 crashes in a compare-and-swap of 64 within a node. */

@@ -53,20 +53,8 @@ static int latency_run(const struct cell *cell)
     return first_error(code, requests_complete(&requests->items[!leads_pair(cell)], 1));
 }
 
-const struct bench bench_persistent_latency = {
-    .name = "persistent_latency",
-    .summary = "latency with persistent requests",
-    .kind = BENCH_PAIR,
-    .honours = HONOURS_LOOP,
-    .may_batch = true,
-    .messages_per_call = 2,
-    .directions = 1,
-    .prepare = pair_prepare,
-    .open = latency_open,
-    .close = requests_free,
-    .run = latency_run,
-    .origin = partner_origin,
-};
+PARTNER_BENCH(persistent_latency, "latency with persistent requests", AS_LATENCY, .open = latency_open,
+              .close = requests_free, .run = latency_run);
 
 static int window_open(struct cell *cell)
 {
@@ -87,32 +75,8 @@ static int bandwidth_run(const struct cell *cell)
     return first_error(code, window_acknowledge(cell));
 }
 
-const struct bench bench_persistent_bandwidth = {
-    .name = "persistent_bandwidth",
-    .summary = "bandwidth with persistent requests",
-    .kind = BENCH_PAIR,
-    .honours = HONOURS_LOOP,
-    .may_batch = true,
-    .messages_per_call = WINDOW,
-    .directions = 1,
-    .prepare = one_way_prepare,
-    .open = window_open,
-    .close = requests_free,
-    .run = bandwidth_run,
-    .origin = partner_origin,
-};
+PARTNER_BENCH(persistent_bandwidth, "bandwidth with persistent requests", AS_BANDWIDTH, .open = window_open,
+              .close = requests_free, .run = bandwidth_run);
 
-const struct bench bench_persistent_bibandwidth = {
-    .name = "persistent_bibandwidth",
-    .summary = "bibandwidth with persistent requests",
-    .kind = BENCH_PAIR,
-    .honours = HONOURS_LOOP,
-    .may_batch = true,
-    .messages_per_call = WINDOW,
-    .directions = 2,
-    .prepare = pair_prepare,
-    .open = window_open,
-    .close = requests_free,
-    .run = window_run,
-    .origin = partner_origin,
-};
+PARTNER_BENCH(persistent_bibandwidth, "bibandwidth with persistent requests", AS_BIBANDWIDTH,
+              .open = window_open, .close = requests_free, .run = window_run);

@@ -51,18 +51,7 @@ static int latency_run(const struct cell *cell)
     return round_trip_run(cell, 0);
 }
 
-const struct bench bench_latency = {
-    .name = "latency",
-    .summary = "half a round trip between two ranks",
-    .kind = BENCH_PAIR,
-    .honours = HONOURS_LOOP,
-    .may_batch = true,
-    .messages_per_call = 2,
-    .directions = 1,
-    .prepare = pair_prepare,
-    .run = latency_run,
-    .origin = partner_origin,
-};
+PARTNER_BENCH(latency, "half a round trip between two ranks", AS_LATENCY, .run = latency_run);
 
 /* As in OSU and IMB, a window's messages share one buffer, so that they stay in the same cache. */
 static int window_run(const struct cell *cell)
@@ -110,31 +99,11 @@ static int bandwidth_run(const struct cell *cell)
     return first_error(code, window_acknowledge(cell));
 }
 
-const struct bench bench_bandwidth = {
-    .name = "bandwidth",
-    .summary = "windows of 64 messages from one rank to another",
-    .kind = BENCH_PAIR,
-    .honours = HONOURS_LOOP,
-    .may_batch = true,
-    .messages_per_call = WINDOW,
-    .directions = 1,
-    .prepare = one_way_prepare,
-    .run = bandwidth_run,
-    .origin = partner_origin,
-};
+PARTNER_BENCH(bandwidth, "windows of 64 messages from one rank to another", AS_BANDWIDTH,
+              .run = bandwidth_run);
 
-const struct bench bench_bibandwidth = {
-    .name = "bibandwidth",
-    .summary = "windows of 64 messages both ways between two ranks",
-    .kind = BENCH_PAIR,
-    .honours = HONOURS_LOOP,
-    .may_batch = true,
-    .messages_per_call = WINDOW,
-    .directions = 2,
-    .prepare = pair_prepare,
-    .run = window_run,
-    .origin = partner_origin,
-};
+PARTNER_BENCH(bibandwidth, "windows of 64 messages both ways between two ranks", AS_BIBANDWIDTH,
+              .run = window_run);
 
 static int exchange_run(const struct cell *cell)
 {
@@ -152,17 +121,8 @@ static const char *sendrecv_prepare(struct cell *cell)
     return NULL;
 }
 
-const struct bench bench_sendrecv = {
-    .name = "sendrecv",
-    .summary = "rank a exchanges with rank a + N/2",
-    .kind = BENCH_EXCHANGE,
-    .honours = HONOURS_LOOP,
-    .may_batch = true,
-    .directions = 2,
-    .prepare = sendrecv_prepare,
-    .run = exchange_run,
-    .origin = partner_origin,
-};
+PARTNER_BENCH(sendrecv, "rank a exchanges with rank a + N/2", .kind = BENCH_EXCHANGE, .directions = 2,
+              .prepare = sendrecv_prepare, .run = exchange_run);
 
 static const char *ring_prepare(struct cell *cell)
 {
@@ -170,34 +130,17 @@ static const char *ring_prepare(struct cell *cell)
     return NULL;
 }
 
-const struct bench bench_ring = {
-    .name = "ring",
-    .summary = "each rank sends to the next and receives from the one before",
-    .kind = BENCH_EXCHANGE,
-    .honours = HONOURS_LOOP,
-    .may_batch = true,
-    .directions = 2,
-    .prepare = ring_prepare,
-    .run = exchange_run,
-    .origin = partner_origin,
-};
+PARTNER_BENCH(ring, "each rank sends to the next and receives from the one before", .kind = BENCH_EXCHANGE,
+              .directions = 2, .prepare = ring_prepare, .run = exchange_run);
 
 static int multi_latency_run(const struct cell *cell)
 {
     return cell->to == MPI_PROC_NULL ? MPI_SUCCESS : latency_run(cell);
 }
 
-const struct bench bench_multi_latency = {
-    .name = "multi_latency",
-    .summary = "half a round trip between each rank a and rank a + N/2, all at once",
-    .kind = BENCH_EXCHANGE,
-    .honours = HONOURS_LOOP,
-    .may_batch = true,
-    .messages_per_call = 2,
-    .prepare = sendrecv_prepare,
-    .run = multi_latency_run,
-    .origin = partner_origin,
-};
+PARTNER_BENCH(multi_latency, "half a round trip between each rank a and rank a + N/2, all at once",
+              .kind = BENCH_EXCHANGE, .messages_per_call = 2, .prepare = sendrecv_prepare,
+              .run = multi_latency_run);
 
 static const char *message_rate_prepare(struct cell *cell)
 {
@@ -206,19 +149,9 @@ static const char *message_rate_prepare(struct cell *cell)
     return return_path_drop(cell);
 }
 
-const struct bench bench_message_rate = {
-    .name = "message_rate",
-    .summary = "windows of 64 messages from each rank a to rank a + N/2, all at once",
-    .kind = BENCH_EXCHANGE,
-    .honours = HONOURS_LOOP,
-    .may_batch = true,
-    .counts_messages = true,
-    .messages_per_call = WINDOW,
-    .directions = 1,
-    .prepare = message_rate_prepare,
-    .run = bandwidth_run,
-    .origin = partner_origin,
-};
+PARTNER_BENCH(message_rate, "windows of 64 messages from each rank a to rank a + N/2, all at once",
+              .kind = BENCH_EXCHANGE, .counts_messages = true, .messages_per_call = WINDOW, .directions = 1,
+              .prepare = message_rate_prepare, .run = bandwidth_run);
 
 static bool pairing_describe(struct cell *cell)
 {
@@ -242,15 +175,6 @@ static const char *random_pairs_prepare(struct cell *cell)
     return NULL;
 }
 
-const struct bench bench_random_pairs = {
-    .name = "random_pairs",
-    .summary = "each rank exchanges with a partner drawn at random",
-    .kind = BENCH_EXCHANGE,
-    .honours = HONOURS_LOOP,
-    .may_batch = true,
-    .directions = 2,
-    .form_describe = pairing_describe,
-    .prepare = random_pairs_prepare,
-    .run = exchange_run,
-    .origin = partner_origin,
-};
+PARTNER_BENCH(random_pairs, "each rank exchanges with a partner drawn at random", .kind = BENCH_EXCHANGE,
+              .directions = 2, .form_describe = pairing_describe, .prepare = random_pairs_prepare,
+              .run = exchange_run);

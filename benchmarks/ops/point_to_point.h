@@ -16,6 +16,22 @@ int round_trip_run(const struct cell *cell, int block);
 /* The leader waits for an empty message. */
 int window_acknowledge(const struct cell *cell);
 
+/* A benchmark in which each rank has one partner to receive from. */
+#define PARTNER_BENCH(bench_name, text, ...)                                                                 \
+    const struct bench bench_##bench_name = { .name = #bench_name,                                           \
+                                              .summary = text,                                               \
+                                              .honours = HONOURS_LOOP,                                       \
+                                              .may_batch = true,                                             \
+                                              .origin = partner_origin,                                      \
+                                              __VA_ARGS__ }
+
+/* What the plain and the persistent form of each have in common. */
+#define AS_LATENCY .kind = BENCH_PAIR, .messages_per_call = 2, .directions = 1, .prepare = pair_prepare
+#define AS_BANDWIDTH                                                                                         \
+    .kind = BENCH_PAIR, .messages_per_call = WINDOW, .directions = 1, .prepare = one_way_prepare
+#define AS_BIBANDWIDTH                                                                                       \
+    .kind = BENCH_PAIR, .messages_per_call = WINDOW, .directions = 2, .prepare = pair_prepare
+
 static inline bool leads_pair(const struct cell *cell)
 {
     return cell->rank < cell->to;

@@ -1,5 +1,5 @@
 /* Collectives that reduce vectors. The size is that of one rank's whole input. */
-#include "benchmarks/harness/bench.h"
+#include "benchmarks/ops/arguments.h"
 #include "common/memory.h"
 
 static int elements_in(const struct cell *cell)
@@ -53,9 +53,7 @@ static const char *reduce_prepare(struct cell *cell)
 
 static int reduce_run(const struct cell *cell)
 {
-    return MPI_Reduce(cell_in_place_at_root_or(cell, cell->send.data), cell->receive.data, cell->count,
-                      method_datatype(&cell->method), method_operation(&cell->method), cell->root,
-                      cell->comm);
+    return MPI_Reduce(REDUCE_ARGUMENTS);
 }
 
 const struct bench bench_reduce = {
@@ -63,7 +61,7 @@ const struct bench bench_reduce = {
     .summary = "the root gets the sum of all vectors",
     .kind = BENCH_COLLECTIVE,
     .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_ROOT | HONOURS_IN_PLACE,
-    .sums_doubles = true,
+    .reduces = true,
     .prepare = reduce_prepare,
     .run = reduce_run,
     .origin = sum_at_root,
@@ -71,8 +69,7 @@ const struct bench bench_reduce = {
 
 static int allreduce_run(const struct cell *cell)
 {
-    return MPI_Allreduce(cell_in_place_or(cell, cell->send.data), cell->receive.data, cell->count,
-                         method_datatype(&cell->method), method_operation(&cell->method), cell->comm);
+    return MPI_Allreduce(VECTOR_ARGUMENTS);
 }
 
 const struct bench bench_allreduce = {
@@ -80,7 +77,7 @@ const struct bench bench_allreduce = {
     .summary = "every rank gets the sum of all vectors",
     .kind = BENCH_COLLECTIVE,
     .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
-    .sums_doubles = true,
+    .reduces = true,
     .prepare = whole_vector_prepare,
     .run = allreduce_run,
     .origin = sum_of_all,
@@ -115,8 +112,7 @@ static const char *reduce_scatter_prepare(struct cell *cell)
 
 static int reduce_scatter_run(const struct cell *cell)
 {
-    return MPI_Reduce_scatter(cell_in_place_or(cell, cell->send.data), cell->receive.data, cell->counts,
-                              method_datatype(&cell->method), method_operation(&cell->method), cell->comm);
+    return MPI_Reduce_scatter(REDUCE_SCATTER_ARGUMENTS);
 }
 
 const struct bench bench_reduce_scatter = {
@@ -124,7 +120,7 @@ const struct bench bench_reduce_scatter = {
     .summary = "each rank gets a share of the sum",
     .kind = BENCH_COLLECTIVE,
     .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
-    .sums_doubles = true,
+    .reduces = true,
     .prepare = reduce_scatter_prepare,
     .run = reduce_scatter_run,
     .origin = share_of_sum,
@@ -141,9 +137,7 @@ static const char *reduce_scatter_block_prepare(struct cell *cell)
 
 static int reduce_scatter_block_run(const struct cell *cell)
 {
-    return MPI_Reduce_scatter_block(cell_in_place_or(cell, cell->send.data), cell->receive.data,
-                                    cell->count / cell->ranks, method_datatype(&cell->method),
-                                    method_operation(&cell->method), cell->comm);
+    return MPI_Reduce_scatter_block(REDUCE_SCATTER_BLOCK_ARGUMENTS);
 }
 
 const struct bench bench_reduce_scatter_block = {
@@ -151,7 +145,7 @@ const struct bench bench_reduce_scatter_block = {
     .summary = "each rank gets an equal share of the sum",
     .kind = BENCH_COLLECTIVE,
     .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
-    .sums_doubles = true,
+    .reduces = true,
     .prepare = reduce_scatter_block_prepare,
     .run = reduce_scatter_block_run,
     .origin = share_of_sum,
@@ -164,8 +158,7 @@ static struct origin sum_up_to_own(const struct cell *cell, int block)
 
 static int scan_run(const struct cell *cell)
 {
-    return MPI_Scan(cell_in_place_or(cell, cell->send.data), cell->receive.data, cell->count,
-                    method_datatype(&cell->method), method_operation(&cell->method), cell->comm);
+    return MPI_Scan(VECTOR_ARGUMENTS);
 }
 
 const struct bench bench_scan = {
@@ -173,7 +166,7 @@ const struct bench bench_scan = {
     .summary = "rank a gets the sum over ranks 0 to a",
     .kind = BENCH_COLLECTIVE,
     .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
-    .sums_doubles = true,
+    .reduces = true,
     .prepare = whole_vector_prepare,
     .run = scan_run,
     .origin = sum_up_to_own,
@@ -186,8 +179,7 @@ static struct origin sum_before_own(const struct cell *cell, int block)
 
 static int exscan_run(const struct cell *cell)
 {
-    return MPI_Exscan(cell_in_place_or(cell, cell->send.data), cell->receive.data, cell->count,
-                      method_datatype(&cell->method), method_operation(&cell->method), cell->comm);
+    return MPI_Exscan(VECTOR_ARGUMENTS);
 }
 
 const struct bench bench_exscan = {
@@ -195,7 +187,7 @@ const struct bench bench_exscan = {
     .summary = "rank a gets the sum over ranks 0 to a - 1",
     .kind = BENCH_COLLECTIVE,
     .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
-    .sums_doubles = true,
+    .reduces = true,
     .prepare = whole_vector_prepare,
     .run = exscan_run,
     .origin = sum_before_own,

@@ -1,5 +1,5 @@
-/* Sends along the pairs that a file lists as lines of "FROM TO FACTOR". A message is FACTOR times the size.
- */
+/* Sends along the pairs of --pattern. A message is its pair's factor times the size. */
+#include "benchmarks/harness/pair_file.h"
 #include "benchmarks/ops/point_to_point.h"
 #include "common/memory.h"
 
@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_PEERS = 1024, LONGEST_LINE = 128 };
+enum { MOST_PEERS = 1024 };
 
 /* One direction, as this rank sees it. */
 struct side {
@@ -44,39 +44,41 @@ static struct buffer side_buffer(const struct side *side)
                             .displacements = side->offsets };
 }
 
-static const char *pairs_read(FILE *in, const struct cell *cell, struct replay *replay)
+static const char *pairs_read(struct pair_file *file, const struct cell *cell, struct replay *replay)
 {
-    char line[LONGEST_LINE], *rest;
-    long sender = -1;
+    int *sent = xcalloc((size_t)cell->ranks, sizeof *sent), rc = 0;
+    const char *obstacle = NULL;
+    struct listed_pair pair;
+    struct error unread;
 
-    for (int block = 0; fgets(line, sizeof line, in); block++) {
-        const long from = strtol(line, &rest, 10), to = strtol(rest, &rest, 10);
-        const double factor = strtod(rest, NULL), bytes = ceil(factor * (double)cell->bytes);
+    while (!obstacle && (rc = pair_file_next(file, &pair, &unread)) > 0) {
+        const double bytes = ceil(pair.factor * (double)cell->bytes);
 
-        if (from < 0 || from < sender || to < 0 || !(factor > 0))
-            return "the lines of --pattern must be FROM TO FACTOR, in the order of FROM";
-        if (from >= cell->ranks || to >= cell->ranks)
-            return "--pattern names more ranks than the job has";
-        block = from == sender ? block : 0;
-        sender = from;
-        if ((from == cell->rank && !side_add(&replay->out, (int)to, block, bytes)) ||
-            (to == cell->rank && !side_add(&replay->in, (int)from, block, bytes)))
-            return "a rank of --pattern has over 1024 peers, or over 2 GiB of messages";
+        if (pair.from >= cell->ranks || pair.to >= cell->ranks)
+            obstacle = "--pattern names more ranks than the job has";
+        else if ((pair.from == cell->rank && !side_add(&replay->out, pair.to, sent[pair.from], bytes)) ||
+                 (pair.to == cell->rank && !side_add(&replay->in, pair.from, sent[pair.from], bytes)))
+            obstacle = "a rank of --pattern has over 1024 peers, or over 2 GiB of messages";
+        else
+            sent[pair.from]++;
     }
-    return sender < 0 ? "--pattern lists no pairs" : NULL;
+    free(sent);
+    return rc < 0 ? "the file of --pattern has changed" : obstacle;
 }
 
 static const char *replay_prepare(struct cell *cell)
 {
+    struct pair_file file;
+    struct error unread;
+
     if (!cell->options->pattern_path)
         return "it needs --pattern FILE";
-    FILE *in = fopen(cell->options->pattern_path, "re");
-    if (!in)
+    if (pair_file_open(cell->options->pattern_path, &file, &unread))
         return "the file of --pattern cannot be read";
     struct replay *replay = cell->state = xcalloc(1, sizeof *replay);
-    const char *obstacle = pairs_read(in, cell, replay);
+    const char *obstacle = pairs_read(&file, cell, replay);
 
-    fclose(in);
+    fclose(file.in);
     cell->send = side_buffer(&replay->out);
     cell->receive = side_buffer(&replay->in);
     return obstacle;

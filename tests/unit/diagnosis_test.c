@@ -180,6 +180,31 @@ TEST(a_far_gpu_is_named_unless_even_sharing_forces_it)
     free(text);
 }
 
+TEST(a_gpu_of_the_ranks_own_domain_is_nearer_than_one_of_the_next)
+{
+    /* Each rank has the first core of a domain, and each GPU is beside the last eight cores of one. */
+    static const struct {
+        int first_cores[2];
+        const char *verdict;
+    } cases[] = { { { 20, DOMAIN_CORES + 20 }, "No problems" },
+                  { { DOMAIN_CORES + 20, 20 }, "GPU 1 is nearer" } };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct probe probe = probe_create(1, 2);
+
+        for (int rank = 0; rank < 2; rank++) {
+            *ARRAY_APPEND(probe.hosts.items->devices.gpus) = (struct device){
+                .index = rank, .pci = xformat("%d", rank), .cpus = range_create(cases[i].first_cores[rank], 8)
+            };
+            hwloc_bitmap_only(probe.ranks.items[rank].cpus, (unsigned)rank * DOMAIN_CORES);
+            hwloc_bitmap_set(probe.ranks.items[rank].devices[ROLE_GPU], (unsigned)rank);
+        }
+        char *text = judged(&probe, judge_devices);
+        assert_contains(text, cases[i].verdict);
+        free(text);
+    }
+}
+
 TEST(slow_nodes_and_links_are_told_apart)
 {
     enum { ANY = -1, NONE = -2 };
@@ -246,6 +271,7 @@ int main(void)
         cmocka_unit_test(nodes_that_all_differ_still_fit_a_screen),
         cmocka_unit_test(a_layout_that_cuts_across_domains_is_named),
         cmocka_unit_test(a_far_gpu_is_named_unless_even_sharing_forces_it),
+        cmocka_unit_test(a_gpu_of_the_ranks_own_domain_is_nearer_than_one_of_the_next),
         cmocka_unit_test(slow_nodes_and_links_are_told_apart),
         cmocka_unit_test(half_the_bandwidth_is_a_fault_except_over_tcp),
     };

@@ -1,6 +1,7 @@
 #include "tuner/render/stacks.h"
 #include "tuner/cli/command.h"
 #include "tuner/diagnose/tracing.h"
+#include "tuner/launch/proc_files.h"
 #include "tuner/launch/process.h"
 
 #include <ctype.h>
@@ -42,7 +43,7 @@ static int stacks_collect(const struct stacks_config *config, const char *id, st
     const long number = strtol(id, &end, 10);
     /* Every process descends from the first. */
     const bool exists =
-        !config->is_job && !*end && number > 1 && number <= INT_MAX && process_status((pid_t)number, "Pid");
+        !config->is_job && !*end && number > 1 && number <= INT_MAX && proc_status((pid_t)number, "Pid");
     const struct rank_processes ranks = exists ? ranks_under((pid_t)number) : (struct rank_processes){ 0 };
     struct error as_pid;
     int rc;

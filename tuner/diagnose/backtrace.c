@@ -1,7 +1,8 @@
 #include "tuner/diagnose/backtrace.h"
 
 #include "common/file.h"
-#include "tuner/diagnose/rank_process.h"
+#include "common/memory.h"
+#include "tuner/launch/proc_files.h"
 #include "tuner/launch/process.h"
 #include "tuner/plan/environment.h"
 
@@ -95,7 +96,7 @@ static int refusal_explain(pid_t pid, struct error *err)
     const long scope = setting ? strtol(setting, NULL, 10) : 0;
 
     free(setting);
-    if (process_status(pid, "TracerPid"))
+    if (proc_status(pid, "TracerPid"))
         return fail(err, "gdb may not attach, because a debugger or tracer already has; detach that first");
     if (scope == 1)
         return fail(err, "gdb may not attach, because kernel.yama.ptrace_scope is 1; have the program call "
@@ -130,7 +131,7 @@ int backtrace_take(pid_t pid, struct strlist *frames, struct error *err)
     else
         backtrace_parse(printed, frames);
     if (!rc && !frames->count)
-        rc = !process_status(pid, "Pid")   ? fail(err, "the process ended meanwhile")
+        rc = !proc_status(pid, "Pid")      ? fail(err, "the process ended meanwhile")
              : strstr(printed, "ptrace: ") ? refusal_explain(pid, err)
                                            : fail(err, "gdb printed no backtrace");
     free(printed);

@@ -126,7 +126,7 @@ static void sharing_judge(struct diagnosis *diagnosis, const struct crowd *crowd
 
 static void numa_judge(struct diagnosis *diagnosis, const struct crowd *crowd, const char *cpus)
 {
-    hwloc_bitmap_t touched = probed_host_touched(crowd->host, LEVEL_NUMA, crowd->cpus);
+    hwloc_bitmap_t touched = node_touched(&crowd->host->node, LEVEL_NUMA, crowd->cpus);
     const size_t domains = crowd->host->node.levels[LEVEL_NUMA].count;
     char *list = fold_numbers(touched);
 
@@ -192,7 +192,7 @@ static void host_judge(struct diagnosis *diagnosis, const struct probed_host *ho
     hwloc_bitmap_t *waiting = (hwloc_bitmap_t *)xcalloc(host->ranks.count, sizeof(hwloc_bitmap_t));
 
     for (size_t i = 0; i < host->ranks.count; i++)
-        waiting[i] = probed_host_touched(host, LEVEL_CORE, host->ranks.items[i]->cpus);
+        waiting[i] = node_touched(&host->node, LEVEL_CORE, host->ranks.items[i]->cpus);
     for (size_t i = 0; i < host->ranks.count; i++) {
         if (!waiting[i])
             continue;

@@ -2,23 +2,24 @@
 #include "tuner/diagnose/diagnosis.h"
 #include "tuner/diagnose/fold.h"
 #include "tuner/plan/environment.h"
+#include "tuner/topology/mapping.h"
 
 #include <stdlib.h>
 
-enum distance { SAME_DOMAIN, SAME_SOCKET, OTHER_SOCKET };
+/* In the order that bind goes by, so that its choice gets no complaint. Within a NUMA domain it counts for
+ * little. */
+enum { NEAR, SAME_DOMAIN, SAME_SOCKET = 4, OTHER_SOCKET = 8 };
 
-static enum distance distance_between(const struct probed_host *host, const struct probed_rank *rank,
-                                      const struct device *device)
+static int distance_between(const struct probed_host *host, const struct probed_rank *rank,
+                            const struct device *device)
 {
-    if (hwloc_bitmap_intersects(rank->cpus, device->cpus))
-        return SAME_DOMAIN;
-    for (size_t i = 0; i < host->node.levels[LEVEL_SOCKET].count; i++) {
-        hwloc_const_bitmap_t socket = host->node.levels[LEVEL_SOCKET].items[i];
+    static const int steps[] = { [DISTANCE_LOCAL] = NEAR,
+                                 [DISTANCE_PARTLY] = NEAR,
+                                 [DISTANCE_DOMAIN] = SAME_DOMAIN,
+                                 [DISTANCE_SOCKET] = SAME_SOCKET,
+                                 [DISTANCE_REMOTE] = OTHER_SOCKET };
 
-        if (hwloc_bitmap_intersects(socket, rank->cpus) && hwloc_bitmap_intersects(socket, device->cpus))
-            return SAME_SOCKET;
-    }
-    return OTHER_SOCKET;
+    return steps[device_distance(&host->node, device, rank->cpus)];
 }
 
 /* NULL if it has none. */
@@ -39,7 +40,7 @@ static const struct device *nearest_own(const struct probed_host *host, const st
 static bool would_be_better(const struct probed_host *host, const struct probed_rank *rank,
                             enum device_role role, const struct device *own, const struct device *other)
 {
-    const int gain = (int)distance_between(host, rank, own) - (int)distance_between(host, rank, other);
+    const int gain = distance_between(host, rank, own) - distance_between(host, rank, other);
     int surplus = 0;
 
     if (gain <= 0 || !other->pci || other->kind != own->kind)
@@ -48,8 +49,7 @@ static bool would_be_better(const struct probed_host *host, const struct probed_
         const struct probed_rank *user = host->ranks.items[i];
         const bool uses_other = hwloc_bitmap_isset(user->devices[role], (unsigned)other->index);
 
-        if (uses_other &&
-            (int)distance_between(host, user, own) - (int)distance_between(host, user, other) < gain)
+        if (uses_other && distance_between(host, user, own) - distance_between(host, user, other) < gain)
             return true;
         surplus += hwloc_bitmap_isset(user->devices[role], (unsigned)own->index) - uses_other;
     }
@@ -73,9 +73,10 @@ static void rank_judge(struct diagnosis *diagnosis, const struct probed_host *ho
                        const struct probed_rank *rank, enum device_role role)
 {
     static const char *const fixes[ROLE_COUNT] = {
-        "put `mpituner bind --` before the program, which gives each rank the nearest of the job's GPUs; "
-        "on a shared node, ask Slurm for --gres-flags=enforce-binding",
-        "unset UCX_NET_DEVICES, or put `mpituner bind --` before the program, which sets it for each rank",
+        "put `mpituner bind --` before the program, in place of your own choice of GPUs, to give each rank "
+        "the "
+        "nearest of the job's; on a shared node, ask Slurm for --gres-flags=enforce-binding",
+        "unset UCX_NET_DEVICES; `mpituner bind --` before the program then sets it for each rank",
     };
     const struct device *own = nearest_own(host, rank, role), *better = NULL;
 

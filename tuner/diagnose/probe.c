@@ -15,14 +15,6 @@ struct records {
     size_t count;
 };
 
-char *bitmap_text(hwloc_const_bitmap_t bitmap)
-{
-    char *list = NULL;
-
-    hwloc_bitmap_list_asprintf(&list, bitmap);
-    return checked(list);
-}
-
 static hwloc_bitmap_t bitmap_read(const cJSON *object, const char *key)
 {
     hwloc_bitmap_t bitmap = checked(hwloc_bitmap_alloc());
@@ -38,28 +30,15 @@ const struct device_list *probed_host_devices(const struct probed_host *host, en
     return role == ROLE_GPU ? &host->devices.gpus : &host->devices.nics;
 }
 
-hwloc_bitmap_t probed_host_touched(const struct probed_host *host, enum level level,
-                                   hwloc_const_bitmap_t cpus)
-{
-    hwloc_bitmap_t touched = checked(hwloc_bitmap_alloc());
-
-    for (size_t i = 0; i < host->node.levels[level].count; i++)
-        if (hwloc_bitmap_intersects(host->node.levels[level].items[i], cpus))
-            hwloc_bitmap_set(touched, (unsigned)i);
-    return touched;
-}
-
 static void devices_write(const struct device_list *list, cJSON *array)
 {
     ARRAY_FOREACH (const struct device, device, *list) {
         cJSON *object = json_append_object(array);
-        char *cpus = bitmap_text(device->cpus);
 
         cJSON_AddNumberToObject(object, "kind", device->kind);
         json_add_text(object, "name", device->name);
         json_add_text(object, "pci", device->pci);
-        json_add_text(object, "cpus", cpus);
-        free(cpus);
+        cJSON_AddItemToObject(object, "cpus", cpus_to_json(device->cpus));
     }
 }
 

@@ -56,10 +56,5 @@ int probe_read(const char *directory, struct probe *probe, struct error *err);
 void probe_clear(struct probe *probe);
 
 const struct device_list *probed_host_devices(const struct probed_host *host, enum device_role role);
-/* The cores, NUMA domains or sockets that have a CPU among `cpus`, by their place. The caller frees it. */
-hwloc_bitmap_t probed_host_touched(const struct probed_host *host, enum level level,
-                                   hwloc_const_bitmap_t cpus);
-/* "0-3,8", for the caller to free. */
-char *bitmap_text(hwloc_const_bitmap_t bitmap);
 
 #endif

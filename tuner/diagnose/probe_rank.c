@@ -18,10 +18,7 @@
 
 static void bitmap_hand_over(cJSON *facts, const char *key, hwloc_bitmap_t bitmap)
 {
-    char *list = bitmap_text(bitmap);
-
-    json_add_text(facts, key, list);
-    free(list);
+    cJSON_AddItemToObject(facts, key, cpus_to_json(bitmap));
     hwloc_bitmap_free(bitmap);
 }
 

@@ -1,6 +1,6 @@
 #include "tuner/diagnose/rank_process.h"
 
-#include "common/file.h"
+#include "tuner/launch/proc_files.h"
 #include "tuner/plan/environment.h"
 
 #include <dirent.h>
@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_PROC_BYTES = 64 << 20, MOST_RANKS = 1 << 24 };
+enum { MOST_RANKS = 1 << 24 };
 
 /* A wrapper can have the library too, through LD_PRELOAD; an interpreter has nothing more. */
 enum mpi_sign { SIGN_NONE, SIGN_LOADS_LIBRARY, SIGN_STARTS_MPI };
@@ -86,37 +86,6 @@ bool program_starts_mpi(const char *path)
     return starts;
 }
 
-static char *proc_read(pid_t pid, const char *name, size_t *length)
-{
-    char *path = xformat("/proc/%ld/%s", (long)pid, name);
-    struct error gone;
-    char *text = file_read(path, MOST_PROC_BYTES, length, &gone);
-
-    free(path);
-    return text;
-}
-
-long process_status(pid_t pid, const char *key)
-{
-    char *status = proc_read(pid, "status", NULL), *label = xformat("\n%s:", key);
-    const char *line = status ? strstr(status, label) : NULL;
-    const long value = line ? strtol(line + strlen(label), NULL, 10) : 0;
-
-    free(label);
-    free(status);
-    return value;
-}
-
-static void environment_read(pid_t pid, struct strlist *environment)
-{
-    size_t length = 0;
-    char *entries = proc_read(pid, "environ", &length);
-
-    for (size_t at = 0; entries && at < length; at += strlen(entries + at) + 1)
-        strlist_add(environment, entries + at);
-    free(entries);
-}
-
 static enum mpi_sign mpi_sign_of(pid_t pid)
 {
     char *program = xformat("/proc/%ld/exe", (long)pid), *maps = proc_read(pid, "maps", NULL);
@@ -132,7 +101,7 @@ static enum mpi_sign mpi_sign_of(pid_t pid)
 static bool descends_from(pid_t pid, pid_t ancestor)
 {
     while (pid > 0 && pid != ancestor)
-        pid = (pid_t)process_status(pid, "PPid");
+        pid = (pid_t)proc_status(pid, "PPid");
     return pid > 0;
 }
 
@@ -166,7 +135,7 @@ static struct rank_processes ranks_find(pid_t launcher, const char *job, int ste
 
         if (pid <= 0 || (!job && !descends_from(pid, launcher)))
             continue;
-        environment_read(pid, &environment);
+        proc_environment(pid, &environment);
         const struct rank_process process = { pid, rank_identity_of(&environment) };
         const bool belongs =
             !job || (same_text(environment_get(&environment, "SLURM_JOB_ID"), job) &&

@@ -35,7 +35,4 @@ struct rank_processes ranks_under(pid_t launcher);
 /* `step` may be NO_STEP, for all of them. */
 struct rank_processes ranks_of_job(const char *job, int step);
 
-/* A number from /proc/PID/status, such as "PPid"; 0 if it cannot be had. */
-long process_status(pid_t pid, const char *key);
-
 #endif

@@ -1,7 +1,8 @@
 #include "tuner/launch/local_rank.h"
 
-#include "common/file.h"
 #include "common/memory.h"
+#include "tuner/launch/proc_files.h"
+#include "tuner/plan/environment.h"
 #include "tuner/topology/mapping.h"
 
 #include <stdlib.h>
@@ -9,8 +10,6 @@
 #include <unistd.h>
 
 #define SLURM_RANK "SLURM_LOCALID"
-
-enum { LARGEST_ENVIRONMENT = 1 << 22, LONGEST_STATUS = 1 << 16 };
 
 /* Slurm comes last: an mpiexec starts its daemons with srun, and the ranks inherit what that told them. */
 static const struct source {
@@ -65,31 +64,12 @@ static long count_find(const struct source *source, long rank)
 
 static bool has_variable(pid_t process, const char *name)
 {
-    struct error unreadable;
-    size_t length = 0;
-    char *path = xformat("/proc/%ld/environ", (long)process), *entry = xformat("%s=%s", name, variable(name));
-    char *all = file_read(path, LARGEST_ENVIRONMENT, &length, &unreadable);
-    bool found = false;
+    struct strlist environment = { 0 };
 
-    for (size_t at = 0; all && at < length; at += strlen(all + at) + 1)
-        found |= !strcmp(all + at, entry);
-    free(all);
-    free(entry);
-    free(path);
+    proc_environment(process, &environment);
+    const bool found = same_text(environment_get(&environment, name), variable(name));
+    strlist_clear(&environment);
     return found;
-}
-
-static pid_t parent_of(pid_t process)
-{
-    struct error unreadable;
-    char *path = xformat("/proc/%ld/status", (long)process);
-    char *status = file_read(path, LONGEST_STATUS, NULL, &unreadable);
-    const char *line = status ? strstr(status, "\nPPid:") : NULL;
-    const pid_t parent = line ? (pid_t)strtol(line + strlen("\nPPid:"), NULL, 10) : 0;
-
-    free(status);
-    free(path);
-    return parent;
 }
 
 /* Scripts may stand between it and us, and those already know their rank. */
@@ -97,7 +77,7 @@ static pid_t launcher_process(const char *rank_variable)
 {
     pid_t process = getppid();
 
-    for (pid_t above; has_variable(process, rank_variable) && (above = parent_of(process));)
+    for (pid_t above; has_variable(process, rank_variable) && (above = (pid_t)proc_status(process, "PPid"));)
         process = above;
     return process;
 }

@@ -88,6 +88,12 @@ static void share_find(int threads, struct rank *rank)
     if (!listed && !alone && !local->rank && local->count > cpus)
         fprintf(stderr, "mpituner: warning: %d ranks share the %d CPU%s that the job has on this node\n",
                 local->count, cpus, cpus == 1 ? "" : "s");
+    const int own = hwloc_bitmap_weight(rank->share->cpus);
+    if (!local->rank && own < threads)
+        fprintf(stderr,
+                "mpituner: warning: a rank gets %d CPU%s for its %d threads; ask for more CPUs, or use fewer "
+                "ranks or threads\n",
+                own, own == 1 ? "" : "s", threads);
     for (int other = 0; other < local->count; other++)
         hwloc_bitmap_free(given[other]);
     free(given);

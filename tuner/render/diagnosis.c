@@ -100,12 +100,11 @@ static cJSON *numbers_to_json(hwloc_const_bitmap_t numbers)
 
 static void rank_add(const struct probed_host *host, const struct probed_rank *rank, cJSON *item)
 {
-    hwloc_bitmap_t domains = probed_host_touched(host, LEVEL_NUMA, rank->cpus);
-    char *cpus = bitmap_text(rank->cpus);
+    hwloc_bitmap_t domains = node_touched(&host->node, LEVEL_NUMA, rank->cpus);
 
     cJSON_AddNumberToObject(item, "rank", rank->rank);
     json_add_text(item, "host", host->node.host);
-    json_add_text(item, "cpus", cpus);
+    cJSON_AddItemToObject(item, "cpus", cpus_to_json(rank->cpus));
     cJSON_AddItemToObject(item, "numa", numbers_to_json(domains));
     cJSON *gpus = cJSON_AddArrayToObject(item, "gpus"), *nics = cJSON_AddArrayToObject(item, "nics");
     ARRAY_FOREACH (const struct device, gpu, host->devices.gpus)
@@ -123,7 +122,6 @@ static void rank_add(const struct probed_host *host, const struct probed_rank *r
             cJSON_AddItemToArray(nics, cJSON_CreateString(nic->name));
     cJSON_AddItemToObject(item, "threads",
                           rank->threads ? cJSON_CreateNumber(rank->threads) : cJSON_CreateNull());
-    free(cpus);
     hwloc_bitmap_free(domains);
 }
 

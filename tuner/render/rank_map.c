@@ -60,7 +60,7 @@ static struct rows rows_make(const struct probed_host *host, bool folds)
 
     for (size_t i = 0; i < host->ranks.count; i++) {
         const struct probed_rank *rank = host->ranks.items[i];
-        hwloc_bitmap_t domains = probed_host_touched(host, LEVEL_NUMA, rank->cpus);
+        hwloc_bitmap_t domains = node_touched(&host->node, LEVEL_NUMA, rank->cpus);
         size_t at = folds ? 0 : rows.count;
 
         while (at < rows.count && !row_suits(&rows.items[at], rank, domains))
