@@ -54,7 +54,8 @@ application_plan() {
 @test "a study repeats each shape, with its placeholders filled and its threads bound" {
     application_plan 'echo "$1 $OMP_NUM_THREADS $(grep Cpus_allowed_list /proc/self/status | cut -f2)" >>../runs' \
         '.vary = {} | .threads_per_rank = [1, 2] | .application += {command: ["./app", "n={cores}"], repeats: 2}'
-    "$MPITUNER" sweep plan.json -o sweep
+    "$MPITUNER" sweep plan.json -o sweep --format json >scale.json
+    assert_json scale.json 'any(.notes[]; contains("scale --weak"))'
     assert_equal "$(cat runs)" $'n=1 1 0\nn=1 1 0\nn=2 2 0-1\nn=2 2 0-1'
 }
 
@@ -79,6 +80,7 @@ application_plan() {
         assert_contains "$3"
     }
     refused 2 '.application.command = ["mpirun", "-n", "2", "./app"]' "leave out mpirun"
+    refused 2 '.application.command += ["<", "input"]' "no shell reads it"
     refused 2 '.application.command = ["app"]' "write ./NAME"
     refused 2 '.application.workdir = "absent"' "there is no directory"
     refused 2 '.application.metric = "t=(.*)"' 'needs "better"'

@@ -52,7 +52,7 @@ refuses() {
         (.memory_efficiency.overall - (2000 * 20 + 500 * 30 + 100 * 2) / (4096 * 52) | fabs < 1e-6)'
     run "$MPITUNER" efficiency --from "$LISTING"
     assert_contains "7 jobs held 31.5 core-hours"
-    assert_contains "105 (array)   2200M  00:36:00"
+    assert_contains "$(tr -s ' ' <<<"$output")" "105 (array) 2200M 00:36:00"
 }
 
 @test "an array's advice fits all its tasks, and gives no time if one timed out" {
@@ -136,7 +136,7 @@ refuses() {
     local clean edit
     clean=$(report "$LISTING")
     for edit in 's/$/\r/' 's/$/|/' 's/|/\t/g' 's/|/;/g' 's/|/ | /g' 's/|/\xc2\xa0;/g' 's/|/","/g; s/.*/"&"/' '1s/^/\xef\xbb\xbf/' '1s/.*/\L&/' 's/COMPLETED/Completed/' \
-        '1i Jobs of May\n$ sacct -P -o JobName,JobID,State\n' '3a |||\n' 's/|00:\([0-9]*:\)/|0:\1/'; do
+        '1i Jobs of May\n$ sacct -P -o JobName,JobID,State\n' '3a |||\n' '$a Total|||||||||9:00:00||' 's/|1000M$/|1.048576E+09/' 's/|00:\([0-9]*:\)/|0:\1/'; do
         assert_equal "$(sed "$edit" "$LISTING" | report -)" "$clean"
     done
     assert_equal "$(cat "$LISTING" "$LISTING" | report -)" "$clean"

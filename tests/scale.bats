@@ -55,6 +55,9 @@ AMDAHL='cores,time\n1,100\n2,52.5\n4,28.75\n8,16.875\n16,10.9375\n32,7.96875'
         .recommended.sbatch == ["--nodes=2", "--ntasks-per-node=4", "--cpus-per-task=2", "--time=00:01:00"]'
     assert_table 'ranks,threads,time\n8,1,10\n4,2,9\n1,8,12' '.recommended | .ranks == 4, .threads == 2'
     assert_table 'threads,time\n1,10\n4,3' '.recommended.sbatch[:2] == ["--ntasks=1", "--cpus-per-task=4"]'
+    table 'nodes,cores,time\n1,8,10\n2,16,5'
+    assert_contains "Ask for 16 cores on 2 nodes,"
+    refute_contains "--cpus-per-task=16"
     assert_table 'nodes,time\n1,10\n4,3' '.unit == "nodes", .recommended.sbatch[0] == "--nodes=4"'
     assert_table 'nodes,ntasks,gres,time\n1,4,gpu:1,10\n1,4,gpu:2,5\n1,4,gpu:4,4' \
         '.unit == "gpus", .rows[2].efficiency == 0.625, .recommended.sbatch[2] == "--gres=gpu:2"'
@@ -122,6 +125,7 @@ cores,time\n1,10\n2.5,6|line 3: cores: "2.5" is not a whole number
 cores,time\n#REF!,10\n2,6|"#REF!" is not a whole number
 cores,time\n1,10\n,6|line 3: "cores" is empty
 cores,time\n1,10\n2,-6|"-6" is not a time
+cores,time\n1,10\n２,６\n4,3|line 3: cores: "２" is not a whole number
 cores,time\n1,10\n2,0|the time is 0
 cores,time\n1,10\n2,1e400|out of the range
 c\0o\0r\0e\0s\0|save it as UTF-8

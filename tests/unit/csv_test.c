@@ -18,6 +18,7 @@ TEST(text_stays_one_field_and_never_becomes_a_formula)
         { "a\rb", "\"a\rb\"" },
         { "=1+1", "'=1+1" },
         { "+1", "'+1" },
+        { "-", "-" },
         { "-x", "'-x" },
         { "@name", "'@name" },
         { "  =1", "'  =1" },

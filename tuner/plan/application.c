@@ -117,6 +117,7 @@ static int repeats_read(const cJSON *item, void *field, struct error *err)
 static int command_check(const struct strlist *command, struct error *err)
 {
     static const char *const launchers[] = { "srun", "mpirun", "mpiexec" };
+    static const char *const operators[] = { "<", ">", ">>", "2>", "&>", "2>&1", "|", "&&", NULL };
 
     if (!command->count)
         return fail_input(err, "\"command\" is missing: the program and its arguments, as a list");
@@ -127,6 +128,12 @@ static int command_check(const struct strlist *command, struct error *err)
             return fail_input(err, "command: leave out %s and its options; mpituner writes the launch line",
                               name);
     }
+    for (size_t i = 0; i < command->count; i++)
+        if (is_one_of(command->items[i], operators))
+            return fail_input(err,
+                              "command: no shell reads it, so \"%s\" would be an argument; write [\"sh\", "
+                              "\"-c\", \"./app < input\"]",
+                              command->items[i]);
     return 0;
 }
 

@@ -6,7 +6,8 @@
 void csv_write_text(const char *text, FILE *out)
 {
     const char first = text[strspn(text, " ")];
-    const bool is_formula = first && strchr("=+-@\t\r\n", first);
+    /* A lone dash stands for an unknown figure, and computes nothing. */
+    const bool is_formula = first && strcmp(text, "-") != 0 && strchr("=+-@\t\r\n", first);
     /* Some spreadsheets also split at semicolons and tabs. */
     const bool needs_quotes = strpbrk(text, ",;\t\"\r\n") != NULL;
 

@@ -249,7 +249,8 @@ static void request_describe(struct job_usages group, struct document *document)
 
 static void requests_describe(struct job_usages usages, struct document *document)
 {
-    struct table *table = table_start(document, "Ask for next time", "Job,--mem,--time,Cores", 1);
+    struct table *table =
+        table_start(document, "Ask for next time", "Job,Memory (--mem),Time (--time),Cores", 1);
     bool cuts_cores = false;
 
     for (size_t first = 0; first < usages.count;) {

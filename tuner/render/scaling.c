@@ -67,8 +67,10 @@ static char *job_format(const struct scaling *scaling, const struct scaling_row 
         count_add(&parts, size->nodes, "node");
     }
     char *layout = strlist_join(&parts, " "),
-         *text =
-             xformat(parts.count ? "%s (%s)" : "%s%s", scaling_size_format(scaling, row->size).text, layout);
+         *text = xformat(!parts.count  ? "%s%s"
+                         : size->ranks ? "%s (%s)"
+                                       : "%s %s",
+                         scaling_size_format(scaling, row->size).text, layout);
     free(layout);
     strlist_clear(&parts);
     return text;
@@ -136,6 +138,17 @@ static void model_notes(const struct scaling *scaling, struct strlist *notes)
             scaling_size_format(scaling, FARTHEST_TESTED * model->largest).text, FARTHEST_TESTED);
 }
 
+static bool commands_differ(const struct study *study)
+{
+    const struct strlist *first = &study->jobs.items->command;
+
+    ARRAY_FOREACH (const struct study_job, job, study->jobs)
+        for (size_t i = 0; i < first->count; i++)
+            if (!same_text(job->command.items[i], first->items[i]))
+                return true;
+    return false;
+}
+
 void scaling_notes(const struct scaling *scaling, struct strlist *notes)
 {
     const struct scaling_row *chosen = scaling->recommended;
@@ -154,12 +167,17 @@ void scaling_notes(const struct scaling *scaling, struct strlist *notes)
         strlist_addf(notes, "The next layout, %s, is as fast within the noise.", rival);
         free(rival);
     }
-    if (size->cores > 1 && !size->ranks)
+    if (size->cores > 1 && !size->ranks && size->nodes > 1)
+        strlist_add(notes, "Each core is taken for a rank. For a hybrid program, add a column \"threads\".");
+    else if (size->cores > 1 && !size->ranks)
         strlist_addf(
             notes,
             "Each core is taken for a rank. For a threaded program, ask for --ntasks=1 --cpus-per-task=%d, "
             "or head the column \"threads\".",
             size->cores);
+    if (!scaling->request.is_weak && commands_differ(scaling->study))
+        strlist_add(notes, "The command changes with the job. If that grows the problem, these speed-ups do "
+                           "not hold: use `mpituner scale --weak`.");
     model_notes(scaling, notes);
     strlist_add_all(notes, &scaling->study->notes);
 }

@@ -20,6 +20,20 @@ static void path_set(cJSON *object, const char *key, const char *path)
     free(absolute);
 }
 
+/* Whatever the plan leaves open follows from the profile's ranks, and never from the allocation. */
+static void shape_complete(cJSON *root, const struct plan *given, const struct profile *profile)
+{
+    const double ranks = profile->ranks, nodes = given->nodes.count ? given->nodes.items[0]
+                                                 : given->ranks_per_node.count
+                                                     ? ceil(ranks / given->ranks_per_node.items[0])
+                                                     : profile->nodes;
+
+    if (!given->nodes.count)
+        key_set(root, "nodes", cJSON_CreateNumber(nodes));
+    if (!given->ranks_per_node.count)
+        key_set(root, "ranks_per_node", cJSON_CreateNumber(ceil(ranks / nodes)));
+}
+
 static struct plan *plan_anchor(const struct plan *given, const struct profile *profile, struct error *err)
 {
     cJSON *root = checked(json_parse(given->text, err));
@@ -28,14 +42,10 @@ static struct plan *plan_anchor(const struct plan *given, const struct profile *
     if (plan_has_application(given))
         path_set(cJSON_GetObjectItem(root, "application"), "workdir",
                  given->application.workdir ? given->application.workdir : ".");
-    if (profile)
+    if (profile) {
         path_set(root, "profile", given->profile);
-    if (profile && !given->nodes.count && !given->ranks_per_node.count)
-        key_set(root, "nodes", cJSON_CreateNumber(profile->nodes));
-    if (profile && !given->ranks_per_node.count)
-        key_set(root, "ranks_per_node",
-                cJSON_CreateNumber(ceil((double)profile->ranks /
-                                        (given->nodes.count ? given->nodes.items[0] : profile->nodes))));
+        shape_complete(root, given, profile);
+    }
     json_write_indented(root, text_open(&text));
     char *anchored = text_close(&text);
     struct plan *plan = plan_parse(anchored, err);
@@ -48,17 +58,16 @@ static struct plan *plan_anchor(const struct plan *given, const struct profile *
 
 static int shapes_check(const struct plan *plan, const struct profile *profile, struct error *err)
 {
-    const struct counts one_node = { &(int){ 1 }, 1 };
-
     if (profile->ranks < 2)
         return fail_input(err, "profile: it is of one rank, which has nobody to talk to");
-    ARRAY_FOREACH (const int, nodes, *(plan->nodes.count ? &plan->nodes : &one_node))
+    ARRAY_FOREACH (const int, nodes, plan->nodes)
         ARRAY_FOREACH (const int, ranks, plan->ranks_per_node)
             if (*nodes * *ranks != profile->ranks)
-                return fail_input(
-                    err, "profile: it holds for %d ranks, but %s makes %d; profile each size of job apart",
-                    profile->ranks, shape_format(&(struct shape){ *nodes, *ranks, 1, 0 }).text,
-                    *nodes * *ranks);
+                return fail_input(err,
+                                  "profile: it holds for %d ranks, but %s makes %d; give one \"nodes\" and "
+                                  "one \"ranks_per_node\" that make as many, or profile a job of that size",
+                                  profile->ranks, shape_format(&(struct shape){ *nodes, *ranks, 1, 0 }).text,
+                                  *nodes * *ranks);
     return 0;
 }
 

@@ -43,8 +43,8 @@ static bool header_read(const char *text, struct listing_header *header)
         const size_t count = found.headings.count;
 
         /* A command line above the listing names the columns too. */
-        if (count > 1 && count < MOST_COLUMNS && listing_header_is_one(&found) && !strstr(text, "sacct ") &&
-            !isdigit((unsigned char)*text)) {
+        if (count > 1 && count < MOST_COLUMNS && listing_header_id(&found) < count &&
+            !strstr(text, "sacct ") && !isdigit((unsigned char)*text)) {
             strlist_clear(&header->headings);
             *header = found;
             return true;
@@ -128,6 +128,15 @@ static bool is_remark(const struct strlist *fields)
     return !filled || (filled == 1 && !has_digit) || *fields->items[0] == '#';
 }
 
+/* A job may be named "total", but it has an id. */
+static bool is_sum(const struct listing_header *header, const struct strlist *fields)
+{
+    const size_t id = listing_header_id(header);
+
+    return row_is_sum(fields) && fields->count == header->headings.count &&
+           !isdigit((unsigned char)*fields->items[id]);
+}
+
 static int line_read(const struct listing_header *header, const char *text, size_t line_number,
                      struct entries *entries, struct error *err)
 {
@@ -135,7 +144,7 @@ static int line_read(const struct listing_header *header, const char *text, size
     const size_t count = fields.count, wanted = header->headings.count;
     int rc = 0;
 
-    if (is_remark(&fields))
+    if (is_remark(&fields) || is_sum(header, &fields))
         goto done;
     if (header->separator != '|')
         row_trim(&fields, wanted);

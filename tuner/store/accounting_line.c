@@ -53,9 +53,9 @@ static bool has(const struct listing_header *header, const char *heading)
     return listing_header_find(header, heading) < header->headings.count;
 }
 
-bool listing_header_is_one(const struct listing_header *header)
+size_t listing_header_id(const struct listing_header *header)
 {
-    return has(header, "JobID") || has(header, "JobIDRaw");
+    return listing_header_find(header, has(header, "JobID") ? "JobID" : "JobIDRaw");
 }
 
 int listing_header_check(const struct listing_header *header, struct error *err)
@@ -78,14 +78,15 @@ int listing_header_check(const struct listing_header *header, struct error *err)
     return rc;
 }
 
-/* Digits with an optional fraction. Moves `text` past them. */
+/* Digits with an optional fraction, and the exponent that a spreadsheet gives to a large one. Moves `text`
+ * past them. */
 static double number_take(const char **text)
 {
-    const size_t length = strspn(*text, DIGITS ".");
     char *end;
     const double value = strtod(*text, &end);
 
-    if (!length || end != *text + length || value > 1e20)
+    if (!strspn(*text, DIGITS ".") || end == *text || end > *text + strspn(*text, DIGITS ".eE+") ||
+        value > 1e20)
         return NAN;
     *text = end;
     return value;
@@ -272,7 +273,7 @@ int listing_row_read(const struct listing_header *header, const struct strlist *
     struct reading in = { header, fields, err, 0 };
     struct job_line *line = &row->line;
 
-    *row = (struct listing_row){ .id = field(&in, has(header, "JobID") ? "JobID" : "JobIDRaw"),
+    *row = (struct listing_row){ .id = fields->items[listing_header_id(header)],
                                  .raw_id = field(&in, "JobIDRaw"),
                                  .cluster = field(&in, "Cluster"),
                                  .name = field(&in, "JobName") };

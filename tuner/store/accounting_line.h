@@ -18,8 +18,8 @@ struct listing_row {
 
 /* The column, in any letter case; or the number of columns, if it is absent. */
 size_t listing_header_find(const struct listing_header *header, const char *heading);
-/* Whether these headings include the job's id. */
-bool listing_header_is_one(const struct listing_header *header);
+/* The same for the job's id, under either of its headings. */
+size_t listing_header_id(const struct listing_header *header);
 /* Fails, naming them, if columns are missing without which nothing can be said. */
 int listing_header_check(const struct listing_header *header, struct error *err);
 /* `fields` has one for each heading. */

@@ -1,6 +1,7 @@
 #include "tuner/store/rows.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "common/memory.h"
 
@@ -102,4 +103,17 @@ void row_trim(struct strlist *fields, size_t least)
 {
     while (fields->count > least && !*fields->items[fields->count - 1])
         strlist_remove(fields, fields->count - 1);
+}
+
+bool row_is_sum(const struct strlist *fields)
+{
+    static const char *const labels[] = { "total", "totals", "sum", "average", "mean" };
+    size_t first = 0;
+
+    while (first < fields->count && !*fields->items[first])
+        first++;
+    for (size_t i = 0; first < fields->count && i < COUNT_OF(labels); i++)
+        if (!strcasecmp(fields->items[first], labels[i]))
+            return true;
+    return false;
 }

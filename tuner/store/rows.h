@@ -17,5 +17,7 @@ struct row_reader {
 bool row_read(struct row_reader *reader, struct strlist *fields);
 /* Drops empty fields from the end, down to `least` fields. */
 void row_trim(struct strlist *fields, size_t least);
+/* Whether its first filled field is a word such as "Total". */
+bool row_is_sum(const struct strlist *fields);
 
 #endif

@@ -45,8 +45,12 @@ static const char *heading_of(const struct sheet *sheet, enum role role)
     return cell_of(sheet, &sheet->headings, role);
 }
 
+/* Full-width ones count too, so that their row is refused rather than passed over. */
 static bool has_digit(const char *text)
 {
+    for (const char *wide = text; (wide = strstr(wide, "\xef\xbc")); wide += 2)
+        if (wide[2] && strchr("\x90\x91\x92\x93\x94\x95\x96\x97\x98\x99", wide[2]))
+            return true;
     return strpbrk(text, "0123456789") != NULL;
 }
 
@@ -268,7 +272,6 @@ static bool is_any_of(const char *text, const char *const *words)
 /* Remarks, rules, the header again, sums, and the steps that sacct lists below a job. */
 static bool row_is_aside(const struct sheet *sheet, const struct strlist *row)
 {
-    static const char *const sums[] = { "total", "totals", "sum", "average", "mean", NULL };
     const char *first = "";
     bool has_numbers = false, is_header = true;
 
@@ -279,7 +282,7 @@ static bool row_is_aside(const struct sheet *sheet, const struct strlist *row)
         has_numbers |= is_read && has_digit(row->items[i]);
         is_header &= same_text(row->items[i], cell_at(&sheet->headings, i));
     }
-    return !has_numbers || is_header || (*first == '#' && !is_error_value(first)) || is_any_of(first, sums) ||
+    return !has_numbers || is_header || (*first == '#' && !is_error_value(first)) || row_is_sum(row) ||
            strchr(cell_of(sheet, row, ROLE_JOB), '.');
 }
 
