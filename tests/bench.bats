@@ -81,6 +81,9 @@ statuses_of() {
     assert_status 0
     table=$(tr -s ' ' <<<"$output" | sed -E 's/ [0-9]+\.[0-9]{2}/ T/g')
     assert_contains "$table" $'# Size default nb reduce_scatter_allgather\n8 T T ignored\n16 T T T\n# ignored: '
+    run -0 --separate-stderr bench 2 allreduce --sizes 8 --statistics --algorithms allreduce:smp
+    # The name of an ignored algorithm stands in its column too.
+    assert_equal "$(awk '/(Algorithm|default|smp)$/ { print length($0) - length($NF) }' <<<"$output" | uniq -c | xargs)" "3 96"
 }
 
 @test "a survey names the library, its variables and its algorithms" {
@@ -224,6 +227,8 @@ statuses_of() {
         assert_contains "$message"
     done <<'END'
 alreduce|"allreduce"
+osu_latency|here is "latency"
+pingpong|here is "latency"
 --size-range 8|--size-range
 --sizes 1M:8|runs backwards
 --memory-limit 0|must be above 0

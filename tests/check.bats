@@ -134,6 +134,11 @@ check_pinned() {
     check "$MPIEXEC_MPICH" -n 2 true
     assert_status 2
     assert_contains "ended without starting the probe"
+    check "$MPIEXEC_MPICH" -n 2 false
+    assert_status 1
+    assert_contains "if false is your program, end the launch line before it"
+    check "$MPIEXEC_MPICH" -n
+    assert_contains "-n may lack its value"
     check "$MPIEXEC_MPICH" -n 2 --bind-too core
     assert_status 1
     assert_contains "bind-too"

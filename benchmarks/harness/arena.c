@@ -65,7 +65,7 @@ void arena_place(struct arena *arena, struct cell *cell, const struct team *node
     const size_t receive_offset = (send_bytes / page_bytes + 1) * page_bytes;
     double need_bytes = (double)(send_bytes + receive_bytes);
 
-    if (cell->bench->kind >= BENCH_COLLECTIVE)
+    if (bench_is_collective(cell->bench))
         need_bytes += TEMPORARY_COPIES * fmax((double)send_bytes, (double)receive_bytes);
     limit_check(need_bytes, arena->rank_limit_bytes, "rank", outcome);
     limit_check(team_sum(node, need_bytes), arena->node_limit_bytes, "node", outcome);

@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_THREADS = 1024 };
 
@@ -29,6 +30,37 @@ static int option_threads(const struct option_spec *spec, const char *text, void
     return *(int *)field <= MOST_THREADS ? 0 : fail_input(err, "a rank may have at most %d", MOST_THREADS);
 }
 
+/* For a name of OSU or IMB, the nearest spelling is another benchmark altogether. */
+static int benchmark_refuse(const char *name, struct error *err)
+{
+    static const char *const renamed[][2] = {
+        { "bw", "bandwidth" },
+        { "bibw", "bibandwidth" },
+        { "mbw_mr", "message_rate" },
+        { "multi_lat", "multi_latency" },
+        { "latency_mt", "threaded_latency" },
+        { "put_bw", "put_bandwidth" },
+        { "get_bw", "get_bandwidth" },
+        { "acc_latency", "accumulate_latency" },
+        { "fop_latency", "fetch_and_op_latency" },
+        { "cas_latency", "compare_and_swap_latency" },
+        { "init", "startup" },
+        { "PingPong", "latency" },
+        { "Uniband", "message_rate" },
+        { "Biband", "bibandwidth" },
+    };
+    const char *bare = name + (starts_with(name, "osu_") ? strlen("osu_") : 0);
+    const struct bench *ours = bench_find(bare);
+
+    for (size_t i = 0; i < COUNT_OF(renamed); i++)
+        if (!strcasecmp(bare, renamed[i][0]))
+            ours = bench_find(renamed[i][1]);
+    if (ours)
+        return fail_input(err, "unknown benchmark \"%s\"; its counterpart here is \"%s\"", name, ours->name);
+    fail_unknown(err, "benchmark", name, bench_names);
+    return fail_input(err, "%s, and --list shows them all", err->text);
+}
+
 static int named_cell_add(char *text, struct named_cells *cells, struct error *err)
 {
     char *size = strchr(text, ':');
@@ -39,7 +71,7 @@ static int named_cell_add(char *text, struct named_cells *cells, struct error *e
     *size++ = '\0';
     const struct bench *bench = bench_find(text);
     if (!bench)
-        return fail_unknown(err, "benchmark", text, bench_names);
+        return benchmark_refuse(text, err);
     if (bytes_parse(size, &bytes, err))
         return -1;
     *ARRAY_APPEND(*cells) = (struct named_cell){ bench, bytes };
@@ -213,7 +245,7 @@ static int benchmarks_choose(const struct strlist *names, struct strlist *chosen
         const struct bench *bench = bench_find(names->items[i]);
 
         if (!bench)
-            return fail_unknown(err, "benchmark", names->items[i], bench_names);
+            return benchmark_refuse(names->items[i], err);
         strlist_add_once(chosen, bench->name);
     }
     for (size_t i = 0; !names->count && all_benches[i]; i++)

@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { SIZE_COLUMN_WIDTH = 10, NARROWEST_COLUMN = 10, FIGURE_WIDTH = 18 };
+enum { COLLECTIVE_SPREAD_COLUMNS = 6 }; /* from the minimum to the rank mean */
 
 void table_print_opening(const struct world *world, FILE *out)
 {
@@ -149,6 +150,8 @@ static void statistics_print(struct table *table, const struct cell *cell, const
         median_print(table, &variant->outcome, NARROWEST_COLUMN);
         if (variant->outcome.status == STATUS_OK)
             spread_print(&variant->outcome, table->out);
+        else if (variants->count > 1)
+            fprintf(table->out, "%*s", COLLECTIVE_SPREAD_COLUMNS * (2 + NARROWEST_COLUMN), "");
         figures_print(cell, &variant->outcome, table->out);
         if (variants->count > 1)
             fprintf(table->out, "  %s", variant_name(variant, "default"));

@@ -57,6 +57,19 @@ static bool lingers(void *context)
     return watch->jobs && monotonic_seconds() > watch->deadline;
 }
 
+/* The probe's words follow the last of the line, which may have taken them for its own. */
+static void ending_blame(const struct strlist *words, const char *output, struct error *err)
+{
+    const char *last = words->items[words->count - 1];
+    char *program = words->count > 1 ? program_find(last, NULL) : NULL;
+
+    if (program)
+        fail(err, "%s; if %s is your program, end the launch line before it", err->text, last);
+    else if (*last == '-' && strstr(output, PROBE_RANK_COMMAND))
+        fail(err, "%s; %s may lack its value", err->text, last);
+    free(program);
+}
+
 static int failure_explain(const struct launch_line *line, const char *directory,
                            struct process_result result, const char *output, struct error *err)
 {
@@ -80,9 +93,12 @@ static int failure_explain(const struct launch_line *line, const char *directory
     else if (fix)
         fail(err, "the ranks started, but MPI did not: %s; if the launcher does not suit the library, %s",
              why, fix);
-    else
-        fail(err, "%s: %s", logs.count ? "the ranks started, but the probe failed" : "the launch failed",
-             why);
+    else if (logs.count)
+        fail(err, "the ranks started, but the probe failed: %s", why);
+    else {
+        fail(err, "the launch failed: %s", why);
+        ending_blame(line->words, output, err);
+    }
     free(fix);
     free(why);
     free(all);
