@@ -263,6 +263,28 @@ TEST(half_the_bandwidth_is_a_fault_except_over_tcp)
     }
 }
 
+TEST(tcp_for_want_of_locked_memory_says_so)
+{
+    static const char *const rows[][2] = {
+        { "", "built for this network" },
+        { "ib_iface.c:1230 UCX  ERROR mlx5_0: ibv_create_cq(cqe=4096) failed: Cannot allocate memory : "
+          "Please set max locked memory (ulimit -l) to 'unlimited' (current: 64 kbytes)\n",
+          "ulimit" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct probe probe = probe_create(2, 1);
+
+        ARRAY_FOREACH (struct probed_host, host, probe.hosts)
+            *ARRAY_APPEND(host->devices.nics) = (struct device){ .kind = DEVICE_FABRIC, .name = xstrdup("mlx5_0:1"), .cpus = range_create(0, CORES) };
+        probe.hosts.items[0].log = xstrdup(rows[i][0]);
+        probe.ranks.items[1].tcp_from = 0;
+        char *text = judged(&probe, judge_tcp);
+        assert_contains(text, rows[i][1]);
+        free(text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -274,6 +296,7 @@ int main(void)
         cmocka_unit_test(a_gpu_of_the_ranks_own_domain_is_nearer_than_one_of_the_next),
         cmocka_unit_test(slow_nodes_and_links_are_told_apart),
         cmocka_unit_test(half_the_bandwidth_is_a_fault_except_over_tcp),
+        cmocka_unit_test(tcp_for_want_of_locked_memory_says_so),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

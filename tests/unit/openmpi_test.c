@@ -115,6 +115,39 @@ TEST(the_components_present_are_offered)
     strlist_clear(&settings);
 }
 
+TEST(the_log_of_a_fabric_names_the_pml_and_the_provider)
+{
+#define MTL "[n1:7] select: component ofi selected\n"
+#define PML(name) "[n1:7] selected " name " best priority 25\n[n1:7] select: component " name " selected\n"
+#define OFI(text) "[n1:7] mtl_ofi_component.c:315: mtl:ofi:" text "\n"
+    static const struct {
+        const char *log, *name, *value;
+        enum status status;
+        const char *evidence;
+    } rows[] = {
+        { MTL PML("ucx"), "OMPI_MCA_pml", "ucx,cm", STATUS_OK, "selected pml ucx" },
+        { MTL PML("ucx"), "OMPI_MCA_pml_ucx_multi_send_nb", "1", STATUS_OK, NULL },
+        { MTL PML("ucx"), "FI_PROVIDER", "verbs", STATUS_IGNORED, "through pml ucx" },
+        { OFI("prov: psm2") OFI("provider: hfi1_0") MTL PML("cm"), "FI_PROVIDER", "psm2", STATUS_OK, "chose psm2" },
+        { OFI("provider: efa") "[n1:7] provider: rdmap0s6 dist: 2\n" OFI("provider:domain: rdmap0s6-rdm") MTL PML("cm"),
+          "FI_PROVIDER", "efa", STATUS_OK, "chose efa" },
+    };
+    const struct mpi_library library = library_of("", false);
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const struct mpi_launch launch = {
+            .library = &library, .shape = &two_nodes, .environment = library.environment, .log = rows[i].log
+        };
+        const struct setting setting = { KNOB_VARIABLE, (char *)rows[i].name, (char *)rows[i].value, ALL_SIZES };
+        char *evidence = NULL;
+
+        assert_int_equal(openmpi_family.judge(&launch, &setting, &evidence), rows[i].status);
+        if (rows[i].evidence)
+            assert_contains(evidence, rows[i].evidence);
+        free(evidence);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -123,6 +156,7 @@ int main(void)
         cmocka_unit_test(refusals_name_their_cause),
         cmocka_unit_test(another_releases_ompi_info_is_not_believed),
         cmocka_unit_test(the_components_present_are_offered),
+        cmocka_unit_test(the_log_of_a_fabric_names_the_pml_and_the_provider),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -123,6 +123,9 @@ TEST(a_value_without_a_network_is_recognised)
         { "mlx5_cuda", "^rc,dc,tcp", true },
         { "mlx5_cuda", "self,\\posix,cuda", false },
         { "mlx5_cuda", "sm,ud:aux", false },
+        { "mlx5_cuda", "self,sm,dc", true },
+        { "unopened", "self,sm,dc", false },
+        { "unopened", "self,sm,ib", true },
     };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -134,6 +137,23 @@ TEST(a_value_without_a_network_is_recognised)
     }
 }
 
+TEST(transports_that_carry_no_messages_are_not_raced)
+{
+#define LISTED(name, device) "#      Transport: " name "\n#         Device: " device "\n"
+    struct transports transports = { 0 };
+    struct strlist choices = { 0 };
+
+    transports_parse(LISTED("rc_mlx5", "mlx5_0:1") LISTED("rc_gda", "cuda0-mlx5_0:1")
+                         LISTED("gaudi_gdr", "gaudi") LISTED("srd", "efa_0:1"),
+                     &transports);
+    transports_choices(&transports, 2, &choices);
+    transports_device_choices(&transports, &choices);
+    assert_joined(&choices, "self,sm,rc_x,rc_gda,gaudi_gdr self,sm,srd,rc_gda,gaudi_gdr mlx5_0:1 efa_0:1");
+    assert_false(transports_reach_other_nodes(&transports, "^ib"));
+    strlist_clear(&choices);
+    transports_clear(&transports);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +161,7 @@ int main(void)
         cmocka_unit_test(devices_are_varied_only_where_there_are_several),
         cmocka_unit_test(choices_keep_the_network_and_the_gpus),
         cmocka_unit_test(a_value_without_a_network_is_recognised),
+        cmocka_unit_test(transports_that_carry_no_messages_are_not_raced),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -22,6 +22,8 @@ TEST(the_log_says_whether_a_variable_applied)
         { READ LANES, "UCX_TLS", STATUS_OK, "UCX chose cma, sysv" },
         { READ LANES, "UCX_RNDV_THRESH", STATUS_OK, "UCX reported reading it" },
         { READ, "UCX_RNDV", STATUS_UNVERIFIED, "does not mention it" },
+        { LINE("INFO  ep_cfg[1]: tag(dc_mlx5/mlx5_0:1); "), "UCX_TLS", STATUS_OK, "chose dc_mlx5/mlx5_0:1" },
+        { LANES, "UCX_RNDV_THRESH", STATUS_UNVERIFIED, "does not mention it" },
         { "", "UCX_TLS", STATUS_UNVERIFIED, "does not mention it" },
         { READ UNUSED, "UCX_TSL", STATUS_IGNORED, "does not use a variable of this name" },
         { READ UNUSED, "UCX_TLS", STATUS_OK, "UCX reported reading it" },

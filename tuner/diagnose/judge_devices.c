@@ -1,6 +1,7 @@
 /* Are a rank's GPUs and adapters as near as the node allows, and does it use the fastest way to its peers? */
 #include "tuner/diagnose/diagnosis.h"
 #include "tuner/diagnose/fold.h"
+#include "tuner/launch/ucx_log.h"
 #include "tuner/plan/environment.h"
 #include "tuner/topology/mapping.h"
 
@@ -170,6 +171,8 @@ void judge_tcp(struct diagnosis *diagnosis)
             diagnosis_add(diagnosis, PROBLEM_TCP, host,
                           xformat("messages from %s to %s go over tcp, although %s is a faster network",
                                   sender->node.host, host->node.host, nic->name),
-                          tcp_fix(host, false));
+                          ucx_log_lacks_locked_memory(host->log) || ucx_log_lacks_locked_memory(sender->log)
+                              ? xstrdup(LOCKED_MEMORY_FIX)
+                              : tcp_fix(host, false));
     }
 }

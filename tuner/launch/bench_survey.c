@@ -8,6 +8,7 @@
 #include "tuner/launch/process.h"
 
 #include "tuner/launch/slurm.h"
+#include "tuner/launch/ucx_log.h"
 #include "tuner/plan/environment.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -240,6 +241,8 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
     variables_survey(runner, &survey->variables);
     nodes_survey(runner);
     fixed_variables_check(runner);
+    if (ucx_log_lacks_locked_memory(runner->found.log))
+        strlist_add(&survey->warnings, "UCX could not use a network adapter: " LOCKED_MEMORY_FIX);
     if (runner->family->list_algorithms)
         runner->family->list_algorithms(&runner->library, &runner->found.output.algorithms);
     if (survey->origin == ORIGIN_MEASURED)

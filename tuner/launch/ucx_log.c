@@ -18,6 +18,11 @@ void ucx_log_enable(struct strlist *environment)
     environment_set(environment, "UCX_WARN_INVALID_CONFIG", "y");
 }
 
+bool ucx_log_lacks_locked_memory(const char *log)
+{
+    return log && strstr(log, "Please set max locked memory");
+}
+
 static bool has_word(const char *text, const char *word)
 {
     struct strlist words = { 0 };
@@ -108,6 +113,8 @@ enum status ucx_log_judge(const char *log, const struct setting *setting, char *
         lanes_collect(line, &transports);
         free(unused_names);
     }
+    /* UCX lists what it read only since 1.11, and cuts the list at 1 KiB. But every version obeys these. */
+    was_read |= warning && transports.count;
     const enum status status = *evidence ? STATUS_IGNORED : was_read ? STATUS_OK : STATUS_UNVERIFIED;
     strlist_sort(&transports);
     char *used = strlist_join(&transports, ", ");

@@ -12,10 +12,15 @@
 /* MPICH lists every provider that it considers, and then the one that it uses, so the last counts. */
 char *libfabric_provider(const char *log)
 {
+    /* Open MPI 4's label, then 5's. Under the later ones, each names adapters. */
+    static const char *const labels[] = { "mtl:ofi:prov: ", "mtl:ofi:" LABEL, LABEL };
     const char *name = NULL;
 
-    for (const char *at = log; at && (at = strstr(at, LABEL)); at++)
-        name = strspn(at + strlen(LABEL), NAME_LETTERS) ? at + strlen(LABEL) : name;
+    for (size_t i = 0; i < COUNT_OF(labels) && !name; i++)
+        for (const char *at = log; at && (at = strstr(at, labels[i]));) {
+            at += strlen(labels[i]);
+            name = strspn(at, NAME_LETTERS) ? at : name;
+        }
     return name ? xstrndup(name, strspn(name, NAME_LETTERS)) : NULL;
 }
 

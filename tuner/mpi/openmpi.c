@@ -131,18 +131,20 @@ static void openmpi_enable_log(struct strlist *environment)
 {
     environment_set(environment, OPENMPI_PREFIX "pml_base_verbose", "10");
     environment_set(environment, OPENMPI_PREFIX "mtl_base_verbose", "10");
+    environment_set(environment, OPENMPI_PREFIX "opal_common_ofi_verbose", "1");
     environment_set(environment, OPENMPI_PREFIX "coll_base_verbose", "10");
 }
 
-/* From "select: component ob1 selected". The caller frees it. NULL if the log does not tell. */
+/* From "selected ob1 best priority 20"; an mtl that starts and then loses also calls itself "selected".
+ * The caller frees it. NULL if the log does not tell. */
 static char *pml_of(const char *log)
 {
-    static const char label[] = "] select: component ";
+    static const char label[] = "] selected ";
 
     for (const char *at = log; at && (at = strstr(at, label)); at++) {
         const char *name = at + strlen(label);
 
-        if (starts_with(name + strcspn(name, " "), " selected"))
+        if (starts_with(name + strcspn(name, " "), " best priority "))
             return xstrndup(name, strcspn(name, " "));
     }
     return NULL;

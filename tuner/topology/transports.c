@@ -11,7 +11,7 @@ static const char *const single_copy_transports[] = { "cma", "knem", "xpmem", NU
  * that an alias brings in only to set up connections are left out, since "^ALIAS" keeps them. */
 static const struct alias {
     const char *name;
-    const char *transports[6];
+    const char *transports[7];
 } network_aliases[] = {
     { "rc_x", { "rc_mlx5" } },
     { "rc_v", { "rc_verbs" } },
@@ -21,14 +21,19 @@ static const struct alias {
     { "rc", { "rc_mlx5", "rc_verbs" } },
     { "dc", { "dc_mlx5" } },
     { "ud", { "ud_mlx5", "ud_verbs" } },
-    { "ib", { "rc_mlx5", "rc_verbs", "dc_mlx5", "ud_mlx5", "ud_verbs" } },
+    { "ib", { "rc_mlx5", "rc_verbs", "dc_mlx5", "ud_mlx5", "ud_verbs", "srd" } },
     { "ugni", { "ugni_smsg", "ugni_rdma" } },
 };
 
+/* The last two use an adapter but carry no messages: a DPU's copy engine, and puts from GPU kernels. */
 static bool is_accelerator(const char *name)
 {
-    return starts_with(name, "cuda") || starts_with(name, "rocm") || starts_with(name, "ze") ||
-           starts_with(name, "gdr_copy") || starts_with(name, "gga_"); /* a DPU's copy engine */
+    static const char *const stems[] = { "cuda", "rocm", "ze", "gaudi", "gdr_copy", "gga", "rc_gda", NULL };
+    const char *const *stem = stems;
+
+    while (*stem && !starts_with(name, *stem))
+        stem++;
+    return *stem != NULL;
 }
 
 /* By name, since UCX prints no type before 1.12, and calls cuda_ipc intra-node. */
@@ -136,7 +141,8 @@ static void network_choices(const struct transports *transports, struct strlist 
             transports_find(transports, network_aliases[i].transports[0]))
             strlist_add(choices, network_aliases[i].name);
     ARRAY_FOREACH (const struct transport, transport, *transports)
-        if (transport->kind == TRANSPORT_NETWORK && !name_covers("ib", transport->name) &&
+        if (transport->kind == TRANSPORT_NETWORK && !name_covers("rc", transport->name) &&
+            !name_covers("dc", transport->name) && !name_covers("ud", transport->name) &&
             !starts_with(transport->name, "ugni"))
             strlist_add(choices, transport->name);
     if (transports_find(transports, "ugni_smsg"))
@@ -186,15 +192,16 @@ bool transports_reach_other_nodes(const struct transports *transports, const cha
     bool reaches = false;
 
     strlist_split(&names, value + excludes, ",");
-    for (size_t i = 0; !excludes && i < names.count; i++)
+    /* Names count only for want of a listing: UCX is silent about "dc" on an adapter that has just ud. */
+    for (size_t i = 0; !excludes && !transports->count && i < names.count; i++)
         reaches |= kind_of(names.items[i] + (*names.items[i] == '\\')) == TRANSPORT_NETWORK &&
                    !strstr(names.items[i], ":aux");
     ARRAY_FOREACH (const struct transport, transport, *transports) {
-        bool excluded = false;
+        bool named = false;
 
         for (size_t i = 0; i < names.count; i++)
-            excluded |= name_covers(names.items[i], transport->name);
-        reaches |= excludes && transport->kind == TRANSPORT_NETWORK && !excluded;
+            named |= name_covers(names.items[i], transport->name) || same_text(names.items[i], "all");
+        reaches |= transport->kind == TRANSPORT_NETWORK && named != excludes;
     }
     strlist_clear(&names);
     return reaches;
