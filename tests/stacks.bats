@@ -66,6 +66,18 @@ local_start() {
         [[null, ["1 node1"]], ["MPI_Barrier", ["0 node1", "2 node2", "3 node2"]]], .notes == []'
 }
 
+@test "a component of a heterogeneous job is named as squeue shows it" {
+    job=$(login sbatch --parsable --time=2 --output=job.log --nodes=1 --exclusive : --nodes=1 --exclusive \
+        --wrap "for group in 0 1; do LD_PRELOAD=$YIELD srun --het-group=\$group --mpi=pmi2 --ntasks=2 $STRAGGLER 0 release & done; wait")
+    wait_until has_printed ready 4
+    run login "$MPITUNER" stacks "$job"
+    assert_contains "such as $job+0"
+    for group in 0 1; do
+        run login "$MPITUNER" stacks "$job+$group" --format json
+        assert_json "$output" '[.groups[].ranks[].host] == [$host, $host]' --arg host "node$((group + 1))"
+    done
+}
+
 @test "steps are kept apart, and one can be chosen" {
     job_start 4 "sh -c 'for odd in 0 1; do srun --mpi=pmi2 --overlap --ntasks=2 $STRAGGLER \$odd release & done; wait'"
     run login "$MPITUNER" stacks "$job" --format json

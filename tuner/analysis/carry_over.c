@@ -20,6 +20,12 @@ double shape_distance(const struct shape *a, const struct shape *b)
            ((a->nodes == 1) != (b->nodes == 1) ? NETWORK_DISTANCE : 0);
 }
 
+/* Given the choice, UCX itself moves from rc to dc as jobs grow. */
+static bool needs_rc(const char *transports)
+{
+    return *transports != '^' && strstr(transports, "rc") && !strstr(transports, "dc");
+}
+
 void carry_over_doubts(const struct advice *advice, const struct shape *other, struct strlist *doubts)
 {
     const struct shape *measured = &advice->target->shape;
@@ -37,7 +43,7 @@ void carry_over_doubts(const struct advice *advice, const struct shape *other, s
                                      "is fenced to those, and changes nothing for others");
         else if (setting->knob < KNOB_VARIABLE)
             strlist_addf(doubts, "%s may not carry over: other ranks will be neighbours", label);
-        else if (same_text(setting->name, "UCX_TLS") && setting->value && strstr(setting->value, "rc") &&
+        else if (same_text(setting->name, "UCX_TLS") && setting->value && needs_rc(setting->value) &&
                  shape_ranks(other) > shape_ranks(measured))
             strlist_addf(
                 doubts,

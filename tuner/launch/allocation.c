@@ -13,14 +13,15 @@
 
 enum { DESCRIBE_TIMEOUT_S = 300, SETTLE_TIMEOUT_S = 120, SETTLE_POLL_MS = 500, MOST_NODE_BYTES = 1 << 20 };
 
-/* One task of an array bears the array's own id, under which squeue would list them all. */
+/* One task of an array bears the array's own id, under which squeue would list them all. Without --all, it
+ * leaves out the steps in a hidden partition. */
 static int job_list(const char *job, const char *filter, const char *format, struct strlist *lines,
                     struct error *err)
 {
     const char *task = getenv("SLURM_ARRAY_TASK_ID");
     char *id =
         task && same_text(job, getenv("SLURM_ARRAY_JOB_ID")) ? xformat("%s_%s", job, task) : xstrdup(job);
-    const int rc = SLURM_ASK(lines, err, "squeue", "--noheader", filter, format, "--jobs", id);
+    const int rc = SLURM_ASK(lines, err, "squeue", "--noheader", "--all", filter, format, "--jobs", id);
 
     free(id);
     return rc;
@@ -39,6 +40,24 @@ static int steps_list(const char *job, struct strlist *steps, struct error *err)
     return rc;
 }
 
+/* From squeue, since a shell that came by ssh has the job's id but not its node list. */
+static int hosts_list(const char *job, struct strlist *hosts, struct error *err)
+{
+    struct strlist lines = { 0 };
+    int rc = job_list(job, "--states=RUNNING", "--format=%i %N", &lines, err);
+    char *nodes = lines.count ? lines.items[lines.count - 1] : NULL;
+    const char *id = strsep(&nodes, " ");
+
+    if (!rc && !nodes)
+        rc = fail(err, "it is not running");
+    else if (!rc && strchr(id, '+'))
+        rc = fail(err, "it is heterogeneous; measure each kind of node in a job of its own");
+    else if (!rc)
+        rc = SLURM_ASK(hosts, err, "scontrol", "show", "hostnames", nodes);
+    strlist_clear(&lines);
+    return rc;
+}
+
 int allocation_discover(struct allocation *allocation, struct error *err)
 {
     allocation->job = slurm_job_id();
@@ -47,15 +66,8 @@ int allocation_discover(struct allocation *allocation, struct error *err)
         strlist_add(&allocation->hosts, "localhost");
         return 0;
     }
-    struct strlist list = { 0 };
-    /* A shell that came by ssh has the job's id but not its node list. */
-    bool failed = job_list(allocation->job, "--states=RUNNING", "--format=%N", &list, err) ||
-                  (!list.count && fail(err, "it is not running"));
-    failed =
-        failed ||
-        SLURM_ASK(&allocation->hosts, err, "scontrol", "show", "hostnames", list.items[list.count - 1]) ||
-        steps_list(allocation->job, &allocation->foreign_steps, err);
-    strlist_clear(&list);
+    const bool failed = hosts_list(allocation->job, &allocation->hosts, err) ||
+                        steps_list(allocation->job, &allocation->foreign_steps, err);
     return failed ? fail_within(err, "cannot use job %s, which SLURM_JOB_ID names", allocation->job) : 0;
 }
 
@@ -149,22 +161,14 @@ static void count_set(struct strlist *environment, const char *name, int count)
     environment_set(environment, name, text);
 }
 
-/* What an enclosing step, or the job's own shape, would pass on to a step of ours. */
-static void inherited_layout_drop(struct strlist *environment)
-{
-    static const char *const prefixes[] = {
-        "SLURM_CPU_BIND",      "SLURM_CPUS_PER_TASK=", "SRUN_CPUS_PER_TASK=", "SLURM_TRES_PER_TASK=",
-        "SLURM_DISTRIBUTION=", "SLURM_STEP",           "SLURM_HOSTFILE=",     "PMI_",
-        "PMIX_RANK=",          "PMIX_NAMESPACE=",      "PMIX_SERVER_",
-    };
-
-    for (size_t i = environment->count; i--;)
-        for (size_t prefix = 0; prefix < COUNT_OF(prefixes); prefix++)
-            if (starts_with(environment->items[i], prefixes[prefix])) {
-                strlist_remove(environment, i);
-                break;
-            }
-}
+/* What an enclosing step, or the job's own shape, would pass on to a step of ours; and what would keep the
+ * step's output from us. SLURM_STEPMGR stays: it tells srun whom to ask for steps. */
+static const char *const inherited_options[] = {
+    "SLURM_CPU_BIND", "SLURM_CPUS_PER_TASK=", "SRUN_CPUS_PER_TASK=", "SLURM_TRES_PER_TASK=",
+    "SLURM_DISTRIBUTION=", "SLURM_STEP_", "SLURM_STEPID=", "SLURM_HOSTFILE=", "PMI_",
+    "PMIX_RANK=", "PMIX_NAMESPACE=", "PMIX_SERVER_", "SLURM_LABELIO=", "SLURM_STDOUTMODE=", "SLURM_STDERRMODE=",
+    "SRUN_OUTPUT=", "SRUN_ERROR=", NULL,
+};
 
 void allocation_narrow(const struct allocation *allocation, const struct shape *shape,
                        struct strlist *environment)
@@ -174,13 +178,14 @@ void allocation_narrow(const struct allocation *allocation, const struct shape *
     char *hosts = strlist_join(&(struct strlist){ allocation->hosts.items, (size_t)shape->nodes }, ",");
     char *tasks = xformat("%d(x%d)", shape->ranks_per_node, shape->nodes);
 
-    inherited_layout_drop(environment);
+    environment_drop(environment, inherited_options);
     if (allocation->foreign_steps.count) /* such as the shell of `srun --pty`, which holds the CPUs */
         environment_set(environment, "SLURM_OVERLAP", "1");
     if ((size_t)shape->nodes < allocation->hosts.count || !environment_get(environment, "SLURM_NODELIST")) {
         environment_set(environment, "SLURM_NODELIST", hosts);
         environment_set(environment, "SLURM_JOB_NODELIST", hosts);
     }
+    environment_set(environment, "SLURM_JOBID", allocation->job); /* the spelling that mpiexec looks for */
     environment_set(environment, "SLURM_TASKS_PER_NODE", tasks);
     count_set(environment, "SLURM_NNODES", shape->nodes);
     count_set(environment, "SLURM_JOB_NUM_NODES", shape->nodes);
@@ -197,7 +202,8 @@ void allocation_reach(const struct allocation *allocation, int nodes, struct str
     if (!allocation->job)
         return;
     allocation_narrow(allocation, &(struct shape){ nodes, 1, 1, 0 }, environment);
-    environment_set(environment, "SLURM_HINT", NULL); /* srun refuses it beside --cpu-bind */
+    /* srun refuses a hint beside --cpu-bind. The others would give the one task only a part of its node. */
+    environment_drop(environment, (const char *const[]){ "SLURM_HINT=", "SLURM_EXACT=", "SLURM_EXCLUSIVE=", "SLURM_CPUS_PER_GPU=", NULL });
     strlist_split(argv, "srun --mpi=none --cpu-bind=none --export=ALL --ntasks-per-node=1", " ");
     strlist_addf(argv, "--nodes=%d", nodes);
     strlist_addf(argv, "--ntasks=%d", nodes);

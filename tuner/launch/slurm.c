@@ -36,14 +36,20 @@ bool slurm_is_login_node(void)
     return is_login;
 }
 
-/* Users set these to filter and shape listings, which would hide jobs from us. */
-static void listing_variables_drop(struct strlist *environment)
+static void command_environment_make(struct strlist *environment)
 {
-    for (size_t i = environment->count; i--;)
-        if (starts_with(environment->items[i], "SQUEUE_") || starts_with(environment->items[i], "SINFO_") ||
-            starts_with(environment->items[i], "SCANCEL_") || starts_with(environment->items[i], "SACCT_") ||
-            starts_with(environment->items[i], "SLURM_TIME_FORMAT="))
-            strlist_remove(environment, i);
+    /* Users' defaults that would hide jobs from us, or that stand for options which a plan may not give. */
+    static const char *const defaults[] = { "SQUEUE_", "SINFO_", "SCANCEL_", "SACCT_", "SLURM_TIME_FORMAT=",
+        "SBATCH_WAIT=", "SBATCH_ARRAY_INX=", "SBATCH_ERROR=", NULL };
+    /* sbatch would hand these from our job to the new one, where srun takes them for options. It dies on
+     * seeing both SLURM_MEM_PER_CPU and SLURM_MEM_PER_NODE. */
+    static const char *const of_this_job[] = { "SLURM_MEM_", "SLURM_CPUS_PER_", "SLURM_CPU_BIND", "SLURM_GPU", "SLURM_TRES_",
+        "SLURM_NTASKS", "SLURM_NPROCS=", "SLURM_THREADS_PER_CORE=", "SLURM_DISTRIBUTION=", "SLURM_OVERCOMMIT=", "SLURM_HET_SIZE=", NULL };
+
+    environment_inherit(environment);
+    environment_drop(environment, defaults);
+    if (slurm_job_id())
+        environment_drop(environment, of_this_job);
 }
 
 /* A command that succeeds may still complain, such as of an outdated line in slurm.conf. */
@@ -69,8 +75,7 @@ int slurm_run(const struct strlist *argv, struct strlist *lines, struct error *e
 
     if (process.output_fd < 0)
         return fail_errno(err, "cannot start %s", argv->items[0]);
-    environment_inherit(&environment);
-    listing_variables_drop(&environment);
+    command_environment_make(&environment);
     int rc = process_run(&process, &result, err);
     char *output = process_output(process.output_fd, NULL);
     strlist_split(&printed, output, "\r\n");

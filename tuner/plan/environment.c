@@ -34,6 +34,14 @@ void environment_set(struct strlist *environment, const char *name, const char *
             strlist_remove(environment, i);
 }
 
+void environment_drop(struct strlist *environment, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++)
+        for (size_t i = environment->count; i--;)
+            if (starts_with(environment->items[i], *prefixes))
+                strlist_remove(environment, i);
+}
+
 bool environment_name_is_valid(const char *name)
 {
     const char *end = name;

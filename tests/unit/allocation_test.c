@@ -1,0 +1,100 @@
+/* Scripts stand in for Slurm's commands, in the cases that the testbed cannot set up. */
+#include "tests/unit/unit.h"
+
+#include "common/file.h"
+#include "tuner/launch/allocation.h"
+#include "tuner/launch/slurm.h"
+#include "tuner/plan/environment.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static char directory[] = "/tmp/allocation_test.XXXXXX";
+
+static void command_fake(const char *name, const char *body)
+{
+    char *path = xformat("%s/%s", directory, name), *script = xformat("#!/bin/sh\n%s\n", body);
+    struct error err;
+
+    assert_int_equal(file_replace(path, script, &err), 0);
+    assert_int_equal(chmod(path, 0700), 0);
+    free(script);
+    free(path);
+}
+
+TEST(steps_are_found_in_a_hidden_partition)
+{
+    struct allocation allocation = { 0 };
+    struct error err;
+
+    command_fake("scontrol", "echo $3");
+    command_fake("squeue", "case $* in *--all*--steps*) echo 12.0; echo 12.extern;; *--steps*) ;; *) echo 12 n1;; esac");
+    assert_int_equal(allocation_discover(&allocation, &err), 0);
+    assert_string_equal(allocation.hosts.items[0], "n1");
+    assert_int_equal(allocation.foreign_steps.count, 1);
+    assert_string_equal(allocation.foreign_steps.items[0], "12.0");
+    allocation_clear(&allocation);
+}
+
+TEST(a_heterogeneous_job_is_refused)
+{
+    struct allocation allocation = { 0 };
+    struct error err;
+
+    command_fake("squeue", "echo 12+0 n1; echo 12+1 gpu1");
+    assert_int_equal(allocation_discover(&allocation, &err), -1);
+    assert_contains(err.text, "it is heterogeneous");
+    allocation_clear(&allocation);
+}
+
+TEST(a_job_submitted_from_a_job_inherits_none_of_its_options)
+{
+    struct strlist lines = { 0 };
+    struct error err;
+
+    setenv("SLURM_MEM_PER_CPU", "2000", 1);
+    setenv("SLURM_GPUS_PER_TASK", "1", 1);
+    setenv("SBATCH_WAIT", "1", 1);
+    setenv("SBATCH_ACCOUNT", "p1", 1);
+    setenv("SLURM_MPI_TYPE", "pmix", 1);
+    command_fake("sbatch", "echo $SLURM_MEM_PER_CPU $SLURM_GPUS_PER_TASK $SBATCH_WAIT $SBATCH_ACCOUNT $SLURM_MPI_TYPE");
+    assert_int_equal(SLURM_ASK(&lines, &err, "sbatch"), 0);
+    assert_string_equal(lines.items[0], "p1 pmix");
+    strlist_clear(&lines);
+}
+
+TEST(a_survey_gets_whole_nodes_and_plain_output)
+{
+    static const char *const dropped[] = { "SLURM_EXACT", "SLURM_CPUS_PER_GPU", "SLURM_LABELIO", "SRUN_OUTPUT", "SLURM_STEP_ID", "SLURM_STEPID" };
+    struct allocation allocation = { .job = "12" };
+    struct strlist argv = { 0 }, environment = { 0 };
+
+    strlist_add(&allocation.hosts, "n1");
+    strlist_add(&environment, "SLURM_STEPMGR=n1");
+    for (size_t i = 0; i < COUNT_OF(dropped); i++)
+        environment_set(&environment, dropped[i], "1");
+    allocation_reach(&allocation, 1, &argv, &environment);
+    for (size_t i = 0; i < COUNT_OF(dropped); i++)
+        assert_null(environment_get(&environment, dropped[i]));
+    assert_non_null(environment_get(&environment, "SLURM_STEPMGR"));
+    assert_string_equal(environment_get(&environment, "SLURM_JOBID"), "12");
+    strlist_clear(&argv);
+    strlist_clear(&environment);
+    allocation_clear(&allocation);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(steps_are_found_in_a_hidden_partition),
+        cmocka_unit_test(a_heterogeneous_job_is_refused),
+        cmocka_unit_test(a_job_submitted_from_a_job_inherits_none_of_its_options),
+        cmocka_unit_test(a_survey_gets_whole_nodes_and_plain_output),
+    };
+
+    if (!mkdtemp(directory) || setenv("PATH", directory, 1) || setenv("SLURM_JOB_ID", "12", 1))
+        return 1;
+    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    directory_remove(directory);
+    return failed;
+}
