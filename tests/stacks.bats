@@ -67,9 +67,8 @@ local_start() {
 }
 
 @test "a component of a heterogeneous job is named as squeue shows it" {
-    job=$(login sbatch --parsable --time=2 --output=job.log --nodes=1 --exclusive : --nodes=1 --exclusive \
-        --wrap "for group in 0 1; do LD_PRELOAD=$YIELD srun --het-group=\$group --mpi=pmi2 --ntasks=2 $STRAGGLER 0 release & done; wait")
-    wait_until has_printed ready 4
+    job_start 4 "sh -c 'for group in 0 1; do srun --het-group=\$group --mpi=pmi2 --ntasks=2 $STRAGGLER 0 release & done; wait'" \
+        --nodes=1 : --nodes=1 --exclusive
     run login "$MPITUNER" stacks "$job"
     assert_contains "such as $job+0"
     for group in 0 1; do

@@ -28,7 +28,9 @@ TEST(steps_are_found_in_a_hidden_partition)
     struct error err;
 
     command_fake("scontrol", "echo $3");
-    command_fake("squeue", "case $* in *--all*--steps*) echo 12.0; echo 12.extern;; *--steps*) ;; *) echo 12 n1;; esac");
+    command_fake(
+        "squeue",
+        "case $* in *--all*--steps*) echo 12.0; echo 12.extern;; *--steps*) ;; *) echo 12 n1;; esac");
     assert_int_equal(allocation_discover(&allocation, &err), 0);
     assert_string_equal(allocation.hosts.items[0], "n1");
     assert_int_equal(allocation.foreign_steps.count, 1);
@@ -57,7 +59,8 @@ TEST(a_job_submitted_from_a_job_inherits_none_of_its_options)
     setenv("SBATCH_WAIT", "1", 1);
     setenv("SBATCH_ACCOUNT", "p1", 1);
     setenv("SLURM_MPI_TYPE", "pmix", 1);
-    command_fake("sbatch", "echo $SLURM_MEM_PER_CPU $SLURM_GPUS_PER_TASK $SBATCH_WAIT $SBATCH_ACCOUNT $SLURM_MPI_TYPE");
+    command_fake("sbatch",
+                 "echo $SLURM_MEM_PER_CPU $SLURM_GPUS_PER_TASK $SBATCH_WAIT $SBATCH_ACCOUNT $SLURM_MPI_TYPE");
     assert_int_equal(SLURM_ASK(&lines, &err, "sbatch"), 0);
     assert_string_equal(lines.items[0], "p1 pmix");
     strlist_clear(&lines);
@@ -65,7 +68,8 @@ TEST(a_job_submitted_from_a_job_inherits_none_of_its_options)
 
 TEST(a_survey_gets_whole_nodes_and_plain_output)
 {
-    static const char *const dropped[] = { "SLURM_EXACT", "SLURM_CPUS_PER_GPU", "SLURM_LABELIO", "SRUN_OUTPUT", "SLURM_STEP_ID", "SLURM_STEPID" };
+    static const char *const dropped[] = { "SLURM_EXACT", "SLURM_CPUS_PER_GPU", "SLURM_LABELIO",
+                                           "SRUN_OUTPUT", "SLURM_STEP_ID",      "SLURM_STEPID" };
     struct allocation allocation = { .job = "12" };
     struct strlist argv = { 0 }, environment = { 0 };
 

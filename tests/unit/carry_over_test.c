@@ -12,8 +12,10 @@ TEST(only_a_value_that_forces_rc_may_fail_in_a_larger_job)
     const struct target target = { .shape = { 2, 2, 1, 0 } };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        const struct setting setting = { KNOB_VARIABLE, (char[]){ "UCX_TLS" }, (char *)rows[i][0], ALL_SIZES };
-        const struct advice advice = { .target = &target, .settings = { &(struct advised_setting){ .setting = &setting }, 1 } };
+        const struct setting setting = { KNOB_VARIABLE, (char[]){ "UCX_TLS" }, (char *)rows[i][0],
+                                         ALL_SIZES };
+        const struct advice advice = { .target = &target,
+                                       .settings = { &(struct advised_setting){ .setting = &setting }, 1 } };
         struct strlist doubts = { 0 };
 
         carry_over_doubts(&advice, &(struct shape){ 64, 2, 1, 0 }, &doubts);
@@ -24,7 +26,8 @@ TEST(only_a_value_that_forces_rc_may_fail_in_a_larger_job)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = { cmocka_unit_test(only_a_value_that_forces_rc_may_fail_in_a_larger_job) };
+    const struct CMUnitTest tests[] = { cmocka_unit_test(
+        only_a_value_that_forces_rc_may_fail_in_a_larger_job) };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

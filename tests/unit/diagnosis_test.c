@@ -276,7 +276,9 @@ TEST(tcp_for_want_of_locked_memory_says_so)
         struct probe probe = probe_create(2, 1);
 
         ARRAY_FOREACH (struct probed_host, host, probe.hosts)
-            *ARRAY_APPEND(host->devices.nics) = (struct device){ .kind = DEVICE_FABRIC, .name = xstrdup("mlx5_0:1"), .cpus = range_create(0, CORES) };
+            *ARRAY_APPEND(host->devices.nics) = (struct device){ .kind = DEVICE_FABRIC,
+                                                                 .name = xstrdup("mlx5_0:1"),
+                                                                 .cpus = range_create(0, CORES) };
         probe.hosts.items[0].log = xstrdup(rows[i][0]);
         probe.ranks.items[1].tcp_from = 0;
         char *text = judged(&probe, judge_tcp);

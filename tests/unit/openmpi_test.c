@@ -128,8 +128,10 @@ TEST(the_log_of_a_fabric_names_the_pml_and_the_provider)
         { MTL PML("ucx"), "OMPI_MCA_pml", "ucx,cm", STATUS_OK, "selected pml ucx" },
         { MTL PML("ucx"), "OMPI_MCA_pml_ucx_multi_send_nb", "1", STATUS_OK, NULL },
         { MTL PML("ucx"), "FI_PROVIDER", "verbs", STATUS_IGNORED, "through pml ucx" },
-        { OFI("prov: psm2") OFI("provider: hfi1_0") MTL PML("cm"), "FI_PROVIDER", "psm2", STATUS_OK, "chose psm2" },
-        { OFI("provider: efa") "[n1:7] provider: rdmap0s6 dist: 2\n" OFI("provider:domain: rdmap0s6-rdm") MTL PML("cm"),
+        { OFI("prov: psm2") OFI("provider: hfi1_0") MTL PML("cm"), "FI_PROVIDER", "psm2", STATUS_OK,
+          "chose psm2" },
+        { OFI("provider: efa") "[n1:7] provider: rdmap0s6 dist: 2\n" OFI("provider:domain: rdmap0s6-rdm")
+              MTL PML("cm"),
           "FI_PROVIDER", "efa", STATUS_OK, "chose efa" },
     };
     const struct mpi_library library = library_of("", false);
@@ -138,7 +140,8 @@ TEST(the_log_of_a_fabric_names_the_pml_and_the_provider)
         const struct mpi_launch launch = {
             .library = &library, .shape = &two_nodes, .environment = library.environment, .log = rows[i].log
         };
-        const struct setting setting = { KNOB_VARIABLE, (char *)rows[i].name, (char *)rows[i].value, ALL_SIZES };
+        const struct setting setting = { KNOB_VARIABLE, (char *)rows[i].name, (char *)rows[i].value,
+                                         ALL_SIZES };
         char *evidence = NULL;
 
         assert_int_equal(openmpi_family.judge(&launch, &setting, &evidence), rows[i].status);

@@ -162,8 +162,8 @@ static int job_describe(const char *job, char **plain_id, struct strlist *hosts,
 {
     char *id = xstrndup(job, strcspn(job, "."));
     struct strlist lines = { 0 }, fields = { 0 };
-    int rc =
-        SLURM_ASK(&lines, err, "squeue", "--noheader", "--states=all", "--format=%i %A %T %U %N", "--jobs", id);
+    int rc = SLURM_ASK(&lines, err, "squeue", "--noheader", "--states=all", "--format=%i %A %T %U %N",
+                       "--jobs", id);
 
     /* Asked for one component of a heterogeneous job, squeue lists them all. */
     for (size_t i = lines.count; strchr(id, '+') && i--;)
@@ -187,7 +187,7 @@ static int job_describe(const char *job, char **plain_id, struct strlist *hosts,
     strlist_clear(&fields);
     strlist_clear(&lines);
     free(id);
-    return rc;
+    return *plain_id ? rc : -1;
 }
 
 /* srun takes options from the variables of whatever job we are called in. */

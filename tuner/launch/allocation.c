@@ -45,15 +45,14 @@ static int hosts_list(const char *job, struct strlist *hosts, struct error *err)
 {
     struct strlist lines = { 0 };
     int rc = job_list(job, "--states=RUNNING", "--format=%i %N", &lines, err);
-    char *nodes = lines.count ? lines.items[lines.count - 1] : NULL;
-    const char *id = strsep(&nodes, " ");
+    const char *line = lines.count ? lines.items[lines.count - 1] : "", *nodes = strchr(line, ' ');
 
     if (!rc && !nodes)
         rc = fail(err, "it is not running");
-    else if (!rc && strchr(id, '+'))
+    else if (!rc && line[strcspn(line, "+ ")] == '+')
         rc = fail(err, "it is heterogeneous; measure each kind of node in a job of its own");
     else if (!rc)
-        rc = SLURM_ASK(hosts, err, "scontrol", "show", "hostnames", nodes);
+        rc = SLURM_ASK(hosts, err, "scontrol", "show", "hostnames", nodes + 1);
     strlist_clear(&lines);
     return rc;
 }
@@ -164,10 +163,12 @@ static void count_set(struct strlist *environment, const char *name, int count)
 /* What an enclosing step, or the job's own shape, would pass on to a step of ours; and what would keep the
  * step's output from us. SLURM_STEPMGR stays: it tells srun whom to ask for steps. */
 static const char *const inherited_options[] = {
-    "SLURM_CPU_BIND", "SLURM_CPUS_PER_TASK=", "SRUN_CPUS_PER_TASK=", "SLURM_TRES_PER_TASK=",
-    "SLURM_DISTRIBUTION=", "SLURM_STEP_", "SLURM_STEPID=", "SLURM_HOSTFILE=", "PMI_",
-    "PMIX_RANK=", "PMIX_NAMESPACE=", "PMIX_SERVER_", "SLURM_LABELIO=", "SLURM_STDOUTMODE=", "SLURM_STDERRMODE=",
-    "SRUN_OUTPUT=", "SRUN_ERROR=", NULL,
+    "SLURM_CPU_BIND",       "SLURM_CPUS_PER_TASK=", "SRUN_CPUS_PER_TASK=",
+    "SLURM_TRES_PER_TASK=", "SLURM_DISTRIBUTION=",  "SLURM_STEP_",
+    "SLURM_STEPID=",        "SLURM_HOSTFILE=",      "PMI_",
+    "PMIX_RANK=",           "PMIX_NAMESPACE=",      "PMIX_SERVER_",
+    "SLURM_LABELIO=",       "SLURM_STDOUTMODE=",    "SLURM_STDERRMODE=",
+    "SRUN_OUTPUT=",         "SRUN_ERROR=",          NULL,
 };
 
 void allocation_narrow(const struct allocation *allocation, const struct shape *shape,
@@ -203,7 +204,8 @@ void allocation_reach(const struct allocation *allocation, int nodes, struct str
         return;
     allocation_narrow(allocation, &(struct shape){ nodes, 1, 1, 0 }, environment);
     /* srun refuses a hint beside --cpu-bind. The others would give the one task only a part of its node. */
-    environment_drop(environment, (const char *const[]){ "SLURM_HINT=", "SLURM_EXACT=", "SLURM_EXCLUSIVE=", "SLURM_CPUS_PER_GPU=", NULL });
+    environment_drop(environment, (const char *const[]){ "SLURM_HINT=", "SLURM_EXACT=", "SLURM_EXCLUSIVE=",
+                                                         "SLURM_CPUS_PER_GPU=", NULL });
     strlist_split(argv, "srun --mpi=none --cpu-bind=none --export=ALL --ntasks-per-node=1", " ");
     strlist_addf(argv, "--nodes=%d", nodes);
     strlist_addf(argv, "--ntasks=%d", nodes);

@@ -25,7 +25,8 @@ static void mapping_add(const struct launch_request *request, struct strlist *li
                          (placement->binding == BIND_DEFAULT || placement->binding == BIND_CORE ||
                           placement->binding == BIND_HWTHREAD);
     /* Version 5 refuses to bind to more than it mapped by. */
-    const bool binds_upwards = !is_old && (placement->binding == BIND_NUMA || placement->binding == BIND_SOCKET);
+    const bool binds_upwards =
+        !is_old && (placement->binding == BIND_NUMA || placement->binding == BIND_SOCKET);
     const char *object = by_socket                             ? (is_old ? "socket" : "package")
                          : is_wide || binds_upwards            ? "slot"
                          : placement->binding == BIND_HWTHREAD ? "hwthread"

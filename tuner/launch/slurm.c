@@ -39,12 +39,17 @@ bool slurm_is_login_node(void)
 static void command_environment_make(struct strlist *environment)
 {
     /* Users' defaults that would hide jobs from us, or that stand for options which a plan may not give. */
-    static const char *const defaults[] = { "SQUEUE_", "SINFO_", "SCANCEL_", "SACCT_", "SLURM_TIME_FORMAT=",
-        "SBATCH_WAIT=", "SBATCH_ARRAY_INX=", "SBATCH_ERROR=", NULL };
+    static const char *const defaults[] = {
+        "SQUEUE_",           "SINFO_",        "SCANCEL_", "SACCT_", "SLURM_TIME_FORMAT=", "SBATCH_WAIT=",
+        "SBATCH_ARRAY_INX=", "SBATCH_ERROR=", NULL
+    };
     /* sbatch would hand these from our job to the new one, where srun takes them for options. It dies on
      * seeing both SLURM_MEM_PER_CPU and SLURM_MEM_PER_NODE. */
-    static const char *const of_this_job[] = { "SLURM_MEM_", "SLURM_CPUS_PER_", "SLURM_CPU_BIND", "SLURM_GPU", "SLURM_TRES_",
-        "SLURM_NTASKS", "SLURM_NPROCS=", "SLURM_THREADS_PER_CORE=", "SLURM_DISTRIBUTION=", "SLURM_OVERCOMMIT=", "SLURM_HET_SIZE=", NULL };
+    static const char *const of_this_job[] = {
+        "SLURM_MEM_",          "SLURM_CPUS_PER_",   "SLURM_CPU_BIND",  "SLURM_GPU",
+        "SLURM_TRES_",         "SLURM_NTASKS",      "SLURM_NPROCS=",   "SLURM_THREADS_PER_CORE=",
+        "SLURM_DISTRIBUTION=", "SLURM_OVERCOMMIT=", "SLURM_HET_SIZE=", NULL
+    };
 
     environment_inherit(environment);
     environment_drop(environment, defaults);

@@ -13,6 +13,8 @@ enum status ucx_log_judge(const char *log, const struct setting *setting, char *
 
 /* Whether an adapter could not be used for that reason. Open MPI then goes on without UCX, over tcp. */
 bool ucx_log_lacks_locked_memory(const char *log);
-#define LOCKED_MEMORY_FIX "raise the limit on locked memory (`ulimit -l unlimited`); under Slurm, jobs inherit the login node's limit unless given --propagate=NONE"
+#define LOCKED_MEMORY_FIX                                                                                    \
+    "raise the limit on locked memory (`ulimit -l unlimited`); under Slurm, jobs inherit the login node's "  \
+    "limit unless given --propagate=NONE"
 
 #endif

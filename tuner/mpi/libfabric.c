@@ -13,7 +13,7 @@
 char *libfabric_provider(const char *log)
 {
     /* Open MPI 4's label, then 5's. Under the later ones, each names adapters. */
-    static const char *const labels[] = { "mtl:ofi:prov: ", "mtl:ofi:" LABEL, LABEL };
+    static const char *const labels[] = { "mtl:ofi:prov: ", "mtl:ofi:provider: ", LABEL };
     const char *name = NULL;
 
     for (size_t i = 0; i < COUNT_OF(labels) && !name; i++)
