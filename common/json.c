@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* cJSON recurses, and takes 80 bytes for a value. A key or a text counts once more, for its copy. The
+ * largest profile comes to 8.1 million. */
+enum { DEEPEST_NESTING = 100, MOST_VALUES = 1 << 23 };
+
 static const char *likely_cause(const char *text, const char *at)
 {
     const char *before = at;
@@ -61,8 +65,30 @@ static int syntax_error(const char *text, const char *at, struct error *err)
                       likely_cause(text, at));
 }
 
+static int limits_check(const char *text, struct error *err)
+{
+    long depth = 0, values = 0;
+    bool in_string = false;
+
+    for (const char *c = text; *c; c++) {
+        if (*c == '"')
+            in_string = !in_string;
+        else if (in_string) {
+            c += *c == '\\' && c[1];
+            continue;
+        }
+        depth += (*c == '[' || *c == '{') - (*c == ']' || *c == '}');
+        values += in_string || *c == '[' || *c == '{' || *c == ',';
+        if (depth > DEEPEST_NESTING)
+            return fail_input(err, "its brackets are nested deeper than the limit of %d", DEEPEST_NESTING);
+    }
+    return values > MOST_VALUES ? fail_input(err, "it has more values than the limit of %d", MOST_VALUES) : 0;
+}
+
 cJSON *json_parse(const char *text, struct error *err)
 {
+    if (limits_check(text, err))
+        return NULL;
     const char *end = text;
     cJSON *value = cJSON_ParseWithOpts(text, &end, 1);
 

@@ -95,7 +95,9 @@ int duration_parse(const char *text, double *seconds, struct error *err)
     else if (isnan(total) || *rest)
         for (total = 0, rest = text; *rest && !isnan(total);)
             total += quantity_read(&rest, time_units);
-    if (!(total > 0 && total <= LONGEST_DURATION_S))
+    if (total > LONGEST_DURATION_S)
+        return fail_input(err, "\"%.200s\" is not a duration within the limit of 366 days", text);
+    if (!(total > 0))
         return fail_input(err, "\"%.200s\" is not a duration; write one such as 90s, 30m, 1h30m or 1:30:00",
                           text);
     *seconds = total;

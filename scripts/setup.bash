@@ -12,6 +12,7 @@ declare -A packages=(
         slurmctld slurmd slurm-client munge iproute2 libpmi2-0 slurmdbd slurm-wlm-mysql-plugin mariadb-server
         mkdocs python3-docutils texlive-latex-base poppler-utils gnumeric libsimgrid-dev chromium"
     [lint]="git autoconf clang-format clang-tidy shellcheck"
+    [fuzz]="clang libclang-rt-dev"
 )
 
 say() {

@@ -131,9 +131,11 @@ static int file_load(const char *path, bool is_alone, const struct scale_config 
 
     if (!text)
         return -1;
-    if (text[strspn(text, " \t\r\n")] == '{')
-        rc = study_add_profile(path, study, err);
-    else if (!is_alone)
+    if (text[strspn(text, " \t\r\n")] == '{') {
+        free(text); /* the largest profile leaves no room for a second copy */
+        return study_add_profile(path, study, err);
+    }
+    if (!is_alone)
         fail_input(err, "%s is no profile; give one sweep, one CSV file, or several profiles", path);
     else if (strlen(text) > MOST_TABLE_BYTES)
         fail_input(err, "%s is over %s, too large for a table of timings", path,

@@ -165,13 +165,11 @@ static long latest_logged_id(const char *jobs, int nodes)
 static char *last_words_read(const char *log_path)
 {
     struct error absent;
-    struct strlist lines = { 0 };
     char *log = file_read(log_path, MOST_LOG_BYTES, NULL, &absent);
     const char *words = NULL;
 
-    strlist_split(&lines, log ? log : "", "\n");
-    for (size_t i = 0; i < lines.count; i++) {
-        const char *line = lines.items[i];
+    for (char *rest = log; rest;) {
+        const char *line = strsep(&rest, "\n");
 
         if (strstr(line, "*** JOB "))
             words = strstr(line, "JOB ");
@@ -182,7 +180,6 @@ static char *last_words_read(const char *log_path)
     }
     const char *stars = words ? strstr(words, " ***") : NULL;
     char *copy = stars ? xstrndup(words, (size_t)(stars - words)) : xstrdup(words);
-    strlist_clear(&lines);
     free(log);
     return copy;
 }

@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "tuner/plan/application.h"
+#include "tuner/store/series.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -38,17 +39,19 @@ static int number_read(char *match, double *value, struct error *err)
 
     start -= start > match && start[-1] == '.';
     start -= start > match && start[-1] == '-';
-    *value = strtod(start, &end);
+    double number = strtod(start, &end);
     /* Fortran's 1.5D+02 */
     if ((*end == 'D' || *end == 'd') && (end[1] == '+' || end[1] == '-') && isdigit((unsigned char)end[2])) {
         *end = 'e';
-        *value = strtod(start, &end);
+        number = strtod(start, &end);
     }
     if ((*end == ',' || *end == ':') && isdigit((unsigned char)end[1]))
         return fail(err, "the metric matched \"%.100s\", which is not a plain number", match);
-    return isfinite(*value) && *value > 0
-               ? 0
-               : fail(err, "the metric matched \"%.100s\", which holds no number above 0", match);
+    if (!value_is_storable(number))
+        return fail(err, "the metric matched \"%.100s\", which holds no number above 0%s", match,
+                    number > 0 ? " and within 1e-30 to 1e30" : "");
+    *value = number;
+    return 0;
 }
 
 int metric_read(const char *metric, const char *output_path, double *value, struct error *err)

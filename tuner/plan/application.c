@@ -3,11 +3,12 @@
 #include "common/memory.h"
 #include "tuner/plan/environment.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_REPEATS = 1000, MOST_METRIC_BYTES = 1024 };
+enum { MOST_REPEATS = 1000, MOST_METRIC_BYTES = 4096 };
 
 enum placeholder { NODES, RANKS, THREADS, CORES, GPUS, PLACEHOLDERS };
 
@@ -81,10 +82,29 @@ static char *posix_spelling(const char *metric)
     return text_close(&text);
 }
 
+/* regcomp() copies what "+" or "{N}" repeats, so repeats of groups multiply. This errs on the high side. */
+static double written_out_bytes(const char *metric)
+{
+    double bytes = (double)strlen(metric), copies = 1;
+
+    for (const char *c = metric; *c; c += *c == '\\' && c[1] ? 2 : 1) {
+        char *rest = NULL;
+        const double least = *c == '{' ? (double)strtoul(c + 1, &rest, 10) : *c == '+';
+        const double count = fmax(least + 1, rest && *rest == ',' ? (double)strtoul(rest + 1, NULL, 10) : 0);
+
+        if (c > metric && strchr(")}+*?", c[-1]))
+            copies *= count;
+        else
+            bytes += count - 1;
+    }
+    return bytes * copies;
+}
+
 int application_compile_metric(const char *metric, regex_t *pattern, struct error *err)
 {
-    if (strlen(metric) > MOST_METRIC_BYTES)
-        return fail_input(err, "metric: it may have at most %d bytes", MOST_METRIC_BYTES);
+    if (written_out_bytes(metric) > MOST_METRIC_BYTES)
+        return fail_input(err, "metric: it may have at most %d bytes, with its repeats written out",
+                          MOST_METRIC_BYTES);
     char *spelled = posix_spelling(metric), reason[128];
     const int code = regcomp(pattern, spelled, REG_EXTENDED | REG_NEWLINE);
 

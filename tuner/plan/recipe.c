@@ -50,6 +50,27 @@ char *recipe_value(const struct recipe_variable *variable, const char *tuning_di
                                 : xstrdup(variable->value);
 }
 
+static bool same_words(const struct strlist *a, const struct strlist *b)
+{
+    for (size_t i = 0; a->count == b->count && i < a->count; i++)
+        if (!same_text(a->items[i], b->items[i]))
+            return false;
+    return a->count == b->count;
+}
+
+bool recipe_runs_within(const struct recipe *recipe, const struct recipe *trusted)
+{
+    ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables) {
+        const struct recipe_variable *known = recipe_find(trusted, variable->name);
+
+        if (!known || known->names_file != variable->names_file ||
+            (!known->names_file && !same_text(known->value, variable->value)))
+            return false;
+    }
+    return same_text(recipe->setup, trusted->setup) && same_words(&recipe->launch, &trusted->launch) &&
+           same_words(&recipe->wrapper, &trusted->wrapper);
+}
+
 void recipe_clear(struct recipe *recipe)
 {
     ARRAY_FOREACH (struct recipe_variable, variable, recipe->variables)

@@ -32,6 +32,9 @@ void recipe_set_file(struct recipe *recipe, const char *name, const char *kind, 
 const struct recipe_variable *recipe_find(const struct recipe *recipe, const char *name);
 /* The value to export, with tuning files found in `tuning_directory`. The caller frees it. */
 char *recipe_value(const struct recipe_variable *variable, const char *tuning_directory);
+/* Whether `recipe` starts the same programs as `trusted`, and sets no variable that `trusted` does not set
+ * alike. Tuning files are only data, and may differ. */
+bool recipe_runs_within(const struct recipe *recipe, const struct recipe *trusted);
 void recipe_clear(struct recipe *recipe);
 
 cJSON *recipe_to_json(const struct recipe *recipe);

@@ -74,6 +74,35 @@ static int recipe_make(struct search *search, const struct candidate *candidate,
     return rc;
 }
 
+/* The journal may be someone else's, so it must not choose what runs. These two checks hold it to the plan.
+ */
+static int variables_check(const struct space *space, const struct candidate *candidate, struct error *err)
+{
+    ARRAY_FOREACH (const struct setting, setting, *candidate) {
+        bool is_planned = setting->knob != KNOB_VARIABLE;
+
+        ARRAY_FOREACH (const struct setting, planned, space->settings)
+            is_planned = is_planned || setting_equal(planned, setting);
+        if (!is_planned)
+            return fail_input(err, "the plan does not try this value of %.100s here", setting->name);
+    }
+    return 0;
+}
+
+static int stored_recipe_check(struct search *search, const struct candidate *candidate,
+                               const struct recipe *stored, struct error *err)
+{
+    struct recipe planned = { 0 };
+    int rc = search->runner->recipe(search->runner, candidate, &planned, err);
+
+    if (!rc && !recipe_runs_within(stored, &planned))
+        rc = fail(err,
+                  "the journal's proposal has another launch line or other variables than the plan gives "
+                  "here, so it is not run. Resume where the sweep began, or give a new directory with -o");
+    recipe_clear(&planned);
+    return rc;
+}
+
 static int launch_measure(struct search *search, const struct candidate *candidate,
                           const struct workload *workload, struct launch *launch, struct error *err)
 {
@@ -81,8 +110,11 @@ static int launch_measure(struct search *search, const struct candidate *candida
     struct recipe recipe = { 0 };
     struct trial trial = { candidate, stored ? stored : &recipe, workload, !stored,
                            schedule_launch_seconds(search, workload->forces ? STAGE_RACE : launch->stage) };
-    int rc = stored ? 0 : recipe_make(search, candidate, workload, &recipe, err);
+    int rc = variables_check(search->space, candidate, err);
 
+    if (!rc)
+        rc = stored ? stored_recipe_check(search, candidate, stored, err)
+                    : recipe_make(search, candidate, workload, &recipe, err);
     ARRAY_FOREACH (const struct launch, earlier, search->target->launches)
         trial.is_first &= earlier->candidate != launch->candidate;
     if (!rc)

@@ -11,6 +11,8 @@
 
 #define DIGITS "0123456789"
 
+enum { MOST_LINES = 1000000, MOST_JOBS = 100000 };
+
 /* A job's line or a step's, before the two are brought together. */
 struct entry {
     struct job_record job;
@@ -246,14 +248,16 @@ static int job_gather(struct entry *first, const struct entry *end, struct accou
 int accounting_parse(const char *listing, struct accounting *jobs, struct error *err)
 {
     struct entries entries = { 0 };
-    int rc = entries_read(listing, &entries, err);
+    int rc = lines_check(listing, MOST_LINES, err) ? -1 : entries_read(listing, &entries, err);
 
     if (entries.count)
         qsort(entries.items, entries.count, sizeof *entries.items, entry_order);
     for (size_t first = 0, end = 0; first < entries.count && !rc; first = end) {
         while (end < entries.count && !job_order(&entries.items[first].job, &entries.items[end].job))
             end++;
-        rc = job_gather(entries.items + first, entries.items + end, jobs, err);
+        rc = jobs->count == MOST_JOBS
+                 ? fail_input(err, "it has more jobs than the limit of %d; list a shorter time", MOST_JOBS)
+                 : job_gather(entries.items + first, entries.items + end, jobs, err);
     }
     ARRAY_FOREACH (struct entry, entry, entries)
         job_clear(&entry->job);

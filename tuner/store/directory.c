@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -35,10 +36,19 @@ bool sweep_was_submitted(const char *directory)
     return exists;
 }
 
+/* Reading a pipe in someone else's directory would never end. */
+static int special_file_refuse(const char *path, struct error *err)
+{
+    struct stat status;
+
+    return !stat(path, &status) && !S_ISREG(status.st_mode) ? fail_input(err, "%s is not a plain file", path)
+                                                            : 0;
+}
+
 struct plan *sweep_stored_plan(const char *directory, struct error *err)
 {
     char *path = sweep_plan_path(directory);
-    struct plan *plan = plan_load(path, err);
+    struct plan *plan = special_file_refuse(path, err) ? NULL : plan_load(path, err);
 
     free(path);
     return plan;
@@ -78,7 +88,7 @@ struct results *sweep_directory_read(const char *directory, struct error *err)
 int sweep_check_plan(const char *directory, const struct plan *plan, struct error *err)
 {
     char *path = sweep_plan_path(directory);
-    struct plan *earlier = plan_load(path, err);
+    struct plan *earlier = sweep_stored_plan(directory, err);
     int rc = earlier ? 0 : fail_within(err, "%s holds results, but their plan is unknown", directory);
 
     if (earlier && plan_check_continues(earlier, plan, err))
@@ -155,7 +165,7 @@ char *tuning_file_read(const char *tuning_directory, const struct recipe_variabl
                        struct error *err)
 {
     char *path = recipe_value(variable, tuning_directory),
-         *text = file_read(path, MOST_TUNING_BYTES, NULL, err);
+         *text = special_file_refuse(path, err) ? NULL : file_read(path, MOST_TUNING_BYTES, NULL, err);
     const char *kind = strchr(variable->value, '-');
     struct recipe renamed = { 0 };
 

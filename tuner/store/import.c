@@ -227,21 +227,37 @@ static int results_open(struct importer *importer, struct error *err)
     return marks_load(importer->results, &importer->marks, err);
 }
 
+static int files_store(const struct import_request *request, struct imported_file *files, size_t count,
+                       bool is_rehearsal, struct error *err)
+{
+    struct importer importer = { .request = request };
+    bool failed = results_open(&importer, err);
+
+    if (!failed && is_rehearsal) {
+        free(importer.results->directory);
+        importer.results->directory = NULL;
+    }
+    for (size_t i = 0; i < count && !failed; i++)
+        failed = contradiction_check(&importer, &files[i], err);
+    for (size_t i = 0; i < count && !failed; i++) {
+        files[i].tables = files[i].timings = files[i].known_tables = 0;
+        failed = file_store(&importer, &files[i], err) && fail_within(err, "%s", files[i].path);
+    }
+    marks_clear(&importer.marks);
+    results_destroy(importer.results);
+    return failed ? -1 : 0;
+}
+
 int import_store(const struct import_request *request, struct imported_file *files, size_t count,
                  struct error *err)
 {
-    struct importer importer = { .request = request };
     struct workroom room = { 0 };
     int no_nodes = 0; /* a lock that imports share, and no sweep takes */
-    bool failed = workroom_enter(request->directory, &(struct counts){ &no_nodes, 1 }, &room, err) ||
-                  results_open(&importer, err);
+    /* The rehearsal meets any limit of the directory before anything is written. */
+    const bool failed = workroom_enter(request->directory, &(struct counts){ &no_nodes, 1 }, &room, err) ||
+                        files_store(request, files, count, true, err) ||
+                        files_store(request, files, count, false, err);
 
-    for (size_t i = 0; i < count && !failed; i++)
-        failed = contradiction_check(&importer, &files[i], err);
-    for (size_t i = 0; i < count && !failed; i++)
-        failed = file_store(&importer, &files[i], err);
     workroom_leave(&room, false);
-    marks_clear(&importer.marks);
-    results_destroy(importer.results);
     return failed ? -1 : 0;
 }

@@ -2,9 +2,12 @@
 #include "tuner/store/import.h"
 
 #include "common/file.h"
+#include "tuner/store/rows.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_LOG_LINES = 1000000 };
 
 /* A count that is neither given nor follows from the log stays 0. */
 static struct shape job_shape(const struct import_request *request, int launched)
@@ -78,8 +81,11 @@ int imported_file_read(const char *path, const struct import_request *request, s
     *file = (struct imported_file){ .path = path };
     if (!text)
         return -1;
-    file->log = log_parse(text);
-    const int rc = tables_place(file, request, err);
+    int rc = lines_check(text, MOST_LOG_LINES, err);
+    if (!rc) {
+        file->log = log_parse(text);
+        rc = tables_place(file, request, err);
+    }
     free(text);
     return rc ? fail_within(err, "%s", path) : 0;
 }

@@ -2,6 +2,7 @@
 
 #include "common/file.h"
 #include "common/hash.h"
+#include "tuner/store/capacity.h"
 
 #include <inttypes.h>
 #include <search.h>
@@ -93,7 +94,7 @@ int marks_load(const struct results *results, struct marks *marks, struct error 
 {
     for (size_t i = 0; i < results->allocations.count; i++) {
         char *path = xformat("%s/journal-%s.jsonl", results->directory, results->allocations.items[i]);
-        char *text = file_read(path, INT32_MAX, NULL, err);
+        char *text = file_read(path, MOST_RESULTS_BYTES, NULL, err);
 
         free(path);
         if (!text)

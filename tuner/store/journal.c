@@ -1,15 +1,18 @@
 #include "tuner/store/journal.h"
 
+#include "tuner/store/capacity.h"
 #include "tuner/store/records.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define JOURNAL_PREFIX "journal-"
 #define JOURNAL_SUFFIX ".jsonl"
+#define DELETE_IT "; delete that line to use the rest"
 
 struct journal {
     struct results *results;
@@ -38,40 +41,78 @@ static int header_check(const cJSON *record, struct error *err)
     return 0;
 }
 
-static int journal_load(struct results *results, const char *path, struct error *err)
+/* `remedy` ends the error for a record that is damaged. */
+static int record_add(struct results *results, const cJSON *record, const char *remedy, struct error *err)
+{
+    const bool is_damaged = capacity_charge(results, record, err) || results_add_record(results, record, err);
+
+    if (capacity_check(results, err))
+        return -1;
+    return is_damaged ? fail_input(err, "%s%s", err->text, remedy) : 0;
+}
+
+static int length_check(size_t length, struct error *err)
+{
+    return length > MOST_RECORD_BYTES ? fail_input(err, "a record is longer than the limit of %s",
+                                                   bytes_format(MOST_RECORD_BYTES).text)
+                                      : 0;
+}
+
+/* As getline(), but it stops one byte past the limit. */
+static size_t line_read(FILE *in, char line[MOST_RECORD_BYTES + 2])
+{
+    size_t length = 0;
+
+    for (int c = 0; c != '\n' && length <= MOST_RECORD_BYTES && (c = getc_unlocked(in)) != EOF;)
+        line[length++] = (char)c;
+    line[length] = '\0';
+    return length;
+}
+
+static int journal_load(struct results *results, const char *path, char *line, struct error *err)
 {
     FILE *in = fopen(path, "re");
-    char *line = NULL;
-    size_t capacity = 0;
-    ssize_t length;
+    size_t length;
     bool has_header = false;
     int rc = 0;
 
     if (!in)
         return fail_errno(err, "cannot read %s", path);
-    for (size_t number = 1; !rc && (length = getline(&line, &capacity, in)) > 0; number++) {
-        if (strspn(line, " \t\r\n") == (size_t)length)
+    for (size_t number = 1; !rc && (length = line_read(in, line)); number++) {
+        if (!(rc = length_check(length, err)) && strspn(line, " \t\r\n") == length)
             continue;
-        cJSON *record = strlen(line) == (size_t)length ? json_parse(line, err) : NULL;
+        cJSON *record = !rc && strlen(line) == length ? json_parse(line, err) : NULL;
 
-        if (!record && line[length - 1] != '\n') /* the writer died in mid-line */
-            break;
-        if (!record)
-            rc = fail_input(err, "not valid JSON");
-        else
-            rc = has_header ? results_add_record(results, record, err) : header_check(record, err);
-        if (rc && has_header)
-            fail_input(err, "%s; delete that line to use the rest", err->text);
+        if (record)
+            rc = has_header ? record_add(results, record, DELETE_IT, err) : header_check(record, err);
+        else if (!rc && line[length - 1] == '\n') /* otherwise the writer died in mid-line */
+            rc = fail_input(err, "not valid JSON%s", has_header ? DELETE_IT : "");
         if (rc)
             fail_within(err, "%s: line %zu", path, number);
         has_header = true;
         cJSON_Delete(record);
+        if (feof(in)) /* a running sweep may add the rest of this line at any moment */
+            break;
     }
-    if (!rc && !feof(in))
+    if (!rc && ferror(in))
         rc = fail_errno(err, "cannot read %s", path);
-    free(line);
     fclose(in);
     return rc;
+}
+
+/* A pipe or a device would never end. */
+static int size_add(const char *path, off_t *total, struct error *err)
+{
+    struct stat status;
+
+    if (stat(path, &status))
+        return fail_errno(err, "cannot read %s", path);
+    if (!S_ISREG(status.st_mode))
+        return fail_input(err, "%s is not a plain file; move it away", path);
+    if ((*total += status.st_size) > MOST_RESULTS_BYTES)
+        return fail_input(err, "with %s, the journals pass the limit of %s; divide them among directories",
+                          path, bytes_format(MOST_RESULTS_BYTES).text);
+    return 0;
 }
 
 struct results *journals_load(const char *directory, struct error *err)
@@ -80,6 +121,8 @@ struct results *journals_load(const char *directory, struct error *err)
     char *absolute = realpath(directory, NULL);
     const int count = absolute ? scandir(absolute, &entries, is_journal, versionsort) : -1;
     struct results *results = count < 0 ? NULL : results_create(absolute);
+    char *line = checked(malloc(MOST_RECORD_BYTES + 2));
+    off_t total = 0;
 
     if (!results) {
         fail_errno(err, "cannot read the sweep directory %s", directory);
@@ -88,7 +131,7 @@ struct results *journals_load(const char *directory, struct error *err)
     for (int i = 0; i < count; i++) {
         char *path = xformat("%s/%s", directory, entries[i]->d_name);
 
-        if (results && journal_load(results, path, err)) {
+        if (results && (size_add(path, &total, err) || journal_load(results, path, line, err))) {
             results_destroy(results);
             results = NULL;
         }
@@ -96,6 +139,7 @@ struct results *journals_load(const char *directory, struct error *err)
         free(entries[i]);
     }
     free(entries);
+    free(line);
     free(absolute);
     return results;
 }
@@ -146,24 +190,27 @@ const char *journal_allocation(const struct journal *journal)
     return journal->allocation;
 }
 
-int journal_append(struct journal *journal, cJSON *record, struct error *err)
+static int line_append(struct journal *journal, const char *line, struct error *err)
 {
-    /* A line that a failed write has torn must stay the last. */
-    const int rc = journal->out && ferror(journal->out)
-                       ? fail(err, "cannot write %s, since an earlier write failed", journal->path)
-                       : results_add_record(journal->results, record, err);
-
-    if (rc || !journal->path) {
-        cJSON_Delete(record);
-        return rc;
-    }
     if (!journal->out && (journal->out = fopen(journal->path, "wxe")))
         json_write_line(record_of_header(journal->allocation), journal->out);
-    if (journal->out)
-        json_write_line(record, journal->out);
-    else
-        cJSON_Delete(record);
-    if (!journal->out || fflush(journal->out) || ferror(journal->out) || fdatasync(fileno(journal->out)))
+    if (!journal->out || fprintf(journal->out, "%s\n", line) < 0 || fflush(journal->out) ||
+        ferror(journal->out) || fdatasync(fileno(journal->out)))
         return fail_errno(err, "cannot write %s", journal->path);
     return 0;
+}
+
+int journal_append(struct journal *journal, cJSON *record, struct error *err)
+{
+    char *line = journal->path ? checked(cJSON_PrintUnformatted(record)) : NULL;
+    /* A line that a failed write has torn must stay the last. */
+    const bool failed = (journal->out && ferror(journal->out) &&
+                         fail(err, "cannot write %s, since an earlier write failed", journal->path)) ||
+                        (line && length_check(strlen(line) + 1, err)) ||
+                        record_add(journal->results, record, "", err) ||
+                        (line && line_append(journal, line, err));
+
+    cJSON_free(line);
+    cJSON_Delete(record);
+    return failed ? -1 : 0;
 }

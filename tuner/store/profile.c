@@ -165,10 +165,12 @@ static int hosts_check(const struct profile *profile, struct error *err)
 static int profile_read(const cJSON *json, struct profile *profile, struct error *err)
 {
     const int format = json_count(json, "format", 0), ranks = cJSON_GetArraySize(json_get(json, "per_rank"));
+    const char *writer = json_text(json, "mpituner");
 
     if (format > PROFILE_FORMAT)
-        return fail_input(err, "it has format %d, and this mpituner reads format %d; use a newer one", format,
-                          PROFILE_FORMAT);
+        return fail_input(err,
+                          "it has format %d, and this mpituner reads format %d; use mpituner %.40s or later",
+                          format, PROFILE_FORMAT, writer ? writer : "of the version that wrote it");
     if (!format || !ranks)
         return fail_input(err,
                           "this is not a profile; make one with `mpituner profile -o FILE -- LAUNCH LINE`");

@@ -94,6 +94,7 @@ struct results {
     struct strlist algorithms; /* the first is "", the library's own choice */
     struct strlist allocations;
     ARRAY_OF(struct target *) targets; /* by shape, then in the order of first appearance */
+    size_t held_bytes;                 /* an estimate of the memory that its records fill */
 };
 
 struct results *results_create(const char *directory);

@@ -8,6 +8,8 @@
 #define NO_BREAK_SPACE "\u00a0"
 #define NARROW_SPACE "\u202f"
 
+enum { LONGEST_LINE_BYTES = 1 << 20 };
+
 static size_t blank_length(const char *at)
 {
     return *at == ' ' || *at == '\t'         ? 1
@@ -116,4 +118,18 @@ bool row_is_sum(const struct strlist *fields)
         if (!strcasecmp(fields->items[first], labels[i]))
             return true;
     return false;
+}
+
+int lines_check(const char *text, size_t most_lines, struct error *err)
+{
+    for (size_t number = 1; *text; number++) {
+        const size_t length = strcspn(text, "\r\n");
+
+        if (number > most_lines)
+            return fail_input(err, "it has more lines than the limit of %zu; split it", most_lines);
+        if (length > LONGEST_LINE_BYTES)
+            return fail_input(err, "line %zu is longer than the limit of 1 MiB; delete it", number);
+        text += length + (starts_with(text + length, "\r\n") ? 2 : text[length] != '\0');
+    }
+    return 0;
 }

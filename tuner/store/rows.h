@@ -20,4 +20,7 @@ void row_trim(struct strlist *fields, size_t least);
 /* Whether its first filled field is a word such as "Total". */
 bool row_is_sum(const struct strlist *fields);
 
+/* Fails if the text has too many lines, or one is too long. That bounds the memory of a parser. */
+int lines_check(const char *text, size_t most_lines, struct error *err);
+
 #endif

@@ -1,5 +1,6 @@
 #include "tuner/store/series.h"
 
+#include "tuner/store/capacity.h"
 #include "tuner/store/import.h"
 
 #include <math.h>
@@ -8,6 +9,8 @@
 
 /* An imported bandwidth is stored as a time, and must come back with all its digits. */
 enum { VALUE_DIGITS = 6, IMPORTED_DIGITS = 10 };
+/* Beyond any measurement, and small enough that sums and ratios stay finite. */
+#define LARGEST_VALUE 1e30
 
 /* The series being written. */
 struct open_series {
@@ -120,6 +123,11 @@ void series_write(const struct results *results, const struct launch *launch, cJ
         gaps_write(results, launch, cJSON_AddArrayToObject(record, "gaps"));
 }
 
+bool value_is_storable(double value)
+{
+    return value >= 1 / LARGEST_VALUE && value <= LARGEST_VALUE;
+}
+
 static bool one_series_read(struct results *results, const cJSON *object, bool is_gap, struct launch *launch)
 {
     const char *parameters = json_text(object, "parameters"), *name = json_text(object, "algorithm");
@@ -135,11 +143,15 @@ static bool one_series_read(struct results *results, const cJSON *object, bool i
     enum status status = STATUS_OK;
 
     if (!JSON_KEYS_FIT(object, JSON_TEXT, "parameters", "algorithm", "unit", "better", "detail") ||
-        !JSON_KEYS_FIT(object, JSON_AMOUNT, "messages") ||
+        !JSON_KEYS_FIT(object, JSON_AMOUNT, "messages") || cell.messages > LARGEST_VALUE ||
         !JSON_KEYS_FIT(object, JSON_ARRAY, "values", "weights") || !cJSON_IsArray(json_get(object, "bytes")))
         return false;
-    if (!cell.benchmark || (is_gap && !status_parse(json_text(object, "status"), &status)))
+    if (algorithm > MOST_ALGORITHMS || !cell.benchmark ||
+        (is_gap && !status_parse(json_text(object, "status"), &status)))
         return false;
+    const size_t name_bytes =
+                     strlen(cell.benchmark) + strlen(cell.parameters) + (cell.unit ? strlen(cell.unit) : 0),
+                 detail_bytes = 2 * sizeof(struct gap) + (detail ? strlen(detail) : 0);
     cJSON_ArrayForEach (size, json_get(object, "bytes")) {
         if (!json_is_whole(size, 0, 0x1p53))
             return false;
@@ -148,13 +160,18 @@ static bool one_series_read(struct results *results, const cJSON *object, bool i
         cell.bytes = (size_t)size->valuedouble;
         cell.weight = weight ? weight->valuedouble : 0;
         weight = weight ? weight->next : NULL;
+        const size_t known_cells = results->cells.count;
         const uint32_t index = cells_intern(&results->cells, &cell);
+        /* The record holds these texts once, and we keep a copy for each size. */
+        results->held_bytes += (index == known_cells ? name_bytes : 0) + (is_gap ? detail_bytes : 0);
+        if (results->held_bytes > MOST_RESULTS_BYTES)
+            return false;
         if (is_gap) {
             *ARRAY_APPEND(launch->gaps) =
                 (struct gap){ index, algorithm, status, xstrdup(detail ? detail : "") };
             continue;
         }
-        if (!value || !cJSON_IsNumber(value) || !isfinite(value->valuedouble) || value->valuedouble <= 0)
+        if (!value || !cJSON_IsNumber(value) || !value_is_storable(value->valuedouble))
             return false;
         *ARRAY_APPEND(launch->timings) = (struct timing){ index, algorithm, value->valuedouble };
         value = value->next;

@@ -6,6 +6,8 @@
 #include "tuner/store/results.h"
 
 void series_write(const struct results *results, const struct launch *launch, cJSON *record);
+/* From 1e-30 to 1e30. */
+bool value_is_storable(double value);
 bool series_read(struct results *results, const cJSON *record, struct launch *launch);
 
 #endif

@@ -1,0 +1,365 @@
+#include "tests/fuzz/parsers.h"
+
+#include "common/file.h"
+#include "tuner/analysis/completion.h"
+#include "tuner/analysis/profile_demand.h"
+#include "tuner/analysis/rules.h"
+#include "tuner/cli/command.h"
+#include "tuner/diagnose/backtrace.h"
+#include "tuner/diagnose/fold.h"
+#include "tuner/launch/bench_output.h"
+#include "tuner/launch/metric.h"
+#include "tuner/launch/smpirun.h"
+#include "tuner/launch/telling_line.h"
+#include "tuner/launch/ucx_log.h"
+#include "tuner/mpi/openmpi_rules.h"
+#include "tuner/plan/continuation.h"
+#include "tuner/plan/placement.h"
+#include "tuner/render/profile.h"
+#include "tuner/store/journal.h"
+#include "tuner/store/typed.h"
+#include "tuner/topology/transports.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* The input itself holds "nan" or "inf", which the output may then repeat. */
+static bool input_spells_no_number;
+
+static void require(bool holds, const char *promise, const char *output)
+{
+    if (holds)
+        return;
+    dprintf(2, "%.20000s\nBroken promise: %s\n", output, promise);
+    abort();
+}
+
+static void file_write(const char *path, const void *data, size_t size)
+{
+    FILE *out = checked(fopen(path, "we"));
+
+    fwrite(data, 1, size, out);
+    require(!fclose(out), "there is room for the input", path);
+}
+
+static bool holds_word(const char *text, const char *word)
+{
+    for (const char *at = text; (at = strstr(at, word)); at++)
+        if ((at == text || strchr(" \n\",|=>(-", at[-1])) && strchr(" \n\",|<)%x", at[strlen(word)]))
+            return true;
+    return false;
+}
+
+static void output_check(const char *output, bool is_json, bool is_for_terminal)
+{
+    struct error err;
+    cJSON *json = is_json && *output ? json_parse(output, &err) : NULL;
+
+    require(json || !is_json || !*output, "JSON is valid", output);
+    require(!is_for_terminal || !strchr(output, '\033'), "no text steers the terminal", output);
+    require(input_spells_no_number || !(holds_word(output, "nan") || holds_word(output, "inf")),
+            "every figure is a number", output);
+    cJSON_Delete(json);
+}
+
+/* Runs a command as main() does. Returns whether it did its work. */
+static bool run(const struct command *command, const char *arguments)
+{
+    struct strlist argv = { 0 }, operands = { 0 };
+    struct text output, messages;
+    struct error err = { 0 };
+    FILE *real_out = stdout, *real_err = stderr;
+    void *config = xcalloc(1, command->config_size);
+
+    strlist_add(&argv, command->spec.name);
+    strlist_split(&argv, arguments, " ");
+    require(options_parse(&command->spec, (int)argv.count, argv.items, config, &operands, &err) ==
+                OPTIONS_READ,
+            "the command has these options", err.text);
+    stdout = text_open(&output);
+    stderr = text_open(&messages);
+    const int status = command->run(config, &operands, &err);
+    stdout = real_out;
+    stderr = real_err;
+    require(status >= 0 || (*err.text && err.exit_status != EXIT_DONE), "a failure says why", arguments);
+    output_check(text_close(&output), strstr(arguments, "=json"),
+                 !strstr(arguments, "--format") && command != &export_command && command != &report_command);
+    free(output.data);
+    free(text_close(&messages));
+    free(config);
+    strlist_clear(&operands);
+    strlist_clear(&argv);
+    return status >= 0;
+}
+
+static bool plan_read(const char *text)
+{
+    struct error err;
+    struct plan *plan = plan_load("input", &err);
+
+    if (!plan)
+        return false;
+    require(!plan_check_continues(plan, plan, &err), "a plan continues itself", text);
+    const struct shapes shapes = plan_shapes(plan, plan->nodes.count ? plan->nodes.items[0] : 1, 64);
+    ARRAY_FOREACH (const struct shape, shape, shapes)
+        require(shape_ranks(shape) > 0 && shape_ranks(shape) <= MOST_RANKS, "a shape is within limits", text);
+    free(shapes.items);
+    plan_destroy(plan);
+    return true;
+}
+
+/* What `status` and a resumed sweep derive. Those commands themselves would ask Slurm. */
+static void progress_derive(const struct results *results)
+{
+    struct error err;
+    struct plan *plan = checked(plan_parse("{}", &err));
+    struct algorithm_choices choices = { 0 };
+
+    for (size_t i = 1; i < results->algorithms.count; i++)
+        *ARRAY_APPEND(choices) =
+            (struct algorithm_choice){ "allreduce", results->algorithms.items[i], true, NO_UPPER_SIZE };
+    ARRAY_FOREACH (struct target *const, target, results->targets) {
+        struct completion completion = completion_at(results, plan, (*target)->shape.nodes);
+        struct candidate rules = { 0 };
+
+        rules_derive(results, *target, DEFAULT_CANDIDATE, &choices, &rules);
+        rules_widen(&rules);
+        candidate_clear(&rules);
+        completion_clear(&completion);
+    }
+    free(choices.items);
+    plan_destroy(plan);
+}
+
+static bool journal_read(const char *text)
+{
+    static const struct {
+        const struct command *command;
+        const char *arguments;
+    } readers[] = {
+        { &recommend_command, "sweep" },
+        { &recommend_command, "sweep --format=json" },
+        { &recommend_command, "sweep --nodes=7" },
+        { &recommend_command, "sweep --format=sbatch" },
+        { &recommend_command, "sweep --format=tcl" },
+        { &table_command, "sweep" },
+        { &report_command, "sweep -o -" },
+        { &export_command, "sweep" },
+        { &compare_command, "older sweep" },
+        { &compare_command, "sweep older --format=json" },
+        { &scale_command, "sweep" },
+    };
+    struct error err;
+
+    mkdir("sweep", 0700);
+    mkdir("older", 0700);
+    file_write("sweep/journal-001-local.jsonl", text, strlen(text));
+    file_write("older/journal-001-local.jsonl", text, strlen(text) * 2 / 3);
+    struct results *results = journals_load("sweep", &err);
+    if (!results)
+        return false;
+    progress_derive(results);
+    results_destroy(results);
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        run(readers[i].command, readers[i].arguments);
+    return true;
+}
+
+static bool log_read(const char *text)
+{
+    directory_remove("imported");
+    if (!run(&import_command, "input -o imported --nodes=1 --ranks-per-node=2"))
+        return false;
+    require(run(&export_command, "imported"), "what was imported can be read", text);
+    return run(&table_command, "imported");
+}
+
+static bool timings_read(const char *text)
+{
+    (void)text;
+    return run(&scale_command, "input --predict=4096") && run(&scale_command, "input --weak --format=json");
+}
+
+static bool sacct_read(const char *text)
+{
+    (void)text;
+    return run(&efficiency_command, "--from=input") && run(&efficiency_command, "--from=input --format=json");
+}
+
+static bool profile_read(const char *text)
+{
+    struct error err;
+    struct profile *profile = profile_load("input", &err);
+    struct text page;
+
+    if (!profile)
+        return false;
+    struct demand demand = profile_demand(profile);
+    require(demand.cells.count > 0 && isfinite(demand_total_weight(&demand)), "there is a cell to tune",
+            text);
+    demand_clear(&demand);
+    profile_write_page(profile, text_open(&page));
+    output_check(text_close(&page), false, false);
+    free(page.data);
+    profile_destroy(profile);
+    return run(&profile_command, "input") && run(&profile_command, "input --format=json");
+}
+
+static bool ucx_info_read(const char *text)
+{
+    struct transports transports = { 0 };
+    struct strlist values = { 0 };
+
+    transports_parse(text, &transports);
+    transports_choices(&transports, 1, &values);
+    transports_choices(&transports, 2, &values);
+    transports_device_choices(&transports, &values);
+    const bool found = transports_reach_other_nodes(&transports, "^rc,sm");
+    strlist_clear(&values);
+    transports_clear(&transports);
+    return found;
+}
+
+/* The first line is a setting's value, and the rest is what the launch printed. */
+static bool launch_log_read(const char *text)
+{
+    static char *const names[] = { "UCX_TLS", "UCX_NET_DEVICES", "UCX_RNDV_THRESH" };
+    char *value = xstrndup(text, strcspn(text, "\n"));
+    bool applied = false;
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char *evidence = NULL;
+
+        applied |= ucx_log_judge(text, &(struct setting){ KNOB_VARIABLE, names[i], value, { 0, 0 } },
+                                 &evidence) == STATUS_OK;
+        require(evidence, "a judgement has evidence", text);
+        free(evidence);
+    }
+    free(telling_line(text));
+    free(value);
+    return applied;
+}
+
+static bool bench_output_feed(const char *text)
+{
+    struct results *results = results_create(NULL);
+    struct bench_output output = { 0 };
+    struct launch launch = { 0 };
+    struct node node = { .host = "node1" };
+
+    (void)text;
+    bench_output_read("input", &(struct nodes){ &node, 1 }, results, &output, &launch);
+    const bool found = launch.timings.count > 0;
+    bench_output_clear(&output);
+    launch_clear(&launch);
+    results_destroy(results);
+    return found;
+}
+
+static bool backtrace_read(const char *text)
+{
+    struct strlist frames = { 0 };
+
+    backtrace_parse(text, &frames);
+    const bool found = frames.count && frame_is_mpi_call(frames.items[0]);
+    strlist_clear(&frames);
+    return found;
+}
+
+static bool sizes_read(const char *text)
+{
+    struct sizes sizes = { 0 }, again = { 0 };
+    struct error err;
+    const bool found = !sizes_parse(text, &sizes, &err);
+    char *written = found ? sizes_text(&sizes) : NULL;
+
+    require(!found || (!sizes_parse(written, &again, &err) && again.count == sizes.count &&
+                       !memcmp(again.items, sizes.items, sizes.count * sizeof *sizes.items)),
+            "sizes are read back as they were written", text);
+    free(written);
+    sizes_clear(&sizes);
+    sizes_clear(&again);
+    return found;
+}
+
+/* Single values: sizes, durations, counts, placements, and an application's figure. */
+static bool value_read(const char *text)
+{
+    struct error err;
+    double seconds = 1, figure = 1;
+    int count;
+    char *distribution = distribution_normalise(text, &err), *binding = binding_normalise(text, &err);
+    bool found = sizes_read(text) || distribution || binding;
+
+    found |= !duration_parse(text, &seconds, &err);
+    found |= !metric_read("time: (.*)", "input", &figure, &err);
+    require(seconds > 0 && isfinite(seconds) && figure > 0 && isfinite(figure), "it is above zero", text);
+    for (enum decimal_mark mark = DECIMAL_POINT; mark <= DECIMAL_UNKNOWN; mark++) {
+        found |= !typed_count(text, mark, MOST_RANKS, &count, &err);
+        found |= !typed_seconds(text, mark, 1, &seconds, &err);
+    }
+    free(distribution);
+    free(binding);
+    return found;
+}
+
+static bool hosts_read(const char *text)
+{
+    struct strlist hosts = { 0 };
+
+    strlist_split(&hosts, text, "\n");
+    char *folded = fold_hosts(&hosts);
+    const bool found = strchr(folded, '[');
+    free(folded);
+    strlist_clear(&hosts);
+    return found;
+}
+
+static bool platform_read(const char *text)
+{
+    struct allocation allocation = { 0 };
+    struct error err;
+    const bool found = !allocation_simulate("input", &allocation, &err);
+
+    (void)text;
+    allocation_clear(&allocation);
+    return found;
+}
+
+static bool openmpi_rules_read(const char *text)
+{
+    struct error err;
+
+    return !openmpi_rules_check(text, &err);
+}
+
+const struct parser parsers[] = {
+    { "plan", plan_read },
+    { "journal", journal_read },
+    { "log", log_read },
+    { "timings", timings_read },
+    { "sacct", sacct_read },
+    { "profile", profile_read },
+    { "ucx_info", ucx_info_read },
+    { "launch_log", launch_log_read },
+    { "bench_output", bench_output_feed },
+    { "backtrace", backtrace_read },
+    { "value", value_read },
+    { "hosts", hosts_read },
+    { "platform", platform_read },
+    { "openmpi_rules", openmpi_rules_read },
+    { 0 },
+};
+
+bool parser_feed(const struct parser *parser, const void *data, size_t size)
+{
+    char *text = xstrndup(data, size);
+
+    input_spells_no_number = strcasestr(text, "nan") || strcasestr(text, "inf");
+    file_write("input", data, size);
+    const bool found = parser->read(text);
+    free(text);
+    return found;
+}
