@@ -147,6 +147,11 @@ enum options_outcome options_parse(const struct command_spec *command, int argc,
             return OPTIONS_HELP;
         if (code == OPERAND_CODE)
             strlist_add(operands, optarg);
+        else if (code == '?' && operands->count && strstr(command->usage, " -- "))
+            return fail_input(err,
+                              "an option after %.200s is not known here; if it is that program's, put -- "
+                              "before the program; usage: %s %s",
+                              operands->items[0], command->name, command->usage);
         else if (code == '?' || code == ':')
             return option_refuse(command, argv[optind - 1], err);
         else if (option_apply(option_for_code(command->options, code), optarg, config, err))

@@ -121,12 +121,12 @@ END
     (cd "$TESTS_DIR/.." && cp --parents scripts/completion.bash docs/man/* "$tree")
     PATH=${PATH#"$BATS_LIBEXEC":}
     ../tree/configure --quiet CFLAGS=-O0
-    run -0 make distcheck
+    run -0 make distcheck TESTS=one
     assert_contains "1 passed, 0 failed"
     assert_equal "$(echo mpituner-*)" "$("$MPITUNER" --version | tr ' ' -).tar.gz"
 
     source_file tests/one.bats '@test "litters" { touch "$MPITUNER_BUILD/litter"; }'
-    run -2 make distcheck
+    run -2 make distcheck TESTS=one
     assert_contains $'Left behind:\nmpituner-'
 }
 

@@ -53,3 +53,8 @@ completions() {
     assert_equal "$(completions "$MPITUNER_BENCH" --cold iallt)" "ialltoall ialltoallv ialltoallw"
     assert_equal "$(completions "$MPITUNER_BENCH" --output i)" ""
 }
+
+@test "a launch line without -- before it is told so" {
+    run -2 "$MPITUNER" check srun -N2
+    assert_contains "an option after srun is not known here; if it is that program's, put -- before the program"
+}

@@ -59,20 +59,24 @@ as_user() {
     assert_equal "$(ldd "$PREFIX/bin/mpituner" | grep -c "$SITE/private/lib")" 2
     mkdir "$SITE/compiler"
     printf '#!/bin/sh\nexec cc "$@" -O0\n' | install /dev/stdin "$SITE/compiler/quick"
-    jq --null-input --arg mpicc "$MPICC_MPICH" '{mpi: [{name: "first", mpicc: $mpicc}, {name: "second", mpicc: "mpicc.openmpi"}],
-        ranks_per_node: [2], benchmarks: ["allreduce"], sizes: [8], vary: {}}' >"$SITE/plan.json"
-    as_user env OMPI_CC="$SITE/compiler/quick" "$PREFIX/bin/mpituner" sweep ../plan.json --format json >advice.json
-    assert_json advice.json '[.recommendations[] | [.valid_for.library[:5], .verdict]] ==
-        [["MPICH", "keep-defaults"], ["Open ", "keep-defaults"]]'
+    for library in "$MPICC_MPICH:MPICH" "mpicc.openmpi:Open MPI"; do
+        jq --null-input --arg mpicc "${library%:*}" '{mpi: [{mpicc: $mpicc}], ranks_per_node: [2], benchmarks: ["allreduce"],
+            sizes: [8], vary: {}}' >"$SITE/plan.json"
+        as_user env OMPI_CC="$SITE/compiler/quick" "$PREFIX/bin/mpituner" sweep ../plan.json --format json >advice.json
+        assert_json advice.json '.recommendations[0] | .verdict == "keep-defaults", (.valid_for.library | startswith($name))' \
+            --arg name "${library#*:}"
+    done
 }
 
 @test "its modulefile brings the command and the man pages, with Environment Modules and with Lmod" {
+    unset MANPATH
     local init lmod=$MPITUNER_PEERS/lmod/lmod/lmod/init/bash
     need modulecmd man "${lmod%/init/*}/libexec/lmod"
+    # Lmod cannot read a modulefile under a path with a space.
+    cp -r --no-preserve=mode "$PREFIX/share/modulefiles" .
     for init in /usr/share/modules/init/bash "$lmod"; do
-        run -0 bash -c '. "$0"; module use "$1/share/modulefiles"; module load mpituner; command -v mpituner; man -w mpituner-bench' \
-            "$init" "$PREFIX"
-        assert_equal "$output" "$PREFIX/bin/mpituner"$'\n'"$PREFIX/share/man/man1/mpituner-bench.1"
+        run -0 bash -c '. "$0"; module use modulefiles; module load mpituner; command -v mpituner; man -w mpituner-bench; echo "${MANPATH: -1}"' "$init"
+        assert_equal "$output" "$PREFIX/bin/mpituner"$'\n'"$PREFIX/share/man/man1/mpituner-bench.1"$'\n:'
     done
 }
 

@@ -88,6 +88,10 @@ static void profile_survey(const struct plan *plan, struct survey *survey)
     if (!plan->profile)
         return;
     survey->profile = xformat("%016" PRIx64, plan->demand.digest);
+    if (plan_has_application(plan))
+        strlist_add(&survey->warnings,
+                    "the application runs only under settings that gain on the profile's benchmarks, "
+                    "so one that speeds up its computation alone would be missed");
     if (plan->demand.unmodelled >= NOTABLE_SHARE)
         strlist_addf(&survey->warnings,
                      "%.0f%% of the profiled run is in calls that no benchmark stands in for, such as "
