@@ -51,7 +51,7 @@ furnish() {
     lstopo-no-graphics node.xml
     ln -s cluster results/node
     for name in default dc; do
-        printf '# OSU MPI Latency Test v7.5\n# Size Avg Latency(us)\n8 1.%d\n' "${#name}" >"$name-1.txt"
+        printf '# OSU MPI Latency Test v7.5\n# Size Avg Latency(us)\n8 1.0%d\n' "${#name}" >"$name-1.txt"
     done
     for count in 16 32 64 128 256; do
         jq --null-input --argjson p "$count" '{format: 1, hosts: ["a"], calls: [], sites: [], pairs: [], blocked: [],
@@ -72,7 +72,7 @@ furnish() {
             # install.bats and stacks.bats run these, and the scripts take minutes.
             [[ $block != *@(scripts/|configure|mpituner stacks|lmp)* ]] || continue
             run login bash -ec "$(shrink <<<"$block")"
-            assert_status 0 || complain "in $page:" "$block"
+            ((status == 0)) || complain "in $page:" "$block"
             count=$((count + 1))
         done < <(shown sh "$page")
     done
