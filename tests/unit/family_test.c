@@ -13,6 +13,8 @@ TEST(libraries_are_recognised)
         { "MPICH Version:\t4.0.2\nMPICH Release date:\tThu", "mpich", "MPICH 4.0.2", true },
         { "MPICH Version:      5.0.2\n", "mpich", "MPICH 5.0.2", true },
         { "MVAPICH Version:        4.1\n", "mvapich", "MVAPICH 4.1", true },
+        { "MVAPICH Version        :\t3.0\n", "generic", "MVAPICH Version : 3.0", false },
+        { "MVAPICH2 Version      :\t2.3.7\n", "generic", "MVAPICH2 Version : 2.3.7", false },
         { "Open MPI v4.1.4, package: Debian OpenMPI", "openmpi", "Open MPI 4.1.4", true },
         { "MPI VERSION    : CRAY MPICH version 8.1\n", "generic", "MPI VERSION : CRAY MPICH version 8.1",
           false },

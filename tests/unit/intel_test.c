@@ -81,10 +81,42 @@ TEST(ucx_counts_only_under_its_provider)
     }
 }
 
+TEST(a_setting_that_the_library_discards_is_ignored)
+{
+    static const struct {
+        const char *name, *warning;
+        enum status status;
+    } rows[] = {
+        { "I_MPI_FALLBACK", "I_MPI_FALLBACK variable has been removed from the product", STATUS_IGNORED },
+        { "I_MPI_PLATFORM", "Incorrect value of I_MPI_PLATFORM=x will be ignored", STATUS_IGNORED },
+        { "I_MPI_ADJUST_BCAST", "Incorrect adjust value: I_MPI_ADJUST_BCAST=x, will be ignored",
+          STATUS_IGNORED },
+        { "I_MPI_FABRICS", "shm:dapl fabric is unknown or has been removed from the product",
+          STATUS_IGNORED },
+        { "I_MPI_PMI_LIBRARY", "Warning: I_MPI_PMI_LIBRARY will be ignored since", STATUS_IGNORED },
+        { "I_MPI_OFI_NIC_LIST", "Warning: Invalid I_MPI_OFI_NIC_LIST value, please", STATUS_IGNORED },
+        { "I_MPI_PMI", "Warning: I_MPI_PMI_LIBRARY will be ignored since", STATUS_OK },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        char *log = xformat("MPI startup(): %s\n[0] MPI startup(): %s=x\n", rows[i].warning, rows[i].name);
+        const struct mpi_launch launch = { .library = &(struct mpi_library){ 0 },
+                                           .shape = &(struct shape){ 2, 2, 1, 0 },
+                                           .log = log };
+        const struct setting setting = { .knob = KNOB_VARIABLE, .name = (char *)rows[i].name, .value = "x" };
+        char *evidence = NULL;
+
+        assert_int_equal(intel_family.judge(&launch, &setting, &evidence), rows[i].status);
+        free(evidence);
+        free(log);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = { cmocka_unit_test(ranges_are_contiguous_and_end_with_the_default),
-                                        cmocka_unit_test(ucx_counts_only_under_its_provider) };
+                                        cmocka_unit_test(ucx_counts_only_under_its_provider),
+                                        cmocka_unit_test(a_setting_that_the_library_discards_is_ignored) };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

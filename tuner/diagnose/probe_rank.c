@@ -67,7 +67,7 @@ static hwloc_bitmap_t nics_chosen(const struct device_list *nics)
 
     strlist_split(&names, value ? value : "", "^,");
     ARRAY_FOREACH (const struct device, nic, *nics)
-        if (value && strlist_contains(&names, nic->name) != (*value == '^'))
+        if (value && nic_is_listed(nic, &names) != (*value == '^'))
             hwloc_bitmap_set(chosen, (unsigned)nic->index);
     strlist_clear(&names);
     return chosen;

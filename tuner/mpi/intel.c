@@ -119,6 +119,21 @@ static bool log_has(const char *log, const char *before, const char *name, const
     return found;
 }
 
+/* The library goes on after each of these warnings, and may still list the variable among those it read. */
+static bool log_discards(const char *log, const struct setting *setting)
+{
+    const char *name = setting->name;
+
+    return log_has(log, "", name, " variable has been removed") ||
+           log_has(log, "Warning: ", name, " will be ignored") ||
+           log_has(log, "Warning: Invalid ", name, " value") ||
+           log_has(log, "Incorrect value of ", name, "=") ||
+           log_has(log, "Incorrect adjust value: ", name, "=") ||
+           (starts_with(name, ADJUST) &&
+            log_has(log, "Incorrect adjust value: ", name + strlen(ADJUST), "=")) ||
+           (same_text(name, "I_MPI_FABRICS") && log && strstr(log, " fabric is unknown or has been removed"));
+}
+
 /* Without I_MPI_FABRICS=ofi, ranks of one node talk through the library's own shared memory. */
 static bool bypasses_fabric(const struct mpi_launch *launch)
 {
@@ -148,6 +163,8 @@ static enum status intel_judge(const struct mpi_launch *launch, const struct set
     else if (starts_with(name, ADJUST) &&
              log_has(launch->log, "Incorrect algorithm: ", name + strlen(ADJUST), "="))
         *evidence = xstrdup("Intel MPI has no such preset");
+    else if (log_discards(launch->log, setting))
+        *evidence = xstrdup("Intel MPI warned that it ignores this setting");
     if (*evidence)
         return STATUS_IGNORED;
     const enum status status = libfabric_judge(launch, setting, evidence);

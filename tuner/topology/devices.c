@@ -9,7 +9,7 @@
 
 enum pci_vendor { PCI_NVIDIA = 0x10de, PCI_AMD = 0x1002, PCI_CRAY = 0x17db };
 enum pci_class { PCI_ETHERNET = 0x0200, PCI_VGA = 0x0300, PCI_ACCELERATOR = 0x1200 };
-enum { PORTS_MAX = 8, UNNUMBERED = 1 << 20 };
+enum { PORTS_MAX = 8, GIDS_MAX = 256, UNNUMBERED = 1 << 20 };
 
 static const char PORT_ACTIVE[] = "4"; /* IBV_PORT_ACTIVE */
 
@@ -79,9 +79,40 @@ static void ports_add(hwloc_topology_t topology, hwloc_obj_t pci, hwloc_obj_t os
     }
 }
 
-static bool is_named(hwloc_obj_t os, hwloc_obj_osdev_type_t type)
+/* From hwloc 3 a device has several types, and an OpenFabrics device is a network device too. */
+static bool is_named(hwloc_obj_t os, unsigned long type)
 {
-    return os->type == HWLOC_OBJ_OS_DEVICE && os->attr->osdev.type == type && os->name;
+    if (os->type != HWLOC_OBJ_OS_DEVICE || !os->name)
+        return false;
+#if HWLOC_API_VERSION >= 0x30000
+    const unsigned long types = os->attr->osdev.types;
+
+    return type == (types & HWLOC_OBJ_OSDEV_OPENFABRICS ? HWLOC_OBJ_OSDEV_OPENFABRICS : types);
+#else
+    return os->attr->osdev.type == type;
+#endif
+}
+
+/* An iWARP port's only GID is its MAC address and zeroes, which hwloc leaves out as if it were unset. */
+static bool is_iwarp(hwloc_obj_t pci, hwloc_obj_t os)
+{
+    bool lacks_gid = pci->attr->pcidev.class_id == PCI_ETHERNET &&
+                     same_text(hwloc_obj_get_info_by_name(os, "Port1State"), PORT_ACTIVE);
+
+    for (int gid = 0; lacks_gid && gid < GIDS_MAX; gid++) {
+        char *key = xformat("Port1GID%d", gid);
+
+        lacks_gid = !hwloc_obj_get_info_by_name(os, key);
+        free(key);
+    }
+    return lacks_gid;
+}
+
+/* UCX reaches these adapters through their IP interfaces alone. */
+static bool is_foreign_to_ucx(hwloc_obj_t pci, hwloc_obj_t os)
+{
+    return same_text(os->subtype, "BXI") || starts_with(os->name, "cxi") || starts_with(os->name, "usnic") ||
+           is_iwarp(pci, os);
 }
 
 /* An RDMA adapter also has an IP interface, which is not listed beside it. */
@@ -91,12 +122,12 @@ static void nic_add(hwloc_topology_t topology, hwloc_obj_t pci, struct device_li
     bool rdma = false;
 
     for (hwloc_obj_t os = pci->io_first_child; os; os = os->next_sibling)
-        if (is_named(os, HWLOC_OBJ_OSDEV_OPENFABRICS)) {
+        if (is_named(os, HWLOC_OBJ_OSDEV_OPENFABRICS) && !is_foreign_to_ucx(pci, os)) {
             ports_add(topology, pci, os, nics);
             rdma = true;
         }
     for (hwloc_obj_t os = pci->io_first_child; os && !rdma; os = os->next_sibling)
-        if (is_named(os, HWLOC_OBJ_OSDEV_NETWORK) && !starts_with(os->name, "cxi"))
+        if (is_named(os, HWLOC_OBJ_OSDEV_NETWORK) && !is_foreign_to_ucx(pci, os))
             device_add(topology, pci, kind, nics)->name = xstrdup(os->name);
 }
 
@@ -194,6 +225,15 @@ bool topology_is_local(const char *xml)
     return !topology_file(xml) && !getenv("HWLOC_SYNTHETIC");
 }
 
+static const char *host_name(hwloc_topology_t topology)
+{
+#if HWLOC_API_VERSION >= 0x30000
+    return hwloc_get_info_by_name(hwloc_topology_get_infos(topology), "HostName");
+#else
+    return hwloc_obj_get_info_by_name(hwloc_get_root_obj(topology), "HostName");
+#endif
+}
+
 int devices_describe(const char *xml, struct node *node, struct devices *devices, struct error *err)
 {
     hwloc_topology_t topology;
@@ -207,7 +247,7 @@ int devices_describe(const char *xml, struct node *node, struct devices *devices
                     package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
 
         node_from_topology(topology, node);
-        node->host = xstrdup(hwloc_obj_get_info_by_name(root, "HostName"));
+        node->host = xstrdup(host_name(topology));
         node->cpu = xstrdup(hwloc_obj_get_info_by_name(package ? package : root, "CPUModel"));
         devices_read(topology, devices);
         if (hwloc_topology_is_thissystem(topology))
@@ -241,6 +281,19 @@ void devices_clear(struct devices *devices)
 {
     device_list_clear(&devices->gpus);
     device_list_clear(&devices->nics);
+}
+
+bool nic_is_called(const struct device *nic, const char *name)
+{
+    return starts_with(nic->name, name) && (!nic->name[strlen(name)] || nic->name[strlen(name)] == ':');
+}
+
+bool nic_is_listed(const struct device *nic, const struct strlist *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        if (nic_is_called(nic, names->items[i]))
+            return true;
+    return false;
 }
 
 const char *device_kind_name(enum device_kind kind)

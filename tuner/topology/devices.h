@@ -47,6 +47,10 @@ void devices_clear(struct devices *devices);
 struct device *device_list_add(struct device_list *list, const struct device *device);
 void device_list_clear(struct device_list *list);
 
+/* Whether an entry of UCX_NET_DEVICES means this port. From UCX 1.22, "mlx5_0" means all of that adapter's.
+ */
+bool nic_is_called(const struct device *nic, const char *name);
+bool nic_is_listed(const struct device *nic, const struct strlist *names);
 const char *device_kind_name(enum device_kind kind);
 /* The kind of the node's fastest adapters; DEVICE_ETHERNET if it has none. */
 enum device_kind devices_fastest_network(const struct devices *devices);

@@ -95,6 +95,18 @@ static void gpus_offer(const struct device_list *gpus, const struct strlist *env
         hip_select(environment, offer);
 }
 
+static bool names_are_known(const struct strlist *names, const struct device_list *nics)
+{
+    bool known = true;
+
+    for (size_t i = 0; known && i < names->count; i++) {
+        known = false;
+        ARRAY_FOREACH (const struct device, nic, *nics)
+            known |= nic_is_called(nic, names->items[i]);
+    }
+    return known;
+}
+
 /* Plain Ethernet ports are often down or on different networks, so ranks are dealt to them only on request.
  * A list that names something else, or adapters of several kinds, is no choice among equals. */
 static void nics_offer(const struct devices *devices, const char *value, struct device_list *nics)
@@ -107,12 +119,11 @@ static void nics_offer(const struct devices *devices, const char *value, struct 
     if (!is_open)
         strlist_split(&names, value, ", ");
     ARRAY_FOREACH (const struct device, nic, devices->nics)
-        if (is_open ? nic->kind == fastest && fastest != DEVICE_ETHERNET
-                    : strlist_contains(&names, nic->name)) {
+        if (is_open ? nic->kind == fastest && fastest != DEVICE_ETHERNET : nic_is_listed(nic, &names)) {
             device_list_add(nics, nic);
             alike &= nic->kind == nics->items[0].kind;
         }
-    if (!is_open && (!alike || nics->count != names.count))
+    if (!is_open && (!alike || !names_are_known(&names, nics)))
         device_list_clear(nics);
     strlist_clear(&names);
 }
