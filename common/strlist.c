@@ -79,6 +79,12 @@ void strlist_sort(struct strlist *list)
         qsort(list->items, list->count, sizeof *list->items, compare_texts);
 }
 
+bool strlist_sorted_contains(const struct strlist *sorted, const char *text)
+{
+    return sorted->count &&
+           bsearch(&text, sorted->items, sorted->count, sizeof *sorted->items, compare_texts);
+}
+
 char *strlist_join(const struct strlist *list, const char *separator)
 {
     struct text text;

@@ -23,6 +23,7 @@ void strlist_split(struct strlist *list, const char *text, const char *separator
 void strlist_remove(struct strlist *list, size_t index);
 bool strlist_contains(const struct strlist *list, const char *text);
 void strlist_sort(struct strlist *list);
+bool strlist_sorted_contains(const struct strlist *sorted, const char *text);
 /* The caller frees the result. */
 char *strlist_join(const struct strlist *list, const char *separator);
 void strlist_clear(struct strlist *list);

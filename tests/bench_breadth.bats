@@ -14,8 +14,9 @@ bench_build() {
 }
 
 setup_file() {
+    quicken_builds
     need mpicc.openmpi mpiexec.openmpi jq
-    export OMPI_CC=cc OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     export OPENMPI_BENCH=$BATS_FILE_TMPDIR/bench
     bench_build mpicc.openmpi "$OPENMPI_BENCH"
 }
@@ -183,7 +184,7 @@ io_plan() {
 
 @test "every benchmark can be swept, exported and tabulated" {
     NAMES=${benchmarks[*]} io_plan mpich '.benchmarks = (env.NAMES | split(" ")) | .sizes = [2048] | .vary = {} |
-        .benchmark_options += ["--threads=1"]'
+        .benchmark_options += ["--threads=1", "--pattern=\(env.PWD)/pattern"]'
     "$MPITUNER" sweep plan.json -o sweep
     "$MPITUNER" export sweep --format json >rows.json
     assert_equal "$(jq -r '.rows[] | select(.value > 0).benchmark' rows.json | sort -u)" "$(working "${benchmarks[@]}" | sort)"

@@ -51,7 +51,7 @@ furnish() {
     lstopo-no-graphics node.xml
     ln -s cluster results/node
     for name in default dc; do
-        printf '# OSU MPI Latency Test v7.5\n# Size Avg Latency(us)\n8 1.0%d\n' "${#name}" >"$name-1.txt"
+        printf '# OSU MPI Allreduce Latency Test v7.5\n# Size Avg Latency(us)\n8 1.0%d\n' "${#name}" >"$name-1.txt"
     done
     for count in 16 32 64 128 256; do
         jq --null-input --argjson p "$count" '{format: 1, hosts: ["a"], calls: [], sites: [], pairs: [], blocked: [],

@@ -58,8 +58,10 @@ has_note() {
     report "$1" | jq --exit-status --arg note "$2" 'all(.jobs[]; .notes[$note])' >/dev/null
 }
 
+# A quick job's steps can reach the database first. For some seconds it is then called "allocation", and has no limit.
 is_recorded() {
-    report "$1" | jq --exit-status 'all(.jobs[].notes; .pending or .running or .["not-yet-recorded"] | not)' >/dev/null
+    report "$1" | jq --exit-status 'all(.jobs[]; .name != "allocation" and
+        (.notes | .pending or .running or .["not-yet-recorded"] | not))' >/dev/null
 }
 
 # final_report JOB

@@ -71,9 +71,9 @@ build_mpich_preload() {
     compile_once "$1" "$1.so" -shared -fPIC -Wl,--as-needed
 }
 
-# quicken_builds: for a file's sweeps, mpituner builds each library's benchmark once, and without optimising.
+# quicken_builds: mpituner builds each library's benchmark without optimising, and once for each run of the tests.
 quicken_builds() {
-    local directory=$BATS_FILE_TMPDIR/compiler
+    local directory=${MPITUNER_TEST_SCRATCH:-$BATS_RUN_TMPDIR}/compiler
     mkdir -p "$directory"
     cp "$TESTS_DIR/fixtures/quick-cc" "$directory/cc"
     export PATH=$directory:$PATH MPICH_CC=cc OMPI_CC=cc

@@ -6,6 +6,7 @@ load helper
 load cluster
 
 setup_file() {
+    quicken_builds
     cluster_up 2
 }
 

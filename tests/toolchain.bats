@@ -5,6 +5,7 @@
 load helper
 
 setup_file() {
+    quicken_builds
     need "$MPICC_MPICH" "$MPIEXEC_MPICH" jq
 }
 

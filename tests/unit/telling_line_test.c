@@ -45,6 +45,15 @@ TEST(the_cause_outranks_chatter_and_symptoms)
     }
 }
 
+TEST(what_a_healthy_run_printed_too_is_passed_over)
+{
+    char *unusual = unusual_lines("==== Sizes ====\n[node1:812] select: init failed\nout of cheese\n",
+                                  "[node1:77] select: init failed\n==== Sizes ====\n");
+
+    assert_string_equal(unusual, "out of cheese");
+    free(unusual);
+}
+
 TEST(noise_alone_tells_nothing)
 {
     assert_null(telling_line(""));
@@ -70,6 +79,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cause_outranks_chatter_and_symptoms),
+        cmocka_unit_test(what_a_healthy_run_printed_too_is_passed_over),
         cmocka_unit_test(noise_alone_tells_nothing),
         cmocka_unit_test(a_long_line_is_cut_between_characters),
     };

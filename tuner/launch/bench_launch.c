@@ -123,7 +123,7 @@ static bool has_stalled(void *context)
 }
 
 static void failure_record(const struct process_result *ended, const struct bench_result *result,
-                           struct launch *launch)
+                           const char *healthy_log, struct launch *launch)
 {
     const bool hung = ended->end == PROCESS_TIMED_OUT || ended->end == PROCESS_ENDED_BY_US;
     const bool validated =
@@ -131,8 +131,9 @@ static void failure_record(const struct process_result *ended, const struct benc
 
     if (result->output.finished && (hung || validated))
         return;
-    char *cause = validated && !ended->code && !*result->log ? xstrdup("it exited without results")
-                                                             : process_explain(ended, result->log);
+    char *cause = validated && !ended->code && !*result->log
+                      ? xstrdup("it exited without results")
+                      : process_explain_against(ended, result->log, healthy_log);
     char *detail = result->last_step.count < 3
                        ? xstrdup(cause)
                        : xformat("in %s at %s: %s", result->last_step.items[0],
@@ -181,7 +182,7 @@ int bench_launch(const struct bench_request *request, struct results *results, s
         weights_assign(request->demand, launch, &results->cells);
         launch->seconds = ended.seconds;
         result->ended_cleanly = ended.end == PROCESS_EXITED && !ended.code;
-        failure_record(&ended, result, launch);
+        failure_record(&ended, result, request->healthy_log ? request->healthy_log : "", launch);
     }
     if (process.output_fd >= 0)
         close(process.output_fd);

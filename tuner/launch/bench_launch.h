@@ -21,6 +21,7 @@ struct bench_request {
     const char *tuning_directory;
     bool logs;                       /* asks UCX and the library to say what they chose */
     const struct mpi_family *family; /* NULL while it is unknown */
+    const char *healthy_log;         /* what the survey printed; NULL during it */
     double timeout_s;
     double stall_s; /* the longest that one step may take; INFINITY for no limit */
 };

@@ -155,6 +155,7 @@ static int launch_make(const struct bench_runner *runner, const struct trial *tr
                                            .tuning_directory = workplace->tuning_directory,
                                            .logs = logs,
                                            .family = runner->family,
+                                           .healthy_log = runner->found.log,
                                            .timeout_s = timeout_s > 0 ? timeout_s : DEFAULT_TIMEOUT_S,
                                            .stall_s = timeout_s > 0 ? INFINITY : stall_s };
     struct error misplaced;

@@ -129,11 +129,11 @@ char *process_output(int fd, size_t *length)
     return output;
 }
 
-char *process_explain(const struct process_result *result, const char *output)
+char *process_explain_against(const struct process_result *result, const char *output, const char *healthy)
 {
     const bool hung = result->end == PROCESS_TIMED_OUT || result->end == PROCESS_ENDED_BY_US;
     char *unprompted = xstrndup(output, hung ? result->printed_bytes : strlen(output));
-    char *line = telling_line(unprompted), *how;
+    char *unusual = unusual_lines(unprompted, healthy), *line = telling_line(unusual), *how;
 
     if (hung)
         how = xformat("stopped after %s", duration_format(result->seconds).text);
@@ -145,9 +145,15 @@ char *process_explain(const struct process_result *result, const char *output)
                         : hung ? xformat("%s; it printed: %s", how, line)
                                : xformat("%s (%s)", line, how);
     free(unprompted);
+    free(unusual);
     free(how);
     free(line);
     return explanation;
+}
+
+char *process_explain(const struct process_result *result, const char *output)
+{
+    return process_explain_against(result, output, "");
 }
 
 int process_capture(const struct strlist *argv, const struct strlist *environment, double timeout_s,

@@ -41,6 +41,8 @@ int process_capture(const struct strlist *argv, const struct strlist *environmen
 char *process_output(int fd, size_t *length);
 /* The telling line of `output` and "(exit status 1)", or the like. The caller frees it. */
 char *process_explain(const struct process_result *result, const char *output);
+/* The same, passing over the lines that a `healthy` run printed too. */
+char *process_explain_against(const struct process_result *result, const char *output, const char *healthy);
 
 /* The absolute path of a program on the environment's PATH, for the caller to free; or NULL. */
 char *program_find(const char *name, const struct strlist *environment);

@@ -151,3 +151,39 @@ char *telling_line(const char *output)
     strlist_clear(&lines);
     return line;
 }
+
+/* Process ids, ranks and times differ from run to run. The caller frees it. */
+static char *without_digits(const char *line)
+{
+    char *kept = xstrdup(line), *end = kept;
+
+    for (const char *c = line; *c; c++)
+        if (!isdigit((unsigned char)*c))
+            *end++ = *c;
+    *end = '\0';
+    return kept;
+}
+
+char *unusual_lines(const char *output, const char *healthy)
+{
+    struct strlist lines = { 0 }, usual = { 0 }, kept = { 0 };
+
+    strlist_split(&lines, healthy, "\r\n");
+    for (size_t i = 0; i < lines.count; i++)
+        strlist_take(&usual, without_digits(lines.items[i]));
+    strlist_sort(&usual);
+    strlist_clear(&lines);
+    strlist_split(&lines, output, "\r\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        char *form = without_digits(lines.items[i]);
+
+        if (!strlist_sorted_contains(&usual, form))
+            strlist_add(&kept, lines.items[i]);
+        free(form);
+    }
+    char *joined = strlist_join(&kept, "\n");
+    strlist_clear(&lines);
+    strlist_clear(&usual);
+    strlist_clear(&kept);
+    return joined;
+}
