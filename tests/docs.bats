@@ -69,8 +69,8 @@ furnish() {
     # slurm.md makes the sweep that the other pages read.
     for page in "$TOP"/docs/slurm.md "$TOP"/README.md "$TOP"/docs/!(slurm).md; do
         while IFS= read -r -d '' block; do
-            # install.bats and stacks.bats run these, and the scripts take minutes.
-            [[ $block != *@(scripts/|configure|mpituner stacks|lmp)* ]] || continue
+            # install.bats, stacks.bats and profile_applications.bats run the like, and the scripts take minutes.
+            [[ $block != *@(scripts/|configure|mpituner stacks|lmp|openmpi\ -n)* ]] || continue
             run login bash -ec "$(shrink <<<"$block")"
             ((status == 0)) || complain "in $page:" "$block"
             count=$((count + 1))
