@@ -51,9 +51,11 @@ furnish() {
     lstopo-no-graphics node.xml
     ln -s cluster results/node
     for name in default dc; do
-        printf '# OSU MPI Allreduce Latency Test v7.5\n# Size Avg Latency(us)\n8 1.0%d\n' "${#name}" >"$name-1.txt"
+        printf '# OSU MPI Allreduce Latency Test v7.5\n# Size Avg Latency(us)\n65536 1.0%d\n' "${#name}" >"$name-1.txt"
     done
     for count in 16 32 64 128 256; do
+        sed "s/1.02/$count.00/" dc-1.txt >osu.txt
+        "$MPITUNER" import osu.txt -o results/collectives --nodes "$count" --ranks-per-node 1
         jq --null-input --argjson p "$count" '{format: 1, hosts: ["a"], calls: [], sites: [], pairs: [], blocked: [],
             per_rank: [range($p) | {node: 0, mpi_s: 1, elapsed_s: (1 + 99 / $p)}]}' >"p$count.json"
     done

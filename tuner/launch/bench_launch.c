@@ -2,7 +2,7 @@
 
 #include "common/file.h"
 #include "common/random.h"
-#include "tuner/launch/process.h"
+
 #include "tuner/launch/ucx_log.h"
 #include "tuner/plan/environment.h"
 #include "tuner/plan/placement.h"
@@ -122,25 +122,46 @@ static bool has_stalled(void *context)
            (step && starts_with(step, "done") ? watch->grace_s : watch->stall_s);
 }
 
-static void failure_record(const struct process_result *ended, const struct bench_result *result,
-                           const char *healthy_log, struct launch *launch)
+/* The caller frees it. */
+static char *failure_describe(const struct bench_result *result, const char *healthy_log)
 {
-    const bool hung = ended->end == PROCESS_TIMED_OUT || ended->end == PROCESS_ENDED_BY_US;
-    const bool validated =
-        ended->end == PROCESS_EXITED && (ended->code == EXIT_DONE || ended->code == EXIT_FOUND_PROBLEM);
-
-    if (result->output.finished && (hung || validated))
-        return;
-    char *cause = validated && !ended->code && !*result->log
+    const struct process_result *ended = &result->ended;
+    char *cause = ended->end == PROCESS_EXITED && !ended->code && !*result->log
                       ? xstrdup("it exited without results")
                       : process_explain_against(ended, result->log, healthy_log);
     char *detail = result->last_step.count < 3
                        ? xstrdup(cause)
                        : xformat("in %s at %s: %s", result->last_step.items[0],
                                  bytes_format(strtoull(result->last_step.items[1], NULL, 10)).text, cause);
+
+    free(cause);
+    return detail;
+}
+
+static void failure_record(const struct bench_result *result, struct launch *launch)
+{
+    const struct process_result *ended = &result->ended;
+    const bool hung = ended->end == PROCESS_TIMED_OUT || ended->end == PROCESS_ENDED_BY_US;
+    const bool validated =
+        ended->end == PROCESS_EXITED && (ended->code == EXIT_DONE || ended->code == EXIT_FOUND_PROBLEM);
+
+    if (result->output.finished && (hung || validated))
+        return;
+    char *detail = failure_describe(result, "");
     launch_worsen(launch, hung ? STATUS_TIMEOUT : STATUS_FAILED, detail);
     free(detail);
-    free(cause);
+}
+
+void bench_failure_reword(const struct bench_result *result, const char *healthy_log, struct launch *launch)
+{
+    char *recorded = failure_describe(result, "");
+
+    /* Otherwise the benchmark itself has named the fault. */
+    if (same_text(launch->detail, recorded)) {
+        free(launch->detail);
+        launch->detail = failure_describe(result, healthy_log);
+    }
+    free(recorded);
 }
 
 int bench_launch(const struct bench_request *request, struct results *results, struct bench_result *result,
@@ -182,7 +203,8 @@ int bench_launch(const struct bench_request *request, struct results *results, s
         weights_assign(request->demand, launch, &results->cells);
         launch->seconds = ended.seconds;
         result->ended_cleanly = ended.end == PROCESS_EXITED && !ended.code;
-        failure_record(&ended, result, request->healthy_log ? request->healthy_log : "", launch);
+        result->ended = ended;
+        failure_record(result, launch);
     }
     if (process.output_fd >= 0)
         close(process.output_fd);

@@ -3,6 +3,7 @@
 #define TUNER_LAUNCH_BENCH_LAUNCH_H
 
 #include "tuner/launch/bench_output.h"
+#include "tuner/launch/process.h"
 #include "tuner/launch/runner.h"
 #include "tuner/launch/toolchain.h"
 #include "tuner/mpi/family.h"
@@ -21,7 +22,7 @@ struct bench_request {
     const char *tuning_directory;
     bool logs;                       /* asks UCX and the library to say what they chose */
     const struct mpi_family *family; /* NULL while it is unknown */
-    const char *healthy_log;         /* what the survey printed; NULL during it */
+
     double timeout_s;
     double stall_s; /* the longest that one step may take; INFINITY for no limit */
 };
@@ -30,6 +31,7 @@ struct bench_result {
     struct bench_output output;
     struct strlist environment;
     char *log;
+    struct process_result ended;
     bool ended_cleanly; /* the launcher exited by itself, with status 0 */
     /* What was being measured when it failed: a benchmark, a size and an algorithm or "-". Empty if unknown.
      */
@@ -40,6 +42,8 @@ struct bench_result {
  * Free `result` with bench_result_clear(), also after a failure. */
 int bench_launch(const struct bench_request *request, struct results *results, struct bench_result *result,
                  struct launch *launch, struct error *err);
+/* Words a launch's failure anew, passing over the lines that a healthy launch printed too. */
+void bench_failure_reword(const struct bench_result *result, const char *healthy_log, struct launch *launch);
 void bench_result_clear(struct bench_result *result);
 /* Applies the recipe's variables to a copy of `base`. */
 void bench_environment(const struct strlist *base, const struct recipe *recipe, const char *tuning_directory,

@@ -155,7 +155,7 @@ static int launch_make(const struct bench_runner *runner, const struct trial *tr
                                            .tuning_directory = workplace->tuning_directory,
                                            .logs = logs,
                                            .family = runner->family,
-                                           .healthy_log = runner->found.log,
+
                                            .timeout_s = timeout_s > 0 ? timeout_s : DEFAULT_TIMEOUT_S,
                                            .stall_s = timeout_s > 0 ? INFINITY : stall_s };
     struct error misplaced;
@@ -203,14 +203,18 @@ int bench_runner_probe(struct bench_runner *runner, struct bench_result *result,
     return rc;
 }
 
-/* A full disk or a dying allocation fails every launch, and must not be held against the one that met it. */
-static int surroundings_check(struct bench_runner *runner, struct error *err)
+/* A full disk or a dying allocation fails every launch, and must not be held against the one that met it.
+ * `faulty` is NULL if it was the application that failed. */
+static int surroundings_check(struct bench_runner *runner, const struct bench_result *faulty,
+                              struct launch *launch, struct error *err)
 {
     struct bench_result control = { 0 };
     double seconds;
     const bool failed =
         room_check(runner->workplace, err) || bench_runner_probe(runner, &control, &seconds, err);
 
+    if (!failed && faulty)
+        bench_failure_reword(faulty, control.log, launch);
     bench_result_clear(&control);
     return failed ? -1 : 0;
 }
@@ -250,7 +254,7 @@ static int bench_trial_run(struct bench_runner *runner, const struct trial *tria
     int rc = launch_make(runner, trial, logs, &result, launch, err);
 
     if (!rc && status_is_fault(launch->status))
-        rc = surroundings_check(runner, err);
+        rc = surroundings_check(runner, &result, launch, err);
     else if (!rc && launch->status == STATUS_OK) {
         const struct observation seen = bench_runner_observe(runner, trial->recipe, &result, logs);
 
@@ -283,7 +287,7 @@ static int trial_run(struct runner *base, const struct trial *trial, struct laun
         return 0;
     if (application_launch(runner, trial, launch, err))
         return -1;
-    return status_is_fault(launch->status) ? surroundings_check(runner, err) : 0;
+    return status_is_fault(launch->status) ? surroundings_check(runner, NULL, launch, err) : 0;
 }
 
 struct bench_runner *bench_runner_create(const struct workplace *workplace, const struct toolchain *toolchain,
