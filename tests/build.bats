@@ -13,6 +13,8 @@ setup() {
     need "$MPICC_MPICH"
     tree=$BATS_TEST_TMPDIR/tree
     unset MPICC MPIEXEC MPITUNER_SANITIZED_BUILD
+    # An inner bats must not find the outer one's own programs first.
+    PATH=${PATH#"$BATS_LIBEXEC":}
     source_file common/answer.h '#define ANSWER 42' 'int answer(void);'
     source_file common/answer.c '#include "common/answer.h"' 'int answer(void) { return ANSWER; }'
     source_file tuner/cli/main.c '#include "common/answer.h"' '#include "config.h"' '#include <cjson/cJSON.h>' \
@@ -119,7 +121,6 @@ END
     source_file tuner/cli/main.c 'int main(void) { return 0; }'
     source_file tests/one.bats '@test "passes" { true; }'
     (cd "$TESTS_DIR/.." && cp --parents scripts/completion.bash docs/man/* "$tree")
-    PATH=${PATH#"$BATS_LIBEXEC":}
     ../tree/configure --quiet CFLAGS=-O0
     run -0 make distcheck TESTS=one
     assert_contains "1 passed, 0 failed"
@@ -174,8 +175,6 @@ unit_file() {
     source_file tests/does_not_load.bats 'load absent' '@test "never runs" { true; }'
     ../tree/configure --quiet
     export MPITUNER_BUILD=$PWD
-    # The inner bats must not find the outer one's own programs first.
-    PATH=${PATH#"$BATS_LIBEXEC":}
 
     run -1 ../tree/tests/run
     assert_equal "${lines[-1]}" "3 passed, 6 failed, 2 skipped"

@@ -24,10 +24,10 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
-# shown LANGUAGE PAGE: the page's blocks of code, each ended by a NUL. Of a transcript, only the commands.
+# shown LANGUAGES PAGE: the page's blocks of code, each ended by a NUL. Of a transcript, only the commands.
 shown() {
-    awk -v fence='```'"$1" '
-        /^```/ { if (inside && text) printf "%s%c", text, 0; inside = $0 == fence; text = ""; transcript = 0; next }
+    awk -v fence='^```('"$1"')$' '
+        /^```/ { if (inside && text) printf "%s%c", text, 0; inside = $0 ~ fence; text = ""; transcript = 0; next }
         inside && sub(/^\$ /, "") { transcript = 1; text = text $0 "\n"; next }
         inside && !transcript { text = text $0 "\n" }' "$2"
 }
@@ -76,7 +76,7 @@ furnish() {
             run login bash -ec "$(shrink <<<"$block")"
             ((status == 0)) || complain "in $page:" "$block"
             count=$((count + 1))
-        done < <(shown sh "$page")
+        done < <(shown 'sh|console' "$page")
     done
     ((count > 20))
 }

@@ -25,7 +25,7 @@ completions() {
     "$TESTS_DIR/../scripts/manual" pages
     diff -ru "$TESTS_DIR/../docs/man" pages
     run -0 --separate-stderr env MANWIDTH=200 man --warnings -l pages/*
-    assert_equal "$stderr" ""
+    assert_equal "${stderr-unset}" ""
     assert_contains "-o, --output DIR"
     assert_contains "--ranks-per-node N"
 }

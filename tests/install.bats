@@ -44,7 +44,7 @@ setup() {
 as_user() {
     local drop=()
     ((EUID != 0)) || drop=(setpriv --reuid=65534 --regid=65534 --clear-groups)
-    mkdir -p -m 777 "$SITE/home"
+    install -d -m 777 "$SITE/home"
     (cd "$SITE/home" && HOME=$PWD timeout 200 "${drop[@]}" "$@" </dev/null)
 }
 
