@@ -2,7 +2,6 @@
 
 #include "common/file.h"
 #include "common/random.h"
-
 #include "tuner/launch/ucx_log.h"
 #include "tuner/plan/environment.h"
 #include "tuner/plan/placement.h"
@@ -202,7 +201,6 @@ int bench_launch(const struct bench_request *request, struct results *results, s
         bench_output_read(output_path, request->nodes, results, &result->output, launch);
         weights_assign(request->demand, launch, &results->cells);
         launch->seconds = ended.seconds;
-        result->ended_cleanly = ended.end == PROCESS_EXITED && !ended.code;
         result->ended = ended;
         failure_record(result, launch);
     }

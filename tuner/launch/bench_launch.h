@@ -22,7 +22,6 @@ struct bench_request {
     const char *tuning_directory;
     bool logs;                       /* asks UCX and the library to say what they chose */
     const struct mpi_family *family; /* NULL while it is unknown */
-
     double timeout_s;
     double stall_s; /* the longest that one step may take; INFINITY for no limit */
 };
@@ -32,7 +31,6 @@ struct bench_result {
     struct strlist environment;
     char *log;
     struct process_result ended;
-    bool ended_cleanly; /* the launcher exited by itself, with status 0 */
     /* What was being measured when it failed: a benchmark, a size and an algorithm or "-". Empty if unknown.
      */
     struct strlist last_step;

@@ -155,14 +155,14 @@ static int launch_make(const struct bench_runner *runner, const struct trial *tr
                                            .tuning_directory = workplace->tuning_directory,
                                            .logs = logs,
                                            .family = runner->family,
-
                                            .timeout_s = timeout_s > 0 ? timeout_s : DEFAULT_TIMEOUT_S,
                                            .stall_s = timeout_s > 0 ? INFINITY : stall_s };
     struct error misplaced;
 
     if (tuning_files_check(workplace->tuning_directory, trial->recipe, err) ||
         bench_launch(&request, workplace->results, result, launch, err) ||
-        (!result->ended_cleanly && allocation_settle(workplace->allocation, err)))
+        ((result->ended.end != PROCESS_EXITED || result->ended.code) &&
+         allocation_settle(workplace->allocation, err)))
         return -1;
     if (result->output.layout.hosts.count > (size_t)runner->shape.nodes)
         layout_join_namesakes(&result->output.layout);
