@@ -71,6 +71,7 @@ site_module() {
     tiny_plan '.mpi[0].mpiexec = "mpiexec.openmpi"' >plan.json
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 run -1 "$MPITUNER" sweep plan.json -o sweep
     assert_contains "the default launch (mpiexec.openmpi "
+    assert_contains " -n 2) does not work"
     assert_contains "expected 2 ranks, but the job has 1; start it with the launcher of the MPI library"
 }
 
