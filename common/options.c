@@ -147,7 +147,7 @@ enum options_outcome options_parse(const struct command_spec *command, int argc,
             return OPTIONS_HELP;
         if (code == OPERAND_CODE)
             strlist_add(operands, optarg);
-        else if (code == '?' && operands->count && strstr(command->usage, " -- "))
+        else if (code == '?' && operands->count && command->runs_program)
             return fail_input(err,
                               "an option after %.200s is not known here; if it is that program's, put -- "
                               "before the program; usage: %s %s",

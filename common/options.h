@@ -40,6 +40,7 @@ struct command_spec {
     const char *summary;
     const char *example;
     const struct option_spec *options; /* ends in a row without a name */
+    bool runs_program;                 /* its operands may be a program with options of its own */
 };
 
 enum options_outcome { OPTIONS_BAD = -1, OPTIONS_READ, OPTIONS_HELP };

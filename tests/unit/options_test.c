@@ -26,7 +26,11 @@ static const struct option_spec options[] = {
     { "sizes", 0, "SIZES", option_sizes, FIELD(sizes), "8:64", NULL, "how large" },
     { 0 },
 };
-static const struct command_spec command = { "tool run", "[PLAN]", "Runs it.", "tool run -o out", options };
+static const struct command_spec command = { .name = "tool run",
+                                             .usage = "[PLAN]",
+                                             .summary = "Runs it.",
+                                             .example = "tool run -o out",
+                                             .options = options };
 
 struct parsed {
     enum options_outcome outcome;

@@ -140,9 +140,12 @@ static int bind_run(const void *given, const struct strlist *operands, struct er
 }
 
 const struct command bind_command = {
-    { "mpituner bind", "[OPTIONS] -- PROGRAM... | --ranks-per-node N [OPTIONS]",
-      "Give each rank its own cores and the nearest GPU and NIC.", "srun -N2 -n8 mpituner bind -- ./program",
-      options },
+    { .name = "mpituner bind",
+      .usage = "[OPTIONS] -- PROGRAM... | --ranks-per-node N [OPTIONS]",
+      .summary = "Give each rank its own cores and the nearest GPU and NIC.",
+      .example = "srun -N2 -n8 mpituner bind -- ./program",
+      .options = options,
+      .runs_program = true },
     sizeof(struct bind_config),
     0,
     SIZE_MAX,

@@ -69,9 +69,12 @@ static int check_run(const void *raw_config, const struct strlist *operands, str
 }
 
 const struct command check_command = {
-    { "mpituner check", "[OPTIONS] -- LAUNCHER ARGS...",
-      "Show where a launch line puts ranks, and what is wrong with it.", "mpituner check -- srun -N2 -n8 -c4",
-      options },
+    { .name = "mpituner check",
+      .usage = "[OPTIONS] -- LAUNCHER ARGS...",
+      .summary = "Show where a launch line puts ranks, and what is wrong with it.",
+      .example = "mpituner check -- srun -N2 -n8 -c4",
+      .options = options,
+      .runs_program = true },
     sizeof(struct check_config),
     1,
     SIZE_MAX,

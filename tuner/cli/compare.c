@@ -156,9 +156,11 @@ static int compare_run(const void *settings, const struct strlist *operands, str
 }
 
 const struct command compare_command = {
-    { "mpituner compare", "OLD[:NAME]... [" SIDE_SEPARATOR "] NEW[:NAME]... [OPTIONS]",
-      "Say what got slower or faster between two sweeps or libraries.",
-      "mpituner compare results/upgrade:old results/upgrade:new", options },
+    { .name = "mpituner compare",
+      .usage = "OLD[:NAME]... [" SIDE_SEPARATOR "] NEW[:NAME]... [OPTIONS]",
+      .summary = "Say what got slower or faster between two sweeps or libraries.",
+      .example = "mpituner compare results/upgrade:old results/upgrade:new",
+      .options = options },
     sizeof(struct compare_config),
     2,
     SIZE_MAX,

@@ -140,9 +140,11 @@ static int efficiency_run(const void *raw_config, const struct strlist *operands
 }
 
 const struct command efficiency_command = {
-    { "mpituner efficiency", "JOBID... | --from FILE [JOBID...] [OPTIONS]",
-      "Show what jobs used of their cores, memory and time, and what to ask for next.",
-      "mpituner efficiency 48213", options },
+    { .name = "mpituner efficiency",
+      .usage = "JOBID... | --from FILE [JOBID...] [OPTIONS]",
+      .summary = "Show what jobs used of their cores, memory and time, and what to ask for next.",
+      .example = "mpituner efficiency 48213",
+      .options = options },
     sizeof(struct efficiency_config),
     0,
     SIZE_MAX,

@@ -31,8 +31,11 @@ static int export_run(const void *config, const struct strlist *operands, struct
 }
 
 const struct command export_command = {
-    { "mpituner export", "DIR [OPTIONS]", "Print every timing of a sweep as CSV.",
-      "mpituner export results/node > timings.csv", options },
+    { .name = "mpituner export",
+      .usage = "DIR [OPTIONS]",
+      .summary = "Print every timing of a sweep as CSV.",
+      .example = "mpituner export results/node > timings.csv",
+      .options = options },
     sizeof(struct export_config),
     1,
     1,

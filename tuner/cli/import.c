@@ -177,9 +177,11 @@ static int import_run(const void *given, const struct strlist *operands, struct 
 }
 
 const struct command import_command = {
-    { "mpituner import", "FILE... -o DIR [OPTIONS]",
-      "Read logs of the OSU and Intel MPI benchmarks as results.",
-      "mpituner import osu-*.txt -o results/logs --mpi openmpi-5 --nodes 2 --ranks-per-node 64", options },
+    { .name = "mpituner import",
+      .usage = "FILE... -o DIR [OPTIONS]",
+      .summary = "Read logs of the OSU and Intel MPI benchmarks as results.",
+      .example = "mpituner import osu-*.txt -o results/logs --mpi openmpi-5 --nodes 2 --ranks-per-node 64",
+      .options = options },
     sizeof(struct import_config),
     1,
     SIZE_MAX,

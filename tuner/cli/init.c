@@ -151,8 +151,11 @@ static int init_run(const void *config, const struct strlist *operands, struct e
 }
 
 const struct command init_command = {
-    { "mpituner init", "", "Print a plan fitted to what is found here.", "mpituner init > plan.json",
-      options },
+    { .name = "mpituner init",
+      .usage = "",
+      .summary = "Print a plan fitted to what is found here.",
+      .example = "mpituner init > plan.json",
+      .options = options },
     1,
     0,
     0,

@@ -153,9 +153,12 @@ static int profile_run(const void *given, const struct strlist *operands, struct
 }
 
 const struct command profile_command = {
-    { "mpituner profile", "-o FILE [OPTIONS] -- LAUNCH LINE, or FILE [--format FORMAT]",
-      "Profile an application's use of MPI, and say whether launch settings can help.",
-      "mpituner profile -o app.json -- srun -n 64 ./app", options },
+    { .name = "mpituner profile",
+      .usage = "-o FILE [OPTIONS] -- LAUNCH LINE, or FILE [--format FORMAT]",
+      .summary = "Profile an application's use of MPI, and say whether launch settings can help.",
+      .example = "mpituner profile -o app.json -- srun -n 64 ./app",
+      .options = options,
+      .runs_program = true },
     sizeof(struct profile_config),
     1,
     SIZE_MAX,

@@ -179,8 +179,11 @@ static int recommend_run(const void *given, const struct strlist *operands, stru
 }
 
 const struct command recommend_command = {
-    { "mpituner recommend", "DIR [OPTIONS]", "Print the launch settings that a sweep found.",
-      "eval \"$(mpituner recommend results/node --format sh)\"; mpituner_launch ./program", options },
+    { .name = "mpituner recommend",
+      .usage = "DIR [OPTIONS]",
+      .summary = "Print the launch settings that a sweep found.",
+      .example = "eval \"$(mpituner recommend results/node --format sh)\"; mpituner_launch ./program",
+      .options = options },
     sizeof(struct recommend_config),
     1,
     1,

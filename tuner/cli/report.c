@@ -163,9 +163,11 @@ done:
 }
 
 const struct command report_command = {
-    { "mpituner report", "DIR|PROFILE [OPTIONS]",
-      "Write a sweep's advice and charts, or a profile, as one HTML page, or as SVG files.",
-      "mpituner report results/node -o report.html", options },
+    { .name = "mpituner report",
+      .usage = "DIR|PROFILE [OPTIONS]",
+      .summary = "Write a sweep's advice and charts, or a profile, as one HTML page, or as SVG files.",
+      .example = "mpituner report results/node -o report.html",
+      .options = options },
     sizeof(struct report_config),
     1,
     1,

@@ -294,9 +294,11 @@ static int scale_run(const void *given, const struct strlist *operands, struct e
 }
 
 const struct command scale_command = {
-    { "mpituner scale", "DIR|FILE.csv|PROFILE... [OPTIONS]",
-      "Print speed-up, efficiency, a model, and the size of job to ask for.",
-      "mpituner scale timings.csv --predict 1024 --chart scaling.svg", options },
+    { .name = "mpituner scale",
+      .usage = "DIR|FILE.csv|PROFILE... [OPTIONS]",
+      .summary = "Print speed-up, efficiency, a model, and the size of job to ask for.",
+      .example = "mpituner scale timings.csv --predict 1024 --chart scaling.svg",
+      .options = options },
     sizeof(struct scale_config),
     1,
     SIZE_MAX,

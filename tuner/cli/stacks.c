@@ -94,8 +94,11 @@ static int stacks_run(const void *raw_config, const struct strlist *operands, st
 }
 
 const struct command stacks_command = {
-    { "mpituner stacks", "JOBID|PID [OPTIONS]",
-      "Show where the ranks of a stuck job are, the odd ones first.", "mpituner stacks 48213", options },
+    { .name = "mpituner stacks",
+      .usage = "JOBID|PID [OPTIONS]",
+      .summary = "Show where the ranks of a stuck job are, the odd ones first.",
+      .example = "mpituner stacks 48213",
+      .options = options },
     sizeof(struct stacks_config),
     1,
     1,

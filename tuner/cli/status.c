@@ -153,8 +153,11 @@ static int status_run(const void *config, const struct strlist *operands, struct
 }
 
 const struct command status_command = {
-    { "mpituner status", "DIR [OPTIONS]", "Show a sweep's jobs, its progress, and what to do next.",
-      "mpituner status results/cluster", options },
+    { .name = "mpituner status",
+      .usage = "DIR [OPTIONS]",
+      .summary = "Show a sweep's jobs, its progress, and what to do next.",
+      .example = "mpituner status results/cluster",
+      .options = options },
     sizeof(struct status_config),
     1,
     1,

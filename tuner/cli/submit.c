@@ -204,8 +204,11 @@ static int submit_run(const void *given, const struct strlist *operands, struct 
 }
 
 const struct command submit_command = {
-    { "mpituner submit", "PLAN -o DIR [OPTIONS]", "Run a sweep as Slurm jobs, one for each node count.",
-      "mpituner submit plan.json -o results/cluster --wait", options },
+    { .name = "mpituner submit",
+      .usage = "PLAN -o DIR [OPTIONS]",
+      .summary = "Run a sweep as Slurm jobs, one for each node count.",
+      .example = "mpituner submit plan.json -o results/cluster --wait",
+      .options = options },
     sizeof(struct submit_config),
     1,
     1,

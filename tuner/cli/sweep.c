@@ -131,9 +131,11 @@ static int sweep_command_run(const void *given, const struct strlist *operands, 
 }
 
 const struct command sweep_command = {
-    { "mpituner sweep", "[PLAN] [OPTIONS]",
-      "Measure on this machine or in this allocation, and print the advice.",
-      "mpituner sweep plan.json -o results/node --budget 5m", options },
+    { .name = "mpituner sweep",
+      .usage = "[PLAN] [OPTIONS]",
+      .summary = "Measure on this machine or in this allocation, and print the advice.",
+      .example = "mpituner sweep plan.json -o results/node --budget 5m",
+      .options = options },
     sizeof(struct sweep_config),
     0,
     1,

@@ -113,8 +113,11 @@ static int table_run(const void *given, const struct strlist *operands, struct e
 }
 
 const struct command table_command = {
-    { "mpituner table", "DIR [OPTIONS]", "Print a sweep as a page, or one table, for a site's documentation.",
-      "mpituner table results/node --format rst > mpi.rst", options },
+    { .name = "mpituner table",
+      .usage = "DIR [OPTIONS]",
+      .summary = "Print a sweep as a page, or one table, for a site's documentation.",
+      .example = "mpituner table results/node --format rst > mpi.rst",
+      .options = options },
     sizeof(struct table_config),
     1,
     1,

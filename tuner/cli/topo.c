@@ -67,8 +67,11 @@ static int topo_run(const void *given, const struct strlist *operands, struct er
 }
 
 const struct command topo_command = {
-    { "mpituner topo", "[OPTIONS]", "Show a node's NUMA domains, cores, GPUs, NICs and UCX transports.",
-      "srun -N1 --exclusive mpituner topo", options },
+    { .name = "mpituner topo",
+      .usage = "[OPTIONS]",
+      .summary = "Show a node's NUMA domains, cores, GPUs, NICs and UCX transports.",
+      .example = "srun -N1 --exclusive mpituner topo",
+      .options = options },
     sizeof(struct topo_config),
     0,
     0,
