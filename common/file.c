@@ -33,6 +33,9 @@ char *file_read(const char *path, size_t most_bytes, size_t *length, struct erro
         rc = fail_input(err, "%s is larger than the limit of %s", path, bytes_format(most_bytes).text);
     fclose(in);
     char *data = text_close(&text);
+    /* A memory stream that cannot grow drops the rest, and closes without an error. */
+    if (!rc && text.length != total)
+        rc = fail(err, "there is not enough memory to read %s; see `ulimit -v`, or use another node", path);
     if (rc) {
         free(data);
         return NULL;
@@ -87,6 +90,15 @@ int file_replace(const char *path, const char *text, struct error *err)
         unlink(temporary);
     free(temporary);
     return rc;
+}
+
+int file_check_replaceable(const char *path, struct error *err)
+{
+    struct stat status;
+
+    if (!lstat(path, &status) && !S_ISREG(status.st_mode))
+        return fail_input(err, "%s is not a plain file; name one", path);
+    return 0;
 }
 
 int directory_create(const char *path, struct error *err)

@@ -14,6 +14,8 @@ char *file_read_text(const char *path, size_t most_bytes, struct error *err);
 size_t byte_order_mark_length(const char *text);
 /* Afterwards the file holds all of `text`, or what it held before. */
 int file_replace(const char *path, const char *text, struct error *err);
+/* For an output that a user names. Fails for a link, a pipe or a device, which replacing would destroy. */
+int file_check_replaceable(const char *path, struct error *err);
 /* Like mkdir -p. */
 int directory_create(const char *path, struct error *err);
 /* Like rm -rf. It follows no links. */

@@ -204,6 +204,12 @@ void json_add_text(cJSON *object, const char *key, const char *text)
     cJSON_AddItemToObject(object, key, checked(text ? cJSON_CreateString(text) : cJSON_CreateNull()));
 }
 
+void json_take_text(cJSON *object, const char *key, char *text)
+{
+    json_add_text(object, key, text);
+    free(text);
+}
+
 cJSON *json_rounded(double value, int digits)
 {
     char text[40];

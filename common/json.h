@@ -40,6 +40,8 @@ bool json_keys_fit(const cJSON *object, enum json_kind kind, const char *const *
 void json_add_size_range(cJSON *object, struct size_range range);
 /* Writes NULL as null. */
 void json_add_text(cJSON *object, const char *key, const char *text);
+/* The same, and frees `text`. */
+void json_take_text(cJSON *object, const char *key, char *text);
 /* Keeps `digits` significant digits, so that noise takes no room. */
 cJSON *json_rounded(double value, int digits);
 cJSON *json_from_strings(const struct strlist *list);

@@ -28,7 +28,8 @@ int option_text(const struct option_spec *spec, const char *text, void *field, s
 
 int option_list(const struct option_spec *spec, const char *text, void *field, struct error *err)
 {
-    (void)spec, (void)err;
+    if (!text[strspn(text, ",")])
+        return fail_input(err, "nothing is listed; give the %s, or leave the option out", spec->value_name);
     strlist_split(field, text, ",");
     return 0;
 }
@@ -121,6 +122,15 @@ static int option_refuse(const struct command_spec *command, const char *word, s
     return -1;
 }
 
+static bool may_be_the_programs(const struct command_spec *command, const struct option_spec *spec,
+                                const char *first_word, const struct strlist *operands)
+{
+    if (!command->runs_program || !operands->count)
+        return false;
+    return operands->count > 1 || !same_text(operands->items[0], first_word) ||
+           !same_text(spec->name, command->option_after_file);
+}
+
 enum options_outcome options_parse(const struct command_spec *command, int argc, char **argv, void *config,
                                    struct strlist *operands, struct error *err)
 {
@@ -143,6 +153,8 @@ enum options_outcome options_parse(const struct command_spec *command, int argc,
     }
     optind = 0; /* makes getopt start afresh */
     for (int code; (code = getopt_long(argc, argv, letters, long_options, NULL)) != -1;) {
+        const struct option_spec *spec = option_for_code(command->options, code);
+
         if (code == 'h')
             return OPTIONS_HELP;
         if (code == OPERAND_CODE)
@@ -154,7 +166,12 @@ enum options_outcome options_parse(const struct command_spec *command, int argc,
                               operands->items[0], command->name, command->usage);
         else if (code == '?' || code == ':')
             return option_refuse(command, argv[optind - 1], err);
-        else if (option_apply(option_for_code(command->options, code), optarg, config, err))
+        else if (may_be_the_programs(command, spec, argv[1], operands))
+            return fail_input(err,
+                              "--%s after %.200s may be that program's; put our options first, and -- "
+                              "before the program; usage: %s %s",
+                              spec->name, operands->items[0], command->name, command->usage);
+        else if (option_apply(spec, optarg, config, err))
             return OPTIONS_BAD;
     }
     while (optind < argc)

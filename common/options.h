@@ -41,6 +41,7 @@ struct command_spec {
     const char *example;
     const struct option_spec *options; /* ends in a row without a name */
     bool runs_program;                 /* its operands may be a program with options of its own */
+    const char *option_after_file;     /* of such a command: the one that may follow a file given first */
 };
 
 enum options_outcome { OPTIONS_BAD = -1, OPTIONS_READ, OPTIONS_HELP };

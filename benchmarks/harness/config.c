@@ -3,7 +3,6 @@
 #include "benchmarks/harness/bench.h"
 #include "benchmarks/harness/cache.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -39,6 +38,9 @@ static int benchmark_refuse(const char *name, struct error *err)
         { "mbw_mr", "message_rate" },
         { "multi_lat", "multi_latency" },
         { "latency_mt", "threaded_latency" },
+        { "latency_persistent", "persistent_latency" },
+        { "bw_persistent", "persistent_bandwidth" },
+        { "bibw_persistent", "persistent_bibandwidth" },
         { "put_bw", "put_bandwidth" },
         { "get_bw", "get_bandwidth" },
         { "acc_latency", "accumulate_latency" },
@@ -267,74 +269,6 @@ enum options_outcome config_parse(int argc, char **argv, struct config *config, 
         return OPTIONS_BAD;
     }
     return outcome;
-}
-
-static bool has_benchmark_like(const struct config *config, const char *pattern)
-{
-    for (size_t i = 0; i < config->benchmarks.count; i++)
-        if (!fnmatch(pattern, config->benchmarks.items[i], 0))
-            return true;
-    return false;
-}
-
-static void bench_options_warn(const struct config *config, FILE *out)
-{
-    const struct bench_options *given = &config->bench_options;
-    const struct {
-        bool is_given;
-        const char *option, *readers;
-    } uses[] = { { given->io_directory != NULL, "--io-dir", "file_*" },
-                 { given->syncs_writes, "--io-sync", "file_write*" },
-                 { given->threads > 0, "--threads", "threaded_latency" },
-                 { given->pattern_path != NULL, "--pattern", "replay" } };
-
-    for (size_t i = 0; i < COUNT_OF(uses); i++)
-        if (uses[i].is_given && !has_benchmark_like(config, uses[i].readers))
-            fprintf(out, PROGRAM ": warning: %s has no effect on these benchmarks; it is for %s\n",
-                    uses[i].option, uses[i].readers);
-}
-
-static bool sizes_hold(const struct sizes *sizes, size_t bytes)
-{
-    ARRAY_FOREACH (const size_t, size, *sizes)
-        if (*size == bytes)
-            return true;
-    return false;
-}
-
-static void named_cells_warn(const struct config *config, FILE *out)
-{
-    ARRAY_FOREACH (const struct named_cell, cell, config->only) {
-        const bool has_size = cell->bench->has_no_size
-                                  ? !cell->bytes
-                                  : sizes_hold(&config->sizes, cell->bytes) ||
-                                        sizes_hold(&config->rewritten_sizes, cell->bytes);
-
-        if (!has_size || !strlist_contains(&config->benchmarks, cell->bench->name))
-            fprintf(out, PROGRAM ": warning: --only %s:%zu has no effect, since %s\n", cell->bench->name,
-                    cell->bytes,
-                    has_size                   ? "that is not among the benchmarks"
-                    : cell->bench->has_no_size ? "its only size is 0"
-                                               : "that is not among the --sizes");
-    }
-}
-
-void config_warn_of_idle_options(const struct config *config, FILE *out)
-{
-    unsigned honours = 0;
-
-    for (size_t i = 0; i < config->benchmarks.count; i++)
-        honours |= bench_find(config->benchmarks.items[i])->honours;
-
-    const struct method idle = method_honoured(config->method, ~honours);
-    const struct method_parameters parameters = method_parameters(&idle);
-    for (int i = 0; i < parameters.count; i++)
-        fprintf(out, PROGRAM ": warning: %s has no effect on these benchmarks\n", parameters.items[i].option);
-    /* A sweep gives each launch all of these, whichever part of the work it does. */
-    if (!config->is_quiet) {
-        bench_options_warn(config, out);
-        named_cells_warn(config, out);
-    }
 }
 
 void config_clear(struct config *config)

@@ -36,8 +36,6 @@ extern const struct command_spec bench_command;
 
 /* `config` starts as all zeroes, and needs config_clear() whatever the outcome. */
 enum options_outcome config_parse(int argc, char **argv, struct config *config, struct error *err);
-/* Warns of each option that does nothing for the chosen benchmarks and sizes. */
-void config_warn_of_idle_options(const struct config *config, FILE *out);
 void config_clear(struct config *config);
 
 #endif

@@ -1,5 +1,6 @@
 #include "benchmarks/harness/pair_file.h"
 
+#include "common/file.h"
 #include "common/strlist.h"
 
 #include <errno.h>
@@ -7,8 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum { LONGEST_LINE = 4096 };
 enum { WORD_FROM, WORD_TO, WORD_FACTOR, WORD_COUNT };
@@ -42,7 +41,7 @@ static bool pair_read(const struct strlist *words, struct listed_pair *pair)
 int pair_file_next(struct pair_file *file, struct listed_pair *pair, struct error *err)
 {
     for (char line[LONGEST_LINE]; fgets(line, sizeof line, file->in);) {
-        char *text = line + (starts_with(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+        char *text = line + byte_order_mark_length(line);
         struct strlist words = { 0 };
 
         file->line++;

@@ -9,15 +9,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* MPICH 4 over tcp can hang in MPI_Finalize while messages are under way. */
-enum { SETTLE_US = 50000 };
-
-static void text_hand_over(cJSON *record, const char *key, char *text)
-{
-    json_add_text(record, key, text);
-    free(text);
-}
-
 static void job_write(const struct world *world, FILE *out)
 {
     cJSON *record = checked(cJSON_CreateObject());
@@ -27,8 +18,8 @@ static void job_write(const struct world *world, FILE *out)
     control_list(&controls);
     control_end();
     json_add_text(record, "library", world->library);
-    text_hand_over(record, "library_file", loaded_mpi_file());
-    text_hand_over(record, "ucx", loaded_ucx_version());
+    json_take_text(record, "library_file", loaded_mpi_file());
+    json_take_text(record, "ucx", loaded_ucx_version());
     cJSON_AddNumberToObject(record, "ranks", world->all.size);
     cJSON_AddItemToObject(record, "controls", json_from_strings(&controls));
     json_write_line(record, out);
@@ -41,7 +32,7 @@ static char *ranks_gather(const struct world *world, bool with_links, cJSON *rec
     struct text line;
 
     cJSON_AddNumberToObject(record, "rank", world->all.index);
-    text_hand_over(record, "cpus", cpus_text(&world->cpus));
+    json_take_text(record, "cpus", cpus_text(&world->cpus));
     cJSON_AddNumberToObject(record, "tcp_from", links_find_tcp(world));
     if (with_links)
         links_time(world, checked(cJSON_AddArrayToObject(record, "links")));
@@ -80,7 +71,7 @@ int probe_run(char *const *argv)
     free(ranks);
     team_rest(&world.all);
     world_release(&world);
-    usleep(SETTLE_US);
+    usleep(FINALIZE_PAUSE_US);
     MPI_Finalize();
     return rc ? EXIT_COULD_NOT : EXIT_DONE;
 }

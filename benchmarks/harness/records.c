@@ -20,12 +20,6 @@ static cJSON *record_create(const char *type)
     return record;
 }
 
-static void text_hand_over(cJSON *record, const char *key, char *text)
-{
-    json_add_text(record, key, text);
-    free(text);
-}
-
 static void run_write(const struct session *session)
 {
     cJSON *record = record_create("run");
@@ -34,9 +28,9 @@ static void run_write(const struct session *session)
     json_add_text(record, "version", MPITUNER_VERSION);
     cJSON_AddNumberToObject(record, "method", MPITUNER_METHOD_VERSION);
     json_add_text(record, "library", session->world.library);
-    text_hand_over(record, "library_file", loaded_mpi_file());
-    text_hand_over(record, "ucx", loaded_ucx_version());
-    text_hand_over(record, "ucx_file", loaded_ucx_file());
+    json_take_text(record, "library_file", loaded_mpi_file());
+    json_take_text(record, "ucx", loaded_ucx_version());
+    json_take_text(record, "ucx_file", loaded_ucx_file());
     cJSON_AddNumberToObject(record, "ranks", session->world.all.size);
     cJSON_AddNumberToObject(record, "nodes", session->world.nodes);
     cJSON_AddNumberToObject(record, "seed", session->config->seed);
@@ -56,7 +50,7 @@ static void ranks_write(const struct world *world, FILE *out)
     cJSON_AddNumberToObject(record, "rank", world->all.index);
     json_add_text(record, "host", host);
     cJSON_AddNumberToObject(record, "node", world->node_index);
-    text_hand_over(record, "cpus", cpus_text(&world->cpus));
+    json_take_text(record, "cpus", cpus_text(&world->cpus));
     json_write_line(record, text_open(&line));
 
     char *own = text_close(&line), *all = team_gather_text(&world->all, own);
@@ -89,7 +83,7 @@ static void variable_write(const struct session *session, size_t index)
     if (sighting != SIGHTING_UNKNOWN)
         cJSON_AddBoolToObject(record, "opened", sighting == SIGHTING_OPENED);
     if (control_value)
-        text_hand_over(record, "control_value", control_value);
+        json_take_text(record, "control_value", control_value);
     json_write_line(record, session->records);
     free(control);
 }

@@ -6,13 +6,12 @@
 #include "benchmarks/harness/records.h"
 #include "benchmarks/harness/series.h"
 #include "benchmarks/harness/table.h"
+#include "benchmarks/harness/warnings.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { FINALIZE_PAUSE_US = 50000 };
 
 static int ranks_check(const struct config *config, struct error *err)
 {
@@ -28,35 +27,6 @@ static int ranks_check(const struct config *config, struct error *err)
     return 0;
 }
 
-static void warnings_print(const struct session *session)
-{
-    const struct config *config = session->config;
-
-    if (!config->is_survey)
-        config_warn_of_idle_options(config, stderr);
-    if (session->world.is_crowded)
-        fputs(PROGRAM
-              ": warning: a node has more ranks than CPUs for them, so the times are the scheduler's\n",
-              stderr);
-    if (config->benchmarks.count > 1 && strlist_contains(&config->benchmarks, "threaded_latency"))
-        fputs(PROGRAM
-              ": warning: threaded_latency puts every benchmark of this run under MPI_THREAD_MULTIPLE\n",
-              stderr);
-    if (config->algorithms.count && !session->switcher)
-        fputs(PROGRAM ": warning: no algorithms can be chosen in this MPI library; measuring its default\n",
-              stderr);
-    for (size_t i = 0; i < config->algorithms.count && !config->is_survey; i++) {
-        const char *request = config->algorithms.items[i];
-        char *collective = xstrndup(request, strcspn(request, ":"));
-        const struct bench *bench = bench_find(collective);
-
-        if (bench && !strlist_contains(&config->benchmarks, bench->name))
-            fprintf(stderr, PROGRAM ": warning: %s has no effect, since %s is not among the benchmarks\n",
-                    request, bench->name);
-        free(collective);
-    }
-}
-
 static int output_open(struct session *session, struct error *err)
 {
     const struct config *config = session->config;
@@ -68,7 +38,7 @@ static int output_open(struct session *session, struct error *err)
     if (config->output_path && !(session->records = fopen(config->output_path, "we")))
         return fail_errno(err, "cannot write %s", config->output_path);
     session->table = config->is_quiet ? NULL : stdout;
-    warnings_print(session);
+    warnings_print(session, stderr);
     return 0;
 }
 
@@ -203,7 +173,6 @@ int session_run(const struct config *config, const struct sentry *sentry, const 
         fclose(session.records);
     progress_close(&session.progress);
     arena_release(&session.arena);
-    /* Without this pause, MPICH 4.0 on UCX's tcp transport hangs in one MPI_Finalize of six. */
     if (session.world.nodes > 1) {
         team_barrier(&session.world.all);
         usleep(FINALIZE_PAUSE_US);

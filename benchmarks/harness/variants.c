@@ -1,10 +1,15 @@
 #include "benchmarks/harness/variants.h"
 
+#include "benchmarks/ops/catalog.h"
 #include "common/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+#define NAME(name, in_default_set) #name,
+
+static const char *const tunable_names[] = { TUNABLE_CATALOG(NAME) NULL };
 
 static bool request_matches(const char *request, const struct bench *bench, const char *algorithm)
 {
@@ -50,9 +55,10 @@ static int request_check(const char *request, const struct switcher *switcher, s
     char *collective = xstrndup(request, (size_t)(colon - request));
     const struct bench *bench = bench_find(collective);
     if (!bench)
-        rc = fail_unknown(err, "collective", collective, bench_names);
+        rc = fail_unknown(err, "collective", collective, tunable_names);
     else if (bench->kind == BENCH_GROUP)
-        rc = fail_input(err, "the algorithm of %s cannot be chosen", bench->name);
+        rc = fail_input(err, "the algorithm of %s cannot be chosen here; set the library's variables instead",
+                        bench->name);
     else if (bench->kind != BENCH_COLLECTIVE)
         rc = fail_input(err, "%s is not a collective, so it has no algorithms", bench->name);
     else

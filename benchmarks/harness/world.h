@@ -5,6 +5,9 @@
 #include "benchmarks/harness/cpus.h"
 #include "benchmarks/harness/team.h"
 
+/* Without this pause before it, MPICH 4.0 on UCX's tcp transport hangs in one MPI_Finalize of six. */
+enum { FINALIZE_PAUSE_US = 50000 };
+
 struct pair {
     const char *locality;
     int ranks[2];

@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void assert_file_holds(const char *path, const char *expected)
@@ -49,6 +50,20 @@ TEST(a_failed_replacement_leaves_nothing_behind)
     assert_only_file("occupied*");
 }
 
+TEST(only_plain_files_and_new_names_may_be_replaced)
+{
+    struct error err;
+
+    assert_int_equal(file_check_replaceable("plain", &err), 0);
+    assert_int_equal(file_replace("plain", "", &err), 0);
+    assert_int_equal(file_check_replaceable("plain", &err), 0);
+    assert_int_equal(symlink("plain", "link"), 0);
+    assert_int_equal(file_check_replaceable("link", &err), -1);
+    assert_int_equal(mkfifo("pipe", 0600), 0);
+    assert_int_equal(file_check_replaceable("pipe", &err), -1);
+    assert_string_equal(err.text, "pipe is not a plain file; name one");
+}
+
 TEST(reading_names_what_went_wrong)
 {
     struct error err;
@@ -90,6 +105,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(replacing_leaves_only_the_new_text),
         cmocka_unit_test(a_failed_replacement_leaves_nothing_behind),
+        cmocka_unit_test(only_plain_files_and_new_names_may_be_replaced),
         cmocka_unit_test(reading_names_what_went_wrong),
         cmocka_unit_test(directories_are_made_with_their_parents),
         cmocka_unit_test(removing_follows_no_links),

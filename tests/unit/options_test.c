@@ -39,15 +39,20 @@ struct parsed {
     struct error err;
 };
 
-static struct parsed parse(const char *line)
+static struct parsed parse_for(const struct command_spec *spec, const char *line)
 {
     struct parsed parsed = { 0 };
 
     strlist_add(&parsed.words, "run");
     strlist_split(&parsed.words, line, " ");
-    parsed.outcome = options_parse(&command, (int)parsed.words.count, parsed.words.items, &parsed.config,
+    parsed.outcome = options_parse(spec, (int)parsed.words.count, parsed.words.items, &parsed.config,
                                    &parsed.operands, &parsed.err);
     return parsed;
+}
+
+static struct parsed parse(const char *line)
+{
+    return parse_for(&command, line);
 }
 
 static void parsed_clear(struct parsed *parsed)
@@ -99,6 +104,8 @@ TEST(mistakes_name_the_option)
         { "--dry-run=yes", "--dry-run takes no value" },
         { "--help=sweep", "--help takes no value" },
         { "--output=", "--output: the DIR is empty" },
+        { "--names=", "--names: nothing is listed" },
+        { "--names ,", "--names: nothing is listed" },
         { "--nodes 0", "--nodes: \"0\" is not a whole number from 1" },
         { "--nodes 2x", "--nodes: \"2x\" is not a whole number" },
         { "--nodes 4294967297", "is not a whole number" },
@@ -111,6 +118,31 @@ TEST(mistakes_name_the_option)
         assert_int_equal(parsed.outcome, OPTIONS_BAD);
         assert_int_equal(parsed.err.exit_status, EXIT_BAD_INPUT);
         assert_contains(parsed.err.text, rows[i][1]);
+        parsed_clear(&parsed);
+    }
+}
+
+TEST(a_programs_options_are_never_taken_for_ours)
+{
+    static const char *const rows[][2] = {
+        { "-o ours srun -o theirs app", "--output after srun may be that program's" },
+        { "app --bud 4", "--budget after app may be that program's" },
+        { "-o ours app --format json", "--format after app may be that program's" },
+        { "srun app --format json", "--format after srun may be that program's" },
+        { "srun -N2", "an option after srun is not known here" },
+        { "-o ours -- srun -o theirs app", NULL },
+        { "file --format json", NULL },
+    };
+    struct command_spec launching = command;
+
+    launching.runs_program = true;
+    launching.option_after_file = "format";
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct parsed parsed = parse_for(&launching, rows[i][0]);
+
+        assert_int_equal(parsed.outcome, rows[i][1] ? OPTIONS_BAD : OPTIONS_READ);
+        if (rows[i][1])
+            assert_contains(parsed.err.text, rows[i][1]);
         parsed_clear(&parsed);
     }
 }
@@ -137,6 +169,7 @@ int main(void)
         cmocka_unit_test(defaults_are_read_like_the_users_text),
         cmocka_unit_test(options_and_operands_mix),
         cmocka_unit_test(mistakes_name_the_option),
+        cmocka_unit_test(a_programs_options_are_never_taken_for_ours),
         cmocka_unit_test(help_shows_choices_defaults_and_an_example),
     };
 

@@ -8,7 +8,6 @@
 #include "tuner/plan/environment.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 struct profile_config {
     const char *output;
@@ -66,11 +65,9 @@ static int stored_print(const struct profile_config *config, const struct strlis
 static int launch_check(const struct profile_config *config, const struct strlist *line, struct error *err)
 {
     char *launcher = program_find(line->items[0], NULL);
-    struct stat status;
     int rc = 0;
 
-    if (!*config->output || same_text(config->output, "-") ||
-        (!lstat(config->output, &status) && !S_ISREG(status.st_mode)))
+    if (same_text(config->output, "-") || file_check_replaceable(config->output, err))
         rc = fail_input(err, "-o needs the name of a plain file, and \"%s\" is none", config->output);
     else if (!launcher)
         rc = fail_input(err, "cannot start %s: there is no such program", line->items[0]);
@@ -158,7 +155,8 @@ const struct command profile_command = {
       .summary = "Profile an application's use of MPI, and say whether launch settings can help.",
       .example = "mpituner profile -o app.json -- srun -n 64 ./app",
       .options = options,
-      .runs_program = true },
+      .runs_program = true,
+      .option_after_file = "format" },
     sizeof(struct profile_config),
     1,
     SIZE_MAX,

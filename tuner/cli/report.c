@@ -51,13 +51,10 @@ static const struct option_spec options[] = {
     { 0 },
 };
 
-/* Replacing a link, a pipe or a device would destroy it. */
 static int output_check(const char *path, struct error *err)
 {
-    struct stat status;
-
-    if (path && !same_text(path, "-") && !lstat(path, &status) && !S_ISREG(status.st_mode))
-        return fail_input(err, "%s is not a plain file; name one, or - for standard output", path);
+    if (path && !same_text(path, "-") && file_check_replaceable(path, err))
+        return fail_input(err, "%s, or - for standard output", err->text);
     return 0;
 }
 

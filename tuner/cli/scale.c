@@ -282,6 +282,7 @@ static int scale_run(const void *given, const struct strlist *operands, struct e
     struct study study = { 0 };
     const bool failed =
         (!same_text(suffix, ".svg") && fail_input(err, "--chart writes SVG; end the file's name in .svg")) ||
+        (config.chart_path && file_check_replaceable(config.chart_path, err)) ||
         predictions_read(&config.predict, &config.request.predict, err) ||
         study_load(&config, operands, &results, &study, err) || jobs_check(&study, err) ||
         (config.asks_queue && waits_ask(&study, &config.request, err)) || study_print(&study, &config, err);
