@@ -186,8 +186,8 @@ static void unknowns_describe(const struct results *results, const struct standi
                      "not known yet: whether %s is really faster; %d of %d rounds of confirmation are done",
                      label, unfinished_rounds, proposal->rounds);
     else if (proposal)
-        strlist_addf(&advice->notes, "not known yet: whether anything is faster, now that %s has failed",
-                     label);
+        strlist_addf(&advice->notes,
+                     "not known yet: whether anything is faster, now that %s was not confirmed", label);
     else if (leader != DEFAULT_CANDIDATE)
         strlist_addf(&advice->notes, "not known yet: whether %s, which leads so far, is really faster",
                      label);

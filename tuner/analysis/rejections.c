@@ -215,9 +215,10 @@ static void finalists_account(const struct results *results, const struct candid
         struct pairs pairs =
             pairs_between(results, target, STAGE_FINALS, DEFAULT_CANDIDATE, launch->candidate, SIZE_MAX);
         if (pairs.rounds)
-            advice_reject(advice, candidate_label(finalist), STATUS_OK,
-                          xformat("faster in the benchmarks, and %.2fx on the application",
-                                  exp(pairs_gain(&pairs, NULL))));
+            advice_reject(
+                advice, candidate_label(finalist), STATUS_OK,
+                xformat("faster in the benchmarks; on the application, an unconfirmed %.2fx in %zu round%s",
+                        exp(pairs_gain(&pairs, NULL)), pairs.rounds, pairs.rounds == 1 ? "" : "s"));
         pairs_clear(&pairs);
     }
     candidate_clear(&winner);

@@ -21,7 +21,7 @@ static const struct listed_command commands[] = {
     { &sweep_command, "plan", NULL },
     { &submit_command, "slurm", NULL },
     { &status_command, "slurm", NULL },
-    { &recommend_command, "results", NULL },
+    { &recommend_command, "advice", NULL },
     { &compare_command, "compare", NULL },
     { &table_command, "publishing", "Publish" },
     { &report_command, "report", NULL },
@@ -53,6 +53,7 @@ static void overview_print(FILE *out)
     }
     fputs("\n`" PROGRAM " COMMAND --help` lists a command's options, and `" PROGRAM
           " --version` names this release.\n"
+          "The manual and example plans are in share/doc/mpituner under the installation's prefix.\n"
           "Exit status: 0 done, 1 could not do it, 2 bad usage or input, 3 done and found a problem.\n\n"
           "example: " PROGRAM " sweep --budget 2m\n",
           out);
@@ -88,7 +89,8 @@ static int command_run(const struct listed_command *listed, int argc, char **arg
         help_print(listed);
         status = EXIT_DONE;
     } else if (outcome == OPTIONS_READ && operands.count < command->least_operands)
-        fail_input(err, "too few arguments; usage: %s %s", spec->name, spec->usage);
+        fail_input(err, "too few arguments; usage: %s %s; example: %s", spec->name, spec->usage,
+                   spec->example);
     else if (outcome == OPTIONS_READ && operands.count > command->most_operands)
         fail_input(err, "unexpected argument \"%s\"; usage: %s %s", operands.items[command->most_operands],
                    spec->name, spec->usage);

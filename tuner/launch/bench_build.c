@@ -142,6 +142,9 @@ int bench_build(const char *mpicc, const struct strlist *environment, const char
     struct strlist words = { 0 }, argv = { 0 }, build_environment = { 0 };
     int rc = 0;
 
+    /* Someone is waiting, and this takes seconds. */
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "Building the benchmark with %s\n", mpicc);
     strlist_add_all(&build_environment, environment);
     wrapper_show(mpicc, environment, &words);
     if (words.count)

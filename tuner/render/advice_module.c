@@ -116,11 +116,11 @@ static void variables_write(const struct dialect *dialect, const struct selectio
         char *value = recipe_value(variable, selection->tuning_directory);
 
         if (!selection->for_one_shape && holds_for_one_shape(variable->name))
-            comment_write(
-                dialect,
-                xformat("Left out, since it holds for this shape only (--one-shape adds it): %s%s%s",
-                        variable->name, value ? "=" : " unset", value ? value : ""),
-                out);
+            comment_write(dialect,
+                          xformat("Left out, with its part of the gain, since it holds for this shape only "
+                                  "(--one-shape adds it): %s%s%s",
+                                  variable->name, value ? "=" : " unset", value ? value : ""),
+                          out);
         else
             command_write(dialect, value ? "setenv" : "unsetenv", variable->name, value, out);
         free(value);

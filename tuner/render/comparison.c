@@ -37,6 +37,7 @@ const char *comparison_remedy(const struct comparison *comparison)
                    "#            {\"name\": \"new\", \"setup\": \"module load ...\"}], \"vary\": {}}\n"
                    "mpituner sweep both.json -o both-1\n"
                    "mpituner compare both-1:old both-1:new\n"
+                   "# If it says that the budget is too small, run it again with a larger --budget.\n"
                    "# For more turns, sweep into another directory and compare them all.\n"
                    "mpituner sweep both.json -o both-2\n"
                    "mpituner compare both-1:old both-2:old vs both-1:new both-2:new\n"

@@ -46,7 +46,7 @@ static void gain_write(const struct advice *advice, FILE *out)
     char *effects = effects_describe(&advice->faster);
 
     fprintf(out,
-            "<strong>%sx faster</strong><span>than the default on the %zu case%s that the advice targets "
+            "<strong>%sx faster</strong><span>than the default on the %zu cell%s that the advice targets "
             "(%.0f%% interval %s)",
             median.text, advice->gain.cells, plural(advice->gain.cells), 100 * CONFIDENCE,
             *ends.text ? ends.text : median.text);

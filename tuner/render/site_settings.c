@@ -23,7 +23,7 @@ static char *basis_describe(const struct advice *advice)
         return xstrdup("from separate runs, and not confirmed");
     ARRAY_FOREACH (const struct advised_setting, advised, advice->settings)
         is_unverified |= advised->status != STATUS_OK;
-    return xformat("confirmed on %zu case%s in %zu rounds; %s over all cases%s", gain->cells,
+    return xformat("confirmed on %zu cell%s in %zu rounds; %s over all cells%s", gain->cells,
                    plural(gain->cells), gain->rounds, speedup_format(advice->overall_speedup).text,
                    is_unverified ? "; unverified: nothing reports that it applied" : "");
 }
@@ -79,7 +79,7 @@ void site_add_settings(const struct site *site, struct document *document)
     }
     sheet_close(
         &sheet, "settings",
-        has_gain ? "A case is one benchmark at one size. The speed-up is the geometric mean over the cases "
+        has_gain ? "A cell is one benchmark at one size. The speed-up is the geometric mean over the cells "
                    "that the settings are meant for, in fresh launches beside the defaults."
                  : NULL);
     notes_add(site->selection, document);

@@ -25,9 +25,10 @@ int search_end_complete(struct search *search, struct error *err)
 
 int search_end_short(struct search *search, const char *what, double needed_s, struct error *err)
 {
-    char *note = xformat("a budget of %s is too small %s; give this library and shape %s or more",
+    char *note = xformat("%s of %s is too small %s; raise the budget to %s or more, and run it again",
+                         search->rivals ? "a budget share" : "a budget",
                          duration_format(search->budget_s + search->reserved_s).text, what,
-                         duration_format(ceil(needed_s + search->reserved_s)).text);
+                         duration_format(ceil(needed_s + search->reserved_s) * (1 + search->rivals)).text);
     const int rc = search_end(search, ENDING_OUT_OF_BUDGET, note, err);
 
     free(note);

@@ -157,7 +157,7 @@ int round_launch(struct search *search, enum stage stage, int round, const struc
         [STAGE_CONFIRM] = "confirming in fresh launches",
         [STAGE_RECONFIRM] = "confirming once more",
         [STAGE_LIBRARIES] = NULL,
-        [STAGE_FINALS] = "running the application under the finalists",
+        [STAGE_FINALS] = "timing the application",
     };
     struct target *target = search->target;
     struct launch launch = { .candidate = target_intern_candidate(target, candidate),
@@ -165,11 +165,13 @@ int round_launch(struct search *search, enum stage stage, int round, const struc
                                                           journal_allocation(search->journal)),
                              .stage = stage,
                              .round = round };
+    const char *activity = plan_is_study(search->plan)                             ? activities[STAGE_FINALS]
+                           : stage == STAGE_RACE && !search->space->settings.count ? "timing the default"
+                                                                                   : activities[stage];
 
     if (target->launches.count && activities[stage])
-        progress_update(search->progress,
-                        plan_is_study(search->plan) ? "timing the application" : activities[stage],
-                        target->launches.count, schedule_seconds_left(search, stage));
+        progress_update(search->progress, activity, target->launches.count,
+                        schedule_seconds_left(search, stage));
     const bool failed =
         launch_measure(search, candidate, workload, &launch, err) ||
         journal_append(search->journal, record_of_launch(search->results, target, &launch), err) ||

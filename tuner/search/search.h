@@ -21,6 +21,7 @@ struct search {
     struct random random;
     double budget_s;   /* for this target, over all its allocations */
     double reserved_s; /* taken from its share, for its turns beside other libraries */
+    int rivals;        /* the other targets of its node count, which share the sweep's budget */
     double later_s;    /* what the targets after this one are expected to take */
 };
 

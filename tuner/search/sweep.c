@@ -17,13 +17,18 @@ static bool is_open(const struct sweep *sweep, const struct contest *contest)
     return !contest->failure && target_of(sweep, contest)->ending != ENDING_COMPLETE;
 }
 
-double sweep_equal_share(const struct sweep *sweep, const struct contest *contest)
+static int sharers_count(const struct sweep *sweep, const struct contest *contest)
 {
-    double sharers = 0;
+    int sharers = 0;
 
     ARRAY_FOREACH (const struct contest, other, sweep->contests)
         sharers += other->shape.nodes == contest->shape.nodes && !other->failure;
-    return sweep->request.budget_s / sharers;
+    return sharers;
+}
+
+double sweep_equal_share(const struct sweep *sweep, const struct contest *contest)
+{
+    return sweep->request.budget_s / sharers_count(sweep, contest);
 }
 
 /* An equal share, and its part of what the others of its node count left over. */
@@ -52,7 +57,8 @@ struct search sweep_search(struct sweep *sweep, const struct contest *contest)
                             .journal = sweep->journal,
                             .progress = sweep->request.progress,
                             .random = { (uint64_t)(monotonic_seconds() * 1e6) },
-                            .budget_s = budget_share(sweep, contest) };
+                            .budget_s = budget_share(sweep, contest),
+                            .rivals = sharers_count(sweep, contest) - 1 };
 }
 
 static int contest_run(struct sweep *sweep, struct contest *contest, struct error *err)
