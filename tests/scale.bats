@@ -126,6 +126,7 @@ cores,time\n#REF!,10\n2,6|"#REF!" is not a whole number
 cores,time\n1,10\n,6|line 3: "cores" is empty
 cores,time\n1,10\n2,-6|"-6" is not a time
 cores,time\n1,10\n２,６\n4,3|line 3: cores: "２" is not a whole number
+gpus,time\n0,10\n1,5\n2,3|line 2: a job without GPUs has no size here
 cores,time\n1,10\n2,0|the time is 0
 cores,time\n1,10\n2,1e400|out of the range
 c\0o\0r\0e\0s\0|save it as UTF-8

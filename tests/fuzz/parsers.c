@@ -17,6 +17,7 @@
 #include "tuner/plan/placement.h"
 #include "tuner/render/profile.h"
 #include "tuner/store/journal.h"
+#include "tuner/store/profile_merge.h"
 #include "tuner/store/typed.h"
 #include "tuner/topology/transports.h"
 
@@ -207,6 +208,44 @@ static bool profile_read(const char *text)
     return run(&profile_command, "input") && run(&profile_command, "input --format=json");
 }
 
+static char *place_join(const char *object, const char *address)
+{
+    return xformat("%s+%s", object, address);
+}
+
+/* What the ranks of a profiled launch leave, with a form feed between one rank's file and the next. */
+static bool profile_ranks_read(const char *text)
+{
+    struct strlist parts = { 0 };
+    struct error err;
+    struct text json;
+
+    directory_remove("ranks");
+    mkdir("ranks", 0700);
+    strlist_split(&parts, text, "\f");
+    for (size_t rank = 0; rank < parts.count; rank++) {
+        char *path = xformat(RANK_FILE_FORMAT, "ranks", (int)rank);
+
+        file_write(path, parts.items[rank], strlen(parts.items[rank]));
+        free(path);
+    }
+    char *count = xformat("%zu", parts.count);
+    file_write("ranks/" STARTED_FILE, count, strlen(count));
+    free(count);
+    strlist_clear(&parts);
+    struct profile *profile = profile_merge("ranks", place_join, &err);
+    if (!profile)
+        return false;
+    profile->has_waiting = strstr(text, "waiting_ns");
+    profile_write_json(profile, text_open(&json));
+    const char *stored = text_close(&json);
+    file_write("input", stored, strlen(stored));
+    require(profile_read(stored), "a stored profile can be read", stored);
+    free(json.data);
+    profile_destroy(profile);
+    return true;
+}
+
 static bool ucx_info_read(const char *text)
 {
     struct transports transports = { 0 };
@@ -342,6 +381,7 @@ const struct parser parsers[] = {
     { "timings", timings_read },
     { "sacct", sacct_read },
     { "profile", profile_read },
+    { "profile_ranks", profile_ranks_read },
     { "ucx_info", ucx_info_read },
     { "launch_log", launch_log_read },
     { "bench_output", bench_output_feed },

@@ -3,22 +3,9 @@
 #define TUNER_ANALYSIS_ADVICE_H
 
 #include "tuner/analysis/contradictions.h"
-#include "tuner/analysis/pairs.h"
+#include "tuner/analysis/effects.h"
 
 enum verdict { VERDICT_INSUFFICIENT_DATA, VERDICT_KEEP_DEFAULTS, VERDICT_CHANGE };
-
-/* A benchmark's speed-up over some sizes. */
-struct effect {
-    const char *benchmark; /* borrowed */
-    struct size_range sizes;
-    double speedup;
-};
-
-/* Strongest first. */
-struct effects {
-    struct effect *items;
-    size_t count;
-};
 
 struct advised_setting {
     const struct setting *setting; /* borrowed */

@@ -27,29 +27,14 @@ static struct contender *contenders_find(const struct contenders *contenders, co
     return NULL;
 }
 
-static int library_check(const struct results *results, const char *mpi, struct error *err)
-{
-    struct strlist names = { 0 };
-
-    ARRAY_FOREACH (struct target *const, target, results->targets)
-        strlist_add_once(&names, (*target)->mpi);
-    const bool is_known = !mpi || strlist_contains(&names, mpi);
-    if (!is_known) {
-        fail_unknown(err, "library", mpi, (const char *const *)names.items);
-        fail_within(err, "%s", results->directory);
-    }
-    strlist_clear(&names);
-    return is_known ? 0 : -1;
-}
-
 /* Adds the names of the side's libraries to `names`. */
 static int contenders_gather(const struct comparison_request *request, int side,
                              struct contenders *contenders, struct strlist *names, struct error *err)
 {
     ARRAY_FOREACH (const struct source, source, request->sources[side]) {
-        if (library_check(source->results, source->mpi, err) ||
-            library_check(source->results, request->reference, err))
-            return -1;
+        if (results_check_library(source->results, source->mpi, err) ||
+            results_check_library(source->results, request->reference, err))
+            return fail_within(err, "%s", source->results->directory);
         ARRAY_FOREACH (struct target *const, item, source->results->targets) {
             const struct target *target = *item;
 
@@ -62,8 +47,11 @@ static int contenders_gather(const struct comparison_request *request, int side,
             strlist_add_once(names, target->mpi);
         }
     }
-    return names->count ? 0
-                        : fail_input(err, "the %s side has no library but the reference", side_names[side]);
+    return names->count
+               ? 0
+               : fail_input(err,
+                            "the %s side has no library but the reference; name another with --reference",
+                            side_names[side]);
 }
 
 /* Moves the contenders that have a match into the comparison. */
@@ -173,6 +161,21 @@ static int basis_choose(struct matchup *matchup, struct comparison *comparison,
     return 0;
 }
 
+/* An application's cell has one name, whether it holds wall times or a figure that the program printed. */
+static bool units_agree(const struct matchup *matchup, struct cells *cells)
+{
+    for (int side = 0; side < SIDE_COUNT; side++)
+        ARRAY_FOREACH (const struct contender_part, part, matchup->sides[side])
+            ARRAY_FOREACH (const struct cell, cell, part->results->cells) {
+                const uint32_t index = cells_intern(cells, cell);
+
+                if (!same_text(cell->unit, cells->items[index].unit) ||
+                    cell->higher_is_better != cells->items[index].higher_is_better)
+                    return false;
+            }
+    return true;
+}
+
 static void timings_judge(struct matchup *matchup, struct comparison *comparison,
                           const struct samples samples[SIDE_COUNT])
 {
@@ -184,6 +187,9 @@ static void timings_judge(struct matchup *matchup, struct comparison *comparison
         strlist_add(&matchup->doubts, "no cell was timed on both sides");
     else if (old->method != new->method || old->origin != new->origin)
         strlist_add(&matchup->doubts, "the sides were timed by different methods; measure both in one way");
+    else if (!units_agree(matchup, &comparison->cells))
+        strlist_add(&matchup->doubts, "the sweeps measured the application in different ways; give their "
+                                      "plans the same \"metric\" and \"better\"");
     else if (matchup->basis == BASIS_NONE && old->origin == ORIGIN_IMPORTED) {
         matchup_doubt_logs(matchup, &comparison->cells, shared, samples);
         matchup->needs_more_data = true;

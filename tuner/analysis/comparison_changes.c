@@ -75,31 +75,6 @@ static struct samples rounds_match(const struct samples *rounds, struct span all
     return matched;
 }
 
-struct trimmed {
-    double mean;
-    double
-        squares; /* about the mean of the values, with the trimmed ones moved to the nearest that is kept */
-    size_t kept;
-};
-
-static struct trimmed trimmed_of(double *values, size_t count)
-{
-    const size_t cut = count / 5;
-    const double median = median_of(values, count); /* which sorts them */
-    struct trimmed trimmed = { .kept = count - 2 * cut };
-    double sum = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        const double clamped = fmin(fmax(values[i], values[cut]), values[count - 1 - cut]) - median;
-
-        trimmed.mean += i >= cut && i < count - cut ? values[i] / (double)trimmed.kept : 0;
-        trimmed.squares += clamped * clamped;
-        sum += clamped;
-    }
-    trimmed.squares -= sum * sum / (double)count;
-    return trimmed;
-}
-
 /* Yuen and Dixon's (1973) t statistic on 20% trimmed means: new less old, or new alone if old is empty. */
 static struct loss loss_of(const struct samples samples[SIDE_COUNT], struct span span)
 {

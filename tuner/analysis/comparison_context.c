@@ -127,7 +127,7 @@ void matchup_judge_old_advice(struct matchup *matchup)
     struct size_range scope = ALL_SIZES;
 
     /* Advice from logs was never confirmed, so there is no gain to hold it to. */
-    if (advice.verdict == VERDICT_CHANGE && target_survey(target)->origin != ORIGIN_IMPORTED) {
+    if (advice.verdict == VERDICT_CHANGE && !target_is_imported(target)) {
         ARRAY_FOREACH (const struct proposal, proposal, target->proposals)
             scope = proposal->candidate == advice.candidate ? proposal->scope : scope;
         ARRAY_FOREACH (const struct contender_part, part, matchup->sides[SIDE_NEW])

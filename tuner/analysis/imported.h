@@ -3,7 +3,6 @@
 #define TUNER_ANALYSIS_IMPORTED_H
 
 #include "tuner/analysis/advice.h"
-#include "tuner/store/import.h"
 
 /* As advice_derive(), except that the advice owns its recipe. Its `gain.rounds` counts logs. */
 struct advice imported_advice(const struct results *results, const struct target *target);

@@ -44,13 +44,6 @@ static size_t least_of(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
 /* The latest logs' values, ascending. */
 struct sorted {
     double items[MOST_LOGS];
@@ -62,7 +55,7 @@ static struct sorted sorted_of(const struct sample *sample)
     struct sorted sorted = { .count = least_of(sample->count, MOST_LOGS) };
 
     memcpy(sorted.items, sample->items + sample->count - sorted.count, sorted.count * sizeof(double));
-    qsort(sorted.items, sorted.count, sizeof(double), ascending);
+    values_sort(sorted.items, sorted.count);
     return sorted;
 }
 
@@ -130,14 +123,6 @@ static struct estimate estimate_of(const struct cell_gains *gains, size_t least_
     return estimate;
 }
 
-static int strongest_first(const void *left, const void *right)
-{
-    const double a = fabs(log(((const struct effect *)left)->speedup)),
-                 b = fabs(log(((const struct effect *)right)->speedup));
-
-    return (a < b) - (a > b);
-}
-
 static bool is_clear(const struct cell_gain *each, enum direction direction)
 {
     return direction == FASTER ? each->gain.low > TIE_GAIN : each->gain.high < -HARM_LOSS;
@@ -162,8 +147,7 @@ static struct effects effects_of(const struct cell_gains *gains, enum direction 
         *ARRAY_APPEND(effects) = (struct effect){ cell->benchmark, sizes.max_bytes ? sizes : ALL_SIZES,
                                                   exp(sum / (double)(end - first)) };
     }
-    if (effects.items)
-        qsort(effects.items, effects.count, sizeof *effects.items, strongest_first);
+    effects_sort(&effects);
     return effects;
 }
 

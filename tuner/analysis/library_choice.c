@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "tuner/analysis/confirmation.h"
-#include "tuner/analysis/rejections.h"
 
 static struct pairs pairs_of(const struct results *results, const struct advice *reference,
                              const struct advice *other)

@@ -5,9 +5,6 @@
 #include "tuner/analysis/advice.h"
 #include "tuner/analysis/standings.h"
 
-/* The benchmarks with cells that are clearly faster, or slower. The caller frees `items`. */
-struct effects effects_find(const struct pairs *pairs, enum direction direction, double error_rate);
-
 /* Each passes over a setting that the advice already mentions. They take over `setting` and `detail`. */
 void advice_reject(struct advice *advice, char *setting, enum status status, char *detail);
 /* Returns false, and frees `setting`, if the pairs show no cell clearly faster. */

@@ -48,10 +48,9 @@ static struct shape shape_completed(const struct shape *wanted, const struct sha
     return shape;
 }
 
-static int nearest_select(const struct results *results, const struct wanted *wanted,
-                          struct selection *selection, struct error *err)
+static void nearest_select(const struct results *results, const struct wanted *wanted,
+                           struct selection *selection)
 {
-    struct strlist names = { 0 };
     const struct shape *nearest = NULL;
     double least = INFINITY;
 
@@ -59,7 +58,6 @@ static int nearest_select(const struct results *results, const struct wanted *wa
         const struct shape asked = shape_completed(&wanted->shape, &(*target)->shape);
         const double distance = shape_distance(&asked, &(*target)->shape);
 
-        strlist_add_once(&names, (*target)->mpi);
         if (library_matches(*target, wanted) && distance <= least) { /* of two equally near, the larger */
             nearest = &(*target)->shape;
             least = distance;
@@ -74,9 +72,6 @@ static int nearest_select(const struct results *results, const struct wanted *wa
             advice->is_nearest = true;
             carry_over_doubts(advice, &asked, &advice->notes);
         }
-    const int rc = nearest ? 0 : fail_unknown(err, "library", wanted->mpi, (const char *const *)names.items);
-    strlist_clear(&names);
-    return rc;
 }
 
 int selection_make(const struct results *results, const struct wanted *wanted, struct selection *selection,
@@ -84,11 +79,13 @@ int selection_make(const struct results *results, const struct wanted *wanted, s
 {
     *selection =
         (struct selection){ .results = results, .tuning_directory = sweep_tuning_directory(results) };
+    if (results_check_library(results, wanted->mpi, err))
+        return -1;
     ARRAY_FOREACH (struct target *const, target, results->targets)
         if (library_matches(*target, wanted) && shape_matches(&(*target)->shape, &wanted->shape))
             *ARRAY_APPEND(selection->advice) = advice_derive(results, *target);
-    if (!selection->advice.count && nearest_select(results, wanted, selection, err))
-        return -1;
+    if (!selection->advice.count)
+        nearest_select(results, wanted, selection);
     const struct advice *advice = selection->advice.items;
     for (size_t first = 0, end = 0; first < selection->advice.count; first = end) {
         while (end < selection->advice.count &&

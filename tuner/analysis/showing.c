@@ -2,7 +2,7 @@
 
 #include "tuner/analysis/confirmation.h"
 #include "tuner/analysis/imported_contrast.h"
-#include "tuner/analysis/rejections.h"
+#include "tuner/analysis/standings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,7 +32,7 @@ static struct showing showing_of_logs(const struct results *results, const struc
 
 struct showing showing_of(const struct results *results, const struct target *target, size_t candidate)
 {
-    if (target_survey(target)->origin == ORIGIN_IMPORTED)
+    if (target_is_imported(target))
         return showing_of_logs(results, target, candidate);
     struct pairs pairs = pairs_between(results, target, STAGE_RACE, DEFAULT_CANDIDATE, candidate, SIZE_MAX);
     struct showing showing = { gain_over_rounds(&pairs, NULL), pairs.rounds,

@@ -12,7 +12,7 @@ static int compare_values(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void values_sort(double *values, size_t count)
+void values_sort(double *values, size_t count)
 {
     if (count > 1)
         qsort(values, count, sizeof *values, compare_values);
@@ -102,21 +102,31 @@ double student_tail(double t, int degrees)
     return (1 - (degrees % 2 ? (angle + sin(angle) * sum) * M_2_PI : sin(angle) * sum)) / 2;
 }
 
-double p_value_above_zero(double *values, size_t count, double least_error)
+struct trimmed trimmed_of(double *values, size_t count)
 {
-    const size_t cut = count / 5, kept = count - 2 * cut;
-    double trimmed_mean = 0, clamped_mean = 0, squares = 0;
+    const size_t cut = count / 5;
+    struct trimmed trimmed = { .kept = count - 2 * cut };
+    double clamped_mean = 0;
 
-    if (count < LEAST_TESTED_VALUES)
-        return 1;
+    if (!count)
+        return trimmed;
     values_sort(values, count);
     const double low = values[cut], high = values[count - 1 - cut];
     for (size_t i = 0; i < count; i++) {
-        trimmed_mean += i >= cut && i < count - cut ? values[i] / (double)kept : 0;
+        trimmed.mean += i >= cut && i < count - cut ? values[i] / (double)trimmed.kept : 0;
         clamped_mean += fmin(fmax(values[i], low), high) / (double)count;
     }
     for (size_t i = 0; i < count; i++)
-        squares += pow(fmin(fmax(values[i], low), high) - clamped_mean, 2);
-    const double error = sqrt(fmax(squares / (double)(kept - 1), least_error * least_error) / (double)kept);
-    return student_tail(trimmed_mean / error, (int)kept - 1);
+        trimmed.squares += pow(fmin(fmax(values[i], low), high) - clamped_mean, 2);
+    return trimmed;
+}
+
+double p_value_above_zero(double *values, size_t count, double least_error)
+{
+    if (count < LEAST_TESTED_VALUES)
+        return 1;
+    const struct trimmed trimmed = trimmed_of(values, count);
+    const double kept = (double)trimmed.kept;
+    const double error = sqrt(fmax(trimmed.squares / (kept - 1), least_error * least_error) / kept);
+    return student_tail(trimmed.mean / error, (int)trimmed.kept - 1);
 }

@@ -4,6 +4,9 @@
 
 #include <stddef.h>
 
+/* Ascending. */
+void values_sort(double *values, size_t count);
+
 /* Each is NAN for no values. */
 double median_of(double *values, size_t count);
 /* The value that a quarter of the others lie below; the least, for up to four. */
@@ -22,6 +25,15 @@ struct interval {
 struct interval median_interval(double *values, size_t count, double error_rate);
 /* The chance that the interval of `count` normal values with this mean and deviation lies above zero. */
 double median_interval_power(double mean, double deviation, size_t count, double error_rate);
+
+/* Without the lowest and the highest fifth of the values. */
+struct trimmed {
+    double mean;
+    double squares; /* about their mean, once the trimmed values are moved to the nearest that is kept */
+    size_t kept;
+};
+
+struct trimmed trimmed_of(double *values, size_t count);
 
 enum { LEAST_TESTED_VALUES = 3 };
 

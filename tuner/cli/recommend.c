@@ -8,7 +8,6 @@
 #include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
 #include "tuner/store/directory.h"
-#include "tuner/store/import.h"
 #include <stdlib.h>
 
 #define SHAPE_OPTION(option, member, parser, text)                                                           \

@@ -3,7 +3,6 @@
 #include "tuner/analysis/confirmation.h"
 #include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
-#include "tuner/store/import.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,6 @@
 #include "tuner/render/advice_format.h"
 #include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
-#include "tuner/store/import.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,7 +5,6 @@
 #include "tuner/render/advice_format.h"
 #include "tuner/render/report_frame.h"
 #include "tuner/render/report_parts.h"
-#include "tuner/store/import.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,6 @@
 #include "tuner/analysis/controls.h"
 #include "tuner/analysis/imported_contrast.h"
 #include "tuner/render/prose.h"
-#include "tuner/store/import.h"
 
 #include <math.h>
 #include <stdlib.h>

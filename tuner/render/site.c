@@ -1,7 +1,5 @@
 #include "tuner/render/site.h"
 
-#include "tuner/store/import.h"
-
 #include <stdlib.h>
 #include <strings.h>
 

@@ -3,7 +3,6 @@
 
 #include "tuner/analysis/showing.h"
 #include "tuner/analysis/standings.h"
-#include "tuner/store/import.h"
 
 #include <math.h>
 #include <stdlib.h>

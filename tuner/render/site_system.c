@@ -1,7 +1,6 @@
 #include "tuner/render/site_sheet.h"
 
 #include "tuner/render/prose.h"
-#include "tuner/store/import.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,6 @@
 
 #include "tuner/analysis/figures.h"
 #include "tuner/render/series_words.h"
-#include "tuner/store/import.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,7 +7,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define DIGITS "0123456789"
 
@@ -82,13 +81,11 @@ static int entry_add(const struct listing_header *header, const struct strlist *
 
 static bool holds_free_text(const char *heading)
 {
-    static const char *const headings[] = { "JobName",    "Constraints", "Comment",      "WorkDir",
-                                            "SubmitLine", "Extra",       "AdminComment", "SystemComment" };
+    static const char *const headings[] = { "JobName",      "Constraints",   "Comment",
+                                            "WorkDir",      "SubmitLine",    "Extra",
+                                            "AdminComment", "SystemComment", NULL };
 
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        if (!strcasecmp(heading, headings[i]))
-            return true;
-    return false;
+    return field_is_one_of(heading, headings);
 }
 
 /* sacct does not escape a '|' in users' text. Deal the surplus ones out to the name and one other such
@@ -154,7 +151,8 @@ static int line_read(const struct listing_header *header, const char *text, size
         rc = entry_add(header, &fields, line_number, entries, err);
     else if (count < wanted || header->separator != '|' ||
              !unescaped_line_add(header, text, count - wanted, line_number, entries))
-        rc = fail_input(err, "%zu fields under %zu headings; %s", count, wanted,
+        rc = fail_input(err, "%zu fields under %zu headings; %s. Delete the line, or save the listing again",
+                        count, wanted,
                         count < wanted ? "the line is cut short" : "a value holds the separator");
 done:
     strlist_clear(&fields);
@@ -178,7 +176,7 @@ static int entries_read(const char *listing, struct entries *entries, struct err
         else if (header.separator && !starts_with(text, "sacct: ") && !strstr(text, "$ sacct "))
             rc = line_read(&header, text, line_number, entries, err);
         free(text);
-        at += length + (starts_with(at + length, "\r\n") ? 2 : at[length] != '\0');
+        at = line_next(at);
     }
     strlist_clear(&header.headings);
     if (rc)
@@ -236,8 +234,10 @@ static int job_gather(struct entry *first, const struct entry *end, struct accou
             head = entry;
         }
     if (!head)
-        return fail_input(err, "line %zu: a step of job %.100s, whose own line is missing",
-                          first->line_number, first->job.id);
+        return fail_input(
+            err,
+            "line %zu: a step of job %.100s, whose own line is missing; add that line, or delete its steps",
+            first->line_number, first->job.id);
     for (const struct entry *entry = start; entry < end; entry++)
         if (entry->is_step)
             *ARRAY_APPEND(head->job.steps) = entry->job.whole;

@@ -1,5 +1,6 @@
 #include "tuner/store/accounting_line.h"
 
+#include "tuner/store/rows.h"
 #include "tuner/store/typed.h"
 
 #include <ctype.h>
@@ -142,14 +143,10 @@ static void refuse(struct reading *reading, const char *heading, const char *tex
 /* Slurm 22.05 prints an unset amount of memory as "0?" or "16?". */
 static bool is_unset(const char *text)
 {
-    static const char *const words[] = {
-        "", "UNLIMITED", "Partition_Limit", "NOT_SET", "INVALID", "0?", "16?"
-    };
+    static const char *const words[] = { "",    "UNLIMITED", "Partition_Limit", "NOT_SET", "INVALID", "0?",
+                                         "16?", NULL };
 
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (!strcasecmp(text, words[i]))
-            return true;
-    return false;
+    return field_is_one_of(text, words);
 }
 
 static double text_value(struct reading *reading, const char *heading, const char *text, value_reader *reader,

@@ -89,9 +89,14 @@ int sweep_check_plan(const char *directory, const struct plan *plan, struct erro
 {
     char *path = sweep_plan_path(directory);
     struct plan *earlier = sweep_stored_plan(directory, err);
-    int rc = earlier ? 0 : fail_within(err, "%s holds results, but their plan is unknown", directory);
+    int rc = 0;
 
-    if (earlier && plan_check_continues(earlier, plan, err))
+    if (!earlier)
+        rc = fail_input(
+            err,
+            "%s holds results, but their plan is unknown: %s. Restore it, or give a new directory with -o",
+            directory, err->text);
+    else if (plan_check_continues(earlier, plan, err))
         rc = fail_input(err,
                         "%s holds results of another plan: %s. Give a new directory with -o, or continue "
                         "that sweep with the plan %s",
@@ -151,11 +156,9 @@ int tuning_files_copy(const char *from, const char *to, const struct recipe *rec
     ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables) {
         if (rc || !variable->names_file)
             continue;
-        char *source = recipe_value(variable, from), *copy = recipe_value(variable, to);
-        char *text = file_read(source, MOST_TUNING_BYTES, NULL, err);
+        char *text = tuning_file_read(from, variable, err), *copy = recipe_value(variable, to);
         rc = !text ? -1 : access(copy, F_OK) ? file_replace(copy, text, err) : 0;
         free(text);
-        free(source);
         free(copy);
     }
     return rc ? -1 : tuning_files_check(to, recipe, err);

@@ -19,7 +19,6 @@ struct draft {
     struct shape shape;
     struct launch launch;
     struct strlist series;
-    struct strlist marks;
 };
 
 struct importer {
@@ -49,16 +48,6 @@ int imports_refuse(const char *directory, struct error *err)
     return 0;
 }
 
-bool target_is_imported(const struct target *target)
-{
-    return target->surveys.count && target_survey(target)->origin == ORIGIN_IMPORTED;
-}
-
-bool results_are_imported(const struct results *results)
-{
-    return results->targets.count && target_is_imported(results->targets.items[0]);
-}
-
 static int survey_store(struct importer *importer, const struct shape *shape, struct error *err)
 {
     const struct survey survey = { .allocation = (char *)journal_allocation(importer->journal),
@@ -75,7 +64,6 @@ static void draft_empty(struct draft *draft)
 
     launch_clear(&draft->launch);
     strlist_clear(&draft->series);
-    strlist_clear(&draft->marks);
     draft->launch = (struct launch){ .round = round + 1 };
 }
 
@@ -99,7 +87,6 @@ static int draft_store(struct importer *importer, struct draft *draft, struct er
         check->evidence = xstrdup("the log does not show whether it applied");
     }
     cJSON *record = record_of_launch(importer->results, target, launch);
-    cJSON_AddItemToObject(record, MARKS_KEY, json_from_strings(&draft->marks));
     draft_empty(draft);
     return journal_append(importer->journal, record, err);
 }
@@ -157,7 +144,7 @@ static int table_store(struct importer *importer, size_t index, const struct mar
     char *series = xformat("%s %s", table->benchmark, parameters);
     const int rc = strlist_contains(&draft->series, series) ? draft_store(importer, draft, err) : 0;
     strlist_take(&draft->series, series);
-    strlist_add(&draft->marks, mark->text);
+    strlist_add(&draft->launch.marks, mark->text);
     rows_add(importer, table, parameters, &draft->launch);
     importer->file->tables++;
     free(parameters);
@@ -170,7 +157,9 @@ static int file_store(struct importer *importer, struct imported_file *file, str
     int rc = 0;
 
     importer->file = file;
-    importer->journal = journal_create(importer->results, JOURNAL_ORIGIN);
+    /* A rehearsal has no files to number its journals by, yet each must count as an allocation. */
+    importer->journal =
+        journal_create(importer->results, importer->results->directory ? JOURNAL_ORIGIN : file->path);
     for (size_t i = 0; i < file->log.tables.count && !rc; i++)
         if (file->shapes[i].nodes && marks_add(&importer->marks, &marks[i]))
             rc = table_store(importer, i, &marks[i], err);
@@ -224,7 +213,8 @@ static int results_open(struct importer *importer, struct error *err)
                           "%s holds a sweep, and imported results do not mix with measured ones. Give "
                           "a new directory with -o",
                           directory);
-    return marks_load(importer->results, &importer->marks, err);
+    importer->marks = marks_gather(importer->results);
+    return 0;
 }
 
 static int files_store(const struct import_request *request, struct imported_file *files, size_t count,

@@ -39,8 +39,5 @@ int import_store(const struct import_request *request, struct imported_file *fil
 
 /* Fails if the directory, which need not exist, holds imported logs. */
 int imports_refuse(const char *directory, struct error *err);
-bool target_is_imported(const struct target *target);
-/* A directory holds imported results alone, or none. */
-bool results_are_imported(const struct results *results);
 
 #endif

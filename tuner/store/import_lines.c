@@ -1,6 +1,7 @@
 #include "tuner/store/import_lines.h"
 
 #include "tuner/plan/shape.h"
+#include "tuner/store/rows.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -86,8 +87,7 @@ struct log_lines log_lines_split(const char *text)
             *ARRAY_APPEND(lines) =
                 (struct log_line){ number, xstrdup(start + strspn(start, "# ")), *start == '#', false };
         free(line);
-        text += length;
-        text += starts_with(text, "\r\n") ? 2 : *text != '\0';
+        text = line_next(text);
     }
     return lines;
 }

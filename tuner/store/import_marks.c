@@ -1,8 +1,6 @@
 #include "tuner/store/import_marks.h"
 
-#include "common/file.h"
 #include "common/hash.h"
-#include "tuner/store/capacity.h"
 
 #include <inttypes.h>
 #include <search.h>
@@ -72,38 +70,18 @@ bool marks_contradict(const struct marks *marks, const struct mark *mark)
            !tfind(mark->text, &marks->whole, whole_order);
 }
 
-static void record_read(const char *line, struct marks *marks)
+struct marks marks_gather(const struct results *results)
 {
-    struct error torn; /* loading the results has refused any other damage */
-    cJSON *record = json_parse(line, &torn);
-    struct strlist texts = { 0 };
+    struct marks marks = { 0 };
+    struct mark mark;
 
-    if (record)
-        json_read_strings(json_get(record, MARKS_KEY), &texts);
-    for (size_t i = 0; i < texts.count; i++) {
-        struct mark mark;
-
-        snprintf(mark.text, sizeof mark.text, "%s", texts.items[i]);
-        marks_add(marks, &mark);
-    }
-    strlist_clear(&texts);
-    cJSON_Delete(record);
-}
-
-int marks_load(const struct results *results, struct marks *marks, struct error *err)
-{
-    for (size_t i = 0; i < results->allocations.count; i++) {
-        char *path = xformat("%s/journal-%s.jsonl", results->directory, results->allocations.items[i]);
-        char *text = file_read(path, MOST_RESULTS_BYTES, NULL, err);
-
-        free(path);
-        if (!text)
-            return -1;
-        for (char *rest = text; rest;)
-            record_read(strsep(&rest, "\n"), marks);
-        free(text);
-    }
-    return 0;
+    ARRAY_FOREACH (struct target *const, target, results->targets)
+        ARRAY_FOREACH (const struct launch, launch, (*target)->launches)
+            for (size_t i = 0; i < launch->marks.count; i++) {
+                snprintf(mark.text, sizeof mark.text, "%s", launch->marks.items[i]);
+                marks_add(&marks, &mark);
+            }
+    return marks;
 }
 
 static void leave_alone(void *shared)

@@ -4,9 +4,6 @@
 
 #include "tuner/store/import.h"
 
-/* The key of a launch record that lists its tables' marks. */
-#define MARKS_KEY "tables"
-
 /* Two runs can well print the same few figures. From this many on, equal tables are one run. */
 enum { TELLING_ROWS = 4 };
 
@@ -22,7 +19,8 @@ struct marks {
 
 /* One for each table of the file. The caller frees them. */
 struct mark *marks_of(const struct imported_file *file, const struct import_request *request);
-int marks_load(const struct results *results, struct marks *marks, struct error *err);
+/* Those of all that was imported before. */
+struct marks marks_gather(const struct results *results);
 /* Returns false if it was there already. */
 bool marks_add(struct marks *marks, const struct mark *mark);
 /* Whether those figures were imported, but as another library, shape or candidate. */

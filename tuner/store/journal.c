@@ -32,7 +32,7 @@ static int header_check(const cJSON *record, struct error *err)
     const char *writer = json_text(record, "mpituner");
 
     if (!same_text(json_text(record, "type"), "journal") || !format)
-        return fail_input(err, "not the header of an mpituner journal");
+        return fail_input(err, "not the header of an mpituner journal; move the file away");
     if (format > RESULTS_FORMAT)
         return fail_input(err,
                           "these results have format %d, and this mpituner reads up to format %d; use "
@@ -86,7 +86,7 @@ static int journal_load(struct results *results, const char *path, char *line, s
         if (record)
             rc = has_header ? record_add(results, record, DELETE_IT, err) : header_check(record, err);
         else if (!rc && line[length - 1] == '\n') /* otherwise the writer died in mid-line */
-            rc = fail_input(err, "not valid JSON%s", has_header ? DELETE_IT : "");
+            rc = fail_input(err, "not valid JSON%s", has_header ? DELETE_IT : "; move the file away");
         if (rc)
             fail_within(err, "%s: line %zu", path, number);
         has_header = true;

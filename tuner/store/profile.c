@@ -49,15 +49,22 @@ static int rank_read(const cJSON *item, struct profile *profile, struct error *e
     return rank->mpi_s > rank->elapsed_s ? fail_input(err, "\"mpi_s\" exceeds \"elapsed_s\"") : 0;
 }
 
+bool is_bin_size(const cJSON *item)
+{
+    if (!json_is_whole(item, 0, LARGEST_BIN_BYTES))
+        return false;
+    const size_t bytes = (size_t)item->valuedouble;
+    return !(bytes & (bytes - 1));
+}
+
 static int bin_read(const cJSON *item, struct profile *profile, struct error *err)
 {
     struct profile_bin *bin = ARRAY_APPEND(profile->calls.items[profile->calls.count - 1].bins);
     const cJSON *size = json_get(item, "max_bytes");
-    const bool is_size = json_is_whole(size, 0, LARGEST_BIN_BYTES);
 
-    bin->max_bytes = is_size ? (size_t)size->valuedouble : 0;
-    if (!is_size || (bin->max_bytes & (bin->max_bytes - 1)))
+    if (!is_bin_size(size))
         return fail_input(err, "\"max_bytes\" must be 0 or a power of two");
+    bin->max_bytes = (size_t)size->valuedouble;
     if ((bin->ranks = json_count(item, "ranks", -1)) < 0)
         return fail_input(err, "\"ranks\" must be a whole number");
     if (amount_read(item, "count", &bin->count, err) || amount_read(item, "bytes", &bin->bytes, err) ||

@@ -95,6 +95,8 @@ struct profile {
 struct profile *profile_load(const char *path, struct error *err);
 void profile_destroy(struct profile *profile);
 
+/* Whether it is a bin's `max_bytes`. */
+bool is_bin_size(const cJSON *item);
 /* Sets the fields that follow from `per_rank` and `hosts`. Every host must have a rank. */
 void profile_derive(struct profile *profile);
 /* What profile_load() reads. The caller frees it. */

@@ -27,8 +27,11 @@ static void call_add(cJSON *list, const struct profile_call *call, bool has_wait
     cJSON *bins = cJSON_AddArrayToObject(object, "bins");
     ARRAY_FOREACH (const struct profile_bin, bin, call->bins) {
         cJSON *item = json_append_object(bins);
+        char size[24];
 
-        cJSON_AddNumberToObject(item, "max_bytes", (double)bin->max_bytes);
+        /* As a number, cJSON would round 2^53 to what is no power of two. */
+        snprintf(size, sizeof size, "%zu", bin->max_bytes);
+        cJSON_AddRawToObject(item, "max_bytes", size);
         cJSON_AddNumberToObject(item, "ranks", bin->ranks);
         cJSON_AddNumberToObject(item, "count", bin->count);
         cJSON_AddNumberToObject(item, "bytes", bin->bytes);

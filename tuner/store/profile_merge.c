@@ -159,15 +159,52 @@ static void rank_add(struct merge *merge, const cJSON *json)
             (struct profile_blocked){ index, json_count(item, "peer", 0), seconds_of(item, "ns") };
 }
 
+/* The library counts in 64 bits. */
+static bool counters_are_sound(const cJSON *object)
+{
+    const cJSON *member;
+
+    cJSON_ArrayForEach (member, object)
+        if (cJSON_IsNumber(member) && !json_is_whole(member, 0, 0x1p64))
+            return false;
+    return cJSON_IsObject(object);
+}
+
+/* Later steps index by the peers, and profile_load() must take what is stored. */
+static bool rank_is_sound(const cJSON *json, int ranks)
+{
+    static const char *const lists[] = { "calls", "bins", "sites", "sent", "blocked" };
+    bool is_sound = counters_are_sound(json) && json_text(json, "host") &&
+                    cJSON_IsNumber(json_get(json, "elapsed_ns")) && cJSON_IsNumber(json_get(json, "mpi_ns"));
+
+    for (const char *const *key = lists; key < lists + COUNT_OF(lists); key++) {
+        const bool is_of_peers = same_text(*key, "sent") || same_text(*key, "blocked");
+        const cJSON *list = json_get(json, *key), *item;
+
+        is_sound &= cJSON_IsArray(list) != 0;
+        cJSON_ArrayForEach (item, list)
+            is_sound &= counters_are_sound(item) &&
+                        (is_of_peers ? json_is_whole(json_get(item, "peer"), 0, ranks - 1)
+                                     : json_text(item, "call") != NULL) &&
+                        (!same_text(*key, "bins") || is_bin_size(json_get(item, "max_bytes")));
+    }
+    return is_sound;
+}
+
 static int rank_read(struct merge *merge, const char *directory, int rank, int ranks, struct error *err)
 {
     char *path = xformat(RANK_FILE_FORMAT, directory, rank),
          *text = file_read(path, MOST_RANK_BYTES, NULL, err);
     cJSON *json = text ? json_parse(text, err) : NULL;
-    const int rc = json ? 0 : -1;
+    const int rc = json && rank_is_sound(json, ranks) ? 0 : -1;
 
-    if (json)
+    if (!rc)
         rank_add(merge, json);
+    else if (json)
+        fail(err,
+             "the part of rank %d of %d is damaged; the program may have overwritten the profiler's memory, "
+             "so check it with a sanitizer",
+             rank, ranks);
     else if (text)
         fail(err, "rank %d of %d could not finish writing its part; the disk may be full", rank, ranks);
     else

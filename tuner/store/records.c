@@ -11,11 +11,6 @@ static const char *const stage_names[] = {
     "race", "algorithms", "confirm", "reconfirm", "libraries", "finals"
 };
 
-const char *stage_name(enum stage stage)
-{
-    return stage_names[stage];
-}
-
 const char *stage_phase(enum stage stage)
 {
     return stage_confirms(stage) || stage == STAGE_LIBRARIES ? "confirm" : "search";
@@ -59,7 +54,7 @@ cJSON *record_of_launch(const struct results *results, const struct target *targ
 
     json_add_text(record, "allocation", results->allocations.items[launch->allocation]);
     json_add_text(record, "phase", stage_phase(launch->stage));
-    json_add_text(record, "stage", stage_name(launch->stage));
+    json_add_text(record, "stage", stage_names[launch->stage]);
     cJSON_AddNumberToObject(record, "round", launch->round);
     cJSON_AddItemToObject(record, "candidate",
                           candidate_to_json(&target->candidates.items[launch->candidate]));
@@ -83,6 +78,8 @@ cJSON *record_of_launch(const struct results *results, const struct target *targ
         cJSON_AddItemToArray(checks, object);
     }
     series_write(results, launch, record);
+    if (launch->marks.count)
+        cJSON_AddItemToObject(record, "tables", json_from_strings(&launch->marks));
     return record;
 }
 
@@ -149,7 +146,7 @@ static bool launch_is_sound(const cJSON *record)
 
     return JSON_KEYS_FIT(record, JSON_TEXT, "detail", "placement") &&
            JSON_KEYS_FIT(record, JSON_AMOUNT, "seconds") &&
-           JSON_KEYS_FIT(record, JSON_TEXTS, "ranks", "forced") &&
+           JSON_KEYS_FIT(record, JSON_TEXTS, "ranks", "forced", "tables") &&
            JSON_KEYS_FIT(record, JSON_ARRAY, "gaps") && cJSON_IsArray(json_get(record, "checks")) &&
            cJSON_IsArray(json_get(record, "timings")) &&
            (!placement || !placement[strspn(placement, "0123456789abcdef")]);
@@ -177,6 +174,7 @@ static bool launch_add(struct results *results, struct target *target, const cJS
     launch.allocation = results_intern(&results->allocations, allocation);
     json_read_strings(json_get(record, "ranks"), &launch.ranks);
     json_read_strings(json_get(record, "forced"), &launch.forced);
+    json_read_strings(json_get(record, "tables"), &launch.marks);
     *ARRAY_APPEND(target->launches) = launch;
     if (launch.stage == STAGE_LIBRARIES) /* it comes after the target's own search */
         return true;

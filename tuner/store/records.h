@@ -6,7 +6,6 @@
 
 enum { RESULTS_FORMAT = 1 };
 
-const char *stage_name(enum stage stage);
 /* "search" or "confirm". */
 const char *stage_phase(enum stage stage);
 

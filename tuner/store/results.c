@@ -26,6 +26,7 @@ void launch_clear(struct launch *launch)
     free(launch->detail);
     strlist_clear(&launch->ranks);
     strlist_clear(&launch->forced);
+    strlist_clear(&launch->marks);
     *launch = (struct launch){ 0 };
 }
 
@@ -120,6 +121,21 @@ bool results_hold_timings(const struct results *results)
     return false;
 }
 
+int results_check_library(const struct results *results, const char *mpi, struct error *err)
+{
+    struct strlist names = { 0 };
+    int rc = 0;
+
+    ARRAY_FOREACH (struct target *const, target, results->targets)
+        strlist_add_once(&names, (*target)->mpi);
+    if (!names.count)
+        rc = fail(err, "the sweep holds no results yet; `mpituner status` says why");
+    else if (mpi && !strlist_contains(&names, mpi))
+        rc = fail_unknown(err, "library", mpi, (const char *const *)names.items);
+    strlist_clear(&names);
+    return rc;
+}
+
 ptrdiff_t target_find_candidate(const struct target *target, const struct candidate *candidate)
 {
     ARRAY_FOREACH (const struct candidate, known, target->candidates)
@@ -142,6 +158,16 @@ size_t target_intern_candidate(struct target *target, const struct candidate *ca
 const struct survey *target_survey(const struct target *target)
 {
     return &target->surveys.items[target->surveys.count - 1];
+}
+
+bool target_is_imported(const struct target *target)
+{
+    return target->surveys.count && target_survey(target)->origin == ORIGIN_IMPORTED;
+}
+
+bool results_are_imported(const struct results *results)
+{
+    return results->targets.count && target_is_imported(results->targets.items[0]);
 }
 
 double target_seconds(const struct target *target)

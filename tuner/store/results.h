@@ -52,6 +52,7 @@ struct launch {
     uint64_t placement;    /* equal for launches whose ranks ran in the same places; 0 if unknown */
     struct strlist ranks;  /* "host cpus" of the first ranks, in a candidate's first launch only */
     struct strlist forced; /* "allreduce:ring", where algorithms need launches of their own */
+    struct strlist marks;  /* of the tables that an imported launch was made from */
     ARRAY_OF(struct check) checks;
     ARRAY_OF(struct timing) timings;
     ARRAY_OF(struct gap) gaps;
@@ -106,6 +107,10 @@ struct target *results_find_target(const struct results *results, const char *mp
 struct target *results_target(struct results *results, const char *mpi, const struct shape *shape);
 /* Whether any launch gave a timing. */
 bool results_hold_timings(const struct results *results);
+/* A directory holds imported results alone, or none. */
+bool results_are_imported(const struct results *results);
+/* Fails, naming those that they hold, unless `mpi` is one of their libraries or NULL. */
+int results_check_library(const struct results *results, const char *mpi, struct error *err);
 
 /* The candidate's index, or -1 if the target has not met it. */
 ptrdiff_t target_find_candidate(const struct target *target, const struct candidate *candidate);
@@ -113,6 +118,7 @@ ptrdiff_t target_find_candidate(const struct target *target, const struct candid
 size_t target_intern_candidate(struct target *target, const struct candidate *candidate);
 /* The latest. */
 const struct survey *target_survey(const struct target *target);
+bool target_is_imported(const struct target *target);
 /* The wall time of its first survey and all its launches. */
 double target_seconds(const struct target *target);
 /* How often its default has taken a turn beside other libraries. */

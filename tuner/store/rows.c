@@ -107,17 +107,28 @@ void row_trim(struct strlist *fields, size_t least)
         strlist_remove(fields, fields->count - 1);
 }
 
+bool field_is_one_of(const char *field, const char *const *words)
+{
+    while (*words && strcasecmp(field, *words) != 0)
+        words++;
+    return *words != NULL;
+}
+
 bool row_is_sum(const struct strlist *fields)
 {
-    static const char *const labels[] = { "total", "totals", "sum", "average", "mean" };
+    static const char *const labels[] = { "total", "totals", "sum", "average", "mean", NULL };
     size_t first = 0;
 
     while (first < fields->count && !*fields->items[first])
         first++;
-    for (size_t i = 0; first < fields->count && i < COUNT_OF(labels); i++)
-        if (!strcasecmp(fields->items[first], labels[i]))
-            return true;
-    return false;
+    return first < fields->count && field_is_one_of(fields->items[first], labels);
+}
+
+const char *line_next(const char *text)
+{
+    const char *end = text + strcspn(text, "\r\n");
+
+    return end + (starts_with(end, "\r\n") ? 2 : *end != '\0');
 }
 
 int lines_check(const char *text, size_t most_lines, struct error *err)
@@ -129,7 +140,7 @@ int lines_check(const char *text, size_t most_lines, struct error *err)
             return fail_input(err, "it has more lines than the limit of %zu; split it", most_lines);
         if (length > LONGEST_LINE_BYTES)
             return fail_input(err, "line %zu is longer than the limit of 1 MiB; delete it", number);
-        text += length + (starts_with(text + length, "\r\n") ? 2 : text[length] != '\0');
+        text = line_next(text);
     }
     return 0;
 }

@@ -20,6 +20,11 @@ void row_trim(struct strlist *fields, size_t least);
 /* Whether its first filled field is a word such as "Total". */
 bool row_is_sum(const struct strlist *fields);
 
+/* As is_one_of(), in any letter case. */
+bool field_is_one_of(const char *field, const char *const *words);
+
+/* Where the next line starts, or the end of the text. Lines end in LF, CR or both. */
+const char *line_next(const char *text);
 /* Fails if the text has too many lines, or one is too long. That bounds the memory of a parser. */
 int lines_check(const char *text, size_t most_lines, struct error *err);
 

@@ -1,7 +1,6 @@
 #include "tuner/store/series.h"
 
 #include "tuner/store/capacity.h"
-#include "tuner/store/import.h"
 
 #include <math.h>
 #include <stdlib.h>

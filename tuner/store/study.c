@@ -16,7 +16,7 @@ struct study_job *study_job(struct study *study, const struct job_size *size, st
         if (!memcmp(&job->size, size, sizeof *size))
             return job;
     if (study->jobs.count == MOST_STUDY_JOBS) {
-        fail_input(err, "there are over %d different jobs", MOST_STUDY_JOBS);
+        fail_input(err, "there are over %d different jobs; keep one series in a file", MOST_STUDY_JOBS);
         return NULL;
     }
     struct study_job *job = ARRAY_APPEND(study->jobs);
@@ -76,7 +76,7 @@ int study_add_profile(const char *path, struct study *study, struct error *err)
         mpi_s += rank->mpi_s / profile->ranks;
     profile_destroy(profile);
     if (!(elapsed_s > 0))
-        return fail_input(err, "%s is the profile of a run that took no time", path);
+        return fail_input(err, "%s is the profile of a run that took no time; leave it out", path);
     struct study_job *job = study_job(study, &size, err);
     if (!job)
         return -1;

@@ -21,27 +21,20 @@ static bool launch_counts(const struct launch *launch)
 }
 
 static const char *library_choose(const struct results *results, const struct study_choice *choice,
-                                  struct study *study, struct error *err)
+                                  struct study *study)
 {
+    const char *first = results->targets.items[0]->mpi;
     struct strlist names = { 0 };
-    const char *chosen = NULL;
 
-    for (size_t i = 0; i < results->targets.count; i++) {
-        const char *name = results->targets.items[i]->mpi;
-
-        strlist_add_once(&names, name);
-        if (!chosen && (!choice->mpi || same_text(name, choice->mpi)))
-            chosen = name;
-    }
-    if (!names.count)
-        fail(err, "the sweep holds no results yet");
-    else if (!chosen)
-        fail_unknown(err, "library", choice->mpi, (const char *const *)names.items);
-    else if (names.count > 1 && !choice->mpi)
-        strlist_addf(&study->notes, "This is %s, one of %zu libraries; --mpi chooses another.", chosen,
+    if (choice->mpi)
+        return choice->mpi;
+    ARRAY_FOREACH (struct target *const, target, results->targets)
+        strlist_add_once(&names, (*target)->mpi);
+    if (names.count > 1)
+        strlist_addf(&study->notes, "This is %s, one of %zu libraries; --mpi chooses another.", first,
                      names.count);
     strlist_clear(&names);
-    return chosen;
+    return first;
 }
 
 /* At how many shapes each cell was timed. The caller frees them. */
@@ -80,7 +73,9 @@ static int fail_no_cell(const struct results *results, const size_t *shapes,
     }
     char *timed = sizes_text(&sizes);
     if (!names.count && choice->ranks_per_node)
-        fail_input(err, "nothing was timed with %d ranks per node", choice->ranks_per_node);
+        fail_input(err,
+                   "nothing was timed with %d ranks per node; without --ranks-per-node, all shapes are shown",
+                   choice->ranks_per_node);
     else if (!names.count)
         fail(err, "no launch of the default has given a timing; see `mpituner status`");
     else if (!sizes.count)
@@ -219,10 +214,12 @@ static void plan_consult(const struct results *results, const struct plan *plan,
 int study_from_sweep(const struct results *results, const struct plan *plan,
                      const struct study_choice *choice, struct study *study, struct error *err)
 {
-    const char *mpi = library_choose(results, choice, study, err);
     uint32_t index = 0;
 
-    if (!mpi || cell_choose(results, mpi, choice, &index, err))
+    if (results_check_library(results, choice->mpi, err))
+        return -1;
+    const char *mpi = library_choose(results, choice, study);
+    if (cell_choose(results, mpi, choice, &index, err))
         return -1;
     const struct cell *cell = &results->cells.items[index];
     study->subject = subject_of(cell, mpi, plan);

@@ -2,7 +2,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "tuner/store/rows.h"
 #include "tuner/store/study.h"
@@ -226,6 +225,9 @@ static int size_make(const struct sheet *sheet, const int *counts, struct job_si
         ranks = cores > 0 ? fmax(floor(cores / threads), 1) : fmax(nodes, 1);
     if (cores == 0)
         cores = ranks * fmax(threads, 1);
+    if (cores == 0 && !nodes && gpus == 0)
+        return fail_input(err,
+                          "a job without GPUs has no size here; leave it out, or add a column \"cores\"");
     if (fmax(fmax(cores, ranks), gpus) > MOST_CORES)
         return fail_input(err, "the job has over %d cores", MOST_CORES);
     for (enum role role = ROLE_RANKS; role <= ROLE_CORES; role += ROLE_CORES - ROLE_RANKS)
@@ -262,13 +264,6 @@ static int case_check(struct sheet *sheet, const struct strlist *row, size_t job
     return rc;
 }
 
-static bool is_any_of(const char *text, const char *const *words)
-{
-    while (*words && strcasecmp(text, *words) != 0)
-        words++;
-    return *words != NULL;
-}
-
 /* Remarks, rules, the header again, sums, and the steps that sacct lists below a job. */
 static bool row_is_aside(const struct sheet *sheet, const struct strlist *row)
 {
@@ -295,7 +290,7 @@ static bool row_has_run(const struct sheet *sheet, const struct strlist *row)
 
     for (size_t i = 0; i < sheet->columns.count; i++)
         is_timed |= sheet->columns.items[i].role == ROLE_TIME && has_time(cell_at(row, i));
-    return is_timed && is_any_of(cell_of(sheet, row, ROLE_STATE), good);
+    return is_timed && field_is_one_of(cell_of(sheet, row, ROLE_STATE), good);
 }
 
 static int times_read(const struct sheet *sheet, const struct strlist *row, struct study_job *job,
