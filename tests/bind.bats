@@ -55,6 +55,7 @@ binds_under() {
     assert_status 7
     assert_equal "${lines[1]}" "${lines[0]} --help a  b"
     assert_equal "$(taskset -c 1 "$MPITUNER" bind -- printenv MPITUNER_BOUND | cut -d' ' -f1)" cpus=1
+    assert_equal "$(MV2_ENABLE_AFFINITY=1 "$MPITUNER" bind -- printenv MV{2,P}_ENABLE_AFFINITY | xargs)" "0 0"
 }
 
 @test "the shell wrapper binds under a real launcher" {

@@ -184,6 +184,7 @@ machine_check() {
     assert_equal "$(wrapped SLURM_LOCALID=0 MPI_LOCALRANKID=1)" "20-39 1 mlx5_1:1"
     assert_equal "$(wrapped OMPI_COMM_WORLD_LOCAL_RANK=3 CUDA_VISIBLE_DEVICES=0,2 UCX_NET_DEVICES=lo)" "60-79 2 lo"
     assert_equal "$(wrapped SLURM_LOCALID=0 SLURMD_TRES_BIND=gpu:per_task:2 CUDA_VISIBLE_DEVICES=2,3)" "0-19 2,3 mlx5_0:1"
+    assert_equal "$(PATH=$PWD/bin:$PATH SLURM_LOCALID=0 ./wrapper printenv MV{2,P}_ENABLE_AFFINITY | xargs)" "0-19 0 0"
     [[ ! -e hit ]]
     SLURM_LOCALID=4 run ./wrapper true
     assert_contains "no place for local rank 4"

@@ -9,12 +9,15 @@
 #include "tuner/diagnose/fold.h"
 #include "tuner/launch/bench_output.h"
 #include "tuner/launch/metric.h"
-#include "tuner/launch/smpirun.h"
+#include "tuner/launch/platform.h"
 #include "tuner/launch/telling_line.h"
 #include "tuner/launch/ucx_log.h"
+#include "tuner/mpi/mpich_tree.h"
+#include "tuner/mpi/openmpi.h"
 #include "tuner/mpi/openmpi_rules.h"
 #include "tuner/plan/continuation.h"
 #include "tuner/plan/placement.h"
+#include "tuner/render/diagnosis.h"
 #include "tuner/render/profile.h"
 #include "tuner/store/journal.h"
 #include "tuner/store/profile_merge.h"
@@ -367,6 +370,131 @@ static bool platform_read(const char *text)
     return found;
 }
 
+static char *input_answer(const struct mpi_library *library, const char *const *words)
+{
+    (void)words;
+    return xstrdup(library->file);
+}
+
+/* Listings are kept by the library's file, so the text stands for that too. It is also the launch's log. */
+static bool ompi_info_read(const char *text)
+{
+    static char *const variables[][2] = { { "OMPI_MCA_coll_tuned_allreduce_algorithm", "4" },
+                                          { "OMPI_MCA_coll_han_priority", "0" },
+                                          { "OMPI_MCA_pml", "ucx" },
+                                          { "FI_PROVIDER", "tcp" } };
+    const struct strlist environment = { 0 };
+    const struct mpi_library library = { .version_text = "Open MPI v5.0.1",
+                                         .file = text,
+                                         .environment = &environment,
+                                         .ask = input_answer,
+                                         .does_io = true,
+                                         .assumes_commutative = true };
+    const struct shape shape = { 2, 2, 1, 0 };
+    const struct mpi_launch launch = { &library, &shape, &environment, .log = text };
+    struct setting rule = { KNOB_ALGORITHM, "allreduce", "ring", { 64, 1024 } };
+    struct strlist offered = { 0 };
+    struct recipe recipe = { 0 };
+    struct error err;
+    const bool found =
+        !openmpi_family.apply_rules(&library, &shape, &(struct candidate){ &rule, 1 }, &recipe, &err);
+
+    ARRAY_FOREACH (const struct recipe_variable, variable, recipe.variables)
+        require(!variable->names_file || !openmpi_rules_check(variable->file_text, &err),
+                "Open MPI would take the rules", text);
+    openmpi_family.offer(&library, &shape, &offered);
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        struct setting setting = { KNOB_VARIABLE, variables[i][0], variables[i][1], { 0, 0 } };
+        char *evidence = NULL;
+
+        openmpi_family.complete(&library, &(struct candidate){ &setting, 1 }, &recipe);
+        openmpi_family.judge(&launch, &setting, &evidence);
+        free(evidence);
+    }
+    strlist_clear(&offered);
+    recipe_clear(&recipe);
+    return found;
+}
+
+/* The text as a site's selection file, with a rule added. The caller frees it. NULL if it is refused. */
+static char *tree_with_rule(const char *text, struct mpich_fence fence)
+{
+    const struct mpich_collective *allreduce = mpich_collective_find("allreduce");
+    const struct mpich_branch branch = { { 64, 1024 }, NEEDS_COMMUTATIVE, NULL };
+    struct error err;
+    cJSON *tree = json_parse(text, &err);
+    char *written = NULL;
+
+    if (tree && !mpich_tree_check(tree, allreduce, &err) && mpich_tree_entry(tree, allreduce)) {
+        mpich_tree_add(tree, allreduce, fence, &branch, 1);
+        written = mpich_tree_text(tree);
+    }
+    cJSON_Delete(tree);
+    return written;
+}
+
+/* It is merged as a sweep's stored file too, before and after those that it gave. */
+static bool mpich_tree_read(const char *text)
+{
+    struct shaped_file files[] = {
+        { { 1, 2, 1, 0 }, xstrdup(text) },
+        { { 2, 4, 1, 0 }, tree_with_rule(text, (struct mpich_fence){ 8, 4 }) },
+        { { 1, 8, 1, 0 }, tree_with_rule(text, (struct mpich_fence){ 8, 8 }) },
+        { { 2, 8, 1, 0 }, xstrdup(text) },
+    };
+    struct error err;
+    const bool found = files[1].text != NULL;
+
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        files[i].text = files[i].text ? files[i].text : xstrdup(text);
+    free(mpich_trees_merge(&(struct shaped_files){ files, COUNT_OF(files) }, &err));
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        free(files[i].text);
+    return found;
+}
+
+/* Form feeds part the text into these files. It is judged and printed as `check` does. */
+static bool probe_files_read(const char *text)
+{
+    static const char *const paths[] = { "probe/host-a", "probe/host-b", "probe/log-a",
+                                         "probe/log-b",  "probe/job-1",  "probe/job-2" };
+    const struct strlist words = { 0 };
+    struct launch_line line = { .words = &words,
+                                .launcher = &srun_launcher,
+                                .toolchain.launcher = &hydra_launcher };
+    struct probe probe = { 0 };
+    struct diagnosis diagnosis;
+    struct text output;
+    struct error err;
+    char *copy = xstrdup(text), *rest = copy;
+
+    directory_remove("probe");
+    mkdir("probe", 0700);
+    for (size_t i = 0; i < COUNT_OF(paths) && rest; i++) {
+        const char *part = strsep(&rest, "\f");
+
+        file_write(paths[i], part, strlen(part));
+    }
+    const bool found = !probe_read("probe", &probe, &err) && probe.hosts.count;
+    if (found) {
+        /* Neither leads to a tool that could be run. */
+        strlist_add(&line.toolchain.environment, "PATH=probe");
+        while (json_get(probe.job, "library_file"))
+            cJSON_DeleteItemFromObjectCaseSensitive(probe.job, "library_file");
+        diagnosis_make(&probe, &line, &diagnosis);
+        diagnosis_write_text(&diagnosis, false, text_open(&output));
+        free(text_close(&output));
+        diagnosis_write_json(&diagnosis, text_open(&output));
+        output_check(text_close(&output), true, false);
+        free(output.data);
+        diagnosis_clear(&diagnosis);
+    }
+    launch_line_clear(&line);
+    probe_clear(&probe);
+    free(copy);
+    return found;
+}
+
 static bool openmpi_rules_read(const char *text)
 {
     struct error err;
@@ -389,6 +517,9 @@ const struct parser parsers[] = {
     { "value", value_read },
     { "hosts", hosts_read },
     { "platform", platform_read },
+    { "ompi_info", ompi_info_read },
+    { "mpich_tree", mpich_tree_read },
+    { "probe", probe_files_read },
     { "openmpi_rules", openmpi_rules_read },
     { 0 },
 };

@@ -28,7 +28,8 @@ static const char library_bytes[] =
     "algorithm=MPIR_Allreduce_intra_reduce_scatter_allgather|algorithm=MPIR_Allreduce_intra_smp|"
     "algorithm=MPIR_Allreduce_intra_novel|algorithm=MPIR_Allgather_intra_ring|"
     "algorithm=MPIR_Allgather_intra_recursive_doubling|algorithm=MPIR_Alltoall_allcomm_nb|"
-    "algorithm=MPIR_Barrier_intra_k_dissemination|algorithm=MPIR_Bcast_intra_binomial|";
+    "algorithm=MPIR_Barrier_intra_k_dissemination|algorithm=MPIR_Bcast_intra_binomial|"
+    "algorithm=MPIR_Barrier_intra_recexch|";
 
 static char directory[] = "/tmp/mpich_test.XXXXXX";
 static const struct shape eight_ranks = { 1, 8, 1, 0 };
@@ -279,6 +280,8 @@ TEST(refusals_name_their_cause)
         { "allreduce", "ring", .reason = "no \"algorithm=MPIR_Allreduce_intra_ring\"" },
         { "barrier", "k_dissemination/k=1", .reason = "does not know which calls" },
         { "barrier", "k_dissemination/chunk_size=4", .reason = "does not know which calls" },
+        { "barrier", "recexch/k=9", .reason = "a radix above 8" },
+        { "barrier", "recexch", "MPIR_CVAR_BARRIER_RECEXCH_KVAL=16", .reason = "a radix above 8" },
         { "iallreduce", "nb", .reason = "no selection rules for iallreduce" },
         { "allgather", "recursive_doubling", .reason = "power of two, not 6" },
         { "allreduce", "smp", "MPIR_CVAR_NOLOCAL=yes", .reason = "more than one rank on a node" },
@@ -294,11 +297,18 @@ TEST(refusals_name_their_cause)
         { "allreduce", "smp", COMPOSITIONS "=site.json", "{'collective=allreduce':{'x':1}}",
           "\"x\" leads to no" },
         { "allreduce", "smp", ALGORITHMS "=site.json",
+          "{'collective=allreduce':" USUAL ",'collective=allreduce':" USUAL "}",
+          "\"collective=allreduce\" appears twice" },
+        { "allreduce", "smp", ALGORITHMS "=site.json",
+          "{'collective=allreduce':{'comm_type=intra':" USUAL ",'comm_type=intra':" USUAL "}}",
+          "\"comm_type=intra\" appears twice" },
+        { "allreduce", "smp", ALGORITHMS "=site.json",
           "{'collective=allreduce':{'a':{'b':{'c':{'d':{'e':{'f':{'g':{'h':{'i':{'j':{'k':{'l':{'m':" USUAL
           "}}}}}}}}}}}}}}",
           "nest more than 13 deep" },
     };
 
+    assert_null(mpich_family.rule_terms(&library, &eight_ranks, "barrier", "recexch/k=8").refusal);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         strlist_clear(&environment);
         if (rows[i].variable)

@@ -41,6 +41,23 @@ TEST(a_share_of_a_node_survives_json)
     node_clear(&node);
 }
 
+TEST(a_damaged_list_gives_no_cpus)
+{
+    static const struct {
+        const char *list;
+        int cpus; /* -1 if it is damaged */
+    } rows[] = { { "", 0 },    { "0-3,8191", 5 }, { "0-", -1 },          { "-1", -1 },
+                 { "1,", -1 }, { "0x10", -1 },    { "0-2147483647", -1 } };
+    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        hwloc_bitmap_only(cpus, 9);
+        assert_int_equal(cpus_parse(rows[i].list, cpus), rows[i].cpus >= 0);
+        assert_int_equal(hwloc_bitmap_weight(cpus), rows[i].cpus < 0 ? 0 : rows[i].cpus);
+    }
+    hwloc_bitmap_free(cpus);
+}
+
 TEST(a_node_is_found_with_or_without_its_domain)
 {
     struct node items[] = {
@@ -59,6 +76,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(levels_are_counted),
         cmocka_unit_test(a_share_of_a_node_survives_json),
+        cmocka_unit_test(a_damaged_list_gives_no_cpus),
         cmocka_unit_test(a_node_is_found_with_or_without_its_domain),
     };
 

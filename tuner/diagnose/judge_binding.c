@@ -14,7 +14,7 @@ struct crowd {
     hwloc_bitmap_t ranks, cpus, cores;
     int count;
     int cpus_summed; /* over the ranks */
-    int threads_summed;
+    long threads_summed;
 };
 
 static void crowd_join(struct crowd *crowd, const struct probed_rank *rank, hwloc_const_bitmap_t cores)
@@ -154,7 +154,7 @@ static void threads_judge(struct diagnosis *diagnosis, const struct crowd *crowd
     char *options = launch_line_binding(diagnosis->line, threads);
     const bool has_room = (long)threads * (long)crowd->host->ranks.count <= cores_of(crowd->host);
     crowd_report(diagnosis, PROBLEM_THREADS, crowd,
-                 xformat("would run %d OpenMP threads on %d CPU%s (%s)", crowd->threads_summed, cpu_count,
+                 xformat("would run %ld OpenMP threads on %d CPU%s (%s)", crowd->threads_summed, cpu_count,
                          plural((size_t)cpu_count), cpus),
                  xformat("set OMP_NUM_THREADS=%d, or %suse %s", fitting,
                          has_room ? "" : "start fewer ranks on each node and ", options));

@@ -1,6 +1,7 @@
 #include "tuner/diagnose/probe.h"
 
 #include "common/file.h"
+#include "tuner/plan/shape.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -21,7 +22,7 @@ static hwloc_bitmap_t bitmap_read(const cJSON *object, const char *key)
     const char *list = json_text(object, key);
 
     if (list)
-        hwloc_bitmap_list_sscanf(bitmap, list);
+        cpus_parse(list, bitmap);
     return bitmap;
 }
 
@@ -106,6 +107,14 @@ static struct probed_host *host_find(const char *directory, const char *name, si
     return host_read(directory, name, host, err) ? NULL : host;
 }
 
+/* MPI calls every single-rank job's process 0, so the launcher's number says more. */
+static int rank_of(const cJSON *record)
+{
+    const int rank = json_count(record, "rank", 0);
+
+    return rank ? rank : json_count(record, "launcher_rank", 0);
+}
+
 static int job_read(const char *directory, const char *name, struct probe *probe, struct records *ranks,
                     struct error *err)
 {
@@ -116,7 +125,7 @@ static int job_read(const char *directory, const char *name, struct probe *probe
     while (!rc && rest && *rest) {
         cJSON *record = json_parse(strsep(&rest, "\n"), err);
 
-        if (json_text(record, "host"))
+        if (json_text(record, "host") && rank_of(record) < MOST_RANKS)
             *ARRAY_APPEND(*ranks) = record;
         else {
             cJSON_Delete(record);
@@ -129,14 +138,6 @@ static int job_read(const char *directory, const char *name, struct probe *probe
         probe->job = job;
     free(text);
     return rc;
-}
-
-/* MPI calls every single-rank job's process 0, so the launcher's number says more. */
-static int rank_of(const cJSON *record)
-{
-    const int rank = json_count(record, "rank", 0);
-
-    return rank ? rank : json_count(record, "launcher_rank", 0);
 }
 
 static int compare_records(const void *a, const void *b)

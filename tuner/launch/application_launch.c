@@ -9,7 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* Without a timeout in the plan, a run is stopped once it has taken far longer than the default's. */
@@ -106,30 +105,23 @@ int application_survey(const struct bench_runner *runner, struct error *err)
 static int script_run(const struct run *run, const char *code, char **complaint, struct error *err)
 {
     struct strlist argv = { 0 }, environment = { 0 };
+    const struct process process = {
+        .argv = &argv, .environment = &environment, .directory = run->workdir, .timeout_s = SCRIPT_TIMEOUT_S
+    };
     struct process_result ended = { 0 };
+    char *output;
 
     if (!code)
         return 0;
-    const struct process process = { .argv = &argv,
-                                     .environment = &environment,
-                                     .directory = run->workdir,
-                                     .output_fd = memfd_create("script", MFD_CLOEXEC),
-                                     .timeout_s = SCRIPT_TIMEOUT_S };
-    if (process.output_fd < 0)
-        return fail_errno(err, "cannot start a shell");
     strlist_split(&argv, "bash -e -c", " ");
     strlist_add(&argv, code);
     strlist_add_all(&environment, &run->runner->base_environment);
     placeholders_export(&run->runner->shape, &environment);
     environment_set(&environment, "MPITUNER_OUTPUT", run->output_path);
-    const int rc = process_run(&process, &ended, err);
-    if (!rc && (ended.end != PROCESS_EXITED || ended.code)) {
-        char *output = process_output(process.output_fd, NULL);
-
+    const int rc = process_collect(&process, &ended, &output, NULL, err);
+    if (!rc && !process_succeeded(&ended))
         *complaint = process_explain(&ended, output);
-        free(output);
-    }
-    close(process.output_fd);
+    free(output);
     strlist_clear(&argv);
     strlist_clear(&environment);
     return rc;
@@ -159,7 +151,7 @@ static int program_run(const struct run *run, const struct trial *trial, struct 
     bench_environment(&run->runner->base_environment, trial->recipe, workplace->tuning_directory,
                       &environment);
     int rc = process_run(&process, ended, err);
-    if (!rc && (ended->end != PROCESS_EXITED || ended->code)) {
+    if (!rc && !process_succeeded(ended)) {
         char *output = process_output(process.output_fd, NULL), *cause = process_explain(ended, output);
 
         launch_worsen(launch, ended->end == PROCESS_TIMED_OUT ? STATUS_TIMEOUT : STATUS_FAILED, cause);

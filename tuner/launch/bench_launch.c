@@ -125,7 +125,7 @@ static bool has_stalled(void *context)
 static char *failure_describe(const struct bench_result *result, const char *healthy_log)
 {
     const struct process_result *ended = &result->ended;
-    char *cause = ended->end == PROCESS_EXITED && !ended->code && !*result->log
+    char *cause = process_succeeded(ended) && !*result->log
                       ? xstrdup("it exited without results")
                       : process_explain_against(ended, result->log, healthy_log);
     char *detail = result->last_step.count < 3

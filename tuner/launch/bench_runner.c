@@ -90,10 +90,11 @@ static int gpus_limit(const struct bench_runner *runner, struct recipe *recipe, 
     while (gpus.count > wanted)
         strlist_remove(&gpus, gpus.count - 1);
     char *list = strlist_join(&gpus, ",");
-    const int rc =
-        gpus.count < wanted
-            ? fail_input(err, "gpus_per_node is %zu, but " CUDA_VISIBLE " names %zu", wanted, gpus.count)
-            : 0;
+    const int rc = gpus.count < wanted ? fail_input(err,
+                                                    "gpus_per_node is %zu, but " CUDA_VISIBLE
+                                                    " names %zu; ask for more GPUs, or plan for fewer",
+                                                    wanted, gpus.count)
+                                       : 0;
     recipe_set(recipe, CUDA_VISIBLE, list);
     free(list);
     strlist_clear(&gpus);
@@ -125,7 +126,7 @@ static int recipe_make(struct runner *base, const struct candidate *candidate, s
         runner->family->complete(&runner->library, candidate, recipe);
     strlist_add(&recipe->launch,
                 runner->launcher == &srun_launcher ? "srun" : runner->toolchain->launcher_program);
-    if (romio_apply_hints(&runner->environment, candidate, recipe, err) ||
+    if (romio_apply_hints(&runner->environment, ROMIO_SYSTEM_FILE, candidate, recipe, err) ||
         launcher_describe(runner->launcher, &request, recipe, err) ||
         (candidate_find(candidate, KNOB_ALGORITHM, NULL) &&
          runner->family->apply_rules(&runner->library, &runner->shape, candidate, recipe, err))) {
@@ -161,8 +162,7 @@ static int launch_make(const struct bench_runner *runner, const struct trial *tr
 
     if (tuning_files_check(workplace->tuning_directory, trial->recipe, err) ||
         bench_launch(&request, workplace->results, result, launch, err) ||
-        ((result->ended.end != PROCESS_EXITED || result->ended.code) &&
-         allocation_settle(workplace->allocation, err)))
+        (!process_succeeded(&result->ended) && allocation_settle(workplace->allocation, err)))
         return -1;
     if (result->output.layout.hosts.count > (size_t)runner->shape.nodes)
         layout_join_namesakes(&result->output.layout);

@@ -9,13 +9,10 @@
 
 #include "tuner/launch/slurm.h"
 #include "tuner/launch/ucx_log.h"
-#include "tuner/plan/environment.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <time.h>
-#include <unistd.h>
 
 #define NOTABLE_SHARE 0.05
 
@@ -71,8 +68,7 @@ static void transports_survey(struct bench_runner *runner)
 static void variables_survey(const struct bench_runner *runner, struct strlist *variables)
 {
     strlist_add_all(variables, &runner->toolchain->environment);
-    ARRAY_FOREACH (const struct setting, setting, runner->workplace->plan->env)
-        environment_set(variables, setting->name, setting->value);
+    candidate_export(&runner->workplace->plan->env, variables);
     for (size_t i = variables->count; i--;) {
         char *name = xstrndup(variables->items[i], strcspn(variables->items[i], "="));
 
@@ -149,12 +145,8 @@ char *library_tool_ask(const struct mpi_library *library, const char *const *wor
         strlist_add(&argv, *words);
     const struct process process = { .argv = &argv,
                                      .environment = library->environment,
-                                     .output_fd = memfd_create("tool", MFD_CLOEXEC),
                                      .timeout_s = TOOL_TIMEOUT_S };
-    if (process.output_fd >= 0 && !process_run(&process, &(struct process_result){ 0 }, &silent))
-        output = process_output(process.output_fd, NULL);
-    if (process.output_fd >= 0)
-        close(process.output_fd);
+    process_collect(&process, &(struct process_result){ 0 }, &output, NULL, &silent);
     strlist_clear(&argv);
     return output;
 }

@@ -47,7 +47,7 @@ static enum status variable_judge(const struct observation *seen, const struct s
     if (cJSON_IsTrue(json_get(json_get(seen->output->variables, setting->name), "control")))
         return verdict(STATUS_OK, "the library lists it among its control variables, and every rank saw it",
                        evidence);
-    if (seen->family->lists_variable(setting->name))
+    if (seen->family->lists_variable && seen->family->lists_variable(setting->name))
         return verdict(STATUS_IGNORED, "the library has no control variable of this name", evidence);
     return verdict(STATUS_UNVERIFIED, "every rank saw it, but nothing reports its effect", evidence);
 }

@@ -156,26 +156,39 @@ char *process_explain(const struct process_result *result, const char *output)
     return process_explain_against(result, output, "");
 }
 
+int process_collect(const struct process *process, struct process_result *result, char **output,
+                    size_t *length, struct error *err)
+{
+    struct process collected = *process;
+
+    collected.output_fd = memfd_create("output", MFD_CLOEXEC);
+    const int rc = collected.output_fd < 0 ? fail_errno(err, "cannot start %s", process->argv->items[0])
+                                           : process_run(&collected, result, err);
+    *output = process_output(collected.output_fd, length);
+    if (collected.output_fd >= 0)
+        close(collected.output_fd);
+    return rc;
+}
+
+bool process_succeeded(const struct process_result *result)
+{
+    return result->end == PROCESS_EXITED && !result->code;
+}
+
 int process_capture(const struct strlist *argv, const struct strlist *environment, double timeout_s,
                     char **output, size_t *length, struct error *err)
 {
-    const struct process process = { .argv = argv,
-                                     .environment = environment,
-                                     .output_fd = memfd_create("output", MFD_CLOEXEC),
-                                     .timeout_s = timeout_s };
+    const struct process process = { .argv = argv, .environment = environment, .timeout_s = timeout_s };
     struct process_result result = { 0 };
+    char *text;
+    int rc = process_collect(&process, &result, &text, length, err);
 
-    if (process.output_fd < 0)
-        return fail_errno(err, "cannot start %s", argv->items[0]);
-    int rc = process_run(&process, &result, err);
-    char *text = process_output(process.output_fd, length);
-    if (!rc && (result.end != PROCESS_EXITED || result.code)) {
+    if (!rc && !process_succeeded(&result)) {
         char *explanation = process_explain(&result, text);
 
         rc = fail(err, "%s", explanation);
         free(explanation);
     }
-    close(process.output_fd);
     if (rc || !output)
         free(text);
     else

@@ -33,6 +33,11 @@ bool process_interrupted(void);
 
 /* Fails only if no process can be made, or on an interrupt. A missing program exits with status 127. */
 int process_run(const struct process *process, struct process_result *result, struct error *err);
+/* The same, but it sets `output` to what the process printed, and `output_fd` is not used. The caller frees
+ * it, also after a failure. It holds NULs only if `length` is given. */
+int process_collect(const struct process *process, struct process_result *result, char **output,
+                    size_t *length, struct error *err);
+bool process_succeeded(const struct process_result *result);
 /* Runs a helper program, and sets `output` to what it printed, for the caller to free; it may hold NULs, and
  * `length` may be NULL. Fails, quoting the telling line, unless the program exits with status 0. */
 int process_capture(const struct strlist *argv, const struct strlist *environment, double timeout_s,

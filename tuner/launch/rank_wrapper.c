@@ -107,9 +107,10 @@ static int rank_prepare(const struct wrapper_request *request, struct rank *rank
         affinity_narrow(rank->local.has_launchers_cpus ? rank->local.launcher : 0, rank->node.allowed, err))
         return -1;
     if (!node_count_allowed(&rank->node, LEVEL_CORE))
-        return fail(err, "the topology has none of the CPUs that this process may use");
+        return fail(err, "the topology has none of the CPUs that this process may use; give --input that of "
+                         "this node, or leave it out");
     if (request->mps && rank->offer.vendor == DEVICE_AMD)
-        return fail_input(err, "--mps is for NVIDIA's GPUs, and this node has AMD's");
+        return fail_input(err, "--mps is for NVIDIA's GPUs, and this node has AMD's; leave it out");
     if (request->mps && rank->local.has_own_gpus)
         return fail_input(err,
                           "one MPS daemon must see the GPUs of all ranks, but Slurm gave each task its own; "
@@ -160,6 +161,8 @@ static int share_apply(const struct rank *rank, struct error *err)
     /* Intel MPI would bind the rank again in MPI_Init. */
     if (getenv("I_MPI_PIN_INFO"))
         setenv("I_MPI_PIN", "0", 1);
+    for (const char *const *name = rebinding_switches; *name; name++)
+        setenv(*name, "0", 1);
     free(summary);
     free(nics);
     free(cpus);

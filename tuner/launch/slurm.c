@@ -4,8 +4,6 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "common/memory.h"
 #include "tuner/launch/process.h"
@@ -74,23 +72,20 @@ int slurm_run(const struct strlist *argv, struct strlist *lines, struct error *e
     struct strlist environment = { 0 }, printed = { 0 };
     const struct process process = { .argv = argv,
                                      .environment = &environment,
-                                     .output_fd = memfd_create("slurm", MFD_CLOEXEC),
                                      .timeout_s = ANSWER_TIMEOUT_S };
     struct process_result result = { 0 };
+    char *output;
 
-    if (process.output_fd < 0)
-        return fail_errno(err, "cannot start %s", argv->items[0]);
     command_environment_make(&environment);
-    int rc = process_run(&process, &result, err);
-    char *output = process_output(process.output_fd, NULL);
+    int rc = process_collect(&process, &result, &output, NULL, err);
     strlist_split(&printed, output, "\r\n");
     char *words = strlist_join(&printed, "; ");
     if (!rc && result.end == PROCESS_TIMED_OUT)
         rc = fail(err, "%s did not answer within %d s", argv->items[0], ANSWER_TIMEOUT_S);
-    else if (!rc && (result.end != PROCESS_EXITED || result.code))
+    else if (!rc && !process_succeeded(&result))
         rc =
             *words ? fail(err, "%.1500s", words) : fail(err, "%s failed and printed nothing", argv->items[0]);
-    else if (!rc && lseek(process.output_fd, 0, SEEK_END) > (off_t)strlen(output))
+    else if (!rc && result.printed_bytes > strlen(output))
         rc = fail(err, "%s printed more than the limit of %zu MiB", argv->items[0], strlen(output) >> 20);
     if (!rc && lines)
         answer_add(argv->items[0], &printed, lines);
@@ -98,7 +93,6 @@ int slurm_run(const struct strlist *argv, struct strlist *lines, struct error *e
     free(output);
     strlist_clear(&printed);
     strlist_clear(&environment);
-    close(process.output_fd);
     return rc;
 }
 

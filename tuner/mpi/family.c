@@ -28,17 +28,10 @@ static char *generic_recognise(const char *version_text)
     return version;
 }
 
-static bool generic_lists_variable(const char *name)
-{
-    (void)name;
-    return false;
-}
-
 static const struct mpi_family generic_family = {
     .name = "generic",
     .variable_prefixes = (const char *const[]){ "MV2_", NULL },
     .recognise = generic_recognise,
-    .lists_variable = generic_lists_variable,
 };
 
 static const struct mpi_family *const families[] = { &mpich_family, &mvapich_family, &intel_family,

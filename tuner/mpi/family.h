@@ -59,10 +59,11 @@ struct mpi_family {
     const char *const *variable_prefixes;
     /* "MPICH 4.0.2", for the caller to free; NULL if the library is of another family. */
     char *(*recognise)(const char *version_text);
+
+    /* Each of the next five may be NULL. */
     /* Whether the library has a control variable for every valid name that starts like this one, so that
      * one which MPI_T does not know is misspelt. */
     bool (*lists_variable)(const char *name);
-    /* Each of the next four may be NULL. */
     /* Adds NAME=VALUE for each variable that a plan without "vary" should try. */
     void (*offer)(const struct mpi_library *library, const struct shape *shape, struct strlist *settings);
     /* Adds to `recipe` what the candidate's variables need in order to act. */

@@ -98,12 +98,6 @@ static char *intel_recognise(const char *version_text)
     return xformat("Intel MPI %.*s", (int)(end ? (size_t)(end - number) : strcspn(number, ",\r\n")), number);
 }
 
-static bool intel_lists_variable(const char *name)
-{
-    (void)name;
-    return false;
-}
-
 static void intel_enable_log(struct strlist *environment)
 {
     environment_set(environment, "I_MPI_DEBUG", "5");
@@ -266,7 +260,6 @@ const struct mpi_family intel_family = {
     .name = "intelmpi",
     .variable_prefixes = (const char *const[]){ "I_MPI_", NULL },
     .recognise = intel_recognise,
-    .lists_variable = intel_lists_variable,
     .offer = libfabric_offer,
     .complete = intel_complete,
     .enable_log = intel_enable_log,

@@ -9,8 +9,9 @@
 #define LABEL "provider: "
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
-/* MPICH lists every provider that it considers, and then the one that it uses, so the last counts. */
-char *libfabric_provider(const char *log)
+/* MPICH lists every provider that it considers, and then the one that it uses, so the last counts.
+ * The caller frees it. NULL if the log names none. */
+static char *provider_of(const char *log)
 {
     /* Open MPI 4's label, then 5's. Under the later ones, each names adapters. */
     static const char *const labels[] = { "mtl:ofi:prov: ", "mtl:ofi:provider: ", LABEL };
@@ -57,7 +58,7 @@ static bool value_names(const char *value, const char *provider)
 
 enum status libfabric_judge(const struct mpi_launch *launch, const struct setting *setting, char **evidence)
 {
-    char *provider = setting->knob == KNOB_VARIABLE ? libfabric_provider(launch->log) : NULL;
+    char *provider = setting->knob == KNOB_VARIABLE ? provider_of(launch->log) : NULL;
     enum status status = STATUS_IGNORED;
 
     if (provider && starts_with(setting->name, "UCX_") && !same_text(provider, "mlx") &&

@@ -4,8 +4,6 @@
 
 #include "tuner/mpi/family.h"
 
-/* The provider that a library's start-up log names, for the caller to free; NULL if it names none. */
-char *libfabric_provider(const char *log);
 /* For mpi_family.offer: the providers that these nodes have. Within one node the libraries use none. */
 void libfabric_offer(const struct mpi_library *library, const struct shape *shape, struct strlist *settings);
 /* For mpi_family.judge: speaks for FI_* and UCX_* where the launch's log names a provider. */

@@ -4,7 +4,6 @@
 #include "tuner/mpi/mpich_builtin.h"
 #include "tuner/mpi/mpich_device.h"
 #include "tuner/mpi/mpich_variables.h"
-#include "tuner/plan/environment.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,9 +49,7 @@ static int selection_load(struct selection *selection, const struct mpi_library 
 {
     if (library->environment)
         strlist_add_all(&selection->entries, library->environment);
-    ARRAY_FOREACH (const struct setting, setting, *candidate)
-        if (setting->knob == KNOB_VARIABLE)
-            environment_set(&selection->entries, setting->name, setting->value);
+    candidate_export(candidate, &selection->entries);
     selection->environment = mpich_environment_of(library, &selection->entries);
     selection->fence = mpich_fence_for(selection->environment, shape);
     if (!library->file)
@@ -129,6 +126,18 @@ static int parameter_add(cJSON *parameters, const struct mpich_parameter *parame
     return 0;
 }
 
+static int radix_check(const struct mpich_algorithm *algorithm, const cJSON *parameters, struct error *err)
+{
+    const cJSON *parameter;
+
+    cJSON_ArrayForEach (parameter, parameters)
+        if (algorithm->largest_radix && starts_with(parameter->string, "k=") &&
+            strtol(parameter->string + strlen("k="), NULL, 10) > algorithm->largest_radix)
+            return fail(err, "MPICH can crash when a selection file gives it a radix above %d",
+                        algorithm->largest_radix);
+    return 0;
+}
+
 /* Fills in all but the sizes. The caller frees the leaf, even after a failure. */
 static int branch_make(const struct selection *selection, const char *collective, const char *name,
                        struct mpich_branch *branch, struct error *err)
@@ -152,7 +161,7 @@ static int branch_make(const struct selection *selection, const char *collective
         else
             rc = parameter_add(parameters, parameter, selection->environment, err);
     free(key);
-    return rc;
+    return rc ? rc : radix_check(algorithm, parameters, err);
 }
 
 static const char *kept_copy(const char *text)

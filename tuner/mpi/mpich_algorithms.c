@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "common/strlist.h"
+#include "tuner/mpi/family.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -43,7 +44,9 @@ static const struct mpich_algorithm algorithms[] = {
 
     { "barrier", .name = "dissemination" },
     { "barrier", "k_dissemination", .parameters = { { "k", "BARRIER_DISSEM_KVAL", "2" } } },
-    { "barrier", "recexch", .parameters = { RECEXCH_PARAMETERS("BARRIER") } },
+    /* MPICH does not read its single_phase_recv from a file, and leaves it uninitialised. With a radix above
+     * MAX_RADIX, it can then free buffers that it never allocated. */
+    { "barrier", "recexch", .largest_radix = 8, .parameters = { RECEXCH_PARAMETERS("BARRIER") } },
     { "barrier", "smp", .needs = NEEDS_SHARED_NODE },
 
     { "bcast", .name = "binomial" },
@@ -127,7 +130,7 @@ static const struct mpich_algorithm algorithms[] = {
     { "scatter", .name = "osu_direct" },
     { "allgather", .name = "osu_direct" },
     { "allgather", .name = "osu_direct_spread" },
-    { "allgather", "osu_gather_bcast", .refusal = "it gives wrong results for calls in place" },
+    { "allgather", "osu_gather_bcast", .refusal = HAZARD_IN_PLACE },
 };
 
 const struct mpich_collective *mpich_collective_find(const char *name)

@@ -39,6 +39,7 @@ struct mpich_algorithm {
     const char *name;
     unsigned needs;
     const char *refusal;
+    int largest_radix;                                      /* that a file may give it; 0 for no limit */
     struct mpich_parameter parameters[MOST_PARAMETERS + 1]; /* ends in a row without a key */
 };
 

@@ -96,9 +96,7 @@ void mpich_device_complete(const struct mpi_library *library, const struct candi
     const struct mpich_environment environment = mpich_environment_of(library, &entries);
 
     strlist_add_all(&entries, library->environment);
-    ARRAY_FOREACH (const struct setting, setting, *candidate)
-        if (setting->knob == KNOB_VARIABLE)
-            environment_set(&entries, setting->name, setting->value);
+    candidate_export(candidate, &entries);
     const struct netmods netmods = netmods_of(library, &entries);
     ARRAY_FOREACH (const struct setting, setting, *candidate) {
         if (setting->knob != KNOB_VARIABLE || !setting->value)

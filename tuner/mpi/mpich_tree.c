@@ -211,6 +211,15 @@ static int chain_check(const cJSON *chain, int depth, struct error *err)
     return 0;
 }
 
+/* MPICH's parser keeps the last value of a key, so it would pass over rules that went into the first. */
+static int repeat_check(const cJSON *item, struct error *err)
+{
+    for (const cJSON *later = item->next; later; later = later->next)
+        if (same_text(later->string, item->string))
+            return fail(err, "\"%.200s\" appears twice; remove one", item->string);
+    return 0;
+}
+
 int mpich_tree_check(const cJSON *tree, const struct mpich_collective *collective, struct error *err)
 {
     const cJSON *item;
@@ -221,7 +230,10 @@ int mpich_tree_check(const cJSON *tree, const struct mpich_collective *collectiv
         if (!starts_with(item->string, "collective="))
             return fail(err, "it starts with the test \"%s\", not with a collective", item->string);
     const cJSON *entry = mpich_tree_entry(tree, collective);
-    return entry ? chain_check(entry, 1, err) : 0;
+    return entry &&
+                   (chain_check(entry, 1, err) || repeat_check(entry, err) || repeat_check(entry->child, err))
+               ? -1
+               : 0;
 }
 
 char *mpich_tree_text(const cJSON *tree)

@@ -48,19 +48,12 @@ static bool openmpi_lists_variable(const char *name)
     return true;
 }
 
-static long number_of(const struct openmpi_info *info, const char *parameter)
-{
-    const char *value = openmpi_info_value(info, NULL, parameter);
-
-    return value ? strtol(value, NULL, 0) : 0;
-}
-
 static void openmpi_offer(const struct mpi_library *library, const struct shape *shape,
                           struct strlist *settings)
 {
     const struct openmpi_info *info = openmpi_info_get(library);
     static const char *const io_components[] = { "ompio", "romio321", "romio341" };
-    const long tuned = number_of(info, "coll_tuned_priority");
+    const long tuned = openmpi_info_number(info, NULL, "coll_tuned_priority", 0);
 
     /* A default that loads no UCX and stays within a node is ob1 already. */
     if (shape->nodes > 1 || json_text(library->run, "ucx"))
@@ -69,11 +62,13 @@ static void openmpi_offer(const struct mpi_library *library, const struct shape 
         strlist_add(settings, OPENMPI_PREFIX "pml=ucx");
     if (shape->nodes > 1 && shape->ranks_per_node > 1 && openmpi_info_has_component(info, "coll", "han"))
         strlist_addf(settings, OPENMPI_PREFIX "coll_han_priority=%ld",
-                     number_of(info, "coll_han_priority") > tuned ? 0 : tuned + 1);
+                     openmpi_info_number(info, NULL, "coll_han_priority", 0) > tuned ? 0 : tuned + 1);
     if (openmpi_info_has_component(info, "coll", "ucc"))
-        strlist_addf(settings, OPENMPI_PREFIX "coll_ucc_enable=%d", !number_of(info, "coll_ucc_enable"));
+        strlist_addf(settings, OPENMPI_PREFIX "coll_ucc_enable=%d",
+                     !openmpi_info_number(info, NULL, "coll_ucc_enable", 0));
     if (openmpi_info_has_component(info, "coll", "hcoll"))
-        strlist_addf(settings, OPENMPI_PREFIX "coll_hcoll_enable=%d", !number_of(info, "coll_hcoll_enable"));
+        strlist_addf(settings, OPENMPI_PREFIX "coll_hcoll_enable=%d",
+                     !openmpi_info_number(info, NULL, "coll_hcoll_enable", 0));
     for (size_t i = 0; library->does_io && i < COUNT_OF(io_components); i++)
         if (openmpi_info_has_component(info, "io", io_components[i]))
             strlist_addf(settings, OPENMPI_PREFIX "io=%s", io_components[i]);

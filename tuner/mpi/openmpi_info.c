@@ -8,6 +8,9 @@
 #include <string.h>
 #include <strings.h>
 
+/* Each shape has an environment of its own, and so a listing of its own. */
+enum { MOST_KEPT = 32 };
+
 /* A line "mca:FRAMEWORK:COMPONENT:param:PARAMETER:FIELD:TEXT". The parts point into `listing`. */
 struct fact {
     const char *framework, *component, *parameter, *field, *text;
@@ -17,7 +20,6 @@ struct openmpi_info {
     uint64_t key;
     char *listing;
     ARRAY_OF(struct fact) facts;
-    struct openmpi_info *next;
 };
 
 static void line_parse(char *line, struct openmpi_info *info)
@@ -50,25 +52,26 @@ static bool is_of_release(const char *listing, const char *version_text)
 
 const struct openmpi_info *openmpi_info_get(const struct mpi_library *library)
 {
-    static struct openmpi_info *known;
+    static struct openmpi_info kept[MOST_KEPT];
+    static size_t made;
     char *environment = strlist_join(library->environment, "\n"),
          *identity =
              xformat("%s\n%s\n%s", library->version_text, library->file ? library->file : "", environment);
     const uint64_t key = hash_text(identity);
-    struct openmpi_info *info = known;
 
     free(identity);
     free(environment);
-    while (info && info->key != key)
-        info = info->next;
-    if (info)
-        return info;
-    info = xcalloc(1, sizeof *info);
-    *info = (struct openmpi_info){ .key = key, .next = known };
+    for (size_t i = 0; i < made && i < MOST_KEPT; i++)
+        if (kept[i].key == key)
+            return &kept[i];
+    struct openmpi_info *info = &kept[made++ % MOST_KEPT];
+    free(info->listing);
+    free(info->facts.items);
+    *info = (struct openmpi_info){ .key = key };
     info->listing = library->ask(library, (const char *const[]){ "ompi_info", "--all", "--parsable", NULL });
     for (char *rest = is_of_release(info->listing, library->version_text) ? info->listing : NULL; rest;)
         line_parse(strsep(&rest, "\n"), info);
-    return known = info;
+    return info;
 }
 
 const char *openmpi_info_field(const struct openmpi_info *info, const char *parameter, const char *field)
@@ -87,6 +90,14 @@ const char *openmpi_info_value(const struct openmpi_info *info, const struct rec
 
     free(name);
     return set ? set->value : openmpi_info_field(info, parameter, "value");
+}
+
+long openmpi_info_number(const struct openmpi_info *info, const struct recipe *recipe, const char *parameter,
+                         long fallback)
+{
+    const char *value = openmpi_info_value(info, recipe, parameter);
+
+    return value ? (int)strtol(value, NULL, 0) : fallback;
 }
 
 const char *openmpi_info_choice(const struct openmpi_info *info, const char *parameter, const char *value,

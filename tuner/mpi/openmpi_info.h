@@ -7,13 +7,17 @@
 
 struct openmpi_info;
 
-/* It lasts as long as the program. It lists nothing if this very release has no working ompi_info. */
+/* It lasts until another library or environment is asked about. It lists nothing if this very release has no
+ * working ompi_info. */
 const struct openmpi_info *openmpi_info_get(const struct mpi_library *library);
 /* Of a field such as "value", "type" or "status". NULL if it is not listed. */
 const char *openmpi_info_field(const struct openmpi_info *info, const char *parameter, const char *field);
 /* The value once `recipe`, which may be NULL, is applied. NULL if there is none. */
 const char *openmpi_info_value(const struct openmpi_info *info, const struct recipe *recipe,
                                const char *parameter);
+/* The same for a parameter of type int, such as a priority. */
+long openmpi_info_number(const struct openmpi_info *info, const struct recipe *recipe, const char *parameter,
+                         long fallback);
 /* The name among the parameter's enumerated values that `value` spells or numbers, or NULL. Sets `number`. */
 const char *openmpi_info_choice(const struct openmpi_info *info, const char *parameter, const char *value,
                                 int *number);

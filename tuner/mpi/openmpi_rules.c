@@ -109,8 +109,8 @@ static const char *refusal_find(const struct mpi_library *library, const struct 
     const char *refusal = collective_find(collective) ? surroundings_refusal(info, recipe, parameter)
                                                       : "mpituner writes no rules for this collective";
 
-    if (!refusal &&
-        (!same_text(openmpi_info_choice(info, parameter, choice->name, number), choice->name) || !*number))
+    if (!refusal && (!same_text(openmpi_info_choice(info, parameter, choice->name, number), choice->name) ||
+                     *number <= 0))
         refusal = "this library has no such algorithm";
     free(parameter);
     if (refusal)
@@ -285,10 +285,10 @@ static long number_of(const struct openmpi_info *info, const struct recipe *reci
                       const char *suffix, long fallback)
 {
     char *parameter = xformat("coll_%s_%s", component, suffix);
-    const char *value = openmpi_info_value(info, recipe, parameter);
+    const long number = openmpi_info_number(info, recipe, parameter, fallback);
 
     free(parameter);
-    return value ? strtol(value, NULL, 0) : fallback;
+    return number;
 }
 
 /* The rules reach only the calls that coll_tuned gets. It rises no further than it must, since components

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/file.h"
 #include "tuner/plan/environment.h"
@@ -19,14 +20,25 @@ const char *const romio_usual_hints[][2] = {
     { NULL, NULL },
 };
 
-int romio_apply_hints(const struct strlist *environment, const struct candidate *candidate,
-                      struct recipe *recipe, struct error *err)
+/* Those that a launch of the default gets. The caller frees them. */
+static char *site_hints_read(const struct strlist *environment, const char *system_file, struct error *err)
+{
+    const char *named = environment_get(environment, FILE_VARIABLE);
+    const bool is_named = named && *named;
+
+    if (!is_named && access(system_file, R_OK))
+        return xstrdup("");
+    return file_read(is_named ? named : system_file, MOST_FILE_BYTES, NULL, err);
+}
+
+int romio_apply_hints(const struct strlist *environment, const char *system_file,
+                      const struct candidate *candidate, struct recipe *recipe, struct error *err)
 {
     if (!candidate_find(candidate, KNOB_HINT, NULL))
         return 0;
-    const char *site_file = environment_get(environment, FILE_VARIABLE);
-    char *site_hints = site_file ? file_read(site_file, MOST_FILE_BYTES, NULL, err) : xstrdup("");
+    char *site_hints = site_hints_read(environment, system_file, err);
     struct text text;
+    int rc = 0;
 
     if (!site_hints)
         return fail_within(err, FILE_VARIABLE);
@@ -36,10 +48,16 @@ int romio_apply_hints(const struct strlist *environment, const struct candidate 
         if (hint->knob == KNOB_HINT)
             fprintf(out, "%s %s\n", hint->name, hint->value);
     fputs(site_hints, out);
-    recipe_set_file(recipe, FILE_VARIABLE, "romio-hints.txt", text_close(&text));
+    if (strlen(text_close(&text)) < MOST_FILE_BYTES)
+        recipe_set_file(recipe, FILE_VARIABLE, "romio-hints.txt", text.data);
+    else
+        rc = fail(err,
+                  "with the site's hints, it would overrun the %d bytes that ROMIO reads; name a shorter "
+                  "file in " FILE_VARIABLE,
+                  MOST_FILE_BYTES);
     free(text.data);
     free(site_hints);
-    return 0;
+    return rc;
 }
 
 void romio_log_enable(struct strlist *environment)

@@ -17,12 +17,6 @@ static char *smpi_recognise(const char *version_text)
     return xformat("SMPI %.*s", length - (length && number[length - 1] == '.'), number);
 }
 
-static bool smpi_lists_variable(const char *name)
-{
-    (void)name;
-    return false;
-}
-
 static enum status smpi_judge(const struct mpi_launch *launch, const struct setting *setting, char **evidence)
 {
     (void)launch;
@@ -84,7 +78,6 @@ const struct mpi_family smpi_family = {
     .is_simulated = true,
     .variable_prefixes = (const char *const[]){ "SMPI_", NULL },
     .recognise = smpi_recognise,
-    .lists_variable = smpi_lists_variable,
     .judge = smpi_judge,
     .list_algorithms = smpi_list_algorithms,
     .rule_terms = smpi_rule_terms,

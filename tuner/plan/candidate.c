@@ -1,5 +1,7 @@
 #include "tuner/plan/candidate.h"
 
+#include "tuner/plan/environment.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -148,6 +150,13 @@ struct candidate candidate_without_rules(const struct candidate *candidate)
         if (setting->knob != KNOB_ALGORITHM)
             setting_copy(setting, ARRAY_APPEND(copy));
     return copy;
+}
+
+void candidate_export(const struct candidate *candidate, struct strlist *environment)
+{
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        if (setting->knob == KNOB_VARIABLE)
+            environment_set(environment, setting->name, setting->value);
 }
 
 void candidate_clear(struct candidate *candidate)

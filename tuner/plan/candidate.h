@@ -47,6 +47,8 @@ bool candidate_holds(const struct candidate *candidate, const struct setting *se
 bool candidate_equal(const struct candidate *a, const struct candidate *b);
 struct candidate candidate_copy(const struct candidate *candidate);
 struct candidate candidate_without_rules(const struct candidate *candidate);
+/* Sets and unsets its variables in a list of NAME=VALUE. */
+void candidate_export(const struct candidate *candidate, struct strlist *environment);
 void candidate_clear(struct candidate *candidate);
 /* Its settings' labels, or "default". The caller frees it. */
 char *candidate_label(const struct candidate *candidate);

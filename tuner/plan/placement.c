@@ -8,6 +8,8 @@
 #define CPUS_PREFIX "cpus:"
 #define CPU_RANGE "[0-9]{1,4}(-[0-9]{1,4})?"
 
+const char *const rebinding_switches[] = { "MV2_ENABLE_AFFINITY", "MVP_ENABLE_AFFINITY", NULL };
+
 static const char *const distributions[] = {
     "block", "cyclic", "block:block", "block:cyclic", "cyclic:block", "cyclic:cyclic", NULL,
 };

@@ -1,6 +1,7 @@
 /* A wrapper for whole nodes of one kind. It needs only POSIX tools and taskset. */
 #include "tuner/render/mapping.h"
 
+#include "tuner/plan/placement.h"
 #include "tuner/render/shell.h"
 
 #include <stdlib.h>
@@ -75,6 +76,8 @@ void mapping_write_sh(const struct node *node, const struct offer *offer, const 
         gpus_write(offer, out);
     if (offer->nics.count)
         fputs("[ \"${" NET_DEVICES "-all}\" != all ] || export " NET_DEVICES "=\"$nics\"\n", out);
+    for (const char *const *name = rebinding_switches; *name; name++)
+        fprintf(out, "export %s=0\n", *name);
     fputs("[ -z \"${I_MPI_PIN_INFO-}\" ] || export I_MPI_PIN=0\n"
           "exec taskset -c \"$cpus\" \"$@\"\n",
           out);

@@ -7,7 +7,7 @@
 #include "tuner/store/import.h"
 #include "tuner/store/records.h"
 
-#include "tuner/launch/smpirun.h"
+#include "tuner/launch/platform.h"
 #include <stdlib.h>
 
 static int node_counts_choose(struct sweep *sweep, struct error *err)

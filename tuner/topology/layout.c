@@ -10,8 +10,7 @@ bool layout_add(struct layout *layout, const struct nodes *nodes, size_t host_in
 {
     hwloc_bitmap_t mask = checked(hwloc_bitmap_alloc());
 
-    if (host_index > layout->hosts.count || hwloc_bitmap_list_sscanf(mask, cpus) ||
-        hwloc_bitmap_weight(mask) <= 0) {
+    if (host_index > layout->hosts.count || !cpus_parse(cpus, mask) || hwloc_bitmap_iszero(mask)) {
         hwloc_bitmap_free(mask);
         return false;
     }

@@ -4,6 +4,9 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+/* Linux has at most 8192 CPUs. */
+enum { MOST_CPU_DIGITS = 4 };
+
 static const char *const level_keys[LEVEL_COUNT] = { "cores", "numa_domains", "sockets" };
 
 static void level_read(hwloc_topology_t topology, hwloc_obj_type_t type, struct node *node, enum level level)
@@ -66,6 +69,24 @@ char *cpus_text(hwloc_const_bitmap_t cpus)
     return checked(list);
 }
 
+/* hwloc takes "0-" for endless, and allocates up to whatever number it reads. */
+bool cpus_parse(const char *list, hwloc_bitmap_t cpus)
+{
+    bool is_sound = true;
+
+    for (const char *at = list; is_sound && *at;) {
+        const size_t digits = strspn(at, "0123456789");
+
+        is_sound = digits && digits <= MOST_CPU_DIGITS;
+        at += digits;
+        at += (*at == ',' || *at == '-') && at[1];
+    }
+    if (is_sound && !hwloc_bitmap_list_sscanf(cpus, list) && hwloc_bitmap_weight(cpus) >= 0)
+        return true;
+    hwloc_bitmap_zero(cpus);
+    return false;
+}
+
 cJSON *cpus_to_json(hwloc_const_bitmap_t cpus)
 {
     char *list = cpus_text(cpus);
@@ -95,7 +116,7 @@ cJSON *node_to_json(const struct node *node)
 static bool cpus_from_json(const cJSON *item, hwloc_bitmap_t *cpus)
 {
     *cpus = checked(hwloc_bitmap_alloc());
-    return cJSON_IsString(item) && !hwloc_bitmap_list_sscanf(*cpus, item->valuestring);
+    return cJSON_IsString(item) && cpus_parse(item->valuestring, *cpus);
 }
 
 bool node_from_json(const cJSON *object, struct node *node)
@@ -105,10 +126,13 @@ bool node_from_json(const cJSON *object, struct node *node)
     node->host = xstrdup(json_text(object, "host"));
     node->cpu = xstrdup(json_text(object, "cpu"));
     node->kernel = xstrdup(json_text(object, "kernel"));
-    for (enum level level = 0; level < LEVEL_COUNT; level++)
+    for (enum level level = 0; level < LEVEL_COUNT; level++) {
         cJSON_ArrayForEach (item, json_get(object, level_keys[level]))
             if (!cpus_from_json(item, ARRAY_APPEND(node->levels[level])))
                 return false;
+        if (!node->levels[level].count)
+            return false;
+    }
     return cpus_from_json(json_get(object, "allowed"), &node->allowed) && node->host;
 }
 

@@ -39,6 +39,8 @@ int node_count_allowed(const struct node *node, enum level level);
 
 /* "0-3,8". The caller frees it. */
 char *cpus_text(hwloc_const_bitmap_t cpus);
+/* The reverse, for a list that comes from a file. If it is damaged, `cpus` is left empty. */
+bool cpus_parse(const char *list, hwloc_bitmap_t cpus);
 cJSON *cpus_to_json(hwloc_const_bitmap_t cpus);
 
 /* The node of this name, which may have a domain on either side; failing that, the first. */

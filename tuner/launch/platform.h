@@ -1,6 +1,6 @@
-/* A cluster that SimGrid simulates: its nodes, and its launcher. */
-#ifndef TUNER_LAUNCH_SMPIRUN_H
-#define TUNER_LAUNCH_SMPIRUN_H
+/* The nodes of a cluster that SimGrid simulates, from its platform file. */
+#ifndef TUNER_LAUNCH_PLATFORM_H
+#define TUNER_LAUNCH_PLATFORM_H
 
 #include "tuner/launch/allocation.h"
 
