@@ -120,6 +120,11 @@ bool is_one_of(const char *text, const char *const *names)
     return *names != NULL;
 }
 
+const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 size_t edit_distance(const char *a, const char *b)
 {
     const size_t a_length = strnlen(a, LONGEST_COMPARED_NAME), b_length = strnlen(b, LONGEST_COMPARED_NAME);

@@ -33,6 +33,8 @@ bool same_text(const char *a, const char *b);
 bool starts_with(const char *text, const char *prefix);
 /* Whether `text` is in a list that ends in NULL. */
 bool is_one_of(const char *text, const char *const *names);
+/* "" for one, "s" for any other count. */
+const char *plural(size_t count);
 
 /* Levenshtein distance, blind to letter case. */
 size_t edit_distance(const char *a, const char *b);

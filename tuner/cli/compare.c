@@ -8,7 +8,7 @@
 
 #define SIDE_SEPARATOR "vs"
 
-enum { FORMAT_JSON = DOCUMENT_FORMAT_COUNT, LEAST_PERCENT = 1, MOST_PERCENT = 10000 };
+enum { LEAST_PERCENT = 1, MOST_PERCENT = 10000 };
 
 struct compare_config {
     int format;
@@ -31,8 +31,6 @@ static int option_percent(const struct option_spec *spec __attribute__((unused))
     return 0;
 }
 
-static const char *const format_names[] = { DOCUMENT_FORMAT_NAMES, "json", NULL };
-
 static const struct option_spec options[] = {
     { .name = "threshold",
       .value_name = "PERCENT",
@@ -45,13 +43,7 @@ static const struct option_spec options[] = {
       .parse = option_text,
       .offset = offsetof(struct compare_config, reference),
       .help = "a library in both sweeps that has not changed" },
-    { .name = "format",
-      .value_name = "FORMAT",
-      .parse = option_choice,
-      .offset = offsetof(struct compare_config, format),
-      .fallback = "text",
-      .choices = format_names,
-      .help = "how to print the result" },
+    OPTION_DOCUMENT_FORMAT(struct compare_config),
     { 0 },
 };
 

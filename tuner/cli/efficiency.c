@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LISTING_BYTES = 64 << 20, MOST_IDS = 5000, FORMAT_JSON = DOCUMENT_FORMAT_COUNT };
+enum { MOST_LISTING_BYTES = 64 << 20, MOST_IDS = 5000 };
 
 struct efficiency_config {
     const char *listing_path;
@@ -20,13 +20,7 @@ static const struct option_spec options[] = {
       .parse = option_text,
       .offset = offsetof(struct efficiency_config, listing_path),
       .help = "read a saved listing of sacct -P, or - for standard input, instead of asking Slurm" },
-    { .name = "format",
-      .value_name = "FORMAT",
-      .parse = option_choice,
-      .offset = offsetof(struct efficiency_config, format),
-      .fallback = "text",
-      .choices = (const char *const[]){ DOCUMENT_FORMAT_NAMES, "json", NULL },
-      .help = "how to print the result" },
+    OPTION_DOCUMENT_FORMAT(struct efficiency_config),
     { 0 },
 };
 

@@ -9,13 +9,7 @@ struct export_config {
 static const char *const format_names[] = { "csv", "json", NULL };
 
 static const struct option_spec options[] = {
-    { .name = "format",
-      .value_name = "FORMAT",
-      .parse = option_choice,
-      .offset = offsetof(struct export_config, format),
-      .fallback = "csv",
-      .choices = format_names,
-      .help = "how to print the result" },
+    OPTION_FORMAT_AMONG(struct export_config, format_names, "csv"),
     { 0 },
 };
 

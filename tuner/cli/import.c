@@ -146,10 +146,8 @@ static void json_print(const struct imported_file *files, size_t count)
 static int files_import(const struct import_config *config, const struct strlist *paths,
                         struct imported_file *files, struct error *err)
 {
-    if (!config->request.directory || !*config->request.directory)
+    if (!config->request.directory)
         return fail_input(err, "name the directory for the results with -o DIR");
-    if (!*config->request.mpi)
-        return fail_input(err, "--mpi needs a name");
     for (size_t i = 0; i < paths->count; i++) {
         const int rc = imported_file_read(paths->items[i], &config->request, &files[i], err);
 

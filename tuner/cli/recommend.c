@@ -5,7 +5,6 @@
 #include "tuner/cli/command.h"
 #include "tuner/cli/one_file.h"
 #include "tuner/render/advice_format.h"
-#include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
 #include "tuner/store/directory.h"
 #include <stdlib.h>
@@ -28,11 +27,11 @@ static int gpus_parse(const struct option_spec *spec, const char *text, void *fi
 static const struct option_spec options[] = {
     { .name = "format",
       .value_name = "FORMAT",
-      .parse = option_text,
+      .parse = option_choice,
       .offset = offsetof(struct recommend_config, format),
       .fallback = "text",
-      .help = "sh is for eval, sbatch is a job script, and the last two are modulefiles: text, json, sh, "
-              "sbatch, tcl, lua" },
+      .choices = advice_format_names,
+      .help = "sh is for eval, sbatch is a job script, and tcl and lua are modulefiles" },
     { .name = "mpi",
       .value_name = "NAME",
       .parse = option_text,
@@ -113,9 +112,9 @@ static int tuning_files_move(struct selection *selection, const char *directory,
 
 int recommend_print(const struct results *results, const struct recommend_config *config, struct error *err)
 {
-    const struct advice_format *format = advice_format_find(config->format, err);
+    const struct advice_format *format = &advice_formats[config->format];
     struct selection selection = { 0 };
-    bool failed = !format || selection_make(results, &config->wanted, &selection, err) ||
+    bool failed = selection_make(results, &config->wanted, &selection, err) ||
                   (format->is_script && script_check(&selection, err));
 
     ARRAY_FOREACH (const struct advice, advice, selection.advice)

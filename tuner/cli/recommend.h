@@ -4,7 +4,7 @@
 #include "tuner/analysis/selection.h"
 
 struct recommend_config {
-    const char *format;
+    int format; /* among advice_formats */
     struct wanted wanted;
     const char *tuning_directory; /* NULL for the sweep's own */
     bool for_one_shape;

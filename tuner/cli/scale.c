@@ -16,7 +16,7 @@
 #define USUAL_EFFICIENCY "0.7"
 #define LARGEST_LENGTH 1e9
 enum {
-    FORMAT_JSON = DOCUMENT_FORMAT_COUNT,
+
     MOST_TABLE_BYTES = 4 << 20,
     MOST_PREDICTIONS = 64,
     MOST_QUEUE_TESTS = 64
@@ -58,9 +58,9 @@ static int length_parse(const struct option_spec *spec, const char *text, void *
     return 0;
 }
 
-static const char *const format_names[] = { DOCUMENT_FORMAT_NAMES, "json", NULL },
-                         *const chart_names[] = { "speedup", "efficiency", "time", NULL },
-                         *const mark_names[] = { "point", "comma", "auto", NULL };
+static const char *const chart_names[] = { "speedup", "efficiency", "time", NULL }, *const mark_names[] = {
+    "point", "comma", "auto", NULL
+};
 
 #define OPTION(option, value, parser, member)                                                                \
     .name = option, .value_name = value, .parse = parser, .offset = offsetof(struct scale_config, member)
@@ -86,8 +86,7 @@ static const struct option_spec options[] = {
     { OPTION("time-column", "HEADING", option_text, time_heading), .help = "of a CSV: the column of times" },
     { OPTION("decimal", "MARK", option_choice, mark), .fallback = "auto", .choices = mark_names,
       .help = "of a CSV: the decimal mark" },
-    { OPTION("format", "FORMAT", option_choice, format), .fallback = "text", .choices = format_names,
-      .help = "how to print the result" },
+    OPTION_DOCUMENT_FORMAT(struct scale_config),
     { 0 },
 };
 
@@ -265,9 +264,8 @@ int findings_print(const struct results *results, const struct plan *plan, enum 
     struct study study = { 0 };
 
     if (!plan_is_study(plan))
-        return recommend_print(
-            results, &(struct recommend_config){ .format = output_format_names[format], .wanted = WANT_ALL },
-            err);
+        return recommend_print(results,
+                               &(struct recommend_config){ .format = (int)format, .wanted = WANT_ALL }, err);
     const int rc =
         study_from_sweep(results, plan, &config.choice, &study, err) ? -1 : study_print(&study, &config, err);
     study_clear(&study);

@@ -6,7 +6,7 @@
 #include "tuner/cli/command.h"
 #include "tuner/search/campaign.h"
 
-/* "2 nodes: job 7 RUNNING; 12 launches ...". The caller frees it. */
+/* "2 nodes: running; 0 of 1 search finished, 12 launches ...". The caller frees it. */
 char *status_line(const struct campaign_part *part, const struct plan *plan);
 /* `directory` is as the user typed it. */
 void status_print(const struct campaign *campaign, const struct plan *plan, const char *directory,

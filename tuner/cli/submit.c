@@ -8,7 +8,6 @@
 #include "tuner/cli/submission.h"
 #include "tuner/launch/process.h"
 #include "tuner/launch/toolchain.h"
-#include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
 #include "tuner/search/guidance.h"
 

@@ -7,28 +7,31 @@
 
 struct table_config {
     enum document_format format;
-    const char *kind;
+    const struct site_kind *kind; /* NULL for the whole page */
     const char *mpi;
     const char *tuning_path;
 };
 
 static const char *const format_names[] = { DOCUMENT_FORMAT_NAMES, NULL };
 
+static int kind_parse(const struct option_spec *spec, const char *text, void *field, struct error *err)
+{
+    int index;
+
+    if (option_choice(spec, text, &index, err))
+        return -1;
+    *(const struct site_kind **)field = &site_kinds[index];
+    return 0;
+}
+
 static const struct option_spec options[] = {
-    { .name = "format",
-      .value_name = "FORMAT",
-      .parse = option_choice,
-      .offset = offsetof(struct table_config, format),
-      .fallback = "markdown",
-      .choices = format_names,
-      .help = "how to print the result" },
+    OPTION_FORMAT_AMONG(struct table_config, format_names, "markdown"),
     { .name = "kind",
       .value_name = "KIND",
-      .parse = option_text,
+      .parse = kind_parse,
       .offset = offsetof(struct table_config, kind),
-      .help =
-          "one part of the page: system, settings, snippets, libraries, avoid, point-to-point, collectives, "
-          "distributions, transports, algorithms" },
+      .choices = site_kind_names,
+      .help = "one part of the page" },
     { .name = "mpi",
       .value_name = "NAME",
       .parse = option_text,
@@ -84,12 +87,10 @@ static void site_print(const struct site *site, const struct site_kind *kind, en
 static int table_run(const void *given, const struct strlist *operands, struct error *err)
 {
     const struct table_config *config = given;
-    const struct site_kind *kind = config->kind ? site_kind_find(config->kind, err) : NULL;
+    const struct site_kind *kind = config->kind;
     struct wanted wanted = WANT_ALL;
     struct selection selection = { 0 };
 
-    if (config->kind && !kind)
-        return -1;
     if (kind && kind->add == site_add_snippets && config->format == DOCUMENT_CSV)
         return fail_input(err, "CSV holds tables only, and snippets are shell code; choose another --format");
     wanted.mpi = config->mpi;

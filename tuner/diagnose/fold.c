@@ -1,7 +1,6 @@
 #include "tuner/diagnose/fold.h"
 
 #include "common/memory.h"
-#include "tuner/render/prose.h"
 
 #include <ctype.h>
 #include <stdlib.h>

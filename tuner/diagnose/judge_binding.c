@@ -1,7 +1,6 @@
 /* Does each rank have cores of its own, enough of them, and within one NUMA domain? */
 #include "tuner/diagnose/diagnosis.h"
 #include "tuner/diagnose/fold.h"
-#include "tuner/render/prose.h"
 
 #include <stdlib.h>
 

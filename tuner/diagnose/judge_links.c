@@ -1,4 +1,5 @@
 /* Which nodes, and which single links, are much slower than the rest? */
+#include "tuner/analysis/statistics.h"
 #include "tuner/diagnose/diagnosis.h"
 
 #include <stdlib.h>
@@ -16,13 +17,6 @@ struct tally {
 
 /* What a host sends, and what it receives. */
 enum { SENT, RECEIVED, SIDES };
-
-static int compare_figures(const void *first, const void *second)
-{
-    const double a = *(const double *)first, b = *(const double *)second;
-
-    return (a > b) - (a < b);
-}
 
 static bool nodes_use_tcp(const struct probe *probe)
 {
@@ -42,8 +36,8 @@ static struct link_norm norm_of(const struct probe *probe)
         latencies[i] = probe->links.items[i].latency_us;
         rates[i] = probe->links.items[i].shared_mb_per_s;
     }
-    qsort(latencies, count, sizeof(double), compare_figures);
-    qsort(rates, count, sizeof(double), compare_figures);
+    values_sort(latencies, count);
+    values_sort(rates, count);
     const double rate = rates[count - 1 - quartile];
     const struct link_norm norm = { latencies[quartile], rate,
                                     rate * (nodes_use_tcp(probe) ? LEAST_TCP_BANDWIDTH_SHARE

@@ -8,7 +8,6 @@
 typedef int advice_writer(const struct selection *selection, FILE *out, struct error *err);
 
 struct advice_format {
-    const char *name;
     advice_writer *write;
     bool is_script; /* it holds exactly one piece of advice */
 };
@@ -16,14 +15,8 @@ struct advice_format {
 advice_writer advice_write_text, advice_write_json, advice_write_sh, advice_write_sbatch, advice_write_tcl,
     advice_write_lua;
 
-/* In any letter case. NULL if there is none of that name. */
-const struct advice_format *advice_format_find(const char *name, struct error *err);
-
-/* "mpich (MPICH 4.0.2, UCX 1.13.1) on 1 node x 2 ranks". The caller frees it. */
-char *advice_subject(const struct advice *advice);
-/* The verdict and its gain, as one sentence. The caller frees it. */
-char *advice_summary(const struct advice *advice);
-/* What a script must say of its advice, as lines of # comments. */
-void advice_write_comments(const struct advice *advice, FILE *out);
+/* In the same order. The names end in NULL. */
+extern const struct advice_format advice_formats[];
+extern const char *const advice_format_names[];
 
 #endif

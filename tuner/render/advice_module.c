@@ -4,10 +4,9 @@
 #include <string.h>
 
 #include "tuner/render/advice_format.h"
+#include "tuner/render/advice_words.h"
 #include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
-
-#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%"
 
 struct dialect {
     const char *first_line, *comment;
@@ -101,8 +100,7 @@ static void prerequisites_write(const struct dialect *dialect, const char *setup
         struct strlist words = { 0 };
 
         strlist_split(&words, commands.items[i], " \t\"'");
-        for (size_t at = first_loaded(&words);
-             at < words.count && !words.items[at][strspn(words.items[at], PLAIN_CHARACTERS)]; at++)
+        for (size_t at = first_loaded(&words); at < words.count && shell_is_plain(words.items[at]); at++)
             if (*words.items[at] != '-')
                 command_write(dialect, "prereq", words.items[at], NULL, out);
         strlist_clear(&words);

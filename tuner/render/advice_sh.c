@@ -3,17 +3,8 @@
 #include "tuner/render/shell.h"
 
 #include "tuner/plan/job_options.h"
+#include "tuner/render/advice_words.h"
 #include <stdlib.h>
-
-static void preparation_write(const struct selection *selection, FILE *out)
-{
-    struct strlist commands = { 0 };
-
-    shell_preparation(selection->advice.items->recipe, selection->tuning_directory, &commands);
-    for (size_t i = 0; i < commands.count; i++)
-        fprintf(out, "%s\n", commands.items[i]);
-    strlist_clear(&commands);
-}
 
 int advice_write_sh(const struct selection *selection, FILE *out, struct error *err)
 {
@@ -22,7 +13,7 @@ int advice_write_sh(const struct selection *selection, FILE *out, struct error *
 
     (void)err;
     advice_write_comments(advice, out);
-    preparation_write(selection, out);
+    shell_write_preparation(advice->recipe, selection->tuning_directory, out);
     if (!advice->recipe->launch.count)
         shell_comment(out, "Imported logs give no launch line, so mpituner_launch is not defined.");
     else
@@ -53,7 +44,7 @@ int advice_write_sbatch(const struct selection *selection, FILE *out, struct err
     advice_write_comments(advice, out);
     shell_comment(out, "Use it as: sbatch --time=LIMIT THIS_FILE ./program ARGUMENTS");
     fputs(from_job ? "" : "export SLURM_CPU_BIND=none\n", out);
-    preparation_write(selection, out);
+    shell_write_preparation(advice->recipe, selection->tuning_directory, out);
     fprintf(out, "%s \"${@:-./program}\"\n", launch);
     strlist_clear(&options);
     free(launch);

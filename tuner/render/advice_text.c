@@ -1,5 +1,6 @@
 /* Advice for a reader: about a screen for each library and shape. The JSON leaves nothing out. */
 #include "tuner/render/advice_format.h"
+#include "tuner/render/advice_words.h"
 #include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
 

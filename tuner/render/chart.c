@@ -50,13 +50,6 @@ void chart_clear(struct chart *chart)
     *chart = (struct chart){ 0 };
 }
 
-static int ascending(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
 static void plot_fit(struct plot *plot, const struct chart *chart)
 {
     ARRAY_OF(double) ys = { 0 };
@@ -79,8 +72,7 @@ static void plot_fit(struct plot *plot, const struct chart *chart)
             *ARRAY_APPEND(ys) = y.high;
         }
     }
-    if (plot->xs.count)
-        qsort(plot->xs.items, plot->xs.count, sizeof(double), ascending);
+    values_sort(plot->xs.items, plot->xs.count);
     for (size_t i = 0; i < plot->xs.count; i++)
         if (!distinct || plot->xs.items[i] > plot->xs.items[distinct - 1])
             plot->xs.items[distinct++] = plot->xs.items[i];

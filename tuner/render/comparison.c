@@ -1,7 +1,5 @@
 #include "tuner/render/comparison.h"
 
-#include "tuner/render/prose.h"
-
 #include <math.h>
 #include <stdlib.h>
 

@@ -77,7 +77,7 @@ static void matchup_add(cJSON *object, const struct matchup *matchup)
 
 void comparison_write_json(const struct comparison *comparison, FILE *out)
 {
-    cJSON *root = cJSON_CreateObject();
+    cJSON *root = checked(cJSON_CreateObject());
 
     cJSON_AddNumberToObject(root, "format", 1);
     json_add_text(root, "verdict", gate_names[comparison->gate]);

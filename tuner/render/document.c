@@ -99,6 +99,17 @@ void table_add_column(struct table *table, const char *heading, enum alignment a
     *ARRAY_APPEND(table->columns) = (struct table_column){ prose_flatten(xstrdup(heading)), alignment };
 }
 
+void table_add_columns(struct table *table, enum alignment alignment, const char *const *headings)
+{
+    for (; *headings; headings++)
+        table_add_column(table, *headings, alignment);
+}
+
+void table_take_cell(struct table *table, char *text)
+{
+    strlist_take(&table->cells, prose_flatten(text));
+}
+
 void table_add_cell(struct table *table, const char *format, ...)
 {
     va_list args;

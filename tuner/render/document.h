@@ -48,7 +48,12 @@ void document_remove_last(struct document *document);
 void document_clear(struct document *document);
 
 void table_add_column(struct table *table, const char *heading, enum alignment alignment);
+#define TABLE_ADD_COLUMNS(table, alignment, ...)                                                             \
+    table_add_columns(table, alignment, (const char *const[]){ __VA_ARGS__, NULL })
+void table_add_columns(struct table *table, enum alignment alignment, const char *const *headings);
 void table_add_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2);
+/* Takes over `text`. */
+void table_take_cell(struct table *table, char *text);
 void table_set_source(struct table *table, const char *source, const char *command);
 /* Row 0 holds the headings, and counts. */
 size_t table_row_count(const struct table *table);

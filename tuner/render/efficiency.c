@@ -1,7 +1,6 @@
 #include "tuner/render/efficiency.h"
 
 #include "common/units.h"
-#include "tuner/render/prose.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -40,20 +39,6 @@ static struct short_text memory_format(double bytes)
 static void percent_add(struct table *table, double fraction)
 {
     table_add_cell(table, "%s", figure_format(100 * fraction, 2, "%").text);
-}
-
-/* `headings` are separated by commas. The first `text_columns` hold text, and the others figures. */
-static struct table *table_start(struct document *document, const char *caption, const char *headings,
-                                 size_t text_columns)
-{
-    struct table *table = document_table(document, caption);
-    struct strlist names = { 0 };
-
-    strlist_split(&names, headings, ",");
-    for (size_t i = 0; i < names.count; i++)
-        table_add_column(table, names.items[i], i < text_columns ? ALIGN_LEFT : ALIGN_RIGHT);
-    strlist_clear(&names);
-    return table;
 }
 
 struct strlist next_request_options(const struct next_request *next)
@@ -114,7 +99,9 @@ static void job_describe(const struct job_usage *usage, struct document *documen
     document_heading(document, 1, "%s", heading);
     free(heading);
 
-    struct table *table = table_start(document, NULL, "Resource,Used,Given,Efficiency", 1);
+    struct table *table = document_table(document, NULL);
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "Resource");
+    TABLE_ADD_COLUMNS(table, ALIGN_RIGHT, "Used", "Given", "Efficiency");
     for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
         struct short_text (*format)(double) = resource == RESOURCE_MEMORY ? memory_format : clock_format;
 
@@ -127,9 +114,10 @@ static void job_describe(const struct job_usage *usage, struct document *documen
 
 static void jobs_describe(struct job_usages usages, struct document *document)
 {
-    struct table *table = table_start(document, "Share used of what each job was given",
-                                      "Job,Name,State,Cores,Elapsed,CPU,Memory,Time", 3);
+    struct table *table = document_table(document, "Share used of what each job was given");
 
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "Job", "Name", "State");
+    TABLE_ADD_COLUMNS(table, ALIGN_RIGHT, "Cores", "Elapsed", "CPU", "Memory", "Time");
     ARRAY_FOREACH (const struct job_usage, usage, usages) {
         table_add_cell(table, "%s", id_format(usages, usage->job, false).text);
         table_add_cell(table, "%s", usage->job->name ? usage->job->name : UNKNOWN);
@@ -156,8 +144,9 @@ static void summary_describe(struct job_usages usages, struct document *document
 
     if (summary.jobs < 2)
         return;
-    struct table *table = table_start(document, "Summary of the jobs that have ended",
-                                      "Resource,Jobs,Overall,Lowest,Median,Highest", 1);
+    struct table *table = document_table(document, "Summary of the jobs that have ended");
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "Resource");
+    TABLE_ADD_COLUMNS(table, ALIGN_RIGHT, "Jobs", "Overall", "Lowest", "Median", "Highest");
     for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
         const struct share_summary *share = &summary.shares[resource];
 
@@ -249,10 +238,11 @@ static void request_describe(struct job_usages group, struct document *document)
 
 static void requests_describe(struct job_usages usages, struct document *document)
 {
-    struct table *table =
-        table_start(document, "Ask for next time", "Job,Memory (--mem),Time (--time),Cores", 1);
+    struct table *table = document_table(document, "Ask for next time");
     bool cuts_cores = false;
 
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "Job");
+    TABLE_ADD_COLUMNS(table, ALIGN_RIGHT, "Memory (--mem)", "Time (--time)", "Cores");
     for (size_t first = 0; first < usages.count;) {
         const struct job_usages group = usages_group(usages, first);
         const struct next_request next = usages_advise(group);

@@ -1,17 +1,14 @@
 #include "tuner/render/mapping.h"
 
 #include "tuner/render/document.h"
-#include "tuner/render/prose.h"
 
 #include <stdlib.h>
 
 static void domains_cell(const struct node *node, hwloc_const_bitmap_t cpus, struct table *table)
 {
     hwloc_bitmap_t domains = node_touched(node, LEVEL_NUMA, cpus);
-    char *text = cpus_text(domains);
 
-    table_add_cell(table, "%s", text);
-    free(text);
+    table_take_cell(table, cpus_text(domains));
     hwloc_bitmap_free(domains);
 }
 

@@ -1,7 +1,6 @@
 #include "tuner/render/profile.h"
 
 #include "tuner/render/chart_axis.h"
-#include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
 
 #include <math.h>

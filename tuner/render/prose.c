@@ -37,8 +37,3 @@ void prose_print(FILE *out, int hang, const char *format, ...)
     fputc('\n', out);
     free(paragraph);
 }
-
-const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}

@@ -4,7 +4,6 @@
 
 #include "common/error.h"
 
-#include <stddef.h>
 #include <stdio.h>
 
 enum { SCREEN_COLUMNS = 100 };
@@ -13,7 +12,5 @@ enum { SCREEN_COLUMNS = 100 };
 char *prose_flatten(char *text);
 /* Prints a paragraph within the screen's width. Its lines after the first are indented by `hang`. */
 void prose_print(FILE *out, int hang, const char *format, ...) __attribute__((format(printf, 3, 4)));
-/* "" for one, "s" for any other count. */
-const char *plural(size_t count);
 
 #endif

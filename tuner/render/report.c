@@ -2,7 +2,7 @@
 #include "tuner/render/report.h"
 
 #include "common/version.h"
-#include "tuner/render/advice_format.h"
+#include "tuner/render/advice_words.h"
 #include "tuner/render/report_frame.h"
 #include "tuner/render/report_parts.h"
 

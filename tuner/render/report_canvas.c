@@ -3,15 +3,13 @@
 
 #include "common/file.h"
 #include "common/hash.h"
-#include "tuner/render/advice_format.h"
+#include "tuner/render/advice_words.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_.-"
-#define REWRITTEN "buffers=rewritten"
-#define LOCALITY "locality="
 
 enum { LONGEST_SLUG = 90 };
 
@@ -48,31 +46,6 @@ char *target_slug(const struct target *target, bool with_library)
     if (shape->gpus_per_node)
         fprintf(out, "g%d", shape->gpus_per_node);
     free(library);
-    return text_close(&text);
-}
-
-bool cell_is_rewritten(const struct cell *cell)
-{
-    return strstr(cell->parameters, REWRITTEN);
-}
-
-char *series_file_name(const struct cell *cell)
-{
-    struct strlist words = { 0 };
-    struct text text;
-    FILE *out = text_open(&text);
-
-    strlist_split(&words, cell->parameters, " ");
-    fputs(cell->benchmark, out);
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-
-        fprintf(out, " %s",
-                same_text(word, REWRITTEN)    ? "rewritten"
-                : starts_with(word, LOCALITY) ? word + strlen(LOCALITY)
-                                              : word);
-    }
-    strlist_clear(&words);
     return text_close(&text);
 }
 

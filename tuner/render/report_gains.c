@@ -4,7 +4,6 @@
 #include "tuner/analysis/confirmation.h"
 #include "tuner/analysis/controls.h"
 #include "tuner/analysis/imported_contrast.h"
-#include "tuner/render/prose.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -28,10 +28,6 @@ part_writer part_write_card, part_write_advice, part_write_rejected, part_write_
 
 /* "mpich-2x4": fit for a file name or an anchor, and unlike any other target's. The caller frees it. */
 char *target_slug(const struct target *target, bool with_library);
-/* "latency intra-node", for the name of a drawing. The caller frees it. */
-char *series_file_name(const struct cell *cell);
-/* Whether it is one of the extra cells, timed with send buffers rewritten before each call. */
-bool cell_is_rewritten(const struct cell *cell);
 /* "simulated", "imported", or NULL for a measurement. */
 const char *target_warning(const struct target *target);
 

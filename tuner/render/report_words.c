@@ -2,8 +2,7 @@
 #include "tuner/render/report_parts.h"
 
 #include "tuner/analysis/confirmation.h"
-#include "tuner/render/advice_format.h"
-#include "tuner/render/prose.h"
+#include "tuner/render/advice_words.h"
 #include "tuner/render/site_sheet.h"
 
 #include <math.h>

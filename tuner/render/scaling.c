@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
 
 /* Beyond these, a note says so. */
@@ -216,17 +215,13 @@ static void reason_add(const struct scaling *scaling, struct document *document)
 /* As the job was timed, since its binding is part of its speed. */
 static void launch_write(const struct study *study, const struct study_job *job, FILE *out)
 {
-    struct strlist commands = { 0 };
     char *launch = shell_launch(job->recipe);
 
     if (!job->recipe->sbatch.count)
         fputs("export SLURM_CPU_BIND=none\n", out);
-    shell_preparation(job->recipe, study->tuning_directory, &commands);
-    for (size_t i = 0; i < commands.count; i++)
-        fprintf(out, "%s\n", commands.items[i]);
+    shell_write_preparation(job->recipe, study->tuning_directory, out);
     fputs(launch, out);
     shell_write_words(&job->command, out);
-    strlist_clear(&commands);
     free(launch);
 }
 

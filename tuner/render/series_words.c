@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+#define REWRITTEN "buffers=rewritten"
+#define LOCALITY "locality="
+
 const char *series_suite(const struct cell *cell)
 {
     return strstr(cell->parameters, "suite=osu")   ? "OSU"
@@ -16,7 +19,7 @@ static void parameter_write(const char *parameter, FILE *out)
     const int name_length = (int)strcspn(parameter, "=");
     const char *value = parameter + name_length + (parameter[name_length] != 0);
 
-    if (starts_with(parameter, "locality=") || starts_with(parameter, "suite="))
+    if (starts_with(parameter, LOCALITY) || starts_with(parameter, "suite="))
         return;
     if (starts_with(parameter, "datatype=") || starts_with(parameter, "buffers="))
         fprintf(out, ", %s", value);
@@ -43,6 +46,31 @@ char *series_title(const struct cell *cell, bool names_suite)
     if (names_suite && series_suite(cell))
         fprintf(out, ", %s", series_suite(cell));
     strlist_clear(&parameters);
+    return text_close(&text);
+}
+
+bool cell_is_rewritten(const struct cell *cell)
+{
+    return strstr(cell->parameters, REWRITTEN);
+}
+
+char *series_file_name(const struct cell *cell)
+{
+    struct strlist words = { 0 };
+    struct text text;
+    FILE *out = text_open(&text);
+
+    strlist_split(&words, cell->parameters, " ");
+    fputs(cell->benchmark, out);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+
+        fprintf(out, " %s",
+                same_text(word, REWRITTEN)    ? "rewritten"
+                : starts_with(word, LOCALITY) ? word + strlen(LOCALITY)
+                                              : word);
+    }
+    strlist_clear(&words);
     return text_close(&text);
 }
 

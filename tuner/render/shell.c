@@ -8,6 +8,11 @@
 
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%"
 
+bool shell_is_plain(const char *word)
+{
+    return !word[strspn(word, PLAIN_CHARACTERS)];
+}
+
 static char *quoted(const char *word)
 {
     struct text text;
@@ -25,7 +30,7 @@ static char *quoted(const char *word)
 
 char *shell_quote(const char *word)
 {
-    return *word && *word != '=' && !word[strspn(word, PLAIN_CHARACTERS)] ? xstrdup(word) : quoted(word);
+    return *word && *word != '=' && shell_is_plain(word) ? xstrdup(word) : quoted(word);
 }
 
 void shell_write_words(const struct strlist *words, FILE *out)
@@ -54,7 +59,7 @@ void shell_comment(FILE *out, const char *format, ...)
 /* sbatch reads these lines itself. Unlike a shell, it honours a backslash within any quotes. */
 static void batch_option_write(const char *option, FILE *out)
 {
-    const bool is_plain = !option[strspn(option, PLAIN_CHARACTERS)];
+    const bool is_plain = shell_is_plain(option);
 
     fputs(is_plain ? "#SBATCH " : "#SBATCH \"", out);
     for (const char *c = option; *c; c++)
@@ -85,6 +90,16 @@ void shell_preparation(const struct recipe *recipe, const char *tuning_directory
         free(name);
         free(value);
     }
+}
+
+void shell_write_preparation(const struct recipe *recipe, const char *tuning_directory, FILE *out)
+{
+    struct strlist commands = { 0 };
+
+    shell_preparation(recipe, tuning_directory, &commands);
+    for (size_t i = 0; i < commands.count; i++)
+        fprintf(out, "%s\n", commands.items[i]);
+    strlist_clear(&commands);
 }
 
 char *shell_launch(const struct recipe *recipe)

@@ -4,6 +4,8 @@
 
 #include "tuner/plan/recipe.h"
 
+/* Whether none of its characters means anything to a shell. */
+bool shell_is_plain(const char *word);
 /* One word for a POSIX shell, quoted only if it must be. The caller frees it. */
 char *shell_quote(const char *word);
 /* Appends quoted words, each after a space. */
@@ -16,6 +18,8 @@ void shell_write_batch_header(const struct strlist *options, bool as_login_shell
 
 /* Adds a command for the recipe's setup and for each of its variables. */
 void shell_preparation(const struct recipe *recipe, const char *tuning_directory, struct strlist *commands);
+/* Those commands, each on a line. */
+void shell_write_preparation(const struct recipe *recipe, const char *tuning_directory, FILE *out);
 /* The launcher and the wrapper, for a program to follow. The caller frees it. */
 char *shell_launch(const struct recipe *recipe);
 

@@ -1,35 +1,27 @@
 #include "tuner/render/site.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 /* In the order of the page. */
-static const struct site_kind kinds[] = {
-    { "system", "The system", site_add_system, "a survey of the system" },
-    { "settings", "Settings to use", site_add_settings, "a survey of the system" },
-    { "snippets", "For your job script", site_add_snippets, "a launch line, which imported logs lack" },
-    { "libraries", "Which library", site_add_libraries, "several libraries at one shape" },
-    { "avoid", "Settings to avoid", site_add_avoid, "a setting that failed, did not apply or was slower" },
-    { "point-to-point", "Latency and bandwidth", site_add_point_to_point, "timings of latency or bandwidth" },
-    { "collectives", "Collectives and exchanges", site_add_collectives, "timings of other benchmarks" },
-    { "distributions", "Distributions and bindings", site_add_distributions,
-      "launches that vary the distribution or the binding" },
-    { "transports", "Transports", site_add_transports, "launches that vary the transport" },
-    { "algorithms", "Collective algorithms", site_add_algorithms, "timings of algorithms" },
-};
+#define SITE_KINDS(ROW)                                                                                      \
+    ROW("system", "The system", site_add_system, "a survey of the system")                                   \
+    ROW("settings", "Settings to use", site_add_settings, "a survey of the system")                          \
+    ROW("snippets", "For your job script", site_add_snippets, "a launch line, which imported logs lack")     \
+    ROW("libraries", "Which library", site_add_libraries, "several libraries at one shape")                  \
+    ROW("avoid", "Settings to avoid", site_add_avoid, "a setting that failed, did not apply or was slower")  \
+    ROW("point-to-point", "Latency and bandwidth", site_add_point_to_point,                                  \
+        "timings of latency or bandwidth")                                                                   \
+    ROW("collectives", "Collectives and exchanges", site_add_collectives, "timings of other benchmarks")     \
+    ROW("distributions", "Distributions and bindings", site_add_distributions,                               \
+        "launches that vary the distribution or the binding")                                                \
+    ROW("transports", "Transports", site_add_transports, "launches that vary the transport")                 \
+    ROW("algorithms", "Collective algorithms", site_add_algorithms, "timings of algorithms")
 
-const struct site_kind *site_kind_find(const char *name, struct error *err)
-{
-    const char *names[COUNT_OF(kinds) + 1] = { NULL };
+#define KIND_OF(...) { __VA_ARGS__ },
+const struct site_kind site_kinds[] = { SITE_KINDS(KIND_OF) };
 
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (!strcasecmp(name, kinds[i].name))
-            return &kinds[i];
-        names[i] = kinds[i].name;
-    }
-    fail_unknown(err, "kind", name, names);
-    return NULL;
-}
+#define NAME_OF(name, ...) name,
+const char *const site_kind_names[] = { SITE_KINDS(NAME_OF) NULL };
 
 size_t site_count_runs(const struct selection *selection)
 {
@@ -72,10 +64,10 @@ void site_add_page(const struct site *site, struct document *document)
                   "rely on a gain. A speed-up is the time with the default settings divided by the time "
                   "with others: above 1 is faster.");
     site_add_origins(site, document);
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        document_heading(document, 2, "%s", kinds[i].heading);
+    for (size_t i = 0; i < COUNT_OF(site_kinds); i++) {
+        document_heading(document, 2, "%s", site_kinds[i].heading);
         const size_t before = document->blocks.count;
-        kinds[i].add(site, document);
+        site_kinds[i].add(site, document);
         if (document->blocks.count == before)
             document_remove_last(document);
     }

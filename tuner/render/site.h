@@ -27,8 +27,10 @@ struct site_kind {
     const char *needs; /* what a sweep must hold for it */
 };
 
-/* In any letter case. NULL if there is none of that name. */
-const struct site_kind *site_kind_find(const char *name, struct error *err);
+/* In the same order. The names end in NULL. */
+extern const struct site_kind site_kinds[];
+extern const char *const site_kind_names[];
+
 /* Every kind that the sweep has, under headings. */
 void site_add_page(const struct site *site, struct document *document);
 /* The launches, or of imported results the logs. */

@@ -23,16 +23,16 @@ static void row_add(struct sheet *sheet, const struct target *target, const stru
                        speedup_format(best->rule->speedup).text);
     else
         table_add_cell(sheet->table, "%s", is_own ? "none is clearly faster" : "not confirmed");
-    sheet_take(sheet, strlist_join(&best->ties, ", "));
+    table_take_cell(sheet->table, strlist_join(&best->ties, ", "));
 }
 
 void site_add_algorithms(const struct site *site, struct document *document)
 {
     struct sheet sheet = sheet_open(site, document, "The best algorithm by collective and size");
 
-    sheet_columns(&sheet, ALIGN_LEFT, 3, "Collective", "Sizes", "Algorithm");
-    sheet_columns(&sheet, ALIGN_RIGHT, 2, "Speed-up (x)", "Interval (x)");
-    sheet_columns(&sheet, ALIGN_LEFT, 2, "Result", "Ties with");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Collective", "Sizes", "Algorithm");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_RIGHT, "Speed-up (x)", "Interval (x)");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Result", "Ties with");
     ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
         struct best_algorithms found = best_algorithms_find(site->selection->results, advice);
 

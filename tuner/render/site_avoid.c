@@ -2,7 +2,6 @@
 
 #include "tuner/analysis/confirmation.h"
 #include "tuner/analysis/showing.h"
-#include "tuner/render/prose.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,7 +30,7 @@ static void avoid_row(struct sheet *sheet, const struct target *target, const ch
     sheet_row(sheet, target);
     table_add_cell(sheet->table, "%s", setting);
     table_add_cell(sheet->table, "%s", problem);
-    sheet_take(sheet, reason);
+    table_take_cell(sheet->table, reason);
 }
 
 /* By candidate. */
@@ -104,7 +103,7 @@ void site_add_avoid(const struct site *site, struct document *document)
                                             [STATUS_WRONG] = "wrong results" };
     struct sheet sheet = sheet_open(site, document, "Settings that failed, did not apply or did harm");
 
-    sheet_columns(&sheet, ALIGN_LEFT, 3, "Setting", "Problem", "Reason");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Setting", "Problem", "Reason");
     ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
         struct strlist labels = candidate_labels(advice->target);
         struct strlist harmful = harmful_parts(site->selection->results, advice->target);

@@ -16,8 +16,8 @@ static void row_add(struct sheet *sheet, const struct library_choice *choice, co
     sheet_row(sheet, results_find_target(sheet->site->selection->results, mpi, &choice->shape));
     sheet_interval(sheet, speedup_of(rival.estimate.gain));
     table_add_cell(sheet->table, "%s", result);
-    sheet_take(sheet, effects_describe(&rival.faster));
-    sheet_take(sheet, effects_describe(&rival.slower));
+    table_take_cell(sheet->table, effects_describe(&rival.faster));
+    table_take_cell(sheet->table, effects_describe(&rival.slower));
 }
 
 static void choice_add(struct sheet *sheet, const struct library_choice *choice)
@@ -44,8 +44,8 @@ void site_add_libraries(const struct site *site, struct document *document)
 {
     struct sheet sheet = sheet_open(site, document, "Libraries, each with its own advised settings");
 
-    sheet_columns(&sheet, ALIGN_RIGHT, 2, "Relative speed (x)", "95% interval (x)");
-    sheet_columns(&sheet, ALIGN_LEFT, 3, "Result", "Faster for", "Slower for");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_RIGHT, "Relative speed (x)", "95% interval (x)");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Result", "Faster for", "Slower for");
     ARRAY_FOREACH (const struct library_choice, choice, site->selection->choices)
         choice_add(&sheet, choice);
     sheet_close(&sheet, "libraries",

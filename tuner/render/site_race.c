@@ -82,13 +82,13 @@ static void candidates_add(struct sheet *sheet, const struct advice *advice, enu
                                      ? showing_of(results, target, i)
                                      : (struct showing){ .gain = { NAN, NAN, NAN } };
         sheet_row(sheet, target);
-        sheet_take(sheet, candidate_label(&target->candidates.items[i]));
+        table_take_cell(sheet->table, candidate_label(&target->candidates.items[i]));
         sheet_interval(sheet, speedup_of(showing.gain));
         if (!results_are_imported(results))
-            sheet_take(sheet, showing.rounds ? xformat("%zu", showing.rounds) : xstrdup(""));
-        sheet_take(sheet, result_describe(advice, &standings.items[i], i, &showing));
-        sheet_take(sheet, effects_describe(&showing.faster));
-        sheet_take(sheet, effects_describe(&showing.slower));
+            table_take_cell(sheet->table, showing.rounds ? xformat("%zu", showing.rounds) : xstrdup(""));
+        table_take_cell(sheet->table, result_describe(advice, &standings.items[i], i, &showing));
+        table_take_cell(sheet->table, effects_describe(&showing.faster));
+        table_take_cell(sheet->table, effects_describe(&showing.slower));
         showing_clear(&showing);
     }
     standings_clear(&standings);
@@ -100,11 +100,11 @@ static void topic_add(const struct site *site, struct document *document, enum t
     struct sheet sheet = sheet_open(site, document, caption);
     const bool is_imported = results_are_imported(site->selection->results);
 
-    sheet_columns(&sheet, ALIGN_LEFT, 1, "Settings");
-    sheet_columns(&sheet, ALIGN_RIGHT, 2, "Speed-up (x)", "Interval (x)");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Settings");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_RIGHT, "Speed-up (x)", "Interval (x)");
     if (!is_imported)
-        sheet_columns(&sheet, ALIGN_RIGHT, 1, "Rounds");
-    sheet_columns(&sheet, ALIGN_LEFT, 3, "Result", "Faster for", "Slower for");
+        TABLE_ADD_COLUMNS(sheet.table, ALIGN_RIGHT, "Rounds");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Result", "Faster for", "Slower for");
     ARRAY_FOREACH (const struct advice, advice, site->selection->advice)
         candidates_add(&sheet, advice, topic);
     sheet_close(

@@ -1,7 +1,6 @@
 /* The advice: as a table, and as lines to paste. */
 #include "tuner/render/site_sheet.h"
 
-#include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
 
 #include <math.h>
@@ -63,19 +62,20 @@ void site_add_settings(const struct site *site, struct document *document)
                            .names_shape = true };
     bool has_gain = false;
 
-    sheet_columns(&sheet, ALIGN_LEFT, 3, "Library", "Shape", "Use");
-    sheet_columns(&sheet, ALIGN_RIGHT, 2, "Speed-up (x)", "95% interval (x)");
-    sheet_columns(&sheet, ALIGN_LEFT, 2, "Most for", "Evidence");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Library", "Shape", "Use");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_RIGHT, "Speed-up (x)", "95% interval (x)");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Most for", "Evidence");
     ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
         const bool changes = advice->verdict == VERDICT_CHANGE;
 
         has_gain |= changes && advice->confirmed;
         sheet_row(&sheet, advice->target);
-        sheet_take(&sheet, changes ? candidate_summary(&advice->target->candidates.items[advice->candidate])
-                                   : xstrdup("the defaults"));
+        table_take_cell(sheet.table,
+                        changes ? candidate_summary(&advice->target->candidates.items[advice->candidate])
+                                : xstrdup("the defaults"));
         sheet_interval(&sheet, changes ? speedup_of(advice->gain.gain) : (struct interval){ NAN, NAN, NAN });
-        sheet_take(&sheet, effects_describe(&advice->faster));
-        sheet_take(&sheet, basis_describe(advice));
+        table_take_cell(sheet.table, effects_describe(&advice->faster));
+        table_take_cell(sheet.table, basis_describe(advice));
     }
     sheet_close(
         &sheet, "settings",
@@ -99,7 +99,7 @@ static bool is_personal(const char *option)
 
 static char *snippet_write(const struct recipe *recipe, const char *tuning_directory)
 {
-    struct strlist options = { 0 }, commands = { 0 };
+    struct strlist options = { 0 };
     char *launch = shell_launch(recipe);
     struct text text;
     FILE *out = text_open(&text);
@@ -109,12 +109,9 @@ static char *snippet_write(const struct recipe *recipe, const char *tuning_direc
             strlist_add(&options, recipe->sbatch.items[i]);
     if (options.count)
         shell_write_batch_header(&options, recipe->setup != NULL, out);
-    shell_preparation(recipe, tuning_directory, &commands);
-    for (size_t i = 0; i < commands.count; i++)
-        fprintf(out, "%s\n", commands.items[i]);
+    shell_write_preparation(recipe, tuning_directory, out);
     fprintf(out, "%s ./program\n", launch);
     free(launch);
-    strlist_clear(&commands);
     strlist_clear(&options);
     return text_close(&text);
 }

@@ -2,7 +2,6 @@
 
 #include "tuner/store/import.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,16 +25,6 @@ struct sheet sheet_open(const struct site *site, struct document *document, cons
     return sheet;
 }
 
-void sheet_columns(struct sheet *sheet, enum alignment alignment, int count, ...)
-{
-    va_list headings;
-
-    va_start(headings, count);
-    while (count--)
-        table_add_column(sheet->table, va_arg(headings, const char *), alignment);
-    va_end(headings);
-}
-
 void sheet_cite(struct sheet *sheet, const struct target *target)
 {
     if (!sheet->targets.count || sheet->targets.items[sheet->targets.count - 1] != target)
@@ -53,12 +42,6 @@ void sheet_row(struct sheet *sheet, const struct target *target)
         table_add_cell(sheet->table, "%s (%s)", target->mpi, origin_names[origin]);
     if (sheet->names_shape)
         table_add_cell(sheet->table, "%s", shape_format(&target->shape).text);
-}
-
-void sheet_take(struct sheet *sheet, char *text)
-{
-    table_add_cell(sheet->table, "%s", text);
-    free(text);
 }
 
 void sheet_interval(struct sheet *sheet, struct interval value)

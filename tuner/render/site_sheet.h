@@ -12,16 +12,12 @@ struct sheet {
     ARRAY_OF(const struct target *) targets;
 };
 
-/* Add the other columns with sheet_columns() or table_add_column(). */
+/* The caller adds the other columns. */
 struct sheet sheet_open(const struct site *site, struct document *document, const char *caption);
-/* Adds `count` columns, whose headings follow. */
-void sheet_columns(struct sheet *sheet, enum alignment alignment, int count, ...);
 /* Starts a row with the library and the shape. */
 void sheet_row(struct sheet *sheet, const struct target *target);
 /* Counts a target among the sources, as sheet_row() does. */
 void sheet_cite(struct sheet *sheet, const struct target *target);
-/* Adds a cell, and frees `text`. */
-void sheet_take(struct sheet *sheet, char *text);
 /* Two cells: the median and its interval. */
 void sheet_interval(struct sheet *sheet, struct interval value);
 /* Adds the source and the legend, which may be NULL. A table without rows is taken away. */

@@ -1,6 +1,5 @@
 #include "tuner/render/site_sheet.h"
 
-#include "tuner/render/prose.h"
 
 #include <stdlib.h>
 
@@ -51,7 +50,7 @@ void site_add_system(const struct site *site, struct document *document)
                            .table = document_table(document, "What was tested") };
     struct strlist values[PROPERTY_COUNT] = { 0 };
 
-    sheet_columns(&sheet, ALIGN_LEFT, 2, "Property", "Value");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Property", "Value");
     ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
         sheet_cite(&sheet, advice->target);
         ARRAY_FOREACH (const struct survey, survey, advice->target->surveys)
@@ -60,7 +59,7 @@ void site_add_system(const struct site *site, struct document *document)
     for (enum property property = LIBRARIES; property < PROPERTY_COUNT; property++) {
         if (values[property].count) {
             table_add_cell(sheet.table, "%s", property_names[property]);
-            sheet_take(&sheet, strlist_join(&values[property], "; "));
+            table_take_cell(sheet.table, strlist_join(&values[property], "; "));
         }
         strlist_clear(&values[property]);
     }

@@ -62,8 +62,8 @@ static struct grid grid_make(const struct selection *selection, const uint32_t *
     for (struct series series = { order, order }; series.first < order + cells->count;
          series.first = series.end) {
         const struct cell *first = &cells->items[*series.first];
-        const bool belongs = group_of(first) == group && same_text(series_suite(first), suite) &&
-                             !strstr(first->parameters, "buffers=rewritten");
+        const bool belongs =
+            group_of(first) == group && same_text(series_suite(first), suite) && !cell_is_rewritten(first);
         bool is_timed = false;
 
         for (; series.end < order + cells->count && cell_same_series(first, &cells->items[*series.end]);
@@ -124,7 +124,7 @@ static void rows_add(struct sheet *sheet, const struct grid *grid, const struct 
             continue;
         sheet_row(sheet, target);
         if (grid->names_settings)
-            sheet_take(sheet, candidate_label(&target->candidates.items[candidate]));
+            table_take_cell(sheet->table, candidate_label(&target->candidates.items[candidate]));
         table_add_cell(sheet->table, "%s", bytes_format(*bytes).text);
         for (size_t column = 0; column < grid->columns.count; column++)
             table_add_cell(sheet->table, "%s", row[column].text);

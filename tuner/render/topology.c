@@ -1,7 +1,6 @@
 #include "tuner/render/topology.h"
 
 #include "tuner/render/document.h"
-#include "tuner/render/prose.h"
 #include "tuner/topology/seating.h"
 
 #include <stdlib.h>
@@ -32,25 +31,6 @@ static char *touched_text(const struct node *node, enum level level, hwloc_const
     return text;
 }
 
-/* Takes over `text`. */
-static void cell_take(struct table *table, char *text)
-{
-    table_add_cell(table, "%s", text);
-    free(text);
-}
-
-static struct table *table_start(struct document *document, const char *caption, const char *headings)
-{
-    struct table *table = document_table(document, caption);
-    struct strlist names = { 0 };
-
-    strlist_split(&names, headings, "|");
-    for (size_t i = 0; i < names.count; i++)
-        table_add_column(table, names.items[i], ALIGN_LEFT);
-    strlist_clear(&names);
-    return table;
-}
-
 static void summary_add(const struct node *node, struct document *document)
 {
     const int sockets = level_count(node, LEVEL_SOCKET), domains = level_count(node, LEVEL_NUMA),
@@ -70,32 +50,34 @@ static void summary_add(const struct node *node, struct document *document)
 
 static void domains_add(const struct node *node, struct document *document)
 {
-    struct table *table = table_start(document, node->cpu, "NUMA|Socket|Cores|CPUs");
+    struct table *table = document_table(document, node->cpu);
 
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "NUMA", "Socket", "Cores", "CPUs");
     for (int domain = 0; domain < level_count(node, LEVEL_NUMA); domain++) {
         hwloc_const_bitmap_t cpus = node->levels[LEVEL_NUMA].items[domain];
 
         table_add_cell(table, "%d", domain);
-        cell_take(table, touched_text(node, LEVEL_SOCKET, cpus));
-        cell_take(table, touched_text(node, LEVEL_CORE, cpus));
-        cell_take(table, cpus_text(cpus));
+        table_take_cell(table, touched_text(node, LEVEL_SOCKET, cpus));
+        table_take_cell(table, touched_text(node, LEVEL_CORE, cpus));
+        table_take_cell(table, cpus_text(cpus));
     }
 }
 
 static void place_add(const struct node *node, const struct device *device, struct table *table)
 {
     table_add_cell(table, "%s", device->pci);
-    cell_take(table, touched_text(node, LEVEL_NUMA, device->cpus));
-    cell_take(table, touched_text(node, LEVEL_CORE, device->cpus));
+    table_take_cell(table, touched_text(node, LEVEL_NUMA, device->cpus));
+    table_take_cell(table, touched_text(node, LEVEL_CORE, device->cpus));
 }
 
 static void devices_add(const struct node *node, const struct devices *devices, struct document *document)
 {
     if (devices->gpus.count || devices->nics.count) {
-        struct table *table = table_start(document, NULL, "Device|PCI address|NUMA|Nearest cores|Kind");
+        struct table *table = document_table(document, NULL);
 
+        TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "Device", "PCI address", "NUMA", "Nearest cores", "Kind");
         ARRAY_FOREACH (const struct device, gpu, devices->gpus) {
-            cell_take(table, gpu->denied ? xstrdup("GPU") : xformat("GPU %d", gpu->index));
+            table_take_cell(table, gpu->denied ? xstrdup("GPU") : xformat("GPU %d", gpu->index));
             place_add(node, gpu, table);
             table_add_cell(table, "%s%s", gpu->name ? gpu->name : device_kind_name(gpu->kind),
                            gpu->denied ? " (not accessible here)" : "");
@@ -139,10 +121,12 @@ static void transports_add(const struct topology_view *view, struct document *do
         document_paragraph(document, "UCX's transports are unknown: %s.", view->why_no_transports);
         return;
     }
-    struct table *table = table_start(document, NULL, "UCX|Transports");
+    struct table *table = document_table(document, NULL);
+
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "UCX", "Transports");
     for (enum transport_kind kind = 0; kind < COUNT_OF(transport_kinds); kind++) {
         table_add_cell(table, "%s", transport_kinds[kind]);
-        cell_take(table, transports_text(view->transports, kind));
+        table_take_cell(table, transports_text(view->transports, kind));
     }
 }
 
