@@ -162,11 +162,13 @@ follow_advice() {
 }
 
 @test "--dry-run prints candidates, launch lines and the expected time, and stores nothing" {
-    tiny_plan '.vary = {bind: ["core"], algorithms: "all"}' >plan.json
+    tiny_plan '.vary = {bind: ["core"], algorithms: "all"} |
+        .wrapper = ["sh", "-c", "echo Please set max locked memory; exec \"$@\"", "sh"]' >plan.json
     mkdir temporary
     before=$(checksums .)
     TMPDIR=$PWD/temporary run -0 "$MPITUNER" sweep plan.json -o sweep --dry-run
-    assert_contains "-n 2 -bind-to core mpituner-bench"
+    assert_contains "-n 2 -bind-to core sh -c 'echo Please set max locked memory; exec \"\$@\"' sh mpituner-bench"
+    assert_contains "warning: UCX could not use a network adapter: raise the limit on locked memory"
     assert_contains "recursive_doubling"
     assert_contains "Expected time: about "
     assert_equal "$(checksums .)" "$before"

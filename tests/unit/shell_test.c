@@ -81,6 +81,25 @@ TEST(a_launcher_is_never_taken_for_an_assignment)
     recipe_clear(&recipe);
 }
 
+TEST(code_is_indented_only_while_that_changes_nothing)
+{
+    static const char *const rows[][2] = {
+        { "a\nb=\"$c\"\n\nd\n", "  a\n  b=\"$c\"\n\n  d\n" },
+        { "a\ncat <<E\nb\nE", "  a\n  cat <<E\nb\nE\n" },
+        { "a='b\nc'", "  a='b\nc'\n" },
+        { "a=\"it's\" b='c\nd'", "  a=\"it's\" b='c\nd'\n" },
+        { "a=b\\\nc", "  a=b\\\nc\n" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct text text;
+
+        shell_write_indented(rows[i][0], 2, text_open(&text));
+        assert_string_equal(text_close(&text), rows[i][1]);
+        free(text.data);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -89,6 +108,7 @@ int main(void)
         cmocka_unit_test(a_comment_cannot_end_early),
         cmocka_unit_test(the_setup_comes_before_the_variables),
         cmocka_unit_test(a_launcher_is_never_taken_for_an_assignment),
+        cmocka_unit_test(code_is_indented_only_while_that_changes_nothing),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

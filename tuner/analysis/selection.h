@@ -4,6 +4,7 @@
 
 #include "tuner/analysis/advice.h"
 #include "tuner/analysis/library_choice.h"
+#include "tuner/plan/application.h"
 
 /* NULL and ANY_COUNT match anything. */
 enum { ANY_COUNT = -1 };
@@ -14,7 +15,8 @@ struct wanted {
 #define WANT_ALL ((struct wanted){ NULL, { ANY_COUNT, ANY_COUNT, ANY_COUNT, ANY_COUNT } })
 
 struct selection {
-    const struct results *results; /* borrowed */
+    const struct results *results;         /* borrowed */
+    const struct application *application; /* borrowed; NULL unless the plan names one */
     ARRAY_OF(struct advice) advice;
     ARRAY_OF(struct library_choice) choices; /* for each shape with several libraries */
     char *tuning_directory;

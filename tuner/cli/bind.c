@@ -86,11 +86,15 @@ static int room_check(const struct bind_config *config, const struct node *node,
         return fail_input(err, "a node may have at most %d ranks, not %d", MOST_LOCAL_RANKS, config->ranks);
     if (config->ranks > cpus || !cores)
         return fail_input(
-            err, "%d ranks cannot have CPUs of their own: the node has %d cores with %d hardware threads",
+            err,
+            "%d ranks cannot have CPUs of their own: the node has %d cores with %d hardware threads; "
+            "lower --ranks-per-node",
             config->ranks, cores, cpus);
     if (config->threads > 1 && config->threads > cores / config->ranks)
-        return fail_input(err, "%d ranks cannot have %d cores each: the node has %d", config->ranks,
-                          config->threads, cores);
+        return fail_input(err,
+                          "%d ranks cannot have %d cores each: the node has %d; "
+                          "lower --ranks-per-node or --threads-per-rank",
+                          config->ranks, config->threads, cores);
     return 0;
 }
 
@@ -120,13 +124,13 @@ static int bind_run(const void *given, const struct strlist *operands, struct er
     struct devices devices = { 0 };
 
     if (operands->count && config->format != MAPPING_TEXT)
-        return fail_input(err, "--format prints the mapping, and runs no program");
+        return fail_input(err, "--format prints the mapping, and runs no program; leave out one of the two");
     if (operands->count)
         return rank_wrapper_run(&(struct wrapper_request){ config->input, config->ranks,
                                                            threads_wanted(config), config->mps, operands },
                                 err);
     if (config->mps)
-        return fail_input(err, "--mps needs a program to run");
+        return fail_input(err, "--mps needs a program to run; name it after --");
     if (!config->ranks)
         return fail_input(err, "name a program after --, or give --ranks-per-node to print the mapping");
     const bool failed = devices_describe(config->input, &node, &devices, err) ||

@@ -54,6 +54,11 @@ static int ids_read(const struct strlist *operands, struct strlist *ids, struct 
     return 0;
 }
 
+static const char *listing_name(const char *path)
+{
+    return same_text(path, "-") ? "standard input" : path;
+}
+
 static int listing_load(const char *path, const struct strlist *ids, struct accounting *jobs,
                         struct error *err)
 {
@@ -68,7 +73,7 @@ static int listing_load(const char *path, const struct strlist *ids, struct acco
     if (!rc && ids->count)
         accounting_keep(jobs, ids->items);
     free(text);
-    return rc ? fail_within(err, "%s", is_piped ? "standard input" : path) : 0;
+    return rc ? fail_within(err, "%s", listing_name(path)) : 0;
 }
 
 static void jobs_print(const struct accounting *jobs, bool has_accounting, int format)
@@ -95,7 +100,7 @@ static int missing_refuse(const struct strlist *ids, const struct accounting *jo
     int rc = 0;
 
     if (missing.count && listing_path)
-        rc = fail_input(err, "%s holds no job %.1000s", listing_path, names);
+        rc = fail_input(err, "%s holds no job %.1000s", listing_name(listing_path), names);
     else if (missing.count)
         rc = fail_input(err,
                         "Slurm shows no job %.1000s; it may be another user's, on another cluster, or purged",

@@ -10,24 +10,21 @@
 static char *command_line(const struct search *search, const struct recipe *recipe)
 {
     const struct plan *plan = search->plan;
-    struct strlist commands = { 0 }, program = { 0 };
-    struct text text;
-    FILE *out = text_open(&text);
+    struct strlist commands = { 0 };
+    /* With a profile, the benchmarks screen the candidates. */
+    char *launch = shell_launch(recipe),
+         *program = plan_has_application(plan) && !plan->profile
+                        ? shell_program(&plan->application, &search->target->shape)
+                        : xstrdup("mpituner-bench");
 
     shell_preparation(recipe, "tuning", &commands);
-    strlist_take(&commands, shell_launch(recipe));
-    /* With a profile, the benchmarks screen the candidates. */
-    for (size_t i = 0; !plan->profile && i < plan->application.command.count; i++)
-        strlist_take(&program, placeholders_fill(plan->application.command.items[i], &search->target->shape));
-    if (!program.count)
-        strlist_add(&program, "mpituner-bench");
-    char *joined = strlist_join(&commands, "; ");
-    fputs(joined, out);
-    shell_write_words(&program, out);
-    free(joined);
+    strlist_addf(&commands, "%s %s", launch, program);
+    /* A semicolon could land in a comment, or at the start of a line. */
+    char *line = strlist_join(&commands, recipe->setup && strpbrk(recipe->setup, "#\n") ? "\n" : "; ");
+    free(program);
+    free(launch);
     strlist_clear(&commands);
-    strlist_clear(&program);
-    return text_close(&text);
+    return line;
 }
 
 static void skipped_add(cJSON *object, const char *setting, const char *detail)

@@ -37,7 +37,7 @@ static const struct option_spec options[] = {
       .value_name = "PROGRAM",
       .parse = option_text,
       .offset = offsetof(struct profile_config, mpicc),
-      .help = "the compiler wrapper of that MPI, if none is found" },
+      .help = "the compiler of your program's MPI library, if none is found" },
     OPTION_FORMAT(struct profile_config),
     { 0 },
 };
@@ -70,7 +70,8 @@ static int launch_check(const struct profile_config *config, const struct strlis
     if (same_text(config->output, "-") || file_check_replaceable(config->output, err))
         rc = fail_input(err, "-o needs the name of a plain file, and \"%s\" is none", config->output);
     else if (!launcher)
-        rc = fail_input(err, "cannot start %s: there is no such program", line->items[0]);
+        rc = fail_input(err, "cannot start %s: there is no such program; is its module loaded?",
+                        line->items[0]);
     free(launcher);
     return rc;
 }

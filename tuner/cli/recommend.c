@@ -9,21 +9,6 @@
 #include "tuner/store/directory.h"
 #include <stdlib.h>
 
-#define SHAPE_OPTION(option, member, parser, text)                                                           \
-    {                                                                                                        \
-        .name = (option), .value_name = "N", .parse = (parser),                                              \
-        .offset = offsetof(struct recommend_config, wanted.shape.member), .help = (text)                     \
-    }
-
-/* Stored one too high, since an option that was not given is zero. */
-static int gpus_parse(const struct option_spec *spec, const char *text, void *field, struct error *err)
-{
-    if (option_whole(spec, text, field, err))
-        return -1;
-    *(int *)field += *(int *)field < INT32_MAX;
-    return 0;
-}
-
 static const struct option_spec options[] = {
     { .name = "format",
       .value_name = "FORMAT",
@@ -32,16 +17,7 @@ static const struct option_spec options[] = {
       .fallback = "text",
       .choices = advice_format_names,
       .help = "sh is for eval, sbatch is a job script, and tcl and lua are modulefiles" },
-    { .name = "mpi",
-      .value_name = "NAME",
-      .parse = option_text,
-      .offset = offsetof(struct recommend_config, wanted.mpi),
-      .help = "only for this library" },
-    SHAPE_OPTION("nodes", nodes, option_count, "only for this many nodes"),
-    SHAPE_OPTION("ranks-per-node", ranks_per_node, option_count, "only for this many ranks on each node"),
-    SHAPE_OPTION("threads-per-rank", threads_per_rank, option_count,
-                 "only for this many threads in each rank"),
-    SHAPE_OPTION("gpus-per-node", gpus_per_node, gpus_parse, "only for this many GPUs on each node"),
+    EXCERPT_OPTIONS(struct recommend_config),
     { .name = "tuning-dir",
       .value_name = "DIR",
       .parse = option_text,
@@ -65,8 +41,7 @@ static int script_check(const struct selection *selection, struct error *err)
     if (advice->is_nearest)
         return fail(err,
                     "that shape was not measured, and a script would start another. The nearest is %s; "
-                    "without --format, "
-                    "this command says what may not carry over from it",
+                    "without --format, this command says what may not carry over from it",
                     shape_format(&advice->target->shape).text);
     if (selection_check_single(selection, err))
         return -1;
@@ -79,11 +54,8 @@ static int script_check(const struct selection *selection, struct error *err)
     return 0;
 }
 
-static void waiting_note(const struct results *results, struct strlist *notes)
+static void waiting_note(const struct results *results, const struct plan *plan, struct strlist *notes)
 {
-    struct error unknown;
-    struct plan *plan = sweep_stored_plan(results->directory, &unknown);
-
     for (size_t i = 0; plan && i < plan->nodes.count; i++) {
         const int nodes = plan->nodes.items[i];
         struct completion completion = completion_at(results, plan, nodes);
@@ -95,7 +67,6 @@ static void waiting_note(const struct results *results, struct strlist *notes)
                          nodes, plural((size_t)nodes));
         completion_clear(&completion);
     }
-    plan_destroy(plan);
 }
 
 static int tuning_files_move(struct selection *selection, const char *directory, struct error *err)
@@ -113,32 +84,26 @@ static int tuning_files_move(struct selection *selection, const char *directory,
 int recommend_print(const struct results *results, const struct recommend_config *config, struct error *err)
 {
     const struct advice_format *format = &advice_formats[config->format];
-    struct selection selection = { 0 };
-    bool failed = selection_make(results, &config->wanted, &selection, err) ||
-                  (format->is_script && script_check(&selection, err));
+    struct excerpt excerpt = { 0 };
+    struct selection *selection = &excerpt.selection;
+    bool failed = excerpt_make(results, &config->excerpt, &excerpt, err) ||
+                  (format->is_script && script_check(selection, err));
 
-    ARRAY_FOREACH (const struct advice, advice, selection.advice)
-        failed = failed || tuning_files_check(selection.tuning_directory, advice->recipe, err);
     failed =
-        failed || (config->tuning_directory && tuning_files_move(&selection, config->tuning_directory, err));
-    struct recipe *shared = xcalloc(selection.advice.count, sizeof *shared);
-    for (size_t i = 0; i < selection.advice.count && config->shares_files; i++)
-        failed = failed || advice_share_files(&selection, &selection.advice.items[i], &shared[i], err);
-    selection.for_one_shape = config->for_one_shape;
-    ARRAY_FOREACH (struct advice, advice, selection.advice)
+        failed || (config->tuning_directory && tuning_files_move(selection, config->tuning_directory, err));
+    struct recipe *shared = xcalloc(selection->advice.count, sizeof *shared);
+    for (size_t i = 0; i < selection->advice.count && config->shares_files; i++)
+        failed = failed || advice_share_files(selection, &selection->advice.items[i], &shared[i], err);
+    selection->for_one_shape = config->for_one_shape;
+    ARRAY_FOREACH (struct advice, advice, selection->advice)
         advice->contradictions = contradictions_find(results, advice->target);
-    waiting_note(results, &selection.notes);
-    failed = failed || format->write(&selection, stdout, err);
-    for (size_t i = 0; i < selection.advice.count; i++)
+    waiting_note(results, excerpt.plan, &selection->notes);
+    failed = failed || format->write(selection, stdout, err);
+    for (size_t i = 0; i < selection->advice.count; i++)
         recipe_clear(&shared[i]);
     free(shared);
-    selection_clear(&selection);
+    excerpt_clear(&excerpt);
     return failed ? -1 : 0;
-}
-
-static int or_any(int count)
-{
-    return count ? count : ANY_COUNT;
 }
 
 /* A study varies no setting, so there is no verdict to give. */
@@ -160,18 +125,13 @@ static int study_refuse(const char *directory, struct error *err)
 
 static int recommend_run(const void *given, const struct strlist *operands, struct error *err)
 {
-    struct recommend_config config = *(const struct recommend_config *)given;
-    const struct shape shape = config.wanted.shape;
+    const struct recommend_config *config = given;
 
-    if (config.shares_files && !config.tuning_directory)
+    if (config->shares_files && !config->tuning_directory)
         return fail_input(err, "--one-file writes new tuning files; name their place with --tuning-dir");
     struct results *results = sweep_directory_read(operands->items[0], err);
-
-    config.wanted.shape =
-        (struct shape){ or_any(shape.nodes), or_any(shape.ranks_per_node), or_any(shape.threads_per_rank),
-                        shape.gpus_per_node ? shape.gpus_per_node - 1 : ANY_COUNT };
     const int rc =
-        results && !study_refuse(operands->items[0], err) ? recommend_print(results, &config, err) : -1;
+        results && !study_refuse(operands->items[0], err) ? recommend_print(results, config, err) : -1;
     results_destroy(results);
     return rc;
 }

@@ -1,11 +1,11 @@
 #ifndef TUNER_CLI_RECOMMEND_H
 #define TUNER_CLI_RECOMMEND_H
 
-#include "tuner/analysis/selection.h"
+#include "tuner/cli/excerpt.h"
 
 struct recommend_config {
     int format; /* among advice_formats */
-    struct wanted wanted;
+    struct excerpt_request excerpt;
     const char *tuning_directory; /* NULL for the sweep's own */
     bool for_one_shape;
     bool shares_files;

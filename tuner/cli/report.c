@@ -1,6 +1,7 @@
 #include "tuner/render/report.h"
 #include "common/file.h"
 #include "tuner/cli/command.h"
+#include "tuner/cli/excerpt.h"
 #include "tuner/render/profile.h"
 #include "tuner/store/directory.h"
 
@@ -10,10 +11,8 @@
 struct report_config {
     const char *output;
     const char *svg_directory;
-    const char *mpi;
     const char *tuning_path;
-    int nodes;
-    int ranks_per_node;
+    struct excerpt_request excerpt;
 };
 
 static const struct option_spec options[] = {
@@ -28,26 +27,8 @@ static const struct option_spec options[] = {
       .parse = option_text,
       .offset = offsetof(struct report_config, svg_directory),
       .help = "write each chart as an SVG file into this directory" },
-    { .name = "mpi",
-      .value_name = "NAME",
-      .parse = option_text,
-      .offset = offsetof(struct report_config, mpi),
-      .help = "only for this library" },
-    { .name = "nodes",
-      .value_name = "N",
-      .parse = option_count,
-      .offset = offsetof(struct report_config, nodes),
-      .help = "only for this many nodes" },
-    { .name = "ranks-per-node",
-      .value_name = "N",
-      .parse = option_count,
-      .offset = offsetof(struct report_config, ranks_per_node),
-      .help = "only for this many ranks on each node" },
-    { .name = "tuning-path",
-      .value_name = "DIR",
-      .parse = option_text,
-      .offset = offsetof(struct report_config, tuning_path),
-      .help = "where readers find the tuning files, which `recommend --tuning-dir` copies" },
+    EXCERPT_OPTIONS(struct report_config),
+    OPTION_TUNING_PATH(struct report_config),
     { 0 },
 };
 
@@ -93,7 +74,10 @@ static bool is_plain_file(const char *path)
 static int profile_report(const struct report_config *config, const char *path, const char *output,
                           struct error *err)
 {
-    if (config->mpi || config->nodes || config->ranks_per_node || config->tuning_path)
+    const struct excerpt_request *asked = &config->excerpt;
+
+    if (asked->mpi || asked->nodes || asked->ranks_per_node || asked->threads_per_rank ||
+        asked->gpus_plus_one || config->tuning_path)
         return fail_input(err, "the report of a profile takes only --output and --svg");
     struct profile *profile = profile_load(path, err);
     struct text text;
@@ -114,10 +98,6 @@ static int profile_report(const struct report_config *config, const char *path, 
 static int report_run(const void *given, const struct strlist *operands, struct error *err)
 {
     const struct report_config *config = given;
-    const struct wanted wanted = { config->mpi,
-                                   { config->nodes ? config->nodes : ANY_COUNT,
-                                     config->ranks_per_node ? config->ranks_per_node : ANY_COUNT, ANY_COUNT,
-                                     ANY_COUNT } };
     const char *output = config->output || config->svg_directory ? config->output : "report.html";
 
     if (output_check(output, err))
@@ -125,7 +105,7 @@ static int report_run(const void *given, const struct strlist *operands, struct 
     if (is_plain_file(operands->items[0]))
         return profile_report(config, operands->items[0], output, err);
     struct results *results = sweep_directory_read(operands->items[0], err);
-    struct selection selection = { 0 };
+    struct excerpt excerpt = { 0 };
     int rc = -1;
 
     if (!results)
@@ -135,26 +115,14 @@ static int report_run(const void *given, const struct strlist *operands, struct 
              operands->items[0]);
         goto done;
     }
-    if (selection_make(results, &wanted, &selection, err))
+    if (excerpt_make_for_page(results, &config->excerpt, config->tuning_path, &excerpt, err))
         goto done;
-    if (selection.advice.items->is_nearest) {
-        fail_input(err, "that shape was not measured; the nearest is %s",
-                   shape_format(&selection.advice.items->target->shape).text);
-        goto done;
-    }
-    ARRAY_FOREACH (const struct advice, advice, selection.advice)
-        if (tuning_files_check(selection.tuning_directory, advice->recipe, err))
-            goto done;
-    if (config->tuning_path) {
-        free(selection.tuning_directory);
-        selection.tuning_directory = xstrdup(config->tuning_path);
-    }
     if (config->svg_directory && (directory_create(config->svg_directory, err) ||
-                                  report_write_svg_files(&selection, config->svg_directory, err)))
+                                  report_write_svg_files(&excerpt.selection, config->svg_directory, err)))
         goto done;
-    rc = output ? page_write(&selection, output, err) : EXIT_DONE;
+    rc = output ? page_write(&excerpt.selection, output, err) : EXIT_DONE;
 done:
-    selection_clear(&selection);
+    excerpt_clear(&excerpt);
     results_destroy(results);
     return rc;
 }

@@ -78,11 +78,12 @@ static const struct option_spec options[] = {
       .help = "draw the scaling against the ideal, as SVG" },
     { OPTION("chart-kind", "KIND", option_choice, chart_kind), .fallback = "speedup", .choices = chart_names,
       .help = "what the chart shows" },
-    { OPTION("mpi", "NAME", option_text, choice.mpi), .help = "of a sweep: this library" },
-    { OPTION("benchmark", "NAME", option_text, choice.benchmark), .help = "of a sweep: this benchmark" },
-    { OPTION("size", "BYTES", option_bytes, choice.bytes), .help = "of a sweep: this message size" },
+    { OPTION("mpi", "NAME", option_text, choice.mpi), .help = "of a sweep: only for this library" },
+    { OPTION("benchmark", "NAME", option_text, choice.benchmark),
+      .help = "of a sweep: only for this benchmark" },
+    { OPTION("size", "BYTES", option_bytes, choice.bytes), .help = "of a sweep: only for this message size" },
     { OPTION("ranks-per-node", "N", option_count, choice.ranks_per_node),
-      .help = "of a sweep: only these shapes" },
+      .help = "of a sweep: only for this many ranks on each node" },
     { OPTION("time-column", "HEADING", option_text, time_heading), .help = "of a CSV: the column of times" },
     { OPTION("decimal", "MARK", option_choice, mark), .fallback = "auto", .choices = mark_names,
       .help = "of a CSV: the decimal mark" },
@@ -167,11 +168,11 @@ static int study_load(const struct scale_config *config, const struct strlist *p
 static int jobs_check(const struct study *study, struct error *err)
 {
     char *notes = strlist_join(&study->notes, " ");
-    const int rc =
-        study->jobs.count > 1
-            ? 0
-            : fail_input(err, "scaling needs timings of at least two different jobs, and there is one. %s",
-                         notes);
+    const int rc = study->jobs.count > 1 ? 0
+                                         : fail_input(err,
+                                                      "scaling needs timings of at least two different jobs, "
+                                                      "and there is one; time another size%s%s",
+                                                      *notes ? ". " : "", notes);
 
     free(notes);
     return rc;
@@ -264,8 +265,7 @@ int findings_print(const struct results *results, const struct plan *plan, enum 
     struct study study = { 0 };
 
     if (!plan_is_study(plan))
-        return recommend_print(results,
-                               &(struct recommend_config){ .format = (int)format, .wanted = WANT_ALL }, err);
+        return recommend_print(results, &(struct recommend_config){ .format = (int)format }, err);
     const int rc =
         study_from_sweep(results, plan, &config.choice, &study, err) ? -1 : study_print(&study, &config, err);
     study_clear(&study);

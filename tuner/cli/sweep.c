@@ -64,7 +64,9 @@ static char *resume_command(const struct sweep_config *config, const char *plan_
         strlist_addf(&words, "--budget=%.10gs", config->budget_s);
     if (config->here)
         strlist_add(&words, "--here");
-    const bool resubmits = config->nodes && plan_path && sweep_was_submitted(directory);
+    /* A batch job of submit has neither of those options, and submit would refuse them. */
+    const bool resubmits = config->nodes && plan_path && !(config->budget_s > 0) && !config->here &&
+                           sweep_was_submitted(directory);
     if (config->nodes && !resubmits)
         strlist_addf(&words, "--nodes=%d", config->nodes);
     fputs(resubmits ? "mpituner submit" : "mpituner sweep", out);
@@ -92,6 +94,19 @@ static int sweep_finish(struct sweep *sweep, const struct sweep_config *config, 
     return rc ? -1 : findings_print(sweep->results, sweep->request.plan, config->format, err);
 }
 
+static int login_node_refuse(const char *plan_path, struct error *err)
+{
+    char *plan = shell_quote(plan_path ? plan_path : "plan.json");
+
+    fail(err,
+         "this is a login node. To tune the compute nodes:\n"
+         "%s    mpituner submit %s -o results/cluster --wait\n"
+         "To measure this machine all the same, add --here",
+         plan_path ? "" : "    mpituner init > plan.json\n", plan);
+    free(plan);
+    return -1;
+}
+
 static int sweep_command_run(const void *given, const struct strlist *operands, struct error *err)
 {
     const struct sweep_config *config = given;
@@ -103,11 +118,7 @@ static int sweep_command_run(const void *given, const struct strlist *operands, 
         return -1;
     if (!config->here && !plan_platform(plan) && slurm_is_login_node()) {
         plan_destroy(plan);
-        return fail(err,
-                    "this is a login node. To tune the compute nodes:\n%s    mpituner submit %s -o "
-                    "results/cluster --wait\n"
-                    "To measure this machine all the same, add --here",
-                    plan_path ? "" : "    mpituner init > plan.json\n", plan_path ? plan_path : "plan.json");
+        return login_node_refuse(plan_path, err);
     }
     char *invented = config->directory || config->dry_run ? NULL : sweep_directory_invent();
     const struct sweep_request request = {

@@ -1,4 +1,5 @@
 #include "tuner/cli/command.h"
+#include "tuner/cli/excerpt.h"
 #include "tuner/render/shell.h"
 #include "tuner/render/site.h"
 #include "tuner/store/directory.h"
@@ -8,7 +9,7 @@
 struct table_config {
     enum document_format format;
     const struct site_kind *kind; /* NULL for the whole page */
-    const char *mpi;
+    struct excerpt_request excerpt;
     const char *tuning_path;
 };
 
@@ -32,16 +33,8 @@ static const struct option_spec options[] = {
       .offset = offsetof(struct table_config, kind),
       .choices = site_kind_names,
       .help = "one part of the page" },
-    { .name = "mpi",
-      .value_name = "NAME",
-      .parse = option_text,
-      .offset = offsetof(struct table_config, mpi),
-      .help = "only for this library" },
-    { .name = "tuning-path",
-      .value_name = "DIR",
-      .parse = option_text,
-      .offset = offsetof(struct table_config, tuning_path),
-      .help = "where readers find the tuning files, which `recommend --tuning-dir` copies" },
+    EXCERPT_OPTIONS(struct table_config),
+    OPTION_TUNING_PATH(struct table_config),
     { 0 },
 };
 
@@ -62,7 +55,7 @@ static char *command_text(const struct table_config *config, const char *directo
 
     strlist_addf(&words, "%s%s", *directory == '-' ? "./" : "", directory);
     option_repeat("--format", format_names[config->format], &words);
-    option_repeat("--mpi", config->mpi, &words);
+    excerpt_request_words(&config->excerpt, &words);
     option_repeat("--tuning-path", config->tuning_path, &words);
     fputs(table_command.spec.name, out);
     shell_write_words(&words, out);
@@ -88,27 +81,18 @@ static int table_run(const void *given, const struct strlist *operands, struct e
 {
     const struct table_config *config = given;
     const struct site_kind *kind = config->kind;
-    struct wanted wanted = WANT_ALL;
-    struct selection selection = { 0 };
+    struct excerpt excerpt = { 0 };
 
     if (kind && kind->add == site_add_snippets && config->format == DOCUMENT_CSV)
         return fail_input(err, "CSV holds tables only, and snippets are shell code; choose another --format");
-    wanted.mpi = config->mpi;
     struct results *results = sweep_directory_read(operands->items[0], err);
-    bool failed = !results ||
-                  (!results->targets.count && fail(err, "%s holds no results yet", operands->items[0])) ||
-                  selection_make(results, &wanted, &selection, err);
-    ARRAY_FOREACH (const struct advice, advice, selection.advice)
-        failed = failed || tuning_files_check(selection.tuning_directory, advice->recipe, err);
-    if (config->tuning_path) {
-        free(selection.tuning_directory);
-        selection.tuning_directory = xstrdup(config->tuning_path);
-    }
+    const bool failed =
+        !results || excerpt_make_for_page(results, &config->excerpt, config->tuning_path, &excerpt, err);
     char *command = command_text(config, operands->items[0]);
     if (!failed)
-        site_print(&(struct site){ &selection, command }, kind, config->format);
+        site_print(&(struct site){ &excerpt.selection, command }, kind, config->format);
     free(command);
-    selection_clear(&selection);
+    excerpt_clear(&excerpt);
     results_destroy(results);
     return failed ? -1 : EXIT_DONE;
 }

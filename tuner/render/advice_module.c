@@ -54,13 +54,24 @@ static void comment_write(const struct dialect *dialect, char *text, FILE *out)
 static bool holds_for_one_shape(const char *variable)
 {
     static const char *const patterns[] = {
-        "UCX_TLS",        "UCX_*_DEVICES",
-        "FI_PROVIDER",    "*_CH4_NETMOD",
-        "OMPI_MCA_btl",   "OMPI_MCA_coll_tuned_*_algorithm*",
-        "I_MPI_FABRICS",  "I_MPI_OFI_PROVIDER",
-        "I_MPI_ADJUST_*", "I_MPI_PIN*",
-        "I_MPI_JOB_*",    "I_MPI_PMI_LIBRARY",
-        "SLURM_*",        "OMP_*",
+        "UCX_TLS",
+        "UCX_*_DEVICES",
+        "FI_PROVIDER",
+        "*_CH4_NETMOD",
+        "OMPI_MCA_btl",
+        "OMPI_MCA_coll_tuned_*_algorithm*",
+        "I_MPI_FABRICS",
+        "I_MPI_OFI_PROVIDER",
+        "I_MPI_ADJUST_*",
+        "I_MPI_PIN*",
+        "I_MPI_JOB_*",
+        "I_MPI_PMI_LIBRARY",
+        "SLURM_*",
+        "OMP_*",
+        "OMPI_MCA_pml",
+        "OMPI_MCA_mtl",
+        "OMPI_MCA_opal_common_ucx_*",
+        "*_VISIBLE_DEVICES",
     };
 
     for (size_t i = 0; i < COUNT_OF(patterns); i++)

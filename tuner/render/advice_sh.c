@@ -22,6 +22,18 @@ int advice_write_sh(const struct selection *selection, FILE *out, struct error *
     return 0;
 }
 
+static void program_default_write(const struct application *application, const struct shape *shape, FILE *out)
+{
+    char *program = shell_program(application, shape), *entry = shell_workdir_entry(application, shape);
+
+    fputs("if [ $# -eq 0 ]; then\n", out);
+    if (entry)
+        fprintf(out, "    %s || exit\n", entry);
+    fprintf(out, "    set -- %s\nfi\n", program);
+    free(entry);
+    free(program);
+}
+
 int advice_write_sbatch(const struct selection *selection, FILE *out, struct error *err)
 {
     const struct advice *advice = selection->advice.items;
@@ -45,7 +57,8 @@ int advice_write_sbatch(const struct selection *selection, FILE *out, struct err
     shell_comment(out, "Use it as: sbatch --time=LIMIT THIS_FILE ./program ARGUMENTS");
     fputs(from_job ? "" : "export SLURM_CPU_BIND=none\n", out);
     shell_write_preparation(advice->recipe, selection->tuning_directory, out);
-    fprintf(out, "%s \"${@:-./program}\"\n", launch);
+    program_default_write(selection->application, &advice->target->shape, out);
+    fprintf(out, "%s \"$@\"\n", launch);
     strlist_clear(&options);
     free(launch);
     return 0;

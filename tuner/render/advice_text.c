@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum {
+    PASTE_INDENT = 4,
     MOST_SETTING_LINES = 8,
     MOST_TRADEOFFS = 2,
     MOST_EFFECTS = 2,
@@ -19,19 +20,25 @@ enum {
     MOST_CONTRADICTIONS = 3
 };
 
-static void paste_write(const struct advice *advice, const char *tuning_directory, FILE *out)
+static void paste_write(const struct selection *selection, const struct advice *advice, FILE *out)
 {
     struct strlist commands = { 0 };
-    char *launch = shell_launch(advice->recipe);
+    char *launch = shell_launch(advice->recipe),
+         *program = shell_program(selection->application, &advice->target->shape),
+         *entry = shell_workdir_entry(selection->application, &advice->target->shape);
 
-    shell_preparation(advice->recipe, tuning_directory, &commands);
+    shell_preparation(advice->recipe, selection->tuning_directory, &commands);
+    if (entry)
+        strlist_add(&commands, entry);
     if (advice->recipe->launch.count)
-        strlist_addf(&commands, "%s ./program", launch);
+        strlist_addf(&commands, "%s %s", launch, program);
     fputs(commands.count ? "\n" : "", out);
     for (size_t i = 0; i < commands.count; i++)
-        fprintf(out, "    %s\n", commands.items[i]);
+        shell_write_indented(commands.items[i], PASTE_INDENT, out);
     fputc('\n', out);
     strlist_clear(&commands);
+    free(entry);
+    free(program);
     free(launch);
 }
 
@@ -176,7 +183,7 @@ static void contradictions_write(const struct contradictions *found, FILE *out)
         fprintf(out, "  and %zu more\n", found->count - MOST_CONTRADICTIONS);
 }
 
-static void one_write(const struct advice *advice, const char *tuning_directory, FILE *out)
+static void one_write(const struct selection *selection, const struct advice *advice, FILE *out)
 {
     char *subject = advice_subject(advice), *summary = advice_summary(advice);
 
@@ -184,7 +191,7 @@ static void one_write(const struct advice *advice, const char *tuning_directory,
                 advice->is_nearest ? "That shape was not measured. The nearest advice is" : "Advice",
                 subject);
     if (advice->recipe->launch.count || target_is_imported(advice->target)) {
-        paste_write(advice, tuning_directory, out);
+        paste_write(selection, advice, out);
         prose_print(out, 0, "%s", summary);
     }
     if (advice->settings.count)
@@ -236,7 +243,7 @@ int advice_write_text(const struct selection *selection, FILE *out, struct error
     (void)err;
     ARRAY_FOREACH (const struct advice, advice, selection->advice) {
         fputs(advice == selection->advice.items ? "" : "\n\n", out);
-        one_write(advice, selection->tuning_directory, out);
+        one_write(selection, advice, out);
     }
     ARRAY_FOREACH (const struct library_choice, choice, selection->choices)
         choice_write(choice, results_are_imported(selection->results), out);

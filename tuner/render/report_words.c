@@ -30,6 +30,7 @@ static void site_write(const struct selection *selection, site_builder *add, FIL
 static struct selection section_of(const struct canvas *canvas)
 {
     struct selection one = { .results = canvas->selection->results,
+                             .application = canvas->selection->application,
                              .tuning_directory = canvas->selection->tuning_directory };
 
     one.advice.items = &canvas->selection->advice.items[canvas->advice - canvas->selection->advice.items];

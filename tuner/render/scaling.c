@@ -215,13 +215,16 @@ static void reason_add(const struct scaling *scaling, struct document *document)
 /* As the job was timed, since its binding is part of its speed. */
 static void launch_write(const struct study *study, const struct study_job *job, FILE *out)
 {
-    char *launch = shell_launch(job->recipe);
+    char *launch = shell_launch(job->recipe), *workdir = job->workdir ? shell_quote(job->workdir) : NULL;
 
     if (!job->recipe->sbatch.count)
         fputs("export SLURM_CPU_BIND=none\n", out);
     shell_write_preparation(job->recipe, study->tuning_directory, out);
+    if (workdir)
+        fprintf(out, "cd %s || exit\n", workdir);
     fputs(launch, out);
     shell_write_words(&job->command, out);
+    free(workdir);
     free(launch);
 }
 

@@ -117,3 +117,55 @@ char *shell_launch(const struct recipe *recipe)
     free(first);
     return text_close(&text);
 }
+
+char *shell_program(const struct application *application, const struct shape *shape)
+{
+    struct strlist words = { 0 };
+
+    if (!application)
+        return xstrdup("./program");
+    for (size_t i = 0; i < application->command.count; i++) {
+        char *word = placeholders_fill(application->command.items[i], shape);
+
+        strlist_take(&words, shell_quote(word));
+        free(word);
+    }
+    char *program = strlist_join(&words, " ");
+    strlist_clear(&words);
+    return program;
+}
+
+char *shell_workdir_entry(const struct application *application, const struct shape *shape)
+{
+    if (!application || !application->workdir)
+        return NULL;
+    char *workdir = placeholders_fill(application->workdir, shape), *word = shell_quote(workdir);
+    char *command = xformat("cd %s", word);
+    free(word);
+    free(workdir);
+    return command;
+}
+
+static bool may_run_on(const char *line)
+{
+    size_t singles = 0, doubles = 0;
+
+    for (const char *c = line; *c; c++) {
+        singles += *c == '\'';
+        doubles += *c == '"';
+    }
+    return strchr(line, '\\') || strstr(line, "<<") || singles % 2 || doubles % 2 || (singles && doubles);
+}
+
+void shell_write_indented(const char *code, int indent, FILE *out)
+{
+    char *copy = xstrdup(code), *rest = copy;
+
+    while (rest && *rest) {
+        const char *line = strsep(&rest, "\n");
+
+        fprintf(out, "%*s%s\n", *line ? indent : 0, "", line);
+        indent = may_run_on(line) ? 0 : indent;
+    }
+    free(copy);
+}

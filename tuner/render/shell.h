@@ -2,6 +2,7 @@
 #ifndef TUNER_RENDER_SHELL_H
 #define TUNER_RENDER_SHELL_H
 
+#include "tuner/plan/application.h"
 #include "tuner/plan/recipe.h"
 
 /* Whether none of its characters means anything to a shell. */
@@ -22,5 +23,12 @@ void shell_preparation(const struct recipe *recipe, const char *tuning_directory
 void shell_write_preparation(const struct recipe *recipe, const char *tuning_directory, FILE *out);
 /* The launcher and the wrapper, for a program to follow. The caller frees it. */
 char *shell_launch(const struct recipe *recipe);
+
+/* The application's command at this shape; for NULL, "./program". The caller frees it. */
+char *shell_program(const struct application *application, const struct shape *shape);
+/* The command that goes to where the application ran, for the caller to free; or NULL. */
+char *shell_workdir_entry(const struct application *application, const struct shape *shape);
+/* Indents code, up to a line after which that could change a string or a here-document. */
+void shell_write_indented(const char *code, int indent, FILE *out);
 
 #endif

@@ -85,7 +85,7 @@ void site_add_settings(const struct site *site, struct document *document)
     notes_add(site->selection, document);
 }
 
-/* A published script must not charge, or write to, whoever ran the sweep. */
+/* A published script must not charge, or write to, whoever ran the sweep. Nor does it enter their workdir. */
 static bool is_personal(const char *option)
 {
     static const char *const prefixes[] = { "--account", "-A",      "--reservation",
@@ -97,10 +97,12 @@ static bool is_personal(const char *option)
     return false;
 }
 
-static char *snippet_write(const struct recipe *recipe, const char *tuning_directory)
+static char *snippet_write(const struct selection *selection, const struct advice *advice)
 {
+    const struct recipe *recipe = advice->recipe;
     struct strlist options = { 0 };
-    char *launch = shell_launch(recipe);
+    char *launch = shell_launch(recipe),
+         *program = shell_program(selection->application, &advice->target->shape);
     struct text text;
     FILE *out = text_open(&text);
 
@@ -109,8 +111,9 @@ static char *snippet_write(const struct recipe *recipe, const char *tuning_direc
             strlist_add(&options, recipe->sbatch.items[i]);
     if (options.count)
         shell_write_batch_header(&options, recipe->setup != NULL, out);
-    shell_write_preparation(recipe, tuning_directory, out);
-    fprintf(out, "%s ./program\n", launch);
+    shell_write_preparation(recipe, selection->tuning_directory, out);
+    fprintf(out, "%s %s\n", launch, program);
+    free(program);
     free(launch);
     strlist_clear(&options);
     return text_close(&text);
@@ -123,7 +126,7 @@ void site_add_snippets(const struct site *site, struct document *document)
 
         if (!advice->recipe->launch.count)
             continue;
-        char *snippet = snippet_write(advice->recipe, site->selection->tuning_directory);
+        char *snippet = snippet_write(site->selection, advice);
         document_paragraph(document, "For %s on %s%s%s:", target->mpi, shape_format(&target->shape).text,
                            advice->verdict == VERDICT_CHANGE ? "" : ", with the default settings",
                            target_survey(target)->origin == ORIGIN_SIMULATED ? " (simulated)" : "");

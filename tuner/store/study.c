@@ -32,6 +32,7 @@ void study_clear(struct study *study)
         free(job->waits.items);
         free(job->refusal);
         strlist_clear(&job->command);
+        free(job->workdir);
     }
     free(study->jobs.items);
     free(study->subject);

@@ -34,6 +34,7 @@ struct study_job {
     double startup_s;            /* of a launch that does nothing; 0 if unknown */
     const struct recipe *recipe; /* how a sweep started it; or NULL */
     struct strlist command;      /* what it started */
+    char *workdir;               /* and where; or NULL */
 };
 
 /* All zeroes is empty. */

@@ -168,6 +168,8 @@ static int target_add(const struct results *results, const struct plan *plan, co
     if (job && !study->is_benchmark) {
         job->startup_s = survey->seconds;
         job->recipe = &survey->recipe;
+        if (plan && plan->application.workdir && !job->workdir)
+            job->workdir = placeholders_fill(plan->application.workdir, shape);
         for (size_t i = 0; plan && i < plan->application.command.count; i++)
             strlist_take(&job->command, placeholders_fill(plan->application.command.items[i], shape));
     }
