@@ -164,6 +164,8 @@ int main(int argc, char **argv)
     const size_t ranks = (size_t)size, elements = ranks * 2 * (LARGEST_COUNT + 2) + 1;
     send = allocate(elements, sizeof *send);
     receive = allocate(elements, sizeof *receive);
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        expected[i] = allocate(elements, sizeof *expected[i]);
     types = allocate(ranks, sizeof(MPI_Datatype));
     sent = layout_create(ranks);
     received = layout_create(ranks);

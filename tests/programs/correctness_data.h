@@ -7,6 +7,7 @@
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { UNTOUCHED = 0x5a5a5a5a, LARGEST_COUNT = 66001, LARGEST_COUNT_OFF_WORLD = 513, SECOND_GROUP = 1 << 20 };
 enum { LONGEST_IN_PLACE_TO_ANY_ROOT = 512 };
@@ -14,7 +15,7 @@ enum { BARRIER_POLLS = 20, TAG_BARRIER = 1, TAG_DONE = 2 };
 
 struct operation {
     const char *name;
-    unsigned (*combine)(unsigned left, unsigned right);
+    void (*combine)(const unsigned *left, unsigned *right, int count); /* into `right` */
     MPI_Op handle;
 };
 
@@ -40,67 +41,58 @@ struct call {
     const struct operation *operation;
 };
 
-static unsigned *send, *receive;
+static unsigned *send, *receive, *expected[2];
 static struct layout sent, received;
 static MPI_Datatype pair_type, *types;
 static unsigned call_number;
 
-static unsigned add(unsigned left, unsigned right)
+static void add(const unsigned *restrict left, unsigned *restrict right, int count)
 {
-    return left + right;
+    for (int i = 0; i < count; i++)
+        right[i] += left[i];
 }
 
-static unsigned add_with_carry(unsigned left, unsigned right)
+static void add_with_carry(const unsigned *restrict left, unsigned *restrict right, int count)
 {
-    return left + right + 1;
+    for (int i = 0; i < count; i++)
+        right[i] += left[i] + 1;
 }
 
 /* Composes maps x -> ax + b, held as two halves. An odd `a` keeps every rank's share in the result. */
-static unsigned compose(unsigned left, unsigned right)
+static void compose(const unsigned *restrict left, unsigned *restrict right, int count)
 {
-    const unsigned a = left >> 16 | 1;
+    for (int i = 0; i < count; i++) {
+        const unsigned a = left[i] >> 16 | 1;
 
-    return (a * (right >> 16 | 1)) << 16 | ((a * right + left) & 0xffff);
-}
-
-static void combine_all(unsigned (*combine)(unsigned, unsigned), const unsigned *left, unsigned *right,
-                        int count)
-{
-    for (int i = 0; i < count; i++)
-        right[i] = combine(left[i], right[i]);
+        right[i] = (a * (right[i] >> 16 | 1)) << 16 | ((a * right[i] + left[i]) & 0xffff);
+    }
 }
 
 static void user_add(void *left, void *right, int *count, MPI_Datatype *type)
 {
     (void)type;
-    combine_all(add_with_carry, left, right, *count);
+    add_with_carry(left, right, *count);
 }
 
 static void user_compose(void *left, void *right, int *count, MPI_Datatype *type)
 {
     (void)type;
-    combine_all(compose, left, right, *count);
-}
-
-static unsigned datum(int owner, int position)
-{
-    const unsigned mixed =
-        ((unsigned)owner * 7919U + (unsigned)position + call_number * 104729U) * 2654435761U;
-
-    return mixed ^ mixed >> 15;
+    compose(left, right, *count);
 }
 
 static void fill(unsigned *buffer, int length, int owner, int first_position)
 {
-    for (int i = 0; i < length; i++)
-        buffer[i] = datum(owner, first_position + i);
+    const unsigned step = 2654435761U;
+    unsigned mixed = ((unsigned)owner * 7919U + (unsigned)first_position + call_number * 104729U) * step;
+
+    for (int i = 0; i < length; i++, mixed += step)
+        buffer[i] = mixed ^ mixed >> 15;
 }
 
 /* One element more than the result, to catch a write past its end. */
 static void receive_clear(int length)
 {
-    for (int i = 0; i <= length; i++)
-        receive[i] = UNTOUCHED;
+    memset(receive, UNTOUCHED & 0xff, (size_t)(length + 1) * sizeof *receive);
 }
 
 static void expect(const struct call *call, int index, unsigned wanted)
@@ -115,22 +107,28 @@ static void expect(const struct call *call, int index, unsigned wanted)
     exit(EXIT_FAILURE); /* MPI_Abort can end the job before the launcher has passed the line on */
 }
 
+static void expect_all(const struct call *call, int start, int length, const unsigned *wanted)
+{
+    if (memcmp(receive + start, wanted, (size_t)length * sizeof *wanted) != 0)
+        for (int i = 0; i < length; i++)
+            expect(call, start + i, wanted[i]);
+}
+
 static void expect_block(const struct call *call, int start, int length, int owner, int first_position)
 {
-    for (int i = 0; i < length; i++)
-        expect(call, start + i, datum(owner, first_position + i));
+    fill(expected[0], length, owner, first_position);
+    expect_all(call, start, length, expected[0]);
 }
 
 /* The reduction over the first `ranks` peers. */
 static void expect_reduced(const struct call *call, int length, int ranks, int first_position)
 {
-    for (int i = 0; i < length; i++) {
-        unsigned wanted = datum(call->first_peer, first_position + i);
-
-        for (int peer = 1; peer < ranks; peer++)
-            wanted = call->operation->combine(wanted, datum(call->first_peer + peer, first_position + i));
-        expect(call, i, wanted);
+    for (int peer = 0; peer < ranks; peer++) {
+        fill(expected[peer % 2], length, call->first_peer + peer, first_position);
+        if (peer)
+            call->operation->combine(expected[(peer - 1) % 2], expected[peer % 2], length);
     }
+    expect_all(call, 0, length, expected[(ranks - 1) % 2]);
 }
 
 static int block_length(const struct call *call, int key)
