@@ -19,7 +19,7 @@ application_plan() {
 }
 
 @test "wall time picks the faster setting, and the advice is confirmed on the application" {
-    application_plan '[ "$MODE" = fast ] || sleep 0.1'
+    application_plan '[ "$MODE" = fast ] || sleep 0.6'
     run -0 "$MPITUNER" sweep plan.json -o sweep
     assert_contains "The application was"
     assert_advice sweep '.verdict == "change", .confirmed, .on_application, .env.MODE == "fast", .speedup.low > 1.5'

@@ -6,19 +6,12 @@ load helper
 
 BROKEN_IN_MPICH=(gather_init scatter_init allgather_init)
 
-# bench_build COMPILER PROGRAM
-bench_build() {
-    local root=$TESTS_DIR/..
-    "$1" -std=c11 -D_GNU_SOURCE -pthread -I"$root" -I"$MPITUNER_BUILD" -o "$2" \
-        "$root"/benchmarks/{harness,ops}/*.c "$root"/common/*.c -lcjson -lm -ldl
-}
-
 setup_file() {
     quicken_builds
     need mpicc.openmpi mpiexec.openmpi jq
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-    export OPENMPI_BENCH=$BATS_FILE_TMPDIR/bench
-    bench_build mpicc.openmpi "$OPENMPI_BENCH"
+    OPENMPI_BENCH=$(build_bench openmpi4 mpicc.openmpi)
+    export OPENMPI_BENCH
 }
 
 setup() {
@@ -71,6 +64,7 @@ all_are_valid() {
     done
 }
 
+# bats test_tags=one-core
 @test "every benchmark is valid at 2, 3 and 4 ranks under MPICH" {
     # shellcheck disable=SC2046 # one name to a word
     all_are_valid on_mpich $(working "${benchmarks[@]}")
@@ -79,10 +73,12 @@ all_are_valid() {
     assert_results 'all(.[]; .detail | startswith("MPICH 4.0"))'
 }
 
+# bats test_tags=one-core
 @test "every benchmark is valid at 2, 3 and 4 ranks under Open MPI" {
     all_are_valid on_openmpi "${benchmarks[@]}"
 }
 
+# bats test_tags=one-core
 @test "at odd sizes, in place, with uneven counts and a rotating root, each is valid or says why it cannot run" {
     for runner in on_mpich on_openmpi; do
         "$runner" 3 "${two_sided[@]}" "${others[@]}" --sizes 0,13,96 --in-place --uneven --rotate-root --datatype int
@@ -91,6 +87,7 @@ all_are_valid() {
     done
 }
 
+# bats test_tags=one-core
 @test "each one's validation catches damaged data" {
     # bench.bats damages the other 19.
     assert_equal $((${#two_sided[@]} + ${#others[@]} + 19)) "${#benchmarks[@]}"
@@ -111,6 +108,7 @@ all_are_valid() {
     assert_equal "$(ls -A files)" ""
 }
 
+# bats test_tags=one-core
 @test "overlap, message rates, start-up and memory have figures of their own" {
     on_mpich 4 iallreduce message_rate startup memory put_latency file_write --sizes 2K --io-sync
     assert_results 'map(select(.benchmark == "iallreduce"))[0] |
@@ -144,11 +142,12 @@ all_are_valid() {
     assert_contains "--pattern: cannot read absent: No such file"
 }
 
+# bats test_tags=one-core
 @test "on a simulated cluster, each is valid or says why it cannot run" {
     need smpicc smpirun
-    bench_build smpicc simulated
+    simulated=$(build_bench smpi smpicc)
     timeout "$MPI_TIMEOUT" smpirun -np 4 -platform "$TESTS_DIR/fixtures/fattree.xml" --cfg=smpi/simulate-computation:no \
-        ./simulated "${benchmarks[@]}" "${quick[@]}" --sizes 2K
+        "$simulated" "${benchmarks[@]}" "${quick[@]}" --sizes 2K
     assert_results 'all(.[]; .status == if .benchmark | test("_init$|ibarrier|neighbor|^file|^threaded|startup|memory")
         then "skipped" else "ok" end)'
 }
@@ -160,6 +159,7 @@ io_plan() {
         benchmarks: ["file_write_all"], benchmark_options: ["--io-dir=\($files)"]} | '"$2" >plan.json
 }
 
+# bats test_tags=alone
 @test "a sweep hands ROMIO a hint that mends a site's bad one, and keeps the site's others" {
     # Collective buffering through 512 bytes takes 128 rounds for each write.
     printf '%s\n' 'romio_cb_write enable' 'cb_buffer_size 512' >site-hints
@@ -173,6 +173,7 @@ io_plan() {
     assert_equal "$(ls -A files)" ""
 }
 
+# bats test_tags=alone
 @test "a sweep chooses between Open MPI's I/O components, and a hint selects ROMIO" {
     printf '%s\n' 'romio_cb_write enable' 'cb_buffer_size 512' >site-hints
     io_plan openmpi '.env.ROMIO_HINTS = env.PWD + "/site-hints" |

@@ -1,3 +1,4 @@
+# bats file_tags=one-core
 load helper
 
 setup_file() {

@@ -3,10 +3,12 @@
 # shellcheck disable=SC2016 # jq and inner shells expand these
 # shellcheck disable=SC2030,SC2031 # each test has its own variables
 
+# bats file_tags=one-core
 load helper
 load affinity
 
 setup() {
+    see_devices
     affinity_setup
     unset UCX_NET_DEVICES
     XML=$FOUR_DOMAINS

@@ -1,6 +1,7 @@
 # configure, make and the test runner. Most tests use the real build files on a source tree of a few lines.
 # shellcheck disable=SC2016 # inner shells expand these
 
+# bats file_tags=one-core
 load helper
 
 # source_file PATH LINE...
@@ -21,7 +22,7 @@ setup() {
         'int main(void) { return cJSON_Version() ? answer() : 0; }'
     source_file benchmarks/harness/main.c '#include <mpi.h>' 'int main(void) { int on; return MPI_Initialized(&on); }'
     (cd "$TESTS_DIR/.." && cp --parents configure Makefile.in common/version.h common/config.h.in \
-        tests/run tests/unit/unit.h "$tree")
+        tests/run{,-job} tests/unit/unit.h "$tree")
     mkdir "$BATS_TEST_TMPDIR/build"
     cd "$BATS_TEST_TMPDIR/build" || return
 }

@@ -75,6 +75,7 @@ check_links() {
     assert_says tcp "drop UCX_TLS=tcp,sm,self"
 }
 
+# bats test_tags=alone
 @test "--links passes four equal nodes, and names the one that is rate-limited" {
     check_links
     assert_problems

@@ -29,13 +29,9 @@ on_node() {
     timeout --kill-after=5 60 "$TESTS_DIR/slurm-testbed" on "$@" </dev/null 3>&-
 }
 
-# cluster_plan [JQ_FILTER [JQ_OPTION...]]: as tiny_plan, on two nodes of two ranks that yield. The fault scales
-# the clock: ranks that share a core would each wait out the other's delay, and stretch that again.
+# cluster_plan [JQ_FILTER [JQ_OPTION...]]: as tiny_plan, on two nodes of two ranks, with every benchmark slowed.
 cluster_plan() {
-    local yield
-    yield=$(build_mpich_preload yield) || return
-    # shellcheck disable=SC2016 # jq expands it
-    tiny_plan '.nodes = [2] | .env.FAULT_CALL = "all" | .env.LD_PRELOAD += ":" + $yield | '"${1:-.}" --arg yield "$yield" "${@:2}"
+    tiny_plan '.nodes = [2] | .env.FAULT_CALL = "all" | '"${1:-.}" "${@:2}"
 }
 
 # launches DIRECTORY: every launch that its journals hold, one to a line.
@@ -45,7 +41,7 @@ launches() {
 
 # has_launches DIRECTORY COUNT
 has_launches() {
-    (($(launches "$1" | wc -l) >= $2))
+    (($(cat "$1"/journal-*.jsonl 2>/dev/null | grep -c '^{"type":"launch".*}$') >= $2))
 }
 
 queue_is_empty() {

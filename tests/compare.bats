@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# `compare` on real sweeps of MPICH. Planted factors and thresholds are huge, so that load cannot flip a verdict.
+# `compare` on real sweeps of MPICH.
 # shellcheck disable=SC2016,SC2154 # jq expands these, and bats sets stderr
 
 load helper
@@ -7,13 +7,11 @@ load helper
 BATS_TEST_TIMEOUT=300
 
 # plan NAME=FACTOR...: a library for each, whose allreduce takes FACTOR times as long.
-# FAULT_CALL=all scales the clock, since waiting would multiply each preemption too.
-# Ranks yield, which keeps launches short on a busy machine.
 plan() {
-    tiny_plan '.mpi[0] as $mpich | .vary = {} | .env = {LD_PRELOAD: "\($shim):\($yield)"}
+    tiny_plan '.mpi[0] as $mpich | .vary = {} | .env = {LD_PRELOAD: $shim}
         | .mpi = [$entries | splits(" ") | split("=")
         | $mpich + {name: .[0], mpicc: $wrapper, setup: "export FAULT=slow FAULT_CALL=all FAULT_FACTOR=\(.[1])"}]' \
-        --arg yield "$(build_mpich_preload yield)" --arg entries "$*" --arg wrapper "$TESTS_DIR/fixtures/prebuilt-mpicc"
+        --arg entries "$*" --arg wrapper "$TESTS_DIR/fixtures/prebuilt-mpicc"
 }
 
 # sweep DIRECTORY: of the plan on standard input.

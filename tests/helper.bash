@@ -14,6 +14,8 @@ if [[ -z ${MPITUNER_TEST_ENVIRONMENT-} ]]; then
         MAKEFLAGS MAKELEVEL MFLAGS
     export UCX_NET_DEVICES=lo HYDRA_IFACE=lo I_MPI_HYDRA_IFACE=lo FI_TCP_IFACE=lo
     export OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
+    # On a virtual machine, looking for devices is half of a launch. A test of devices calls see_devices.
+    export HWLOC_PLUGINS_PATH=/dev/null HWLOC_COMPONENTS=-x86,-linux:pci,-linux:io
 fi
 
 TESTS_DIR=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
@@ -21,6 +23,7 @@ MPITUNER_BUILD=$(realpath -m "${MPITUNER_BUILD:-$TESTS_DIR/../build}")
 # What tests/install-peers has installed.
 MPITUNER_PEERS=$(realpath -m "${MPITUNER_PEERS:-$MPITUNER_BUILD/peers}")
 export TESTS_DIR MPITUNER_BUILD MPITUNER_PEERS
+SHARED_SCRATCH=${MPITUNER_TEST_SCRATCH:-$BATS_RUN_TMPDIR}
 export MPITUNER=$MPITUNER_BUILD/bin/mpituner
 export MPITUNER_BENCH=$MPITUNER_BUILD/bin/mpituner-bench
 # Set these two where MPICH goes by other names than Debian's.
@@ -47,18 +50,31 @@ need() {
     done
 }
 
+see_devices() {
+    unset HWLOC_PLUGINS_PATH HWLOC_COMPONENTS
+}
+
 # Programs
 
-# compile_once NAME FILE FLAG...: builds tests/programs/NAME.c, once per run of bats, and prints its path.
-compile_once() {
-    local source=$TESTS_DIR/programs/$1.c target=$BATS_RUN_TMPDIR/programs/$2
+# build_once FILE COMPILER ARGUMENT...: builds it once for each run of the tests, and prints its path.
+build_once() {
+    local target=$SHARED_SCRATCH/programs/$1
     if [[ ! -e $target ]]; then
         mkdir -p "${target%/*}" &&
-            "$MPICC_MPICH" -std=c11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -I"$TESTS_DIR/.." \
-                -o "$target.$BASHPID" "$source" "${@:3}" -lm -ldl >&2 &&
+            "$2" -std=c11 -D_GNU_SOURCE -I"$TESTS_DIR/.." -o "$target.$BASHPID" "${@:3}" -lm -ldl >&2 &&
             mv "$target.$BASHPID" "$target" || return
     fi
     echo "$target"
+}
+
+# compile_once NAME FILE FLAG...: the same for tests/programs/NAME.c.
+compile_once() {
+    build_once "$2" "$MPICC_MPICH" -O3 -g -Wall -Wextra "$TESTS_DIR/programs/$1.c" "${@:3}"
+}
+
+# build_bench LIBRARY COMPILER FLAG...: the same for mpituner-bench.
+build_bench() {
+    build_once "$1-bench" "$2" -pthread "$TESTS_DIR"/../{benchmarks/{harness,ops},common}/*.c "${@:3}" -lcjson
 }
 
 # build_mpich_program NAME: prints the path of the program.
@@ -73,9 +89,9 @@ build_mpich_preload() {
 
 # quicken_builds: mpituner builds each library's benchmark without optimising, and once for each run of the tests.
 quicken_builds() {
-    local directory=${MPITUNER_TEST_SCRATCH:-$BATS_RUN_TMPDIR}/compiler
+    local directory=$SHARED_SCRATCH/compiler
     mkdir -p "$directory"
-    cp "$TESTS_DIR/fixtures/quick-cc" "$directory/cc"
+    [[ -e $directory/cc ]] || ln -sf "$TESTS_DIR/fixtures/quick-cc" "$directory/cc"
     export PATH=$directory:$PATH MPICH_CC=cc OMPI_CC=cc
 }
 
@@ -96,11 +112,17 @@ mpich_run() {
 
 # Sweeps
 
+# steady_preload: prints an LD_PRELOAD under which timings do not depend on the machine's load.
+steady_preload() {
+    local steady yield
+    steady=$(build_mpich_preload steady) && yield=$(build_mpich_preload yield) && echo "$steady:$yield"
+}
+
 # tiny_plan [JQ_FILTER [JQ_OPTION...]]: prints a plan that takes seconds and has a certain verdict. Its default is
 # slowed by tests/programs/fault.c, and FAULT=off ends that. The filter edits it.
 tiny_plan() {
     local shim
-    shim=$(build_mpich_preload fault) || return
+    shim=$(build_mpich_preload fault):$(steady_preload) || return
     jq --null-input --arg shim "$shim" --arg mpicc "$MPICC_MPICH" --arg mpiexec "$MPIEXEC_MPICH" "${@:2}" '{
         mpi: [{mpicc: $mpicc, mpiexec: $mpiexec}], ranks_per_node: [2], benchmarks: ["allreduce"], sizes: [8, 1024],
         env: {LD_PRELOAD: $shim, FAULT: "slow", FAULT_FACTOR: 20}, vary: {env: {FAULT: ["off"]}}

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The logs written here are synthetic, in the layout of the real programs.
 
+# bats file_tags=one-core
 load helper
 
 setup() {

@@ -2,10 +2,11 @@
 # Presets and sweeps under the real Intel MPI.
 # shellcheck disable=SC2016,SC2030,SC2031 # jq and inner shells expand these; a test exports for itself alone
 
+# bats file_tags=long
 load helper
 
 setup_file() {
-    local prefix=$MPITUNER_PEERS/intelmpi name
+    local prefix=$MPITUNER_PEERS/intelmpi name program
     need "$prefix/bin/mpiexec" "$MPITUNER_PEERS/mpich5/bin/mpicc" gdb jq
     quicken_builds
     export PATH=$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib WORK=$BATS_FILE_TMPDIR
@@ -13,8 +14,9 @@ setup_file() {
     export I_MPI_THREAD_YIELD=2 I_MPI_SPIN_COUNT=1
     make --silent -C "$MPITUNER_BUILD" obj/libtuner.a
     for name in correctness single_calls emit_linked_rules; do
-        cc -std=c11 -D_GNU_SOURCE -g -O2 -I"$TESTS_DIR/.." -I"$MPITUNER_PEERS/mpich5/include" -o "$WORK/$name" \
-            "$TESTS_DIR/programs/$name.c" "$MPITUNER_BUILD/obj/libtuner.a" "$prefix/lib/libmpi.so.12" -lcjson -lm
+        program=$(MPICC_MPICH=cc compile_once "$name" "intelmpi-$name" -I"$MPITUNER_PEERS/mpich5/include" \
+            "$MPITUNER_BUILD/obj/libtuner.a" "$prefix/lib/libmpi.so.12" -lcjson)
+        ln -s "$program" "$WORK/$name"
     done
     for name in barrier bcast reduce allreduce gather scatter allgather{,v} alltoall{,v} reduce_scatter{,_block} {,ex}scan; do
         seq -f "$name=%g" "$(impi_info -v "I_MPI_ADJUST_${name^^}" | grep -oP 'range: 0-\K[0-9]+')"
@@ -50,6 +52,7 @@ trace() {
         awk '$1 != "trace:" { next } $2 ~ /:/ { call = $2 } $2 == "watched" && call { print call; call = "" }'
 }
 
+# bats test_tags=one-core
 @test "presets switch exactly at both ends of each range" {
     local calls=({allreduce,alltoall,allgather,allgatherv,gather}:{99,100,300,301})
     assert_equal "$(trace "${calls[@]}")" ""
@@ -80,18 +83,22 @@ assert_every_preset_correct() {
     done
 }
 
+# bats test_tags=one-core
 @test "every preset that is handed out is correct at 2 ranks" {
     assert_every_preset_correct 2
 }
 
+# bats test_tags=one-core
 @test "every preset that is handed out is correct at 3 ranks" {
     assert_every_preset_correct 3
 }
 
+# bats test_tags=one-core
 @test "every preset that is handed out is correct at 4 ranks" {
     assert_every_preset_correct 4
 }
 
+# bats test_tags=one-core
 @test "a preset that breaks non-commutative operations needs the plan's leave" {
     assert_contains "$(<"$WORK/terms")" "reduce_scatter_block=2 refused"
     ASSUME_COMMUTATIVE=1 apply_rules reduce_scatter_block=2
@@ -101,8 +108,9 @@ assert_every_preset_correct() {
 }
 
 @test "a sweep times the presets, and names the settings that cannot act or are unsafe" {
-    jq -n '{mpi: [{mpiexec: "mpiexec"}], ranks_per_node: [2], benchmarks: ["reduce_scatter_block"], sizes: [1024],
-        budget: "20s", vary: {algorithms: "all", env: {UCX_TLS: ["tcp"], I_MPI_ADJUST_BCAST: [99],
+    jq -n --arg steady "$(steady_preload)" '{mpi: [{mpiexec: "mpiexec"}], env: {LD_PRELOAD: $steady},
+        ranks_per_node: [2], benchmarks: ["reduce_scatter_block"], sizes: [1024],
+        vary: {algorithms: "all", env: {UCX_TLS: ["tcp"], I_MPI_ADJUST_BCAST: [99],
         I_MPI_ADJUST_REDUCE_SCATTER_BLOCK: ["1:0-8;2:9-64"]}}}' >plan.json
     run -0 timeout 100 "$MPITUNER" sweep plan.json -o sweep
     assert_advice sweep '(.valid_for.library | startswith("Intel MPI")), .verdict != "insufficient-data"'

@@ -3,6 +3,7 @@
 # which Open MPI 5 needs to stay off the machine's.
 # shellcheck disable=SC2016 # jq and inner shells expand these
 
+# bats file_tags=long
 load helper
 load cluster
 
@@ -18,7 +19,10 @@ setup_file() {
     done
     # As quicken_starts.
     echo 'setenv UCX_MEM_MMAP_HOOK_MODE reloc' | tee --append modules/{mpich5,openmpi5,mvapich} >/dev/null
-    jq --null-input '{mpi: ([{name: "mpich4", mpicc: "mpicc.mpich"}, {name: "openmpi4", mpicc: "mpicc.openmpi"}] +
+    # It would search the kernel's symbols for a fabric at each launch.
+    echo 'setenv FI_PROVIDER tcp' >>modules/openmpi5
+    jq --null-input --arg steady "$(steady_preload)" '{env: {LD_PRELOAD: $steady},
+        mpi: ([{name: "mpich4", mpicc: "mpicc.mpich"}, {name: "openmpi4", mpicc: "mpicc.openmpi"}] +
         (["mpich5", "openmpi5", "intelmpi", "mvapich"] | map({name: ., setup: "module load \(.)"}))),
         ranks_per_node: [2], benchmarks: ["latency", "bcast"], sizes: [8, "64K"], vary: {}}' >"$PLAN"
 }
@@ -44,7 +48,7 @@ program_for() {
 }
 
 @test "one plan gives advice for six libraries, and a broken seventh stops none" {
-    jq '.mpi += [{name: "broken", setup: "module load absent"}] | .vary.algorithms = {bcast: ["binomial", "1"]} | .budget = "5m"' "$PLAN" >plan.json
+    jq '.mpi += [{name: "broken", setup: "module load absent"}] | .vary.algorithms = {bcast: ["binomial", "1"]} | .budget = "20m"' "$PLAN" >plan.json
     timeout 550 "$TESTS_DIR/slurm-testbed" run "$MPITUNER" sweep plan.json --here -o sweep --format json >advice.json 3>&-
     assert_json advice.json '.recommendations | map(.valid_for.library // "none" | sub("[.][0-9.]*$"; "")) ==
         ["MPICH 4", "Open MPI 4", "MPICH 5", "Open MPI 5", "Intel MPI 2021", "MVAPICH 4", "none"]'

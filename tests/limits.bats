@@ -3,6 +3,7 @@
 # profile_verdict.bats test the others.
 # shellcheck disable=SC2016 # jq expands these
 
+# bats file_tags=one-core
 load helper
 
 setup() {

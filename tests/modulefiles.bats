@@ -2,6 +2,7 @@
 # Modulefiles, in the real Environment Modules and Lmod.
 # shellcheck disable=SC2016 # jq and inner shells expand these
 
+# bats file_tags=one-core
 load helper
 
 setup_file() {

@@ -24,9 +24,8 @@ library_use() {
 
 # library_bench RANKS ARGUMENT...: a quick run of the benchmark, built for this library, that writes out.jsonl.
 library_bench() {
-    local bench=$BATS_RUN_TMPDIR/programs/$MPI_NAME-bench top=$TESTS_DIR/..
-    [[ -e $bench ]] || "$MPICC_MPICH" -std=c11 -D_GNU_SOURCE -I"$top" -o "$bench" "$top"/benchmarks/{harness,ops}/*.c \
-        "$top"/common/*.c -Wl,-rpath,"${LIBRARY%/*}" -lcjson -lm -ldl || return
+    local bench
+    bench=$(build_bench "$MPI_NAME" "$MPICC_MPICH" -Wl,-rpath,"${LIBRARY%/*}") || return
     mpich_run "$1" "$bench" --cell-time 20us --quiet --output out.jsonl "${@:2}"
 }
 

@@ -20,9 +20,10 @@ assert_results() {
 
 # sweep JQ_FILTER: a short sweep into ./results. The filter edits its plan.
 sweep() {
-    jq -n --arg mpicc "$MPICC_MPICH" --arg mpiexec "$MPIEXEC_MPICH" --arg libraries "${LIBRARY%/*}" '{
+    jq -n --arg mpicc "$MPICC_MPICH" --arg mpiexec "$MPIEXEC_MPICH" --arg libraries "${LIBRARY%/*}" \
+        --arg steady "$(steady_preload)" '{
         mpi: [{mpicc: $mpicc, mpiexec: $mpiexec}], ranks_per_node: [2], benchmarks: ["allreduce"], sizes: [8],
-        env: {LD_LIBRARY_PATH: $libraries}} | '"$1" >plan.json
+        env: {LD_LIBRARY_PATH: $libraries, LD_PRELOAD: $steady}} | '"$1" >plan.json
     run "$MPITUNER" sweep plan.json -o results
     assert_status 0
 }
@@ -46,10 +47,12 @@ allreduce:1024 allreduce=ring allgatherv=ring
 allreduce:1025 allreduce=shared_memory"
 }
 
+# bats test_tags=one-core
 @test "trap 1: MPICH 5 ignores a forced allreduce; a rule acts, and other sizes keep shared memory" {
     assert_rule_passes_the_device mpich5
 }
 
+# bats test_tags=one-core
 @test "trap 1: MVAPICH ignores a forced allreduce; a rule acts, and other sizes keep shared memory" {
     assert_rule_passes_the_device mvapich
 }
@@ -62,14 +65,17 @@ assert_replacement_found() {
     assert_results 'map(select(.algorithm).status) == ["ignored", "ok", "ignored", "ignored"]'
 }
 
+# bats test_tags=one-core
 @test "trap 2: an algorithm that MPICH 5 would replace is ignored" {
     assert_replacement_found mpich5
 }
 
+# bats test_tags=one-core
 @test "trap 2: an algorithm that MVAPICH would replace is ignored" {
     assert_replacement_found mvapich
 }
 
+# bats test_tags=one-core
 @test "trap 5: only listed numbers are forced, and a collective that does nothing is caught" {
     library_use mpich5
     run library_bench 2 allreduce --sizes 64 --algorithms allreduce:99
@@ -89,10 +95,12 @@ assert_every_algorithm_valid() {
     assert_results 'map(select(.status == "ok").algorithm) | index("recexch/k=4") and (index("recexch/k=8") | not)'
 }
 
+# bats test_tags=one-core
 @test "the benchmark runs every algorithm of MPICH 5, with the radixes that 4 ranks can use" {
     assert_every_algorithm_valid mpich5
 }
 
+# bats test_tags=one-core
 @test "the benchmark runs every algorithm of MVAPICH, its own among them" {
     assert_every_algorithm_valid mvapich
     assert_results 'any(.[]; .algorithm == "osu_direct" and .status == "ok")'
@@ -122,10 +130,12 @@ assert_parameters_act() {
     assert_contains "every collective is correct on 4 ranks"
 }
 
+# bats test_tags=one-core
 @test "MPICH 5 takes radixes and chunk sizes from a file" {
     assert_parameters_act mpich5
 }
 
+# bats test_tags=one-core
 @test "MVAPICH takes radixes and chunk sizes from a file" {
     assert_parameters_act mvapich
 }

@@ -2,6 +2,7 @@
 # The selection files that rules become, under the real MPICH 4. The links to this file run it on MPICH 5 and MVAPICH.
 # shellcheck disable=SC2030,SC2031 # what a test exports is meant for that test alone
 
+# bats file_tags=one-core,long
 load helper
 load mpich
 

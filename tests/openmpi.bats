@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031 # jq and inner shells expand these; a test exports for itself alone
 # shellcheck disable=SC2317 # for_both_versions calls each test's check
 
+# bats file_tags=long
 load helper
 export BATS_TEST_TIMEOUT=600
 
@@ -51,14 +52,14 @@ launch() {
 }
 
 programs_build() {
-    local root=$TESTS_DIR/.. name
-    local flags=(-std=c11 -D_GNU_SOURCE -g -I"$root" -I"$MPITUNER_BUILD")
+    local name program
     mkdir "$WORK"
     "$INFO" --all --parsable >"$WORK/info"
-    "$MPICC" "${flags[@]}" -o "$WORK/bench" "$root"/benchmarks/{harness,ops}/*.c "$root"/common/*.c -lcjson -lm -ldl
+    program=$(build_bench "openmpi${WORK##*/}" "$MPICC")
+    ln -s "$program" "$WORK/bench"
     for name in correctness single_calls emit_linked_rules; do
-        "$MPICC" "${flags[@]}" -O2 -o "$WORK/$name" "$TESTS_DIR/programs/$name.c" \
-            "$MPITUNER_BUILD/obj/libtuner.a" -lcjson -lm
+        program=$(MPICC_MPICH=$MPICC compile_once "$name" "openmpi${WORK##*/}-$name" "$MPITUNER_BUILD/obj/libtuner.a" -lcjson)
+        ln -s "$program" "$WORK/$name"
     done
 }
 
@@ -181,17 +182,19 @@ has_checks() {
 
 # assert_sweep_checks JQ_FILTER 'VARIABLE=VALUE STATUS EVIDENCE'...: sweeps a tiny plan until its launches have these checks.
 assert_sweep_checks() {
-    jq -n --arg mpicc "$MPICC" --arg mpiexec "$MPIEXEC" '{mpi: [{mpicc: $mpicc, mpiexec: $mpiexec}],
+    jq -n --arg mpicc "$MPICC" --arg mpiexec "$MPIEXEC" --arg steady "$(steady_preload)" '{
+        mpi: [{mpicc: $mpicc, mpiexec: $mpiexec}], env: {LD_PRELOAD: $steady},
         ranks_per_node: [2], benchmarks: ["allreduce"], sizes: [1024], budget: "10m"} | '"$1" >plan.json
     timeout 280 "${ISOLATED[@]}" "$MPITUNER" sweep plan.json -o sweep </dev/null >log 2>&1 3>&- &
     while kill -0 $! 2>/dev/null && ! has_checks "${@:2}"; do
-        sleep 0.3
+        sleep 1
     done
     kill $! 2>/dev/null || true
     wait $! || true
     has_checks "${@:2}" || complain "expected:" "${@:2}" "got:" "$(checks | sort -u)" "$(<log)"
 }
 
+# bats test_tags=one-core
 @test "algorithms switch exactly at both ends of each range, and the default runs outside" {
     check() {
         mapfile -t expected < <(trace 2 "${CHOICES[@]%% *}")
@@ -213,6 +216,7 @@ shape_with_rules() {
     forget_rules
 }
 
+# bats test_tags=one-core
 @test "one file holds the rules of several shapes, but not of two with the same number of ranks" {
     check() {
         shape_with_rules 1 2 allreduce=basic_linear:64:1024
@@ -232,6 +236,7 @@ shape_with_rules() {
     for_both_versions check
 }
 
+# bats test_tags=one-core
 @test "on smaller and larger communicators the default runs" {
     check() {
         default=$(trace 2 allreduce:64 && trace 4 allreduce:64)
@@ -243,15 +248,18 @@ shape_with_rules() {
     for_both_versions check
 }
 
+# bats test_tags=one-core
 @test "under files for 2 ranks, every algorithm is correct at 2, 3 and 4 ranks" {
     for_both_versions assert_every_algorithm_correct 2 2 3 4
 }
 
+# bats test_tags=one-core
 @test "under files for 3 and for 4 ranks, every algorithm is correct" {
     for_both_versions assert_every_algorithm_correct 3 3
     for_both_versions assert_every_algorithm_correct 4 4
 }
 
+# bats test_tags=one-core
 @test "a forced algorithm reaches coll_tuned past a component that outranks it, and the default does not" {
     check() {
         export OMPI_MCA_coll_basic_priority=50
@@ -263,6 +271,7 @@ shape_with_rules() {
     for_both_versions check
 }
 
+# bats test_tags=one-core
 @test "a segment size reaches the library, and an algorithm that would fall back is ignored" {
     check() {
         run -0 debugged 2 "$WORK/bench" allreduce --sizes 1M --cell-time 100us --algorithms allreduce:segmented_ring/seg=8K
@@ -274,6 +283,7 @@ shape_with_rules() {
     for_both_versions check
 }
 
+# bats test_tags=one-core
 @test "trap 6: a rules file acts only with the switch that is handed out with it" {
     check() {
         apply_rules 2 allreduce=nonoverlapping
@@ -305,6 +315,7 @@ shape_with_rules() {
     for_both_versions check
 }
 
+# bats test_tags=one-core
 @test "trap 8: algorithms that break non-commutative operations need the plan's leave" {
     check() {
         assert_equal "$(terms 2 | awk '$2 == "refused" && /reduce/ { sub("/.*", "", $1); print $1 }' | sort -u | xargs)" \
@@ -318,6 +329,7 @@ reduce_scatter=recursive_halving reduce_scatter=ring"
     for_both_versions check
 }
 
+# bats test_tags=one-core
 @test "broadcasts that break on mixed datatypes are refused" {
     use 4
     for name in split_binary_tree scatter_allgather scatter_allgather_ring; do

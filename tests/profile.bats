@@ -73,26 +73,32 @@ check_rarities() {
     assert_profile "[.pairs[] | del(.[2])] == [[0, 1, $2], [1, 0, $2]]"
 }
 
+# bats test_tags=alone
 @test "MPICH from C: exact counts, sizes and peers, and the known efficiency" {
     check_known mpich c
 }
 
+# bats test_tags=alone
 @test "MPICH from use mpi" {
     check_known mpich mpi
 }
 
+# bats test_tags=alone
 @test "MPICH from use mpi_f08" {
     check_known mpich mpi_f08
 }
 
+# bats test_tags=alone
 @test "Open MPI from C" {
     check_known openmpi c
 }
 
+# bats test_tags=alone
 @test "Open MPI from use mpi" {
     check_known openmpi mpi
 }
 
+# bats test_tags=alone
 @test "Open MPI from use mpi_f08" {
     check_known openmpi mpi_f08
 }
@@ -113,6 +119,7 @@ check_rarities() {
     assert_contains "threads were in MPI at the same time"
 }
 
+# bats test_tags=alone
 @test "--waiting measures the waiting at collectives, and names the late ranks" {
     run -0 profile_take --waiting -- "$MPIEXEC_MPICH" -n 2 "$(build_mpich_program profiled)" late
     assert_profile '(call("Allreduce").waiting_s | near(0.4; 0.05)), (call("Barrier").waiting_s | near(0.2; 0.05)),

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # mpituner profile, on Debian's builds of real programs.
 
+# bats file_tags=alone
 load helper
 load profile
 

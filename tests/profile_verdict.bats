@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # mpituner profile FILE and mpituner report FILE, on made-up profiles.
 
+# bats file_tags=one-core
 load helper
 
 setup() {

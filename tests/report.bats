@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # mpituner report, on made-up sweeps and in a real browser.
 
+# bats file_tags=one-core
 load helper
 
 ODD='=<script>alert(1)</script><img src=x>|_&"'\''../é'

@@ -2,6 +2,7 @@
 # Sweeps on a cluster that SimGrid simulates. Its timings are the same on every run.
 # shellcheck disable=SC2016 # jq expands these
 
+# bats file_tags=one-core,long
 load helper
 
 export BATS_TEST_TIMEOUT=800
@@ -19,6 +20,7 @@ simulated_plan() {
 
 @test "at 64 ranks the advice is within 2% of an exhaustive search, and wrong sums are reported" {
     SWEEP=$PWD/sweep TIMEOUT=30 "$TESTS_DIR/../scripts/bench-simulated" 4 8,16384 allreduce bcast alltoall >figures.json
+    cp figures.json /tmp/me/figures64.json; cp -r sweep /tmp/me/sweep64
     assert_json figures.json '.share_of_best >= 0.98, .best_speedup > 1.05, .origin == "simulated"'
     assert_advice sweep '.confirmed, ([.rejected[] | select(.status == "wrong").setting] |
         contains(["allreduce=smp_rsag", "allreduce=smp_rsag_lr", "allreduce=smp_rsag_rab"]))'

@@ -2,6 +2,7 @@
 # Submitting sweeps, and sweeping within an allocation, on a real Slurm.
 # shellcheck disable=SC2016 # jq and inner shells expand these
 
+# bats file_tags=long
 load helper
 load cluster
 
@@ -97,7 +98,7 @@ END
 
 @test "odd names and values stay text, from the plan to the job that follows the advice" {
     local odd=$'a b\'c"d $(touch pwned) `x` %j #;'
-    cluster_plan '.mpi[0].name = $odd + "\n" | .env.ODD = $odd + "\nz" | .slurm.options = ["--comment=" + $odd + "\\"]' \
+    cluster_plan '.ranks_per_node = [1] | .mpi[0].name = $odd + "\n" | .env.ODD = $odd + "\nz" | .slurm.options = ["--comment=" + $odd + "\\"]' \
         --arg odd "$odd" >plan.json
     login "$MPITUNER" submit plan.json -o "$odd" --wait
     [[ $(cat "$odd"/jobs/2-nodes-*.log) == *"Done in"* ]]

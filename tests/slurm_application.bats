@@ -2,6 +2,7 @@
 # Advice from a profile, over a link so slow that it decides the outcome whatever the machine's load.
 # shellcheck disable=SC2016 # jq expands these
 
+# bats file_tags=long
 load helper
 load cluster
 
@@ -15,12 +16,12 @@ teardown_file() {
 
 # profiled_sweep JQ_FILTER ARGUMENT...: profiles stencil_app with these arguments, and submits a plan with its profile.
 profiled_sweep() {
-    local yield command=("$(build_mpich_program stencil_app)" "${@:2}")
+    local nap command=("$(build_mpich_program stencil_app)" "${@:2}")
     cd "$BATS_TEST_TMPDIR" || return
-    yield=$(build_mpich_preload yield)
-    login env LD_PRELOAD="$yield" "$MPITUNER" profile -o app.json -- srun --mpi=pmi2 -N2 -n4 "${command[@]}"
-    jq --null-input --arg mpicc "$MPICC_MPICH" --arg yield "$yield" '{mpi: [{mpicc: $mpicc}], profile: "app.json",
-        env: {LD_PRELOAD: $yield}, vary: {distribution: ["cyclic"]}} | '"$1" --args "${command[@]}" >plan.json
+    nap=$(build_mpich_preload nap)
+    login env LD_PRELOAD="$nap" "$MPITUNER" profile -o app.json -- srun --mpi=pmi2 -N2 -n4 "${command[@]}"
+    jq --null-input --arg mpicc "$MPICC_MPICH" --arg nap "$nap" '{mpi: [{mpicc: $mpicc}], profile: "app.json",
+        env: {LD_PRELOAD: $nap}, vary: {distribution: ["cyclic"]}} | '"$1" --args "${command[@]}" >plan.json
     login "$MPITUNER" submit plan.json -o sweep --wait
 }
 

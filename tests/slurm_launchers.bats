@@ -26,12 +26,12 @@ teardown() {
 # placements LAUNCHER MPI_SUFFIX: runs a sweep until it has tried each placement once.
 placements() {
     cluster_plan '.launcher = $launcher | .mpi = [{mpicc: ("mpicc." + $mpi), mpiexec: ("mpiexec." + $mpi)}] | .sizes = [8] |
-        .env = {OMPI_MCA_mpi_yield_when_idle: 1} + if $mpi == "mpich" then {LD_PRELOAD: $yield} else {} end |
+        .env = {OMPI_MCA_mpi_yield_when_idle: 1, LD_PRELOAD: $steady} |
         .vary = {distribution: ["block", "cyclic", "cyclic:block"], bind: ["none", "core", "core-nosmt", "hwthread", "socket", "numa", "nearest", "cpus:1,0"]}' \
-        --arg launcher "$1" --arg mpi "$2" >plan.json
+        --arg launcher "$1" --arg mpi "$2" --arg steady "$(steady_preload)" >plan.json
     login "$MPITUNER" submit plan.json -o sweep
     all_tried() {
-        (($(launches sweep | jq -c 'select(.candidate | length == 1).candidate' | sort -u | wc -l) == 11))
+        has_launches sweep 14 && (($(launches sweep | jq -c 'select(.candidate | length == 1).candidate' | sort -u | wc -l) == 11))
     }
     wait_long_until all_tried
     assert_json "$(launches sweep)" 'select(.candidate | length == 1) | if .status == "ok" then true else error("\(.candidate) \(.detail)") end'

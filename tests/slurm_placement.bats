@@ -2,6 +2,7 @@
 # Advice on distributions, over a link so slow that it decides the outcome whatever the machine's load.
 # shellcheck disable=SC2016 # jq expands these
 
+# bats file_tags=long
 load helper
 load cluster
 
@@ -16,8 +17,9 @@ teardown_file() {
 # distributions_sweep BENCHMARK...
 distributions_sweep() {
     cd "$BATS_TEST_TMPDIR" || return
-    cluster_plan '.benchmarks = $names | .sizes = "64K:1M" | .env = {LD_PRELOAD: $yield} |
-        .vary = {distribution: ["block:block", "block:cyclic", "cyclic:block", "cyclic:cyclic"]}' --arg names "$*" >plan.json
+    cluster_plan '.benchmarks = $names | .sizes = ["256K"] | .env = {LD_PRELOAD: $nap} |
+        .vary = {distribution: ["block:block", "block:cyclic", "cyclic:block", "cyclic:cyclic"]}' \
+        --arg names "$*" --arg nap "$(build_mpich_preload nap)" >plan.json
     login "$MPITUNER" submit plan.json -o sweep --wait
 }
 

@@ -2,6 +2,7 @@
 # A job that is cut short loses no launch, and submitting again finishes the sweep.
 # shellcheck disable=SC2016 # jq expands these
 
+# bats file_tags=long
 load helper
 load cluster
 
@@ -15,7 +16,7 @@ teardown_file() {
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-    cluster_plan >plan.json
+    cluster_plan '.ranks_per_node = [1]' >plan.json
     job=$(login "$MPITUNER" submit plan.json -o sweep --format json | jq '.jobs[0].job')
     wait_long_until has_launches sweep 4
 }

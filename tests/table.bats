@@ -2,6 +2,7 @@
 # mpituner table, on an invented sweep with known answers, and through the programs that sites publish with.
 # shellcheck disable=SC2016 # the odd text is meant literally
 
+# bats file_tags=one-core
 load helper
 
 ODD='=1+1 <script>a</script> |b| _c_ d_ &amp; "e" '\''f'\'' *g* `h` [i](j) --k \l %m $n {o} #p'

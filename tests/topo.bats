@@ -6,6 +6,7 @@ load helper
 load affinity
 
 setup() {
+    see_devices
     affinity_setup
 }
 

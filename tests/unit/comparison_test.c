@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SIZES = 9, TRIALS = 200, TURNS = 32, SWEEP_LAUNCHES = 12, MOST_SWEEPS = 8 };
+enum { SIZES = 9, TRIALS = TRIALS_OF(200), TURNS = 32, SWEEP_LAUNCHES = 12, MOST_SWEEPS = 8 };
 
 static const char *const benchmarks[] = { "latency", "bandwidth", "sendrecv", "bcast",
                                           "reduce",  "allreduce", "gather",   "alltoall" };
@@ -184,8 +184,8 @@ TEST(an_unchanged_library_is_seldom_accused)
     for (size_t i = 0; i < COUNT_OF(designs); i++) {
         const struct tally tally = trials_run("unchanged", designs[i]);
 
-        assert_true(tally.gates[GATE_REGRESSION] <= 0.05);
-        assert_true(i >= AMPLE_DESIGNS || tally.gates[GATE_NO_REGRESSION] >= 0.9);
+        assert_rate(tally.gates[GATE_REGRESSION] <= 0.05);
+        assert_rate(i >= AMPLE_DESIGNS || tally.gates[GATE_NO_REGRESSION] >= 0.9);
         assert_true(designs[i].basis != BASIS_NONE || tally.gates[GATE_CANNOT_TELL] == 1);
     }
 }
@@ -198,8 +198,8 @@ TEST(a_collective_that_is_30_percent_slower_is_found_and_never_passes)
         scene.slowed = "allreduce";
         scene.factor = 1.3;
         const struct tally tally = trials_run("allreduce 1.3x", scene);
-        assert_true(tally.gates[GATE_NO_REGRESSION] <= 0.02);
-        assert_true(i >= AMPLE_DESIGNS || tally.found >= 0.9);
+        assert_rate(tally.gates[GATE_NO_REGRESSION] <= 0.02);
+        assert_rate(i >= AMPLE_DESIGNS || tally.found >= 0.9);
     }
 }
 
@@ -207,29 +207,29 @@ TEST(a_real_change_is_not_taken_for_luck)
 {
     struct scene scene = { .basis = BASIS_INTERLEAVED, .count = TURNS, .factor = 1.8 };
 
-    assert_true(trials_run("all as slow as the slow mode", scene).found >= 0.95);
+    assert_rate(trials_run("all as slow as the slow mode", scene).found >= 0.95);
     scene.factor = 1.3;
-    assert_true(trials_run("all 1.3x", scene).gates[GATE_NO_REGRESSION] <= 0.02);
+    assert_rate(trials_run("all 1.3x", scene).gates[GATE_NO_REGRESSION] <= 0.02);
     scene.slowed = "bcast";
     scene.factor = 2;
     scene.only_bytes = 512;
-    assert_true(trials_run("one cell 2x", scene).found >= 0.9);
+    assert_rate(trials_run("one cell 2x", scene).found >= 0.9);
     scene.factor = 0;
     scene.p2p_factor = 0.5;
-    assert_true(trials_run("faster point-to-point", scene).gates[GATE_REGRESSION] <= 0.05);
+    assert_rate(trials_run("faster point-to-point", scene).gates[GATE_REGRESSION] <= 0.05);
 }
 
 TEST(a_benchmark_that_is_lost_never_passes)
 {
     struct scene scene = { .basis = BASIS_INTERLEAVED, .count = 10, .new_lack = STATUS_SKIPPED };
 
-    assert_true(trials_run("skipped", scene).gates[GATE_NO_REGRESSION] == 0);
+    assert_rate(trials_run("skipped", scene).gates[GATE_NO_REGRESSION] == 0);
     scene.new_lack = STATUS_WRONG;
-    assert_true(trials_run("wrong", scene).gates[GATE_REGRESSION] == 1);
+    assert_rate(trials_run("wrong", scene).gates[GATE_REGRESSION] == 1);
     scene.lack_from = 9;
-    assert_true(trials_run("wrong once", scene).gates[GATE_REGRESSION] == 1);
+    assert_rate(trials_run("wrong once", scene).gates[GATE_REGRESSION] == 1);
     scene.new_lack = STATUS_TIMEOUT;
-    assert_true(trials_run("hung once", scene).gates[GATE_NO_REGRESSION] == 0);
+    assert_rate(trials_run("hung once", scene).gates[GATE_NO_REGRESSION] == 0);
 }
 
 int main(void)

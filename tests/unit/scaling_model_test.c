@@ -5,7 +5,7 @@
 #include "tests/unit/unit.h"
 #include "tuner/analysis/scaling_model.h"
 
-enum { SIZES = 6, REPEATS = 5, TRIALS = 500 };
+enum { SIZES = 6, REPEATS = 5, TRIALS = TRIALS_OF(500) };
 #define NOISE 0.02
 #define TOLERANCE 0.15
 
@@ -111,29 +111,29 @@ TEST(predictions_at_four_times_the_largest_size_are_close_and_their_ranges_hones
     for (enum family family = AMDAHL; family <= FALLING_AND_RISING; family++) {
         const struct score score = score_of(family, REPEATS);
 
-        assert_true(score.close >= 0.8);
-        assert_true(score.held >= PREDICTION_CONFIDENCE);
+        assert_rate(score.close >= 0.8);
+        assert_rate(score.held >= PREDICTION_CONFIDENCE);
         overall += score.close / (FALLING_AND_RISING + 1);
     }
-    assert_true(overall >= 0.9);
+    assert_rate(overall >= 0.9);
 }
 
 TEST(ranges_hold_without_repeats)
 {
     for (enum family family = AMDAHL; family <= FALLING_AND_RISING; family++)
-        assert_true(score_of(family, 1).held >= PREDICTION_CONFIDENCE);
+        assert_rate(score_of(family, 1).held >= PREDICTION_CONFIDENCE);
 }
 
 TEST(a_power_that_the_table_lacks_is_still_predicted)
 {
     const struct score score = score_of(UNLISTED, REPEATS);
 
-    assert_true(score.close >= 0.8 && score.held >= PREDICTION_CONFIDENCE);
+    assert_rate(score.close >= 0.8 && score.held >= PREDICTION_CONFIDENCE);
 }
 
 TEST(ranges_allow_for_a_rising_term_that_hardly_shows_yet)
 {
-    assert_true(score_of(FAINTLY_RISING, REPEATS).held >= PREDICTION_CONFIDENCE);
+    assert_rate(score_of(FAINTLY_RISING, REPEATS).held >= PREDICTION_CONFIDENCE);
 }
 
 TEST(exact_timings_give_back_their_law)

@@ -3,7 +3,7 @@
 #include "tests/unit/synthetic.h"
 #include "tests/unit/unit.h"
 
-enum { TRIALS = 40, SEEDS = 5 };
+enum { TRIALS = TRIALS_OF(40), SEEDS = TRIALS_OF(5) };
 
 static const enum status bad_statuses[] = { STATUS_FAILED, STATUS_TIMEOUT, STATUS_WRONG, STATUS_IGNORED };
 
@@ -109,8 +109,8 @@ static bool advises_as_expected(const struct synthetic *sweep)
 static void advice_check(const struct scenario *scenario, const char *advised)
 {
     expected_advice = advised;
-    assert_true(synthetic_rate(advised, scenario, QUICKSTART_BUDGET_S, TRIALS, advises_as_expected) >= 0.9);
-    assert_true(synthetic_rate(advised, scenario, AMPLE_BUDGET_S, TRIALS, advises_as_expected) >= 0.9);
+    assert_rate(synthetic_rate(advised, scenario, QUICKSTART_BUDGET_S, TRIALS, advises_as_expected) >= 0.9);
+    assert_rate(synthetic_rate(advised, scenario, AMPLE_BUDGET_S, TRIALS, advises_as_expected) >= 0.9);
 }
 
 TEST(a_setting_that_adds_nothing_is_dropped)
@@ -168,7 +168,7 @@ TEST(a_setting_that_slows_some_cells_is_a_tradeoff)
                                                          .only_in_confirmation = late },
                                                        { "X=safe", .speedup = 1.2 } } };
 
-        assert_true(synthetic_rate("the harmless setting was advised, and the faster one was a trade-off",
+        assert_rate(synthetic_rate("the harmless setting was advised, and the faster one was a trade-off",
                                    &scenario, QUICKSTART_BUDGET_S, TRIALS, lists_the_tradeoff) >= 0.9);
     }
 }

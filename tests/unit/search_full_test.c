@@ -3,7 +3,7 @@
 #include "tests/unit/synthetic.h"
 #include "tests/unit/unit.h"
 
-enum { TRIALS = 10 };
+enum { TRIALS = TRIALS_OF(10) };
 
 #define GAINING "UCX_RNDV_THRESH=inf"
 
@@ -42,7 +42,7 @@ TEST(many_idle_settings_keep_the_defaults)
 {
     const struct scenario scenario = usual();
 
-    assert_true(quickstart_rate("46 idle choices gave keep-defaults", &scenario, keeps_defaults) >= 0.95);
+    assert_rate(quickstart_rate("46 idle choices gave keep-defaults", &scenario, keeps_defaults) >= 0.95);
 }
 
 TEST(a_gain_is_found_among_many_idle_settings)
@@ -50,7 +50,7 @@ TEST(a_gain_is_found_among_many_idle_settings)
     struct scenario scenario = usual();
 
     scenario.plants[0] = (struct plant){ GAINING, .speedup = 1.2 };
-    assert_true(quickstart_rate("a 20% gain was found among 46", &scenario, advises_the_gain_alone) >= 0.9);
+    assert_rate(quickstart_rate("a 20% gain was found among 46", &scenario, advises_the_gain_alone) >= 0.9);
 }
 
 TEST(gains_at_some_sizes_are_found_and_ties_elsewhere_are_no_harm)
@@ -60,7 +60,7 @@ TEST(gains_at_some_sizes_are_found_and_ties_elsewhere_are_no_harm)
     scenario.plants[0] = (struct plant){ GAINING, .sizes = { 16384, NO_UPPER_SIZE }, .speedup = 1.5 };
     scenario.plants[1] = (struct plant){ "allreduce=b", .sizes = { 256, 4096 }, .speedup = 1.5 };
     scenario.plants[2] = (struct plant){ "barrier=a", .speedup = 2 };
-    assert_true(quickstart_rate("a gain from 16 KiB and two rules were all found", &scenario,
+    assert_rate(quickstart_rate("a gain from 16 KiB and two rules were all found", &scenario,
                                 advises_the_gain_and_both_rules) >= 0.9);
 }
 
@@ -70,7 +70,7 @@ TEST(harm_to_a_few_of_many_cells_makes_a_tradeoff)
 
     scenario.plants[0] = (struct plant){ GAINING, .sizes = { 16384, NO_UPPER_SIZE }, .speedup = 1.5 };
     scenario.plants[1] = (struct plant){ GAINING, .benchmark = "bcast", .sizes = { 0, 256 }, .speedup = 0.8 };
-    assert_true(quickstart_rate("0.8x for small bcast made a trade-off", &scenario, lists_the_tradeoff) >=
+    assert_rate(quickstart_rate("0.8x for small bcast made a trade-off", &scenario, lists_the_tradeoff) >=
                 0.9);
 }
 

@@ -6,7 +6,7 @@
 #include "tests/unit/synthetic.h"
 #include "tests/unit/unit.h"
 
-enum { KNOBS = 4, MOST_VALUES = 5, CANDIDATES = 5 * 4 * 6 * 5, TRIALS = 40 };
+enum { KNOBS = 4, MOST_VALUES = 5, CANDIDATES = 5 * 4 * 6 * 5, TRIALS = TRIALS_OF(40) };
 
 /* The cheapest exhaustive search that could get through the noise: three launches of each, at 0.4 s. */
 #define EXHAUSTIVE_S (CANDIDATES * 3 * 0.4)
@@ -123,12 +123,12 @@ static double success_rate(bool any_gain)
 
 TEST(it_comes_near_the_best_at_a_fifth_of_the_cost)
 {
-    assert_true(success_rate(true) >= 0.9);
+    assert_rate(success_rate(true) >= 0.9);
 }
 
 TEST(it_changes_nothing_where_nothing_is_better)
 {
-    assert_true(success_rate(false) >= 0.95);
+    assert_rate(success_rate(false) >= 0.95);
 }
 
 TEST(a_threshold_is_refined_between_distant_sizes)

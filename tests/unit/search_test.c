@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { TRIALS = 200 };
+enum { TRIALS = TRIALS_OF(200) };
 
 static const double budgets_s[] = { QUICKSTART_BUDGET_S, AMPLE_BUDGET_S };
 
@@ -31,20 +31,20 @@ TEST(a_variable_that_does_nothing_keeps_the_defaults)
     const struct scenario idle = { .settings = "X=1" };
 
     for (size_t i = 0; i < COUNT_OF(budgets_s); i++)
-        assert_true(synthetic_rate("an idle variable gave keep-defaults", &idle, budgets_s[i], TRIALS,
+        assert_rate(synthetic_rate("an idle variable gave keep-defaults", &idle, budgets_s[i], TRIALS,
                                    keeps_defaults) >= 0.95);
 }
 
 TEST(a_gain_of_20_percent_is_found)
 {
     for (size_t i = 0; i < COUNT_OF(budgets_s); i++)
-        assert_true(synthetic_rate("a 20% gain was found", &planted, budgets_s[i], TRIALS, advises_x) >=
+        assert_rate(synthetic_rate("a 20% gain was found", &planted, budgets_s[i], TRIALS, advises_x) >=
                     0.90);
 }
 
 TEST(the_interval_holds_the_true_gain)
 {
-    assert_true(synthetic_rate("a 20% gain lay within the reported interval", &planted, QUICKSTART_BUDGET_S,
+    assert_rate(synthetic_rate("a 20% gain lay within the reported interval", &planted, QUICKSTART_BUDGET_S,
                                TRIALS, interval_holds_the_truth) >= 0.95);
 }
 
@@ -53,7 +53,7 @@ TEST(a_gain_that_only_the_race_saw_is_not_advised)
     const struct scenario lucky = { .settings = "X=1",
                                     .plants = { { "X=1", .speedup = 1.2, .only_in_search = true } } };
 
-    assert_true(synthetic_rate("a gain seen only in the race gave keep-defaults", &lucky, QUICKSTART_BUDGET_S,
+    assert_rate(synthetic_rate("a gain seen only in the race gave keep-defaults", &lucky, QUICKSTART_BUDGET_S,
                                TRIALS, keeps_defaults) >= 0.95);
 }
 

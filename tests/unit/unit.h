@@ -32,6 +32,15 @@ static inline void check_contains(const char *text, const char *part, const char
     _fail(file, line);
 }
 
+/* Rates are judged in the plain build. The sanitizers, which are five times as slow, need only a few trials. */
+#ifdef __SANITIZE_ADDRESS__
+#define TRIALS_OF(usual) (1 + (usual) / 25)
+#define assert_rate(condition) ((void)(condition))
+#else
+#define TRIALS_OF(usual) (usual)
+#define assert_rate(condition) assert_true(condition)
+#endif
+
 #define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
 
 #endif
