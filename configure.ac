@@ -43,14 +43,21 @@ program_path() {
     found=$(command -v "$1") && test -f "$found" && test -x "$found" && absolute_path "$found"
 }
 
+# expanded_path PATH: in two steps, since the defaults name ${datarootdir}, which names ${prefix}.
+expanded_path() {
+    eval "expanded=\"$1\""
+    eval "expanded=\"$expanded\""
+    AS_ECHO(["$expanded"])
+}
+
 require_plain "the source directory" "$srcdir"
 test "x$prefix" = xNONE && prefix=$ac_default_prefix
 test "x$exec_prefix" = xNONE && exec_prefix='${prefix}'
 require_quotable "the prefix" "$prefix"
-# The default is ${datarootdir}, which is ${prefix}/share.
-eval "full_datadir=\"$datadir\""
-eval "full_datadir=\"$full_datadir\""
+full_datadir=$(expanded_path "$datadir")
 require_quotable "the data directory" "$full_datadir"
+full_docdir=$(expanded_path "$docdir")
+require_quotable "the manual's directory" "$full_docdir"
 
 dnl The compiler
 
@@ -207,6 +214,7 @@ AC_DEFINE_UNQUOTED([MPITUNER_UCX_INFO], ["$ucx_info"])
 AC_DEFINE_UNQUOTED([MPITUNER_CJSON_CFLAGS], ["$CJSON_CFLAGS"])
 AC_DEFINE_UNQUOTED([MPITUNER_CJSON_LIBS], ["$CJSON_LIBS"])
 AC_DEFINE_UNQUOTED([MPITUNER_DATADIR], ["$full_datadir/mpituner"])
+AC_DEFINE_UNQUOTED([MPITUNER_DOCDIR], ["$full_docdir"])
 AC_CONFIG_HEADERS([config.h:common/config.h.in])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -36,7 +36,7 @@ completions() {
     for command in $(commands); do
         help=$("$MPITUNER" "$command" --help)
         assert_contains "$(grep '^example: ' <<<"$help")" "mpituner $command"
-        grep -q "$command" "$TESTS_DIR/../$(sed -n 's/^manual: //p' <<<"$help")"
+        grep -q "$command" "$(sed -n 's/^manual: //p' <<<"$help")"
         for option in $(completions "$MPITUNER" "$command" --); do
             assert_contains "$help" "$option "
             [[ $option == --@(help|output) ]] || grep -qe "$option" "$TESTS_DIR"/../docs/*.md || complain "no page names $command $option"

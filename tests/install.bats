@@ -104,3 +104,13 @@ as_user() {
     make --silent -C "$MPITUNER_BUILD" uninstall DESTDIR="$root" prefix=/opt/tools docdir=/opt/doc
     assert_equal "$(find "$root" ! -type d)" "$root/opt/doc/theirs"
 }
+
+@test "install and uninstall print short lines, and --help names the manual where it lies" {
+    run -0 make --no-print-directory -C "$MPITUNER_BUILD" install prefix="$PWD/tools"
+    assert_equal "$(grep -cvE "^  [A-Z]+ +$PWD/tools/[^ ]+$" <<<"$output")" 0
+    assert_equal "$(tools/bin/mpituner table --help | tail -1)" "manual: $(pwd -P)/tools/share/doc/mpituner/docs/publishing.md"
+    run -0 make --no-print-directory -C "$MPITUNER_BUILD" uninstall prefix="$PWD/tools"
+    refute_contains "rm -"
+    cp "$PREFIX/bin/mpituner" alone
+    assert_equal "$(./alone table --help | tail -1)" "manual: $PREFIX/share/doc/mpituner/docs/publishing.md"
+}

@@ -1,9 +1,11 @@
 #include "common/memory.h"
 #include "common/version.h"
+#include "config.h"
 #include "tuner/cli/command.h"
 #include "tuner/diagnose/probe_rank.h"
 #include "tuner/diagnose/tracing.h"
 #include "tuner/launch/allocation.h"
+#include "tuner/launch/process.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,8 +43,19 @@ static const char *command_word(const struct command *command)
     return command->spec.name + strlen(PROGRAM " ");
 }
 
+/* Looks beside the program first, as suits a build or a moved installation. The caller frees it. */
+static char *manual_directory(void)
+{
+    char *beside = program_beside_us("../share/doc/mpituner/docs"), *directory = realpath(beside, NULL);
+
+    free(beside);
+    return directory ? directory : xstrdup(MPITUNER_DOCDIR "/docs");
+}
+
 static void overview_print(FILE *out)
 {
+    char *manual = manual_directory();
+
     fputs("usage: " PROGRAM " COMMAND [OPTIONS]\n\n"
           "Finds MPI launch settings that take effect, compute correctly and are faster.\n",
           out);
@@ -51,18 +64,23 @@ static void overview_print(FILE *out)
             fprintf(out, "\n%s:\n", commands[i].heading);
         fprintf(out, "  %-11s %s\n", command_word(commands[i].command), commands[i].command->spec.summary);
     }
-    fputs("\n`" PROGRAM " COMMAND --help` lists a command's options, and `" PROGRAM
-          " --version` names this release.\n"
-          "The manual and example plans are in share/doc/mpituner under the installation's prefix.\n"
-          "Exit status: 0 done, 1 could not do it, 2 bad usage or input, 3 done and found a problem.\n\n"
-          "example: " PROGRAM " sweep --budget 2m\n",
-          out);
+    fprintf(out,
+            "\n`" PROGRAM " COMMAND --help` lists a command's options, and `" PROGRAM
+            " --version` names this release.\n"
+            "The manual and example plans are in %s\n"
+            "Exit status: 0 done, 1 could not do it, 2 bad usage or input, 3 done and found a problem.\n\n"
+            "example: " PROGRAM " sweep --budget 2m\n",
+            manual);
+    free(manual);
 }
 
 static void help_print(const struct listed_command *listed)
 {
+    char *manual = manual_directory();
+
     options_print_help(&listed->command->spec, stdout);
-    printf("manual: docs/%s.md\n", listed->page);
+    printf("manual: %s/%s.md\n", manual, listed->page);
+    free(manual);
 }
 
 static const struct listed_command *command_find(const char *word, struct error *err)
