@@ -61,3 +61,36 @@ recipes_edit() {
     assert_contains "chart.svg is not a plain file"
     [[ -L chart.svg ]]
 }
+
+# application_store TIMING: each launch that timed anything has this for the application instead.
+application_store() {
+    stored_edit journal-001-job-2.jsonl 'if .timings | length > 0 then
+        .timings = [{benchmark: "application", bytes: [0]} + ((.candidate == []) as $default | '"$1"')] else . end'
+}
+
+@test "the pages show an application as one, in seconds or by its metric, and with no size" {
+    application_store '{values: [if $default then 3e6 else 2e6 end]}'
+    run -0 "$MPITUNER" table sweep
+    assert_contains $'| Settings | Wall time (s) | Interval | Runs |\n|---|--:|--:|--:|\n| default | 3.00 |'
+    assert_contains "(advised) | 2.00 |"
+    assert_contains "confirmed on the application"
+    refute_contains microbenchmarks
+    refute_contains "0 B"
+    application_store '{unit: "metric", better: "higher", values: [if $default then 20 else 30 end]}'
+    run -0 "$MPITUNER" report sweep -o -
+    assert_contains "1.50x faster</strong><span>than the default on the application"
+    assert_contains "Metric (higher is better)"
+    refute_contains "Message size"
+}
+
+@test "advice and pages alike say which node count is still to be measured" {
+    stored_edit plan.json '.nodes = [2, 4]'
+    assert_contains "$("$MPITUNER" recommend sweep)" "not known yet: anything about 4 nodes"
+    assert_contains "$("$MPITUNER" table sweep)" "not known yet: anything about 4 nodes"
+    assert_contains "$("$MPITUNER" report sweep -o -)" "not known yet: anything about 4 nodes"
+}
+
+@test "scale refuses a column for a sweep, which has none" {
+    run -2 "$MPITUNER" scale sweep --time-column wall
+    assert_contains "--time-column needs a CSV file"
+}

@@ -1,5 +1,6 @@
 #include "tuner/cli/excerpt.h"
 
+#include "tuner/analysis/completion.h"
 #include "tuner/store/directory.h"
 
 #include <limits.h>
@@ -47,6 +48,21 @@ void excerpt_request_words(const struct excerpt_request *request, struct strlist
     count_repeat("--gpus-per-node", shape.gpus_per_node, words);
 }
 
+static void waiting_note(const struct results *results, const struct plan *plan, struct strlist *notes)
+{
+    for (size_t i = 0; plan && i < plan->nodes.count; i++) {
+        const int nodes = plan->nodes.items[i];
+        struct completion completion = completion_at(results, plan, nodes);
+
+        if (!completion.launches && !completion.shortfalls.count)
+            strlist_addf(notes,
+                         "not known yet: anything about %d node%s, where nothing has been measured; see "
+                         "`mpituner status`",
+                         nodes, plural((size_t)nodes));
+        completion_clear(&completion);
+    }
+}
+
 int excerpt_make(const struct results *results, const struct excerpt_request *request,
                  struct excerpt *excerpt, struct error *err)
 {
@@ -58,6 +74,7 @@ int excerpt_make(const struct results *results, const struct excerpt_request *re
         return -1;
     if (excerpt->plan && plan_has_application(excerpt->plan))
         selection->application = &excerpt->plan->application;
+    waiting_note(results, excerpt->plan, &selection->notes);
     ARRAY_FOREACH (const struct advice, advice, selection->advice)
         if (tuning_files_check(selection->tuning_directory, advice->recipe, err))
             return -1;
@@ -74,6 +91,10 @@ int excerpt_make_for_page(const struct results *results, const struct excerpt_re
     if (selection->advice.items->is_nearest)
         return fail_input(err, "that shape was not measured; the nearest is %s",
                           shape_format(&selection->advice.items->target->shape).text);
+    if (excerpt->plan && plan_is_study(excerpt->plan))
+        strlist_add(
+            &selection->notes,
+            "this is a scaling study, which varies no setting; `mpituner scale` says which job to ask for");
     if (tuning_path) {
         free(selection->tuning_directory);
         selection->tuning_directory = xstrdup(tuning_path);

@@ -27,7 +27,7 @@ static int export_run(const void *config, const struct strlist *operands, struct
 const struct command export_command = {
     { .name = "mpituner export",
       .usage = "DIR [OPTIONS]",
-      .summary = "Print every timing of a sweep as CSV.",
+      .summary = "Print every timing of a sweep as CSV or JSON.",
       .example = "mpituner export results/node > timings.csv",
       .options = options },
     sizeof(struct export_config),

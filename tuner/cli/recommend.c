@@ -1,7 +1,6 @@
 #include "tuner/cli/recommend.h"
 
 #include "common/file.h"
-#include "tuner/analysis/completion.h"
 #include "tuner/cli/command.h"
 #include "tuner/cli/one_file.h"
 #include "tuner/render/advice_format.h"
@@ -54,21 +53,6 @@ static int script_check(const struct selection *selection, struct error *err)
     return 0;
 }
 
-static void waiting_note(const struct results *results, const struct plan *plan, struct strlist *notes)
-{
-    for (size_t i = 0; plan && i < plan->nodes.count; i++) {
-        const int nodes = plan->nodes.items[i];
-        struct completion completion = completion_at(results, plan, nodes);
-
-        if (!completion.launches && !completion.shortfalls.count)
-            strlist_addf(notes,
-                         "not known yet: anything about %d node%s, where nothing has been measured; see "
-                         "`mpituner status`",
-                         nodes, plural((size_t)nodes));
-        completion_clear(&completion);
-    }
-}
-
 static int tuning_files_move(struct selection *selection, const char *directory, struct error *err)
 {
     if (directory_create(directory, err))
@@ -97,7 +81,6 @@ int recommend_print(const struct results *results, const struct recommend_config
     selection->for_one_shape = config->for_one_shape;
     ARRAY_FOREACH (struct advice, advice, selection->advice)
         advice->contradictions = contradictions_find(results, advice->target);
-    waiting_note(results, excerpt.plan, &selection->notes);
     failed = failed || format->write(selection, stdout, err);
     for (size_t i = 0; i < selection->advice.count; i++)
         recipe_clear(&shared[i]);

@@ -15,12 +15,7 @@
 
 #define USUAL_EFFICIENCY "0.7"
 #define LARGEST_LENGTH 1e9
-enum {
-
-    MOST_TABLE_BYTES = 4 << 20,
-    MOST_PREDICTIONS = 64,
-    MOST_QUEUE_TESTS = 64
-};
+enum { MOST_TABLE_BYTES = 4 << 20, MOST_PREDICTIONS = 64, MOST_QUEUE_TESTS = 64 };
 
 struct scale_config {
     struct scaling_request request;
@@ -153,8 +148,11 @@ static int study_load(const struct scale_config *config, const struct strlist *p
 {
     const struct study_choice *choice = &config->choice;
     struct stat status;
+    const bool is_sweep = paths->count == 1 && !stat(paths->items[0], &status) && S_ISDIR(status.st_mode);
 
-    if (paths->count == 1 && !stat(paths->items[0], &status) && S_ISDIR(status.st_mode))
+    if (is_sweep && config->time_heading)
+        return fail_input(err, "--time-column needs a CSV file; in a sweep, --benchmark chooses the times");
+    if (is_sweep)
         return sweep_load(paths->items[0], choice, results, study, err);
     if (choice->mpi || choice->benchmark || choice->bytes || choice->ranks_per_node)
         return fail_input(err,

@@ -75,8 +75,7 @@ static void rank_judge(struct diagnosis *diagnosis, const struct probed_host *ho
 {
     static const char *const fixes[ROLE_COUNT] = {
         "put `mpituner bind --` before the program, in place of your own choice of GPUs, to give each rank "
-        "the "
-        "nearest of the job's; on a shared node, ask Slurm for --gres-flags=enforce-binding",
+        "the nearest of the job's; on a shared node, ask Slurm for --gres-flags=enforce-binding",
         "unset UCX_NET_DEVICES; `mpituner bind --` before the program then sets it for each rank",
     };
     const struct device *own = nearest_own(host, rank, role), *better = NULL;

@@ -49,8 +49,8 @@ static char *effects_text(const struct effects *effects)
     FILE *out = text_open(&text);
 
     for (size_t i = 0; i < effects->count && i < MOST_EFFECTS; i++)
-        fprintf(out, "%s%s %.2fx (%s)", i ? ", " : "", effects->items[i].benchmark, effects->items[i].speedup,
-                size_range_format(effects->items[i].sizes).text);
+        fprintf(out, "%s%s %.2fx%s", i ? ", " : "", effects->items[i].benchmark, effects->items[i].speedup,
+                effect_sizes_format(&effects->items[i]).text);
     if (effects->count > MOST_EFFECTS)
         fprintf(out, " and %zu more", effects->count - MOST_EFFECTS);
     return text_close(&text);

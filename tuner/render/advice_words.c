@@ -46,8 +46,7 @@ char *advice_summary(const struct advice *advice)
         return xstrdup("Not enough data for advice, so this is the default launch.");
     if (advice->verdict == VERDICT_KEEP_DEFAULTS)
         return xformat("Keep the defaults: nothing tried was clearly faster without slowing something else. "
-                       "A gain of %.2fx "
-                       "would have been detected.",
+                       "A gain of %.2fx would have been detected.",
                        advice->detectable_gain);
     if (advice->is_on_application)
         return xformat("The application was %.2fx faster than by default (%.0f%% interval %.2fx to %.2fx), "
@@ -56,14 +55,23 @@ char *advice_summary(const struct advice *advice)
                        exp(estimate->gain.high), estimate->rounds);
     if (advice->predicted.median > 0)
         return xformat("The profile's messages were %.2fx faster than by default, in %zu rounds of fresh "
-                       "launches. That predicts %.2fx "
-                       "(%.2fx to %.2fx) for the whole run; to measure it, add \"application\" to the plan.",
+                       "launches. That predicts %.2fx (%.2fx to %.2fx) for the whole run; to measure it, "
+                       "add \"application\" to the plan.",
                        exp(estimate->gain.median), estimate->rounds, exp(advice->predicted.median),
                        exp(advice->predicted.low), exp(advice->predicted.high));
     return xformat("%.2fx faster than the default (%.0f%% interval %.2fx to %.2fx) on %zu cell%s, in %zu "
                    "rounds of fresh launches.",
                    exp(estimate->gain.median), 100 * CONFIDENCE, exp(estimate->gain.low),
                    exp(estimate->gain.high), estimate->cells, plural(estimate->cells), estimate->rounds);
+}
+
+struct short_text effect_sizes_format(const struct effect *effect)
+{
+    struct short_text out = { "" };
+
+    if (!same_text(effect->benchmark, APPLICATION_CELL))
+        snprintf(out.text, sizeof out.text, " (%.60s)", size_range_format(effect->sizes).text);
+    return out;
 }
 
 void advice_write_comments(const struct advice *advice, FILE *out)

@@ -1,5 +1,7 @@
 #include "tuner/render/comparison.h"
 
+#include "tuner/render/series_words.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -72,8 +74,9 @@ static void changes_describe(const char *caption, const struct change *changes, 
 
         table_add_cell(table, "%s", change->first->benchmark);
         table_add_cell(table, "%s", change->first->parameters);
-        table_add_cell(table, "%s%s%s", bytes_format(change->first->bytes).text, is_range ? " to " : "",
-                       is_range ? bytes_format(change->max_bytes).text : "");
+        table_add_cell(table, "%s%s%s",
+                       cell_is_application(change->first) ? "" : bytes_format(change->first->bytes).text,
+                       is_range ? " to " : "", is_range ? bytes_format(change->max_bytes).text : "");
         table_add_cell(table, "%.2f", change->slowdown.median);
         table_add_cell(table, "%.2f to %.2f", change->slowdown.low, change->slowdown.high);
     }

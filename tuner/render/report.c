@@ -18,6 +18,7 @@ enum part_id {
     PART_CARD,
     PART_LIBRARIES,
     PART_ADVICE,
+    PART_APPLICATION,
     PART_GAINS,
     PART_TIMES,
     PART_CANDIDATES,
@@ -42,6 +43,7 @@ static const struct part {
     [PART_CARD] = { part_write_card, "Verdicts", .is_drawn = false },
     [PART_LIBRARIES] = { part_write_libraries, "Which library", .is_page_wide = true },
     [PART_ADVICE] = { part_write_advice, "Settings to use", .is_drawn = false },
+    [PART_APPLICATION] = { part_write_application, "The application", .is_drawn = false },
     [PART_GAINS] = { part_write_gains, "Gain by benchmark and size",
                      "Speed-ups over the default. Grey is a tie: under 5%, or within the noise.",
                      .is_drawn = true },
@@ -70,9 +72,9 @@ static const struct part {
 };
 
 static const enum part_id by_weight[PART_COUNT] = {
-    PART_CARD,       PART_LIBRARIES,       PART_SYSTEM,          PART_ADVICE,        PART_REJECTED,
-    PART_GAINS,      PART_TIMES,           PART_PLACEMENT,       PART_LIBRARY_TIMES, PART_ALGORITHMS,
-    PART_CANDIDATES, PART_REWRITTEN_GAINS, PART_REWRITTEN_TIMES,
+    PART_CARD,        PART_LIBRARIES,  PART_SYSTEM,          PART_ADVICE,          PART_REJECTED,
+    PART_APPLICATION, PART_GAINS,      PART_TIMES,           PART_PLACEMENT,       PART_LIBRARY_TIMES,
+    PART_ALGORITHMS,  PART_CANDIDATES, PART_REWRITTEN_GAINS, PART_REWRITTEN_TIMES,
 };
 
 /* One for each piece of advice. The first also holds the parts of the whole page. */

@@ -55,10 +55,11 @@ const char report_method_html[] =
     "<li>The best settings then meet the default again in fresh rounds. Only those give the reported gain: "
     "the median over the rounds of the geometric mean of the speed-ups.</li>\n"
     "<li>A gain must reach 5%, with its interval above 1 and no cell clearly over 10% slower. A cell "
-    "is one benchmark at one message size.</li>\n"
+    "is one benchmark at one message size, or the plan's application.</li>\n"
     "<li>Charts show the median of all a candidate's launches. The band is its 95% interval or, with under "
     "six launches, their range. Those launches are not paired, so judge gains by the heat maps.</li>\n"
-    "<li>These are microbenchmarks. A program gains only on the time that it spends in such calls.</li>\n"
+    "<li>Where a gain is a microbenchmark's, a program has it only for the time that it spends in such "
+    "calls.</li>\n"
     "</ul>\n";
 
 void report_open(const char *title, FILE *out)

@@ -134,7 +134,8 @@ static void gains_draw(struct canvas *canvas, bool rewritten)
     for (size_t i = 0; i < pairs.cell_count; i++) {
         const struct cell *cell = &cells->items[order[i]];
 
-        if (cell_is_rewritten(cell) == rewritten && !isnan(pairs.cell_gains[order[i]]))
+        if (cell_is_rewritten(cell) == rewritten && !cell_is_application(cell) &&
+            !isnan(pairs.cell_gains[order[i]]))
             tile_add(&gains, series_title(cell, true), &pairs, order[i]);
     }
     gain_map_draw(canvas, &gains, rewritten ? "gain rewritten" : "gain", title);

@@ -96,7 +96,8 @@ static void view_draw(struct canvas *canvas, struct view *view)
 
             while (end < cells->count && cell_same_series(cell, &cells->items[order[end]]))
                 end++;
-            if (cell_is_rewritten(cell) == view->rewritten && (!again || has_second_reading(cell)))
+            if (cell_is_rewritten(cell) == view->rewritten && !cell_is_application(cell) &&
+                (!again || has_second_reading(cell)))
                 series_draw(canvas, view, &order[first], end - first,
                             again ? READING_BANDWIDTH : series_reading(cell));
         }

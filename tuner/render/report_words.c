@@ -43,13 +43,14 @@ static void gain_write(const struct advice *advice, FILE *out)
     const struct interval speedup = speedup_of(advice->gain.gain);
     const struct short_text ends = interval_format(speedup), median = number_format(speedup);
     const struct short_text overall = speedup_format(advice->overall_speedup);
-    char *effects = effects_describe(&advice->faster);
 
-    fprintf(out,
-            "<strong>%sx faster</strong><span>than the default on the %zu cell%s that the advice targets "
-            "(%.0f%% interval %s)",
-            median.text, advice->gain.cells, plural(advice->gain.cells), 100 * CONFIDENCE,
-            *ends.text ? ends.text : median.text);
+    fprintf(out, "<strong>%sx faster</strong><span>than the default on the ", median.text);
+    if (advice->is_on_application)
+        fputs("application", out);
+    else
+        fprintf(out, "%zu cell%s that the advice targets", advice->gain.cells, plural(advice->gain.cells));
+    fprintf(out, " (%.0f%% interval %s)", 100 * CONFIDENCE, *ends.text ? ends.text : median.text);
+    char *effects = advice_strengths(advice);
     if (!same_text(overall.text, speedup_format(speedup.median).text))
         fprintf(out, ", and %s over everything measured", overall.text);
     fputs(*effects ? ". Most for " : "", out);
@@ -129,6 +130,13 @@ void part_write_advice(struct canvas *canvas)
         document_paragraph(&document, "Note: %s.", advice->notes.items[i]);
     free(summary);
     blocks_write(&document, canvas->out);
+}
+
+void part_write_application(struct canvas *canvas)
+{
+    const struct selection one = section_of(canvas);
+
+    site_write(&one, site_add_application, canvas->out);
 }
 
 void part_write_rejected(struct canvas *canvas)

@@ -9,6 +9,7 @@
     ROW("snippets", "For your job script", site_add_snippets, "a launch line, which imported logs lack")     \
     ROW("libraries", "Which library", site_add_libraries, "several libraries at one shape")                  \
     ROW("avoid", "Settings to avoid", site_add_avoid, "a setting that failed, did not apply or was slower")  \
+    ROW("application", "The application", site_add_application, "runs of a plan's application")              \
     ROW("point-to-point", "Latency and bandwidth", site_add_point_to_point,                                  \
         "timings of latency or bandwidth")                                                                   \
     ROW("collectives", "Collectives and exchanges", site_add_collectives, "timings of other benchmarks")     \
@@ -59,10 +60,12 @@ void site_add_origins(const struct site *site, struct document *document)
 void site_add_page(const struct site *site, struct document *document)
 {
     document_heading(document, 1, "MPI settings and performance");
-    document_paragraph(
-        document, "mpituner generated this page from microbenchmarks, so time your own program before you "
-                  "rely on a gain. A speed-up is the time with the default settings divided by the time "
-                  "with others: above 1 is faster.");
+    document_paragraph(document,
+                       "mpituner generated this page from %s, so time your own program before you "
+                       "rely on a gain. A speed-up is the time with the default settings divided by the time "
+                       "with others: above 1 is faster.",
+                       site_application_cell(site->selection) ? "a sweep for one application"
+                                                              : "microbenchmarks");
     site_add_origins(site, document);
     for (size_t i = 0; i < COUNT_OF(site_kinds); i++) {
         document_heading(document, 2, "%s", site_kinds[i].heading);

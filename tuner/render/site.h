@@ -18,7 +18,7 @@ typedef void site_builder(const struct site *site, struct document *document);
 
 site_builder site_add_settings, site_add_snippets, site_add_libraries, site_add_point_to_point,
     site_add_collectives, site_add_distributions, site_add_transports, site_add_algorithms, site_add_avoid,
-    site_add_system;
+    site_add_system, site_add_application;
 
 struct site_kind {
     const char *name;
@@ -33,6 +33,8 @@ extern const char *const site_kind_names[];
 
 /* Every kind that the sweep has, under headings. */
 void site_add_page(const struct site *site, struct document *document);
+/* NULL unless the plan's application was timed. */
+const struct cell *site_application_cell(const struct selection *selection);
 /* The launches, or of imported results the logs. */
 size_t site_count_runs(const struct selection *selection);
 /* Adds a warning for imported and for simulated results. */

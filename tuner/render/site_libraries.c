@@ -49,6 +49,6 @@ void site_add_libraries(const struct site *site, struct document *document)
     ARRAY_FOREACH (const struct library_choice, choice, site->selection->choices)
         choice_add(&sheet, choice);
     sheet_close(&sheet, "libraries",
-                "Speeds are relative to the first library of each shape, over all benchmarks and sizes, from "
+                "Speeds are relative to the first library of each shape, over everything measured, from "
                 "launches in turn.");
 }

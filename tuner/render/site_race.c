@@ -111,11 +111,9 @@ static void topic_add(const struct site *site, struct document *document, enum t
         &sheet, kind,
         is_imported
             ? "Over the benchmarks and sizes that the logs share, and not confirmed. The 95% interval needs "
-              "four logs "
-              "a side. With fewer, a setting only looks faster or slower. A tie is within 5%, or within the "
-              "noise."
-            : "Over all benchmarks and sizes, and not confirmed. With six rounds or more the interval is a "
-              "95% "
+              "four logs a side. With fewer, a setting only looks faster or slower. A tie is within 5%, or "
+              "within the noise."
+            : "Over everything measured, and not confirmed. With six rounds or more the interval is a 95% "
               "one. With fewer it is their whole range, and a setting only looks faster or slower. A tie is "
               "within 5%, or within the noise.");
 }

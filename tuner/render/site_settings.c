@@ -22,9 +22,11 @@ static char *basis_describe(const struct advice *advice)
         return xstrdup("from separate runs, and not confirmed");
     ARRAY_FOREACH (const struct advised_setting, advised, advice->settings)
         is_unverified |= advised->status != STATUS_OK;
+    const char *caveat = is_unverified ? "; unverified: nothing reports that it applied" : "";
+    if (advice->is_on_application)
+        return xformat("confirmed on the application in %zu rounds%s", gain->rounds, caveat);
     return xformat("confirmed on %zu cell%s in %zu rounds; %s over all cells%s", gain->cells,
-                   plural(gain->cells), gain->rounds, speedup_format(advice->overall_speedup).text,
-                   is_unverified ? "; unverified: nothing reports that it applied" : "");
+                   plural(gain->cells), gain->rounds, speedup_format(advice->overall_speedup).text, caveat);
 }
 
 /* A note that several targets share is given once. */
@@ -50,6 +52,8 @@ static void notes_add(const struct selection *selection, struct document *docume
         free(list);
         strlist_clear(&subjects);
     }
+    for (size_t i = 0; i < selection->notes.count; i++)
+        document_paragraph(document, "Note: %s.", selection->notes.items[i]);
     strlist_clear(&notes);
 }
 
@@ -60,7 +64,7 @@ void site_add_settings(const struct site *site, struct document *document)
                            .table = document_table(document, "Settings by library and job shape"),
                            .names_library = true,
                            .names_shape = true };
-    bool has_gain = false;
+    bool mentions_cells = false;
 
     TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Library", "Shape", "Use");
     TABLE_ADD_COLUMNS(sheet.table, ALIGN_RIGHT, "Speed-up (x)", "95% interval (x)");
@@ -68,20 +72,21 @@ void site_add_settings(const struct site *site, struct document *document)
     ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
         const bool changes = advice->verdict == VERDICT_CHANGE;
 
-        has_gain |= changes && advice->confirmed;
+        mentions_cells |= changes && advice->confirmed && !advice->is_on_application;
         sheet_row(&sheet, advice->target);
         table_take_cell(sheet.table,
                         changes ? candidate_summary(&advice->target->candidates.items[advice->candidate])
                                 : xstrdup("the defaults"));
         sheet_interval(&sheet, changes ? speedup_of(advice->gain.gain) : (struct interval){ NAN, NAN, NAN });
-        table_take_cell(sheet.table, effects_describe(&advice->faster));
+        table_take_cell(sheet.table, advice_strengths(advice));
         table_take_cell(sheet.table, basis_describe(advice));
     }
     sheet_close(
         &sheet, "settings",
-        has_gain ? "A cell is one benchmark at one size. The speed-up is the geometric mean over the cells "
-                   "that the settings are meant for, in fresh launches beside the defaults."
-                 : NULL);
+        mentions_cells
+            ? "A cell is one benchmark at one size. The speed-up is the geometric mean over the cells "
+              "that the settings are meant for, in fresh launches beside the defaults."
+            : NULL);
     notes_add(site->selection, document);
 }
 

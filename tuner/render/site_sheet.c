@@ -1,5 +1,6 @@
 #include "tuner/render/site_sheet.h"
 
+#include "tuner/render/advice_words.h"
 #include "tuner/store/import.h"
 
 #include <stdlib.h>
@@ -56,12 +57,16 @@ char *effects_describe(const struct effects *effects)
     FILE *out = text_open(&text);
 
     for (size_t i = 0; i < effects->count && i < MOST_EFFECTS; i++)
-        fprintf(out, "%s%s %s (%s)", i ? "; " : "", effects->items[i].benchmark,
-                speedup_format(effects->items[i].speedup).text,
-                size_range_format(effects->items[i].sizes).text);
+        fprintf(out, "%s%s %s%s", i ? "; " : "", effects->items[i].benchmark,
+                speedup_format(effects->items[i].speedup).text, effect_sizes_format(&effects->items[i]).text);
     if (effects->count > MOST_EFFECTS)
         fprintf(out, " and %zu more", effects->count - MOST_EFFECTS);
     return text_close(&text);
+}
+
+char *advice_strengths(const struct advice *advice)
+{
+    return advice->is_on_application ? xstrdup("") : effects_describe(&advice->faster);
 }
 
 char *versions_describe(const struct target *target, const struct survey *survey)

@@ -25,6 +25,8 @@ void sheet_close(struct sheet *sheet, const char *kind, const char *legend);
 
 /* "latency 1.9x (8 KiB to 32 KiB); bcast 1.4x (all sizes)". The caller frees it. */
 char *effects_describe(const struct effects *effects);
+/* The same of what the advice gains most on; empty if it was judged on the application alone. */
+char *advice_strengths(const struct advice *advice);
 /* "MPICH 4.0.2 with UCX 1.13.1", or the library's name in the sweep. The caller frees it. */
 char *versions_describe(const struct target *target, const struct survey *survey);
 

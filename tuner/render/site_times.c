@@ -62,8 +62,8 @@ static struct grid grid_make(const struct selection *selection, const uint32_t *
     for (struct series series = { order, order }; series.first < order + cells->count;
          series.first = series.end) {
         const struct cell *first = &cells->items[*series.first];
-        const bool belongs =
-            group_of(first) == group && same_text(series_suite(first), suite) && !cell_is_rewritten(first);
+        const bool belongs = group_of(first) == group && same_text(series_suite(first), suite) &&
+                             !cell_is_rewritten(first) && !cell_is_application(first);
         bool is_timed = false;
 
         for (; series.end < order + cells->count && cell_same_series(first, &cells->items[*series.end]);
