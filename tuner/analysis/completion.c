@@ -1,6 +1,7 @@
 #include "tuner/analysis/completion.h"
 
 #include "tuner/analysis/confirmation.h"
+
 #include <stdlib.h>
 
 static bool awaits_turns(const struct results *results, const struct target *target)

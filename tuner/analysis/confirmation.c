@@ -1,6 +1,7 @@
 #include "tuner/analysis/confirmation.h"
 
 #include "tuner/analysis/controls.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "tuner/analysis/selection.h"
 
+#include "tuner/analysis/carry_over.h"
 #include "tuner/store/directory.h"
 
-#include "tuner/analysis/carry_over.h"
 #include <math.h>
 #include <stdlib.h>
 

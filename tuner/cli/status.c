@@ -1,13 +1,13 @@
 #include "tuner/cli/status.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/json.h"
 #include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
 #include "tuner/store/directory.h"
 #include "tuner/store/import.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 enum { MOST_FAILURE_LINES = 5 };
 

@@ -3,11 +3,11 @@
 #include "tuner/cli/preview.h"
 #include "tuner/cli/scale.h"
 #include "tuner/launch/process.h"
+#include "tuner/launch/slurm.h"
 #include "tuner/render/shell.h"
 #include "tuner/search/guidance.h"
 #include "tuner/store/directory.h"
 
-#include "tuner/launch/slurm.h"
 #include <stdlib.h>
 #include <unistd.h>
 

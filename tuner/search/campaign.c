@@ -1,9 +1,9 @@
 #include "tuner/search/campaign.h"
 
+#include "tuner/store/journal.h"
+
 #include <stdlib.h>
 #include <unistd.h>
-
-#include "tuner/store/journal.h"
 
 int campaign_survey(const char *directory, const struct plan *plan, struct campaign *campaign,
                     struct error *err)

@@ -45,7 +45,7 @@ size_t untried_exclude(struct search *search, const struct standings *standings)
         if (index >= 0 && (size_t)index < standings->count && standings->items[index].launches)
             continue;
         char *label = setting_label(setting);
-        target_exclude(search->target, label, STATUS_SKIPPED, "the budget did not reach it");
+        target_exclude(search->target, label, STATUS_SKIPPED, UNREACHED_DETAIL);
         free(label);
         untried++;
     }

@@ -3,11 +3,11 @@
 #include "tuner/analysis/confirmation.h"
 #include "tuner/search/ending.h"
 #include "tuner/search/heat.h"
+#include "tuner/search/refine.h"
 #include "tuner/search/round.h"
 #include "tuner/search/schedule.h"
-
-#include "tuner/search/refine.h"
 #include "tuner/search/screening.h"
+
 #include <math.h>
 
 enum { MOST_LOST_LAUNCHES = 2 };
@@ -50,10 +50,9 @@ int study_run(struct search *search, struct error *err)
 /* The race's share of the budget is charged with its own launches only, so resuming does not reopen it. */
 static double race_launches_left(const struct search *search)
 {
-    double left_s = schedule_deadline(search, STAGE_RACE) - search->target->surveys.items[0].seconds;
+    const double left_s = schedule_deadline(search, STAGE_RACE) - search->target->surveys.items[0].seconds -
+                          target_stage_seconds(search->target, STAGE_RACE);
 
-    ARRAY_FOREACH (const struct launch, launch, search->target->launches)
-        left_s -= launch->stage == STAGE_RACE ? launch->seconds : 0;
     return left_s / schedule_launch_seconds(search, STAGE_RACE);
 }
 
@@ -104,10 +103,9 @@ static bool algorithms_want_launch(const struct search *search, size_t leader)
 
     workload_clear(&workload);
     ARRAY_FOREACH (const struct launch, launch, search->target->launches) {
-        const struct gap *last = launch->gaps.count ? &launch->gaps.items[launch->gaps.count - 1] : NULL;
         bool cut_short = false;
 
-        for (const struct gap *gap = launch->gaps.items; last && gap <= last; gap++)
+        ARRAY_FOREACH (const struct gap, gap, launch->gaps)
             cut_short |= gap->status == STATUS_FAILED || gap->status == STATUS_TIMEOUT;
         if (launch->stage == STAGE_ALGORITHMS && launch->candidate == leader) {
             lost += launch->status != STATUS_OK;

@@ -1,11 +1,11 @@
 #include "tuner/search/refine.h"
 
-#include <math.h>
-#include <stdlib.h>
-
 #include "tuner/analysis/rules.h"
 #include "tuner/search/round.h"
 #include "tuner/search/schedule.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 enum { REFINING_ROUNDS = 3, MOST_HALVINGS = 5 };
 /* Sizes that double are close enough. */

@@ -74,8 +74,7 @@ static int recipe_make(struct search *search, const struct candidate *candidate,
     return rc;
 }
 
-/* The journal may be someone else's, so it must not choose what runs. These two checks hold it to the plan.
- */
+/* The journal may be someone else's, so these two checks hold what runs to the plan. */
 static int variables_check(const struct space *space, const struct candidate *candidate, struct error *err)
 {
     ARRAY_FOREACH (const struct setting, setting, *candidate) {

@@ -2,8 +2,8 @@
 
 #include "tuner/analysis/confirmation.h"
 #include "tuner/analysis/standings.h"
-
 #include "tuner/search/screening.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -154,7 +154,6 @@ double schedule_launch_seconds(const struct search *search, enum stage stage)
 static double confirmation_seconds(const struct search *search)
 {
     const bool may_separate = search->space->settings.count && search->space->algorithms.count;
-
     const int finals = schedule_has_finals(search->plan) ? (MOST_FINALISTS + 1) * FINALISTS_ROUNDS : 0;
 
     return (finals + (may_separate ? 3 : 2) * USUAL_ROUNDS + 2 * LEAST_ROUNDS) *
@@ -221,7 +220,7 @@ double schedule_seconds_left(const struct search *search, enum stage stage)
     if (stage_confirms(stage)) {
         const struct proposal *proposal = &target->proposals.items[target->proposals.count - 1];
 
-        left_s = (proposal->rounds * (proposal->separates_rules ? 3 : 2) - done) * launch_s;
+        left_s = (proposal->rounds * proposal_round_launches(proposal) - done) * launch_s;
     } else if (stage == STAGE_ALGORITHMS) {
         const double launches =
             search->space->forces_algorithms ? screening_launches(search->space) : ALGORITHM_LAUNCHES;

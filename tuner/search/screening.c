@@ -1,13 +1,13 @@
 #include "tuner/search/screening.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "tuner/analysis/pairs.h"
 #include "tuner/analysis/rules.h"
 #include "tuner/search/round.h"
 #include "tuner/search/schedule.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { FINALISTS_PER_SIZE = 2, FINAL_ROUNDS = 3 };
 /* Rounds that agree this well, as a simulator's do, need no more. */
@@ -139,7 +139,6 @@ static void records_clear(struct records *records)
 /* An algorithm whose launches others have twice brought down gets one of its own. */
 static void screen_add(const struct records *records, bool hinted, struct lineup *lineup)
 {
-
     ARRAY_FOREACH (const struct record, record, *records) {
         const size_t prefix = strlen(record->choice->collective) + 1;
         const bool goes_alone = record->lost_launches >= 2;
@@ -235,7 +234,7 @@ static void unscreened_exclude(struct search *search, const struct records *reco
         char *label = xformat("%s=%s", record->choice->collective, record->choice->name);
 
         if (!record->is_out && !record->single_launches && (!record->shared_launches || record->merit > 0))
-            target_exclude(search->target, label, STATUS_SKIPPED, "the budget did not reach it");
+            target_exclude(search->target, label, STATUS_SKIPPED, UNREACHED_DETAIL);
         free(label);
     }
 }
@@ -250,11 +249,9 @@ int screening_run(struct search *search, size_t leader, struct error *err)
                      now_s = target_seconds(search->target);
         const double round_s = 2 * schedule_launch_seconds(search, STAGE_RACE);
         struct lineup lineup = { 0 };
-        double spent_s = 0;
-
-        ARRAY_FOREACH (const struct launch, launch, search->target->launches)
-            spent_s += launch->stage == STAGE_ALGORITHMS ? launch->seconds : 0;
+        const double spent_s = target_stage_seconds(search->target, STAGE_ALGORITHMS);
         const bool may_screen = spent_s <= SCREENING_SHARE * (deadline_s - now_s + spent_s);
+
         if (may_screen)
             screen_line_up(&records, &lineup);
         if (!lineup.count)

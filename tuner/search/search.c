@@ -1,5 +1,6 @@
 #include "tuner/search/search.h"
 
+#include "tuner/analysis/advice.h"
 #include "tuner/analysis/confirmation.h"
 #include "tuner/search/ending.h"
 #include "tuner/search/explore.h"
@@ -8,7 +9,6 @@
 #include "tuner/search/schedule.h"
 #include "tuner/store/records.h"
 
-#include "tuner/analysis/advice.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -77,7 +77,7 @@ static int propose(struct search *search, const struct candidate *candidate, str
     if (spent_s + 2 * LEAST_ROUNDS * launch_s > search->budget_s * (1 + BUDGET_TOLERANCE) / 2)
         return search_end_short(search, "to confirm what the search found",
                                 spent_s + 2 * USUAL_ROUNDS * launch_s, err);
-    const int per_round = proposal.separates_rules ? 3 : 2;
+    const int per_round = proposal_round_launches(&proposal);
     proposal.rounds =
         (int)fmax(LEAST_ROUNDS, fmin(rounds_wanted, (double)(launches_left - spare) / per_round));
     proposal.candidate = target_intern_candidate(target, candidate);
@@ -213,7 +213,7 @@ static int confirmation_step(struct search *search, double stop_at_s, bool *done
     const struct proposal *proposal = &target->proposals.items[attempts - 1];
     struct confirmation confirmation = confirmation_judge(search->results, target, attempts - 1);
     const double round_s =
-        (proposal->separates_rules ? 3 : 2) * SLOW_ROUND * schedule_launch_seconds(search, STAGE_CONFIRM);
+        proposal_round_launches(proposal) * SLOW_ROUND * schedule_launch_seconds(search, STAGE_CONFIRM);
     const double rest_s = (double)((size_t)proposal->rounds - confirmation.pairs.rounds) * round_s;
     int rc;
 

@@ -8,6 +8,8 @@
 #include "tuner/search/space.h"
 #include "tuner/store/journal.h"
 
+#define UNREACHED_DETAIL "the budget did not reach it"
+
 /* The pointers are borrowed. */
 struct search {
     const struct plan *plan;

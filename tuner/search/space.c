@@ -1,9 +1,9 @@
 #include "tuner/search/space.h"
 
 #include "tuner/launch/ucx_log.h"
+#include "tuner/mpi/romio.h"
 #include "tuner/plan/environment.h"
 
-#include "tuner/mpi/romio.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

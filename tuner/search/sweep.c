@@ -2,9 +2,9 @@
 
 #include "tuner/launch/process.h"
 #include "tuner/search/schedule.h"
+#include "tuner/search/turns.h"
 #include "tuner/store/records.h"
 
-#include "tuner/search/turns.h"
 #include <math.h>
 
 static struct target *target_of(const struct sweep *sweep, const struct contest *contest)
@@ -108,11 +108,9 @@ static int libraries_compare(struct sweep *sweep, const struct contest *first, s
 int sweep_run(struct sweep *sweep, struct error *err)
 {
     ARRAY_FOREACH (struct contest, contest, sweep->contests) {
-        if (is_open(sweep, contest) && contest_run(sweep, contest, err)) {
-            if (sweep->request.plan->libraries.count == 1 || process_interrupted())
-                return -1;
-            contest->failure = xstrdup(err->text);
-        }
+        if (is_open(sweep, contest) && contest_run(sweep, contest, err) &&
+            sweep_keep_failure(sweep, &contest->failure, err))
+            return -1;
         if (!contest->failure)
             continue;
         const struct target *target = target_of(sweep, contest);

@@ -47,6 +47,8 @@ struct sweep {
  * it was, if it holds results of another plan or stack, or if no library works. Free with sweep_close(). */
 struct sweep *sweep_open(const struct sweep_request *request, struct error *err);
 void sweep_close(struct sweep *sweep);
+/* Keeps the error as the `failure` of one library. Fails unless there are others to go on with. */
+int sweep_keep_failure(const struct sweep *sweep, char **failure, const struct error *err);
 
 /* The budget of its node count, divided among the contests that share it. */
 double sweep_equal_share(const struct sweep *sweep, const struct contest *contest);

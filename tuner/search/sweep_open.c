@@ -2,12 +2,12 @@
 #include "tuner/search/sweep.h"
 
 #include "common/file.h"
+#include "tuner/launch/platform.h"
 #include "tuner/launch/process.h"
 #include "tuner/store/directory.h"
 #include "tuner/store/import.h"
 #include "tuner/store/records.h"
 
-#include "tuner/launch/platform.h"
 #include <stdlib.h>
 
 static int node_counts_choose(struct sweep *sweep, struct error *err)
@@ -60,8 +60,7 @@ static int directory_open(struct sweep *sweep, struct error *err)
     return 0;
 }
 
-/* Keeps the error as the failure of one library, if there are others to go on with. */
-static int failure_keep(const struct sweep *sweep, char **failure, const struct error *err)
+int sweep_keep_failure(const struct sweep *sweep, char **failure, const struct error *err)
 {
     if (sweep->request.plan->libraries.count == 1 || process_interrupted())
         return -1;
@@ -79,18 +78,10 @@ static int libraries_prepare(struct sweep *sweep, struct error *err)
 
         if (((toolchain_find(&plan->libraries.items[i], &library->toolchain, err) && plan_blame(plan, err)) ||
              toolchain_provide_bench(&library->toolchain, sweep->room.scratch, err)) &&
-            failure_keep(sweep, &library->failure, err))
+            sweep_keep_failure(sweep, &library->failure, err))
             return -1;
     }
     return 0;
-}
-
-static bool target_has_timings(const struct target *target)
-{
-    ARRAY_FOREACH (const struct launch, launch, target->launches)
-        if (launch->timings.count)
-            return true;
-    return false;
 }
 
 static int stack_check(const struct sweep *sweep, const struct contest *contest, struct error *err)
@@ -128,7 +119,7 @@ static int contest_add(struct sweep *sweep, size_t library_index, const struct s
         return 0;
     contest->runner = bench_runner_create(&sweep->workplace, &library->toolchain, shape);
     if (bench_runner_survey(contest->runner, err))
-        return failure_keep(sweep, &contest->failure, err);
+        return sweep_keep_failure(sweep, &contest->failure, err);
     if (!contest->mpi)
         contest->mpi = contest->runner->family->name;
     return stack_check(sweep, contest, err) ? -1 : space_build(plan, contest->runner, &contest->space, err);

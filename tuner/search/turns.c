@@ -1,13 +1,13 @@
 #include "tuner/search/turns.h"
 
-#include <math.h>
-#include <stdlib.h>
-
 #include "tuner/analysis/advice.h"
 #include "tuner/analysis/confirmation.h"
 #include "tuner/analysis/standings.h"
 #include "tuner/search/round.h"
 #include "tuner/search/schedule.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 #define BUDGET_SHARE 0.2
 /* The rounds are chosen to show a difference of this size: log 1.3. */

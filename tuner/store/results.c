@@ -112,12 +112,19 @@ struct target *results_target(struct results *results, const char *mpi, const st
     return results->targets.items[at] = target;
 }
 
+bool target_has_timings(const struct target *target)
+{
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        if (launch->timings.count)
+            return true;
+    return false;
+}
+
 bool results_hold_timings(const struct results *results)
 {
     for (size_t i = 0; i < results->targets.count; i++)
-        ARRAY_FOREACH (const struct launch, launch, results->targets.items[i]->launches)
-            if (launch->timings.count)
-                return true;
+        if (target_has_timings(results->targets.items[i]))
+            return true;
     return false;
 }
 
@@ -179,6 +186,15 @@ double target_seconds(const struct target *target)
     return seconds;
 }
 
+double target_stage_seconds(const struct target *target, enum stage stage)
+{
+    double seconds = 0;
+
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        seconds += launch->stage == stage ? launch->seconds : 0;
+    return seconds;
+}
+
 int target_turns(const struct target *target)
 {
     int turns = 0;
@@ -209,6 +225,11 @@ void launch_worsen(struct launch *launch, enum status status, const char *detail
     free(launch->detail);
     launch->status = status;
     launch->detail = xstrdup(detail);
+}
+
+int proposal_round_launches(const struct proposal *proposal)
+{
+    return proposal->separates_rules ? 3 : 2;
 }
 
 bool stage_confirms(enum stage stage)

@@ -119,8 +119,10 @@ size_t target_intern_candidate(struct target *target, const struct candidate *ca
 /* The latest. */
 const struct survey *target_survey(const struct target *target);
 bool target_is_imported(const struct target *target);
+bool target_has_timings(const struct target *target);
 /* The wall time of its first survey and all its launches. */
 double target_seconds(const struct target *target);
+double target_stage_seconds(const struct target *target, enum stage stage);
 /* How often its default has taken a turn beside other libraries. */
 int target_turns(const struct target *target);
 /* Replaces any earlier exclusion of that setting. */
@@ -130,6 +132,7 @@ void target_clear_exclusions(struct target *target);
 void launch_clear(struct launch *launch);
 /* Makes `status` the launch's own if it is worse than the present one. */
 void launch_worsen(struct launch *launch, enum status status, const char *detail);
+int proposal_round_launches(const struct proposal *proposal);
 bool stage_confirms(enum stage stage);
 
 #endif
