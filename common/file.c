@@ -32,9 +32,8 @@ char *file_read(const char *path, size_t most_bytes, size_t *length, struct erro
     else if (total > most_bytes)
         rc = fail_input(err, "%s is larger than the limit of %s", path, bytes_format(most_bytes).text);
     fclose(in);
-    char *data = text_close(&text);
-    /* A memory stream that cannot grow drops the rest, and closes without an error. */
-    if (!rc && text.length != total)
+    char *data = text_try_close(&text);
+    if (!rc && !data)
         rc = fail(err, "there is not enough memory to read %s; see `ulimit -v`, or use another node", path);
     if (rc) {
         free(data);

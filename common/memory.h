@@ -39,10 +39,13 @@ struct text {
     FILE *out;
     char *data;
     size_t length;
+    size_t capacity;
 };
 
 FILE *text_open(struct text *text);
 /* The caller frees the result. */
 char *text_close(struct text *text);
+/* The same, but NULL if memory ran out. */
+char *text_try_close(struct text *text);
 
 #endif
