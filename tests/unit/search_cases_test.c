@@ -205,6 +205,21 @@ TEST(every_budget_is_kept_within_10_percent_and_a_larger_one_continues)
     assert_in_range(short_sweeps, 7, 40);
 }
 
+TEST(a_library_that_failed_at_first_is_searched_like_any_other)
+{
+    struct synthetic *sound = swept(&two_attempts, 1, QUICKSTART_BUDGET_S),
+                     *mended = synthetic_create(&two_attempts, 1);
+    const double start_s = target_seconds(mended->target);
+
+    mended->target->surveys.items[0].seconds = 0;
+    ARRAY_APPEND(mended->target->surveys)->seconds = start_s;
+    assert_int_equal(synthetic_sweep(mended, QUICKSTART_BUDGET_S), 0);
+    assert_int_equal(mended->target->launches.count, sound->target->launches.count);
+    assert_float_equal(target_seconds(mended->target), target_seconds(sound->target), 1e-3);
+    synthetic_destroy(sound);
+    synthetic_destroy(mended);
+}
+
 TEST(a_search_interrupted_at_any_launch_resumes_to_a_verdict)
 {
     for (long launch = 0, interrupted = true; interrupted; launch++) {
@@ -284,6 +299,7 @@ int main(void)
         cmocka_unit_test(a_rule_ends_where_a_tuning_file_can_say),
         cmocka_unit_test(a_setting_that_slows_some_cells_is_a_tradeoff),
         cmocka_unit_test(every_budget_is_kept_within_10_percent_and_a_larger_one_continues),
+        cmocka_unit_test(a_library_that_failed_at_first_is_searched_like_any_other),
         cmocka_unit_test(a_search_interrupted_at_any_launch_resumes_to_a_verdict),
         cmocka_unit_test(resuming_grants_no_third_attempt),
         cmocka_unit_test(a_whole_that_held_stands_when_the_budget_allows_no_second_attempt),

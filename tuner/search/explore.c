@@ -50,7 +50,7 @@ int study_run(struct search *search, struct error *err)
 /* The race's share of the budget is charged with its own launches only, so resuming does not reopen it. */
 static double race_launches_left(const struct search *search)
 {
-    const double left_s = schedule_deadline(search, STAGE_RACE) - search->target->surveys.items[0].seconds -
+    const double left_s = schedule_deadline(search, STAGE_RACE) - target_start_seconds(search->target) -
                           target_stage_seconds(search->target, STAGE_RACE);
 
     return left_s / schedule_launch_seconds(search, STAGE_RACE);

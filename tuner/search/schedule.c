@@ -57,7 +57,7 @@ struct workload schedule_workload(const struct search *search, enum stage stage)
     const double cells = (double)(search->plan->profile ? search->plan->demand.cells.count
                                                         : sizes->count * search->plan->benchmarks.count);
     /* Where starting is slow, measuring for longer costs little more. */
-    const double share_of_start_s = search->target->surveys.items[0].seconds / (2 * cells);
+    const double share_of_start_s = target_start_seconds(search->target) / (2 * cells);
     struct workload workload = { .cell_time_s =
                                      fmin(fmax(share_of_start_s, LEAST_CELL_TIME_S), MOST_CELL_TIME_S) };
 
@@ -126,7 +126,7 @@ static double measured_seconds(const struct target *target, enum stage stage)
 static double judged_seconds(const struct search *search, enum stage stage)
 {
     const double race_s = measured_seconds(search->target, STAGE_RACE);
-    const double start_s = fmin(race_s, search->target->surveys.items[0].seconds);
+    const double start_s = fmin(race_s, target_start_seconds(search->target));
 
     if (stage == STAGE_ALGORITHMS && !search->space->algorithms.count)
         return 0;
@@ -171,8 +171,7 @@ double schedule_least_seconds(const struct search *search)
         return schedule_repeats(search->plan) * judged_seconds(search, STAGE_RACE);
     const size_t race_launches = search->space->settings.count ? 2 * ROUNDS_TO_LEAD : 1;
 
-    return search->target->surveys.items[0].seconds +
-           (double)race_launches * judged_seconds(search, STAGE_RACE) +
+    return target_start_seconds(search->target) + (double)race_launches * judged_seconds(search, STAGE_RACE) +
            LEAST_ALGORITHM_LAUNCHES * judged_seconds(search, STAGE_ALGORITHMS) +
            2 * LEAST_ROUNDS * judged_seconds(search, STAGE_CONFIRM);
 }

@@ -177,9 +177,17 @@ bool results_are_imported(const struct results *results)
     return results->targets.count && target_is_imported(results->targets.items[0]);
 }
 
+double target_start_seconds(const struct target *target)
+{
+    ARRAY_FOREACH (const struct survey, survey, target->surveys)
+        if (survey->seconds > 0)
+            return survey->seconds;
+    return 0;
+}
+
 double target_seconds(const struct target *target)
 {
-    double seconds = target->surveys.count ? target->surveys.items[0].seconds : 0;
+    double seconds = target_start_seconds(target);
 
     ARRAY_FOREACH (const struct launch, launch, target->launches)
         seconds += launch->seconds;

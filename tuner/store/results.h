@@ -120,7 +120,9 @@ size_t target_intern_candidate(struct target *target, const struct candidate *ca
 const struct survey *target_survey(const struct target *target);
 bool target_is_imported(const struct target *target);
 bool target_has_timings(const struct target *target);
-/* The wall time of its first survey and all its launches. */
+/* The wall time of its first survey that worked, which is that of a launch that times nothing. */
+double target_start_seconds(const struct target *target);
+/* That, and the wall time of all its launches. */
 double target_seconds(const struct target *target);
 double target_stage_seconds(const struct target *target, enum stage stage);
 /* How often its default has taken a turn beside other libraries. */
