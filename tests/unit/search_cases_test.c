@@ -220,6 +220,24 @@ TEST(a_library_that_failed_at_first_is_searched_like_any_other)
     synthetic_destroy(mended);
 }
 
+TEST(with_nothing_to_vary_no_time_is_kept_for_confirming)
+{
+    static const struct scenario nothing = { .settings = "" };
+    struct synthetic *ample = swept(&nothing, 1, AMPLE_BUDGET_S),
+                     *tight = swept(&nothing, 1, 1.4 * target_seconds(ample->target)),
+                     *cut = swept(&nothing, 1, 0.5 * target_seconds(ample->target));
+
+    assert_int_equal(ample->target->launches.count, 7);
+    assert_int_equal(tight->target->launches.count, 7);
+    assert_int_equal(tight->advice.verdict, VERDICT_KEEP_DEFAULTS);
+    assert_string_equal(tight->advice.notes.items[0], "only the default was measured");
+    assert_int_equal(cut->advice.verdict, VERDICT_INSUFFICIENT_DATA);
+    assert_string_equal(cut->advice.notes.items[0], "only the default has been measured so far, in 1 launch");
+    synthetic_destroy(ample);
+    synthetic_destroy(tight);
+    synthetic_destroy(cut);
+}
+
 TEST(a_search_interrupted_at_any_launch_resumes_to_a_verdict)
 {
     for (long launch = 0, interrupted = true; interrupted; launch++) {
@@ -300,6 +318,7 @@ int main(void)
         cmocka_unit_test(a_setting_that_slows_some_cells_is_a_tradeoff),
         cmocka_unit_test(every_budget_is_kept_within_10_percent_and_a_larger_one_continues),
         cmocka_unit_test(a_library_that_failed_at_first_is_searched_like_any_other),
+        cmocka_unit_test(with_nothing_to_vary_no_time_is_kept_for_confirming),
         cmocka_unit_test(a_search_interrupted_at_any_launch_resumes_to_a_verdict),
         cmocka_unit_test(resuming_grants_no_third_attempt),
         cmocka_unit_test(a_whole_that_held_stands_when_the_budget_allows_no_second_attempt),

@@ -172,6 +172,14 @@ static int attempts_describe(const struct results *results, struct advice *advic
     return unfinished;
 }
 
+static bool tried_only_default(const struct target *target)
+{
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        if (launch->candidate != DEFAULT_CANDIDATE || launch->stage == STAGE_ALGORITHMS)
+            return false;
+    return true;
+}
+
 static void unknowns_describe(const struct results *results, const struct standings *standings,
                               int unfinished_rounds, struct advice *advice)
 {
@@ -192,8 +200,10 @@ static void unknowns_describe(const struct results *results, const struct standi
         strlist_addf(&advice->notes, "not known yet: whether %s, which leads so far, is really faster",
                      label);
     else
-        strlist_addf(&advice->notes,
-                     "not known yet: whether any setting is faster; none leads after %zu launch%s",
+        strlist_addf(&advice->notes, "%s %zu launch%s",
+                     tried_only_default(target)
+                         ? "only the default has been measured so far, in"
+                         : "not known yet: whether any setting is faster; none leads after",
                      target->launches.count, target->launches.count == 1 ? "" : "es");
     if (target->ending == ENDING_NONE)
         strlist_add(&advice->notes, "the sweep is not finished; the command that started it continues it");
@@ -237,6 +247,8 @@ static struct advice measured_advice(const struct results *results, const struct
         advice.detectable_gain = NAN;
         unknowns_describe(results, &standings, unfinished_rounds, &advice);
     }
+    if (advice.verdict == VERDICT_KEEP_DEFAULTS && tried_only_default(target))
+        strlist_add(&advice.notes, "only the default was measured");
     if (target->ending_note)
         strlist_add(&advice.notes, target->ending_note);
     ARRAY_FOREACH (const struct advised_setting, setting, advice.settings)

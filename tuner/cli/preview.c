@@ -3,6 +3,7 @@
 #include "tuner/render/prose.h"
 #include "tuner/render/shell.h"
 #include "tuner/search/schedule.h"
+#include "tuner/search/turns.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -77,9 +78,12 @@ static void search_describe(const struct search *search, cJSON *object)
     ARRAY_FOREACH (const struct exclusion, exclusion, search->space->exclusions)
         if (!status_is_usable(exclusion->status))
             skipped_add(object, exclusion->setting, exclusion->detail);
-    cJSON_AddNumberToObject(object, "budget_s", round(search->budget_s));
-    cJSON_AddNumberToObject(object, "least_s", ceil(schedule_least_seconds(search)));
-    cJSON_AddNumberToObject(object, "expected_s", ceil(schedule_total_seconds(search)));
+    const double share_s = search->budget_s + search->reserved_s;
+    cJSON_AddNumberToObject(object, "budget_s", round(share_s));
+    cJSON_AddNumberToObject(object, "least_s", ceil(schedule_least_seconds(search) + search->reserved_s));
+    cJSON_AddNumberToObject(
+        object, "expected_s",
+        ceil(fmin(share_s, schedule_total_seconds(search) + turns_usual_seconds(search))));
 }
 
 static void algorithms_print(const cJSON *algorithms)
@@ -107,7 +111,8 @@ static void search_print(const struct contest *contest, const cJSON *object)
                 shape_format(&contest->shape).text);
     cJSON_ArrayForEach (item, json_get(object, "warnings"))
         prose_print(stdout, 4, "  warning: %s", item->valuestring);
-    puts("\nCandidates; the promising ones are also combined");
+    puts(space_is_empty(&contest->space) ? "\nOnly the default is measured"
+                                         : "\nCandidates; the promising ones are also combined");
     cJSON_ArrayForEach (item, json_get(object, "candidates"))
         printf("  %-30s  %s\n", json_text(item, "settings"), json_text(item, "command"));
     algorithms_print(json_get(object, "algorithms"));
@@ -144,6 +149,7 @@ int preview_print(struct sweep *sweep, enum output_format format, struct error *
             cJSON_Delete(root);
             return -1;
         }
+        turns_reserve(&search);
         search_describe(&search, object);
         expected_s += json_number(object, "expected_s", 0);
         if (format == OUTPUT_TEXT)

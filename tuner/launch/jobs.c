@@ -175,7 +175,8 @@ static char *last_words_read(const char *log_path)
             words = strstr(line, "JOB ");
         else if (starts_with(line, "mpituner: ") && !(words && starts_with(words, "JOB ")))
             words = line + strlen("mpituner: ");
-        else if (starts_with(line, "Tuning ") || starts_with(line, "Continuing ")) /* after a requeue */
+        else if (starts_with(line, "Tuning ") || starts_with(line, "Measuring ") ||
+                 starts_with(line, "Continuing ")) /* after a requeue */
             words = NULL;
     }
     const char *stars = words ? strstr(words, " ***") : NULL;

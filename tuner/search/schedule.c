@@ -128,7 +128,8 @@ static double judged_seconds(const struct search *search, enum stage stage)
     const double race_s = measured_seconds(search->target, STAGE_RACE);
     const double start_s = fmin(race_s, target_start_seconds(search->target));
 
-    if (stage == STAGE_ALGORITHMS && !search->space->algorithms.count)
+    if ((stage == STAGE_ALGORITHMS && !search->space->algorithms.count) ||
+        (stage_confirms(stage) && space_is_empty(search->space)))
         return 0;
     if (runs_application(search->plan, stage))
         return schedule_has_finals(search->plan) ? measured_seconds(search->target, STAGE_FINALS) : race_s;
@@ -169,7 +170,10 @@ double schedule_least_seconds(const struct search *search)
 {
     if (plan_is_study(search->plan))
         return schedule_repeats(search->plan) * judged_seconds(search, STAGE_RACE);
-    const size_t race_launches = search->space->settings.count ? 2 * ROUNDS_TO_LEAD : 1;
+    /* With nothing to try, the conclusion is the noise of the default. */
+    const size_t race_launches = search->space->settings.count   ? 2 * ROUNDS_TO_LEAD
+                                 : space_is_empty(search->space) ? LEAST_ROUNDS
+                                                                 : 1;
 
     return target_start_seconds(search->target) + (double)race_launches * judged_seconds(search, STAGE_RACE) +
            LEAST_ALGORITHM_LAUNCHES * judged_seconds(search, STAGE_ALGORITHMS) +

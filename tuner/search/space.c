@@ -216,6 +216,11 @@ int space_build(const struct plan *plan, const struct bench_runner *surveyed, st
     return algorithms_offer(space, plan, surveyed, err);
 }
 
+bool space_is_empty(const struct space *space)
+{
+    return !space->settings.count && !space->algorithms.count;
+}
+
 void space_clear(struct space *space)
 {
     ARRAY_FOREACH (struct setting, setting, space->settings)

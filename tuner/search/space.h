@@ -18,5 +18,7 @@ struct space {
 int space_build(const struct plan *plan, const struct bench_runner *surveyed, struct space *space,
                 struct error *err);
 void space_clear(struct space *space);
+/* Whether only the default is left to measure. */
+bool space_is_empty(const struct space *space);
 
 #endif

@@ -67,15 +67,16 @@ static int contest_run(struct sweep *sweep, struct contest *contest, struct erro
     const struct survey *survey = &contest->runner->survey;
 
     progress_say(search.progress, "%s %s (%s) on %s, within %s",
-                 search.target->launches.count ? "Continuing" : "Tuning", contest->mpi, survey->library,
-                 shape_format(&contest->shape).text, duration_format(search.budget_s).text);
+                 search.target->launches.count  ? "Continuing"
+                 : space_is_empty(search.space) ? "Measuring"
+                                                : "Tuning",
+                 contest->mpi, survey->library, shape_format(&contest->shape).text,
+                 duration_format(search.budget_s).text);
     for (size_t i = 0; i < survey->warnings.count; i++)
         progress_say(search.progress, "  warning: %s", survey->warnings.items[i]);
     if (search_calibrate(&search, err))
         return -1;
-    contest->reserved_s = sweep->request.plan->libraries.count > 1 ? turns_reserve(&search) : 0;
-    search.reserved_s = fmin(contest->reserved_s, search.budget_s / 2);
-    search.budget_s -= search.reserved_s;
+    contest->reserved_s = turns_reserve(&search);
     for (const struct contest *later = contest + 1; later < sweep->contests.items + sweep->contests.count;
          later++)
         search.later_s += is_open(sweep, later) ? schedule_total_seconds(&search) : 0;

@@ -26,10 +26,26 @@ struct turns {
     size_t count;
 };
 
-double turns_reserve(const struct search *search)
+/* The default, and the advice if there can be any. */
+static double turn_seconds(const struct search *search)
 {
-    return fmax(BUDGET_SHARE * search->budget_s,
-                2 * LEAST_ROUNDS * schedule_launch_seconds(search, STAGE_LIBRARIES));
+    return (space_is_empty(search->space) ? 1 : 2) * schedule_launch_seconds(search, STAGE_LIBRARIES);
+}
+
+double turns_reserve(struct search *search)
+{
+    if (search->plan->libraries.count < 2)
+        return 0;
+    const double needed_s = fmax(BUDGET_SHARE * search->budget_s, LEAST_ROUNDS * turn_seconds(search));
+
+    search->reserved_s = fmin(needed_s, search->budget_s / 2);
+    search->budget_s -= search->reserved_s;
+    return needed_s;
+}
+
+double turns_usual_seconds(const struct search *search)
+{
+    return search->plan->libraries.count < 2 ? 0 : USUAL_TURNS * turn_seconds(search);
 }
 
 /* A library that stops working leaves the others to go on. Its failed launch is on record. */

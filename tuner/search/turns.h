@@ -4,8 +4,11 @@
 
 #include "tuner/search/search.h"
 
-/* The part of a library's budget that its turns need. */
-double turns_reserve(const struct search *search);
+/* Returns the part of a library's budget that its turns need, and moves as much of that as the search can
+ * spare to `reserved_s`. A lone library takes no turns. */
+double turns_reserve(struct search *search);
+/* What its turns take where the budget is ample. */
+double turns_usual_seconds(const struct search *search);
 /* Launches each library's default and its advice in shuffled rounds. Beyond the fewest rounds that allow a
  * conclusion, it spends at most `spare_s`. Fails as search_run() does. */
 int turns_run(struct search *searches, size_t count, double spare_s, struct error *err);
