@@ -1,5 +1,6 @@
 #include "tuner/search/sweep.h"
 
+#include "tuner/analysis/confirmation.h"
 #include "tuner/launch/process.h"
 #include "tuner/search/schedule.h"
 #include "tuner/search/turns.h"
@@ -17,12 +18,20 @@ static bool is_open(const struct sweep *sweep, const struct contest *contest)
     return !contest->failure && target_of(sweep, contest)->ending != ENDING_COMPLETE;
 }
 
+/* A library that failed on its way has spent of the budget all the same. */
+static bool shares_budget(const struct sweep *sweep, const struct contest *contest,
+                          const struct contest *other)
+{
+    return other->shape.nodes == contest->shape.nodes &&
+           (!other->failure || target_of(sweep, other)->launches.count);
+}
+
 static int sharers_count(const struct sweep *sweep, const struct contest *contest)
 {
     int sharers = 0;
 
     ARRAY_FOREACH (const struct contest, other, sweep->contests)
-        sharers += other->shape.nodes == contest->shape.nodes && !other->failure;
+        sharers += shares_budget(sweep, contest, other);
     return sharers;
 }
 
@@ -37,12 +46,12 @@ static double budget_share(const struct sweep *sweep, const struct contest *cont
     double left_s = sweep->request.budget_s, waiting = 0;
 
     ARRAY_FOREACH (const struct contest, other, sweep->contests) {
-        if (other->shape.nodes != contest->shape.nodes || other->failure)
+        if (!shares_budget(sweep, contest, other))
             continue;
         if (other == contest || (other > contest && is_open(sweep, other)))
             waiting++;
         else
-            left_s -= target_seconds(target_of(sweep, other)) + other->reserved_s;
+            left_s -= target_seconds(target_of(sweep, other)) + (other->failure ? 0 : other->reserved_s);
     }
     return fmax(sweep_equal_share(sweep, contest), left_s / waiting);
 }
@@ -106,8 +115,23 @@ static int libraries_compare(struct sweep *sweep, const struct contest *first, s
     return rc;
 }
 
+/* For the searches that an earlier run finished without reaching their turns. */
+static void reserves_restore(struct sweep *sweep)
+{
+    ARRAY_FOREACH (struct contest, contest, sweep->contests) {
+        if (contest->failure || is_open(sweep, contest) ||
+            target_turns(target_of(sweep, contest)) >= LEAST_ROUNDS)
+            continue;
+        struct search search = sweep_search(sweep, contest);
+
+        search.budget_s = sweep_equal_share(sweep, contest);
+        contest->reserved_s = turns_reserve(&search);
+    }
+}
+
 int sweep_run(struct sweep *sweep, struct error *err)
 {
+    reserves_restore(sweep);
     ARRAY_FOREACH (struct contest, contest, sweep->contests) {
         if (is_open(sweep, contest) && contest_run(sweep, contest, err) &&
             sweep_keep_failure(sweep, &contest->failure, err))
