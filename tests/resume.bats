@@ -151,3 +151,14 @@ assert_resumes() {
     assert_contains "is in the way"
     assert_equal "$(checksums sweep)" "$before"
 }
+
+@test "status shows the budget of the latest run, and keeps it in the next step" {
+    tiny_plan >plan.json
+    run -0 "$MPITUNER" sweep plan.json -o sweep --budget 0.01s
+    sed -i '/^{"type":"ending"/d' sweep/journal-*
+    PATH=/nonexistent run -0 "$MPITUNER" status sweep
+    assert_contains "-o sweep --budget=0.01s"
+    sed 's/001-local/002-local/; s/"budget_s":0.01/"budget_s":45/' sweep/journal-001-local.jsonl >sweep/journal-002-local.jsonl
+    PATH=/nonexistent run -0 "$MPITUNER" status sweep
+    assert_contains " of 45 s"
+}

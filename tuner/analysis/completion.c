@@ -3,6 +3,7 @@
 #include "tuner/analysis/confirmation.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool awaits_turns(const struct results *results, const struct target *target)
 {
@@ -37,9 +38,21 @@ static void target_account(const struct results *results, const struct target *t
     free(reported);
 }
 
+static double latest_budget(const struct results *results, const struct plan *plan, int nodes)
+{
+    const struct survey *latest = NULL;
+
+    ARRAY_FOREACH (struct target *const, target, results->targets)
+        ARRAY_FOREACH (const struct survey, survey, (*target)->surveys)
+            if ((*target)->shape.nodes == nodes && survey->budget_s > 0 &&
+                (!latest || strverscmp(survey->allocation, latest->allocation) > 0))
+                latest = survey;
+    return latest ? latest->budget_s : plan->budget_s;
+}
+
 struct completion completion_at(const struct results *results, const struct plan *plan, int nodes)
 {
-    struct completion completion = { 0 };
+    struct completion completion = { .budget_s = latest_budget(results, plan, nodes) };
     const struct shapes shapes = plan_shapes(plan, nodes, 1);
 
     ARRAY_FOREACH (struct target *const, target, results->targets)

@@ -10,6 +10,7 @@ struct completion {
     size_t finished;
     size_t launches;
     double seconds;
+    double budget_s;           /* of the latest run that had a search to do, or else the plan's */
     struct strlist failures;   /* "UCX_TLS=sm: failed: ...", once for each candidate */
     struct strlist shortfalls; /* why searches ended without an answer */
 };

@@ -29,36 +29,43 @@ static const char *state_word(const struct campaign_part *part)
 char *status_line(const struct campaign_part *part, const struct plan *plan)
 {
     const struct completion *done = &part->completion;
+    /* A job that is still queued has not stored its budget, which is always the plan's. */
+    const double budget_s = part->job.is_active ? plan->budget_s : done->budget_s;
 
     return xformat("%d node%s: %s; %zu of %zu search%s finished, %zu launch%s, %s of %s", part->nodes,
                    plural((size_t)part->nodes), state_word(part), done->finished, done->searches,
                    done->searches == 1 ? "" : "es", done->launches, done->launches == 1 ? "" : "es",
-                   duration_format(done->seconds).text, duration_format(plan->budget_s).text);
+                   duration_format(done->seconds).text, duration_format(budget_s).text);
 }
 
 /* The caller frees it. */
-static char *next_step(const struct campaign *campaign, bool is_study, const char *directory)
+static char *next_step(const struct campaign *campaign, const struct plan *plan, const char *directory)
 {
-    char *plan_path = sweep_plan_path(directory), *plan = shell_quote(plan_path),
+    char *plan_path = sweep_plan_path(directory), *quoted_plan = shell_quote(plan_path),
          *quoted = shell_quote(directory), *step;
+    const bool submits = sweep_was_submitted(directory) || !campaign->slurm_failure;
     bool any_stopped = false, any_short = false;
+    double budget_s = plan->budget_s;
 
     ARRAY_FOREACH (const struct campaign_part, part, campaign->parts) {
+        if (part->completion.launches && !campaign_part_is_finished(part))
+            budget_s = part->completion.budget_s;
         any_stopped |= !part->job.is_active && !campaign_part_is_finished(part);
         any_short |= !part->job.is_active && part->completion.shortfalls.count;
         any_short |= same_text(part->job.state, "FAILED") && part->job.last_words &&
                      !strstr(part->job.last_words, "interrupted");
     }
     if (campaign_is_finished(campaign))
-        step = xformat("mpituner %s %s", is_study ? "scale" : "recommend", quoted);
+        step = xformat("mpituner %s %s", plan_is_study(plan) ? "scale" : "recommend", quoted);
     else if (!any_stopped)
-        step = xformat("wait; `mpituner submit %s -o %s --wait` follows the jobs", plan, quoted);
+        step = xformat("wait; `mpituner submit %s -o %s --wait` follows the jobs", quoted_plan, quoted);
+    else if (!submits && !any_short && budget_s != plan->budget_s)
+        step = xformat("mpituner sweep %s -o %s --budget=%.10gs", quoted_plan, quoted, budget_s);
     else
         step = xformat("%smpituner %s %s -o %s", any_short ? "mend what is named above, then " : "",
-                       sweep_was_submitted(directory) || !campaign->slurm_failure ? "submit" : "sweep", plan,
-                       quoted);
+                       submits ? "submit" : "sweep", quoted_plan, quoted);
     free(plan_path);
-    free(plan);
+    free(quoted_plan);
     free(quoted);
     return step;
 }
@@ -108,7 +115,7 @@ static void part_add(const struct campaign_part *part, cJSON *object)
 void status_print(const struct campaign *campaign, const struct plan *plan, const char *directory,
                   enum output_format format, FILE *out)
 {
-    char *step = next_step(campaign, plan_is_study(plan), directory);
+    char *step = next_step(campaign, plan, directory);
 
     if (format == OUTPUT_JSON) {
         cJSON *root = checked(cJSON_CreateObject());
@@ -144,7 +151,7 @@ static int status_run(const void *config, const struct strlist *operands, struct
     const int rc = plan && absolute ? campaign_survey(absolute, plan, &campaign, err)
                                     : fail_within(err, "%s holds no sweep", directory);
 
-    if (!rc)
+    if (plan && !rc)
         status_print(&campaign, plan, directory, ((const struct status_config *)config)->format, stdout);
     campaign_clear(&campaign);
     plan_destroy(plan);

@@ -155,6 +155,7 @@ static int survey_store(struct sweep *sweep, const struct contest *contest, stru
     if (target && (target->ending == ENDING_COMPLETE || (contest->failure && target_has_timings(target))))
         return 0;
     survey.allocation = (char *)journal_allocation(sweep->journal);
+    survey.budget_s = sweep->request.budget_s;
     return journal_append(sweep->journal, record_of_survey(contest->mpi, &contest->shape, &survey), err);
 }
 

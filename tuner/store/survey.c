@@ -60,6 +60,8 @@ void survey_write(const struct survey *survey, cJSON *object)
     }
     json_add_text(object, "origin", origin_names[survey->origin]);
     cJSON_AddItemToObject(object, "seconds", json_rounded(survey->seconds, 4));
+    if (survey->budget_s > 0)
+        cJSON_AddNumberToObject(object, "budget_s", survey->budget_s);
     cJSON_AddItemToObject(object, "recipe", recipe_to_json(&survey->recipe));
 }
 
@@ -83,7 +85,8 @@ bool survey_read(const cJSON *object, struct survey *survey)
     if (json_get(object, "origin") && !is_one_of(json_text(object, "origin"), origin_names))
         return false;
     survey->seconds = json_number(object, "seconds", 0);
-    return JSON_KEYS_FIT(object, JSON_AMOUNT, "seconds") &&
+    survey->budget_s = json_number(object, "budget_s", 0);
+    return JSON_KEYS_FIT(object, JSON_AMOUNT, "seconds", "budget_s") &&
            recipe_from_json(json_get(object, "recipe"), &survey->recipe) && survey->allocation;
 }
 

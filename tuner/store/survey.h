@@ -27,7 +27,8 @@ struct survey {
     int numa_domains;
     int cores; /* of one node, that the job may use */
     int cpus;
-    double seconds; /* of a launch that times nothing */
+    double seconds;  /* of a launch that times nothing */
+    double budget_s; /* of that run, for this node count */
     struct strlist hosts;
     struct strlist variables;  /* inherited ones that affect MPI, as NAME=VALUE, sorted */
     struct strlist transports; /* UCX's */
