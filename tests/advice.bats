@@ -93,4 +93,6 @@ application_store() {
 @test "scale refuses a column for a sweep, which has none" {
     run -2 "$MPITUNER" scale sweep --time-column wall
     assert_contains "--time-column needs a CSV file"
+    run -2 "$MPITUNER" scale sweep --decimal comma
+    assert_contains "--decimal needs a CSV file"
 }

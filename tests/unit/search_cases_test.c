@@ -230,7 +230,7 @@ TEST(with_nothing_to_vary_no_time_is_kept_for_confirming)
     assert_int_equal(ample->target->launches.count, 7);
     assert_int_equal(tight->target->launches.count, 7);
     assert_int_equal(tight->advice.verdict, VERDICT_KEEP_DEFAULTS);
-    assert_string_equal(tight->advice.notes.items[0], "only the default was measured");
+    assert_true(tight->advice.tried_only_default);
     assert_int_equal(cut->advice.verdict, VERDICT_INSUFFICIENT_DATA);
     assert_string_equal(cut->advice.notes.items[0], "only the default has been measured so far, in 1 launch");
     synthetic_destroy(ample);

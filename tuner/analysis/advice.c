@@ -53,8 +53,8 @@ static void prediction_describe(const struct proposal *proposal, const struct pa
         advice->predicted = (struct interval){ run_gain(weight, gain->low), run_gain(weight, gain->median),
                                                run_gain(weight, gain->high) };
     for (size_t cell = 0; cell < pairs->cell_count; cell++)
-        advice->is_on_application |= !isnan(pairs->cell_gains[cell]) &&
-                                     same_text(pairs->cells->items[cell].benchmark, APPLICATION_CELL);
+        advice->is_on_application |=
+            !isnan(pairs->cell_gains[cell]) && cell_is_application(&pairs->cells->items[cell]);
     free(mask);
 }
 
@@ -247,8 +247,7 @@ static struct advice measured_advice(const struct results *results, const struct
         advice.detectable_gain = NAN;
         unknowns_describe(results, &standings, unfinished_rounds, &advice);
     }
-    if (advice.verdict == VERDICT_KEEP_DEFAULTS && tried_only_default(target))
-        strlist_add(&advice.notes, "only the default was measured");
+    advice.tried_only_default = tried_only_default(target);
     if (target->ending_note)
         strlist_add(&advice.notes, target->ending_note);
     ARRAY_FOREACH (const struct advised_setting, setting, advice.settings)

@@ -35,8 +35,9 @@ struct advice {
     size_t candidate; /* the advised one, among the target's */
     enum verdict verdict;
     bool confirmed;
-    bool is_nearest;           /* it stands in for a shape that was not measured */
-    bool knows_noise;          /* well enough to say what gain would have been detected */
+    bool is_nearest;  /* it stands in for a shape that was not measured */
+    bool knows_noise; /* well enough to say what gain would have been detected */
+    bool tried_only_default;
     struct estimate gain;      /* for a change */
     double overall_speedup;    /* over every cell measured; NAN unless a change */
     struct interval predicted; /* the gain of a profiled run as a whole; all 0 if there is none */

@@ -109,9 +109,12 @@ static bool faults_judge(const struct target *target, enum stage stage, const st
 static char *harm_detail(const struct pairs *whole, size_t index)
 {
     const struct cell *cell = &whole->cells->items[index];
+    const double speed = exp(whole->cell_gains[index]);
 
+    if (cell_is_application(cell))
+        return xformat("the application ran at %.2fx in fresh runs", speed);
     return xformat("%s at %s ran at %.2fx in fresh launches", cell->benchmark, bytes_format(cell->bytes).text,
-                   exp(whole->cell_gains[index]));
+                   speed);
 }
 
 static void harm_judge(const struct evidence *evidence, double error_rate, struct confirmation *confirmation)

@@ -152,6 +152,8 @@ static int study_load(const struct scale_config *config, const struct strlist *p
 
     if (is_sweep && config->time_heading)
         return fail_input(err, "--time-column needs a CSV file; in a sweep, --benchmark chooses the times");
+    if (is_sweep && config->mark)
+        return fail_input(err, "--decimal needs a CSV file; leave it out for a sweep");
     if (is_sweep)
         return sweep_load(paths->items[0], choice, results, study, err);
     if (choice->mpi || choice->benchmark || choice->bytes || choice->ranks_per_node)

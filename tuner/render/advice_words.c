@@ -44,6 +44,8 @@ char *advice_summary(const struct advice *advice)
         return imported_summary(advice);
     if (advice->verdict == VERDICT_INSUFFICIENT_DATA)
         return xstrdup("Not enough data for advice, so this is the default launch.");
+    if (advice->verdict == VERDICT_KEEP_DEFAULTS && advice->tried_only_default)
+        return xstrdup("Keep the defaults: nothing else was measured.");
     if (advice->verdict == VERDICT_KEEP_DEFAULTS)
         return xformat("Keep the defaults: nothing tried was clearly faster without slowing something else. "
                        "A gain of %.2fx would have been detected.",

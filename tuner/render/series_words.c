@@ -54,11 +54,6 @@ bool cell_is_rewritten(const struct cell *cell)
     return strstr(cell->parameters, REWRITTEN);
 }
 
-bool cell_is_application(const struct cell *cell)
-{
-    return same_text(cell->benchmark, APPLICATION_CELL);
-}
-
 char *series_file_name(const struct cell *cell)
 {
     struct strlist words = { 0 };

@@ -16,8 +16,6 @@ char *series_title(const struct cell *cell, bool names_suite);
 char *series_file_name(const struct cell *cell);
 /* Whether it is one of the extra cells, timed with send buffers rewritten before each call. */
 bool cell_is_rewritten(const struct cell *cell);
-/* Whether it is the plan's application, which has no size. */
-bool cell_is_application(const struct cell *cell);
 /* The reading that its benchmark is known by. */
 enum reading series_reading(const struct cell *cell);
 const char *reading_unit(enum reading reading, const struct cell *cell);

@@ -101,6 +101,11 @@ uint32_t *cells_sorted(const struct cells *cells)
     return order;
 }
 
+bool cell_is_application(const struct cell *cell)
+{
+    return same_text(cell->benchmark, APPLICATION_CELL);
+}
+
 double cell_mb_per_s(const struct cell *cell, double time_us)
 {
     return cell->messages > 0 ? cell->messages * (double)cell->bytes / time_us : NAN;

@@ -37,6 +37,8 @@ void cells_clear(struct cells *cells);
 uint32_t *cells_sorted(const struct cells *cells);
 /* Whether they differ in size alone. */
 bool cell_same_series(const struct cell *a, const struct cell *b);
+/* Whether it is the plan's application, which has no size. */
+bool cell_is_application(const struct cell *cell);
 /* MB is 10^6 bytes. NAN for a cell that has no rate. */
 double cell_mb_per_s(const struct cell *cell, double time_us);
 

@@ -91,7 +91,7 @@ static int fail_no_cell(const struct results *results, const size_t *shapes,
 /* The application, or else the usual benchmark, or else what was timed at the most shapes. */
 static size_t cell_merit(const struct cell *cell, size_t shapes)
 {
-    const size_t preference = same_text(cell->benchmark, APPLICATION_CELL)                ? 2
+    const size_t preference = cell_is_application(cell)                                   ? 2
                               : same_text(cell->benchmark, USUAL_BENCHMARK) && shapes > 1 ? 1
                                                                                           : 0;
 
@@ -182,7 +182,7 @@ static int target_add(const struct results *results, const struct plan *plan, co
 
 static char *subject_of(const struct cell *cell, const char *mpi, const struct plan *plan)
 {
-    if (same_text(cell->benchmark, APPLICATION_CELL))
+    if (cell_is_application(cell))
         return xstrdup(plan && plan->application.command.count ? plan->application.command.items[0]
                                                                : "the application");
     return xformat("%s%s%s%s%s under %s", cell->benchmark, cell->bytes ? " of " : "",
@@ -226,7 +226,7 @@ int study_from_sweep(const struct results *results, const struct plan *plan,
     const struct cell *cell = &results->cells.items[index];
     study->subject = subject_of(cell, mpi, plan);
     study->tuning_directory = sweep_tuning_directory(results);
-    study->is_benchmark = !same_text(cell->benchmark, APPLICATION_CELL);
+    study->is_benchmark = !cell_is_application(cell);
     study->metric_is_rate = cell->higher_is_better;
     if (study->is_benchmark && !choice->benchmark && results->cells.count > 1)
         strlist_add(&study->notes, "--benchmark and --size choose other timings of this sweep.");
