@@ -20,7 +20,6 @@ simulated_plan() {
 
 @test "at 64 ranks the advice is within 2% of an exhaustive search, and wrong sums are reported" {
     SWEEP=$PWD/sweep TIMEOUT=30 "$TESTS_DIR/../scripts/bench-simulated" 4 8,16384 allreduce bcast alltoall >figures.json
-    cp figures.json /tmp/me/figures64.json; cp -r sweep /tmp/me/sweep64
     assert_json figures.json '.share_of_best >= 0.98, .best_speedup > 1.05, .origin == "simulated"'
     assert_advice sweep '.confirmed, ([.rejected[] | select(.status == "wrong").setting] |
         contains(["allreduce=smp_rsag", "allreduce=smp_rsag_lr", "allreduce=smp_rsag_rab"]))'

@@ -131,10 +131,11 @@ END
 }
 
 @test "advice from one node does not break a job on two, and is no advice for two" {
-    cluster_plan '.nodes = [1] | .benchmarks = ["barrier", "allreduce"] |
+    # Shared memory alone is made the fastest, so that only the rule keeps it out of the advice.
+    cluster_plan '.nodes = [1] | .wrapper = ["sh", "-c", "[ \"$UCX_TLS\" != posix ] || export FAULT_FACTOR=0.5 FAULT=slow; exec \"$@\"", "sh"] |
         .vary = {algorithms: {allreduce: ["recursive_doubling"]}, env: {UCX_TLS: ["posix"], FAULT: ["off"]}}' >plan.json
     login "$MPITUNER" submit plan.json -o sweep --wait
-    assert_advice sweep '.verdict == "change", .env.UCX_TLS == null'
+    assert_advice sweep '.verdict == "change", .env.UCX_TLS == null, any(.rejected[], .tradeoffs[]; .setting == "UCX_TLS=posix")'
     "$MPITUNER" recommend sweep --format sh >advice.sh
     run login salloc --quiet --nodes=2 --exclusive sh -c '. ./advice.sh; srun --mpi=pmi2 -n4 "$0"' "$(build_mpich_program whereami)"
     assert_status 0

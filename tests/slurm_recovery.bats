@@ -63,6 +63,7 @@ assert_completes() {
     wait_until has_stopped
     run login "$MPITUNER" submit plan.json -o sweep
     assert_contains "job $job is already PENDING"
+    sleep 2 # a node refuses a job that restarts in the second in which its credential was revoked
     login scontrol update job "$job" StartTime=now
     assert_completes
 }

@@ -13,6 +13,7 @@ teardown() {
 assert_whole_cores() {
     cd "$BATS_TEST_TMPDIR" || return
     need "$MPICC_MPICH"
+    see_devices
     export HWLOC_SYNTHETIC='pack:2 core:4 pu:2'
     LD_PRELOAD=$(build_mpich_preload nobind) TESTBED_SHAPE="CPUs=$1 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2" cluster_up 1
     cluster_plan '.nodes = [1] | .threads_per_rank = [1, 2] | .sizes = [8] | .vary = {distribution: ["block:block"]}' >plan.json

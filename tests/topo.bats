@@ -59,14 +59,14 @@ END
 }
 
 @test "a topology that cannot be loaded is an error, never this machine" {
-    local file command
+    local file command words
     : >empty.xml
     head -c 3000 "$FOUR_DOMAINS" >torn.xml
     sed 's/topology version="2.0"/topology version="9.0"/' "$FOUR_DOMAINS" >later.xml
-    for command in topo "bind --ranks-per-node 1" "bind true"; do
+    for command in topo "bind --ranks-per-node 1" "bind -- true"; do
+        read -ra words <<<"$command"
         for file in absent.xml empty.xml torn.xml later.xml "$TESTS_DIR/fixtures/fattree.xml" "$PWD"; do
-            # shellcheck disable=SC2086 # several words
-            run --separate-stderr "$MPITUNER" $command --input "$file"
+            run --separate-stderr "$MPITUNER" "${words[0]}" --input "$file" "${words[@]:1}"
             assert_status 2
             assert_equal "$output" ""
             assert_contains "${stderr-}" "$file"
