@@ -155,10 +155,14 @@ enum options_outcome options_parse(const struct command_spec *command, int argc,
     for (int code; (code = getopt_long(argc, argv, letters, long_options, NULL)) != -1;) {
         const struct option_spec *spec = option_for_code(command->options, code);
 
-        if (code == 'h')
+        if (code == 'h' && !(command->runs_program && operands->count))
             return OPTIONS_HELP;
         if (code == OPERAND_CODE)
             strlist_add(operands, optarg);
+        else if (code == 'h')
+            return fail_input(
+                err, "help after %.200s may be that program's; put -- before the program, or run `%s --help`",
+                operands->items[0], command->name);
         else if (code == '?' && operands->count && command->runs_program)
             return fail_input(err,
                               "an option after %.200s is not known here; if it is that program's, put -- "

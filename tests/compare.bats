@@ -46,6 +46,13 @@ edited() {
     assert_json "$output" '.verdict == "no-regression", (.comparisons[0] | .basis == "interleaved", .slower == [], .stack == [])'
 }
 
+@test "where only the default was measured, no output claims that anything else was tried" {
+    assert_contains "$("$MPITUNER" recommend 10:30 --mpi old)" "nothing else was measured"
+    assert_contains "$("$MPITUNER" table 10:30)" "nothing else was measured"
+    "$MPITUNER" report 10:30 -o default.html
+    assert_contains "$(<default.html)" "<span>Nothing else was measured."
+}
+
 @test "a slowed collective is a regression, and the other way round a gain" {
     compare 10:30:old '10:30:<slow>|' --format json
     assert_status 3

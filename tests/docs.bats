@@ -60,7 +60,9 @@ furnish() {
             per_rank: [range($p) | {node: 0, mpi_s: 1, elapsed_s: (1 + 99 / $p)}]}' >"p$count.json"
     done
     stand_in_mps
-    export PATH=$PWD/bin:$PATH MODULEPATH=$PWD/modules
+    STEADY=$(steady_preload)
+    LD_PRELOAD=$(build_mpich_preload yield)
+    export PATH=$PWD/bin:$PATH MODULEPATH=$PWD/modules STEADY LD_PRELOAD
 }
 
 @test "every command that the manual shows runs" {

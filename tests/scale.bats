@@ -148,6 +148,8 @@ END
         assert_contains "$(<chart.svg)" "${kind#*:}"
     done
     assert_contains "&lt;b&gt;&amp;.csv"
+    run -2 "$MPITUNER" scale '<b>&.csv' --chart-kind time
+    assert_contains "name it with --chart"
 }
 
 @test "profiles give computation and MPI a model each, and name the one that will dominate" {

@@ -129,6 +129,7 @@ TEST(a_programs_options_are_never_taken_for_ours)
         { "app --bud 4", "--budget after app may be that program's" },
         { "-o ours app --format json", "--format after app may be that program's" },
         { "srun app --format json", "--format after srun may be that program's" },
+        { "app -h", "help after app may be that program's" },
         { "srun -N2", "an option after srun is not known here" },
         { "-o ours -- srun -o theirs app", NULL },
         { "file --format json", NULL },

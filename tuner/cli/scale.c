@@ -152,7 +152,7 @@ static int study_load(const struct scale_config *config, const struct strlist *p
 
     if (is_sweep && config->time_heading)
         return fail_input(err, "--time-column needs a CSV file; in a sweep, --benchmark chooses the times");
-    if (is_sweep && config->mark)
+    if (is_sweep && config->mark != DECIMAL_UNKNOWN)
         return fail_input(err, "--decimal needs a CSV file; leave it out for a sweep");
     if (is_sweep)
         return sweep_load(paths->items[0], choice, results, study, err);
@@ -239,6 +239,17 @@ static int chart_save(const struct scaling *scaling, const struct scale_config *
     return rc;
 }
 
+static int chart_check(const struct scale_config *config, struct error *err)
+{
+    if (!config->chart_path && config->chart_kind != SCALING_SPEEDUP)
+        return fail_input(err, "--chart-kind needs a file to draw in; name it with --chart");
+    if (!config->chart_path)
+        return 0;
+    if (!same_text(strrchr(config->chart_path, '.'), ".svg"))
+        return fail_input(err, "--chart writes SVG; end the file's name in .svg");
+    return file_check_replaceable(config->chart_path, err);
+}
+
 static int study_print(const struct study *study, const struct scale_config *config, struct error *err)
 {
     struct scaling scaling = scaling_make(study, &config->request);
@@ -275,13 +286,10 @@ int findings_print(const struct results *results, const struct plan *plan, enum 
 static int scale_run(const void *given, const struct strlist *operands, struct error *err)
 {
     struct scale_config config = *(const struct scale_config *)given;
-    const char *suffix = config.chart_path ? strrchr(config.chart_path, '.') : ".svg";
     struct results *results = NULL;
     struct study study = { 0 };
     const bool failed =
-        (!same_text(suffix, ".svg") && fail_input(err, "--chart writes SVG; end the file's name in .svg")) ||
-        (config.chart_path && file_check_replaceable(config.chart_path, err)) ||
-        predictions_read(&config.predict, &config.request.predict, err) ||
+        chart_check(&config, err) || predictions_read(&config.predict, &config.request.predict, err) ||
         study_load(&config, operands, &results, &study, err) || jobs_check(&study, err) ||
         (config.asks_queue && waits_ask(&study, &config.request, err)) || study_print(&study, &config, err);
 

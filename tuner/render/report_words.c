@@ -74,9 +74,10 @@ void part_write_card(struct canvas *canvas)
     if (advice->confirmed)
         gain_write(advice, out);
     else if (advice->verdict == VERDICT_KEEP_DEFAULTS)
-        fputs("<strong>Keep the defaults</strong><span>Nothing tried was clearly faster without slowing "
-              "something else.</span>",
-              out);
+        fprintf(out, "<strong>Keep the defaults</strong><span>%s</span>",
+                advice->tried_only_default
+                    ? "Nothing else was measured."
+                    : "Nothing tried was clearly faster without slowing something else.");
     else {
         fprintf(out, "<strong>%s</strong><span>",
                 advice->verdict == VERDICT_CHANGE ? "A lead, not confirmed" : "No advice yet");

@@ -13,6 +13,8 @@ static char *basis_describe(const struct advice *advice)
 
     if (advice->verdict == VERDICT_INSUFFICIENT_DATA)
         return xstrdup("too little data to tell");
+    if (advice->verdict == VERDICT_KEEP_DEFAULTS && advice->tried_only_default)
+        return xstrdup("nothing else was measured");
     if (advice->verdict == VERDICT_KEEP_DEFAULTS && !isfinite(advice->detectable_gain))
         return xstrdup("nothing was safely faster");
     if (advice->verdict == VERDICT_KEEP_DEFAULTS)

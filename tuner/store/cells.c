@@ -3,6 +3,7 @@
 #include "benchmarks/ops/catalog.h"
 #include "common/hash.h"
 #include "common/random.h"
+#include "common/strlist.h"
 
 #include <math.h>
 #include <stdlib.h>
