@@ -15,7 +15,7 @@ setup() {
     tree=$BATS_TEST_TMPDIR/tree
     unset MPICC MPIEXEC MPITUNER_SANITIZED_BUILD
     # An inner bats must not find the outer one's own programs first.
-    PATH=${PATH#"$BATS_LIBEXEC":}
+    PATH=${PATH//"$BATS_LIBEXEC":/}
     source_file common/answer.h '#define ANSWER 42' 'int answer(void);'
     source_file common/answer.c '#include "common/answer.h"' 'int answer(void) { return ANSWER; }'
     source_file tuner/cli/main.c '#include "common/answer.h"' '#include "config.h"' '#include <cjson/cJSON.h>' \

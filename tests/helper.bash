@@ -23,9 +23,13 @@ MPITUNER_BUILD=$(realpath -m "${MPITUNER_BUILD:-$TESTS_DIR/../build}")
 # What tests/install-peers has installed.
 MPITUNER_PEERS=$(realpath -m "${MPITUNER_PEERS:-$MPITUNER_BUILD/peers}")
 export TESTS_DIR MPITUNER_BUILD MPITUNER_PEERS
+[[ :$PATH: == *:"$MPITUNER_PEERS/jq/bin":* ]] || PATH=$MPITUNER_PEERS/jq/bin:$PATH
 SHARED_SCRATCH=${MPITUNER_TEST_SCRATCH:-$BATS_RUN_TMPDIR}
 export MPITUNER=$MPITUNER_BUILD/bin/mpituner
 export MPITUNER_BENCH=$MPITUNER_BUILD/bin/mpituner-bench
+export DEBUG_RANK_0=$TESTS_DIR/fixtures/debug-rank-0
+# For UCX_MM_RX_BUFS_GROW. Setting up the usual 512 is a sixth of a short launch.
+export FEW_BUFFERS=16
 # Set these two where MPICH goes by other names than Debian's.
 export MPICC_MPICH=${MPICC_MPICH:-$(command -v mpicc.mpich || echo mpicc.mpich)}
 export MPIEXEC_MPICH=${MPIEXEC_MPICH:-$(command -v mpiexec.mpich || echo mpiexec.mpich)}
@@ -87,11 +91,12 @@ build_mpich_preload() {
     compile_once "$1" "$1.so" -shared -fPIC -Wl,--as-needed
 }
 
-# quicken_builds: mpituner builds each library's benchmark without optimising, and once for each run of the tests.
+# quicken_builds [COMPILER]: mpituner builds each library's benchmark only once for each run of the tests.
 quicken_builds() {
-    local directory=$SHARED_SCRATCH/compiler
+    local name=${1:-cc}
+    local directory=$SHARED_SCRATCH/quick-$name
     mkdir -p "$directory"
-    [[ -e $directory/cc ]] || ln -sf "$TESTS_DIR/fixtures/quick-cc" "$directory/cc"
+    [[ -e $directory/$name ]] || ln -sf "$TESTS_DIR/fixtures/quick-cc" "$directory/$name"
     export PATH=$directory:$PATH MPICH_CC=cc OMPI_CC=cc
 }
 
@@ -125,7 +130,7 @@ tiny_plan() {
     shim=$(build_mpich_preload fault):$(steady_preload) || return
     jq --null-input --arg shim "$shim" --arg mpicc "$MPICC_MPICH" --arg mpiexec "$MPIEXEC_MPICH" "${@:2}" '{
         mpi: [{mpicc: $mpicc, mpiexec: $mpiexec}], ranks_per_node: [2], benchmarks: ["allreduce"], sizes: [8, 1024],
-        env: {LD_PRELOAD: $shim, FAULT: "slow", FAULT_FACTOR: 20}, vary: {env: {FAULT: ["off"]}}
+        env: {LD_PRELOAD: $shim, FAULT: "slow", FAULT_FACTOR: 20, UCX_MM_RX_BUFS_GROW: env.FEW_BUFFERS}, vary: {env: {FAULT: ["off"]}}
     } | '"${1:-.}"
 }
 

@@ -2,6 +2,7 @@
 # The release as a centre gets it: built from the tarball, installed, and used without its sources.
 # shellcheck disable=SC2016 # inner shells expand these
 
+# bats file_tags=long
 load helper
 
 export BATS_TEST_TIMEOUT=300
@@ -59,9 +60,10 @@ as_user() {
     assert_equal "$(ldd "$PREFIX/bin/mpituner" | grep -c "$SITE/private/lib")" 2
     mkdir "$SITE/compiler"
     printf '#!/bin/sh\nexec cc "$@" -O0\n' | install /dev/stdin "$SITE/compiler/quick"
+    cp "$(build_mpich_preload steady)" "$SITE/steady.so"
     for library in "$MPICC_MPICH:MPICH" "mpicc.openmpi:Open MPI"; do
         jq --null-input --arg mpicc "${library%:*}" '{mpi: [{mpicc: $mpicc}], ranks_per_node: [2], benchmarks: ["allreduce"],
-            sizes: [8], vary: {}}' >"$SITE/plan.json"
+            sizes: [8], vary: {}, env: {LD_PRELOAD: "\(env.SITE)/steady.so"}}' >"$SITE/plan.json"
         as_user env OMPI_CC="$SITE/compiler/quick" "$PREFIX/bin/mpituner" sweep ../plan.json --format json >advice.json
         assert_json advice.json '.recommendations[0] | .verdict == "keep-defaults", (.valid_for.library | startswith($name))' \
             --arg name "${library#*:}"

@@ -5,6 +5,8 @@
 # bats file_tags=long
 load helper
 
+export BATS_TEST_TIMEOUT=400
+
 setup_file() {
     local prefix=$MPITUNER_PEERS/intelmpi name program
     need "$prefix/bin/mpiexec" "$MPITUNER_PEERS/mpich5/bin/mpicc" gdb jq
@@ -42,13 +44,11 @@ apply_rules() {
 # trace CALL...: prints a line per call, with the watched algorithm that rank 0 entered, if any.
 trace() {
     local name
-    printf '%s\n' 'set debuginfod enabled off' 'set auto-solib-add off' 'break main' run 'sharedlibrary libmpi[.]' \
-        'dprintf call_begins,"trace: %s\n",argument' >trace.gdb
+    printf '%s\n' 'sharedlibrary libmpi[.]' 'dprintf call_begins,"trace: %s\n",argument' >trace.gdb
     for name in Allreduce_intra_{,nb_}ring Alltoall_intra_brucks Allgather{,v}_intra_brucks Gather_intra_shumilin; do
         printf '%s\n' "dprintf MPIR_$name,\"trace: watched\\n\""
     done >>trace.gdb
-    echo continue >>trace.gdb
-    launch 2 bash -c '((PMI_RANK)) || set -- gdb -nx -batch -x trace.gdb --args "$@"; exec "$@"' - "$WORK/single_calls" "$@" |
+    launch 2 "$DEBUG_RANK_0" trace.gdb "$WORK/single_calls" "$@" |
         awk '$1 != "trace:" { next } $2 ~ /:/ { call = $2 } $2 == "watched" && call { print call; call = "" }'
 }
 
@@ -69,33 +69,25 @@ rule_sets() {
         END { for (n = 1; n <= most; n++) print sets[n]; print switching }' "$WORK/terms"
 }
 
-assert_every_preset_correct() {
-    local sets set rules
+# bats test_tags=one-core
+@test "every preset that is handed out is correct at 2, 3 and 4 ranks" {
+    local sets set rules ranks jobs=()
     mapfile -t sets < <(rule_sets)
     ((${#sets[@]} >= 20))
     for set in "${sets[@]}"; do
         echo "under$set"
         read -ra rules <<<"$set"
         apply_rules "${rules[@]}"
-        run launch "$1" "$WORK/correctness"
-        assert_status 0
-        assert_contains "every collective is correct on $1 ranks"
+        # Side by side, since a third of a launch is waiting.
+        for ranks in 2 3 4; do
+            launch "$ranks" "$WORK/correctness" &>"$ranks.log" &
+            jobs[ranks]=$!
+        done
+        for ranks in 2 3 4; do
+            wait "${jobs[ranks]}" || complain "$(<"$ranks.log")"
+            assert_contains "$(<"$ranks.log")" "every collective is correct on $ranks ranks"
+        done
     done
-}
-
-# bats test_tags=one-core
-@test "every preset that is handed out is correct at 2 ranks" {
-    assert_every_preset_correct 2
-}
-
-# bats test_tags=one-core
-@test "every preset that is handed out is correct at 3 ranks" {
-    assert_every_preset_correct 3
-}
-
-# bats test_tags=one-core
-@test "every preset that is handed out is correct at 4 ranks" {
-    assert_every_preset_correct 4
 }
 
 # bats test_tags=one-core

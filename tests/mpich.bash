@@ -19,7 +19,7 @@ library_use() {
     SINGLE_CALLS=$(compile_once single_calls "$1-single_calls" "${flags[@]}")
     # Ranks that spin would crawl on a busy machine.
     LD_PRELOAD=$(build_mpich_preload yield)
-    export LD_PRELOAD CORRECTNESS LIBRARY EMIT_RULES SINGLE_CALLS
+    export UCX_MM_RX_BUFS_GROW=$FEW_BUFFERS LD_PRELOAD CORRECTNESS LIBRARY EMIT_RULES SINGLE_CALLS
 }
 
 # library_bench RANKS ARGUMENT...: a quick run of the benchmark, built for this library, that writes out.jsonl.
@@ -57,8 +57,7 @@ terms() {
 trace() {
     local script=$BATS_TEST_TMPDIR/trace.gdb log=$BATS_TEST_TMPDIR/trace.log name
     {
-        printf '%s\n' 'set debuginfod enabled off' 'set auto-solib-add off' 'break main' run 'sharedlibrary libmpi'
-        printf '%s\n' 'dprintf call_begins,"trace: %s\n",argument' 'dprintf call_ends,"trace: end\n"'
+        printf '%s\n' 'sharedlibrary libmpi' 'dprintf call_begins,"trace: %s\n",argument' 'dprintf call_ends,"trace: end\n"'
         for name in $(library_algorithms | sed 's/=nb$/_allcomm_nb/; s/=/_intra_/'); do
             printf '%s\n' "dprintf MPIR_${name^},\"trace: $name\\n\""
         done
@@ -68,11 +67,8 @@ trace() {
         for name in ${ALSO_TRACE-}; do
             printf '%s\n' "dprintf $name,\"trace: $name\\n\""
         done
-        echo continue
     } >"$script"
-    # shellcheck disable=SC2016 # each rank's shell expands these
-    mpich_run "$1" bash -c '((PMI_RANK)) || set -- gdb -nx -batch -x "$0" --args "$@"; exec "$@"' \
-        "$script" "$SINGLE_CALLS" "${@:2}" >"$log" || complain "$(<"$log")" || return
+    mpich_run "$1" "$DEBUG_RANK_0" "$script" "$SINGLE_CALLS" "${@:2}" >"$log" || complain "$(<"$log")" || return
     awk '$1 != "trace:" { next }
         $2 ~ /:/ { line = $2; next }
         $2 == "end" { print line; line = ""; next }

@@ -129,8 +129,7 @@ assert_every_algorithm_correct() {
 debugged() {
     local name
     {
-        printf '%s\n' 'set debuginfod enabled off' 'set breakpoint pending on' 'set auto-solib-add off' \
-            'break main' run 'sharedlibrary libmpi[.]'
+        printf '%s\n' 'set breakpoint pending on' 'sharedlibrary libmpi[.]'
         [[ $2 != */single_calls ]] || printf '%s\n' 'dprintf call_begins,"trace: %s\n",argument'
         for name in allreduce_intra_{basic_linear,nonoverlapping,recursivedoubling,ring,ring_segmented,redscat_allgather} \
             alltoall_intra_{basic_linear,pairwise,bruck,linear_sync,two_procs} allgather_intra_{ring,bruck} \
@@ -138,10 +137,8 @@ debugged() {
             reduce_scatter_block_intra_recursivehalving; do
             printf '%s\n' "dprintf ompi_coll_base_$name,\"trace: ${name/_intra_/=}\\n\""
         done
-        echo continue
     } >trace.gdb
-    launch "$1" bash -c '((OMPI_COMM_WORLD_RANK)) || set -- gdb -nx -batch -x trace.gdb --args "$@"; exec "$@"' \
-        - "${@:2}" >trace.log || complain "$(<trace.log)" || return
+    launch "$1" "$DEBUG_RANK_0" trace.gdb "${@:2}" >trace.log || complain "$(<trace.log)" || return
     tr -d '\r' <trace.log | sed -n 's/^trace: //p'
 }
 

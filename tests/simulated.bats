@@ -9,6 +9,7 @@ export BATS_TEST_TIMEOUT=800
 
 setup() {
     need smpicc smpirun jq
+    quicken_builds smpicc
     cd "$BATS_TEST_TMPDIR" || return
 }
 

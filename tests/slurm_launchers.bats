@@ -2,6 +2,7 @@
 # Each launcher puts ranks where it is told, within a job of a real Slurm.
 # shellcheck disable=SC2016 # jq and inner shells expand these
 
+# bats file_tags=long
 load helper
 load cluster
 
