@@ -1,5 +1,5 @@
-/* Preloaded, it makes MPICH 4 sleep briefly once its polls find nothing. A rank that waits for a slow link then
- * leaves the CPU to others, and gets it back sooner than one that yields. */
+/* Preloaded, it makes MPICH 4 sleep briefly once its polls find nothing. A rank that waits for a slow link
+ * then leaves the CPU to others, and gets it back sooner than one that yields. */
 #include <dlfcn.h>
 #include <unistd.h>
 

@@ -32,7 +32,7 @@ static inline void check_contains(const char *text, const char *part, const char
     _fail(file, line);
 }
 
-/* Rates are judged in the plain build. The sanitizers, which are five times as slow, need only a few trials. */
+/* Rates are judged in the plain build. The sanitizers, five times as slow, need only a few trials. */
 #ifdef __SANITIZE_ADDRESS__
 #define TRIALS_OF(usual) (1 + (usual) / 25)
 #define assert_rate(condition) ((void)(condition))

@@ -37,8 +37,8 @@ enum { MOST_PARAMETERS = 5 };
 struct mpich_algorithm {
     const char *collective; /* NULL: every one */
     const char *name;
-    unsigned needs;
     const char *refusal;
+    unsigned needs;
     int largest_radix;                                      /* that a file may give it; 0 for no limit */
     struct mpich_parameter parameters[MOST_PARAMETERS + 1]; /* ends in a row without a key */
 };

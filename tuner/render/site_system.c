@@ -1,6 +1,5 @@
 #include "tuner/render/site_sheet.h"
 
-
 #include <stdlib.h>
 
 enum property { LIBRARIES, LAUNCHER, PROCESSOR, CORES, KERNEL, TRANSPORTS, VARIABLES, PROPERTY_COUNT };
