@@ -166,7 +166,7 @@ END
 @test "a lost LD_PRELOAD and a second job are named" {
     app=$(build_mpich_program profiled)
     run -0 profile_take -- env -u LD_PRELOAD "$app" nothing
-    assert_contains "no rank came through MPI_Init"
+    assert_contains "rank 0 did not come through MPI_Init"
     run -0 profile_take -- sh -c "'$app' nothing; '$app' nothing"
     assert_contains "started several MPI jobs"
 }

@@ -194,6 +194,7 @@ static void give_up(void)
 
 static void die(void)
 {
+    MPI_Barrier(MPI_COMM_WORLD); /* or rank 0 may still be in MPI_Init */
     if (rank)
         raise(SIGKILL);
 }

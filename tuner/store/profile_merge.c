@@ -238,7 +238,7 @@ static int start_read(const char *directory, struct error *err)
         ranks = fail(err, "%s", obstacle);
     else if (ranks < 1)
         ranks =
-            fail(err, "no rank came through MPI_Init with the profile library. The program may have ended "
+            fail(err, "rank 0 did not come through MPI_Init with the profile library. The job may have ended "
                       "before that, the launch line may replace LD_PRELOAD (as srun --export does), or the "
                       "nodes may not share the directory of the output");
     else if (ranks > MOST_PROFILE_RANKS)
