@@ -69,6 +69,19 @@ assert_rejected() {
     done
 }
 
+@test "a launch whose output the launcher lost is repeated for its cause, and stays failed even if that works" {
+    install /dev/stdin lossy <<END
+#!/bin/sh
+[ -z "\$LOST" ] || [ -e "$PWD/\$LOST" ] || { touch "$PWD/\$LOST"; exit 15; }
+[ "\$LOST" != always ] || { echo "error: out of luck"; exit 15; }
+exec "$MPIEXEC_MPICH" "\$@"
+END
+    MPIEXEC_MPICH=$PWD/lossy tiny_plan '.vary.env = {LOST: ["always", "once"]}' >plan.json
+    run -0 "$MPITUNER" sweep plan.json -o sweep
+    assert_rejected sweep LOST=always failed "error: out of luck (exit status 15)"
+    assert_rejected sweep LOST=once failed "exit status 15"
+}
+
 @test "a variable that the wrapper overrides is ignored, and the defaults are kept" {
     tiny_plan '.wrapper = ["env", "FAULT=slow"]' >plan.json
     run -0 "$MPITUNER" sweep plan.json -o sweep

@@ -2,11 +2,12 @@
 
 #include "common/file.h"
 #include "common/random.h"
+#include "tuner/launch/telling_line.h"
 #include "tuner/launch/ucx_log.h"
+#include "tuner/mpi/romio.h"
 #include "tuner/plan/environment.h"
 #include "tuner/plan/placement.h"
 
-#include "tuner/mpi/romio.h"
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -163,8 +164,8 @@ void bench_failure_reword(const struct bench_result *result, const char *healthy
     free(recorded);
 }
 
-int bench_launch(const struct bench_request *request, struct results *results, struct bench_result *result,
-                 struct launch *launch, struct error *err)
+static int launch_once(const struct bench_request *request, struct results *results,
+                       struct bench_result *result, struct launch *launch, struct error *err)
 {
     static unsigned serial; /* a new name each time, since network file systems cache the old ones */
     char *output_path = xformat("%s/output-%u", request->scratch, ++serial);
@@ -213,8 +214,47 @@ int bench_launch(const struct bench_request *request, struct results *results, s
     free(step_path);
     free(log_path);
     strlist_clear(&argv);
-
     return rc;
+}
+
+static bool failed_silently(const struct bench_result *result, const struct launch *launch)
+{
+    if (launch->status != STATUS_FAILED || result->ended.end != PROCESS_EXITED || !result->ended.code)
+        return false;
+    char *line = telling_line(result->log), *recorded = failure_describe(result, "");
+    const bool is_silent = !line && same_text(launch->detail, recorded);
+
+    free(recorded);
+    free(line);
+    return is_silent;
+}
+
+/* Hydra sometimes ends an aborted job before it has passed on what the ranks printed. The repeat only
+ * supplies the cause: the failure stands even if it works. */
+static int cause_recover(const struct bench_request *request, struct results *results,
+                         struct bench_result *result, struct launch *launch, struct error *err)
+{
+    struct bench_result repeated = { 0 };
+    struct launch repeat = { 0 };
+    const int rc = launch_once(request, results, &repeated, &repeat, err);
+
+    if (!rc && repeat.status == STATUS_FAILED) {
+        free(result->log);
+        result->log = xstrdup(repeated.log);
+        free(launch->detail);
+        launch->detail = failure_describe(result, "");
+    }
+    launch_clear(&repeat);
+    bench_result_clear(&repeated);
+    return rc;
+}
+
+int bench_launch(const struct bench_request *request, struct results *results, struct bench_result *result,
+                 struct launch *launch, struct error *err)
+{
+    if (launch_once(request, results, result, launch, err))
+        return -1;
+    return failed_silently(result, launch) ? cause_recover(request, results, result, launch, err) : 0;
 }
 
 void bench_result_clear(struct bench_result *result)
