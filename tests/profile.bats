@@ -115,7 +115,7 @@ check_rarities() {
 
 @test "no call is lost among threads" {
     run -0 profile_take -- "$MPIEXEC_MPICH" -n 1 "$(build_mpich_program profiled)" threads
-    assert_profile 'call("Send").count == 600000, call("Wait").count == 600, .pairs == [[0, 0, 600, 4800]], .threads'
+    assert_profile 'call("Send").count == 600000, call("Wait").count == 600, .pairs == [[0, 0, 601, 4800]], .threads'
     assert_contains "threads were in MPI at the same time"
 }
 

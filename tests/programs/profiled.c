@@ -140,6 +140,11 @@ static void *thread_run(void *tag)
 {
     char out[8] = "", in[8];
 
+    /* Neither call can end before the other begins, so two threads overlap even on one core. */
+    if (*(int *)tag == 0)
+        MPI_Ssend(out, 0, MPI_CHAR, rank, THREADS, MPI_COMM_WORLD);
+    else if (*(int *)tag == 1)
+        MPI_Recv(in, 0, MPI_CHAR, rank, THREADS, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     for (int i = 0; i < THREAD_ROUNDS; i++)
         for (int j = 0; j < 1000; j++)
             MPI_Send(out, 0, MPI_CHAR, MPI_PROC_NULL, 0, MPI_COMM_SELF);
