@@ -48,7 +48,7 @@ check_known() {
     assert_profile '.blocked[] | select(.[0] == 1) | .[1] == 0 and (.[2] | near(0.6; 0.1))'
     assert_profile '.sites[0].call == "MPI_Recv"'
     assert_contains "$(jq -r '.sites[0].place' app.json)" \
-        "($source:$(grep -n 'MPI_Recv(' "$TESTS_DIR/programs/$source" | cut -d: -f1))"
+        "($source:$(grep -nm1 'MPI_Recv(' "$TESTS_DIR/programs/$source" | cut -d: -f1))"
     assert_equal "$(find . -name '.mpituner*')" ""
     [[ $2 != c ]] || return 0
 
