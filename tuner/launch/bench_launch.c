@@ -219,7 +219,7 @@ static int launch_once(const struct bench_request *request, struct results *resu
 
 static bool failed_silently(const struct bench_result *result, const struct launch *launch)
 {
-    if (launch->status != STATUS_FAILED || result->ended.end != PROCESS_EXITED || !result->ended.code)
+    if (launch->status != STATUS_FAILED || process_succeeded(&result->ended))
         return false;
     char *line = telling_line(result->log), *recorded = failure_describe(result, "");
     const bool is_silent = !line && same_text(launch->detail, recorded);
