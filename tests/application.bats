@@ -12,8 +12,7 @@ setup() {
 
 # application_plan SCRIPT [JQ_FILTER]: the application is this shell code, on one rank, and MODE is varied.
 application_plan() {
-    printf '#!/bin/sh\n%s\n' "$1" >"work dir/app"
-    chmod +x "work dir/app"
+    rank_script "work dir/app" "$1"
     jq --null-input --arg mpicc "$MPICC_MPICH" '{mpi: [{mpicc: $mpicc}], ranks_per_node: [1], vary: {env: {MODE: ["fast"]}},
         application: {command: ["./app"], workdir: "work dir"}} | '"${2:-.}" >plan.json
 }

@@ -10,9 +10,11 @@ setup() {
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 }
 
-# launch MPIEXEC ARGUMENT...
+# launch MPIEXEC ARGUMENT...: its input never ends, for the reason given at rank_script.
 launch() {
-    timeout --kill-after=5 "$MPI_TIMEOUT" taskset -c "${CPUS:-0,1}" "$@" </dev/null 3>&-
+    local input=$BATS_TEST_TMPDIR/input
+    [[ -p $input ]] || mkfifo "$input"
+    timeout --kill-after=5 "$MPI_TIMEOUT" taskset -c "${CPUS:-0,1}" "$@" <>"$input" 3>&-
 }
 
 # binds_under MPIEXEC: whatever the launcher's own binding, also behind a script.

@@ -131,12 +131,15 @@ check_pinned() {
     check "$MPIEXEC_MPICH" -n 2 "$(build_mpich_program straggler)"
     assert_status 2
     assert_contains "straggler is an MPI program; end the launch line before it"
-    check "$MPIEXEC_MPICH" -n 2 true
+    rank_script quits true
+    check "$MPIEXEC_MPICH" -n 2 ./quits
     assert_status 2
     assert_contains "ended without starting the probe"
-    check "$MPIEXEC_MPICH" -n 2 false
+    rank_script fails false
+    check "$MPIEXEC_MPICH" -n 2 ./fails
     assert_status 1
-    assert_contains "if false is your program, end the launch line before it"
+    assert_contains "if ./fails is your program, end the launch line before it"
+    rm quits fails
     check "$MPIEXEC_MPICH" -n
     assert_contains "-n may lack its value"
     check "$MPIEXEC_MPICH" -n 2 --bind-too core

@@ -106,6 +106,13 @@ quicken_starts() {
     export UCX_MEM_MMAP_HOOK_MODE=reloc
 }
 
+# rank_script FILE CODE: a shell script for mpiexec to start. It first awaits the end of its input, since Hydra
+# dies of SIGPIPE if the job is over before it has passed that on.
+rank_script() {
+    # shellcheck disable=SC2016 # the script expands it
+    printf '%s\n' '#!/bin/sh' '[ "$PMI_RANK" != 0 ] || read -r _' "$2" | install /dev/stdin "$1"
+}
+
 # mpich_run RANKS ARGUMENT...: mpiexec with a timeout. Ranks yield if they outnumber the cores.
 mpich_run() {
     local ranks=$1 preload=${LD_PRELOAD-}
