@@ -14,6 +14,8 @@ setup_file() {
     export PATH=$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib WORK=$BATS_FILE_TMPDIR
     # Ranks that spin would crawl where they share a core.
     export I_MPI_THREAD_YIELD=2 I_MPI_SPIN_COUNT=1
+    # The library picks its defaults by processor. Some tables use the algorithms watched here, and some hang in alltoallv.
+    export I_MPI_TUNING_BIN=$prefix/opt/mpi/etc/tuning_generic_shm-ofi.dat
     make --silent -C "$MPITUNER_BUILD" obj/libtuner.a
     for name in correctness single_calls emit_linked_rules; do
         program=$(MPICC_MPICH=cc compile_once "$name" "intelmpi-$name" -I"$MPITUNER_PEERS/mpich5/include" \
