@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # What is printed from an edited copy of a stored sweep. Nothing here starts MPI.
 # shellcheck disable=SC2016 # jq expands these
+# bats file_tags=quick
 
 load helper
 

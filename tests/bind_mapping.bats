@@ -3,7 +3,7 @@
 # shellcheck disable=SC2016 # jq and inner shells expand these
 # shellcheck disable=SC2030,SC2031 # each test has its own variables
 
-# bats file_tags=one-core
+# bats file_tags=one-core,quick
 load helper
 load affinity
 

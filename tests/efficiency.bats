@@ -2,7 +2,7 @@
 # `efficiency` on saved listings, which are synthetic. efficiency_slurm.bats has real ones.
 # shellcheck disable=SC2016 # jq expands these
 
-# bats file_tags=one-core
+# bats file_tags=one-core,quick
 load helper
 
 LISTING=$TESTS_DIR/fixtures/sacct.txt

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 
-# bats file_tags=one-core
+# bats file_tags=one-core,quick
 load helper
 
 @test "the example's generated files are what this code writes; scripts/example pages refreshes them" {

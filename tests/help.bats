@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # --help, the man pages and bash completion stay in step with the options.
 
-# bats file_tags=one-core
+# bats file_tags=one-core,quick
 load helper
 
 setup() {

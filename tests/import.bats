@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The logs written here are synthetic, in the layout of the real programs.
 
-# bats file_tags=one-core
+# bats file_tags=one-core,quick
 load helper
 
 setup() {

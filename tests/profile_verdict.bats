@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # mpituner profile FILE and mpituner report FILE, on made-up profiles.
 
-# bats file_tags=one-core
+# bats file_tags=one-core,quick
 load helper
 
 setup() {

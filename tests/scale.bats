@@ -2,7 +2,7 @@
 # mpituner scale on tables, profiles and stored sweeps. The timings are made up, and nothing is launched.
 # shellcheck disable=SC2016 # jq expands these
 
-# bats file_tags=one-core
+# bats file_tags=one-core,quick
 load helper
 
 setup() {

@@ -2,7 +2,7 @@
 # Results that an earlier version wrote, a later one, or someone else.
 # shellcheck disable=SC2016 # jq expands these
 
-# bats file_tags=one-core
+# bats file_tags=one-core,quick
 load helper
 
 setup() {

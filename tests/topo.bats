@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # mpituner topo
 # shellcheck disable=SC2016 # jq expands these
+# bats file_tags=quick
 
 load helper
 load affinity

@@ -6,7 +6,7 @@
  * by-size|all-sizes|refused" for each. */
 #include "common/file.h"
 #include "tuner/mpi/mpich.h"
-#include "tuner/plan/environment.h"
+#include "tuner/os/environment.h"
 
 #include <mpi.h>
 #include <stdlib.h>

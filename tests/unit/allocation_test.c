@@ -2,9 +2,9 @@
 #include "tests/unit/unit.h"
 
 #include "common/file.h"
-#include "tuner/launch/allocation.h"
-#include "tuner/launch/slurm.h"
-#include "tuner/plan/environment.h"
+#include "tuner/batch/allocation.h"
+#include "tuner/batch/slurm.h"
+#include "tuner/os/environment.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -1,5 +1,5 @@
 #include "tests/unit/unit.h"
-#include "tuner/plan/candidate.h"
+#include "tuner/model/candidate.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "tuner/render/chart.h"
-#include "tuner/render/heatmap.h"
+#include "tuner/format/chart.h"
+#include "tuner/format/heatmap.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "tuner/analysis/comparison.h"
+#include "tuner/tools/compare/comparison.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/random.h"
-#include "tuner/analysis/comparison.h"
+#include "tuner/tools/compare/comparison.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/memory.h"
-#include "tuner/render/csv.h"
+#include "tuner/format/csv.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Synthetic probes, of jobs that are too large to launch here. */
 #include "tests/unit/unit.h"
 
-#include "tuner/diagnose/fold.h"
-#include "tuner/render/diagnosis.h"
+#include "tuner/format/fold.h"
+#include "tuner/tools/check/diagnosis_text.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "tuner/render/document.h"
+#include "tuner/format/document.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "common/memory.h"
 #include "tests/unit/unit.h"
-#include "tuner/plan/environment.h"
+#include "tuner/os/environment.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 #include "tests/fixtures/sweep.h"
-#include "tuner/search/guidance.h"
+#include "tuner/sweep/guidance.h"
 
 #define RANK_ON(node) "{\"node\":" #node ",\"elapsed_s\":2,\"mpi_s\":1}"
 

@@ -1,5 +1,5 @@
 #include "tests/fixtures/sweep.h"
-#include "tuner/store/import.h"
+#include "tuner/tools/import/import.h"
 
 enum { MOST_LOGS = 16384 };
 

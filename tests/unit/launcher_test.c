@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "tests/unit/unit.h"
-#include "tuner/launch/launcher.h"
+#include "tuner/launcher/launcher.h"
 #include "tuner/render/shell.h"
 
 #define HYDRA "HYDRA build details:"

@@ -1,5 +1,5 @@
 #include "tests/unit/unit.h"
-#include "tuner/plan/placement.h"
+#include "tuner/model/placement.h"
 
 #include <stdlib.h>
 

@@ -3,11 +3,11 @@
 
 #include "common/random.h"
 #include "tuner/analysis/rules.h"
-#include "tuner/analysis/statistics.h"
-#include "tuner/launch/process.h"
-#include "tuner/render/csv.h"
+#include "tuner/format/csv.h"
+#include "tuner/format/rows.h"
+#include "tuner/os/process.h"
 #include "tuner/render/shell.h"
-#include "tuner/store/rows.h"
+#include "tuner/stats/statistics.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "tests/unit/unit.h"
-#include "tuner/plan/recipe.h"
+#include "tuner/model/recipe.h"
 
 #include <stdlib.h>
 

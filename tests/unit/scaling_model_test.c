@@ -3,7 +3,7 @@
 
 #include "common/random.h"
 #include "tests/unit/unit.h"
-#include "tuner/analysis/scaling_model.h"
+#include "tuner/tools/scale/scaling_model.h"
 
 enum { SIZES = 6, REPEATS = 5, TRIALS = TRIALS_OF(500) };
 #define NOISE 0.02

@@ -1,8 +1,8 @@
 #include "tests/unit/unit.h"
 
 #include "common/memory.h"
-#include "tuner/launch/setup.h"
-#include "tuner/plan/environment.h"
+#include "tuner/os/environment.h"
+#include "tuner/os/setup.h"
 
 static struct strlist bare_environment(void)
 {

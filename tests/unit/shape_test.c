@@ -1,6 +1,6 @@
 #include "common/memory.h"
 #include "tests/unit/unit.h"
-#include "tuner/plan/shape.h"
+#include "tuner/model/shape.h"
 
 TEST(shapes_are_named_in_words)
 {

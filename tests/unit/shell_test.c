@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/memory.h"
-#include "tuner/launch/process.h"
+#include "tuner/os/process.h"
 #include "tuner/render/shell.h"
 
 #include <stdlib.h>

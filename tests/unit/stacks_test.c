@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "tuner/diagnose/backtrace.h"
-#include "tuner/render/stacks.h"
+#include "tuner/tools/stacks/backtrace.h"
+#include "tuner/tools/stacks/stacks_text.h"
 
 #include <stdlib.h>
 

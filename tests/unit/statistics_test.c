@@ -2,7 +2,7 @@
 
 #include "common/memory.h"
 #include "tests/unit/unit.h"
-#include "tuner/analysis/statistics.h"
+#include "tuner/stats/statistics.h"
 
 TEST(a_wild_value_moves_no_estimate)
 {

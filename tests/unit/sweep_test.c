@@ -1,7 +1,7 @@
 /* How two libraries share a budget of 100 s, once the first has spent 30 s of it. */
 #include "tests/unit/synthetic.h"
 #include "tests/unit/unit.h"
-#include "tuner/search/sweep.h"
+#include "tuner/sweep/sweep.h"
 
 #include <stdlib.h>
 

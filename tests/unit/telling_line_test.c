@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/memory.h"
-#include "tuner/launch/telling_line.h"
+#include "tuner/os/telling_line.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "tests/unit/unit.h"
 
 #include "common/memory.h"
-#include "tuner/launch/ucx_log.h"
-#include "tuner/plan/environment.h"
+#include "tuner/mpi/ucx_log.h"
+#include "tuner/os/environment.h"
 
 #include <stdlib.h>
 

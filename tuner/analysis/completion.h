@@ -2,8 +2,8 @@
 #ifndef TUNER_ANALYSIS_COMPLETION_H
 #define TUNER_ANALYSIS_COMPLETION_H
 
+#include "tuner/model/results.h"
 #include "tuner/plan/plan.h"
-#include "tuner/store/results.h"
 
 struct completion {
     size_t searches; /* one for each library and shape */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tuner/analysis/statistics.h"
+#include "tuner/stats/statistics.h"
 
 #define LEAST_SLOWDOWN 1.2
 #define ERROR_RATE 0.05

@@ -3,7 +3,7 @@
 #ifndef TUNER_ANALYSIS_CONTRADICTIONS_H
 #define TUNER_ANALYSIS_CONTRADICTIONS_H
 
-#include "tuner/store/results.h"
+#include "tuner/model/results.h"
 
 struct contradiction {
     const char *benchmark; /* borrowed */

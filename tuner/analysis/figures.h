@@ -2,8 +2,8 @@
 #ifndef TUNER_ANALYSIS_FIGURES_H
 #define TUNER_ANALYSIS_FIGURES_H
 
-#include "tuner/analysis/statistics.h"
-#include "tuner/store/results.h"
+#include "tuner/model/results.h"
+#include "tuner/stats/statistics.h"
 
 struct figure {
     size_t launches; /* 0 if the cell was not timed */

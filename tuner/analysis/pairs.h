@@ -3,8 +3,8 @@
 #ifndef TUNER_ANALYSIS_PAIRS_H
 #define TUNER_ANALYSIS_PAIRS_H
 
-#include "tuner/analysis/statistics.h"
-#include "tuner/store/results.h"
+#include "tuner/model/results.h"
+#include "tuner/stats/statistics.h"
 
 #define TIE_GAIN 0.04879016416943205  /* log 1.05: less is a tie, and ties go to the default */
 #define HARM_LOSS 0.09531017980432493 /* log 1.10 */

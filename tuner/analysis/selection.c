@@ -1,7 +1,7 @@
 #include "tuner/analysis/selection.h"
 
 #include "tuner/analysis/carry_over.h"
-#include "tuner/store/directory.h"
+#include "tuner/model/paths.h"
 
 #include <math.h>
 #include <stdlib.h>

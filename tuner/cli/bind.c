@@ -1,7 +1,7 @@
 #include "tuner/cli/command.h"
-#include "tuner/launch/rank_wrapper.h"
-#include "tuner/plan/environment.h"
-#include "tuner/render/mapping.h"
+#include "tuner/os/environment.h"
+#include "tuner/tools/bind/mapping.h"
+#include "tuner/tools/bind/rank_wrapper.h"
 #include "tuner/topology/affinity.h"
 
 #include <stdint.h>

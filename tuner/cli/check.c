@@ -1,7 +1,7 @@
 #include "tuner/cli/command.h"
-#include "tuner/diagnose/probe_launch.h"
-#include "tuner/launch/process.h"
-#include "tuner/render/diagnosis.h"
+#include "tuner/os/process.h"
+#include "tuner/tools/check/diagnosis_text.h"
+#include "tuner/tools/check/probe_launch.h"
 
 #include <stdint.h>
 

@@ -3,7 +3,7 @@
 #define TUNER_CLI_COMMAND_H
 
 #include "common/options.h"
-#include "tuner/render/document.h"
+#include "tuner/format/document.h"
 
 struct command {
     struct command_spec spec;

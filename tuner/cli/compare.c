@@ -1,6 +1,6 @@
 #include "tuner/cli/command.h"
-#include "tuner/render/comparison.h"
 #include "tuner/store/directory.h"
+#include "tuner/tools/compare/comparison_text.h"
 
 #include <stdlib.h>
 #include <string.h>

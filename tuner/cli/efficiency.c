@@ -1,7 +1,7 @@
-#include "tuner/render/efficiency.h"
 #include "common/file.h"
 #include "tuner/cli/command.h"
-#include "tuner/launch/sacct.h"
+#include "tuner/tools/efficiency/efficiency_text.h"
+#include "tuner/tools/efficiency/sacct.h"
 
 #include <stdint.h>
 #include <stdlib.h>

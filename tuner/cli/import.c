@@ -1,9 +1,9 @@
-#include "tuner/store/import.h"
+#include "tuner/tools/import/import.h"
 #include "benchmarks/ops/catalog.h"
 #include "tuner/cli/command.h"
-#include "tuner/plan/environment.h"
-#include "tuner/plan/placement.h"
-#include "tuner/render/prose.h"
+#include "tuner/format/prose.h"
+#include "tuner/model/placement.h"
+#include "tuner/os/environment.h"
 
 #include <stdlib.h>
 #include <string.h>

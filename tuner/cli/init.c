@@ -1,8 +1,8 @@
 #include "tuner/cli/command.h"
-#include "tuner/launch/process.h"
-#include "tuner/search/sweep.h"
+#include "tuner/os/process.h"
+#include "tuner/sweep/sweep.h"
 
-#include "tuner/launch/slurm.h"
+#include "tuner/batch/slurm.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,11 +1,11 @@
 #include "common/memory.h"
 #include "common/version.h"
 #include "config.h"
+#include "tuner/batch/allocation.h"
 #include "tuner/cli/command.h"
-#include "tuner/diagnose/probe_rank.h"
-#include "tuner/diagnose/tracing.h"
-#include "tuner/launch/allocation.h"
-#include "tuner/launch/process.h"
+#include "tuner/os/process.h"
+#include "tuner/tools/check/probe_rank.h"
+#include "tuner/tools/stacks/tracing.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "tuner/cli/preview.h"
 
-#include "tuner/render/prose.h"
+#include "tuner/format/prose.h"
 #include "tuner/render/shell.h"
 #include "tuner/search/schedule.h"
 #include "tuner/search/turns.h"

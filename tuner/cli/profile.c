@@ -1,11 +1,11 @@
-#include "tuner/render/profile.h"
+#include "tuner/tools/profile/profile.h"
 #include "common/file.h"
 #include "tuner/cli/command.h"
-#include "tuner/launch/foreground.h"
-#include "tuner/launch/linked_mpi.h"
-#include "tuner/launch/process.h"
-#include "tuner/launch/profiler.h"
-#include "tuner/plan/environment.h"
+#include "tuner/os/environment.h"
+#include "tuner/os/foreground.h"
+#include "tuner/os/process.h"
+#include "tuner/tools/profile/linked_mpi.h"
+#include "tuner/tools/profile/profiler.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include "common/file.h"
 #include "tuner/cli/command.h"
 #include "tuner/cli/one_file.h"
-#include "tuner/render/advice_format.h"
+#include "tuner/render/advice/advice_format.h"
 #include "tuner/render/shell.h"
 #include "tuner/store/directory.h"
 #include <stdlib.h>

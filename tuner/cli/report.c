@@ -1,9 +1,9 @@
-#include "tuner/render/report.h"
+#include "tuner/render/report/report.h"
 #include "common/file.h"
 #include "tuner/cli/command.h"
 #include "tuner/cli/excerpt.h"
-#include "tuner/render/profile.h"
 #include "tuner/store/directory.h"
+#include "tuner/tools/profile/profile.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

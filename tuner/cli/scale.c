@@ -7,11 +7,10 @@
 #include <time.h>
 
 #include "common/file.h"
-#include "tuner/cli/recommend.h"
-#include "tuner/launch/jobs.h"
-#include "tuner/render/scaling.h"
+#include "tuner/batch/jobs.h"
+#include "tuner/model/profile.h"
 #include "tuner/store/directory.h"
-#include "tuner/store/profile.h"
+#include "tuner/tools/scale/scaling_text.h"
 
 #define USUAL_EFFICIENCY "0.7"
 #define LARGEST_LENGTH 1e9
@@ -267,18 +266,16 @@ static int study_print(const struct study *study, const struct scale_config *con
     return rc;
 }
 
-int findings_print(const struct results *results, const struct plan *plan, enum output_format format,
-                   struct error *err)
+int scale_print_sweep(const struct results *results, const struct plan *plan, enum output_format format,
+                      struct error *err)
 {
     const struct scale_config config = { .request = { .min_efficiency = strtod(USUAL_EFFICIENCY, NULL),
                                                       .length = 1 },
                                          .format = format == OUTPUT_JSON ? FORMAT_JSON : DOCUMENT_TEXT };
     struct study study = { 0 };
-
-    if (!plan_is_study(plan))
-        return recommend_print(results, &(struct recommend_config){ .format = (int)format }, err);
     const int rc =
         study_from_sweep(results, plan, &config.choice, &study, err) ? -1 : study_print(&study, &config, err);
+
     study_clear(&study);
     return rc;
 }

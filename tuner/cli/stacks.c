@@ -1,8 +1,8 @@
-#include "tuner/render/stacks.h"
 #include "tuner/cli/command.h"
-#include "tuner/diagnose/tracing.h"
-#include "tuner/launch/proc_files.h"
-#include "tuner/launch/process.h"
+#include "tuner/os/proc_files.h"
+#include "tuner/os/process.h"
+#include "tuner/tools/stacks/stacks_text.h"
+#include "tuner/tools/stacks/tracing.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -1,10 +1,9 @@
 #include "tuner/cli/status.h"
 
 #include "common/json.h"
-#include "tuner/render/prose.h"
+#include "tuner/format/prose.h"
 #include "tuner/render/shell.h"
 #include "tuner/store/directory.h"
-#include "tuner/store/import.h"
 
 #include <stdlib.h>
 #include <string.h>

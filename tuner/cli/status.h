@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "tuner/cli/command.h"
-#include "tuner/search/campaign.h"
+#include "tuner/sweep/campaign.h"
 
 /* "2 nodes: running; 0 of 1 search finished, 12 launches ...". The caller frees it. */
 char *status_line(const struct campaign_part *part, const struct plan *plan);

@@ -6,10 +6,9 @@
 #include <unistd.h>
 
 #include "common/file.h"
-#include "tuner/launch/process.h"
+#include "tuner/os/process.h"
 #include "tuner/render/shell.h"
 #include "tuner/store/directory.h"
-#include "tuner/store/import.h"
 
 enum { ENDING_TIMEOUT_S = 120, ENDING_POLL_MS = 1000 };
 

@@ -2,8 +2,8 @@
 #ifndef TUNER_CLI_SUBMISSION_H
 #define TUNER_CLI_SUBMISSION_H
 
-#include "tuner/search/campaign.h"
 #include "tuner/store/workroom.h"
+#include "tuner/sweep/campaign.h"
 
 struct submitted_job {
     struct job_request request;

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 
 #include "common/json.h"
-#include "tuner/cli/scale.h"
+#include "tuner/cli/findings.h"
 #include "tuner/cli/status.h"
 #include "tuner/cli/submission.h"
-#include "tuner/launch/process.h"
 #include "tuner/launch/toolchain.h"
+#include "tuner/os/process.h"
 #include "tuner/render/shell.h"
-#include "tuner/search/guidance.h"
+#include "tuner/sweep/guidance.h"
 
 /* Sites dislike a busy squeue, so the pauses grow. */
 #define FIRST_PAUSE_S 1.0

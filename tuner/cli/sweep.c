@@ -1,12 +1,12 @@
-#include "tuner/search/sweep.h"
+#include "tuner/sweep/sweep.h"
+#include "tuner/batch/slurm.h"
 #include "tuner/cli/command.h"
+#include "tuner/cli/findings.h"
 #include "tuner/cli/preview.h"
-#include "tuner/cli/scale.h"
-#include "tuner/launch/process.h"
-#include "tuner/launch/slurm.h"
+#include "tuner/os/process.h"
 #include "tuner/render/shell.h"
-#include "tuner/search/guidance.h"
 #include "tuner/store/directory.h"
+#include "tuner/sweep/guidance.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "tuner/cli/command.h"
 #include "tuner/cli/excerpt.h"
 #include "tuner/render/shell.h"
-#include "tuner/render/site.h"
+#include "tuner/render/site/site.h"
 #include "tuner/store/directory.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "config.h"
 #include "tuner/cli/command.h"
-#include "tuner/launch/process.h"
-#include "tuner/render/topology.h"
+#include "tuner/os/process.h"
+#include "tuner/tools/topo/topology.h"
 #include "tuner/topology/affinity.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 
 #include "common/file.h"
 #include "tuner/launch/metric.h"
-#include "tuner/launch/process.h"
-#include "tuner/plan/environment.h"
+#include "tuner/os/environment.h"
+#include "tuner/os/process.h"
 
 #include <fcntl.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #ifndef TUNER_LAUNCH_ATTRIBUTION_H
 #define TUNER_LAUNCH_ATTRIBUTION_H
 
-#include "tuner/store/results.h"
+#include "tuner/model/results.h"
 
 /* Blames a crash or a hang on the algorithm that was running, so that the others keep their timings. */
 void attribute_to_switched(struct results *results, const struct strlist *step, struct launch *launch);

@@ -3,8 +3,8 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "config.h"
-#include "tuner/launch/process.h"
-#include "tuner/plan/environment.h"
+#include "tuner/os/environment.h"
+#include "tuner/os/process.h"
 
 #include <dirent.h>
 #include <fnmatch.h>

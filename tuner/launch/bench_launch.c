@@ -2,11 +2,11 @@
 
 #include "common/file.h"
 #include "common/random.h"
-#include "tuner/launch/telling_line.h"
-#include "tuner/launch/ucx_log.h"
+#include "tuner/model/placement.h"
 #include "tuner/mpi/romio.h"
-#include "tuner/plan/environment.h"
-#include "tuner/plan/placement.h"
+#include "tuner/mpi/ucx_log.h"
+#include "tuner/os/environment.h"
+#include "tuner/os/telling_line.h"
 
 #include <fcntl.h>
 #include <limits.h>

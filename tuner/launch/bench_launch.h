@@ -3,10 +3,10 @@
 #define TUNER_LAUNCH_BENCH_LAUNCH_H
 
 #include "tuner/launch/bench_output.h"
-#include "tuner/launch/process.h"
-#include "tuner/launch/runner.h"
 #include "tuner/launch/toolchain.h"
+#include "tuner/model/runner.h"
 #include "tuner/mpi/family.h"
+#include "tuner/os/process.h"
 
 /* Everything is borrowed. */
 struct bench_request {

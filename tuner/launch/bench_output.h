@@ -2,7 +2,7 @@
 #ifndef TUNER_LAUNCH_BENCH_OUTPUT_H
 #define TUNER_LAUNCH_BENCH_OUTPUT_H
 
-#include "tuner/store/results.h"
+#include "tuner/model/results.h"
 #include "tuner/topology/layout.h"
 
 /* All zeroes is a launch that wrote nothing. */

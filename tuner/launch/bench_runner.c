@@ -2,15 +2,15 @@
 
 #include "common/file.h"
 #include "tuner/launch/checks.h"
-#include "tuner/launch/ucx_log.h"
+#include "tuner/mpi/ucx_log.h"
 #include "tuner/store/directory.h"
 
+#include "tuner/batch/job_options.h"
+#include "tuner/batch/slurm.h"
 #include "tuner/launch/application_launch.h"
 #include "tuner/launch/attribution.h"
-#include "tuner/launch/slurm.h"
 #include "tuner/mpi/romio.h"
-#include "tuner/plan/environment.h"
-#include "tuner/plan/job_options.h"
+#include "tuner/os/environment.h"
 #include "tuner/topology/offer.h"
 #include <math.h>
 #include <stdlib.h>

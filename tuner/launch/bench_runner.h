@@ -2,7 +2,7 @@
 #ifndef TUNER_LAUNCH_BENCH_RUNNER_H
 #define TUNER_LAUNCH_BENCH_RUNNER_H
 
-#include "tuner/launch/allocation.h"
+#include "tuner/batch/allocation.h"
 #include "tuner/launch/bench_launch.h"
 #include "tuner/launch/checks.h"
 #include "tuner/mpi/family.h"

@@ -5,10 +5,10 @@
 #include "config.h"
 #include "tuner/launch/application_launch.h"
 #include "tuner/launch/checks.h"
-#include "tuner/launch/process.h"
+#include "tuner/os/process.h"
 
-#include "tuner/launch/slurm.h"
-#include "tuner/launch/ucx_log.h"
+#include "tuner/batch/slurm.h"
+#include "tuner/mpi/ucx_log.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "tuner/launch/checks.h"
 
-#include "tuner/launch/ucx_log.h"
+#include "tuner/mpi/ucx_log.h"
 
 #include "common/hash.h"
 #include "tuner/mpi/romio.h"

@@ -3,9 +3,9 @@
 #include "common/file.h"
 #include "config.h"
 #include "tuner/launch/bench_build.h"
-#include "tuner/launch/process.h"
-#include "tuner/launch/setup.h"
-#include "tuner/plan/environment.h"
+#include "tuner/os/environment.h"
+#include "tuner/os/process.h"
+#include "tuner/os/setup.h"
 
 #include <libgen.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 #ifndef TUNER_LAUNCH_TOOLCHAIN_H
 #define TUNER_LAUNCH_TOOLCHAIN_H
 
-#include "tuner/launch/launcher.h"
+#include "tuner/launcher/launcher.h"
 #include "tuner/plan/plan.h"
 
 struct toolchain {

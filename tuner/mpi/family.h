@@ -4,9 +4,9 @@
 
 #include "common/error.h"
 #include "common/strlist.h"
-#include "tuner/plan/candidate.h"
-#include "tuner/plan/recipe.h"
-#include "tuner/plan/shape.h"
+#include "tuner/model/candidate.h"
+#include "tuner/model/recipe.h"
+#include "tuner/model/shape.h"
 
 #include "common/json.h"
 #include "common/status.h"

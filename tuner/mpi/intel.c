@@ -9,7 +9,7 @@
 
 #include "common/memory.h"
 #include "tuner/mpi/libfabric.h"
-#include "tuner/plan/environment.h"
+#include "tuner/os/environment.h"
 
 #define STARTUP "MPI startup(): "
 #define ADJUST "I_MPI_ADJUST_"

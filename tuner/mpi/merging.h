@@ -2,7 +2,7 @@
 #ifndef TUNER_MPI_MERGING_H
 #define TUNER_MPI_MERGING_H
 
-#include "tuner/plan/shape.h"
+#include "tuner/model/shape.h"
 
 struct shaped_file {
     struct shape shape;

@@ -3,7 +3,7 @@
 #include "tuner/mpi/libfabric.h"
 #include "tuner/mpi/mpich_builtin.h"
 #include "tuner/mpi/mpich_variables.h"
-#include "tuner/plan/environment.h"
+#include "tuner/os/environment.h"
 
 #include <ctype.h>
 #include <stdlib.h>

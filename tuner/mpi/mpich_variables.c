@@ -1,7 +1,7 @@
 #include "tuner/mpi/mpich_variables.h"
 
 #include "common/memory.h"
-#include "tuner/plan/environment.h"
+#include "tuner/os/environment.h"
 
 #include <ctype.h>
 #include <stdlib.h>

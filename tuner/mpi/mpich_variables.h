@@ -3,10 +3,10 @@
 #define TUNER_MPI_MPICH_VARIABLES_H
 
 #include "common/strlist.h"
+#include "tuner/model/recipe.h"
+#include "tuner/model/shape.h"
 #include "tuner/mpi/family.h"
 #include "tuner/mpi/mpich_tree.h"
-#include "tuner/plan/recipe.h"
-#include "tuner/plan/shape.h"
 
 /* A library takes each variable under all of its prefixes, and the first wins. Each list ends in NULL. */
 extern const char *const mpich_prefixes[], *const mvapich_prefixes[];

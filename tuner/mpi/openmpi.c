@@ -6,7 +6,7 @@
 #include "tuner/mpi/libfabric.h"
 #include "tuner/mpi/openmpi_info.h"
 #include "tuner/mpi/openmpi_rules.h"
-#include "tuner/plan/environment.h"
+#include "tuner/os/environment.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

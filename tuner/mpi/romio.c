@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
-#include "tuner/plan/environment.h"
+#include "tuner/os/environment.h"
 
 #define FILE_VARIABLE "ROMIO_HINTS"
 

@@ -3,8 +3,8 @@
 #define TUNER_MPI_ROMIO_H
 
 #include "common/status.h"
-#include "tuner/plan/candidate.h"
-#include "tuner/plan/recipe.h"
+#include "tuner/model/candidate.h"
+#include "tuner/model/recipe.h"
 
 /* NAME and VALUE of the hints that a plan without "vary" tries. Ends in a row of NULLs. */
 extern const char *const romio_usual_hints[][2];

@@ -1,7 +1,7 @@
 #include "tuner/plan/application.h"
 
 #include "common/memory.h"
-#include "tuner/plan/environment.h"
+#include "tuner/os/environment.h"
 
 #include <math.h>
 #include <stdlib.h>

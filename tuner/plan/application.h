@@ -2,8 +2,8 @@
 #ifndef TUNER_PLAN_APPLICATION_H
 #define TUNER_PLAN_APPLICATION_H
 
+#include "tuner/model/shape.h"
 #include "tuner/plan/fields.h"
-#include "tuner/plan/shape.h"
 
 #include <regex.h>
 

@@ -6,8 +6,8 @@
 #include <strings.h>
 
 #include "benchmarks/ops/catalog.h"
-#include "tuner/plan/environment.h"
-#include "tuner/plan/placement.h"
+#include "tuner/model/placement.h"
+#include "tuner/os/environment.h"
 #include "tuner/plan/plan.h"
 
 #define NAME_OF(name, in_default_set) #name,

@@ -1,7 +1,7 @@
 #include "tuner/plan/fields.h"
 
+#include "tuner/model/shape.h"
 #include "tuner/plan/plan.h"
-#include "tuner/plan/shape.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 #include "tuner/plan/plan.h"
 
 #include "common/file.h"
+#include "tuner/model/shape.h"
 #include "tuner/plan/fields.h"
-#include "tuner/plan/shape.h"
 
 #include "tuner/plan/choices.h"
-#include "tuner/plan/job_options.h"
+#include "tuner/plan/slurm_keys.h"
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

@@ -5,11 +5,11 @@
 #include "common/error.h"
 #include "common/strlist.h"
 #include "common/units.h"
+#include "tuner/model/candidate.h"
+#include "tuner/model/demand.h"
 #include "tuner/plan/application.h"
-#include "tuner/plan/candidate.h"
-#include "tuner/plan/demand.h"
 
-#include "tuner/plan/shape.h"
+#include "tuner/model/shape.h"
 #include <stdbool.h>
 
 enum { MOST_PLAN_BYTES = 1 << 20, MOST_LIST_ITEMS = 256, MOST_SETTINGS = 1024, MOST_SHAPES = 4096 };

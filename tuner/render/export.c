@@ -1,6 +1,6 @@
 #include "tuner/render/export.h"
 
-#include "tuner/render/csv.h"
+#include "tuner/format/csv.h"
 #include "tuner/store/records.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef TUNER_RENDER_EXPORT_H
 #define TUNER_RENDER_EXPORT_H
 
-#include "tuner/store/results.h"
+#include "tuner/model/results.h"
 
 enum export_format { EXPORT_CSV, EXPORT_JSON };
 

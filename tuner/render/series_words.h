@@ -2,8 +2,8 @@
 #ifndef TUNER_RENDER_SERIES_WORDS_H
 #define TUNER_RENDER_SERIES_WORDS_H
 
-#include "tuner/analysis/statistics.h"
-#include "tuner/store/cells.h"
+#include "tuner/model/cells.h"
+#include "tuner/stats/statistics.h"
 
 /* What a time is turned into. */
 enum reading { READING_AS_STORED, READING_BANDWIDTH, READING_MESSAGE_RATE };

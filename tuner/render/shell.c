@@ -1,6 +1,6 @@
 #include "tuner/render/shell.h"
 
-#include "tuner/render/prose.h"
+#include "tuner/format/prose.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

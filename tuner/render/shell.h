@@ -2,8 +2,8 @@
 #ifndef TUNER_RENDER_SHELL_H
 #define TUNER_RENDER_SHELL_H
 
+#include "tuner/model/recipe.h"
 #include "tuner/plan/application.h"
-#include "tuner/plan/recipe.h"
 
 /* Whether none of its characters means anything to a shell. */
 bool shell_is_plain(const char *word);

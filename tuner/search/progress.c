@@ -2,7 +2,7 @@
 
 #include "common/strlist.h"
 #include "common/units.h"
-#include "tuner/launch/process.h"
+#include "tuner/os/process.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -4,6 +4,7 @@
 #include "tuner/store/records.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void field_add(struct field *field, const struct candidate *candidate)
 {

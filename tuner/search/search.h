@@ -4,6 +4,8 @@
 #define TUNER_SEARCH_SEARCH_H
 
 #include "common/random.h"
+#include "tuner/model/runner.h"
+#include "tuner/plan/plan.h"
 #include "tuner/search/progress.h"
 #include "tuner/search/space.h"
 #include "tuner/store/journal.h"

@@ -3,7 +3,6 @@
 #define TUNER_SEARCH_SPACE_H
 
 #include "tuner/analysis/rules.h"
-#include "tuner/launch/bench_runner.h"
 
 /* All zeroes is empty. */
 struct space {
@@ -14,9 +13,6 @@ struct space {
     ARRAY_OF(struct exclusion) exclusions;
 };
 
-/* Fails if the plan names an algorithm that the surveyed library lacks. */
-int space_build(const struct plan *plan, const struct bench_runner *surveyed, struct space *space,
-                struct error *err);
 void space_clear(struct space *space);
 /* Whether only the default is left to measure. */
 bool space_is_empty(const struct space *space);

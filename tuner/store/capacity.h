@@ -4,7 +4,7 @@
 #define TUNER_STORE_CAPACITY_H
 
 #include "common/json.h"
-#include "tuner/store/results.h"
+#include "tuner/model/results.h"
 
 enum { MOST_RECORD_BYTES = 8 << 20, MOST_RESULTS_BYTES = 512 << 20, MOST_ALGORITHMS = 1024 };
 

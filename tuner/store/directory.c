@@ -4,6 +4,8 @@
 #include "tuner/plan/continuation.h"
 #include "tuner/store/journal.h"
 
+#include <dirent.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,21 +13,6 @@
 #include <unistd.h>
 
 enum { MOST_TUNING_BYTES = 16 << 20 };
-
-char *sweep_plan_path(const char *directory)
-{
-    return xformat("%s/plan.json", directory);
-}
-
-char *sweep_tuning_directory(const struct results *results)
-{
-    return xformat("%s/tuning", results->directory);
-}
-
-char *sweep_jobs_directory(const char *directory)
-{
-    return xformat("%s/jobs", directory);
-}
 
 bool sweep_was_submitted(const char *directory)
 {
@@ -198,4 +185,22 @@ int tuning_files_check(const char *tuning_directory, const struct recipe *recipe
         free(text);
     }
     return rc;
+}
+
+int imports_refuse(const char *directory, struct error *err)
+{
+    DIR *listing = opendir(directory);
+    bool is_found = false;
+
+    if (!listing)
+        return 0;
+    for (const struct dirent *entry; !is_found && (entry = readdir(listing));)
+        is_found = !fnmatch("journal-*-" IMPORTED_ORIGIN ".jsonl", entry->d_name, 0);
+    closedir(listing);
+    if (is_found)
+        return fail_input(
+            err,
+            "%s holds imported logs, and measured results do not mix with them. Give a new directory with -o",
+            directory);
+    return 0;
 }

@@ -2,8 +2,12 @@
 #ifndef TUNER_STORE_DIRECTORY_H
 #define TUNER_STORE_DIRECTORY_H
 
+#include "tuner/model/paths.h"
+#include "tuner/model/results.h"
 #include "tuner/plan/plan.h"
-#include "tuner/store/results.h"
+
+/* Ends the name of an imported log's journal. */
+#define IMPORTED_ORIGIN "imported"
 
 /* Where to put a sweep that was given no directory. The caller frees it. */
 char *sweep_directory_invent(void);
@@ -23,11 +27,8 @@ char *tuning_file_read(const char *tuning_directory, const struct recipe_variabl
 /* Fails unless each of the recipe's files is there, and holds what was confirmed. */
 int tuning_files_check(const char *tuning_directory, const struct recipe *recipe, struct error *err);
 
-/* The caller frees these. */
-char *sweep_plan_path(const char *directory);
-char *sweep_tuning_directory(const struct results *results);
-char *sweep_jobs_directory(const char *directory);
-
+/* Fails if the directory, which need not exist, holds imported logs. */
+int imports_refuse(const char *directory, struct error *err);
 /* Whether it holds the scripts of batch jobs. */
 bool sweep_was_submitted(const char *directory);
 /* The plan that it holds. NULL, with `err` set, if there is none that can be read. */

@@ -2,7 +2,7 @@
 #ifndef TUNER_STORE_JOURNAL_H
 #define TUNER_STORE_JOURNAL_H
 
-#include "tuner/store/results.h"
+#include "tuner/model/results.h"
 
 struct journal;
 

@@ -2,7 +2,7 @@
 #ifndef TUNER_STORE_RECORDS_H
 #define TUNER_STORE_RECORDS_H
 
-#include "tuner/store/results.h"
+#include "tuner/model/results.h"
 
 enum { RESULTS_FORMAT = 1 };
 

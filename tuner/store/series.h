@@ -3,7 +3,7 @@
 #ifndef TUNER_STORE_SERIES_H
 #define TUNER_STORE_SERIES_H
 
-#include "tuner/store/results.h"
+#include "tuner/model/results.h"
 
 void series_write(const struct results *results, const struct launch *launch, cJSON *record);
 /* From 1e-30 to 1e30. */

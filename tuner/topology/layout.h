@@ -3,8 +3,8 @@
 #define TUNER_TOPOLOGY_LAYOUT_H
 
 #include "common/status.h"
-#include "tuner/plan/placement.h"
-#include "tuner/plan/shape.h"
+#include "tuner/model/placement.h"
+#include "tuner/model/shape.h"
 #include "tuner/topology/node.h"
 
 struct layout_host {

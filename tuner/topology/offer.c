@@ -1,6 +1,6 @@
 #include "tuner/topology/offer.h"
 
-#include "tuner/plan/environment.h"
+#include "tuner/os/environment.h"
 
 #include <stdlib.h>
 #include <string.h>

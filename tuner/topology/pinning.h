@@ -3,8 +3,8 @@
 #define TUNER_TOPOLOGY_PINNING_H
 
 #include "common/strlist.h"
-#include "tuner/plan/placement.h"
-#include "tuner/plan/shape.h"
+#include "tuner/model/placement.h"
+#include "tuner/model/shape.h"
 #include "tuner/topology/node.h"
 
 /* Adds the CPUs of each local rank, each as "0,1,2". The binding is BIND_CPUS or BIND_CORE_NOSMT.

@@ -2,7 +2,7 @@
 #ifndef TUNER_TOPOLOGY_SEATING_H
 #define TUNER_TOPOLOGY_SEATING_H
 
-#include "tuner/plan/shape.h"
+#include "tuner/model/shape.h"
 #include "tuner/topology/devices.h"
 
 struct seating {

@@ -1,0 +1,39 @@
+/* The nodes that a sweep may use now: those of its Slurm job, or this machine. */
+#ifndef TUNER_BATCH_ALLOCATION_H
+#define TUNER_BATCH_ALLOCATION_H
+
+#include "common/strlist.h"
+#include "tuner/model/shape.h"
+#include "tuner/topology/node.h"
+
+/* The hidden command that describes one node of a job. */
+#define DESCRIBE_NODE_COMMAND "describe-node"
+
+struct allocation {
+    const char *job; /* Slurm's id, or NULL */
+    char *origin;    /* a word for the journal's name */
+    struct strlist hosts;
+    struct strlist foreign_steps; /* those that were running before we came */
+    struct nodes nodes;           /* once described */
+};
+
+/* Finds the hosts. Free with allocation_clear(), also after a failure. */
+int allocation_discover(struct allocation *allocation, struct error *err);
+/* Asks the nodes themselves, through a directory that they all reach. */
+int allocation_describe(struct allocation *allocation, const char *scratch, struct error *err);
+/* What each node does for that. */
+int allocation_describe_this_node(const char *scratch, struct error *err);
+void allocation_clear(struct allocation *allocation);
+
+/* The fewest cores that the job may use on any of its nodes. */
+int allocation_cores_per_node(const struct allocation *allocation);
+/* Makes Slurm's variables those of a fresh job of this shape, since launchers read them. */
+void allocation_narrow(const struct allocation *allocation, const struct shape *shape,
+                       struct strlist *environment);
+/* Adds the words that start one task on each of the first `nodes` nodes; none outside a job. */
+void allocation_reach(const struct allocation *allocation, int nodes, struct strlist *argv,
+                      struct strlist *environment);
+/* Cancels the steps that a stopped launch has left, and waits for them to end. */
+int allocation_settle(const struct allocation *allocation, struct error *err);
+
+#endif

@@ -1,0 +1,45 @@
+/* A sweep's batch jobs: one for each node count. Slurm knows them by a name that the directory gives them,
+ * so no record of ours can go stale. */
+#ifndef TUNER_BATCH_JOBS_H
+#define TUNER_BATCH_JOBS_H
+
+#include "tuner/plan/plan.h"
+
+/* A job that is yet to be submitted. */
+struct job_request {
+    int nodes; /* 0 if it is no job of a sweep */
+    int minutes;
+    char *script_path;
+    struct strlist options; /* of sbatch */
+    struct strlist command;
+};
+
+/* The latest job of one node count. All zeroes if there has been none. */
+struct job_report {
+    long id;
+    char *state;    /* Slurm's word; NULL once Slurm has forgotten the job */
+    char *detail;   /* why it waits, or how long it has run */
+    bool is_active; /* it may still measure */
+    bool is_ending; /* it measures no more, but its processes are not gone yet */
+    char *log_path;
+    char *last_words; /* the error that ended it, or NULL */
+};
+
+/* The plan's node counts, or else one node. It borrows from the plan. */
+struct counts job_node_counts(const struct plan *plan);
+
+/* `directory` is absolute. Fails if sbatch could not carry it. Free with job_request_clear() in any case. */
+int job_request_make(const struct plan *plan, const char *directory, int nodes, struct job_request *request,
+                     struct error *err);
+void job_request_clear(struct job_request *request);
+/* Asks whether Slurm would take it. `start` gets the time that Slurm expects, or NULL; the caller frees it.
+ */
+int job_test(const struct job_request *request, char **start, struct error *err);
+/* The script must be in its place. */
+int job_submit(const struct job_request *request, long *id, struct error *err);
+
+/* Fails if Slurm does not answer, and then still tells what the logs say. Free with job_report_clear(). */
+int job_report_make(const char *directory, int nodes, struct job_report *report, struct error *err);
+void job_report_clear(struct job_report *report);
+
+#endif

@@ -1,0 +1,138 @@
+#include "tuner/batch/slurm.h"
+
+#include <glob.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/memory.h"
+#include "tuner/os/environment.h"
+#include "tuner/os/process.h"
+
+/* Slurm's commands retry for about a minute while the controller restarts. */
+enum { ANSWER_TIMEOUT_S = 120, PING_TIMEOUT_S = 20 };
+
+const char *slurm_job_id(void)
+{
+    const char *id = getenv("SLURM_JOB_ID");
+
+    return id && *id && !id[strspn(id, "0123456789")] ? id : NULL;
+}
+
+bool slurm_is_login_node(void)
+{
+    struct strlist argv = { 0 };
+    struct error silent;
+    char *answer = NULL;
+
+    strlist_split(&argv, "scontrol ping", " ");
+    const bool is_login = !slurm_job_id() &&
+                          !process_capture(&argv, NULL, PING_TIMEOUT_S, &answer, NULL, &silent) &&
+                          strstr(answer, " UP");
+    strlist_clear(&argv);
+    free(answer);
+    return is_login;
+}
+
+static void command_environment_make(struct strlist *environment)
+{
+    /* Users' defaults that would hide jobs from us, or that stand for options which a plan may not give. */
+    static const char *const defaults[] = {
+        "SQUEUE_",           "SINFO_",        "SCANCEL_", "SACCT_", "SLURM_TIME_FORMAT=", "SBATCH_WAIT=",
+        "SBATCH_ARRAY_INX=", "SBATCH_ERROR=", NULL
+    };
+    /* sbatch would hand these from our job to the new one, where srun takes them for options. It dies on
+     * seeing both SLURM_MEM_PER_CPU and SLURM_MEM_PER_NODE. */
+    static const char *const of_this_job[] = {
+        "SLURM_MEM_",          "SLURM_CPUS_PER_",   "SLURM_CPU_BIND",  "SLURM_GPU",
+        "SLURM_TRES_",         "SLURM_NTASKS",      "SLURM_NPROCS=",   "SLURM_THREADS_PER_CORE=",
+        "SLURM_DISTRIBUTION=", "SLURM_OVERCOMMIT=", "SLURM_HET_SIZE=", NULL
+    };
+
+    environment_inherit(environment);
+    environment_drop(environment, defaults);
+    if (slurm_job_id())
+        environment_drop(environment, of_this_job);
+}
+
+/* A command that succeeds may still complain, such as of an outdated line in slurm.conf. */
+static void answer_add(const char *program, const struct strlist *printed, struct strlist *lines)
+{
+    char *error = xformat("%s: error: ", program), *warning = xformat("%s: warning: ", program);
+
+    for (size_t i = 0; i < printed->count; i++)
+        if (!starts_with(printed->items[i], error) && !starts_with(printed->items[i], warning))
+            strlist_add(lines, printed->items[i]);
+    free(error);
+    free(warning);
+}
+
+int slurm_run(const struct strlist *argv, struct strlist *lines, struct error *err)
+{
+    struct strlist environment = { 0 }, printed = { 0 };
+    const struct process process = { .argv = argv,
+                                     .environment = &environment,
+                                     .timeout_s = ANSWER_TIMEOUT_S };
+    struct process_result result = { 0 };
+    char *output;
+
+    command_environment_make(&environment);
+    int rc = process_collect(&process, &result, &output, NULL, err);
+    strlist_split(&printed, output, "\r\n");
+    char *words = strlist_join(&printed, "; ");
+    if (!rc && result.end == PROCESS_TIMED_OUT)
+        rc = fail(err, "%s did not answer within %d s", argv->items[0], ANSWER_TIMEOUT_S);
+    else if (!rc && !process_succeeded(&result))
+        rc =
+            *words ? fail(err, "%.1500s", words) : fail(err, "%s failed and printed nothing", argv->items[0]);
+    else if (!rc && result.printed_bytes > strlen(output))
+        rc = fail(err, "%s printed more than the limit of %zu MiB", argv->items[0], strlen(output) >> 20);
+    if (!rc && lines)
+        answer_add(argv->items[0], &printed, lines);
+    free(words);
+    free(output);
+    strlist_clear(&printed);
+    strlist_clear(&environment);
+    return rc;
+}
+
+int slurm_ask(const char *const *words, struct strlist *lines, struct error *err)
+{
+    struct strlist argv = { 0 };
+
+    while (*words)
+        strlist_add(&argv, *words++);
+    const int rc = slurm_run(&argv, lines, err);
+    strlist_clear(&argv);
+    return rc;
+}
+
+int slurm_plugins(const char *preferred, struct strlist *plugins, struct error *err)
+{
+    const char *const known[] = { preferred, "cray_shasta", "pmix", "pmi2" };
+    struct strlist lines = { 0 }, words = { 0 };
+    const int rc = SLURM_ASK(&lines, err, "srun", "--mpi=list");
+
+    for (size_t i = 0; i < lines.count; i++)
+        strlist_split(&words, lines.items[i], " \t,:");
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (known[i] && strlist_contains(&words, known[i]))
+            strlist_add_once(plugins, known[i]);
+    strlist_clear(&lines);
+    strlist_clear(&words);
+    return rc;
+}
+
+char *slurm_pmi_library(void)
+{
+    char *srun = program_find("srun", NULL), *real = srun ? realpath(srun, NULL) : NULL;
+    char *pattern = xformat("%s/{lib64,lib,lib/*}/libpmi2.so*", real ? dirname(dirname(real)) : "/usr");
+    glob_t found;
+    char *library = glob(pattern, GLOB_BRACE, NULL, &found) ? NULL : xstrdup(found.gl_pathv[0]);
+
+    globfree(&found);
+    free(pattern);
+    free(real);
+    free(srun);
+    return library;
+}

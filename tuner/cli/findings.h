@@ -1,0 +1,12 @@
+#ifndef TUNER_CLI_FINDINGS_H
+#define TUNER_CLI_FINDINGS_H
+
+#include "tuner/cli/command.h"
+#include "tuner/model/results.h"
+#include "tuner/plan/plan.h"
+
+/* Prints what a sweep has found: a study's scaling, or else the advice. */
+int findings_print(const struct results *results, const struct plan *plan, enum output_format format,
+                   struct error *err);
+
+#endif

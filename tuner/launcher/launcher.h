@@ -1,0 +1,50 @@
+/* What differs between launchers. Each is one file and one row in launcher.c. */
+#ifndef TUNER_LAUNCHER_LAUNCHER_H
+#define TUNER_LAUNCHER_LAUNCHER_H
+
+#include "tuner/model/placement.h"
+#include "tuner/model/recipe.h"
+#include "tuner/model/shape.h"
+#include "tuner/topology/node.h"
+
+/* Everything is borrowed. */
+struct launch_request {
+    const char *version_text; /* the launcher's answer to --version */
+    const struct shape *shape;
+    struct placement placement;
+    const struct node *node; /* a typical one */
+
+    const char *platform; /* of a simulated cluster */
+    const struct strlist *hosts;
+    const char *plugin; /* for srun's --mpi */
+};
+
+struct launcher {
+    const char *name;
+    bool (*recognise)(const char *version_text);
+    /* Adds its arguments, and any variables, to a recipe whose launch line holds just the program.
+     * Fails with the reason if it has no words for the placement. */
+    int (*describe)(const struct launch_request *request, struct recipe *recipe, struct error *err);
+    /* How the libraries that come with this launcher start under srun instead. Each may be NULL. */
+    const char *srun_plugin;
+    const char *pmi_library_variable; /* must name Slurm's libpmi2 */
+};
+
+extern const struct launcher hydra_launcher, intel_hydra_launcher, openmpi_launcher, smpirun_launcher,
+    srun_launcher;
+
+/* Never NULL: an unknown launcher gets the MPI standard's -n and no placement. */
+const struct launcher *launcher_find(const char *version_text);
+
+/* As launcher->describe(), and also for BIND_NEAREST, which is the same wrapper under every launcher. */
+int launcher_describe(const struct launcher *launcher, const struct launch_request *request,
+                      struct recipe *recipe, struct error *err);
+
+/* Whether the binding goes by lists of CPUs, which pinning_make() gives. */
+bool launch_request_lists_cpus(const struct launch_request *request);
+/* For a launcher that takes no such lists: adds a wrapper that binds each rank, whose place on its node is in
+ * `local_rank_variable`. The launcher must leave the ranks unbound. */
+int launch_request_wrap(const struct launch_request *request, const char *local_rank_variable,
+                        struct recipe *recipe, struct error *err);
+
+#endif

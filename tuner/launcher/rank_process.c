@@ -1,0 +1,161 @@
+#include "tuner/launcher/rank_process.h"
+
+#include "tuner/os/environment.h"
+#include "tuner/os/proc_files.h"
+
+#include <dirent.h>
+#include <elf.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_RANKS = 1 << 24 };
+
+/* A wrapper can have the library too, through LD_PRELOAD; an interpreter has nothing more. */
+enum mpi_sign { SIGN_NONE, SIGN_LOADS_LIBRARY, SIGN_STARTS_MPI };
+
+static int number_of(const struct strlist *environment, const char *name, int fallback)
+{
+    const char *text = environment_get(environment, name);
+    const long number = text && *text ? strtol(text, NULL, 10) : -1;
+
+    return number >= 0 && number < MOST_RANKS ? (int)number : fallback;
+}
+
+struct rank_identity rank_identity_of(const struct strlist *environment)
+{
+    /* Slurm's come last: the ranks of mpiexec inherit those of the daemon that started them. */
+    static const char *const variables[][2] = { { "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE" },
+                                                { "PMI_RANK", "PMI_SIZE" },
+                                                { "PMI_ID", "PMI_SIZE" },
+                                                { "PMIX_RANK", "SLURM_STEP_NUM_TASKS" },
+                                                { "SLURM_PROCID", "SLURM_STEP_NUM_TASKS" } };
+    const bool has_mpiexec = environment_get(environment, "MPI_LOCALRANKID") ||
+                             environment_get(environment, "OMPI_COMM_WORLD_RANK");
+    struct rank_identity identity = { -1, 0,
+                                      has_mpiexec ? NO_STEP
+                                                  : number_of(environment, "SLURM_STEP_ID", NO_STEP) };
+
+    for (size_t i = 0; i < COUNT_OF(variables) && identity.rank < 0; i++) {
+        identity.rank = number_of(environment, variables[i][0], -1);
+        identity.size = number_of(environment, variables[i][1], 0);
+    }
+    return identity;
+}
+
+static bool is_this_program(const struct stat *file)
+{
+    struct stat self;
+
+    return !stat("/proc/self/exe", &self) && self.st_dev == file->st_dev && self.st_ino == file->st_ino;
+}
+
+static bool names_symbol(const char *data, size_t bytes, const char *symbol)
+{
+    const size_t length = strlen(symbol) + 1;
+
+    /* A linker may store MPI_Init as the end of PMPI_Init. */
+    for (const char *at = data; (at = memmem(at + 1, bytes - (size_t)(at + 1 - data), symbol, length));)
+        if (!at[-1] || at[-1] == 'P' || at[-1] == 'p')
+            return true;
+    return false;
+}
+
+bool program_starts_mpi(const char *path)
+{
+    static const char *const symbols[] = { "MPI_Init",  "MPI_Init_thread",  "MPI_Session_init",
+                                           "mpi_init_", "mpi_init_thread_", "mpi_init_f08_" };
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat file;
+    bool starts = false;
+
+    if (fd < 0)
+        return false;
+    const bool is_worth_reading = !fstat(fd, &file) && file.st_size > SELFMAG && !is_this_program(&file);
+    char *data =
+        is_worth_reading ? mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+    close(fd);
+    if (data == MAP_FAILED)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(symbols) && !starts && !memcmp(data, ELFMAG, SELFMAG); i++)
+        starts = names_symbol(data, (size_t)file.st_size, symbols[i]);
+    munmap(data, (size_t)file.st_size);
+    return starts;
+}
+
+static enum mpi_sign mpi_sign_of(pid_t pid)
+{
+    char *program = xformat("/proc/%ld/exe", (long)pid), *maps = proc_read(pid, "maps", NULL);
+    const enum mpi_sign sign = program_starts_mpi(program)       ? SIGN_STARTS_MPI
+                               : maps && strstr(maps, "/libmpi") ? SIGN_LOADS_LIBRARY
+                                                                 : SIGN_NONE;
+
+    free(program);
+    free(maps);
+    return sign;
+}
+
+static bool descends_from(pid_t pid, pid_t ancestor)
+{
+    while (pid > 0 && pid != ancestor)
+        pid = (pid_t)proc_status(pid, "PPid");
+    return pid > 0;
+}
+
+/* Of a process and its descendant that claim one rank, the one with the clearer sign is it; else the elder.
+ */
+static void rank_offer(struct rank_processes *ranks, struct rank_process offered, enum mpi_sign sign)
+{
+    ARRAY_FOREACH (struct rank_process, known, *ranks) {
+        if (known->identity.rank != offered.identity.rank)
+            continue;
+        const bool is_elder = descends_from(known->pid, offered.pid);
+        if (!is_elder && !descends_from(offered.pid, known->pid))
+            continue;
+        const enum mpi_sign known_sign = mpi_sign_of(known->pid);
+        if (sign > known_sign || (sign == known_sign && is_elder))
+            *known = offered;
+        return;
+    }
+    *ARRAY_APPEND(*ranks) = offered;
+}
+
+/* Those of `job`, or if that is NULL, those under `launcher`. */
+static struct rank_processes ranks_find(pid_t launcher, const char *job, int step)
+{
+    struct rank_processes ranks = { 0 };
+    DIR *processes = opendir("/proc");
+
+    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+        const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        struct strlist environment = { 0 };
+
+        if (pid <= 0 || (!job && !descends_from(pid, launcher)))
+            continue;
+        proc_environment(pid, &environment);
+        const struct rank_process process = { pid, rank_identity_of(&environment) };
+        const bool belongs =
+            !job || (same_text(environment_get(&environment, "SLURM_JOB_ID"), job) &&
+                     (step == NO_STEP || step == number_of(&environment, "SLURM_STEP_ID", NO_STEP)));
+        const enum mpi_sign sign = belongs && process.identity.rank >= 0 ? mpi_sign_of(pid) : SIGN_NONE;
+        if (sign != SIGN_NONE)
+            rank_offer(&ranks, process, sign);
+        strlist_clear(&environment);
+    }
+    if (processes)
+        closedir(processes);
+    return ranks;
+}
+
+struct rank_processes ranks_under(pid_t launcher)
+{
+    return ranks_find(launcher, NULL, NO_STEP);
+}
+
+struct rank_processes ranks_of_job(const char *job, int step)
+{
+    return ranks_find(0, job, step);
+}

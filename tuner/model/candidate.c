@@ -1,0 +1,219 @@
+#include "tuner/model/candidate.h"
+
+#include "tuner/os/environment.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const knob_names[] = { "distribution", "bind", "env", "hint", "algorithm" };
+
+void setting_copy(const struct setting *from, struct setting *to)
+{
+    *to = *from;
+    to->name = xstrdup(from->name);
+    to->value = xstrdup(from->value);
+}
+
+void setting_clear(struct setting *setting)
+{
+    free(setting->name);
+    free(setting->value);
+    *setting = (struct setting){ 0 };
+}
+
+static bool same_knob(const struct setting *a, const struct setting *b)
+{
+    return a->knob == b->knob && !strcmp(a->name, b->name);
+}
+
+bool setting_equal(const struct setting *a, const struct setting *b)
+{
+    return same_knob(a, b) && same_text(a->value, b->value) && a->sizes.min_bytes == b->sizes.min_bytes &&
+           a->sizes.max_bytes == b->sizes.max_bytes;
+}
+
+bool setting_conflicts(const struct setting *a, const struct setting *b)
+{
+    return same_knob(a, b) && a->sizes.min_bytes <= b->sizes.max_bytes &&
+           b->sizes.min_bytes <= a->sizes.max_bytes;
+}
+
+char *setting_label(const struct setting *setting)
+{
+    if (!setting->value)
+        return xformat("unset %s", setting->name);
+    if (setting->knob != KNOB_ALGORITHM || size_range_is_all(setting->sizes))
+        return xformat("%s=%s", setting->name, setting->value);
+    return xformat("%s=%s (%s)", setting->name, setting->value, size_range_format(setting->sizes).text);
+}
+
+cJSON *setting_to_json(const struct setting *setting)
+{
+    cJSON *object = checked(cJSON_CreateObject());
+
+    json_add_text(object, "knob", knob_names[setting->knob]);
+    if (setting->knob >= KNOB_VARIABLE)
+        json_add_text(object, "name", setting->name);
+    json_add_text(object, "value", setting->value);
+    if (setting->knob == KNOB_ALGORITHM)
+        json_add_size_range(object, setting->sizes);
+    return object;
+}
+
+bool setting_from_json(const cJSON *object, struct setting *setting)
+{
+    size_t knob = 0;
+
+    while (knob < COUNT_OF(knob_names) && !same_text(json_text(object, "knob"), knob_names[knob]))
+        knob++;
+    if (knob == COUNT_OF(knob_names))
+        return false;
+    const char *name = knob >= KNOB_VARIABLE ? json_text(object, "name") : knob_names[knob];
+    const char *value = json_text(object, "value");
+    const bool unsets = knob == KNOB_VARIABLE && cJSON_IsNull(json_get(object, "value"));
+    if (!name || (!value && !unsets) || !json_size_range_is_sound(object))
+        return false;
+    *setting = (struct setting){ .knob = (enum knob)knob, .name = xstrdup(name), .value = xstrdup(value) };
+    if (knob == KNOB_ALGORITHM)
+        setting->sizes = json_size_range(object);
+    return true;
+}
+
+static int setting_order(const void *left, const void *right)
+{
+    const struct setting *a = left, *b = right;
+
+    if (a->knob != b->knob)
+        return (int)a->knob - (int)b->knob;
+    if (strcmp(a->name, b->name) != 0)
+        return strcmp(a->name, b->name);
+    return (a->sizes.min_bytes > b->sizes.min_bytes) - (a->sizes.min_bytes < b->sizes.min_bytes);
+}
+
+void candidate_set(struct candidate *candidate, const struct setting *setting)
+{
+    struct setting copy;
+
+    setting_copy(setting, &copy);
+    for (size_t i = candidate->count; i--;)
+        if (setting_conflicts(&candidate->items[i], &copy))
+            candidate_remove(candidate, i);
+    *ARRAY_APPEND(*candidate) = copy;
+    qsort(candidate->items, candidate->count, sizeof *candidate->items, setting_order);
+}
+
+void candidate_remove(struct candidate *candidate, size_t index)
+{
+    setting_clear(&candidate->items[index]);
+    memmove(&candidate->items[index], &candidate->items[index + 1],
+            (--candidate->count - index) * sizeof *candidate->items);
+}
+
+const struct setting *candidate_find(const struct candidate *candidate, enum knob knob, const char *name)
+{
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        if (setting->knob == knob && (!name || !strcmp(setting->name, name)))
+            return setting;
+    return NULL;
+}
+
+bool candidate_holds(const struct candidate *candidate, const struct setting *setting)
+{
+    ARRAY_FOREACH (const struct setting, held, *candidate)
+        if (setting_equal(held, setting))
+            return true;
+    return false;
+}
+
+bool candidate_equal(const struct candidate *a, const struct candidate *b)
+{
+    for (size_t i = 0; a->count == b->count && i < a->count; i++)
+        if (!setting_equal(&a->items[i], &b->items[i]))
+            return false;
+    return a->count == b->count;
+}
+
+struct candidate candidate_copy(const struct candidate *candidate)
+{
+    struct candidate copy = { 0 };
+
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        setting_copy(setting, ARRAY_APPEND(copy));
+    return copy;
+}
+
+struct candidate candidate_without_rules(const struct candidate *candidate)
+{
+    struct candidate copy = { 0 };
+
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        if (setting->knob != KNOB_ALGORITHM)
+            setting_copy(setting, ARRAY_APPEND(copy));
+    return copy;
+}
+
+void candidate_export(const struct candidate *candidate, struct strlist *environment)
+{
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        if (setting->knob == KNOB_VARIABLE)
+            environment_set(environment, setting->name, setting->value);
+}
+
+void candidate_clear(struct candidate *candidate)
+{
+    ARRAY_FOREACH (struct setting, setting, *candidate)
+        setting_clear(setting);
+    free(candidate->items);
+    *candidate = (struct candidate){ 0 };
+}
+
+char *candidate_label(const struct candidate *candidate)
+{
+    struct strlist labels = { 0 };
+
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        strlist_take(&labels, setting_label(setting));
+    char *label = labels.count ? strlist_join(&labels, " ") : xstrdup("default");
+    strlist_clear(&labels);
+    return label;
+}
+
+char *candidate_summary(const struct candidate *candidate)
+{
+    struct candidate rest = candidate_without_rules(candidate);
+    const size_t rules = candidate->count - rest.count;
+    char *label = candidate_label(&rest);
+    char *summary = rules < 2    ? candidate_label(candidate)
+                    : rest.count ? xformat("%s with %zu algorithm rules", label, rules)
+                                 : xformat("a set of %zu algorithm rules", rules);
+
+    free(label);
+    candidate_clear(&rest);
+    return summary;
+}
+
+cJSON *candidate_to_json(const struct candidate *candidate)
+{
+    cJSON *array = checked(cJSON_CreateArray());
+
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        cJSON_AddItemToArray(array, setting_to_json(setting));
+    return array;
+}
+
+bool candidate_from_json(const cJSON *array, struct candidate *candidate)
+{
+    const cJSON *object;
+
+    cJSON_ArrayForEach (object, array) {
+        struct setting setting;
+
+        if (!setting_from_json(object, &setting)) {
+            candidate_clear(candidate);
+            return false;
+        }
+        candidate_set(candidate, &setting);
+        setting_clear(&setting);
+    }
+    return cJSON_IsArray(array);
+}

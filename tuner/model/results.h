@@ -1,0 +1,142 @@
+/* A sweep's results in memory: everything that its journals say. */
+#ifndef TUNER_MODEL_RESULTS_H
+#define TUNER_MODEL_RESULTS_H
+
+#include "common/status.h"
+#include "tuner/model/candidate.h"
+#include "tuner/model/cells.h"
+#include "tuner/model/recipe.h"
+#include "tuner/model/shape.h"
+#include "tuner/model/survey.h"
+
+enum { DEFAULT_CANDIDATE = 0, DEFAULT_ALGORITHM = 0, MOST_ATTEMPTS = 2 };
+
+#define UNNAMED_LIBRARY "unknown"
+
+enum stage {
+    STAGE_RACE,       /* candidates against the default, a launch each */
+    STAGE_ALGORITHMS, /* algorithms against the default, within each launch */
+    STAGE_CONFIRM,    /* the first proposal against the default */
+    STAGE_RECONFIRM,  /* the second */
+    STAGE_LIBRARIES,  /* the libraries of a shape in turn; its rounds span their targets */
+    STAGE_FINALS,     /* the race's best few against the default, on the application */
+};
+
+struct timing {
+    uint32_t cell;
+    uint32_t algorithm; /* switched within the launch: an index into results.algorithms */
+    double value;       /* above 0, in the cell's unit */
+};
+
+/* A cell that gave no timing. */
+struct gap {
+    uint32_t cell;
+    uint32_t algorithm;
+    enum status status;
+    char *detail;
+};
+
+/* Whether one setting applied. */
+struct check {
+    struct setting setting;
+    enum status status;
+    char *evidence;
+};
+
+struct launch {
+    size_t candidate;  /* an index into target.candidates */
+    size_t allocation; /* an index into results.allocations */
+    enum stage stage;
+    int round; /* launches of one allocation, stage and round were adjacent, and may be paired */
+    enum status status;
+    char *detail; /* unless the status is ok */
+    double seconds;
+    uint64_t placement;    /* equal for launches whose ranks ran in the same places; 0 if unknown */
+    struct strlist ranks;  /* "host cpus" of the first ranks, in a candidate's first launch only */
+    struct strlist forced; /* "allreduce:ring", where algorithms need launches of their own */
+    struct strlist marks;  /* of the tables that an imported launch was made from */
+    ARRAY_OF(struct check) checks;
+    ARRAY_OF(struct timing) timings;
+    ARRAY_OF(struct gap) gaps;
+};
+
+/* What is to be confirmed, and how. It is stored before the first launch that tests it. */
+struct proposal {
+    size_t candidate;
+    struct size_range scope; /* the sizes on which its launch-level settings are judged */
+    int rounds;
+    bool separates_rules; /* each round also launches it without its rules */
+    struct recipe recipe;
+};
+
+/* A setting that the search passed over, or measured but may not advise. */
+struct exclusion {
+    char *setting; /* its label */
+    enum status status;
+    char *detail;
+};
+
+enum ending { ENDING_NONE, ENDING_OUT_OF_BUDGET, ENDING_COMPLETE };
+
+/* One library at one shape. */
+struct target {
+    char *mpi;
+    struct shape shape;
+    ARRAY_OF(struct survey) surveys;       /* one per allocation; at least one */
+    ARRAY_OF(struct candidate) candidates; /* the first is the default */
+    ARRAY_OF(struct launch) launches;      /* in the order in which they ran */
+    ARRAY_OF(struct proposal) proposals;   /* one per attempt */
+    ARRAY_OF(struct exclusion) exclusions;
+    enum ending ending;
+    char *ending_note; /* what the budget cut short, or NULL */
+};
+
+struct results {
+    char *directory; /* absolute */
+    struct cells cells;
+    struct strlist algorithms; /* the first is "", the library's own choice */
+    struct strlist allocations;
+    ARRAY_OF(struct target *) targets; /* by shape, then in the order of first appearance */
+    size_t held_bytes;                 /* an estimate of the memory that its records fill */
+};
+
+struct results *results_create(const char *directory);
+void results_destroy(struct results *results);
+/* The index of a name in results.algorithms or results.allocations, where it is added if it is new. */
+uint32_t results_intern(struct strlist *names, const char *name);
+struct target *results_find_target(const struct results *results, const char *mpi, const struct shape *shape);
+/* Finds it, or adds it. The caller gives a new one its survey. */
+struct target *results_target(struct results *results, const char *mpi, const struct shape *shape);
+/* Whether any launch gave a timing. */
+bool results_hold_timings(const struct results *results);
+/* A directory holds imported results alone, or none. */
+bool results_are_imported(const struct results *results);
+/* Fails, naming those that they hold, unless `mpi` is one of their libraries or NULL. */
+int results_check_library(const struct results *results, const char *mpi, struct error *err);
+
+/* The candidate's index, or -1 if the target has not met it. */
+ptrdiff_t target_find_candidate(const struct target *target, const struct candidate *candidate);
+/* Finds it, or adds a copy. That may move the others. */
+size_t target_intern_candidate(struct target *target, const struct candidate *candidate);
+/* The latest. */
+const struct survey *target_survey(const struct target *target);
+bool target_is_imported(const struct target *target);
+bool target_has_timings(const struct target *target);
+/* The wall time of its first survey that worked, which is that of a launch that times nothing. */
+double target_start_seconds(const struct target *target);
+/* That, and the wall time of all its launches. */
+double target_seconds(const struct target *target);
+double target_stage_seconds(const struct target *target, enum stage stage);
+/* How often its default has taken a turn beside other libraries. */
+int target_turns(const struct target *target);
+/* Replaces any earlier exclusion of that setting. */
+void target_exclude(struct target *target, const char *setting, enum status status, const char *detail);
+void target_clear_exclusions(struct target *target);
+
+void launch_clear(struct launch *launch);
+/* Makes `status` the launch's own if it is worse than the present one. */
+void launch_worsen(struct launch *launch, enum status status, const char *detail);
+int proposal_round_launches(const struct proposal *proposal);
+bool stage_confirms(enum stage stage);
+
+#endif

@@ -1,0 +1,38 @@
+#ifndef TUNER_MODEL_SHAPE_H
+#define TUNER_MODEL_SHAPE_H
+
+#include "common/json.h"
+
+#include <stdbool.h>
+
+enum { MOST_RANKS = 1 << 20 };
+
+/* What a job asks for. Advice is given per library and shape. */
+struct shape {
+    int nodes;
+    int ranks_per_node;
+    int threads_per_rank;
+    int gpus_per_node;
+};
+
+/* The owner frees `items`. */
+struct shapes {
+    struct shape *items;
+    size_t count;
+};
+
+int shape_ranks(const struct shape *shape);
+/* Orders shapes from small to large; 0 if they are equal. */
+int shape_compare(const struct shape *a, const struct shape *b);
+
+struct shape_text {
+    char text[96];
+};
+/* "2 nodes x 4 ranks", with threads and GPUs where there are any. */
+struct shape_text shape_format(const struct shape *shape);
+
+/* The four counts are keys of `object` itself. */
+void shape_write(const struct shape *shape, cJSON *object);
+bool shape_read(const cJSON *object, struct shape *shape);
+
+#endif

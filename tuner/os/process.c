@@ -1,0 +1,243 @@
+#include "tuner/os/process.h"
+
+#include "common/memory.h"
+#include "common/units.h"
+#include "tuner/os/environment.h"
+#include "tuner/os/guardian.h"
+#include "tuner/os/telling_line.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Waking more often would disturb the ranks of a full node. */
+enum { POLL_MS = 250, MOST_OUTPUT_BYTES = 16 << 20 };
+
+static volatile sig_atomic_t interrupted;
+
+static void on_signal(int number)
+{
+    interrupted = number;
+}
+
+/* Unlike SIG_IGN, a handler is not inherited by the programs that we start. */
+static void on_file_size_limit(int number)
+{
+    (void)number;
+}
+
+void process_catch_signals(void)
+{
+    static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGUSR1 };
+    const struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
+
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        struct sigaction inherited;
+
+        sigaction(numbers[i], NULL, &inherited);
+        if (numbers[i] != SIGHUP || inherited.sa_handler != SIG_IGN) /* respect nohup */
+            sigaction(numbers[i], &action, NULL);
+    }
+    sigaction(SIGXFSZ, &(struct sigaction){ .sa_handler = on_file_size_limit }, NULL);
+}
+
+bool process_interrupted(void)
+{
+    return interrupted != 0;
+}
+
+double monotonic_seconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static enum process_end process_watch(const struct process *process, int lifeline, double started)
+{
+    struct pollfd ready = { .fd = lifeline, .events = POLLIN };
+
+    while (poll(&ready, 1, POLL_MS) <= 0) {
+        if (monotonic_seconds() - started > process->timeout_s)
+            return PROCESS_TIMED_OUT;
+        if (interrupted || (process->should_end && process->should_end(process->context)))
+            return PROCESS_ENDED_BY_US;
+    }
+    return PROCESS_EXITED;
+}
+
+int process_run(const struct process *process, struct process_result *result, struct error *err)
+{
+    const double started = monotonic_seconds();
+    int lifeline[2], status = SIGKILL;
+    struct stat output;
+
+    if (interrupted)
+        return fail(err, "interrupted");
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline))
+        return fail_errno(err, "cannot start %s", process->argv->items[0]);
+    const pid_t guardian = fork();
+    if (!guardian) {
+        close(lifeline[0]);
+        if (process->directory && chdir(process->directory)) {
+            dprintf(process->output_fd, "cannot enter %s: %m\n", process->directory);
+            _exit(EXIT_COULD_NOT);
+        }
+        guardian_run(process->argv->items, process->environment ? process->environment->items : environ,
+                     process->output_fd, lifeline[1]);
+    }
+    if (guardian < 0)
+        fail_errno(err, "cannot start %s", process->argv->items[0]);
+    close(lifeline[1]);
+    *result = (struct process_result){ .end = process_watch(process, lifeline[0], started) };
+    if (!fstat(process->output_fd, &output))
+        result->printed_bytes = (size_t)output.st_size;
+    shutdown(lifeline[0], SHUT_WR);
+    if (read(lifeline[0], &status, sizeof status) != sizeof status)
+        status = SIGKILL;
+    close(lifeline[0]);
+    if (guardian < 0)
+        return -1;
+    waitpid(guardian, NULL, 0);
+    if (result->end == PROCESS_EXITED && WIFSIGNALED(status))
+        result->end = PROCESS_SIGNALLED;
+    result->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+    result->seconds = monotonic_seconds() - started;
+    return interrupted ? fail(err, "interrupted") : 0;
+}
+
+char *process_output(int fd, size_t *length)
+{
+    const off_t end = lseek(fd, 0, SEEK_END);
+    const size_t wanted = end < 0 ? 0 : end < MOST_OUTPUT_BYTES ? (size_t)end : MOST_OUTPUT_BYTES;
+    char *output = xcalloc(wanted + 1, 1);
+    const ssize_t got = pread(fd, output, wanted, 0);
+
+    if (length)
+        *length = got < 0 ? 0 : (size_t)got;
+    /* Open MPI prints a NUL after some messages, which would hide the rest from those who read text. */
+    for (ssize_t i = 0; !length && i < got; i++)
+        output[i] = output[i] ? output[i] : '\n';
+    return output;
+}
+
+char *process_explain_against(const struct process_result *result, const char *output, const char *healthy)
+{
+    const bool hung = result->end == PROCESS_TIMED_OUT || result->end == PROCESS_ENDED_BY_US;
+    char *unprompted = xstrndup(output, hung ? result->printed_bytes : strlen(output));
+    char *unusual = unusual_lines(unprompted, healthy), *line = telling_line(unusual), *how;
+
+    if (hung)
+        how = xformat("stopped after %s", duration_format(result->seconds).text);
+    else if (result->end == PROCESS_SIGNALLED)
+        how = xformat("%s", strsignal(result->code));
+    else
+        how = xformat("exit status %d", result->code);
+    char *explanation = !line  ? xstrdup(how)
+                        : hung ? xformat("%s; it printed: %s", how, line)
+                               : xformat("%s (%s)", line, how);
+    free(unprompted);
+    free(unusual);
+    free(how);
+    free(line);
+    return explanation;
+}
+
+char *process_explain(const struct process_result *result, const char *output)
+{
+    return process_explain_against(result, output, "");
+}
+
+int process_collect(const struct process *process, struct process_result *result, char **output,
+                    size_t *length, struct error *err)
+{
+    struct process collected = *process;
+
+    collected.output_fd = memfd_create("output", MFD_CLOEXEC);
+    const int rc = collected.output_fd < 0 ? fail_errno(err, "cannot start %s", process->argv->items[0])
+                                           : process_run(&collected, result, err);
+    *output = process_output(collected.output_fd, length);
+    if (collected.output_fd >= 0)
+        close(collected.output_fd);
+    return rc;
+}
+
+bool process_succeeded(const struct process_result *result)
+{
+    return result->end == PROCESS_EXITED && !result->code;
+}
+
+int process_capture(const struct strlist *argv, const struct strlist *environment, double timeout_s,
+                    char **output, size_t *length, struct error *err)
+{
+    const struct process process = { .argv = argv, .environment = environment, .timeout_s = timeout_s };
+    struct process_result result = { 0 };
+    char *text;
+    int rc = process_collect(&process, &result, &text, length, err);
+
+    if (!rc && !process_succeeded(&result)) {
+        char *explanation = process_explain(&result, text);
+
+        rc = fail(err, "%s", explanation);
+        free(explanation);
+    }
+    if (rc || !output)
+        free(text);
+    else
+        *output = text;
+    return rc;
+}
+
+static char *program_at(const char *directory, const char *name)
+{
+    char *here = *name == '/' || *directory == '/' ? NULL : get_current_dir_name();
+    /* Links are kept: wrappers choose what to do by the name they were called by. */
+    char *path = *name == '/' ? xstrdup(name)
+                              : xformat("%s%s%s%s%s", here ? here : "", here ? "/" : "", directory,
+                                        *directory ? "/" : "", name);
+    struct stat info;
+
+    free(here);
+    if (!stat(path, &info) && S_ISREG(info.st_mode) && !access(path, X_OK))
+        return path;
+    free(path);
+    return NULL;
+}
+
+char *program_find(const char *name, const struct strlist *environment)
+{
+    const char *path = environment ? environment_get(environment, "PATH") : getenv("PATH");
+    struct strlist directories = { 0 };
+    char *found = NULL;
+
+    if (strchr(name, '/'))
+        return program_at("", name);
+    strlist_split(&directories, path ? path : "/usr/bin:/bin", ":");
+    for (size_t i = 0; i < directories.count && !found; i++)
+        found = program_at(directories.items[i], name);
+    strlist_clear(&directories);
+    return found;
+}
+
+char *program_self(void)
+{
+    char *self = realpath("/proc/self/exe", NULL);
+
+    return self ? self : xstrdup("./mpituner");
+}
+
+char *program_beside_us(const char *relative)
+{
+    char *self = program_self(), *path = xformat("%.*s/%s", (int)(strrchr(self, '/') - self), self, relative);
+
+    free(self);
+    return path;
+}

@@ -1,0 +1,60 @@
+/* Child processes with deadlines. None of their descendants outlives them, or us, even after kill -9. */
+#ifndef TUNER_OS_PROCESS_H
+#define TUNER_OS_PROCESS_H
+
+#include "common/error.h"
+#include "common/strlist.h"
+
+#include <stdbool.h>
+
+struct process {
+    const struct strlist *argv;
+    const struct strlist *environment; /* its PATH finds the program; NULL for our own */
+    int output_fd;                     /* gets stdout and stderr */
+    double timeout_s;
+    /* Optional. Called a few times a second; returning true ends the process. */
+    bool (*should_end)(void *context);
+    void *context;
+    const char *directory; /* to start in; NULL for our own */
+};
+
+enum process_end { PROCESS_EXITED, PROCESS_SIGNALLED, PROCESS_TIMED_OUT, PROCESS_ENDED_BY_US };
+
+struct process_result {
+    enum process_end end;
+    int code; /* the exit status or the signal */
+    double seconds;
+    size_t printed_bytes; /* before we asked it to end; the rest only answers that */
+};
+
+/* Makes SIGINT, SIGTERM, SIGHUP and SIGUSR1 end the running child and fail all later calls. */
+void process_catch_signals(void);
+bool process_interrupted(void);
+
+/* Fails only if no process can be made, or on an interrupt. A missing program exits with status 127. */
+int process_run(const struct process *process, struct process_result *result, struct error *err);
+/* The same, but it sets `output` to what the process printed, and `output_fd` is not used. The caller frees
+ * it, also after a failure. It holds NULs only if `length` is given. */
+int process_collect(const struct process *process, struct process_result *result, char **output,
+                    size_t *length, struct error *err);
+bool process_succeeded(const struct process_result *result);
+/* Runs a helper program, and sets `output` to what it printed, for the caller to free; it may hold NULs, and
+ * `length` may be NULL. Fails, quoting the telling line, unless the program exits with status 0. */
+int process_capture(const struct strlist *argv, const struct strlist *environment, double timeout_s,
+                    char **output, size_t *length, struct error *err);
+/* The start of what a process wrote to `fd`, for the caller to free. */
+char *process_output(int fd, size_t *length);
+/* The telling line of `output` and "(exit status 1)", or the like. The caller frees it. */
+char *process_explain(const struct process_result *result, const char *output);
+/* The same, passing over the lines that a `healthy` run printed too. */
+char *process_explain_against(const struct process_result *result, const char *output, const char *healthy);
+
+/* The absolute path of a program on the environment's PATH, for the caller to free; or NULL. */
+char *program_find(const char *name, const struct strlist *environment);
+/* The path of the running mpituner. The caller frees it. */
+char *program_self(void);
+/* `relative`, starting from the directory of the running mpituner. The caller frees it. */
+char *program_beside_us(const char *relative);
+double monotonic_seconds(void);
+
+#endif

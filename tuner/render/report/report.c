@@ -1,0 +1,271 @@
+/* Shares the page's room among its parts, the weightiest first, and puts them in reading order. */
+#include "tuner/render/report/report.h"
+
+#include "common/version.h"
+#include "tuner/format/report_frame.h"
+#include "tuner/render/advice/advice_words.h"
+#include "tuner/render/report/report_parts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* With more sections than this, their charts start folded. */
+enum { MOST_OPEN_SECTIONS = 2, WRAPPING_BYTES = 512 };
+enum { DAY_LENGTH = sizeof "2000-01-01" - 1 };
+
+/* In reading order. */
+enum part_id {
+    PART_CARD,
+    PART_LIBRARIES,
+    PART_ADVICE,
+    PART_APPLICATION,
+    PART_GAINS,
+    PART_TIMES,
+    PART_CANDIDATES,
+    PART_ALGORITHMS,
+    PART_REWRITTEN_GAINS,
+    PART_REWRITTEN_TIMES,
+    PART_PLACEMENT,
+    PART_REJECTED,
+    PART_LIBRARY_TIMES,
+    PART_SYSTEM,
+    PART_COUNT
+};
+
+static const struct part {
+    part_writer *write;
+    const char *heading;
+    const char *lead; /* or NULL */
+    bool is_drawn;    /* it is left out if it has no drawing */
+    bool is_folded;
+    bool is_page_wide;
+} parts[PART_COUNT] = {
+    [PART_CARD] = { part_write_card, "Verdicts", .is_drawn = false },
+    [PART_LIBRARIES] = { part_write_libraries, "Which library", .is_page_wide = true },
+    [PART_ADVICE] = { part_write_advice, "Settings to use", .is_drawn = false },
+    [PART_APPLICATION] = { part_write_application, "The application", .is_drawn = false },
+    [PART_GAINS] = { part_write_gains, "Gain by benchmark and size",
+                     "Speed-ups over the default. Grey is a tie: under 5%, or within the noise.",
+                     .is_drawn = true },
+    [PART_TIMES] = { part_write_times, "Time and bandwidth",
+                     "Medians, with a band for the uncertainty. Both axes are logarithmic. Hover for values.",
+                     .is_drawn = true },
+    [PART_CANDIDATES] = { part_write_candidates, "The other candidates",
+                          "Those that lost early had few launches, so their bands understate the noise.",
+                          .is_drawn = true, .is_folded = true },
+    [PART_ALGORITHMS] = { part_write_algorithms, "Collective algorithms",
+                          "Speed-ups over the library's own choice, from the few rounds of the search. They "
+                          "are leads, not confirmed gains.",
+                          .is_drawn = true, .is_folded = true },
+    [PART_REWRITTEN_GAINS] = { part_write_rewritten_gains, "Gain with rewritten buffers",
+                               "A cross-check at other sizes, with the data written anew before each call.",
+                               .is_drawn = true, .is_folded = true },
+    [PART_REWRITTEN_TIMES] = { part_write_rewritten_times, "Time with rewritten buffers", .is_drawn = true,
+                               .is_folded = true },
+    [PART_PLACEMENT] = { part_write_placement, "Where the ranks ran",
+                         "Each tile names the ranks that were allowed on those CPUs of a host.",
+                         .is_drawn = true },
+    [PART_REJECTED] = { part_write_rejected, "What was rejected", .is_drawn = false },
+    [PART_LIBRARY_TIMES] = { part_write_library_times, "Libraries side by side", .is_drawn = true,
+                             .is_folded = true },
+    [PART_SYSTEM] = { part_write_system, "System", .is_page_wide = true },
+};
+
+static const enum part_id by_weight[PART_COUNT] = {
+    PART_CARD,        PART_LIBRARIES,  PART_SYSTEM,          PART_ADVICE,          PART_REJECTED,
+    PART_APPLICATION, PART_GAINS,      PART_TIMES,           PART_PLACEMENT,       PART_LIBRARY_TIMES,
+    PART_ALGORITHMS,  PART_CANDIDATES, PART_REWRITTEN_GAINS, PART_REWRITTEN_TIMES,
+};
+
+/* One for each piece of advice. The first also holds the parts of the whole page. */
+struct section {
+    char *html[PART_COUNT]; /* NULL where there is nothing */
+};
+
+struct page {
+    const struct selection *selection;
+    struct section *sections;
+    size_t room_bytes;
+    struct strlist left_out;
+    FILE *out;
+};
+
+/* Returns whether all of it had room. */
+static bool part_make(struct page *page, size_t index, enum part_id id)
+{
+    const struct advice *advice = &page->selection->advice.items[index];
+    /* A card pays for its section's heading too. */
+    char *subject = advice_subject(advice);
+    const size_t wrapping = WRAPPING_BYTES + (id == PART_CARD ? strlen(subject) * strlen("&quot;") : 0);
+    struct text text;
+    struct canvas canvas = { .selection = page->selection,
+                             .advice = advice,
+                             .out = text_open(&text),
+                             .room_bytes =
+                                 page->room_bytes > 2 * wrapping ? page->room_bytes - 2 * wrapping : 0 };
+
+    parts[id].write(&canvas);
+    char *html = text_close(&text);
+    const size_t cost = strlen(html) + wrapping;
+    const bool has_content = parts[id].is_drawn ? canvas.drawings > 0 : *html != 0,
+               fits = cost <= page->room_bytes;
+
+    if (has_content && fits) {
+        page->sections[index].html[id] = html;
+        page->room_bytes -= cost;
+    } else
+        free(html);
+    free(subject);
+    return !canvas.is_full && (fits || !has_content);
+}
+
+static void parts_make(struct page *page)
+{
+    const size_t sections = page->selection->advice.count;
+
+    for (const enum part_id *id = by_weight; id < by_weight + PART_COUNT; id++) {
+        const struct part *part = &parts[*id];
+        const size_t count = part->is_page_wide ? 1 : sections;
+        size_t whole = 0;
+
+        while (whole < count && (*id == PART_CARD || page->sections[whole].html[PART_CARD]) &&
+               part_make(page, whole, *id))
+            whole++;
+        if (whole < count && whole > 0)
+            strlist_addf(&page->left_out, "\"%s\" in the last %zu of %zu sections", part->heading,
+                         count - whole, count);
+        else if (whole < count)
+            strlist_addf(&page->left_out, "\"%s\"", part->heading);
+    }
+}
+
+static void head_write(const struct page *page, const char *left_out)
+{
+    const struct selection *selection = page->selection;
+    const char *first = NULL, *last = NULL;
+    struct document warnings = { 0 };
+    const size_t runs = site_count_runs(selection);
+    const bool is_imported = results_are_imported(selection->results);
+    FILE *out = page->out;
+
+    ARRAY_FOREACH (const struct advice, advice, selection->advice) {
+        ARRAY_FOREACH (const struct survey, survey, advice->target->surveys) {
+            first = survey->date && (!first || strcmp(survey->date, first) < 0) ? survey->date : first;
+            last = survey->date && (!last || strcmp(survey->date, last) > 0) ? survey->date : last;
+        }
+    }
+    /* OSU's logs have no date, so that of other logs would mislead. */
+    char *dates = !first || is_imported ? xstrdup("")
+                  : !strncmp(first, last, DAY_LENGTH)
+                      ? xformat(" on %.*s", DAY_LENGTH, first)
+                      : xformat(" between %.*s and %.*s", DAY_LENGTH, first, DAY_LENGTH, last);
+    report_open("MPI tuning report", out);
+    fprintf(out, "<p class=\"lead\">From %zu %s%s", runs, is_imported ? "log" : "launch",
+            runs == 1     ? ""
+            : is_imported ? "s"
+                          : "es");
+    html_write_text(dates, out);
+    fputs(". Written by mpituner " MPITUNER_VERSION ".</p>\n<div class=\"warning-box\">", out);
+    site_add_origins(&(struct site){ .selection = selection }, &warnings);
+    for (size_t i = 0; i < selection->notes.count; i++)
+        document_paragraph(&warnings, "Note: %s.", selection->notes.items[i]);
+    if (left_out)
+        document_paragraph(&warnings, "%s", left_out);
+    document_write(&warnings, DOCUMENT_HTML, out);
+    fputs("</div>\n", out);
+    document_clear(&warnings);
+    free(dates);
+}
+
+static void part_put(const struct page *page, const struct section *section, enum part_id id)
+{
+    const struct part *part = &parts[id];
+    /* Without confirmed advice, the other candidates are what there is to see. */
+    const bool leads =
+        id == PART_CANDIDATES && !page->selection->advice.items[section - page->sections].confirmed;
+    const bool is_open = id == PART_ADVICE || id == PART_GAINS ||
+                         ((!part->is_folded || leads) && page->selection->advice.count <= MOST_OPEN_SECTIONS);
+
+    if (!section->html[id])
+        return;
+    fprintf(page->out, "<details%s><summary><h3>%s</h3></summary>\n", is_open ? " open" : "", part->heading);
+    if (part->lead)
+        fprintf(page->out, "<p class=\"lead\">%s</p>\n", part->lead);
+    fprintf(page->out, "%s</details>\n", section->html[id]);
+}
+
+static void heading_write(const char *anchor, const char *text, FILE *out)
+{
+    fprintf(out, "<h2 id=\"%s\"><a href=\"#top\">Top</a>", anchor);
+    html_write_text(text, out);
+    fputs("</h2>\n", out);
+}
+
+static void body_write(const struct page *page)
+{
+    const struct section *sections = page->sections, *end = sections + page->selection->advice.count;
+    FILE *out = page->out;
+
+    fputs("<div class=\"cards\">\n", out);
+    for (const struct section *section = sections; section < end && section->html[PART_CARD]; section++)
+        fputs(section->html[PART_CARD], out);
+    fputs("</div>\n<nav><a href=\"#system\">System</a><a href=\"#method\">Method</a></nav>\n", out);
+    if (sections->html[PART_LIBRARIES]) {
+        heading_write("libraries", parts[PART_LIBRARIES].heading, out);
+        fputs(sections->html[PART_LIBRARIES], out);
+    }
+    for (const struct section *section = sections; section < end && section->html[PART_CARD]; section++) {
+        const struct advice *advice = &page->selection->advice.items[section - sections];
+        char *slug = target_slug(advice->target, true), *subject = advice_subject(advice);
+
+        heading_write(slug, subject, out);
+        for (enum part_id id = PART_ADVICE; id < PART_SYSTEM; id++)
+            part_put(page, section, id);
+        free(subject);
+        free(slug);
+    }
+    heading_write("system", parts[PART_SYSTEM].heading, out);
+    fputs(sections->html[PART_SYSTEM] ? sections->html[PART_SYSTEM] : "", out);
+    heading_write("method", "Method", out);
+    fprintf(out, "%s</body>\n</html>\n", report_method_html);
+}
+
+char *report_write(const struct selection *selection, size_t room_bytes, FILE *out)
+{
+    struct page page = { selection, xcalloc(selection->advice.count, sizeof *page.sections), room_bytes,
+                         .out = out };
+
+    parts_make(&page);
+    char *list = strlist_join(&page.left_out, "; "),
+         *left_out = *list
+                         ? xformat("To keep the page small, these are cut short or left out: %s. With --mpi "
+                                   "or --nodes a page has room for more, and --svg writes every chart.",
+                                   list)
+                         : NULL;
+    head_write(&page, left_out);
+    body_write(&page);
+    for (size_t i = 0; i < selection->advice.count; i++)
+        for (size_t id = 0; id < PART_COUNT; id++)
+            free(page.sections[i].html[id]);
+    free(page.sections);
+    strlist_clear(&page.left_out);
+    free(list);
+    return left_out;
+}
+
+int report_write_svg_files(const struct selection *selection, const char *directory, struct error *err)
+{
+    struct text unused;
+    struct canvas canvas = {
+        .selection = selection, .out = text_open(&unused), .directory = directory, .err = err
+    };
+
+    ARRAY_FOREACH (const struct advice, advice, selection->advice) {
+        canvas.advice = advice;
+        for (const struct part *part = parts; part < parts + PART_COUNT; part++)
+            if (part->is_drawn && !canvas.is_full)
+                part->write(&canvas);
+    }
+    free(text_close(&unused));
+    return canvas.is_full ? -1 : 0;
+}

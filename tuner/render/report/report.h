@@ -1,0 +1,15 @@
+/* A sweep as one HTML page, which needs no scripts and no network. */
+#ifndef TUNER_RENDER_REPORT_REPORT_H
+#define TUNER_RENDER_REPORT_REPORT_H
+
+#include "tuner/analysis/selection.h"
+
+/* What the sections may fill. It leaves room for the frame, within 5 MB. */
+enum { REPORT_ROOM_BYTES = 4800000 };
+
+/* Returns a sentence on what had no room, for the caller to free; or NULL if all is there. */
+char *report_write(const struct selection *selection, size_t room_bytes, FILE *out);
+/* Writes every chart, also those that a page has no room for, into a directory that exists. */
+int report_write_svg_files(const struct selection *selection, const char *directory, struct error *err);
+
+#endif

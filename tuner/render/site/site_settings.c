@@ -1,0 +1,143 @@
+/* The advice: as a table, and as lines to paste. */
+#include "tuner/render/site/site_sheet.h"
+
+#include "tuner/render/shell.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static char *basis_describe(const struct advice *advice)
+{
+    const struct estimate *gain = &advice->gain;
+    bool is_unverified = false;
+
+    if (advice->verdict == VERDICT_INSUFFICIENT_DATA)
+        return xstrdup("too little data to tell");
+    if (advice->verdict == VERDICT_KEEP_DEFAULTS && advice->tried_only_default)
+        return xstrdup("nothing else was measured");
+    if (advice->verdict == VERDICT_KEEP_DEFAULTS && !isfinite(advice->detectable_gain))
+        return xstrdup("nothing was safely faster");
+    if (advice->verdict == VERDICT_KEEP_DEFAULTS)
+        return xformat("nothing was safely faster; a gain of %.0f%% would have shown",
+                       ceil(100 * (advice->detectable_gain - 1)));
+    if (!advice->confirmed)
+        return xstrdup("from separate runs, and not confirmed");
+    ARRAY_FOREACH (const struct advised_setting, advised, advice->settings)
+        is_unverified |= advised->status != STATUS_OK;
+    const char *caveat = is_unverified ? "; unverified: nothing reports that it applied" : "";
+    if (advice->is_on_application)
+        return xformat("confirmed on the application in %zu rounds%s", gain->rounds, caveat);
+    return xformat("confirmed on %zu cell%s in %zu rounds; %s over all cells%s", gain->cells,
+                   plural(gain->cells), gain->rounds, speedup_format(advice->overall_speedup).text, caveat);
+}
+
+/* A note that several targets share is given once. */
+static void notes_add(const struct selection *selection, struct document *document)
+{
+    struct strlist notes = { 0 };
+
+    ARRAY_FOREACH (const struct advice, advice, selection->advice)
+        for (size_t i = 0; i < advice->notes.count; i++)
+            strlist_add_once(&notes, advice->notes.items[i]);
+    for (size_t i = 0; i < notes.count; i++) {
+        struct strlist subjects = { 0 };
+
+        ARRAY_FOREACH (const struct advice, advice, selection->advice)
+            if (strlist_contains(&advice->notes, notes.items[i]))
+                strlist_addf(&subjects, "%s on %s", advice->target->mpi,
+                             shape_format(&advice->target->shape).text);
+        char *list = strlist_join(&subjects, "; ");
+        if (subjects.count == selection->advice.count)
+            document_paragraph(document, "Note: %s.", notes.items[i]);
+        else
+            document_paragraph(document, "Note for %s: %s.", list, notes.items[i]);
+        free(list);
+        strlist_clear(&subjects);
+    }
+    for (size_t i = 0; i < selection->notes.count; i++)
+        document_paragraph(document, "Note: %s.", selection->notes.items[i]);
+    strlist_clear(&notes);
+}
+
+void site_add_settings(const struct site *site, struct document *document)
+{
+    struct sheet sheet = { .site = site,
+                           .document = document,
+                           .table = document_table(document, "Settings by library and job shape"),
+                           .names_library = true,
+                           .names_shape = true };
+    bool mentions_cells = false;
+
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Library", "Shape", "Use");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_RIGHT, "Speed-up (x)", "95% interval (x)");
+    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Most for", "Evidence");
+    ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
+        const bool changes = advice->verdict == VERDICT_CHANGE;
+
+        mentions_cells |= changes && advice->confirmed && !advice->is_on_application;
+        sheet_row(&sheet, advice->target);
+        table_take_cell(sheet.table,
+                        changes ? candidate_summary(&advice->target->candidates.items[advice->candidate])
+                                : xstrdup("the defaults"));
+        sheet_interval(&sheet, changes ? speedup_of(advice->gain.gain) : (struct interval){ NAN, NAN, NAN });
+        table_take_cell(sheet.table, advice_strengths(advice));
+        table_take_cell(sheet.table, basis_describe(advice));
+    }
+    sheet_close(
+        &sheet, "settings",
+        mentions_cells
+            ? "A cell is one benchmark at one size. The speed-up is the geometric mean over the cells "
+              "that the settings are meant for, in fresh launches beside the defaults."
+            : NULL);
+    notes_add(site->selection, document);
+}
+
+/* A published script must not charge, or write to, whoever ran the sweep. Nor does it enter their workdir. */
+static bool is_personal(const char *option)
+{
+    static const char *const prefixes[] = { "--account", "-A",      "--reservation",
+                                            "--comment", "--mail-", "--wckey" };
+
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_with(option, prefixes[i]))
+            return true;
+    return false;
+}
+
+static char *snippet_write(const struct selection *selection, const struct advice *advice)
+{
+    const struct recipe *recipe = advice->recipe;
+    struct strlist options = { 0 };
+    char *launch = shell_launch(recipe),
+         *program = shell_program(selection->application, &advice->target->shape);
+    struct text text;
+    FILE *out = text_open(&text);
+
+    for (size_t i = 0; i < recipe->sbatch.count; i++)
+        if (!is_personal(recipe->sbatch.items[i]))
+            strlist_add(&options, recipe->sbatch.items[i]);
+    if (options.count)
+        shell_write_batch_header(&options, recipe->setup != NULL, out);
+    shell_write_preparation(recipe, selection->tuning_directory, out);
+    fprintf(out, "%s %s\n", launch, program);
+    free(program);
+    free(launch);
+    strlist_clear(&options);
+    return text_close(&text);
+}
+
+void site_add_snippets(const struct site *site, struct document *document)
+{
+    ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
+        const struct target *target = advice->target;
+
+        if (!advice->recipe->launch.count)
+            continue;
+        char *snippet = snippet_write(site->selection, advice);
+        document_paragraph(document, "For %s on %s%s%s:", target->mpi, shape_format(&target->shape).text,
+                           advice->verdict == VERDICT_CHANGE ? "" : ", with the default settings",
+                           target_survey(target)->origin == ORIGIN_SIMULATED ? " (simulated)" : "");
+        document_code(document, "sh", snippet);
+        free(snippet);
+    }
+}

@@ -1,0 +1,177 @@
+#include "tuner/render/site/site_sheet.h"
+
+#include "tuner/render/advice/advice_words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_EFFECTS = 3, MOST_SCALES = 6, DAY_LENGTH = sizeof "2000-01-01" - 1 };
+
+struct sheet sheet_open(const struct site *site, struct document *document, const char *caption)
+{
+    struct sheet sheet = { .site = site, .document = document, .table = document_table(document, caption) };
+
+    ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
+        const struct target *first = site->selection->advice.items->target, *target = advice->target;
+
+        sheet.names_library |= !same_text(first->mpi, target->mpi) ||
+                               target_survey(first)->origin != target_survey(target)->origin;
+        sheet.names_shape |= shape_compare(&first->shape, &target->shape) != 0;
+    }
+    if (sheet.names_library)
+        table_add_column(sheet.table, "Library", ALIGN_LEFT);
+    if (sheet.names_shape)
+        table_add_column(sheet.table, "Shape", ALIGN_LEFT);
+    return sheet;
+}
+
+void sheet_cite(struct sheet *sheet, const struct target *target)
+{
+    if (!sheet->targets.count || sheet->targets.items[sheet->targets.count - 1] != target)
+        *ARRAY_APPEND(sheet->targets) = target;
+}
+
+void sheet_row(struct sheet *sheet, const struct target *target)
+{
+    const enum origin origin = target_survey(target)->origin;
+
+    sheet_cite(sheet, target);
+    if (sheet->names_library && origin == ORIGIN_MEASURED)
+        table_add_cell(sheet->table, "%s", target->mpi);
+    else if (sheet->names_library)
+        table_add_cell(sheet->table, "%s (%s)", target->mpi, origin_names[origin]);
+    if (sheet->names_shape)
+        table_add_cell(sheet->table, "%s", shape_format(&target->shape).text);
+}
+
+void sheet_interval(struct sheet *sheet, struct interval value)
+{
+    table_add_cell(sheet->table, "%s", number_format(value).text);
+    table_add_cell(sheet->table, "%s", interval_format(value).text);
+}
+
+char *effects_describe(const struct effects *effects)
+{
+    struct text text;
+    FILE *out = text_open(&text);
+
+    for (size_t i = 0; i < effects->count && i < MOST_EFFECTS; i++)
+        fprintf(out, "%s%s %s%s", i ? "; " : "", effects->items[i].benchmark,
+                speedup_format(effects->items[i].speedup).text, effect_sizes_format(&effects->items[i]).text);
+    if (effects->count > MOST_EFFECTS)
+        fprintf(out, " and %zu more", effects->count - MOST_EFFECTS);
+    return text_close(&text);
+}
+
+char *advice_strengths(const struct advice *advice)
+{
+    return advice->is_on_application ? xstrdup("") : effects_describe(&advice->faster);
+}
+
+char *versions_describe(const struct target *target, const struct survey *survey)
+{
+    if (!survey->library)
+        return same_text(target->mpi, UNNAMED_LIBRARY) ? xstrdup("not recorded")
+                                                       : xformat("%s (version not recorded)", target->mpi);
+    return xformat("%s%s%s", survey->library, survey->ucx ? " with UCX " : "",
+                   survey->ucx ? survey->ucx : "");
+}
+
+static void list_write(const char *lead, struct strlist *list, FILE *out)
+{
+    char *text = strlist_join(list, "; ");
+
+    fprintf(out, " %s: %s.", lead, text);
+    free(text);
+    strlist_clear(list);
+}
+
+/* "Measured on 2026-03-01.", if any of the sheet's surveys has this origin. */
+static bool origin_write(const struct sheet *sheet, enum origin origin, FILE *out)
+{
+    static const char *const leads[] = { [ORIGIN_MEASURED] = "Measured",
+                                         [ORIGIN_IMPORTED] = "Imported from logs made",
+                                         [ORIGIN_SIMULATED] = "Simulated, not measured," };
+    const char *first = NULL, *last = NULL;
+    bool found = false, lacks_date = false;
+
+    for (size_t i = 0; i < sheet->targets.count; i++)
+        ARRAY_FOREACH (const struct survey, survey, sheet->targets.items[i]->surveys) {
+            found |= survey->origin == origin;
+            lacks_date |= survey->origin == origin && !survey->date;
+            if (survey->origin != origin || !survey->date)
+                continue;
+            first = !first || strcmp(survey->date, first) < 0 ? survey->date : first;
+            last = !last || strcmp(survey->date, last) > 0 ? survey->date : last;
+        }
+    if (first && strncmp(first, last, DAY_LENGTH) != 0)
+        fprintf(out, " %s from %.*s to %.*s", leads[origin], DAY_LENGTH, first, DAY_LENGTH, last);
+    else if (first)
+        fprintf(out, " %s on %.*s", leads[origin], DAY_LENGTH, first);
+    if (lacks_date)
+        fprintf(out, " %s at an unknown date", first ? "or" : leads[origin]);
+    fputs(found ? "." : "", out);
+    return found;
+}
+
+static void stack_write(const struct sheet *sheet, FILE *out)
+{
+    struct strlist versions = { 0 }, scales = { 0 };
+
+    for (size_t i = 0; i < sheet->targets.count; i++) {
+        const struct target *target = sheet->targets.items[i];
+
+        if (!i || shape_compare(&sheet->targets.items[i - 1]->shape, &target->shape))
+            strlist_add(&scales, shape_format(&target->shape).text);
+        ARRAY_FOREACH (const struct survey, survey, target->surveys) {
+            char *text = versions_describe(target, survey);
+
+            strlist_add_once(&versions, text);
+            free(text);
+        }
+    }
+    list_write("Versions", &versions, out);
+    if (scales.count > MOST_SCALES)
+        fprintf(out, " Scale: %zu shapes, from %s to %s.", scales.count, scales.items[0],
+                scales.items[scales.count - 1]);
+    else
+        list_write("Scale", &scales, out);
+    strlist_clear(&scales);
+}
+
+static void source_add(const struct sheet *sheet, const char *kind)
+{
+    struct table *table = sheet->table;
+    struct text text;
+    FILE *out = text_open(&text);
+
+    for (enum origin origin = ORIGIN_MEASURED; origin <= ORIGIN_SIMULATED; origin++)
+        if (origin_write(sheet, origin, out) && origin != ORIGIN_MEASURED) {
+            char *caption = xformat("%s (%s)", table->caption, origin_names[origin]);
+
+            free(table->caption);
+            table->caption = caption;
+        }
+    stack_write(sheet, out);
+    char *source = text_close(&text);
+    if (sheet->site->command) {
+        char *command = xformat("%s --kind %s", sheet->site->command, kind);
+
+        table_set_source(table, source + strspn(source, " "), command);
+        free(command);
+    }
+    free(source);
+}
+
+void sheet_close(struct sheet *sheet, const char *kind, const char *legend)
+{
+    const bool has_rows = sheet->table->cells.count > 0;
+
+    if (has_rows)
+        source_add(sheet, kind);
+    else
+        document_remove_last(sheet->document);
+    if (has_rows && legend)
+        document_paragraph(sheet->document, "%s", legend);
+    free(sheet->targets.items);
+}

@@ -1,0 +1,217 @@
+#include "tuner/sweep/offers.h"
+
+#include "tuner/mpi/romio.h"
+#include "tuner/mpi/ucx_log.h"
+#include "tuner/os/environment.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Between the powers of two, so that the commonest message sizes do not sit on the edge. */
+static const char *const rendezvous_thresholds[] = { "12k", "48k", "96k", "384k", "inf" };
+
+/* Takes over `label`. */
+static void space_exclude(struct space *space, char *label, enum status status, const char *detail)
+{
+    *ARRAY_APPEND(space->exclusions) = (struct exclusion){ label, status, xstrdup(detail) };
+}
+
+/* By default, or under a setting such as Open MPI's pml=ucx. */
+static bool may_load_ucx(const struct space *space, const struct bench_runner *surveyed)
+{
+    ARRAY_FOREACH (const struct setting, setting, space->settings)
+        if (same_text(setting->value, "ucx"))
+            return true;
+    ARRAY_FOREACH (const struct setting, setting, surveyed->workplace->plan->vary.settings)
+        if (same_text(setting->value, "ucx"))
+            return true;
+    return surveyed->survey.ucx != NULL;
+}
+
+static void setting_offer(struct space *space, const struct bench_runner *surveyed,
+                          const struct setting *setting)
+{
+    const bool is_transport =
+        setting->knob == KNOB_VARIABLE && setting->value && !strcmp(setting->name, "UCX_TLS");
+
+    if (setting->knob == KNOB_VARIABLE &&
+        same_text(setting->value, environment_get(&surveyed->environment, setting->name))) {
+        space_exclude(space, setting_label(setting), STATUS_SKIPPED, "the default already has it");
+        return;
+    }
+    if (is_ucx_variable(setting) && !may_load_ucx(space, surveyed)) {
+        space_exclude(space, setting_label(setting), STATUS_SKIPPED, "this library does not load UCX");
+        return;
+    }
+    if (is_transport && surveyed->shape.nodes == 1 &&
+        !transports_reach_other_nodes(&surveyed->transports, setting->value))
+        space_exclude(space, setting_label(setting), STATUS_OK,
+                      "it names no network transport, so it would break a job on several nodes");
+    setting_copy(setting, ARRAY_APPEND(space->settings));
+}
+
+static void value_offer(struct space *space, const struct bench_runner *surveyed, enum knob knob,
+                        const char *name, const char *value)
+{
+    /* A variable that the plan fixes is not ours to vary. */
+    if (!candidate_find(&surveyed->workplace->plan->env, knob, name))
+        setting_offer(space, surveyed,
+                      &(struct setting){ .knob = knob, .name = (char *)name, .value = (char *)value });
+}
+
+static void distributions_offer(struct space *space, const struct bench_runner *surveyed)
+{
+    static const struct {
+        const char *value;
+        bool turns_nodes, names_sockets;
+    } distributions[] = {
+        { "cyclic", true, false },      { "block:block", false, true },  { "block:cyclic", false, true },
+        { "cyclic:block", true, true }, { "cyclic:cyclic", true, true },
+    };
+
+    for (size_t i = 0; surveyed->shape.ranks_per_node > 1 && i < COUNT_OF(distributions); i++)
+        if ((surveyed->shape.nodes > 1 || !distributions[i].turns_nodes) &&
+            distributions[i].names_sockets == (surveyed->survey.sockets > 1))
+            value_offer(space, surveyed, KNOB_DISTRIBUTION, "distribution", distributions[i].value);
+}
+
+static void placements_offer(struct space *space, const struct bench_runner *surveyed)
+{
+    const struct survey *survey = &surveyed->survey;
+
+    value_offer(space, surveyed, KNOB_BIND, "bind", "core");
+    value_offer(space, surveyed, KNOB_BIND, "bind", "none");
+    if (survey->cpus > survey->cores) {
+        value_offer(space, surveyed, KNOB_BIND, "bind", "core-nosmt");
+        value_offer(space, surveyed, KNOB_BIND, "bind", "hwthread");
+    }
+    if (survey->numa_domains > survey->sockets)
+        value_offer(space, surveyed, KNOB_BIND, "bind", "numa");
+    if (survey->sockets > 1)
+        value_offer(space, surveyed, KNOB_BIND, "bind", "socket");
+    if (survey->numa_domains > 1 || surveyed->shape.gpus_per_node)
+        value_offer(space, surveyed, KNOB_BIND, "bind", "nearest");
+}
+
+static void ucx_offer(struct space *space, const struct bench_runner *surveyed)
+{
+    const struct sizes *sizes = &surveyed->workplace->plan->sizes;
+    const bool has_ucx = may_load_ucx(space, surveyed);
+    struct strlist values = { 0 };
+
+    if (!has_ucx || !surveyed->transports.count)
+        space_exclude(space, xstrdup(has_ucx ? "UCX_TLS" : "UCX_TLS, UCX_RNDV_THRESH"), STATUS_SKIPPED,
+                      has_ucx ? "no working ucx_info was found to list the transports"
+                              : "this library does not load UCX");
+    if (!has_ucx)
+        return;
+    transports_choices(&surveyed->transports, surveyed->shape.nodes, &values);
+    for (size_t i = 0; i < values.count; i++)
+        value_offer(space, surveyed, KNOB_VARIABLE, "UCX_TLS", values.items[i]);
+    strlist_clear(&values);
+    transports_device_choices(&surveyed->transports, &values);
+    for (size_t i = 0; surveyed->shape.nodes > 1 && i < values.count; i++)
+        value_offer(space, surveyed, KNOB_VARIABLE, "UCX_NET_DEVICES", values.items[i]);
+    for (size_t i = 0; i < COUNT_OF(rendezvous_thresholds); i++) {
+        struct error infinite;
+        size_t bytes = SIZE_MAX;
+
+        value_offer(space, surveyed, KNOB_VARIABLE, "UCX_RNDV_THRESH", rendezvous_thresholds[i]);
+        /* The sizes measured cannot tell a higher threshold from this one. */
+        if (!bytes_parse(rendezvous_thresholds[i], &bytes, &infinite) &&
+            bytes > sizes->items[sizes->count - 1])
+            break;
+    }
+    strlist_clear(&values);
+}
+
+static void family_offer(struct space *space, const struct bench_runner *surveyed)
+{
+    struct strlist settings = { 0 };
+
+    if (surveyed->family->offer)
+        surveyed->family->offer(&surveyed->library, &surveyed->shape, &settings);
+    for (size_t i = 0; i < settings.count; i++) {
+        char *value = settings.items[i];
+        const char *name = strsep(&value, "=");
+
+        value_offer(space, surveyed, KNOB_VARIABLE, name, value);
+    }
+    strlist_clear(&settings);
+}
+
+static void algorithm_offer(struct space *space, const struct bench_runner *surveyed, const char *collective,
+                            const char *name)
+{
+    const struct rule_terms terms =
+        surveyed->family->rule_terms(&surveyed->library, &surveyed->shape, collective, name);
+
+    if (terms.refusal)
+        space_exclude(space, xformat("%s=%s", collective, name), STATUS_SKIPPED, terms.refusal);
+    else
+        *ARRAY_APPEND(space->algorithms) =
+            (struct algorithm_choice){ xstrdup(collective), xstrdup(name), terms.by_size,
+                                       terms.largest_bound_bytes };
+}
+
+static int algorithms_offer(struct space *space, const struct plan *plan, const struct bench_runner *surveyed,
+                            struct error *err)
+{
+    const struct strlist *offered = &surveyed->found.output.algorithms;
+
+    if (plan_has_application(plan) && !plan->profile) {
+        if (plan->vary.all_algorithms)
+            space_exclude(space, xstrdup("algorithms"), STATUS_SKIPPED,
+                          "they need a \"profile\" of the application in the plan");
+        return 0;
+    }
+    if (!surveyed->family->rule_terms || !offered->count) {
+        if (plan->vary.all_algorithms || plan->vary.algorithms.count)
+            space_exclude(space, xstrdup("algorithms"), STATUS_SKIPPED,
+                          "mpituner cannot choose this library's algorithms");
+        return 0;
+    }
+    for (size_t i = 0; plan->libraries.count == 1 && i < plan->vary.algorithms.count; i++) {
+        const char *named = plan->vary.algorithms.items[i];
+
+        if (strcmp(strchr(named, ':'), ":all") != 0 && !strlist_contains(offered, named)) {
+            fail_unknown(err, "algorithm", named, (const char *const *)offered->items);
+            fail_within(err, "vary: algorithms: %s", surveyed->survey.library);
+            return plan_blame(plan, err);
+        }
+    }
+    for (size_t i = 0; i < offered->count; i++) {
+        const char *name = strchr(offered->items[i], ':') + 1;
+        char *collective = xstrndup(offered->items[i], (size_t)(name - 1 - offered->items[i]));
+
+        if (plan_varies_algorithm(plan, collective, name))
+            algorithm_offer(space, surveyed, collective, name);
+        free(collective);
+    }
+    return 0;
+}
+
+int space_build(const struct plan *plan, const struct bench_runner *surveyed, struct space *space,
+                struct error *err)
+{
+    if (plan->profile &&
+        run_gain(demand_total_weight(&plan->demand) + plan->demand.unmodelled, INFINITY) < TIE_GAIN) {
+        space_exclude(
+            space, xstrdup("every setting"), STATUS_SKIPPED,
+            "the profiled run spends under 5% of its time moving data, so none could gain more than a tie");
+        return 0;
+    }
+    if (plan->vary.all_that_is_sensible) {
+        distributions_offer(space, surveyed);
+        placements_offer(space, surveyed);
+        family_offer(space, surveyed);
+        ucx_offer(space, surveyed);
+        for (size_t i = 0; plan_does_io(plan) && romio_usual_hints[i][0]; i++)
+            value_offer(space, surveyed, KNOB_HINT, romio_usual_hints[i][0], romio_usual_hints[i][1]);
+    }
+    ARRAY_FOREACH (const struct setting, setting, plan->vary.settings)
+        setting_offer(space, surveyed, setting);
+    space->forces_algorithms = surveyed->family->list_algorithms != NULL;
+    return algorithms_offer(space, plan, surveyed, err);
+}

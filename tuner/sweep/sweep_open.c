@@ -1,0 +1,206 @@
+/* Getting a sweep ready: the directory, the libraries and the surveys. */
+#include "tuner/sweep/sweep.h"
+
+#include "common/file.h"
+#include "tuner/batch/platform.h"
+#include "tuner/os/process.h"
+#include "tuner/store/directory.h"
+#include "tuner/store/records.h"
+
+#include <stdlib.h>
+
+static int node_counts_choose(struct sweep *sweep, struct error *err)
+{
+    const struct plan *plan = sweep->request.plan;
+    const int at_hand = (int)sweep->allocation.hosts.count;
+    int only = sweep->request.nodes ? sweep->request.nodes : at_hand;
+    const struct counts wanted =
+        sweep->request.nodes || !plan->nodes.count ? (struct counts){ &only, 1 } : plan->nodes;
+
+    if (wanted.items[0] > at_hand) {
+        fail_input(err, "nodes: %d are wanted, but %d %s at hand; `mpituner submit` asks Slurm for them",
+                   wanted.items[0], at_hand, at_hand == 1 ? "is" : "are");
+        return sweep->request.nodes ? -1 : plan_blame(plan, err);
+    }
+    ARRAY_FOREACH (const int, count, wanted)
+        if (*count <= at_hand)
+            *ARRAY_APPEND(sweep->nodes) = *count;
+        else
+            progress_say(sweep->request.progress,
+                         "Leaving out %d nodes, with %d at hand; `mpituner submit` asks Slurm for them",
+                         *count, at_hand);
+    return 0;
+}
+
+static int directory_open(struct sweep *sweep, struct error *err)
+{
+    const char *directory = sweep->request.directory, *temporary = getenv("TMPDIR");
+
+    if (!directory) {
+        /* Each node of a job has a temporary directory of its own. */
+        char *name = xformat("%s/.mpituner-XXXXXX", sweep->allocation.job ? "."
+                                                    : temporary           ? temporary
+                                                                          : P_tmpdir);
+
+        if (!mkdtemp(name)) {
+            fail_errno(err, "cannot create %s", name);
+            free(name);
+            return -1;
+        }
+        directory = sweep->rehearsal_directory = name;
+    }
+    if (imports_refuse(directory, err) || workroom_enter(directory, &sweep->nodes, &sweep->room, err) ||
+        !(sweep->results = sweep_directory_continue(directory, sweep->request.plan, err)))
+        return -1;
+    sweep->journal = journal_create(sweep->results, sweep->allocation.origin);
+    sweep->tuning_directory = sweep_tuning_directory(sweep->results);
+    sweep->workplace = (struct workplace){ sweep->request.plan, &sweep->allocation, sweep->results,
+                                           sweep->room.scratch, sweep->tuning_directory };
+    return 0;
+}
+
+int sweep_keep_failure(const struct sweep *sweep, char **failure, const struct error *err)
+{
+    if (sweep->request.plan->libraries.count == 1 || process_interrupted())
+        return -1;
+    *failure = xstrdup(err->text);
+    return 0;
+}
+
+static int libraries_prepare(struct sweep *sweep, struct error *err)
+{
+    const struct plan *plan = sweep->request.plan;
+
+    sweep->libraries = xcalloc(plan->libraries.count, sizeof *sweep->libraries);
+    for (size_t i = 0; i < plan->libraries.count; i++) {
+        struct sweep_library *library = &sweep->libraries[i];
+
+        if (((toolchain_find(&plan->libraries.items[i], &library->toolchain, err) && plan_blame(plan, err)) ||
+             toolchain_provide_bench(&library->toolchain, sweep->room.scratch, err)) &&
+            sweep_keep_failure(sweep, &library->failure, err))
+            return -1;
+    }
+    return 0;
+}
+
+static int stack_check(const struct sweep *sweep, const struct contest *contest, struct error *err)
+{
+    /* A lone library takes its name from its family, so another name means another library. */
+    const bool is_alone = sweep->request.plan->libraries.count == 1;
+    struct strlist differences = { 0 };
+
+    ARRAY_FOREACH (struct target *const, target, sweep->results->targets)
+        if (!differences.count && (is_alone || same_text((*target)->mpi, contest->mpi)) &&
+            target_has_timings(*target))
+            survey_compare_stacks(target_survey(*target), &contest->runner->survey, &differences);
+    char *list = strlist_join(&differences, "; ");
+    const int rc =
+        differences.count
+            ? fail_input(err, "%s holds results of another software stack (%s). Give a new directory with -o",
+                         sweep->request.directory, list)
+            : 0;
+    free(list);
+    strlist_clear(&differences);
+    return rc;
+}
+
+static int contest_add(struct sweep *sweep, size_t library_index, const struct shape *shape,
+                       struct error *err)
+{
+    const struct plan *plan = sweep->request.plan;
+    const struct sweep_library *library = &sweep->libraries[library_index];
+    struct contest *contest = ARRAY_APPEND(sweep->contests);
+
+    *contest = (struct contest){ .mpi = plan->libraries.items[library_index].name,
+                                 .shape = *shape,
+                                 .failure = xstrdup(library->failure) };
+    if (contest->failure)
+        return 0;
+    contest->runner = bench_runner_create(&sweep->workplace, &library->toolchain, shape);
+    if (bench_runner_survey(contest->runner, err))
+        return sweep_keep_failure(sweep, &contest->failure, err);
+    if (!contest->mpi)
+        contest->mpi = contest->runner->family->name;
+    return stack_check(sweep, contest, err) ? -1 : space_build(plan, contest->runner, &contest->space, err);
+}
+
+static int contests_add(struct sweep *sweep, struct error *err)
+{
+    const struct plan *plan = sweep->request.plan;
+    ARRAY_FOREACH (const int, nodes, sweep->nodes) {
+        const struct shapes shapes = plan_shapes(plan, *nodes, allocation_cores_per_node(&sweep->allocation));
+        int rc = 0;
+
+        ARRAY_FOREACH (const struct shape, shape, shapes)
+            for (size_t i = 0; i < plan->libraries.count && !rc; i++)
+                rc = contest_add(sweep, i, shape, err);
+        free(shapes.items);
+        if (rc)
+            return -1;
+    }
+    ARRAY_FOREACH (const struct contest, contest, sweep->contests)
+        if (!contest->failure)
+            return 0;
+    return fail(err, "no library works; %s: %s", sweep->contests.items[0].mpi,
+                sweep->contests.items[0].failure);
+}
+
+/* A library that failed is recorded too, so that the advice can say why it has none. */
+static int survey_store(struct sweep *sweep, const struct contest *contest, struct error *err)
+{
+    const struct target *target = results_find_target(sweep->results, contest->mpi, &contest->shape);
+    struct survey survey = contest->failure ? (struct survey){ 0 } : contest->runner->survey;
+
+    if (target && (target->ending == ENDING_COMPLETE || (contest->failure && target_has_timings(target))))
+        return 0;
+    survey.allocation = (char *)journal_allocation(sweep->journal);
+    survey.budget_s = sweep->request.budget_s;
+    return journal_append(sweep->journal, record_of_survey(contest->mpi, &contest->shape, &survey), err);
+}
+
+struct sweep *sweep_open(const struct sweep_request *request, struct error *err)
+{
+    struct sweep *sweep = xcalloc(1, sizeof *sweep);
+
+    sweep->request = *request;
+    const char *platform = plan_platform(request->plan);
+    bool failed = (platform ? allocation_simulate(platform, &sweep->allocation, err)
+                            : allocation_discover(&sweep->allocation, err)) ||
+                  node_counts_choose(sweep, err) || directory_open(sweep, err) ||
+                  (!platform && allocation_describe(&sweep->allocation, sweep->room.scratch, err)) ||
+                  libraries_prepare(sweep, err) || contests_add(sweep, err) ||
+                  sweep_directory_store_plan(sweep->results, request->plan, err);
+    ARRAY_FOREACH (const struct contest, contest, sweep->contests)
+        failed = failed || survey_store(sweep, contest, err);
+    if (!failed)
+        return sweep;
+    sweep_close(sweep);
+    return NULL;
+}
+
+void sweep_close(struct sweep *sweep)
+{
+    if (!sweep)
+        return;
+    ARRAY_FOREACH (struct contest, contest, sweep->contests) {
+        bench_runner_destroy(contest->runner);
+        space_clear(&contest->space);
+        free(contest->failure);
+    }
+    for (size_t i = 0; sweep->libraries && i < sweep->request.plan->libraries.count; i++) {
+        toolchain_clear(&sweep->libraries[i].toolchain);
+        free(sweep->libraries[i].failure);
+    }
+    workroom_leave(&sweep->room, sweep->results && !sweep->results->targets.count);
+    if (sweep->rehearsal_directory)
+        directory_remove(sweep->rehearsal_directory);
+    journal_destroy(sweep->journal);
+    results_destroy(sweep->results);
+    allocation_clear(&sweep->allocation);
+    free(sweep->contests.items);
+    free(sweep->libraries);
+    free(sweep->nodes.items);
+    free(sweep->tuning_directory);
+    free(sweep->rehearsal_directory);
+    free(sweep);
+}

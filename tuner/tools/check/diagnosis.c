@@ -1,0 +1,71 @@
+#include "tuner/tools/check/diagnosis.h"
+
+#include "tuner/mpi/family.h"
+
+#include <stdlib.h>
+
+const char *const problem_names[PROBLEM_KIND_COUNT] = {
+    [PROBLEM_SEPARATE_JOBS] = "separate-jobs",
+    [PROBLEM_BINDING_CONFLICT] = "binding-conflict",
+    [PROBLEM_UNEVEN] = "uneven",
+    [PROBLEM_UNBOUND] = "unbound",
+    [PROBLEM_SHARED_CORE] = "shared-core",
+    [PROBLEM_ACROSS_NUMA] = "across-numa",
+    [PROBLEM_THREADS] = "too-many-threads",
+    [PROBLEM_FAR_GPU] = "far-gpu",
+    [PROBLEM_FAR_NIC] = "far-nic",
+    [PROBLEM_TCP] = "tcp",
+    [PROBLEM_VARIABLE] = "variable",
+    [PROBLEM_SLOW_NODE] = "slow-node",
+    [PROBLEM_SLOW_LINK] = "slow-link",
+};
+
+struct problem *diagnosis_add(struct diagnosis *diagnosis, enum problem_kind kind,
+                              const struct probed_host *host, char *what, char *fix)
+{
+    struct problem *problem = NULL;
+
+    ARRAY_FOREACH (struct problem, known, diagnosis->problems)
+        if (known->kind == kind && same_text(known->fix, fix))
+            problem = known;
+    if (problem) {
+        free(what);
+        free(fix);
+    } else {
+        problem = ARRAY_APPEND(diagnosis->problems);
+        *problem = (struct problem){
+            .kind = kind, .what = what, .fix = fix, .ranks = checked(hwloc_bitmap_alloc())
+        };
+    }
+    problem->cases++;
+    /* Judges go host by host. */
+    if (host &&
+        !(problem->hosts.count && same_text(problem->hosts.items[problem->hosts.count - 1], host->node.host)))
+        strlist_add(&problem->hosts, host->node.host);
+    return problem;
+}
+
+void diagnosis_make(const struct probe *probe, const struct launch_line *line, struct diagnosis *diagnosis)
+{
+    static judge *const judges[] = { judge_job, judge_binding,   judge_devices,
+                                     judge_tcp, judge_variables, judge_links };
+
+    *diagnosis = (struct diagnosis){ .probe = probe, .line = line };
+    mpi_family_find(json_text(probe->job, "library"), &diagnosis->library);
+    for (size_t i = 0; i < COUNT_OF(judges); i++)
+        judges[i](diagnosis);
+}
+
+void diagnosis_clear(struct diagnosis *diagnosis)
+{
+    ARRAY_FOREACH (struct problem, problem, diagnosis->problems) {
+        free(problem->what);
+        free(problem->fix);
+        hwloc_bitmap_free(problem->ranks);
+        strlist_clear(&problem->hosts);
+    }
+    free(diagnosis->problems.items);
+    free(diagnosis->library);
+    strlist_clear(&diagnosis->notes);
+    *diagnosis = (struct diagnosis){ 0 };
+}

@@ -1,0 +1,63 @@
+/* What is wrong with a launch line, judged from its probe. */
+#ifndef TUNER_TOOLS_CHECK_DIAGNOSIS_H
+#define TUNER_TOOLS_CHECK_DIAGNOSIS_H
+
+#include "tuner/tools/check/launch_line.h"
+#include "tuner/tools/check/probe.h"
+
+/* In the order in which they are best mended. */
+enum problem_kind {
+    PROBLEM_SEPARATE_JOBS,
+    PROBLEM_BINDING_CONFLICT,
+    PROBLEM_UNEVEN,
+    PROBLEM_UNBOUND,
+    PROBLEM_SHARED_CORE,
+    PROBLEM_ACROSS_NUMA,
+    PROBLEM_THREADS,
+    PROBLEM_FAR_GPU,
+    PROBLEM_FAR_NIC,
+    PROBLEM_TCP,
+    PROBLEM_VARIABLE,
+    PROBLEM_SLOW_NODE,
+    PROBLEM_SLOW_LINK,
+    PROBLEM_KIND_COUNT
+};
+extern const char *const problem_names[PROBLEM_KIND_COUNT];
+
+struct problem {
+    enum problem_kind kind;
+    char *what; /* a sentence on the first case */
+    char *fix;
+    size_t cases;
+    hwloc_bitmap_t ranks; /* of all cases; it may be empty */
+    struct strlist hosts;
+};
+
+/* What the best quarter of the links reach; all zeroes if none were timed. */
+struct link_norm {
+    double latency_us, mb_per_s;
+    double least_mb_per_s; /* a link below it is slow */
+};
+
+struct diagnosis {
+    const struct probe *probe;      /* borrowed */
+    const struct launch_line *line; /* borrowed */
+    char *library;
+    ARRAY_OF(struct problem) problems;
+    struct strlist notes; /* worth knowing, but no problem */
+    struct link_norm norm;
+};
+
+/* The probe has at least one rank. Free with diagnosis_clear(). */
+void diagnosis_make(const struct probe *probe, const struct launch_line *line, struct diagnosis *diagnosis);
+void diagnosis_clear(struct diagnosis *diagnosis);
+
+/* For the judges. Cases of one kind that have the same fix make one problem. It takes over `what` and `fix`.
+ * `host` may be NULL. The caller adds the case's ranks to the result, which holds until the next call. */
+struct problem *diagnosis_add(struct diagnosis *diagnosis, enum problem_kind kind,
+                              const struct probed_host *host, char *what, char *fix);
+
+typedef void judge(struct diagnosis *diagnosis);
+judge judge_job, judge_binding, judge_devices, judge_tcp, judge_variables, judge_links;
+
+#endif

@@ -1,0 +1,27 @@
+/* A user's launch line, and its launcher's words for the fixes that we suggest. */
+#ifndef TUNER_TOOLS_CHECK_LAUNCH_LINE_H
+#define TUNER_TOOLS_CHECK_LAUNCH_LINE_H
+
+#include "tuner/launch/toolchain.h"
+
+/* It must stay at one address. */
+struct launch_line {
+    const struct strlist *words; /* borrowed */
+    const struct launcher *launcher;
+    struct library_entry entry;
+    struct toolchain toolchain; /* of the library that the user's programs are built with */
+};
+
+/* `mpicc` may be NULL. Free with launch_line_clear(), also after a failure. */
+int launch_line_read(const struct strlist *words, const char *mpicc, struct launch_line *line,
+                     struct error *err);
+void launch_line_clear(struct launch_line *line);
+
+/* The caller frees each result. */
+/* Options that bind each rank to cores of its own. */
+char *launch_line_binding(const struct launch_line *line, int cores);
+char *launch_line_ranks_per_node(const struct launch_line *line, size_t ranks);
+/* What to do if the launcher and the library do not understand each other. */
+char *launch_line_mismatch_fix(const struct launch_line *line);
+
+#endif

@@ -1,0 +1,60 @@
+/* What a probe found under a launch line. */
+#ifndef TUNER_TOOLS_CHECK_PROBE_H
+#define TUNER_TOOLS_CHECK_PROBE_H
+
+#include "tuner/topology/devices.h"
+
+/* The probe's files start with these. A host's name follows. */
+#define PROBE_JOB_PREFIX "job-"
+#define PROBE_HOST_PREFIX "host-"
+#define PROBE_LOG_PREFIX "log-"
+
+enum device_role { ROLE_GPU, ROLE_NIC, ROLE_COUNT };
+
+struct probed_rank {
+    int rank;
+    size_t host;
+    hwloc_bitmap_t cpus;
+    /* By index: the GPUs that it sees, and the adapters that UCX_NET_DEVICES keeps it to, if any. */
+    hwloc_bitmap_t devices[ROLE_COUNT];
+    hwloc_bitmap_t daemon_cpus; /* those to which Slurm bound the daemon of mpiexec; empty if it did not */
+    int threads;                /* from OMP_NUM_THREADS; 0 if that is unset */
+    int cpus_asked;             /* of Slurm; 0 if none were */
+    int job_cpus;               /* that Slurm gave the job on its first node; 0 outside a job */
+    int tcp_from;               /* a rank whose message came over tcp, or -1 */
+};
+
+struct probed_host {
+    struct node node; /* `allowed` is of one rank only */
+    struct devices devices;
+    struct strlist environment; /* what affects MPI, as one of its ranks got it */
+    char *log;
+    ARRAY_OF(const struct probed_rank *) ranks; /* ascending */
+};
+
+/* One direction between two hosts. */
+struct probed_link {
+    size_t from, to;
+    double latency_us, mb_per_s;
+    double shared_mb_per_s; /* while other pairs were at work; a slow link is then timed alone too */
+};
+
+/* All zeroes is empty. */
+struct probe {
+    cJSON *job;       /* the opening record of the first MPI job */
+    size_t job_count; /* 1, unless the launcher and the library do not understand each other */
+    ARRAY_OF(struct probed_rank) ranks; /* ascending */
+    ARRAY_OF(struct probed_host) hosts; /* in the order of their first ranks */
+    ARRAY_OF(struct probed_link) links;
+};
+
+/* A host's file. */
+cJSON *probe_host_to_json(const struct node *node, const struct devices *devices,
+                          const struct strlist *environment);
+/* A directory without any job's file gives an empty probe. Free with probe_clear(), also after a failure. */
+int probe_read(const char *directory, struct probe *probe, struct error *err);
+void probe_clear(struct probe *probe);
+
+const struct device_list *probed_host_devices(const struct probed_host *host, enum device_role role);
+
+#endif

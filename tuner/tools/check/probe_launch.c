@@ -1,0 +1,161 @@
+#include "tuner/tools/check/probe_launch.h"
+
+#include "common/file.h"
+#include "common/probe_protocol.h"
+#include "tuner/os/process.h"
+#include "tuner/tools/check/probe_rank.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* How long a launcher may take to end after the last result; MPICH 4 can hang there. Single-rank jobs do not
+ * wait for each other, so more of them may follow. */
+enum { GRACE_S = 2, SINGLE_RANK_GRACE_S = 30, MOST_FILE_BYTES = 256 << 20 };
+
+struct watch {
+    const char *directory;
+    size_t jobs;
+    double deadline;
+};
+
+static void files_list(const char *directory, const char *prefix, struct strlist *paths)
+{
+    DIR *files = opendir(directory);
+
+    for (const struct dirent *entry; files && (entry = readdir(files));)
+        if (starts_with(entry->d_name, prefix))
+            strlist_addf(paths, "%s/%s", directory, entry->d_name);
+    if (files)
+        closedir(files);
+}
+
+static double grace_after(const char *job_path)
+{
+    struct error unread;
+    char *text = file_read(job_path, MOST_FILE_BYTES, NULL, &unread), *rest = text;
+    cJSON *job = text ? json_parse(strsep(&rest, "\n"), &unread) : NULL;
+    const int ranks = json_count(job, "ranks", 1);
+
+    cJSON_Delete(job);
+    free(text);
+    return ranks > 1 ? GRACE_S : SINGLE_RANK_GRACE_S;
+}
+
+static bool lingers(void *context)
+{
+    struct watch *watch = context;
+    struct strlist jobs = { 0 };
+
+    files_list(watch->directory, PROBE_JOB_PREFIX, &jobs);
+    if (jobs.count > watch->jobs)
+        watch->deadline = monotonic_seconds() + grace_after(jobs.items[0]);
+    watch->jobs = jobs.count;
+    strlist_clear(&jobs);
+    return watch->jobs && monotonic_seconds() > watch->deadline;
+}
+
+/* The probe's words follow the last of the line, which may have taken them for its own. */
+static void ending_blame(const struct strlist *words, const char *output, struct error *err)
+{
+    const char *last = words->items[words->count - 1];
+    char *program = words->count > 1 ? program_find(last, NULL) : NULL;
+
+    if (program)
+        fail(err, "%s; if %s is your program, end the launch line before it", err->text, last);
+    else if (*last == '-' && strstr(output, PROBE_RANK_COMMAND))
+        fail(err, "%s; %s may lack its value", err->text, last);
+    free(program);
+}
+
+static int failure_explain(const struct launch_line *line, const char *directory,
+                           struct process_result result, const char *output, struct error *err)
+{
+    struct strlist logs = { 0 };
+    struct error unread;
+
+    files_list(directory, PROBE_LOG_PREFIX, &logs);
+    char *log = logs.count ? file_read(logs.items[0], MOST_FILE_BYTES, NULL, &unread) : NULL;
+    char *all = xformat("%s%s", log ? log : "", output);
+    result.printed_bytes += log ? strlen(log) : 0;
+    char *why = process_explain(&result, all);
+    const bool is_unheard = strstr(all, "PMI") || strstr(all, "pmi");
+    char *fix = logs.count && is_unheard ? launch_line_mismatch_fix(line) : NULL;
+
+    if (result.end == PROCESS_TIMED_OUT)
+        fail(err, "the probe %s: %s; --timeout allows longer",
+             logs.count ? "did not finish" : "did not start", why);
+    else if (!logs.count && result.end == PROCESS_EXITED && !result.code)
+        fail_input(err,
+                   "the launch line ended without starting the probe; end it before your program's name");
+    else if (fix)
+        fail(err, "the ranks started, but MPI did not: %s; if the launcher does not suit the library, %s",
+             why, fix);
+    else if (logs.count)
+        fail(err, "the ranks started, but the probe failed: %s", why);
+    else {
+        fail(err, "the launch failed: %s", why);
+        ending_blame(line->words, output, err);
+    }
+    free(fix);
+    free(why);
+    free(all);
+    free(log);
+    strlist_clear(&logs);
+    return -1;
+}
+
+static int line_run(const struct launch_line *line, const char *directory, bool with_links, double timeout_s,
+                    struct probe *probe, struct error *err)
+{
+    struct strlist argv = { 0 };
+    struct watch watch = { .directory = directory };
+    const struct process process = { .argv = &argv,
+                                     .environment = &line->toolchain.environment,
+                                     .output_fd = memfd_create("probe", MFD_CLOEXEC),
+                                     .timeout_s = timeout_s,
+                                     .should_end = lingers,
+                                     .context = &watch };
+    struct process_result result;
+
+    if (process.output_fd < 0)
+        return fail_errno(err, "cannot start the probe");
+    strlist_add_all(&argv, line->words);
+    strlist_take(&argv, program_self());
+    strlist_add(&argv, PROBE_RANK_COMMAND);
+    strlist_add(&argv, directory);
+    strlist_add(&argv, line->toolchain.bench);
+    strlist_add(&argv, with_links ? PROBE_WITH_LINKS : "no-links");
+    int rc = process_run(&process, &result, err) || probe_read(directory, probe, err) ? -1 : 0;
+    char *output = process_output(process.output_fd, NULL);
+    if (!rc && !probe->hosts.count)
+        rc = failure_explain(line, directory, result, output, err);
+    else if (!rc) { /* Open MPI's ranks have the launcher print their complaints */
+        char *log = probe->hosts.items->log;
+
+        probe->hosts.items->log = xformat("%s%s", log, output);
+        free(log);
+    }
+    free(output);
+    close(process.output_fd);
+    strlist_clear(&argv);
+    return rc;
+}
+
+int probe_launch(struct launch_line *line, bool with_links, double timeout_s, struct probe *probe,
+                 struct error *err)
+{
+    char name[] = ".mpituner-check-XXXXXX";
+
+    if (!mkdtemp(name))
+        return fail_errno(err, "run check in a directory that you can write to and that all nodes share");
+    char *directory = checked(realpath(name, NULL));
+    const bool failed = toolchain_provide_bench(&line->toolchain, directory, err) ||
+                        line_run(line, directory, with_links, timeout_s, probe, err);
+
+    directory_remove(directory);
+    free(directory);
+    return failed ? -1 : 0;
+}

@@ -1,0 +1,184 @@
+#include "tuner/tools/check/probe_rank.h"
+
+#include "common/file.h"
+#include "common/probe_protocol.h"
+#include "tuner/launcher/rank_process.h"
+#include "tuner/mpi/family.h"
+#include "tuner/mpi/ucx_log.h"
+#include "tuner/os/environment.h"
+#include "tuner/tools/check/probe.h"
+#include "tuner/topology/offer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static void bitmap_hand_over(cJSON *facts, const char *key, hwloc_bitmap_t bitmap)
+{
+    cJSON_AddItemToObject(facts, key, cpus_to_json(bitmap));
+    hwloc_bitmap_free(bitmap);
+}
+
+/* Takes the first number of a list. */
+static void count_add(cJSON *facts, const char *key, const char *variable)
+{
+    const char *value = getenv(variable);
+
+    if (value)
+        cJSON_AddNumberToObject(facts, key, (double)strtol(value, NULL, 10));
+}
+
+/* By PCI address, since Slurm may number them from 0 for each task; failing that, as the variable has them.
+ */
+static void gpus_add(const struct devices *devices, cJSON *array)
+{
+    struct strlist environment = { 0 };
+    struct offer offer = { 0 };
+
+    environment_inherit(&environment);
+    offer_make(devices, &environment, &offer);
+    for (size_t i = 0; i < offer.gpus.count; i++)
+        cJSON_AddItemToArray(array, cJSON_CreateString(offer.gpus.items[i].pci ? offer.gpus.items[i].pci
+                                                                               : offer.gpu_ids.items[i]));
+    offer_clear(&offer);
+    strlist_clear(&environment);
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+    return strcmp(((const struct device *)a)->pci, ((const struct device *)b)->pci);
+}
+
+/* The numbers that a confined task sees are not the node's. */
+static void gpus_unconfine(struct device_list *gpus)
+{
+    if (gpus->count && gpus->items[gpus->count - 1].denied)
+        qsort(gpus->items, gpus->count, sizeof *gpus->items, compare_addresses);
+}
+
+static hwloc_bitmap_t nics_chosen(const struct device_list *nics)
+{
+    hwloc_bitmap_t chosen = checked(hwloc_bitmap_alloc());
+    const char *value = getenv(NET_DEVICES);
+    struct strlist names = { 0 };
+
+    strlist_split(&names, value ? value : "", "^,");
+    ARRAY_FOREACH (const struct device, nic, *nics)
+        if (value && nic_is_listed(nic, &names) != (*value == '^'))
+            hwloc_bitmap_set(chosen, (unsigned)nic->index);
+    strlist_clear(&names);
+    return chosen;
+}
+
+/* mpiexec starts its daemons as a step, or runs in one, and its ranks inherit that step's variables. */
+static hwloc_bitmap_t daemon_cpus(const struct rank_identity *identity)
+{
+    hwloc_bitmap_t cpus = checked(hwloc_bitmap_alloc());
+    const char *list = getenv("SLURM_CPU_BIND_LIST"), *place = getenv("SLURM_LOCALID");
+    struct strlist masks = { 0 };
+
+    if (identity->step == NO_STEP && list && starts_with(list, "0x"))
+        strlist_split(&masks, list, ",");
+    if (masks.count)
+        hwloc_bitmap_taskset_sscanf(cpus, masks.items[strtoul(place ? place : "0", NULL, 10) % masks.count]);
+    strlist_clear(&masks);
+    return cpus;
+}
+
+/* The caller frees the text. */
+static char *facts_make(const char *host, const struct rank_identity *identity, const struct devices *devices)
+{
+    cJSON *facts = checked(cJSON_CreateObject());
+    struct text text;
+
+    json_add_text(facts, "host", host);
+    cJSON_AddNumberToObject(facts, "launcher_rank", identity->rank);
+    count_add(facts, "threads", "OMP_NUM_THREADS");
+    count_add(facts, "cpus_asked", "SLURM_CPUS_PER_TASK");
+    count_add(facts, "job_cpus", "SLURM_JOB_CPUS_PER_NODE");
+    gpus_add(devices, cJSON_AddArrayToObject(facts, "gpus"));
+    bitmap_hand_over(facts, "nics", nics_chosen(&devices->nics));
+    bitmap_hand_over(facts, "daemon_cpus", daemon_cpus(identity));
+    json_write_line(facts, text_open(&text));
+    return text_close(&text);
+}
+
+static int host_write(const char *directory, const struct node *node, const struct devices *devices,
+                      struct error *err)
+{
+    char *path = xformat("%s/" PROBE_HOST_PREFIX "%s", directory, node->host);
+    struct strlist relevant = { 0 };
+    struct text text;
+
+    for (char **entry = environ; *entry; entry++) {
+        char *name = xstrndup(*entry, strcspn(*entry, "="));
+
+        if (variable_affects_mpi(name))
+            strlist_add(&relevant, *entry);
+        free(name);
+    }
+    json_write_line(probe_host_to_json(node, devices, &relevant), text_open(&text));
+    const int rc = file_replace(path, text_close(&text), err);
+    free(text.data);
+    free(path);
+    strlist_clear(&relevant);
+    return rc;
+}
+
+/* The first rank to arrive speaks for its host. Its log goes to a file, since the launch line may send the
+ * output anywhere. So does that of rank 0, where libraries print their summaries. */
+static int host_represent(const char *directory, const struct node *node, const struct devices *devices,
+                          bool is_rank_0, struct error *err)
+{
+    char *path = xformat("%s/" PROBE_LOG_PREFIX "%s", directory, node->host);
+    int log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600), rc = 0;
+
+    if (log >= 0)
+        rc = host_write(directory, node, devices, err);
+    else if (errno != EEXIST)
+        rc = fail_errno(err, "error: run check in a directory that all nodes share; %s cannot write to %s",
+                        node->host, directory);
+    else if (is_rank_0)
+        log = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (log >= 0 && !rc) {
+        dup2(log, STDOUT_FILENO);
+        dup2(log, STDERR_FILENO);
+    }
+    free(path);
+    return rc;
+}
+
+int probe_rank_run(const char *directory, const char *bench, const char *links, struct error *err)
+{
+    struct strlist environment = { 0 };
+    struct node node = { 0 };
+    struct devices devices = { 0 };
+    struct utsname system = { 0 };
+
+    environment_inherit(&environment);
+    const struct rank_identity identity = rank_identity_of(&environment);
+    uname(&system);
+    if (!devices_describe(NULL, &node, &devices, err)) {
+        char *output = xformat("%s/" PROBE_JOB_PREFIX "%s-%ld", directory, system.nodename, (long)getpid());
+        char *facts = facts_make(system.nodename, &identity, &devices);
+
+        gpus_unconfine(&devices.gpus);
+        free(node.host);
+        node.host = xstrdup(system.nodename);
+        ucx_log_enable(&environment);
+        mpi_logs_enable(&environment);
+        if (!host_represent(directory, &node, &devices, identity.rank == 0, err)) {
+            execle(bench, bench, PROBE_OPTION, output, facts, links, (char *)NULL, environment.items);
+            fail_errno(err, "cannot run %s", bench);
+        }
+        free(output);
+        free(facts);
+    }
+    node_clear(&node);
+    devices_clear(&devices);
+    strlist_clear(&environment);
+    return -1;
+}

@@ -1,0 +1,85 @@
+/* What got slower or faster between two libraries or two sweeps, under their default settings. */
+#ifndef TUNER_TOOLS_COMPARE_COMPARISON_H
+#define TUNER_TOOLS_COMPARE_COMPARISON_H
+
+#include "tuner/analysis/pairs.h"
+
+enum comparison_side { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
+enum { LEAST_ALLOCATIONS = 3 };
+
+/* A sweep, or one library of it. All is borrowed. */
+struct source {
+    const struct results *results;
+    const char *mpi; /* NULL for all its libraries */
+};
+
+struct comparison_request {
+    ARRAY_OF(struct source) sources[SIDE_COUNT];
+    const char *reference; /* a library that took turns with both sides and has not changed; or NULL */
+    double threshold;      /* the least slowdown that counts, as a ratio: 1.1 */
+};
+
+struct contender_part {
+    const struct results *results;
+    const struct target *target;
+};
+
+/* One side's library at one shape, in each of its sweeps. */
+struct contender {
+    struct contender_part *items;
+    size_t count;
+};
+
+/* What sets a change apart from other nodes or another hour. */
+enum basis { BASIS_NONE, BASIS_INTERLEAVED, BASIS_REFERENCE, BASIS_ALLOCATIONS };
+/* Later values prevail. */
+enum gate { GATE_NO_REGRESSION, GATE_CANNOT_TELL, GATE_REGRESSION };
+
+struct change {
+    const struct cell *first; /* of a run of sizes in one series */
+    size_t max_bytes;
+    struct interval slowdown; /* new time over old */
+};
+
+enum advice_fate { FATE_NO_ADVICE, FATE_NOT_MEASURED, FATE_HELPS, FATE_UNCLEAR, FATE_HARMS, FATE_BROKEN };
+
+struct old_advice {
+    enum advice_fate fate;
+    char *settings;
+    const char *detail;       /* borrowed; why it is broken */
+    struct estimate estimate; /* against the new side's default */
+};
+
+/* One old library against one new, at one shape. */
+struct matchup {
+    struct contender sides[SIDE_COUNT];
+    enum gate gate;
+    enum basis basis;
+    size_t samples[SIDE_COUNT]; /* rounds or allocations, as the basis says */
+    size_t cell_count;          /* timed on both sides */
+    double ruled_out;           /* no whole benchmark has a greater slowdown; infinite if unknown */
+    ARRAY_OF(struct change) slower, faster;
+    struct strlist failures; /* what worked, and now does not */
+    struct strlist doubts;   /* what keeps it from passing */
+    bool needs_more_data;
+    struct strlist stack; /* differences */
+    struct old_advice advice;
+};
+
+struct comparison {
+    enum gate gate;
+    double threshold;
+    const char *reference;
+    struct cells cells; /* of all the sweeps */
+    ARRAY_OF(struct matchup) matchups;
+    struct strlist unmatched; /* libraries and shapes that one side lacks */
+};
+
+/* Borrows the sources' results. Free with comparison_clear(), also after a failure. */
+int comparison_make(const struct comparison_request *request, struct comparison *comparison,
+                    struct error *err);
+void comparison_clear(struct comparison *comparison);
+/* In the last of its sweeps. */
+const struct target *contender_target(const struct contender *contender);
+
+#endif

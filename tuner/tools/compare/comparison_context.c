@@ -1,0 +1,139 @@
+/* What may explain a change, and what became of the old advice. */
+#include "tuner/tools/compare/comparison_steps.h"
+
+#include "tuner/analysis/advice.h"
+#include "tuner/analysis/confirmation.h"
+#include "tuner/analysis/controls.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void texts_contrast(const char *what, const char *before, const char *now, struct strlist *differences)
+{
+    before = before && *before ? before : "none";
+    now = now && *now ? now : "none";
+    if (!same_text(before, now))
+        strlist_addf(differences, "%s: %s, now %s", what, before, now);
+}
+
+static void lists_contrast(const char *what, const struct strlist *before, const struct strlist *now,
+                           struct strlist *differences)
+{
+    char *old = strlist_join(before, " "), *new = strlist_join(now, " ");
+
+    texts_contrast(what, old, new, differences);
+    free(old);
+    free(new);
+}
+
+static struct strlist variables_of(const struct recipe *recipe)
+{
+    struct strlist variables = { 0 };
+
+    ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables)
+        strlist_addf(&variables, "%s=%s", variable->name, variable->value ? variable->value : "(unset)");
+    strlist_sort(&variables);
+    return variables;
+}
+
+void libraries_contrast(const struct target *before, const struct target *now, struct strlist *differences)
+{
+    const struct survey *old = target_survey(before), *new = target_survey(now);
+    struct strlist old_variables = variables_of(&old->recipe), new_variables = variables_of(&new->recipe);
+
+    survey_compare_stacks(old, new, differences);
+    texts_contrast("setup", old->recipe.setup, new->recipe.setup, differences);
+    lists_contrast("the plan's variables", &old_variables, &new_variables, differences);
+    lists_contrast("wrapper", &old->recipe.wrapper, &new->recipe.wrapper, differences);
+    strlist_clear(&old_variables);
+    strlist_clear(&new_variables);
+}
+
+static struct strlist hosts_of(const struct contender *contender)
+{
+    struct strlist hosts = { 0 };
+
+    ARRAY_FOREACH (const struct contender_part, part, *contender)
+        ARRAY_FOREACH (const struct survey, survey, part->target->surveys)
+            strlist_add_all(&hosts, &survey->hosts);
+    strlist_sort(&hosts);
+    for (size_t i = hosts.count; i-- > 1;)
+        if (same_text(hosts.items[i], hosts.items[i - 1]))
+            strlist_remove(&hosts, i);
+    return hosts;
+}
+
+void matchup_describe_stack(struct matchup *matchup)
+{
+    const struct target *before = contender_target(&matchup->sides[SIDE_OLD]),
+                        *now = contender_target(&matchup->sides[SIDE_NEW]);
+    const struct survey *old = target_survey(before), *new = target_survey(now);
+    struct strlist old_hosts = hosts_of(&matchup->sides[SIDE_OLD]),
+                   new_hosts = hosts_of(&matchup->sides[SIDE_NEW]);
+
+    libraries_contrast(before, now, &matchup->stack);
+    texts_contrast("kernel", old->kernel, new->kernel, &matchup->stack);
+    lists_contrast("transports", &old->transports, &new->transports, &matchup->stack);
+    lists_contrast("nodes", &old_hosts, &new_hosts, &matchup->stack);
+    strlist_clear(&old_hosts);
+    strlist_clear(&new_hosts);
+}
+
+/* Keeps the stage that has the most rounds of the advice. */
+static void advice_measure(const struct contender_part *part, const struct candidate *advised,
+                           struct size_range scope, struct old_advice *old)
+{
+    static const enum stage stages[] = { STAGE_CONFIRM, STAGE_RECONFIRM, STAGE_LIBRARIES, STAGE_RACE };
+    const ptrdiff_t index = target_find_candidate(part->target, advised);
+
+    if (index < 0)
+        return;
+    ARRAY_FOREACH (const struct launch, launch, part->target->launches)
+        if (launch->candidate == (size_t)index && launch->stage != STAGE_ALGORITHMS &&
+            launch->status >= STATUS_IGNORED)
+            old->detail = launch->detail ? launch->detail : status_names[launch->status];
+    for (size_t i = 0; i < COUNT_OF(stages); i++) {
+        struct pairs pairs = pairs_controlled(part->results, part->target, stages[i], DEFAULT_CANDIDATE,
+                                              (size_t)index, SIZE_MAX);
+        bool *cells = confirmation_cells(&pairs, advised, scope);
+        const struct estimate estimate = pairs_estimate(&pairs, cells, 1 - CONFIDENCE);
+
+        if (estimate.rounds > old->estimate.rounds)
+            old->estimate = estimate;
+        free(cells);
+        pairs_clear(&pairs);
+    }
+}
+
+static enum advice_fate fate_of(const struct old_advice *old)
+{
+    const struct interval gain = old->estimate.gain;
+
+    if (old->detail)
+        return FATE_BROKEN;
+    if (!old->estimate.rounds)
+        return FATE_NOT_MEASURED;
+    if (gain.low > 0 && gain.median >= TIE_GAIN)
+        return FATE_HELPS;
+    return gain.high < 0 && gain.median <= -TIE_GAIN ? FATE_HARMS : FATE_UNCLEAR;
+}
+
+void matchup_judge_old_advice(struct matchup *matchup)
+{
+    const struct contender *old = &matchup->sides[SIDE_OLD];
+    const struct target *target = contender_target(old);
+    struct advice advice = advice_derive(old->items[old->count - 1].results, target);
+    const struct candidate *advised = &target->candidates.items[advice.candidate];
+    struct size_range scope = ALL_SIZES;
+
+    /* Advice from logs was never confirmed, so there is no gain to hold it to. */
+    if (advice.verdict == VERDICT_CHANGE && !target_is_imported(target)) {
+        ARRAY_FOREACH (const struct proposal, proposal, target->proposals)
+            scope = proposal->candidate == advice.candidate ? proposal->scope : scope;
+        ARRAY_FOREACH (const struct contender_part, part, matchup->sides[SIDE_NEW])
+            advice_measure(part, advised, scope, &matchup->advice);
+        matchup->advice.settings = candidate_summary(advised);
+        matchup->advice.fate = fate_of(&matchup->advice);
+    }
+    advice_clear(&advice);
+}

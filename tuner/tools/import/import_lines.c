@@ -1,0 +1,156 @@
+#include "tuner/tools/import/import_lines.h"
+
+#include "tuner/format/rows.h"
+#include "tuner/model/shape.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+
+enum { MOST_DIGITS = 12, LONGEST_LABEL = 100 };
+
+/* Of Hydra's "[0] " or Open MPI's "[1,0]<stdout>:", which also come in mid-line. Only rank 0 prints
+ * results, so other ranks keep their labels and are never read as rows. */
+static size_t label_length(const char *at)
+{
+    static const char ending[] = ",0]<stdout>:";
+
+    if (*at != '[')
+        return 0;
+    if (starts_with(at, "[0]"))
+        return strlen("[0]");
+    const char *end = memchr(at, ']', strnlen(at, LONGEST_LABEL));
+    return end && end - at > 2 && starts_with(end - 2, ending) ? (size_t)(end - 2 - at) + strlen(ending) : 0;
+}
+
+/* Of what terminals, editors and web pages put between words. */
+static size_t blank_length(const char *at)
+{
+    static const char *const blanks[] = {
+        " ",     "\t",     "\f",  "\xc2\xa0", "\xef\xbb\xbf", "\xe2\x80\x8b", "&nbsp;", "&#160;",  "<br>",
+        "<br/>", "<br />", "<p>", "</p>",     "<pre>",        "</pre>",       "<code>", "</code>", "```"
+    };
+
+    if (isalnum((unsigned char)*at))
+        return 0;
+    if (starts_with(at, "\033[")) {
+        const size_t length = 2 + strspn(at + 2, DIGITS ";");
+
+        return at[length] == 'm' ? length + 1 : 0;
+    }
+    for (size_t i = 0; i < COUNT_OF(blanks); i++)
+        if (starts_with(at, blanks[i]))
+            return strlen(blanks[i]);
+    return label_length(at);
+}
+
+static void blanks_squeeze(char *line)
+{
+    char *out = line;
+
+    for (const char *at = line; *at;) {
+        const size_t blank = blank_length(at);
+
+        if (!blank)
+            *out++ = *at++;
+        else if (out > line && out[-1] != ' ')
+            *out++ = ' ';
+        at += blank;
+    }
+    out[out > line && out[-1] == ' ' ? -1 : 0] = '\0';
+}
+
+/* Past a mail's quotation marks and srun's label for rank 0. */
+static const char *margin_skip(const char *line)
+{
+    line += strspn(line, "> ");
+    const size_t zeroes = strspn(line, "0");
+    if (zeroes && line[zeroes] == ':' && (!line[zeroes + 1] || line[zeroes + 1] == ' '))
+        line += zeroes + 1;
+    return line + strspn(line, " ");
+}
+
+struct log_lines log_lines_split(const char *text)
+{
+    struct log_lines lines = { 0 };
+
+    for (size_t number = 1; *text; number++) {
+        const size_t length = strcspn(text, "\r\n");
+        char *line = xstrndup(text, length);
+
+        blanks_squeeze(line);
+        const char *start = margin_skip(line);
+        if (*start)
+            *ARRAY_APPEND(lines) =
+                (struct log_line){ number, xstrdup(start + strspn(start, "# ")), *start == '#', false };
+        free(line);
+        text = line_next(text);
+    }
+    return lines;
+}
+
+void log_lines_clear(struct log_lines *lines)
+{
+    ARRAY_FOREACH (struct log_line, line, *lines)
+        free(line->text);
+    free(lines->items);
+    *lines = (struct log_lines){ 0 };
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+    const size_t length = strlen(prefix);
+
+    return strncasecmp(text, prefix, length) != 0 ? NULL : text + length + strspn(text + length, " :");
+}
+
+char *text_as_name(const char *text)
+{
+    char *name = xstrndup(text, strnlen(text, LONGEST_LABEL));
+
+    for (char *c = name; *c; c++)
+        *c = isalnum((unsigned char)*c) ? (char)tolower((unsigned char)*c) : '_';
+    for (size_t length = strlen(name); length && name[length - 1] == '_'; length--)
+        name[length - 1] = '\0';
+    return name;
+}
+
+int leading_count(const char *text)
+{
+    const long count = text ? strtol(text, NULL, 10) : 0;
+
+    return count > 0 && count <= MOST_RANKS ? (int)count : 0;
+}
+
+bool word_as_whole(const char *word, size_t *value)
+{
+    const size_t digits = strspn(word, DIGITS);
+
+    if (!digits || digits > MOST_DIGITS || word[digits])
+        return false;
+    *value = (size_t)strtoull(word, NULL, 10);
+    return true;
+}
+
+bool word_as_figure(const char *word, double *value)
+{
+    const size_t digits = strspn(word, DIGITS);
+    const size_t decimals = word[digits] == '.' ? strspn(word + digits + 1, DIGITS) : 0;
+
+    if (!digits || digits > MOST_DIGITS || decimals < 2 || decimals > MOST_DIGITS ||
+        word[digits + 1 + decimals])
+        return false;
+    *value = strtod(word, NULL);
+    return true;
+}
+
+bool line_is_numeric(const struct log_line *line)
+{
+    const size_t length = strspn(line->text, DIGITS ".,");
+
+    return !line->is_comment && isdigit((unsigned char)*line->text) &&
+           (!line->text[length] || line->text[length] == ' ');
+}

@@ -1,0 +1,49 @@
+/* What a log of the OSU or Intel benchmarks says, in our names, sizes and units. No I/O. */
+#ifndef TUNER_TOOLS_IMPORT_IMPORT_LOG_H
+#define TUNER_TOOLS_IMPORT_IMPORT_LOG_H
+
+#include "common/memory.h"
+#include "common/status.h"
+#include "common/strlist.h"
+
+struct log_row {
+    size_t bytes;
+    double time_us; /* above 0 if the status is ok */
+    enum status status;
+    const char *detail; /* static; NULL if the status is ok */
+};
+
+struct log_table {
+    size_t line;
+    char *benchmark;
+    struct strlist parameters; /* NAME=VALUE */
+    double messages;           /* as in a cell */
+    int ranks;                 /* that took part; 0 if the log does not say */
+    int idle_ranks;
+    int least_ranks;
+    bool is_pair;
+    ARRAY_OF(struct log_row) rows; /* by ascending size; may be none */
+};
+
+/* Lines that were passed over. */
+struct log_note {
+    size_t first_line;
+    size_t last_line;
+    char *reason;
+};
+
+struct log {
+    ARRAY_OF(struct log_table) tables;
+    ARRAY_OF(struct log_note) notes;
+    char *date; /* NULL where unknown */
+    char *kernel;
+};
+
+/* Takes any text. Tables and notes come in the order of their lines. Free with log_clear(). */
+struct log log_parse(const char *text);
+void log_clear(struct log *log);
+void log_note(struct log *log, size_t line, const char *format, ...) PRINTF_LIKE(3);
+/* Sorts the notes, and joins neighbours that give one reason. */
+void log_tidy_notes(struct log *log);
+
+#endif

@@ -1,0 +1,20 @@
+/* An application's profile, in words, tables and charts. */
+#ifndef TUNER_TOOLS_PROFILE_PROFILE_H
+#define TUNER_TOOLS_PROFILE_PROFILE_H
+
+#include "tuner/format/document.h"
+#include "tuner/tools/profile/profile_verdict.h"
+
+/* What ran, and the verdict. */
+void profile_add_summary(const struct profile *profile, struct document *document);
+/* The weightiest `most_rows` of each table. */
+void profile_add_tables(const struct profile *profile, size_t most_rows, struct document *document);
+
+void profile_write_text(const struct profile *profile, FILE *out);
+/* The stored form, with the verdict added. */
+void profile_write_json(const struct profile *profile, FILE *out);
+void profile_write_page(const struct profile *profile, FILE *out);
+/* Into a directory that exists. */
+int profile_write_svg_files(const struct profile *profile, const char *directory, struct error *err);
+
+#endif

@@ -1,0 +1,180 @@
+#include "tuner/tools/profile/profile.h"
+
+#include "common/file.h"
+#include "tuner/format/heatmap.h"
+#include "tuner/format/report_frame.h"
+
+#include <stdlib.h>
+
+/* With more ranks than groups, neighbours share a tile. */
+enum { MOST_GROUPS = 64, PAGE_ROWS = 25 };
+
+struct grouping {
+    int width; /* in ranks */
+    int count;
+};
+
+static struct grouping grouping_of(const struct profile *profile)
+{
+    const int width = (profile->ranks + MOST_GROUPS - 1) / MOST_GROUPS;
+
+    return (struct grouping){ width, (profile->ranks + width - 1) / width };
+}
+
+static void groups_label(const struct profile *profile, struct strlist *labels)
+{
+    const int width = grouping_of(profile).width;
+
+    for (int first = 0; first < profile->ranks; first += width) {
+        const int last = (first + width < profile->ranks ? first + width : profile->ranks) - 1;
+
+        strlist_take(labels, first == last ? xformat("%d", first) : xformat("%d-%d", first, last));
+    }
+}
+
+static void ranks_draw(const struct profile *profile, struct heatmap *map)
+{
+    static const char *const rows[] = { "Useful", "In MPI", "Waiting at collectives" };
+    const struct grouping groups = grouping_of(profile);
+    const size_t row_count = COUNT_OF(rows) - !profile->has_waiting;
+
+    *map = (struct heatmap){ .caption = { .title = "Time of each rank",
+                                          .subtitle =
+                                              groups.width > 1 ? "Means over neighbouring ranks" : NULL },
+                             .scale = HEAT_LINEAR,
+                             .quantity = QUANTITY_TIME,
+                             .key_title = "",
+                             .column_title = "Rank" };
+    groups_label(profile, &map->columns);
+    for (size_t row = 0; row < row_count; row++) {
+        strlist_add(&map->rows, rows[row]);
+        for (int group = 0; group < groups.count; group++) {
+            double total_s = 0;
+            int members = 0;
+
+            for (int i = group * groups.width; members < groups.width && i < profile->ranks; i++, members++) {
+                const struct profile_rank *rank = &profile->per_rank.items[i];
+
+                total_s +=
+                    (const double[]){ rank->elapsed_s - rank->mpi_s, rank->mpi_s, rank->waiting_s }[row];
+            }
+            const double mean_us = total_s / members * 1e6;
+            *ARRAY_APPEND(map->tiles) =
+                (struct heat_tile){ row, (size_t)group, mean_us,
+                                    .label = xstrdup(quantity_format(QUANTITY_TIME, mean_us).text) };
+        }
+    }
+}
+
+/* Takes over `sums`, a square of groups. */
+static void square_draw(const struct profile *profile, double *sums, const char *unit, struct heatmap *map)
+{
+    const size_t side = (size_t)grouping_of(profile).count;
+
+    groups_label(profile, &map->rows);
+    groups_label(profile, &map->columns);
+    for (size_t i = 0; i < side * side; i++)
+        if (sums[i] > 0) {
+            char *label = xformat("%s%s", quantity_format(map->quantity, sums[i]).text, unit);
+
+            *ARRAY_APPEND(map->tiles) =
+                (struct heat_tile){ i / side, i % side, sums[i], .label = label, .detail = xstrdup(label) };
+        }
+    free(sums);
+}
+
+static void matrix_draw(const struct profile *profile, struct heatmap *map)
+{
+    const struct grouping groups = grouping_of(profile);
+    double *sums = xcalloc((size_t)groups.count * groups.count, sizeof *sums);
+
+    *map = (struct heatmap){ .caption = { .title = "Communication matrix",
+                                          .subtitle = "A row for each sending rank" },
+                             .scale = HEAT_LOG,
+                             .quantity = QUANTITY_NUMBER,
+                             .key_title = "MB",
+                             .column_title = "To rank" };
+    ARRAY_FOREACH (const struct profile_pair, pair, profile->pairs)
+        sums[pair->from / groups.width * groups.count + pair->to / groups.width] += pair->bytes / 1e6;
+    square_draw(profile, sums, " MB", map);
+}
+
+static void blocked_draw(const struct profile *profile, struct heatmap *map)
+{
+    const struct grouping groups = grouping_of(profile);
+    double *sums = xcalloc((size_t)groups.count * groups.count, sizeof *sums);
+
+    *map = (struct heatmap){ .caption = { .title = "Blocked in receives and waits",
+                                          .subtitle = "A row for each blocked rank" },
+                             .scale = HEAT_LINEAR,
+                             .quantity = QUANTITY_TIME,
+                             .key_title = "",
+                             .column_title = "On peer" };
+    ARRAY_FOREACH (const struct profile_blocked, blocked, profile->blocked)
+        sums[blocked->rank / groups.width * groups.count + blocked->peer / groups.width] +=
+            blocked->seconds * 1e6;
+    square_draw(profile, sums, "", map);
+}
+
+static const struct drawing {
+    const char *name;
+    void (*draw)(const struct profile *profile, struct heatmap *map);
+} drawings[] = { { "ranks", ranks_draw }, { "matrix", matrix_draw }, { "blocked", blocked_draw } };
+
+/* NULL if there is nothing to show. */
+static char *svg_of(const struct drawing *drawing, const struct profile *profile, enum svg_home home)
+{
+    struct heatmap map;
+    struct text text;
+    char *svg = NULL;
+
+    drawing->draw(profile, &map);
+    if (map.tiles.count) {
+        heatmap_write_svg(&map, home, text_open(&text));
+        svg = text_close(&text);
+    }
+    heatmap_clear(&map);
+    return svg;
+}
+
+void profile_write_page(const struct profile *profile, FILE *out)
+{
+    struct document summary = { 0 }, tables = { 0 };
+
+    profile_add_summary(profile, &summary);
+    profile_add_tables(profile, PAGE_ROWS, &tables);
+    report_open("MPI profile", out);
+    document_write(&summary, DOCUMENT_HTML, out);
+    fputs("<h2>Ranks</h2>\n<div class=\"maps\">\n", out);
+    for (size_t i = 0; i < COUNT_OF(drawings); i++) {
+        char *svg = svg_of(&drawings[i], profile, SVG_IN_PAGE);
+
+        if (svg)
+            fprintf(out, "<figure>%s</figure>\n", svg);
+        free(svg);
+    }
+    fputs("</div>\n<h2>Figures</h2>\n", out);
+    ARRAY_FOREACH (const struct block, block, tables.blocks) {
+        fputs("<div class=\"table\">", out);
+        block_write_html(block, out);
+        fputs("</div>\n", out);
+    }
+    fputs("</body>\n</html>\n", out);
+    document_clear(&summary);
+    document_clear(&tables);
+}
+
+int profile_write_svg_files(const struct profile *profile, const char *directory, struct error *err)
+{
+    int rc = 0;
+
+    for (size_t i = 0; i < COUNT_OF(drawings) && !rc; i++) {
+        char *svg = svg_of(&drawings[i], profile, SVG_IN_FILE),
+             *path = xformat("%s/profile-%s.svg", directory, drawings[i].name);
+
+        rc = svg ? file_replace(path, svg, err) : 0;
+        free(path);
+        free(svg);
+    }
+    return rc;
+}

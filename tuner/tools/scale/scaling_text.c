@@ -1,0 +1,318 @@
+#include "tuner/tools/scale/scaling_text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tuner/render/shell.h"
+
+/* Beyond these, a note says so. */
+#define POOR_FIT 0.1
+#define SUPERLINEAR 1.1
+enum { FARTHEST_TESTED = 4 };
+
+static void power_write(int numerator, int denominator, FILE *out)
+{
+    if (denominator > 1)
+        fprintf(out, "p^(%d/%d)", numerator, denominator);
+    else
+        fprintf(out, numerator == 1 ? "p" : "p^%d", numerator);
+}
+
+char *law_format(const struct law *law)
+{
+    struct text text;
+    FILE *out = text_open(&text);
+
+    for (size_t i = 0; i < law->count; i++) {
+        const struct term *term = law->terms[i];
+        const double coefficient = law->coefficients[i];
+
+        fputs(i ? " + " : "", out);
+        fprintf(out, coefficient >= 999.5 && coefficient < 1e7 ? "%.0f" : "%.3g", coefficient);
+        if (term->numerator > 0) {
+            fputc(' ', out);
+            power_write(term->numerator, term->denominator, out);
+        }
+        if (term->logs)
+            fprintf(out, term->logs == 1 ? " log2(p)" : " log2(p)^%d", term->logs);
+        if (term->numerator < 0) {
+            fputc('/', out);
+            power_write(-term->numerator, term->denominator, out);
+        }
+    }
+    return text_close(&text);
+}
+
+static void count_add(struct strlist *parts, int count, const char *noun)
+{
+    strlist_addf(parts, "%d %s%s", count, noun, plural((size_t)count));
+}
+
+/* "16 cores (4 ranks x 4 threads on 2 nodes)". The caller frees it. */
+static char *job_format(const struct scaling *scaling, const struct scaling_row *row)
+{
+    const struct job_size *size = &row->job->size;
+    struct strlist parts = { 0 };
+
+    if (size->ranks && (size->threads > 1 || size->ranks != row->size || size->nodes > 1))
+        count_add(&parts, size->ranks, "rank");
+    if (parts.count && size->threads > 1) {
+        strlist_add(&parts, "x");
+        count_add(&parts, size->threads, "thread");
+    }
+    if (size->nodes > 1 && scaling->unit != SIZE_NODES) {
+        strlist_add(&parts, "on");
+        count_add(&parts, size->nodes, "node");
+    }
+    char *layout = strlist_join(&parts, " "),
+         *text = xformat(!parts.count  ? "%s%s"
+                         : size->ranks ? "%s (%s)"
+                                       : "%s %s",
+                         scaling_size_format(scaling, row->size).text, layout);
+    free(layout);
+    strlist_clear(&parts);
+    return text;
+}
+
+static void rows_note(const struct scaling *scaling, struct strlist *notes)
+{
+    const struct scaling_row *shortest = NULL, *slower = NULL, *superlinear = NULL;
+    size_t short_count = 0, slower_count = 0;
+
+    ARRAY_FOREACH (const struct scaling_row, row, scaling->rows) {
+        short_count += row->is_short;
+        slower_count += row->beaten_by != NULL;
+        slower = slower || !row->beaten_by ? slower : row;
+        superlinear = superlinear || row->efficiency.low <= SUPERLINEAR ? superlinear : row;
+        if (row->is_short &&
+            (!shortest || row->job->startup_s / row->values[MEASURE_TIME].median >
+                              shortest->job->startup_s / shortest->values[MEASURE_TIME].median))
+            shortest = row;
+        if (row->job->refusal)
+            strlist_addf(notes, "Slurm would refuse %s: %s", scaling_size_format(scaling, row->size).text,
+                         row->job->refusal);
+    }
+    if (slower && !scaling->study->is_benchmark)
+        strlist_addf(notes, "More is slower: %s %s than %s%s%s.",
+                     scaling_size_format(scaling, slower->size).text,
+                     scaling->request.is_weak ? "get less work done in a second" : "take longer",
+                     scaling_size_format(scaling, slower->beaten_by->size).text,
+                     slower->values[scaling->judged].low <= slower->beaten_by->values[scaling->judged].high &&
+                             !scaling->request.is_weak
+                         ? ", though within the noise"
+                         : "",
+                     slower_count > 1 ? "; so do the others marked slower" : "");
+    if (shortest)
+        strlist_addf(
+            notes,
+            "The runs of %zu job%s are too short to outweigh their start-up: on %s, a launch that does "
+            "nothing takes %s, and a run %s. Give the program more work, or time it by its own \"metric\".",
+            short_count, plural(short_count), scaling_size_format(scaling, shortest->size).text,
+            seconds_format(shortest->job->startup_s).text,
+            seconds_format(shortest->values[MEASURE_TIME].median).text);
+    if (superlinear && !scaling->study->is_benchmark)
+        strlist_addf(
+            notes,
+            "%s beat the ideal. The smallest job may be short of cache or memory, which flatters the others.",
+            scaling_size_format(scaling, superlinear->size).text);
+}
+
+static void model_notes(const struct scaling *scaling, struct strlist *notes)
+{
+    const struct model *model = &scaling->models[scaling->judged];
+    const struct counts *sizes = &scaling->request.predict;
+
+    if (sizes->count && !model->laws.count)
+        strlist_addf(notes, "No prediction: a model needs %d sizes, and there %s %zu.", LEAST_MODEL_SIZES,
+                     scaling->size_count == 1 ? "is" : "are", scaling->size_count);
+    if (model->worst_error > POOR_FIT)
+        strlist_add(notes, "No simple law fits these timings well, so put little trust in the model.");
+    if (model->laws.count && sizes->count &&
+        sizes->items[sizes->count - 1] > FARTHEST_TESTED * model->largest)
+        strlist_addf(
+            notes,
+            "Beyond %s, %d times the largest job, the model has not been tested. It cannot foresee a "
+            "limit that no job has met.",
+            scaling_size_format(scaling, FARTHEST_TESTED * model->largest).text, FARTHEST_TESTED);
+}
+
+static bool commands_differ(const struct study *study)
+{
+    const struct strlist *first = &study->jobs.items->command;
+
+    ARRAY_FOREACH (const struct study_job, job, study->jobs)
+        for (size_t i = 0; i < first->count; i++)
+            if (!same_text(job->command.items[i], first->items[i]))
+                return true;
+    return false;
+}
+
+void scaling_notes(const struct scaling *scaling, struct strlist *notes)
+{
+    const struct scaling_row *chosen = scaling->recommended;
+    const struct job_size *size = &chosen->job->size;
+
+    if (scaling->study->origin == ORIGIN_SIMULATED)
+        strlist_add(notes, "These timings are simulated.");
+    rows_note(scaling, notes);
+    if (chosen->efficiency.low < scaling->request.min_efficiency && chosen != scaling->rows.items)
+        strlist_addf(notes, "The efficiency of %s may be as low as %.0f%%; more runs would tell.",
+                     scaling_size_format(scaling, chosen->size).text, floor(100 * chosen->efficiency.low));
+    if (chosen + 1 < scaling->rows.items + scaling->rows.count && !chosen[1].is_best &&
+        chosen[1].values[scaling->judged].low <= chosen->values[scaling->judged].high) {
+        char *rival = job_format(scaling, &chosen[1]);
+
+        strlist_addf(notes, "The next layout, %s, is as fast within the noise.", rival);
+        free(rival);
+    }
+    if (size->cores > 1 && !size->ranks && size->nodes > 1)
+        strlist_add(notes, "Each core is taken for a rank. For a hybrid program, add a column \"threads\".");
+    else if (size->cores > 1 && !size->ranks)
+        strlist_addf(
+            notes,
+            "Each core is taken for a rank. For a threaded program, ask for --ntasks=1 --cpus-per-task=%d, "
+            "or head the column \"threads\".",
+            size->cores);
+    if (!scaling->request.is_weak && commands_differ(scaling->study))
+        strlist_add(notes, "The command changes with the job. If that grows the problem, these speed-ups do "
+                           "not hold: use `mpituner scale --weak`.");
+    model_notes(scaling, notes);
+    strlist_add_all(notes, &scaling->study->notes);
+}
+
+static void reason_add(const struct scaling *scaling, struct document *document)
+{
+    const struct scaling_row *chosen = scaling->recommended, *efficient = scaling->efficient;
+    const double wanted = 100 * scaling->request.min_efficiency;
+    char *job = job_format(scaling, chosen), *other = job_format(scaling, efficient);
+    bool larger_qualifies = false;
+
+    ARRAY_FOREACH (const struct scaling_row, row, scaling->rows)
+        larger_qualifies |= row->size > chosen->size && 100 * row->efficiency.median >= wanted;
+    if (scaling->rows.count == 1)
+        document_paragraph(document, "Only %s has a timing, so there is nothing to compare.", job);
+    else if (chosen != efficient && efficient->job->refusal)
+        document_paragraph(document, "Ask for %s, since Slurm would refuse %s.", job, other);
+    else if (chosen != efficient)
+        document_paragraph(document, "Ask for %s. With the wait, it is done in %s, against %s for %s.", job,
+                           duration_format(chosen->solution_s).text,
+                           duration_format(efficient->solution_s).text, other);
+    else if (scaling->size_count == 1)
+        document_paragraph(document, "Ask for %s, the fastest of %zu layouts.", job, scaling->rows.count);
+    else if (chosen == scaling->rows.items && !larger_qualifies)
+        document_paragraph(document, "Ask for %s: no larger job keeps %.4g%% efficiency.", job, wanted);
+    else
+        document_paragraph(document, "Ask for %s, the %s job that keeps %.4g%% efficiency.%s", job,
+                           larger_qualifies ? "fastest" : "largest", wanted,
+                           chosen->size == scaling->rows.items[scaling->rows.count - 1].size
+                               ? " No larger one was measured."
+                               : "");
+    free(job);
+    free(other);
+}
+
+/* As the job was timed, since its binding is part of its speed. */
+static void launch_write(const struct study *study, const struct study_job *job, FILE *out)
+{
+    char *launch = shell_launch(job->recipe), *workdir = job->workdir ? shell_quote(job->workdir) : NULL;
+
+    if (!job->recipe->sbatch.count)
+        fputs("export SLURM_CPU_BIND=none\n", out);
+    shell_write_preparation(job->recipe, study->tuning_directory, out);
+    if (workdir)
+        fprintf(out, "cd %s || exit\n", workdir);
+    fputs(launch, out);
+    shell_write_words(&job->command, out);
+    free(workdir);
+    free(launch);
+}
+
+static void advice_add(const struct scaling *scaling, struct document *document)
+{
+    const struct study_job *job = scaling->recommended->job;
+    struct strlist options = { 0 };
+    struct text text;
+    FILE *out = text_open(&text);
+
+    reason_add(scaling, document);
+    scaling_options(scaling, scaling->recommended, &options);
+    shell_write_batch_header(&options, false, out);
+    if (job->command.count)
+        launch_write(scaling->study, job, out);
+    else if (job->size.threads && !scaling->study->is_benchmark)
+        fprintf(out, "export OMP_NUM_THREADS=%d\n", job->size.threads);
+    char *script = text_close(&text);
+    document_code(document, "sh", strchr(script, '\n') + 1);
+    free(script);
+    strlist_clear(&options);
+}
+
+static void dominance_add(const struct scaling *scaling, struct document *document)
+{
+    const struct model *mpi = &scaling->models[MEASURE_MPI];
+
+    if (scaling->crossover == 0)
+        document_paragraph(document,
+                           "Computation will dominate: by these models, it still exceeds MPI time at %s.",
+                           scaling_size_format(scaling, FARTHEST_CROSSOVER * mpi->largest).text);
+    else if (scaling->crossover <= mpi->smallest)
+        document_paragraph(document, "MPI dominates at every size.");
+    else
+        document_paragraph(document, "MPI %s: by these models, it exceeds computation from about %s.",
+                           scaling->crossover > mpi->largest ? "will come to dominate"
+                                                             : "dominates the larger jobs",
+                           scaling_size_format(scaling, scaling->crossover).text);
+}
+
+static void models_add(const struct scaling *scaling, struct document *document)
+{
+    const char *const names[] = { "time", scaling->study->metric_is_rate ? "1/metric" : "metric",
+                                  "computation", "MPI" };
+    struct text text;
+
+    if (!scaling->models[scaling->judged].laws.count)
+        return;
+    FILE *out = text_open(&text);
+    for (int measure = 0; measure < MEASURE_COUNT; measure++) {
+        const struct model *model = &scaling->models[measure];
+
+        if (!model->laws.count)
+            continue;
+        const bool in_us = scaling->study->is_benchmark && measure == MEASURE_TIME;
+        struct law law = *model->laws.items;
+        for (size_t i = 0; in_us && i < law.count; i++)
+            law.coefficients[i] *= 1e6;
+        char *formula = law_format(&law);
+        fprintf(out, "%s%s = %s   (fits within %.0f%%)\n", names[measure],
+                measure == MEASURE_METRIC ? ""
+                : in_us                   ? " in µs"
+                                          : " in s",
+                formula, fmax(ceil(100 * model->worst_error), 1));
+        free(formula);
+    }
+    char *formulas = text_close(&text);
+    document_paragraph(document, "Model, for p %s:", size_unit_names[scaling->unit]);
+    document_code(document, "text", formulas);
+    free(formulas);
+    if (scaling->models[MEASURE_MPI].laws.count)
+        dominance_add(scaling, document);
+    if (scaling->request.predict.count)
+        scaling_add_predictions(scaling, document);
+}
+
+void scaling_add_page(const struct scaling *scaling, struct document *document)
+{
+    struct strlist notes = { 0 };
+
+    document_heading(document, 2, "%s scaling of %s, against %s",
+                     scaling->request.is_weak ? "Weak" : "Strong", scaling->study->subject,
+                     scaling_size_format(scaling, scaling->rows.items->size).text);
+    scaling_add_table(scaling, document);
+    advice_add(scaling, document);
+    models_add(scaling, document);
+    scaling_notes(scaling, &notes);
+    for (size_t i = 0; i < notes.count; i++)
+        document_paragraph(document, "Note: %s", notes.items[i]);
+    strlist_clear(&notes);
+}

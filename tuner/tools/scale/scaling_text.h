@@ -1,0 +1,29 @@
+/* A scaling study as a page, as JSON and as charts. */
+#ifndef TUNER_TOOLS_SCALE_SCALING_TEXT_H
+#define TUNER_TOOLS_SCALE_SCALING_TEXT_H
+
+#include "tuner/format/document.h"
+#include "tuner/tools/scale/scaling.h"
+
+enum scaling_chart { SCALING_SPEEDUP, SCALING_EFFICIENCY, SCALING_TIME };
+
+void scaling_add_page(const struct scaling *scaling, struct document *document);
+void scaling_write_json(const struct scaling *scaling, FILE *out);
+void scaling_write_chart(const struct scaling *scaling, enum scaling_chart kind, FILE *out);
+
+/* For those three. */
+
+void scaling_add_table(const struct scaling *scaling, struct document *document);
+void scaling_add_predictions(const struct scaling *scaling, struct document *document);
+/* All that the reader should know before following the advice. */
+void scaling_notes(const struct scaling *scaling, struct strlist *notes);
+/* Indexed by unit: "cores", and "Cores". */
+extern const char *const size_unit_names[], *const size_unit_headings[];
+/* "1 core", "8 GPUs". */
+struct short_text scaling_size_format(const struct scaling *scaling, double size);
+/* "1.2 + 40/p + 0.03 log2(p)". The caller frees it. */
+char *law_format(const struct law *law);
+/* "42.0 s", "3.20 ms", "26 h 0 min". */
+struct short_text seconds_format(double seconds);
+
+#endif

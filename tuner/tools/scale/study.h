@@ -1,0 +1,74 @@
+/* The timings of one program at several sizes, from a sweep, a user's table or profiles. */
+#ifndef TUNER_TOOLS_SCALE_STUDY_H
+#define TUNER_TOOLS_SCALE_STUDY_H
+
+#include "tuner/format/typed.h"
+#include "tuner/model/results.h"
+#include "tuner/plan/plan.h"
+
+enum { MOST_STUDY_JOBS = 4096, MOST_CORES = 1 << 26 };
+
+/* What a job asks for. All but `threads`, which are of one rank, count the whole job. 0 is unknown. */
+struct job_size {
+    int nodes, ranks, threads, cores, gpus;
+};
+
+enum measure {
+    MEASURE_TIME,   /* in seconds, as are the two parts */
+    MEASURE_METRIC, /* the application's own figure; inverted if it is a rate, so that lower is better */
+    MEASURE_COMPUTATION,
+    MEASURE_MPI,
+    MEASURE_COUNT
+};
+
+struct runs {
+    double *items; /* above 0 */
+    size_t count;
+};
+
+struct study_job {
+    struct job_size size;
+    struct runs runs[MEASURE_COUNT];
+    struct runs waits;           /* in the queue, in seconds; these may be 0 */
+    char *refusal;               /* why Slurm would not take it; or NULL */
+    double startup_s;            /* of a launch that does nothing; 0 if unknown */
+    const struct recipe *recipe; /* how a sweep started it; or NULL */
+    struct strlist command;      /* what it started */
+    char *workdir;               /* and where; or NULL */
+};
+
+/* All zeroes is empty. */
+struct study {
+    ARRAY_OF(struct study_job) jobs;
+    char *subject;          /* what was timed */
+    char *tuning_directory; /* for the recipes */
+    enum origin origin;
+    bool is_benchmark; /* a time is that of one call, not of a job */
+    bool metric_is_rate;
+    struct strlist sbatch; /* options that every job needs, beyond its size */
+    struct strlist notes;
+};
+
+/* Finds it, or adds it; that may move the others. NULL beyond MOST_STUDY_JOBS. */
+struct study_job *study_job(struct study *study, const struct job_size *size, struct error *err);
+void study_clear(struct study *study);
+/* Adds the options of sbatch that ask for this size. */
+void job_size_options(const struct job_size *size, struct strlist *options);
+
+/* Which timings of a sweep. NULL or 0 leaves the choice open; the notes then say what was chosen. */
+struct study_choice {
+    const char *mpi;
+    const char *benchmark;
+    size_t bytes;
+    int ranks_per_node;
+};
+
+/* From the launches of the default. Borrows `results`. `plan` may be NULL. */
+int study_from_sweep(const struct results *results, const struct plan *plan,
+                     const struct study_choice *choice, struct study *study, struct error *err);
+/* `time_heading` names the column of times, or is NULL. */
+int study_from_table(const char *text, const char *time_heading, enum decimal_mark mark, struct study *study,
+                     struct error *err);
+int study_add_profile(const char *path, struct study *study, struct error *err);
+
+#endif

@@ -1,0 +1,240 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "tuner/batch/job_options.h"
+#include "tuner/store/directory.h"
+#include "tuner/tools/scale/study.h"
+
+#define USUAL_BENCHMARK "allreduce"
+#define ONE_THREAD_A_CORE "--hint=nomultithread"
+#define SECONDS_PER_US 1e-6
+
+static bool target_is_wanted(const struct target *target, const char *mpi, const struct study_choice *choice)
+{
+    return same_text(target->mpi, mpi) &&
+           (!choice->ranks_per_node || target->shape.ranks_per_node == choice->ranks_per_node);
+}
+
+static bool launch_counts(const struct launch *launch)
+{
+    return launch->candidate == DEFAULT_CANDIDATE && status_is_usable(launch->status);
+}
+
+static const char *library_choose(const struct results *results, const struct study_choice *choice,
+                                  struct study *study)
+{
+    const char *first = results->targets.items[0]->mpi;
+    struct strlist names = { 0 };
+
+    if (choice->mpi)
+        return choice->mpi;
+    ARRAY_FOREACH (struct target *const, target, results->targets)
+        strlist_add_once(&names, (*target)->mpi);
+    if (names.count > 1)
+        strlist_addf(&study->notes, "This is %s, one of %zu libraries; --mpi chooses another.", first,
+                     names.count);
+    strlist_clear(&names);
+    return first;
+}
+
+/* At how many shapes each cell was timed. The caller frees them. */
+static size_t *shapes_count(const struct results *results, const char *mpi, const struct study_choice *choice)
+{
+    size_t *shapes = xcalloc(results->cells.count, sizeof *shapes),
+           *last_target = xcalloc(results->cells.count, sizeof *last_target);
+
+    for (size_t i = 0; i < results->targets.count; i++)
+        ARRAY_FOREACH (const struct launch, launch, results->targets.items[i]->launches) {
+            if (!target_is_wanted(results->targets.items[i], mpi, choice) || !launch_counts(launch))
+                continue;
+            ARRAY_FOREACH (const struct timing, timing, launch->timings)
+                if (timing->algorithm == DEFAULT_ALGORITHM && last_target[timing->cell] != i + 1) {
+                    last_target[timing->cell] = i + 1;
+                    shapes[timing->cell]++;
+                }
+        }
+    free(last_target);
+    return shapes;
+}
+
+static int fail_no_cell(const struct results *results, const size_t *shapes,
+                        const struct study_choice *choice, struct error *err)
+{
+    struct strlist names = { 0 };
+    struct sizes sizes = { 0 };
+
+    for (size_t i = 0; i < results->cells.count; i++) {
+        const struct cell *cell = &results->cells.items[i];
+
+        if (shapes[i])
+            strlist_add_once(&names, cell->benchmark);
+        if (shapes[i] && (!choice->benchmark || same_text(cell->benchmark, choice->benchmark)))
+            sizes_add(&sizes, cell->bytes);
+    }
+    char *timed = sizes_text(&sizes);
+    if (!names.count && choice->ranks_per_node)
+        fail_input(err,
+                   "nothing was timed with %d ranks per node; without --ranks-per-node, all shapes are shown",
+                   choice->ranks_per_node);
+    else if (!names.count)
+        fail(err, "no launch of the default has given a timing; see `mpituner status`");
+    else if (!sizes.count)
+        fail_unknown(err, "benchmark", choice->benchmark, (const char *const *)names.items);
+    else
+        fail_input(err, "%s was not timed; the sizes are %s", bytes_format(choice->bytes).text, timed);
+    free(timed);
+    sizes_clear(&sizes);
+    strlist_clear(&names);
+    return -1;
+}
+
+/* The application, or else the usual benchmark, or else what was timed at the most shapes. */
+static size_t cell_merit(const struct cell *cell, size_t shapes)
+{
+    const size_t preference = cell_is_application(cell)                                   ? 2
+                              : same_text(cell->benchmark, USUAL_BENCHMARK) && shapes > 1 ? 1
+                                                                                          : 0;
+
+    return shapes ? preference * MOST_SHAPES + shapes : 0;
+}
+
+static int cell_choose(const struct results *results, const char *mpi, const struct study_choice *choice,
+                       uint32_t *chosen, struct error *err)
+{
+    size_t *shapes = shapes_count(results, mpi, choice), best = 0;
+    uint32_t *order = cells_sorted(&results->cells);
+
+    for (size_t i = 0; i < results->cells.count; i++) {
+        const struct cell *cell = &results->cells.items[order[i]];
+        const size_t merit = cell_merit(cell, shapes[order[i]]);
+
+        if (merit > best && (!choice->benchmark || same_text(cell->benchmark, choice->benchmark)) &&
+            (!choice->bytes || cell->bytes == choice->bytes)) {
+            best = merit;
+            *chosen = order[i];
+        }
+    }
+    const int rc = best ? 0 : fail_no_cell(results, shapes, choice, err);
+    free(order);
+    free(shapes);
+    return rc;
+}
+
+static void timing_add(const struct cell *cell, const struct launch *launch, double value,
+                       struct study_job *job)
+{
+    const bool is_time = same_text(cell->unit, TIME_UNIT);
+
+    *ARRAY_APPEND(job->runs[MEASURE_TIME]) = is_time ? value * SECONDS_PER_US : launch->seconds;
+    if (!is_time)
+        *ARRAY_APPEND(job->runs[MEASURE_METRIC]) = cell->higher_is_better ? 1 / value : value;
+}
+
+static int target_add(const struct results *results, const struct plan *plan, const struct target *target,
+                      uint32_t cell, struct study *study, struct error *err)
+{
+    const struct shape *shape = &target->shape;
+    const struct launch *fault = NULL;
+    struct study_job *job = NULL;
+
+    if ((double)shape_ranks(shape) * shape->threads_per_rank > MOST_CORES ||
+        (double)shape->nodes * shape->gpus_per_node > MOST_CORES)
+        return fail_input(err, "%s is larger than any job", shape_format(shape).text);
+    const struct job_size size = { shape->nodes, shape_ranks(shape), shape->threads_per_rank,
+                                   shape_ranks(shape) * shape->threads_per_rank,
+                                   shape->nodes * shape->gpus_per_node };
+    ARRAY_FOREACH (const struct launch, launch, target->launches) {
+        if (launch->candidate == DEFAULT_CANDIDATE && status_is_fault(launch->status))
+            fault = launch;
+        ARRAY_FOREACH (const struct timing, timing, launch->timings) {
+            if (!launch_counts(launch) || timing->cell != cell || timing->algorithm != DEFAULT_ALGORITHM)
+                continue;
+            if (!job && !(job = study_job(study, &size, err)))
+                return -1;
+            timing_add(&results->cells.items[cell], launch, timing->value, job);
+        }
+    }
+    const struct survey *survey = target_survey(target);
+    const char *cause = fault ? fault->detail : target->ending_note;
+    if (!job)
+        strlist_addf(&study->notes, "%s gave no timing%s%s.", shape_format(shape).text, cause ? ": " : "",
+                     cause ? cause : "");
+    else if (fault)
+        strlist_addf(&study->notes, "A run on %s is left out (%s)%s%s.", shape_format(shape).text,
+                     status_names[fault->status], cause ? ": " : "", cause ? cause : "");
+    if (job && survey->cores && size.cores / size.nodes > survey->cores)
+        strlist_addf(&study->notes, "%s ran on nodes of only %d core%s.", shape_format(shape).text,
+                     survey->cores, survey->cores == 1 ? "" : "s");
+    if (job && !study->is_benchmark) {
+        job->startup_s = survey->seconds;
+        job->recipe = &survey->recipe;
+        if (plan && plan->application.workdir && !job->workdir)
+            job->workdir = placeholders_fill(plan->application.workdir, shape);
+        for (size_t i = 0; plan && i < plan->application.command.count; i++)
+            strlist_take(&job->command, placeholders_fill(plan->application.command.items[i], shape));
+    }
+    /* Otherwise Slurm may hand out a hardware thread for each core that was timed. */
+    if (survey->cpus > survey->cores && survey->cores)
+        strlist_add_once(&study->sbatch, ONE_THREAD_A_CORE);
+    study->origin = survey->origin > study->origin ? survey->origin : study->origin;
+    return 0;
+}
+
+static char *subject_of(const struct cell *cell, const char *mpi, const struct plan *plan)
+{
+    if (cell_is_application(cell))
+        return xstrdup(plan && plan->application.command.count ? plan->application.command.items[0]
+                                                               : "the application");
+    return xformat("%s%s%s%s%s under %s", cell->benchmark, cell->bytes ? " of " : "",
+                   cell->bytes ? bytes_format(cell->bytes).text : "", *cell->parameters ? ", " : "",
+                   cell->parameters, mpi);
+}
+
+static void plan_consult(const struct results *results, const struct plan *plan, struct study *study)
+{
+    /* The study wanted its nodes to itself for the timings' sake. Later jobs would only pay for that. */
+    struct plan_slurm slurm = plan->slurm;
+
+    slurm.exclusive = false;
+    for (size_t i = 0; i < slurm.options.count; i++)
+        if (starts_with(slurm.options.items[i], "--hint") ||
+            starts_with(slurm.options.items[i], "--threads-per-core"))
+            strlist_clear(&study->sbatch);
+    job_options_of_plan(&slurm, &study->sbatch);
+    for (size_t i = 0; i < plan->nodes.count; i++) {
+        const int nodes = plan->nodes.items[i];
+        bool has_begun = false;
+
+        for (size_t target = 0; target < results->targets.count; target++)
+            has_begun |= results->targets.items[target]->shape.nodes == nodes;
+        if (!has_begun)
+            strlist_addf(&study->notes, "Nothing has run on %d node%s yet; see `mpituner status`.", nodes,
+                         nodes == 1 ? "" : "s");
+    }
+}
+
+int study_from_sweep(const struct results *results, const struct plan *plan,
+                     const struct study_choice *choice, struct study *study, struct error *err)
+{
+    uint32_t index = 0;
+
+    if (results_check_library(results, choice->mpi, err))
+        return -1;
+    const char *mpi = library_choose(results, choice, study);
+    if (cell_choose(results, mpi, choice, &index, err))
+        return -1;
+    const struct cell *cell = &results->cells.items[index];
+    study->subject = subject_of(cell, mpi, plan);
+    study->tuning_directory = sweep_tuning_directory(results);
+    study->is_benchmark = !cell_is_application(cell);
+    study->metric_is_rate = cell->higher_is_better;
+    if (study->is_benchmark && !choice->benchmark && results->cells.count > 1)
+        strlist_add(&study->notes, "--benchmark and --size choose other timings of this sweep.");
+    for (size_t i = 0; i < results->targets.count; i++)
+        if (target_is_wanted(results->targets.items[i], mpi, choice) &&
+            target_add(results, plan, results->targets.items[i], index, study, err))
+            return -1;
+    if (plan)
+        plan_consult(results, plan, study);
+    return 0;
+}

@@ -1,0 +1,405 @@
+/* A table of timings that a user has typed or saved. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tuner/format/rows.h"
+#include "tuner/tools/scale/study.h"
+#include "tuner/tools/scale/study_headings.h"
+
+#define SEPARATORS "\t;,| "
+enum { MOST_TITLE_LINES = 100, MOST_COLUMNS = 1024, MOST_NAMED_LINES = 8 };
+
+struct sheet {
+    struct row_reader body;
+    struct strlist headings;
+    ARRAY_OF(struct column) columns;
+    size_t places[ROLE_OTHER]; /* of each role's first column, from 1; 0 if it has none */
+    enum decimal_mark mark;
+    struct strlist cases; /* of each job, as its first row gives it */
+    struct strlist skipped_lines;
+    size_t skipped;
+};
+
+static bool filled_row_read(struct row_reader *reader, struct strlist *row)
+{
+    const bool is_read = row_read(reader, row);
+
+    row_trim(row, 0);
+    return is_read;
+}
+
+static const char *cell_at(const struct strlist *row, size_t column)
+{
+    return column < row->count ? row->items[column] : "";
+}
+
+static const char *cell_of(const struct sheet *sheet, const struct strlist *row, enum role role)
+{
+    return sheet->places[role] ? cell_at(row, sheet->places[role] - 1) : "";
+}
+
+static const char *heading_of(const struct sheet *sheet, enum role role)
+{
+    return cell_of(sheet, &sheet->headings, role);
+}
+
+/* Full-width ones count too, so that their row is refused rather than passed over. */
+static bool has_digit(const char *text)
+{
+    for (const char *wide = text; (wide = strstr(wide, "\xef\xbc")); wide += 2)
+        if (wide[2] && strchr("\x90\x91\x92\x93\x94\x95\x96\x97\x98\x99", wide[2]))
+            return true;
+    return strpbrk(text, "0123456789") != NULL;
+}
+
+/* A spreadsheet's "#DIV/0!", "#NAME?" or "#N/A". */
+static bool is_error_value(const char *text)
+{
+    return *text == '#' && !strchr(text, ' ') && strpbrk(text, "!?/");
+}
+
+static bool has_time(const char *text)
+{
+    return has_digit(text) && !is_error_value(text);
+}
+
+static bool has_counts(const struct sheet *sheet)
+{
+    for (int role = 0; role < COUNTING_ROLES; role++)
+        if (sheet->places[role])
+            return true;
+    return false;
+}
+
+static void columns_assign(struct sheet *sheet, const char *time_heading)
+{
+    enum certainty surest = CERTAINTY_MENTIONED;
+
+    sheet->columns.count = 0;
+    memset(sheet->places, 0, sizeof sheet->places);
+    for (size_t i = 0; i < sheet->headings.count && i < MOST_COLUMNS; i++) {
+        const struct column column = column_of(sheet->headings.items[i], time_heading);
+
+        *ARRAY_APPEND(sheet->columns) = column;
+        if (column.role == ROLE_TIME && column.certainty > surest)
+            surest = column.certainty;
+    }
+    for (size_t i = sheet->columns.count; i--;) {
+        struct column *column = &sheet->columns.items[i];
+
+        if (column->role == ROLE_TIME && column->certainty < surest)
+            column->role = ROLE_OTHER;
+        if (column->role != ROLE_OTHER)
+            sheet->places[column->role] = i + 1;
+    }
+}
+
+/* A title may speak of cores and time too, but no numbers stand under those words. */
+static bool heads_numbers(const struct sheet *sheet)
+{
+    struct row_reader reader = sheet->body;
+    struct strlist row = { 0 };
+    bool found = false;
+
+    for (int i = 0; !found && i < MOST_TITLE_LINES && filled_row_read(&reader, &row); i++) {
+        for (int role = 0; role < COUNTING_ROLES; role++)
+            found |= has_digit(cell_of(sheet, &row, role)) && row.count >= sheet->places[ROLE_TIME];
+        for (size_t column = 0; !found && column < row.count && column < MOST_COLUMNS; column++)
+            if (column_of(row.items[column], NULL).role < COUNTING_ROLES)
+                i = MOST_TITLE_LINES;
+    }
+    strlist_clear(&row);
+    return found;
+}
+
+static int header_find(const char *text, const char *time_heading, struct sheet *sheet, struct error *err)
+{
+    size_t counts_line = 0, times_line = 0, header_line = 0;
+
+    for (const char *separator = SEPARATORS; *separator; separator++) {
+        sheet->body = (struct row_reader){ .at = text, .separator = *separator };
+        while (sheet->body.line < MOST_TITLE_LINES && filled_row_read(&sheet->body, &sheet->headings)) {
+            if (*separator == ' ' && same_text(cell_at(&sheet->headings, 0), "#"))
+                strlist_remove(&sheet->headings, 0);
+            columns_assign(sheet, time_heading);
+            if (has_counts(sheet) && sheet->places[ROLE_TIME]) {
+                if (heads_numbers(sheet))
+                    return 0;
+                header_line = header_line ? header_line : sheet->body.line;
+            } else if (sheet->headings.count > 1) {
+                counts_line = !counts_line && has_counts(sheet) ? sheet->body.line : counts_line;
+                times_line = !times_line && sheet->places[ROLE_TIME] ? sheet->body.line : times_line;
+            }
+        }
+    }
+    if (header_line)
+        return fail_input(err, "no timings stand under the headings in line %zu", header_line);
+    if (counts_line && time_heading)
+        return fail_input(err, "line %zu has no heading \"%s\"", counts_line, time_heading);
+    if (counts_line)
+        return fail_input(err,
+                          "line %zu has no column of times; head it \"time\", or name it with --time-column",
+                          counts_line);
+    if (times_line)
+        return fail_input(err, "line %zu has no column \"cores\", \"nodes\", \"ranks\" or \"threads\"",
+                          times_line);
+    return fail_input(err, "found no header; the timings need one such as \"cores,time\" above them");
+}
+
+static int header_check(const struct sheet *sheet, struct error *err)
+{
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        const struct column *column = &sheet->columns.items[i];
+
+        if (column->role > ROLE_WAIT || sheet->places[column->role] == i + 1 ||
+            column->certainty == CERTAINTY_REPEAT)
+            continue;
+        return fail_input(err, "the columns \"%s\" and \"%s\" may mean the same; %s",
+                          heading_of(sheet, column->role), sheet->headings.items[i],
+                          column->role == ROLE_TIME ? "choose one with --time-column" : "rename one");
+    }
+    return 0;
+}
+
+/* What the numbers show. Failing that, the separator's usual mark, unless the other one is in use. */
+static enum decimal_mark mark_find(const struct sheet *sheet)
+{
+    const bool has_semicolons = sheet->body.separator == ';';
+    struct row_reader reader = sheet->body;
+    struct strlist row = { 0 };
+    bool shown[DECIMAL_UNKNOWN + 1] = { false }, has_unusual = false;
+
+    while (filled_row_read(&reader, &row))
+        for (size_t i = 0; i < sheet->columns.count; i++) {
+            const char *cell = cell_at(&row, i);
+
+            if (sheet->columns.items[i].role != ROLE_TIME && sheet->columns.items[i].role != ROLE_WAIT)
+                continue;
+            shown[decimal_mark_shown(cell)] = true;
+            has_unusual |= strchr(cell, has_semicolons ? '.' : ',') != NULL;
+        }
+    strlist_clear(&row);
+    if (shown[DECIMAL_POINT] != shown[DECIMAL_COMMA])
+        return shown[DECIMAL_POINT] ? DECIMAL_POINT : DECIMAL_COMMA;
+    return has_unusual ? DECIMAL_UNKNOWN : has_semicolons ? DECIMAL_COMMA : DECIMAL_POINT;
+}
+
+static int counts_read(const struct sheet *sheet, const struct strlist *row, int *counts, struct error *err)
+{
+    for (int role = 0; role < COUNTING_ROLES; role++) {
+        const char *cell = cell_of(sheet, row, role);
+        const bool may_lack = role == ROLE_GPUS || role == ROLE_GPUS_PER_NODE;
+
+        if (!sheet->places[role] || (may_lack && !*cell))
+            continue;
+        if (!*cell)
+            return fail_input(err, "\"%s\" is empty; repeat it in every row", heading_of(sheet, role));
+        if (may_lack && strchr(cell, ':')) /* gpu:a100:4 */
+            cell = strrchr(cell, ':') + 1;
+        if (typed_count(cell, sheet->mark, MOST_CORES, &counts[role], err))
+            return fail_within(err, "%s", heading_of(sheet, role));
+        if (!counts[role] && !may_lack)
+            return fail_input(err, "\"%s\" is 0", heading_of(sheet, role));
+    }
+    return 0;
+}
+
+/* A count from the whole job's column, or else from that of one node. */
+static double whole_count(const int *counts, enum role whole, enum role per_node)
+{
+    return counts[whole] ? counts[whole] : (double)counts[per_node] * fmax(counts[ROLE_NODES], 1);
+}
+
+static int size_make(const struct sheet *sheet, const int *counts, struct job_size *size, struct error *err)
+{
+    double ranks = whole_count(counts, ROLE_RANKS, ROLE_RANKS_PER_NODE),
+           cores = whole_count(counts, ROLE_CORES, ROLE_CORES_PER_NODE);
+    const double gpus = whole_count(counts, ROLE_GPUS, ROLE_GPUS_PER_NODE);
+    const int threads = counts[ROLE_THREADS];
+    int nodes = counts[ROLE_NODES];
+
+    if (!nodes && counts[ROLE_RANKS_PER_NODE])
+        nodes = (int)ceil(ranks / counts[ROLE_RANKS_PER_NODE]);
+    if (ranks == 0 && threads)
+        ranks = cores > 0 ? fmax(floor(cores / threads), 1) : fmax(nodes, 1);
+    if (cores == 0)
+        cores = ranks * fmax(threads, 1);
+    if (cores == 0 && !nodes && gpus == 0)
+        return fail_input(err,
+                          "a job without GPUs has no size here; leave it out, or add a column \"cores\"");
+    if (fmax(fmax(cores, ranks), gpus) > MOST_CORES)
+        return fail_input(err, "the job has over %d cores", MOST_CORES);
+    for (enum role role = ROLE_RANKS; role <= ROLE_CORES; role += ROLE_CORES - ROLE_RANKS)
+        if (counts[role] && counts[role] < nodes)
+            return fail_input(err,
+                              "\"%s\" is %d on %d nodes; if it counts one node's, add \"per node\" to it",
+                              heading_of(sheet, role), counts[role], nodes);
+    *size = (struct job_size){ nodes, (int)ranks, threads, (int)cores, (int)gpus };
+    if (!size->threads && size->ranks && size->cores % size->ranks == 0 && size->cores > size->ranks)
+        size->threads = size->cores / size->ranks;
+    return 0;
+}
+
+/* Rows of one size are repeats, so they must have run the same thing. */
+static int case_check(struct sheet *sheet, const struct strlist *row, size_t job, struct error *err)
+{
+    struct strlist parts = { 0 };
+
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        if (sheet->columns.items[i].role == ROLE_CASE)
+            strlist_addf(&parts, "%s %s", sheet->headings.items[i], cell_at(row, i));
+    char *text = strlist_join(&parts, ", ");
+    if (job == sheet->cases.count)
+        strlist_add(&sheet->cases, text);
+    const int rc =
+        same_text(text, sheet->cases.items[job])
+            ? 0
+            : fail_input(err,
+                         "this job has \"%.200s\", and one of the same size has \"%.200s\"; keep one "
+                         "series in a file",
+                         text, sheet->cases.items[job]);
+    free(text);
+    strlist_clear(&parts);
+    return rc;
+}
+
+/* Remarks, rules, the header again, sums, and the steps that sacct lists below a job. */
+static bool row_is_aside(const struct sheet *sheet, const struct strlist *row)
+{
+    const char *first = "";
+    bool has_numbers = false, is_header = true;
+
+    for (size_t i = row->count; i--;) {
+        const bool is_read = i < sheet->columns.count && sheet->columns.items[i].role <= ROLE_TIME;
+
+        first = *row->items[i] ? row->items[i] : first;
+        has_numbers |= is_read && has_digit(row->items[i]);
+        is_header &= same_text(row->items[i], cell_at(&sheet->headings, i));
+    }
+    return !has_numbers || is_header || (*first == '#' && !is_error_value(first)) || row_is_sum(row) ||
+           strchr(cell_of(sheet, row, ROLE_JOB), '.');
+}
+
+static bool row_has_run(const struct sheet *sheet, const struct strlist *row)
+{
+    static const char *const good[] = { "",       "completed", "complete",  "cd",       "ok",
+                                        "done",   "success",   "succeeded", "finished", "pass",
+                                        "passed", "0",         NULL };
+    bool is_timed = false;
+
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        is_timed |= sheet->columns.items[i].role == ROLE_TIME && has_time(cell_at(row, i));
+    return is_timed && field_is_one_of(cell_of(sheet, row, ROLE_STATE), good);
+}
+
+static int times_read(const struct sheet *sheet, const struct strlist *row, struct study_job *job,
+                      struct error *err)
+{
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        const struct column *column = &sheet->columns.items[i];
+        struct runs *runs = column->role == ROLE_TIME ? &job->runs[MEASURE_TIME] : &job->waits;
+        double seconds = 0;
+
+        if ((column->role != ROLE_TIME && column->role != ROLE_WAIT) || !has_time(cell_at(row, i)))
+            continue;
+        if (typed_seconds(cell_at(row, i), sheet->mark, column->unit_s, &seconds, err))
+            return -1;
+        if (column->role == ROLE_TIME && seconds == 0)
+            return fail_input(err, "the time is 0; leave it empty for a run that did not finish");
+        *ARRAY_APPEND(*runs) = seconds;
+    }
+    return 0;
+}
+
+static int row_add(struct sheet *sheet, const struct strlist *row, struct study *study, struct error *err)
+{
+    int counts[COUNTING_ROLES] = { 0 };
+    struct job_size size = { 0 };
+    struct study_job *job;
+
+    if (row_is_aside(sheet, row))
+        return 0;
+    if (!row_has_run(sheet, row)) {
+        if (sheet->skipped++ < MOST_NAMED_LINES)
+            strlist_addf(&sheet->skipped_lines, "%zu", sheet->body.line);
+        return 0;
+    }
+    const char *extra = cell_at(row, sheet->headings.count);
+    if (sheet->body.separator == ',' && *extra && !extra[strspn(extra, "0123456789.")])
+        return fail_input(err,
+                          "there are more numbers than headings; with decimal commas, separate the columns "
+                          "by semicolons");
+    if (sheet->body.separator == ' ' && row->count != sheet->headings.count)
+        return fail_input(err,
+                          "there are %zu fields under %zu headings; separate the columns by commas or tabs",
+                          row->count, sheet->headings.count);
+    if (counts_read(sheet, row, counts, err) || size_make(sheet, counts, &size, err) ||
+        !(job = study_job(study, &size, err)) ||
+        case_check(sheet, row, (size_t)(job - study->jobs.items), err))
+        return -1;
+    return times_read(sheet, row, job, err);
+}
+
+/* "nodes 1, 2, 4" beside "ranks 32, 32, 32" may spread one job thinner, or may grow it. */
+static int per_node_check(const struct sheet *sheet, const struct study *study, struct error *err)
+{
+    const enum role role = sheet->places[ROLE_CORES] ? ROLE_CORES : ROLE_RANKS;
+    const struct job_size *first = &study->jobs.items->size;
+    bool nodes_vary = false;
+
+    if (!sheet->places[role] || sheet->columns.items[sheet->places[role] - 1].is_total)
+        return 0;
+    ARRAY_FOREACH (const struct study_job, job, study->jobs) {
+        if (job->size.cores != first->cores)
+            return 0;
+        nodes_vary |= job->size.nodes != first->nodes;
+    }
+    return nodes_vary ? fail_input(err,
+                                   "\"%s\" may count the whole job or one node; head it \"total %s\" or "
+                                   "\"%s per node\"",
+                                   heading_of(sheet, role), heading_of(sheet, role), heading_of(sheet, role))
+                      : 0;
+}
+
+static int body_read(struct sheet *sheet, struct study *study, struct error *err)
+{
+    struct strlist row = { 0 };
+    int rc = 0;
+
+    while (!rc && filled_row_read(&sheet->body, &row))
+        rc = row_add(sheet, &row, study, err);
+    strlist_clear(&row);
+    if (rc)
+        return fail_within(err, "line %zu", sheet->body.line);
+    if (!study->jobs.count)
+        return fail_input(err, "no row has the time of a completed run");
+    if (sheet->skipped) {
+        char *lines = strlist_join(&sheet->skipped_lines, ", ");
+
+        strlist_addf(&study->notes, "Left out, for want of the time of a completed run: line%s %s%s.",
+                     sheet->skipped == 1 ? "" : "s", lines,
+                     sheet->skipped > MOST_NAMED_LINES ? " and more" : "");
+        free(lines);
+    }
+    if (sheet->columns.items[sheet->places[ROLE_TIME] - 1].certainty == CERTAINTY_MENTIONED)
+        strlist_addf(&study->notes, "The times are those under \"%s\".", heading_of(sheet, ROLE_TIME));
+    return per_node_check(sheet, study, err);
+}
+
+int study_from_table(const char *text, const char *time_heading, enum decimal_mark mark, struct study *study,
+                     struct error *err)
+{
+    struct sheet sheet = { 0 };
+
+    int rc = header_find(text, time_heading, &sheet, err) ? -1 : header_check(&sheet, err);
+    if (!rc) {
+        sheet.mark = mark == DECIMAL_UNKNOWN ? mark_find(&sheet) : mark;
+        rc = body_read(&sheet, study, err);
+    }
+    strlist_clear(&sheet.headings);
+    strlist_clear(&sheet.cases);
+    strlist_clear(&sheet.skipped_lines);
+    free(sheet.columns.items);
+    return rc;
+}
