@@ -33,10 +33,10 @@ setup() {
 }
 
 @test "a newer format is refused by name" {
-    sed -i '1s/"format":1,"mpituner":"[^"]*"/"format":2,"mpituner":"9.1"/' sweep/journal-*
+    sed -i '1s/"format":1,"mpituner":"[^"]*"/"format":3,"mpituner":"9.1"/' sweep/journal-*
     for command in recommend table report export status scale; do
         run -2 "$MPITUNER" "$command" sweep
-        assert_contains "format 2, and this mpituner reads up to format 1; use mpituner 9.1 or later"
+        assert_contains "format 3, and this mpituner reads up to format 2; use mpituner 9.1 or later"
     done
     jq '.format = 2 | .mpituner = "9.1"' profile.json >newer.json
     run -2 "$MPITUNER" profile newer.json

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -19,10 +20,26 @@ enum {
 
 struct arena arena_create(size_t rank_limit_bytes)
 {
-    if (rank_limit_bytes)
-        return (struct arena){ .rank_limit_bytes = (double)rank_limit_bytes, .node_limit_bytes = INFINITY };
-    return (struct arena){ .rank_limit_bytes = USABLE_SHARE * headroom_of_process(),
-                           .node_limit_bytes = USABLE_SHARE * headroom_of_node("") };
+    const double free_bytes = USABLE_SHARE * headroom_of_node("");
+
+    return (struct arena){
+        .rank_limit_bytes =
+            rank_limit_bytes ? (double)rank_limit_bytes : USABLE_SHARE * headroom_of_process(),
+        .node_limit_bytes = rank_limit_bytes ? INFINITY : free_bytes,
+        .node_free_bytes = free_bytes,
+    };
+}
+
+/* The buffers count twice, which leaves room for settings that take more than these. */
+double arena_copies_that_fit(const struct arena *arena, const struct world *world)
+{
+    struct rusage usage;
+
+    getrusage(RUSAGE_SELF, &usage);
+    const double node_bytes =
+        team_sum(&world->node, 1024.0 * (double)usage.ru_maxrss + arena->largest_need_bytes);
+
+    return fmax(1, 1 / team_max(&world->all, node_bytes / arena->node_free_bytes));
 }
 
 void arena_release(struct arena *arena)
@@ -71,6 +88,7 @@ void arena_place(struct arena *arena, struct cell *cell, const struct team *node
     limit_check(team_sum(node, need_bytes), arena->node_limit_bytes, "node", outcome);
     if (outcome->status != STATUS_OK)
         return;
+    arena->largest_need_bytes = fmax(arena->largest_need_bytes, need_bytes);
     if (!arena_resize(arena, receive_offset + receive_bytes)) {
         outcome_set(outcome, STATUS_SKIPPED, "rank %d cannot get memory: %s", cell->rank, strerror(errno));
         return;

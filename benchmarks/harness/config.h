@@ -29,6 +29,8 @@ struct config {
     struct bench_options bench_options;
     int expected_ranks; /* 0: any */
     const char *output_path, *progress_path;
+    const char *roster_path; /* NULL unless it takes turns with other jobs */
+    int seat;
     bool is_survey, is_quiet, wants_list, wants_version, wants_statistics, wants_samples;
 };
 

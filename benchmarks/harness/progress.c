@@ -16,14 +16,27 @@ int progress_open(struct progress *progress, const char *path, const struct team
     return progress->fd < 0 ? fail_errno(err, "cannot write %s", path) : 0;
 }
 
-static void line_write(struct progress *progress)
+static void line_write(struct progress *progress, int index, const char *text)
 {
     char line[PROGRESS_LINE_BYTES + 1];
 
-    snprintf(line, sizeof line, "%-*s\n", PROGRESS_LINE_BYTES - 1, progress->text);
-    const ssize_t written = pwrite(progress->fd, line, PROGRESS_LINE_BYTES, 0);
+    if (progress->fd < 0)
+        return;
+    snprintf(line, sizeof line, "%-*s\n", PROGRESS_LINE_BYTES - 1, text);
+    const ssize_t written = pwrite(progress->fd, line, PROGRESS_LINE_BYTES, index * PROGRESS_LINE_BYTES);
+
     if (written != PROGRESS_LINE_BYTES && !progress->write_errno)
         progress->write_errno = written < 0 ? errno : ENOSPC;
+}
+
+void progress_count_turns(struct progress *progress, int turns)
+{
+    char text[16];
+
+    if (!turns)
+        line_write(progress, 0, progress->text);
+    snprintf(text, sizeof text, "%d", turns);
+    line_write(progress, 1, text);
 }
 
 void progress_set(struct progress *progress, const char *format, ...)
@@ -42,8 +55,7 @@ void progress_set(struct progress *progress, const char *format, ...)
 
     /* Every rank has survived what the old line names, and none starts the next before it is written. */
     team_barrier(progress->team);
-    if (progress->fd >= 0)
-        line_write(progress);
+    line_write(progress, 0, progress->text);
     team_barrier(progress->team);
 }
 

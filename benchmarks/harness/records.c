@@ -171,7 +171,10 @@ void records_write_result(const struct cell *cell, const struct variant *variant
     json_write_line(record, out);
 }
 
-void records_write_end(FILE *out)
+void records_write_end(double copies_that_fit, FILE *out)
 {
-    json_write_line(record_create("end"), out);
+    cJSON *record = record_create("end");
+
+    cJSON_AddNumberToObject(record, "copies_that_fit", floor(copies_that_fit));
+    json_write_line(record, out);
 }

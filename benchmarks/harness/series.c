@@ -85,6 +85,7 @@ static int series_run(struct session *session, const struct cell *model, struct 
         cell.bytes = model->bench->has_no_size ? 0 : sizes->items[i];
         if (!cell_is_wanted(session->config, &cell))
             continue;
+        lockstep_pass(&session->lockstep);
         cell_measure(session, &cell, variants);
         cell_report(session, &cell, variants);
         if (table.out)

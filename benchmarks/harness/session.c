@@ -31,8 +31,6 @@ static int output_open(struct session *session, struct error *err)
 {
     const struct config *config = session->config;
 
-    if (progress_open(&session->progress, config->progress_path, &session->world.all, err))
-        return -1;
     if (session->world.all.index)
         return 0;
     if (config->output_path && !(session->records = fopen(config->output_path, "we")))
@@ -124,7 +122,10 @@ static int work_do(struct session *session, struct error *err)
     const struct config *config = session->config;
     const struct team *all = &session->world.all;
 
-    if (team_agree(all, variants_check_requests(&config->algorithms, session->switcher, err), err) ||
+    if (team_agree(all, progress_open(&session->progress, config->progress_path, all, err), err) ||
+        (config->roster_path && lockstep_join(&session->lockstep, config->roster_path, config->seat,
+                                              &session->world, &session->progress, err)) ||
+        team_agree(all, variants_check_requests(&config->algorithms, session->switcher, err), err) ||
         team_agree(all, io_directory_check(config->bench_options.io_directory, err), err) ||
         team_agree(all, pair_file_check(config->bench_options.pattern_path, err), err) ||
         team_agree(all, output_open(session, err), err))
@@ -141,8 +142,10 @@ static int work_do(struct session *session, struct error *err)
     else if (benchmarks_run(session, err))
         return -1;
 
+    const double copies = arena_copies_that_fit(&session->arena, &session->world);
+
     if (session->records)
-        records_write_end(session->records);
+        records_write_end(copies, session->records);
     if (session_flush(session, err) || team_agree(all, records_close(session, err), err))
         return -1;
     progress_set(&session->progress, "done");
@@ -167,6 +170,7 @@ int session_run(const struct config *config, const struct sentry *sentry, const 
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
 
     const int rc = work_do(&session, err);
+    lockstep_leave(&session.lockstep);
     *has_found_fault = session.has_found_fault;
 
     if (session.records)

@@ -5,6 +5,7 @@
 #include "benchmarks/harness/arena.h"
 #include "benchmarks/harness/beginning.h"
 #include "benchmarks/harness/config.h"
+#include "benchmarks/harness/lockstep.h"
 #include "benchmarks/harness/progress.h"
 #include "benchmarks/harness/sentry.h"
 #include "benchmarks/harness/switcher.h"
@@ -18,6 +19,7 @@ struct session {
     const struct switcher *switcher; /* or NULL */
     struct arena arena;
     struct progress progress;
+    struct lockstep lockstep;
     struct random random; /* in step on all ranks */
     FILE *records;        /* NULL except on rank 0 with --output */
     FILE *table;          /* NULL except on rank 0 without --quiet */

@@ -14,8 +14,9 @@ TEST(only_a_value_that_forces_rc_may_fail_in_a_larger_job)
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         const struct setting setting = { KNOB_VARIABLE, (char[]){ "UCX_TLS" }, (char *)rows[i][0],
                                          ALL_SIZES };
-        const struct advice advice = { .target = &target,
-                                       .settings = { &(struct advised_setting){ .setting = &setting }, 1 } };
+        const struct verdict verdict = { .settings = { &(struct advised_setting){ .setting = &setting },
+                                                       1 } };
+        const struct advice advice = { .target = &target, .verdict = &verdict };
         struct strlist doubts = { 0 };
 
         carry_over_doubts(&advice, &(struct shape){ 64, 2, 1, 0 }, &doubts);

@@ -15,6 +15,7 @@ static const char *const benchmarks[] = { "latency", "bandwidth", "sendrecv", "b
 struct scene {
     enum basis basis;
     int count;            /* of rounds, or of sweeps a side */
+    bool is_apart;        /* the launches of a round take no turns, so each meets a mode of its own */
     double stickiness;    /* the chance that a launch keeps the last one's mode; else a third are slow */
     const char *slowed;   /* a benchmark, or NULL for all */
     double factor;        /* on the new side; 0 for none */
@@ -51,6 +52,12 @@ static double planted(const struct scene *scene, size_t benchmark, size_t bytes)
     return scene->p2p_factor > 0 && benchmark < 3 ? scene->p2p_factor : 1;
 }
 
+static void mode_draw(struct world *world)
+{
+    if (uniform(world) > world->scene->stickiness)
+        world->is_slow = uniform(world) < 1.0 / 3;
+}
+
 static void launch_add(struct world *world, struct results *results, const char *mpi, enum stage stage,
                        int round)
 {
@@ -61,8 +68,8 @@ static void launch_add(struct world *world, struct results *results, const char 
 
     if (!target->surveys.count)
         ARRAY_APPEND(target->surveys)->library = xstrdup(mpi);
-    if (uniform(world) > scene->stickiness)
-        world->is_slow = uniform(world) < 1.0 / 3;
+    if (scene->is_apart)
+        mode_draw(world);
     struct launch *launch = ARRAY_APPEND(target->launches);
     *launch = (struct launch){ .allocation = results_intern(&results->allocations, "001"),
                                .stage = stage,
@@ -100,6 +107,7 @@ static struct results *sweep_make(struct world *world, const char *mpi, const ch
     for (int round = 0; round < (rival ? world->scene->count : SWEEP_LAUNCHES); round++) {
         const bool goes_second = rival && uniform(world) < 0.5;
 
+        mode_draw(world);
         launch_add(world, results, goes_second ? rival : mpi, rival ? STAGE_LIBRARIES : STAGE_RACE, round);
         if (rival)
             launch_add(world, results, goes_second ? mpi : rival, STAGE_LIBRARIES, round);
@@ -170,10 +178,11 @@ static struct tally trials_run(const char *title, struct scene scene)
 enum { AMPLE_DESIGNS = 4 };
 static const struct scene designs[] = {
     { .basis = BASIS_INTERLEAVED, .count = TURNS },
-    { .basis = BASIS_INTERLEAVED, .count = TURNS, .stickiness = 0.93 },
+    { .basis = BASIS_INTERLEAVED, .count = TURNS, .is_apart = true, .stickiness = 0.93 },
     { .basis = BASIS_REFERENCE, .count = TURNS },
     { .basis = BASIS_ALLOCATIONS, .count = 5 },
     { .basis = BASIS_INTERLEAVED, .count = 7 },
+    { .basis = BASIS_INTERLEAVED, .count = TURNS, .is_apart = true },
     { .basis = BASIS_ALLOCATIONS, .count = 3 },
     { .basis = BASIS_ALLOCATIONS, .count = 3, .stickiness = 0.93 },
     { .basis = BASIS_NONE, .count = 1 },
@@ -203,7 +212,7 @@ TEST(a_collective_that_is_30_percent_slower_is_found_and_never_passes)
     }
 }
 
-TEST(a_real_change_is_not_taken_for_luck)
+TEST(a_change_of_every_benchmark_or_of_one_cell_is_found)
 {
     struct scene scene = { .basis = BASIS_INTERLEAVED, .count = TURNS, .factor = 1.8 };
 
@@ -237,7 +246,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_unchanged_library_is_seldom_accused),
         cmocka_unit_test(a_collective_that_is_30_percent_slower_is_found_and_never_passes),
-        cmocka_unit_test(a_real_change_is_not_taken_for_luck),
+        cmocka_unit_test(a_change_of_every_benchmark_or_of_one_cell_is_found),
         cmocka_unit_test(a_benchmark_that_is_lost_never_passes),
     };
 

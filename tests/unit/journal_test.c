@@ -96,8 +96,8 @@ TEST(damage_is_refused_with_its_file_and_line)
         { START RECORD_OF("launch") "\"round\":1}\n", "line 3: a damaged launch record" },
         { HEADER_RECORD "\n" LAUNCH_RECORD "\n", "line 2: a record that no survey comes before" },
         { SURVEY_RECORD "\n", "line 1: not the header" },
-        { "{\"type\":\"journal\",\"format\":2,\"mpituner\":\"9.1\"}\n",
-          "format 2, and this mpituner reads up to format 1; use mpituner 9.1 or later" },
+        { "{\"type\":\"journal\",\"format\":3,\"mpituner\":\"9.1\"}\n",
+          "format 3, and this mpituner reads up to format 2; use mpituner 9.1 or later" },
     };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

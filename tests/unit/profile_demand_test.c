@@ -45,11 +45,12 @@ TEST(the_prediction_follows_amdahl)
 {
     struct cell cells[] = { { .weight = 0.3 }, { .weight = 0.1 } };
     double gains[] = { log(3), log(0.5) };
-    const struct pairs pairs = { &(struct cells){ .items = cells, .count = 2 }, 2, 1, gains, gains };
+    const struct pairs pairs = { &(struct cells){ .items = cells, .count = 2 }, 2, 1, gains, NULL };
 
     /* 0.3 and 0.1 of the run become 0.1 and 0.2. */
-    assert_float_equal(exp(pairs_gain(&pairs, NULL)), 0.4 / 0.3, 1e-6);
-    assert_float_equal(exp(run_gain(pairs_weight(&pairs, NULL), pairs_gain(&pairs, NULL))), 1 / 0.9, 1e-6);
+    assert_float_equal(exp(judge_gain(&pairs, NULL).gain.median), 0.4 / 0.3, 1e-6);
+    assert_float_equal(exp(run_gain(pairs_weight(&pairs, NULL), judge_gain(&pairs, NULL).gain.median)),
+                       1 / 0.9, 1e-6);
 }
 
 TEST(rules_cover_the_sizes_that_their_cells_stand_for)

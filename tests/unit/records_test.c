@@ -18,11 +18,26 @@ static const char full_launch[] =
                         "\"values\":[1.25]}],"
                         "\"gaps\":[{\"benchmark\":\"bcast\",\"algorithm\":\"smp\",\"bytes\":[8,16],"
                         "\"status\":\"wrong\",\"detail\":\"sum\"}]}";
-static const char proposal[] =
-    RECORD_OF("proposal") "\"attempt\":1,\"candidate\":[" RULE
-                          "],\"scope\":{\"min_bytes\":0,\"max_bytes\":64},\"rounds\":10,"
-                          "\"separates_rules\":true,\"recipe\":{\"setup\":null,\"sbatch\":[],\"env\":{},"
-                          "\"files\":{},\"launch\":[\"mpiexec\"],\"wrapper\":[]}}";
+#define PROPOSAL_WITH(keys)                                                                                  \
+    RECORD_OF("proposal")                                                                                    \
+    "\"attempt\":1,\"candidate\":[" RULE "]," keys ",\"rounds\":10,"                                         \
+    "\"recipe\":{\"setup\":null,\"sbatch\":[],\"env\":{},\"files\":{},\"launch\":[\"mpiexec\"],\"wrapper\":" \
+    "[]}}"
+static const char proposal[] = PROPOSAL_WITH("\"method\":1");
+static const char format1_proposal[] = PROPOSAL_WITH("\"scope\":{\"min_bytes\":0,\"max_bytes\":64}");
+#define SPEEDUP "{\"low\":1.1,\"median\":1.25,\"high\":1.5,\"rounds\":7,\"cells\":3}"
+#define EFFECTS "[{\"benchmark\":\"bcast\",\"min_bytes\":8,\"max_bytes\":64,\"speedup\":2}]"
+static const char verdict[] = RECORD_OF(
+    "ending") "\"complete\":true,\"note\":null,\"exclusions\":[],\"verdict\":{\"kind\":\"change\",\"method\":"
+              "1,"
+              "\"detectable_gain\":1.06,\"attempt\":1,\"speedup\":" SPEEDUP ",\"all_cells\":" SPEEDUP ","
+              "\"predicted\":{\"low\":1,\"median\":1,\"high\":1},\"on_application\":false,\"faster\":" EFFECTS
+              ","
+              "\"settings\":[{\"status\":\"ok\",\"evidence\":\"seen\",\"min_bytes\":8,\"max_bytes\":null,"
+              "\"speedup\":1.25,\"added\":1.2}],"
+              "\"tradeoffs\":[{\"setting\":\"A=1\",\"caveat\":\"but\",\"faster\":" EFFECTS ",\"slower\":[]}],"
+              "\"rejected\":[{\"setting\":\"B=1\",\"status\":\"ok\",\"drawback\":\"slower\",\"detail\":"
+              "\"why\"}],\"notes\":[\"note\"]}}";
 static const char ending[] =
     RECORD_OF("ending") "\"complete\":false,\"note\":\"short\",\"exclusions\":[{\"setting\":\"A=1\","
                         "\"status\":\"skipped\",\"detail\":\"why\"}]}";
@@ -92,10 +107,43 @@ TEST(a_later_launch_reopens_an_ended_search)
     struct error err;
 
     assert_int_equal(target->ending, ENDING_OUT_OF_BUDGET);
-    assert_record(record_of_ending(target, target->ending, target->ending_note), ending);
+    assert_record(record_of_ending(target, target->ending, target->ending_note, NULL), ending);
     assert_int_equal(record_add(results, cJSON_Parse(LAUNCH_RECORD), &err), 0);
     assert_int_equal(target->ending, ENDING_NONE);
     results_destroy(results);
+}
+
+TEST(a_verdict_is_written_as_it_was_read)
+{
+    struct results *results = results_with(proposal);
+    const struct target *target = results->targets.items[0];
+    struct error err;
+
+    assert_int_equal(record_add(results, cJSON_Parse(verdict), &err), 0);
+    assert_record(record_of_ending(target, target->ending, NULL, target->verdict), verdict);
+    results_destroy(results);
+}
+
+TEST(a_verdict_that_is_damaged_or_fits_no_proposal_is_refused)
+{
+    static const char *const rows[][2] = {
+        { "kind", "\"maybe\"" }, { "attempt", "2" },
+        { "settings", "[]" },    { "speedup", "{}" },
+        { "rejected", "[{}]" },  { "faster", "[{\"benchmark\":\"a\",\"speedup\":0}]" },
+        { "notes", "[1]" }
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct results *results = results_with(proposal);
+        cJSON *record = cJSON_Parse(verdict);
+        struct error err;
+
+        assert_true(cJSON_ReplaceItemInObject(cJSON_GetObjectItem(record, "verdict"), rows[i][0],
+                                              cJSON_Parse(rows[i][1])));
+        assert_int_equal(record_add(results, record, &err), -1);
+        assert_contains(err.text, "damaged ending");
+        results_destroy(results);
+    }
 }
 
 TEST(a_damaged_field_is_refused)
@@ -116,7 +164,8 @@ TEST(a_damaged_field_is_refused)
         { full_launch, "timings", "[{\"benchmark\":\"ring\",\"bytes\":[8],\"values\":[1,2]}]",
           "damaged launch" },
         { proposal, "attempt", "2", "damaged proposal" },
-        { proposal, "scope", "{\"min_bytes\":9,\"max_bytes\":8}", "damaged proposal" },
+        { proposal, "candidate", "[]", "damaged proposal" },
+        { format1_proposal, "scope", "{\"min_bytes\":9,\"max_bytes\":8}", "damaged proposal" },
         { ending, "complete", "1", "damaged ending" },
     };
 
@@ -139,6 +188,8 @@ int main(void)
         cmocka_unit_test(a_launch_is_written_as_it_was_read),
         cmocka_unit_test(of_two_proposals_for_one_attempt_the_first_stands),
         cmocka_unit_test(a_later_launch_reopens_an_ended_search),
+        cmocka_unit_test(a_verdict_is_written_as_it_was_read),
+        cmocka_unit_test(a_verdict_that_is_damaged_or_fits_no_proposal_is_refused),
         cmocka_unit_test(a_damaged_field_is_refused),
     };
 

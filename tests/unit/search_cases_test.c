@@ -2,6 +2,7 @@
  * synthetic. */
 #include "tests/unit/synthetic.h"
 #include "tests/unit/unit.h"
+#include <stdlib.h>
 
 enum { TRIALS = TRIALS_OF(40), SEEDS = TRIALS_OF(5) };
 
@@ -24,7 +25,7 @@ static void rejection_check(const struct scenario *scenario, const char *advised
         const struct rejection *rejection = synthetic_rejection(sweep, rejected);
 
         assert_string_equal(sweep->advised, advised);
-        assert_int_not_equal(sweep->advice.verdict, VERDICT_INSUFFICIENT_DATA);
+        assert_int_not_equal(sweep->advice.verdict->kind, VERDICT_INSUFFICIENT_DATA);
         if (!rejection)
             fail_msg("%s is not listed", rejected);
         assert_int_equal(rejection->status, status);
@@ -83,7 +84,7 @@ TEST(a_rule_that_gains_only_within_a_launch_is_dropped)
         .plants = { { "X=1", .speedup = 1.3 }, { "bcast=lucky", .speedup = 2, .only_in_search = true } }
     };
 
-    rejection_check(&scenario, "X=1", "bcast=lucky (up to 1 MiB)", STATUS_OK, "no clear gain");
+    rejection_check(&scenario, "X=1", "bcast=lucky (up to 1 MiB)", STATUS_OK, " gain in fresh launches (");
 }
 
 TEST(a_rule_that_the_leader_overrides_is_left_out)
@@ -190,8 +191,8 @@ TEST(every_budget_is_kept_within_10_percent_and_a_larger_one_continues)
 
         assert_true(target_seconds(sweep->target) <= 1.1 * budget_s);
         if (budget_s < 8)
-            assert_int_equal(sweep->advice.verdict, VERDICT_INSUFFICIENT_DATA);
-        if (sweep->advice.verdict == VERDICT_INSUFFICIENT_DATA) {
+            assert_int_equal(sweep->advice.verdict->kind, VERDICT_INSUFFICIENT_DATA);
+        if (sweep->advice.verdict->kind == VERDICT_INSUFFICIENT_DATA) {
             short_sweeps++;
             assert_string_equal(sweep->advised, "default");
             assert_contains(sweep->target->ending_note, "is too small");
@@ -229,54 +230,52 @@ TEST(with_nothing_to_vary_no_time_is_kept_for_confirming)
 
     assert_int_equal(ample->target->launches.count, 7);
     assert_int_equal(tight->target->launches.count, 7);
-    assert_int_equal(tight->advice.verdict, VERDICT_KEEP_DEFAULTS);
-    assert_true(tight->advice.tried_only_default);
-    assert_int_equal(cut->advice.verdict, VERDICT_INSUFFICIENT_DATA);
+    assert_int_equal(tight->advice.verdict->kind, VERDICT_KEEP_DEFAULTS);
+    assert_true(target_tried_only_default(tight->advice.target));
+    assert_int_equal(cut->advice.verdict->kind, VERDICT_INSUFFICIENT_DATA);
     assert_string_equal(cut->advice.notes.items[0], "only the default has been measured so far, in 1 launch");
     synthetic_destroy(ample);
     synthetic_destroy(tight);
     synthetic_destroy(cut);
 }
 
-TEST(a_search_interrupted_at_any_launch_resumes_to_a_verdict)
+TEST(a_search_interrupted_at_any_round_resumes_to_a_verdict)
 {
-    for (long launch = 0, interrupted = true; interrupted; launch++) {
+    for (long round = 0, interrupted = true; interrupted; round++) {
         struct synthetic *sweep = synthetic_create(&two_attempts, 1);
 
-        sweep->launches_to_go = launch;
+        sweep->groups_to_go = round;
         if ((interrupted = synthetic_sweep(sweep, AMPLE_BUDGET_S))) {
-            assert_int_equal(sweep->target->launches.count, launch);
-            assert_int_not_equal(sweep->advice.verdict, VERDICT_KEEP_DEFAULTS);
+            assert_int_equal(
+                round ? sweep->target->launches.items[sweep->target->launches.count - 1].round : 0, round);
+            assert_int_not_equal(sweep->advice.verdict->kind, VERDICT_KEEP_DEFAULTS);
             assert_int_equal(synthetic_sweep(sweep, AMPLE_BUDGET_S), 0);
         } else
-            assert_true(launch > 50);
-        assert_int_equal(sweep->advice.verdict, VERDICT_CHANGE);
-        assert_true(starts_with(sweep->advised, "X=1"));
-        assert_in_range(sweep->target->proposals.count, 1, 2);
+            assert_true(round > 15);
+        assert_int_equal(sweep->advice.verdict->kind, VERDICT_CHANGE);
+        assert_string_equal(sweep->advised, "X=1");
         synthetic_destroy(sweep);
     }
 }
 
-TEST(resuming_grants_no_third_attempt)
+TEST(resuming_grants_no_further_leader)
 {
-    const struct scenario scenario = {
-        .settings = "X=1",
-        .algorithms = "bcast=a",
-        .plants = { { "X=1", .speedup = 1.3, .only_in_search = true },
-                    { "bcast=a", .speedup = 2 },
-                    { "bcast=a", .with = "X=1", .speedup = 2 },
-                    { "bcast=a", .speedup = 0.5, .only_in_confirmation = true },
-                    { "X=1", .benchmark = "latency", .speedup = 0.6, .only_in_confirmation = true } }
-    };
+    const struct scenario scenario = { .settings = "X=1 X=2 X=3 X=4 X=5",
+                                       .plants = { { "X=1", .speedup = 1.5, .only_in_search = true },
+                                                   { "X=2", .speedup = 1.5, .only_in_search = true },
+                                                   { "X=3", .speedup = 1.5, .only_in_search = true },
+                                                   { "X=4", .speedup = 1.5, .only_in_search = true },
+                                                   { "X=5", .speedup = 1.5, .only_in_search = true } } };
     struct synthetic *sweep = synthetic_create(&scenario, 1);
 
     do
-        sweep->launches_to_go = 4;
+        sweep->groups_to_go = 2;
     while (synthetic_sweep(sweep, AMPLE_BUDGET_S) && sweep->allocations < 200);
     const size_t launches = sweep->target->launches.count;
+
     for (int again = 0; again < 2; again++) {
-        assert_int_equal(sweep->advice.verdict, VERDICT_KEEP_DEFAULTS);
-        assert_int_equal(sweep->target->proposals.count, 2);
+        assert_int_equal(sweep->advice.verdict->kind, VERDICT_KEEP_DEFAULTS);
+        assert_int_equal(sweep->target->proposals.count, MOST_LEADERS);
         assert_int_equal(sweep->target->launches.count, launches);
         /* As if it had been killed before it could note its end. */
         sweep->target->ending = ENDING_NONE;
@@ -290,16 +289,60 @@ TEST(a_whole_that_held_stands_when_the_budget_allows_no_second_attempt)
     struct synthetic *sweep = synthetic_create(&two_attempts, 1);
 
     do
-        sweep->launches_to_go = 4;
-    while (synthetic_sweep(sweep, AMPLE_BUDGET_S) && sweep->target->proposals.count < 2);
-    assert_int_equal(sweep->advice.verdict, VERDICT_INSUFFICIENT_DATA);
-    sweep->launches_to_go = -1;
-    assert_int_equal(synthetic_sweep(sweep, 0.1), 0);
+        sweep->groups_to_go = 1;
+    while (synthetic_sweep(sweep, AMPLE_BUDGET_S) && !sweep->target->proposals.count);
+    assert_int_equal(sweep->advice.verdict->kind, VERDICT_INSUFFICIENT_DATA);
+    sweep->groups_to_go = -1;
+    assert_int_equal(synthetic_sweep(sweep, target_seconds(sweep->target) + 5), 0);
     assert_string_equal(sweep->advised, "X=1 bcast=lucky (up to 1 MiB)");
     assert_contains(sweep->advice.notes.items[0], "bcast=lucky (up to 1 MiB) added no clear gain");
     assert_int_equal(synthetic_sweep(sweep, AMPLE_BUDGET_S), 0);
     assert_string_equal(sweep->advised, "X=1");
     synthetic_destroy(sweep);
+}
+
+TEST(the_budget_that_a_short_search_names_covers_all_who_share_it)
+{
+    struct synthetic *alone = swept(&two_attempts, 1, 2), *sharing = synthetic_create(&two_attempts, 1);
+
+    sharing->rivals = 2;
+    assert_int_equal(synthetic_sweep(sharing, 2), 0);
+    const double needed_s =
+        strtod(strstr(alone->target->ending_note, "budget to ") + strlen("budget to "), NULL);
+    char *expected =
+        xformat("a budget share of 2 s is too small for any conclusion; raise the budget to %s or",
+                duration_format(3 * needed_s).text);
+
+    assert_contains(sharing->target->ending_note, expected);
+    free(expected);
+    synthetic_destroy(alone);
+    synthetic_destroy(sharing);
+}
+
+TEST(one_idle_or_harmful_rule_does_not_veto_the_others)
+{
+    advice_check(&(struct scenario){ .settings = "X=1",
+                                     .algorithms = "latency=lucky bcast=harmful allreduce=good",
+                                     .plants = { { "X=1", .benchmark = "latency", .speedup = 1.3 },
+                                                 { "latency=lucky", .speedup = 2, .only_in_search = true },
+                                                 { "bcast=harmful", .speedup = 2 },
+                                                 { "bcast=harmful", .sizes = { 1024, 4096 }, .speedup = 0.3,
+                                                   .only_in_confirmation = true },
+                                                 { "allreduce=good", .speedup = 1.5 } } },
+                 "X=1 allreduce=good (up to 1 MiB)");
+}
+
+TEST(a_modest_gain_at_some_sizes_or_in_one_benchmark_is_found)
+{
+    advice_check(
+        &(struct scenario){ .settings = "X=1 Y=1",
+                            .full_plan = true,
+                            .plants = { { "X=1", .sizes = { 65536, NO_UPPER_SIZE }, .speedup = 1.12 } } },
+        "X=1");
+    advice_check(&(struct scenario){ .settings = "X=1 Y=1",
+                                     .full_plan = true,
+                                     .plants = { { "X=1", .benchmark = "bcast", .speedup = 1.12 } } },
+                 "X=1");
 }
 
 int main(void)
@@ -319,8 +362,11 @@ int main(void)
         cmocka_unit_test(every_budget_is_kept_within_10_percent_and_a_larger_one_continues),
         cmocka_unit_test(a_library_that_failed_at_first_is_searched_like_any_other),
         cmocka_unit_test(with_nothing_to_vary_no_time_is_kept_for_confirming),
-        cmocka_unit_test(a_search_interrupted_at_any_launch_resumes_to_a_verdict),
-        cmocka_unit_test(resuming_grants_no_third_attempt),
+        cmocka_unit_test(a_search_interrupted_at_any_round_resumes_to_a_verdict),
+        cmocka_unit_test(resuming_grants_no_further_leader),
+        cmocka_unit_test(the_budget_that_a_short_search_names_covers_all_who_share_it),
+        cmocka_unit_test(one_idle_or_harmful_rule_does_not_veto_the_others),
+        cmocka_unit_test(a_modest_gain_at_some_sizes_or_in_one_benchmark_is_found),
         cmocka_unit_test(a_whole_that_held_stands_when_the_budget_allows_no_second_attempt),
     };
 

@@ -19,7 +19,7 @@ static double quickstart_rate(const char *title, const struct scenario *scenario
 
 static bool keeps_defaults(const struct synthetic *sweep)
 {
-    return sweep->advice.verdict == VERDICT_KEEP_DEFAULTS;
+    return sweep->advice.verdict->kind == VERDICT_KEEP_DEFAULTS;
 }
 
 static bool advises_the_gain_alone(const struct synthetic *sweep)
@@ -30,12 +30,12 @@ static bool advises_the_gain_alone(const struct synthetic *sweep)
 static bool advises_the_gain_and_both_rules(const struct synthetic *sweep)
 {
     return starts_with(sweep->advised, GAINING " allreduce=b (") && strstr(sweep->advised, " barrier=a") &&
-           sweep->advice.settings.count == 3;
+           sweep->advice.verdict->settings.count == 3;
 }
 
 static bool lists_the_tradeoff(const struct synthetic *sweep)
 {
-    return sweep->advice.verdict != VERDICT_CHANGE && synthetic_tradeoff(sweep, GAINING);
+    return sweep->advice.verdict->kind != VERDICT_CHANGE && synthetic_tradeoff(sweep, GAINING);
 }
 
 TEST(many_idle_settings_keep_the_defaults)

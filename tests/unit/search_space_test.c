@@ -104,7 +104,7 @@ static double success_rate(bool any_gain)
         assert_int_equal(synthetic_sweep(sweep, 0.19 * EXHAUSTIVE_S), 0);
         const bool succeeded = any_gain
                                    ? 1.05 * true_speedup(&scenario, sweep->advised) >= best_speedup(&scenario)
-                                   : sweep->advice.verdict != VERDICT_CHANGE;
+                                   : sweep->advice.verdict->kind != VERDICT_CHANGE;
         if (!succeeded)
             printf("# seed %d: %s gains %.2fx of %.2fx\n", seed, sweep->advised,
                    true_speedup(&scenario, sweep->advised), best_speedup(&scenario));
@@ -145,7 +145,7 @@ TEST(a_threshold_is_refined_between_distant_sizes)
     synthetic_destroy(sweep);
 }
 
-TEST(the_winner_of_a_smaller_shape_runs_in_the_first_heat)
+TEST(the_winner_of_a_smaller_shape_runs_in_the_first_round)
 {
     const struct scenario scenario = { .settings = "A=1 A=2 A=3 A=4 A=5 A=6 B=1 B=2 B=3",
                                        .plants = { { .setting = "A=6", .speedup = 1.5 },
@@ -155,7 +155,7 @@ TEST(the_winner_of_a_smaller_shape_runs_in_the_first_heat)
     assert_int_equal(synthetic_sweep(sweep, AMPLE_BUDGET_S), 0);
     sweep->target = results_target(sweep->results, "synthetic", &(struct shape){ 2, 2, 1, 0 });
     ARRAY_APPEND(sweep->target->surveys)->seconds = 0.1;
-    sweep->launches_to_go = 6;
+    sweep->groups_to_go = 2;
     assert_int_equal(synthetic_sweep(sweep, AMPLE_BUDGET_S), -1);
     bool was_tried = false;
     ARRAY_FOREACH (const struct launch, launch, sweep->target->launches) {
@@ -174,7 +174,7 @@ int main(void)
         cmocka_unit_test(it_comes_near_the_best_at_a_fifth_of_the_cost),
         cmocka_unit_test(it_changes_nothing_where_nothing_is_better),
         cmocka_unit_test(a_threshold_is_refined_between_distant_sizes),
-        cmocka_unit_test(the_winner_of_a_smaller_shape_runs_in_the_first_heat),
+        cmocka_unit_test(the_winner_of_a_smaller_shape_runs_in_the_first_round),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

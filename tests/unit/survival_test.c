@@ -19,14 +19,13 @@ static const struct scenario scenario = { .settings = "X=1 Y=1",
 
 /* What the child tells its parent: the launches that it had finished when it began the latest. */
 static volatile size_t *finished;
-static int (*synthetic_run)(struct runner *, const struct trial *, struct launch *, struct error *);
+static int (*synthetic_run)(struct trial *, size_t *, struct error *);
 
-static int watched_run(struct runner *runner, const struct trial *trial, struct launch *launch,
-                       struct error *err)
+static int watched_run(struct trial *trials, size_t *count, struct error *err)
 {
-    *finished = ((struct synthetic *)runner)->target->launches.count;
+    *finished = ((struct synthetic *)trials->runner)->target->launches.count;
     usleep(LAUNCH_US);
-    return synthetic_run(runner, trial, launch, err);
+    return synthetic_run(trials, count, err);
 }
 
 /* Continues the sweep in ./sweep as the command does. */
@@ -161,13 +160,14 @@ TEST(two_sweeps_at_once_do_no_damage_even_without_locks)
     free(rows);
 }
 
-static int refusing_run(struct runner *runner, const struct trial *trial, struct launch *launch,
-                        struct error *err)
+static int refusing_run(struct trial *trials, size_t *count, struct error *err)
 {
-    assert_null(candidate_find(trial->candidate, KNOB_VARIABLE, "LD_PRELOAD"));
-    assert_null(recipe_find(trial->recipe, "LD_PRELOAD"));
-    assert_int_equal(trial->recipe->launch.count + trial->recipe->wrapper.count, 1);
-    return synthetic_run(runner, trial, launch, err);
+    for (const struct trial *trial = trials; trial < trials + *count; trial++) {
+        assert_null(candidate_find(trial->candidate, KNOB_VARIABLE, "LD_PRELOAD"));
+        assert_null(recipe_find(trial->recipe, "LD_PRELOAD"));
+        assert_int_equal(trial->recipe->launch.count + trial->recipe->wrapper.count, 1);
+    }
+    return synthetic_run(trials, count, err);
 }
 
 TEST(resuming_runs_nothing_that_only_the_journal_names)
@@ -178,7 +178,7 @@ TEST(resuming_runs_nothing_that_only_the_journal_names)
         struct synthetic *sweep = synthetic_create(&scenario, 1);
 
         while (!sweep->target->proposals.count) {
-            sweep->launches_to_go = 4;
+            sweep->groups_to_go = 1;
             assert_int_equal(synthetic_sweep(sweep, ENDLESS_BUDGET_S), -1);
         }
         struct proposal *proposal = sweep->target->proposals.items;
@@ -193,7 +193,7 @@ TEST(resuming_runs_nothing_that_only_the_journal_names)
                           &(struct setting){ KNOB_VARIABLE, "LD_PRELOAD", "theirs.so", { 0, 0 } });
         synthetic_run = sweep->runner.run;
         sweep->runner.run = refusing_run;
-        sweep->launches_to_go = -1;
+        sweep->groups_to_go = -1;
         assert_int_equal(synthetic_sweep(sweep, ENDLESS_BUDGET_S), place == CANDIDATE ? 0 : -1);
         assert_null(strstr(sweep->advised, "theirs"));
         synthetic_destroy(sweep);

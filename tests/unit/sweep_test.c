@@ -8,7 +8,7 @@
 struct pair {
     struct synthetic *first;
     struct bench_runner runner;
-    struct contest contests[2];
+    struct target_run runs[2];
     struct progress progress;
     struct sweep sweep;
 };
@@ -34,19 +34,19 @@ static void pair_fill(struct pair *pair)
     *pair = (struct pair){
         .first = first,
         .runner = { .runner = { .recipe = recipe_refuse }, .survey.library = "MPI" },
-        .contests = { { .mpi = first->target->mpi, .shape = shape, .runner = &pair->runner },
-                      { .mpi = second->mpi, .shape = shape, .runner = &pair->runner } },
+        .runs = { { .mpi = first->target->mpi, .shape = shape, .runner = &pair->runner },
+                  { .mpi = second->mpi, .shape = shape, .runner = &pair->runner } },
         .sweep = { .request = { .plan = &first->plan, .budget_s = 100, .progress = &pair->progress },
                    .results = first->results,
                    .journal = journal_create(first->results, "local"),
-                   .contests = { pair->contests, 2 } }
+                   .runs = { pair->runs, 2 } }
     };
 }
 
 static void pair_clear(struct pair *pair)
 {
-    free(pair->contests[0].failure);
-    free(pair->contests[1].failure);
+    free(pair->runs[0].failure);
+    free(pair->runs[1].failure);
     journal_destroy(pair->sweep.journal);
     synthetic_destroy(pair->first);
 }
@@ -56,8 +56,8 @@ TEST(the_time_of_a_library_that_failed_is_not_given_out_again)
     struct pair pair;
 
     pair_fill(&pair);
-    pair.contests[0].failure = xstrdup("it crashed");
-    assert_float_equal(sweep_search(&pair.sweep, &pair.contests[1]).budget_s, 70, 1e-3);
+    pair.runs[0].failure = xstrdup("it crashed");
+    assert_float_equal(sweep_search(&pair.sweep, &pair.runs[1]).budget_s, 70, 1e-3);
     pair_clear(&pair);
 }
 
@@ -73,7 +73,7 @@ TEST(a_resumed_sweep_keeps_time_for_the_turns_of_a_finished_library)
     const int rc = sweep_run(&pair.sweep, &err);
     char *said = text_close(&log);
     assert_int_equal(rc, 0);
-    assert_contains(said, "Measuring second (MPI) on 1 node x 2 ranks, within 60 s\n");
+    assert_contains(said, "Measuring second (MPI) on 1 node x 2 ranks, within 63 s\n");
     free(said);
     pair_clear(&pair);
 }

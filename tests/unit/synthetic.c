@@ -1,14 +1,16 @@
 #include "tests/unit/synthetic.h"
 
+#include "common/roster.h"
 #include "tests/unit/unit.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* A quarter of launches are slow, and the mode changes in 3% of consecutive ones. */
+/* A quarter of the time the machine is slow, and its mode changes in 3% of consecutive groups. */
 #define SLOW_SHARE 0.25
 #define MODE_CHANGES 0.03
 #define LAUNCH_NOISE 0.03
+#define LOCKSTEP_NOISE 0.01
 #define OUTLIER_CHANCE 0.01
 #define START_S 0.1
 #define RACE_LAUNCH_S 0.4
@@ -50,16 +52,15 @@ static const struct setting *labelled_setting(const struct candidate *candidate,
     return NULL;
 }
 
-static bool plant_is_live(const struct plant *plant, const struct trial *trial, const struct launch *launch)
+static bool plant_is_live(const struct plant *plant, const struct trial *trial)
 {
     return plant->setting && (!plant->with || labelled_setting(trial->candidate, plant->with)) &&
-           !(stage_confirms(launch->stage) ? plant->only_in_search : plant->only_in_confirmation);
+           !(stage_confirms(trial->stage) ? plant->only_in_search : plant->only_in_confirmation);
 }
 
 /* The speed-up of a cell, with `algorithm` switched on within the launch. Sets `status` if it has none. */
 static double cell_speedup(const struct synthetic *synthetic, const struct trial *trial,
-                           const struct launch *launch, const struct cell *cell, const char *algorithm,
-                           enum status *status)
+                           const struct cell *cell, const char *algorithm, enum status *status)
 {
     double speedup = 1;
 
@@ -71,7 +72,7 @@ static double cell_speedup(const struct synthetic *synthetic, const struct trial
             held && (held->knob != KNOB_ALGORITHM ||
                      (!strcmp(held->name, cell->benchmark) && size_range_holds(held->sizes, cell->bytes)));
 
-        if (!(switched || applies) || !plant_is_live(plant, trial, launch) ||
+        if (!(switched || applies) || !plant_is_live(plant, trial) ||
             (plant->benchmark && strcmp(plant->benchmark, cell->benchmark) != 0) ||
             (plant->sizes.max_bytes && !size_range_holds(plant->sizes, cell->bytes)))
             continue;
@@ -101,7 +102,7 @@ static bool cell_measure(struct synthetic *synthetic, const struct trial *trial,
         const char *name = i ? switched->items[i - 1] + prefix + 1 : "";
         const uint32_t algorithm = results_intern(&synthetic->results->algorithms, name);
         enum status status = STATUS_OK;
-        const double speedup = cell_speedup(synthetic, trial, launch, cell, name, &status);
+        const double speedup = cell_speedup(synthetic, trial, cell, name, &status);
 
         if (status == STATUS_OK)
             *ARRAY_APPEND(launch->timings) =
@@ -123,7 +124,8 @@ static bool cell_measure(struct synthetic *synthetic, const struct trial *trial,
 static void cells_measure(struct synthetic *synthetic, const struct trial *trial, struct launch *launch)
 {
     const struct workload *workload = trial->workload;
-    const double launch_factor = noise(synthetic, LAUNCH_NOISE);
+    const double launch_factor =
+        noise(synthetic, synthetic->scenario->is_apart ? LAUNCH_NOISE : LOCKSTEP_NOISE);
     const size_t plain = workload->sizes.count;
 
     for (size_t i = 0; i < workload->benchmarks.count; i++) {
@@ -142,18 +144,14 @@ static void cells_measure(struct synthetic *synthetic, const struct trial *trial
     }
 }
 
-static int trial_run(struct runner *runner, const struct trial *trial, struct launch *launch,
-                     struct error *err)
+static void trial_run(struct synthetic *synthetic, struct trial *trial, size_t group)
 {
-    struct synthetic *synthetic = (struct synthetic *)runner;
     const double race_timings =
         1.5 * (double)(synthetic->plan.benchmarks.count * synthetic->plan.sizes.count);
+    struct launch *launch = &trial->launch;
 
-    if (!synthetic->launches_to_go--)
-        return fail(err, "interrupted");
-    if (uniform(synthetic) < MODE_CHANGES / 2 / (synthetic->slow ? SLOW_SHARE : 1 - SLOW_SHARE))
-        synthetic->slow = !synthetic->slow;
     cells_measure(synthetic, trial, launch);
+    launch->group = (int)group;
     launch->seconds += (START_S + (RACE_LAUNCH_S - START_S) * (double)launch->timings.count / race_timings) *
                        (synthetic->slow ? 1.25 : 1) * noise(synthetic, 0.05);
     ARRAY_FOREACH (const struct setting, setting, *trial->candidate) {
@@ -162,6 +160,19 @@ static int trial_run(struct runner *runner, const struct trial *trial, struct la
         setting_copy(setting, &check->setting);
         check->evidence = xstrdup("synthetic");
     }
+}
+
+static int group_run(struct trial *trials, size_t *count, struct error *err)
+{
+    struct synthetic *synthetic = (struct synthetic *)trials->runner;
+
+    *count = *count < synthetic->runner.seats ? *count : synthetic->runner.seats;
+    if (!synthetic->groups_to_go--)
+        return fail(err, "interrupted");
+    if (uniform(synthetic) < MODE_CHANGES / 2 / (synthetic->slow ? SLOW_SHARE : 1 - SLOW_SHARE))
+        synthetic->slow = !synthetic->slow;
+    for (size_t i = 0; i < *count; i++)
+        trial_run(synthetic, &trials[i], *count);
     return 0;
 }
 
@@ -217,11 +228,12 @@ struct synthetic *synthetic_create(const struct scenario *scenario, uint64_t see
     struct synthetic *synthetic = xcalloc(1, sizeof *synthetic);
     struct error err;
 
-    *synthetic = (struct synthetic){ .runner = { recipe_make, trial_run },
-                                     .scenario = scenario,
-                                     .random = { seed },
-                                     .launches_to_go = -1,
-                                     .results = results_create(NULL) };
+    *synthetic =
+        (struct synthetic){ .runner = { recipe_make, group_run, scenario->is_apart ? 1 : MOST_SEATS, NULL },
+                            .scenario = scenario,
+                            .random = { seed },
+                            .groups_to_go = -1,
+                            .results = results_create(NULL) };
     synthetic->slow = uniform(synthetic) < SLOW_SHARE;
     strlist_split(&synthetic->plan.benchmarks,
                   scenario->full_plan
@@ -259,14 +271,15 @@ int synthetic_sweep(struct synthetic *synthetic, double budget_s)
                              .journal = journal_create(synthetic->results, origin),
                              .progress = &(struct progress){ 0 },
                              .random = { random_next(&synthetic->random) },
-                             .budget_s = budget_s };
+                             .budget_s = budget_s,
+                             .rivals = synthetic->rivals };
     struct candidate advised = { 0 };
     struct error err;
     const int rc = search_run(&search, &err);
 
     advice_clear(&synthetic->advice);
     synthetic->advice = advice_derive(synthetic->results, synthetic->target);
-    ARRAY_FOREACH (const struct advised_setting, setting, synthetic->advice.settings)
+    ARRAY_FOREACH (const struct advised_setting, setting, synthetic->advice.verdict->settings)
         candidate_set(&advised, setting->setting);
     free(synthetic->advised);
     synthetic->advised = candidate_label(&advised);
@@ -278,7 +291,7 @@ int synthetic_sweep(struct synthetic *synthetic, double budget_s)
 
 const struct rejection *synthetic_rejection(const struct synthetic *synthetic, const char *setting)
 {
-    ARRAY_FOREACH (const struct rejection, rejection, synthetic->advice.rejected)
+    ARRAY_FOREACH (const struct rejection, rejection, synthetic->advice.verdict->rejected)
         if (!strcmp(rejection->setting, setting))
             return rejection;
     return NULL;
@@ -286,7 +299,7 @@ const struct rejection *synthetic_rejection(const struct synthetic *synthetic, c
 
 const struct tradeoff *synthetic_tradeoff(const struct synthetic *synthetic, const char *setting)
 {
-    ARRAY_FOREACH (const struct tradeoff, tradeoff, synthetic->advice.tradeoffs)
+    ARRAY_FOREACH (const struct tradeoff, tradeoff, synthetic->advice.verdict->tradeoffs)
         if (!strcmp(tradeoff->setting, setting))
             return tradeoff;
     return NULL;

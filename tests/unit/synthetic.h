@@ -28,6 +28,7 @@ struct scenario {
     const char *algorithms; /* "allreduce=ring" */
     /* 13 benchmarks at every doubling from 8 B to 1 MiB. Otherwise three of them, at six sizes. */
     bool full_plan;
+    bool is_apart; /* jobs cannot share the nodes, so each meets a machine of its own */
     /* Beside this setting, a rule for allreduce cannot be expressed. */
     const char *forces_allreduce;
     size_t largest_bound_bytes; /* of a rule; 0 for no limit */
@@ -41,9 +42,10 @@ struct synthetic {
     struct runner runner;
     const struct scenario *scenario;
     struct random random;
-    bool slow;           /* the machine's mode */
-    long launches_to_go; /* before an interrupt; negative for none */
+    bool slow;         /* the machine's mode */
+    long groups_to_go; /* before an interrupt; negative for none */
     int allocations;
+    int rivals;
     struct plan plan;
     struct space space;
     struct results *results;

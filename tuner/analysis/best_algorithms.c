@@ -1,7 +1,7 @@
 #include "tuner/analysis/best_algorithms.h"
 
+#include "tuner/analysis/judge.h"
 #include "tuner/analysis/rules.h"
-#include "tuner/analysis/showing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -23,7 +23,7 @@ struct field {
 
 static struct pairs field_pairs(const struct field *field, uint32_t algorithm)
 {
-    return pairs_within(field->results, field->advice->target, field->candidate, algorithm, true);
+    return pairs_within(field->results, field->advice->target, field->candidate, algorithm);
 }
 
 static void record_add(struct field *field, uint32_t algorithm)
@@ -34,17 +34,17 @@ static void record_add(struct field *field, uint32_t algorithm)
     const char *collective = NULL;
     bool is_faulty = false;
 
-    for (size_t cell = 0; cell < pairs.cell_count; cell++) {
+    for (uint32_t cell = 0; cell < pairs.cell_count; cell++) {
         const char *benchmark = pairs.cells->items[cell].benchmark;
+        const struct estimate estimate = judge_cell(&pairs, cell);
 
-        if (!isnan(pairs.cell_gains[cell]) && !same_text(collective, benchmark)) {
+        if (estimate.rounds && !same_text(collective, benchmark)) {
             collective = benchmark;
             is_faulty = algorithm_fault(field->results, field->advice->target, collective,
                                         field->results->algorithms.items[algorithm]) != NULL;
         }
-        record.worst[cell] = record.typical[cell] = is_faulty ? NAN : pairs.cell_gains[cell];
-        for (size_t round = 0; !isnan(record.typical[cell]) && round < pairs.rounds; round++)
-            record.worst[cell] = fmin(record.worst[cell], pairs.gains[round * pairs.cell_count + cell]);
+        record.typical[cell] = is_faulty ? NAN : estimate.gain.median;
+        record.worst[cell] = is_faulty ? NAN : estimate.worst_round;
     }
     *ARRAY_APPEND(field->records) = record;
     pairs_clear(&pairs);
@@ -70,7 +70,7 @@ static struct field field_make(const struct results *results, const struct advic
 
 static const struct advised_setting *rule_for(const struct advice *advice, const struct cell *cell)
 {
-    ARRAY_FOREACH (const struct advised_setting, advised, advice->settings)
+    ARRAY_FOREACH (const struct advised_setting, advised, advice->verdict->settings)
         if (advised->setting->knob == KNOB_ALGORITHM && same_text(advised->setting->name, cell->benchmark) &&
             size_range_holds(advised->sizes, cell->bytes))
             return advised;
@@ -93,7 +93,7 @@ static bool winner_find(const struct field *field, uint32_t index, uint32_t held
         ran |= !isnan(merit);
         if (best->rule
                 ? same_text(best->rule->setting->value, field->results->algorithms.items[record->algorithm])
-                : merit >= HARM_LOSS && record->worst[index] > 0 && merit > lead) {
+                : merit >= BAND_CHANGE && record->worst[index] > 0 && merit > lead) {
             best->algorithm = record->algorithm;
             lead = merit;
         }
@@ -121,12 +121,9 @@ static void stretch_describe(const struct field *field, const uint32_t *cells, s
         if (record->algorithm != best->algorithm)
             continue;
         struct pairs pairs = field_pairs(field, record->algorithm);
-        bool *mask = mask_create(&pairs);
-        for (size_t i = 0; i < count; i++)
-            mask[cells[i]] = true;
-        best->gain = gain_over_rounds(&pairs, mask);
+
+        best->gain = estimate_bounds(judge_band(&pairs, (struct band){ cells, count }));
         own = mean_gain(record, cells, count);
-        free(mask);
         pairs_clear(&pairs);
     }
     ARRAY_FOREACH (const struct record, record, field->records)

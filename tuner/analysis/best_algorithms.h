@@ -10,7 +10,7 @@ struct best_algorithm {
     struct size_range sizes; /* from the first to the last that was measured */
     uint32_t algorithm;      /* DEFAULT_ALGORITHM where none clearly beats the library's own choice */
     const struct advised_setting *rule; /* borrowed; NULL if it is not advised */
-    struct interval gain;               /* in the search, as gain_over_rounds() gives it */
+    struct interval gain;               /* in the search, as estimate_bounds() gives it */
     struct strlist ties;                /* the other algorithms within 5% of it */
 };
 

@@ -34,7 +34,7 @@ void carry_over_doubts(const struct advice *advice, const struct shape *other, s
                  shape_format(measured).text, shape_format(other).text);
     if (measured->nodes == 1 && other->nodes > 1)
         strlist_add(doubts, "one node says nothing about the network, or about the distribution over nodes");
-    ARRAY_FOREACH (const struct advised_setting, advised, advice->settings) {
+    ARRAY_FOREACH (const struct advised_setting, advised, advice->verdict->settings) {
         const struct setting *setting = advised->setting;
         char *label = setting_label(setting);
 

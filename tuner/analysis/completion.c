@@ -1,6 +1,6 @@
 #include "tuner/analysis/completion.h"
 
-#include "tuner/analysis/confirmation.h"
+#include "tuner/analysis/judge.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +10,7 @@ static bool awaits_turns(const struct results *results, const struct target *tar
     ARRAY_FOREACH (struct target *const, other, results->targets)
         if (*other != target && !shape_compare(&(*other)->shape, &target->shape) &&
             (*other)->ending == ENDING_COMPLETE)
-            return target_turns(target) < LEAST_ROUNDS;
+            return target_default_launches(target, STAGE_LIBRARIES) < LEAST_ROUNDS;
     return false;
 }
 

@@ -1,355 +1,427 @@
 #include "tuner/analysis/confirmation.h"
-
-#include "tuner/analysis/controls.h"
+#include "tuner/analysis/rules.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-/* Parts only decide what the second attempt proposes, so their test can be laxer than that of the whole. */
-#define PART_ERROR_RATE 0.2
-#define HARM_ERROR_RATE 0.05
-/* Plain harm ends an attempt early, which leaves time for the next. It can never make one pass. */
-#define EARLY_HARM_ERROR_RATE 0.005
-#define LEAST_NOISE 0.001
-
-enum { ROUNDS_TO_SEE_HARM = 5 };
-
-/* The evidence of one attempt. */
-struct evidence {
+/* One attempt on trial. */
+struct attempt {
+    const struct results *results;
+    const struct target *target;
+    size_t number;
     const struct candidate *proposed;
-    const struct proposal *proposal;
-    struct candidate launch_level;
-    const struct pairs *whole;
-    const struct pairs *launch_level_pairs; /* against the default; the same as `whole` unless separated */
-    const struct pairs *rule_pairs;         /* against the launch-level settings; likewise */
+    struct pairs whole;
+    struct confirmation *confirmation;
 };
 
-enum stage attempt_stage(size_t attempt)
+static bool is_rule(const struct setting *setting)
 {
-    return attempt ? STAGE_RECONFIRM : STAGE_CONFIRM;
+    return setting->knob == KNOB_ALGORITHM;
 }
 
-static void rules_mark(const struct pairs *pairs, const struct candidate *candidate, bool *mask, bool flag)
+static const struct candidate *proposed_in(const struct target *target, size_t attempt)
 {
-    ARRAY_FOREACH (const struct setting, setting, *candidate)
-        if (setting->knob == KNOB_ALGORITHM) {
-            mask_mark(pairs, mask, setting->name, setting->sizes, flag);
-            mask_mark(pairs, mask, APPLICATION_CELL, ALL_SIZES, flag);
-        }
+    return &target->candidates.items[target->proposals.items[attempt - 1].candidate];
 }
 
-bool *confirmation_cells(const struct pairs *pairs, const struct candidate *candidate,
-                         struct size_range scope)
+struct launch_span attempt_span(const struct target *target, size_t attempt)
 {
-    bool *mask = mask_create(pairs);
+    const struct proposal *proposal = &target->proposals.items[attempt - 1];
 
-    if (candidate->count && candidate->items[0].knob != KNOB_ALGORITHM)
-        mask_mark(pairs, mask, NULL, scope, true);
-    rules_mark(pairs, candidate, mask, true);
-    return mask;
+    return (struct launch_span){ attempt > 1 ? STAGE_RECONFIRM : STAGE_CONFIRM, proposal->first_launch,
+                                 attempt < target->proposals.count ? proposal[1].first_launch
+                                                                   : target->launches.count };
 }
 
-/* Takes over `detail`. A part that is already gone stays as it is. */
-static void part_drop(struct confirmation *confirmation, const struct candidate *part, enum status status,
-                      bool harmful, char *detail)
+struct pairs attempt_pairs(const struct results *results, const struct target *target, size_t attempt)
 {
-    const size_t before = confirmation->survivors.count;
-
-    for (size_t i = before; i--;)
-        if (candidate_holds(part, &confirmation->survivors.items[i]))
-            candidate_remove(&confirmation->survivors, i);
-    if (confirmation->survivors.count == before)
-        free(detail);
-    else
-        *ARRAY_APPEND(confirmation->dropped) =
-            (struct dropped_part){ candidate_copy(part), status, detail, harmful };
+    return pairs_between(results, target, attempt_span(target, attempt), DEFAULT_CANDIDATE,
+                         target->proposals.items[attempt - 1].candidate);
 }
 
-/* Drops the rules for a collective, or for all if it is NULL, that hold at some of these sizes.
- * Returns whether there are any. */
-static bool rules_drop(struct confirmation *confirmation, const struct candidate *proposed,
-                       const char *collective, struct size_range sizes, enum status status,
-                       const char *detail)
+void part_seats(const struct candidate *proposed, const struct setting *part, struct candidate *with,
+                struct candidate *without)
 {
-    bool any = false;
-
-    ARRAY_FOREACH (struct setting, rule, *proposed)
-        if (rule->knob == KNOB_ALGORITHM && (!collective || !strcmp(collective, rule->name)) &&
-            rule->sizes.min_bytes <= sizes.max_bytes && sizes.min_bytes <= rule->sizes.max_bytes) {
-            part_drop(confirmation, &(struct candidate){ rule, 1 }, status, false, xstrdup(detail));
-            any = true;
-        }
-    return any;
+    *with = is_rule(part) ? candidate_copy(proposed) : candidate_without_rules(proposed);
+    *without = is_rule(part) ? candidate_without_rules(proposed)
+                             : candidate_without(with, &(struct candidate){ (struct setting *)part, 1 });
 }
 
-/* A launch that did not work ends the attempt at once. Returns whether there was one. */
-static bool faults_judge(const struct target *target, enum stage stage, const struct evidence *evidence,
-                         struct confirmation *confirmation)
+static struct pairs part_pairs(const struct results *results, const struct target *target,
+                               struct launch_span span, const struct candidate *whole,
+                               const struct setting *part)
 {
-    ARRAY_FOREACH (const struct launch, launch, target->launches) {
-        if (launch->stage != stage || launch->candidate == DEFAULT_CANDIDATE ||
-            status_is_usable(launch->status))
-            continue;
-        /* Unless the same round shows the launch-level settings working alone, no part is cleared. */
-        bool rules_alone = false;
-        ARRAY_FOREACH (const struct launch, other, target->launches)
-            rules_alone |= other->stage == stage && other->candidate != DEFAULT_CANDIDATE &&
-                           other->candidate != launch->candidate &&
-                           launch->candidate == evidence->proposal->candidate &&
-                           status_is_usable(other->status);
-        if (!rules_alone)
-            part_drop(confirmation, &evidence->launch_level, launch->status, false, xstrdup(launch->detail));
-        if (launch->candidate == evidence->proposal->candidate)
-            rules_drop(confirmation, evidence->proposed, NULL, ALL_SIZES, launch->status, launch->detail);
-    }
-    return confirmation->dropped.count > 0;
-}
+    struct candidate with, without;
 
-static char *harm_detail(const struct pairs *whole, size_t index)
-{
-    const struct cell *cell = &whole->cells->items[index];
-    const double speed = exp(whole->cell_gains[index]);
+    part_seats(whole, part, &with, &without);
+    const struct pairs pairs =
+        pairs_between(results, target, span, (size_t)target_find_candidate(target, &without),
+                      (size_t)target_find_candidate(target, &with));
 
-    if (cell_is_application(cell))
-        return xformat("the application ran at %.2fx in fresh runs", speed);
-    return xformat("%s at %s ran at %.2fx in fresh launches", cell->benchmark, bytes_format(cell->bytes).text,
-                   speed);
-}
-
-static void harm_judge(const struct evidence *evidence, double error_rate, struct confirmation *confirmation)
-{
-    const struct pairs *whole = evidence->whole;
-    const bool separated = evidence->launch_level_pairs != whole;
-    bool *harmed = pairs_clear_changes(whole, SLOWER, error_rate), launch_level_blamed = false;
-
-    for (size_t i = 0; i < whole->cell_count; i++) {
-        const struct cell *cell = &whole->cells->items[i];
-        const bool rules_suspect =
-            !separated || evidence->rule_pairs->cell_gains[i] < evidence->launch_level_pairs->cell_gains[i];
-
-        if (!harmed[i])
-            continue;
-        char *detail = harm_detail(whole, i);
-        if (rules_suspect && rules_drop(confirmation, evidence->proposed, cell->benchmark,
-                                        (struct size_range){ cell->bytes, cell->bytes }, STATUS_OK, detail))
-            harmed[i] = false;
-        else if (evidence->launch_level.count && !(separated && rules_suspect)) {
-            part_drop(confirmation, &evidence->launch_level, STATUS_OK, true, xstrdup(detail));
-            launch_level_blamed = true;
-        }
-        free(detail);
-    }
-    /* Collectives call each other, so another's rule can be the cause where nothing else is. */
-    for (size_t i = 0; i < whole->cell_count && !launch_level_blamed; i++) {
-        const struct size_range here = { whole->cells->items[i].bytes, whole->cells->items[i].bytes };
-        char *detail = harmed[i] ? harm_detail(whole, i) : NULL;
-
-        if (detail && !rules_drop(confirmation, evidence->proposed, NULL, here, STATUS_OK, detail))
-            rules_drop(confirmation, evidence->proposed, NULL, ALL_SIZES, STATUS_OK, detail);
-        free(detail);
-    }
-    free(harmed);
-}
-
-/* Having won the race flatters a gain but not a loss, so its rounds may join the search for harm. */
-static void race_harm_judge(const struct results *results, const struct target *target,
-                            const struct candidate *launch_level, struct confirmation *confirmation)
-{
-    const ptrdiff_t raced = target_find_candidate(target, launch_level);
-
-    if (raced <= DEFAULT_CANDIDATE)
-        return;
-    const struct pairs *fresh = &confirmation->launch_level_pairs;
-    struct pairs race =
-        pairs_between(results, target, STAGE_RACE, DEFAULT_CANDIDATE, (size_t)raced, SIZE_MAX);
-    pairs_add_rounds(&race, fresh);
-    bool *harmed = pairs_clear_changes(&race, SLOWER, HARM_ERROR_RATE);
-
-    for (size_t i = 0; i < race.cell_count; i++)
-        if (harmed[i] && fresh->cell_gains[i] < -HARM_LOSS)
-            part_drop(confirmation, launch_level, STATUS_OK, true, harm_detail(fresh, i));
-    free(harmed);
-    pairs_clear(&race);
-}
-
-static bool is_gain(struct estimate estimate)
-{
-    return estimate.gain.median >= TIE_GAIN && estimate.gain.low > 0;
-}
-
-static char *no_gain_detail(struct estimate estimate)
-{
-    return xformat("no clear gain in fresh launches (%.2fx)", exp(estimate.gain.median));
-}
-
-/* Takes over `mask`. A part with no cells of its own stands or falls with the whole. */
-static void part_judge(const struct pairs *pairs, bool *mask, const struct candidate *part,
-                       struct confirmation *confirmation)
-{
-    const struct estimate estimate = pairs_estimate(pairs, mask, PART_ERROR_RATE);
-
-    /* A rule has already won within launches, which is the more exact comparison. */
-    const bool is_rule = part->count && part->items[0].knob == KNOB_ALGORITHM;
-
-    if (estimate.cells &&
-        !(is_rule ? estimate.gain.median - estimate_doubt(estimate) >= TIE_GAIN : is_gain(estimate)))
-        part_drop(confirmation, part, STATUS_OK, false, no_gain_detail(estimate));
-    free(mask);
-}
-
-static void prediction_judge(const struct candidate *proposed, const bool *mask,
-                             struct confirmation *confirmation)
-{
-    const double weight = pairs_weight(&confirmation->pairs, mask),
-                 gain = run_gain(weight, confirmation->whole.gain.median);
-
-    if (!confirmation->whole_holds || !(weight > 0) || gain >= TIE_GAIN)
-        return;
-    confirmation->whole_holds = false;
-    part_drop(confirmation, proposed, STATUS_OK, false,
-              xformat("%.2fx for its messages, but a tie (%.2fx) for the whole run",
-                      exp(confirmation->whole.gain.median), exp(gain)));
-}
-
-static void launch_level_judge(const struct evidence *evidence, struct confirmation *confirmation)
-{
-    bool *mask = confirmation_cells(evidence->whole, &evidence->launch_level, evidence->proposal->scope);
-
-    if (evidence->launch_level_pairs == evidence->whole)
-        rules_mark(evidence->whole, evidence->proposed, mask, false);
-    part_judge(evidence->launch_level_pairs, mask, &evidence->launch_level, confirmation);
-}
-
-static void rules_judge(const struct evidence *evidence, struct confirmation *confirmation)
-{
-    ARRAY_FOREACH (struct setting, setting, *evidence->proposed) {
-        const struct candidate rule = { setting, 1 };
-
-        if (setting->knob == KNOB_ALGORITHM)
-            part_judge(evidence->rule_pairs, confirmation_cells(evidence->whole, &rule, ALL_SIZES), &rule,
-                       confirmation);
-    }
-}
-
-/* Whether the attempt before has already judged these launch-level settings. */
-static bool launch_level_is_judged(const struct target *target, size_t attempt,
-                                   const struct candidate *settings)
-{
-    if (!attempt)
-        return false;
-    struct candidate earlier =
-        candidate_without_rules(&target->candidates.items[target->proposals.items[attempt - 1].candidate]);
-    const bool same = candidate_equal(&earlier, settings);
-
-    candidate_clear(&earlier);
-    return same;
-}
-
-static struct pairs pairs_without_rules(const struct results *results, const struct target *target,
-                                        size_t attempt)
-{
-    const struct proposal *proposal = &target->proposals.items[attempt];
-    struct pairs pairs = pairs_between(results, target, attempt_stage(attempt), DEFAULT_CANDIDATE,
-                                       proposal->candidate, (size_t)proposal->rounds);
-    bool *ruled = mask_create(&pairs);
-
-    rules_mark(&pairs, &target->candidates.items[proposal->candidate], ruled, true);
-    pairs_forget(&pairs, ruled);
-    free(ruled);
+    candidate_clear(&with);
+    candidate_clear(&without);
     return pairs;
 }
 
-struct confirmation confirmation_judge(const struct results *results, const struct target *target,
-                                       size_t attempt)
+struct pairs attempt_part_pairs(const struct results *results, const struct target *target, size_t attempt,
+                                const struct setting *part)
 {
-    const struct proposal *proposal = &target->proposals.items[attempt];
-    const struct candidate *proposed = &target->candidates.items[proposal->candidate];
-    const enum stage stage = attempt_stage(attempt);
-    const size_t rounds = (size_t)proposal->rounds;
-    struct confirmation confirmation = { .pairs = pairs_controlled(results, target, stage, DEFAULT_CANDIDATE,
-                                                                   proposal->candidate, rounds),
-                                         .survivors = candidate_copy(proposed) };
-    struct evidence evidence = { proposed,
-                                 proposal,
-                                 candidate_without_rules(proposed),
-                                 &confirmation.pairs,
-                                 &confirmation.pairs,
-                                 &confirmation.pairs };
-    const ptrdiff_t between =
-        proposal->separates_rules ? target_find_candidate(target, &evidence.launch_level) : -1;
-    struct pairs rule_pairs = { 0 };
-    bool *mask = confirmation_cells(&confirmation.pairs, proposed, proposal->scope);
+    struct pairs pairs =
+        part_pairs(results, target, attempt_span(target, attempt), proposed_in(target, attempt), part);
 
-    confirmation.whole = pairs_estimate(&confirmation.pairs, mask, ATTEMPT_ERROR_RATE);
-    if (between > DEFAULT_CANDIDATE) {
-        confirmation.launch_level_pairs =
-            pairs_between(results, target, stage, DEFAULT_CANDIDATE, (size_t)between, rounds);
-        rule_pairs = pairs_controlled(results, target, stage, (size_t)between, proposal->candidate, rounds);
-        evidence.launch_level_pairs = &confirmation.launch_level_pairs;
-        evidence.rule_pairs = &rule_pairs;
-    } else
-        confirmation.launch_level_pairs = pairs_without_rules(results, target, attempt);
-    if (faults_judge(target, stage, &evidence, &confirmation)) {
-        confirmation.outcome = OUTCOME_FAILED;
-        confirmation.is_unsafe = true;
-    } else if (confirmation.pairs.rounds == rounds) {
-        harm_judge(&evidence, HARM_ERROR_RATE, &confirmation);
-        race_harm_judge(results, target, &evidence.launch_level, &confirmation);
-        confirmation.is_unsafe = confirmation.dropped.count > 0;
-        confirmation.whole_holds = !confirmation.is_unsafe && is_gain(confirmation.whole);
-        prediction_judge(proposed, mask, &confirmation);
-        if (!launch_level_is_judged(target, attempt, &evidence.launch_level))
-            launch_level_judge(&evidence, &confirmation);
-        if (!attempt)
-            rules_judge(&evidence, &confirmation);
-        confirmation.outcome =
-            !confirmation.dropped.count && confirmation.whole_holds ? OUTCOME_PASSED : OUTCOME_FAILED;
-    } else if (confirmation.pairs.rounds >= ROUNDS_TO_SEE_HARM) {
-        harm_judge(&evidence, EARLY_HARM_ERROR_RATE, &confirmation);
-        confirmation.is_unsafe = confirmation.dropped.count > 0;
-        confirmation.outcome = confirmation.is_unsafe ? OUTCOME_FAILED : OUTCOME_UNFINISHED;
-        if (confirmation.is_unsafe && !attempt)
-            rules_judge(&evidence, &confirmation);
+    while (!pairs.rounds && --attempt && candidate_holds(proposed_in(target, attempt), part))
+        pairs =
+            part_pairs(results, target, attempt_span(target, attempt), proposed_in(target, attempt), part);
+    return pairs;
+}
+
+/* What the setting added in the race before this attempt, to as much of the proposal as it was tried with. */
+static struct pairs race_pairs(const struct results *results, const struct target *target, size_t attempt,
+                               const struct setting *part)
+{
+    const struct launch_span race = { STAGE_RACE, 0, attempt_span(target, attempt).first };
+    struct pairs found = pairs_between(results, target, (struct launch_span){ 0 }, 0, 0);
+    size_t most = 0;
+
+    ARRAY_FOREACH (const struct candidate, with, target->candidates) {
+        if (with->count <= most || !candidate_holds(with, part) ||
+            !candidate_contains(proposed_in(target, attempt), with))
+            continue;
+        struct pairs pairs = part_pairs(results, target, race, with, part);
+
+        if (pairs.rounds >= LEAST_TESTED_VALUES) {
+            pairs_clear(&found);
+            found = pairs;
+            most = with->count;
+        } else
+            pairs_clear(&pairs);
     }
-    free(mask);
-    pairs_clear(&rule_pairs);
-    candidate_clear(&evidence.launch_level);
+    return found;
+}
+
+/* The region and the bands in which it gained, unless it gained in the rest as well. */
+static struct size_range gains_mark(const struct pairs *race, bool *mask)
+{
+    struct effects faster =
+        pairs_weight(race, NULL) > 0 ? (struct effects){ 0 } : judge_effects(race, FASTER);
+    const struct effect region = judge_best_region(race);
+    struct size_range sizes = { NO_UPPER_SIZE, 0 };
+    bool *rest = mask_create(race);
+
+    mask_mark(race, rest, region.benchmark, region.sizes, true);
+    if (judge_gain(race, rest).gain.median >= TIE_GAIN)
+        *ARRAY_APPEND(faster) = region;
+    mask_mark(race, rest, NULL, ALL_SIZES, true);
+    ARRAY_FOREACH (const struct effect, effect, faster) {
+        mask_mark(race, rest, effect->benchmark, effect->sizes, false);
+        mask_mark(race, mask, effect->benchmark, effect->sizes, true);
+        sizes.min_bytes =
+            effect->sizes.min_bytes < sizes.min_bytes ? effect->sizes.min_bytes : sizes.min_bytes;
+        sizes.max_bytes =
+            effect->sizes.max_bytes > sizes.max_bytes ? effect->sizes.max_bytes : sizes.max_bytes;
+    }
+    if (!faster.count || !(judge_gain(race, rest).gain.median < TIE_GAIN))
+        mask_mark(race, mask, NULL, sizes = ALL_SIZES, true);
+    free(rest);
+    free(faster.items);
+    return sizes;
+}
+
+bool *attempt_cells(const struct results *results, const struct target *target, size_t attempt,
+                    const struct setting *part, struct size_range *sizes)
+{
+    const struct proposal *proposal = &target->proposals.items[attempt - 1];
+    const struct pairs all = { .cells = &results->cells, .cell_count = results->cells.count };
+    bool *mask = mask_create(&all);
+
+    ARRAY_FOREACH (const struct setting, setting, *proposed_in(target, attempt)) {
+        struct size_range range = is_rule(setting) ? setting->sizes : proposal->scope;
+
+        if (part && setting != part)
+            continue;
+        if (is_rule(setting) || !proposal->method)
+            mask_mark(&all, mask, is_rule(setting) ? setting->name : NULL, range, true);
+        else {
+            struct pairs race = race_pairs(results, target, attempt, setting);
+
+            range = gains_mark(&race, mask);
+            pairs_clear(&race);
+        }
+        if (sizes)
+            *sizes = range;
+    }
+    mask_mark(&all, mask, APPLICATION_CELL, ALL_SIZES, true);
+    return mask;
+}
+
+/* Takes over `detail`. */
+static void part_drop(const struct attempt *attempt, const struct setting *part, enum status status,
+                      bool is_harmful, char *detail)
+{
+    struct confirmation *confirmation = attempt->confirmation;
+
+    if (candidate_holds(&confirmation->barred, part)) {
+        free(detail);
+        return;
+    }
+    *ARRAY_APPEND(confirmation->dropped) =
+        (struct dropped_part){ part, attempt->number, status, is_harmful, detail };
+    setting_copy(part, ARRAY_APPEND(confirmation->barred));
+    confirmation->outcome = OUTCOME_FAILED;
+}
+
+static bool rule_covers(const struct setting *rule, const char *benchmark, struct size_range sizes)
+{
+    return is_rule(rule) && (!benchmark || same_text(rule->name, benchmark)) &&
+           rule->sizes.min_bytes <= sizes.max_bytes && sizes.min_bytes <= rule->sizes.max_bytes;
+}
+
+/* The rules for those cells. Collectives call each other, so without any it is those for these sizes, or all.
+ */
+static void rules_drop(const struct attempt *attempt, const char *benchmark, struct size_range sizes,
+                       enum status status, const char *detail)
+{
+    bool any = false;
+
+    for (int reach = 0; reach < 3 && !any; reach++)
+        ARRAY_FOREACH (const struct setting, rule, *attempt->proposed)
+            if (rule_covers(rule, reach ? NULL : benchmark, reach < 2 ? sizes : ALL_SIZES)) {
+                part_drop(attempt, rule, status, status == STATUS_OK, xstrdup(detail));
+                any = true;
+            }
+}
+
+/* What the failed launches of an attempt have in common. */
+struct faults {
+    const struct launch *last; /* NULL if there is none */
+    size_t count;
+    bool is_followed; /* by another round */
+    struct candidate suspects;
+};
+
+static struct faults faults_gather(const struct attempt *attempt)
+{
+    const struct target *target = attempt->target;
+    const struct launch_span span = attempt_span(target, attempt->number);
+    struct faults faults = { .suspects = candidate_copy(attempt->proposed) };
+
+    for (size_t at = span.first; at < span.end; at++) {
+        const struct launch *launch = &target->launches.items[at];
+        const struct candidate *seated = &target->candidates.items[launch->candidate];
+
+        faults.is_followed |=
+            faults.last && launch->round != faults.last->round && seated == attempt->proposed;
+        /* A setting that applies only beside another does not apply in the seat without that one. */
+        if (launch->stage != span.stage || !seated->count ||
+            (seated == attempt->proposed ? status_is_usable(launch->status)
+                                         : !status_is_fault(launch->status)))
+            continue;
+        faults.last = launch;
+        faults.count++;
+        for (size_t i = faults.suspects.count; i-- && candidate_overlaps(seated, &faults.suspects);)
+            if (!candidate_holds(seated, &faults.suspects.items[i]))
+                candidate_remove(&faults.suspects, i);
+    }
+    return faults;
+}
+
+/* A part is cleared by a launch that failed without it. Launch-level settings are also cleared if they work
+ * alone, and fail each time with the rules. Returns whether another round must tell. */
+static bool faults_judge(const struct attempt *attempt)
+{
+    struct faults faults = faults_gather(attempt);
+    const struct launch *failed = faults.last;
+    const bool is_mixed =
+        failed && !is_rule(faults.suspects.items) && candidate_find(&faults.suspects, KNOB_ALGORITHM, NULL);
+    const bool is_open = is_mixed && !faults.is_followed;
+    const struct cell *cell = NULL;
+
+    for (size_t i = 0; failed && i < failed->gaps.count; i++)
+        cell = status_is_fault(failed->gaps.items[i].status)
+                   ? &attempt->results->cells.items[failed->gaps.items[i].cell]
+                   : cell;
+    ARRAY_FOREACH (const struct setting, part, *attempt->proposed) {
+        if (!failed || is_open || !candidate_holds(&faults.suspects, part) ||
+            (is_mixed && faults.count > 1 && !is_rule(part)))
+            continue;
+        if (is_rule(part) && cell)
+            rules_drop(attempt, cell->benchmark, (struct size_range){ cell->bytes, cell->bytes },
+                       failed->status, failed->detail);
+        else
+            part_drop(attempt, part, failed->status, false, xstrdup(failed->detail));
+    }
+    candidate_clear(&faults.suspects);
+    return is_open;
+}
+
+/* The culprit is the part whose absence helps those cells most. */
+static void harm_blame(const struct attempt *attempt, const struct effect *harm)
+{
+    const struct setting *culprit = attempt->proposed->items;
+    bool *cells = mask_create(&attempt->whole);
+    double worst = INFINITY;
+    char *detail = same_text(harm->benchmark, APPLICATION_CELL)
+                       ? xformat("the application ran at %.2fx in fresh runs", harm->speedup)
+                       : xformat("%s (%s) ran at %.2fx in fresh launches", harm->benchmark,
+                                 size_range_format(harm->sizes).text, harm->speedup);
+
+    mask_mark(&attempt->whole, cells, harm->benchmark, harm->sizes, true);
+    ARRAY_FOREACH (const struct setting, part, *attempt->proposed) {
+        struct pairs pairs = attempt_part_pairs(attempt->results, attempt->target, attempt->number, part);
+        const double gain = judge_gain(&pairs, cells).test.mean;
+
+        culprit = gain < worst ? part : culprit;
+        worst = fmin(worst, gain);
+        pairs_clear(&pairs);
+    }
+    if (is_rule(culprit))
+        rules_drop(attempt, harm->benchmark, harm->sizes, STATUS_OK, detail);
+    else
+        part_drop(attempt, culprit, STATUS_OK, true, xstrdup(detail));
+    free(detail);
+    free(cells);
+}
+
+/* Before the last round, a part is proven only beyond doubt. The first look drops what plainly falls short.
+ */
+static void parts_judge(const struct attempt *attempt, bool is_first_look, bool is_last)
+{
+    const struct candidate *parts = attempt->proposed;
+    struct estimate *estimates = xcalloc(parts->count, sizeof *estimates);
+    bool *passes = xcalloc(parts->count, sizeof *passes);
+    size_t weakest = SIZE_MAX;
+
+    for (size_t i = 0; i < parts->count; i++) {
+        struct pairs pairs =
+            attempt_part_pairs(attempt->results, attempt->target, attempt->number, &parts->items[i]);
+        bool *cells =
+            attempt_cells(attempt->results, attempt->target, attempt->number, &parts->items[i], NULL);
+
+        estimates[i] = judge_gain(&pairs, cells);
+        pairs_clear(&pairs);
+        free(cells);
+    }
+    judge_together(estimates, parts->count, passes);
+    for (size_t i = 0; i < parts->count; i++) {
+        const struct setting *part = &parts->items[i];
+        const double gain = estimates[i].gain.median, doubt = DOUBT * t_test_error(estimates[i].test);
+        const bool has_promise = is_rule(part) && !pairs_are_of_application(&attempt->whole)
+                                     ? gain >= rule_worth(attempt->target)
+                                     : gain + doubt >= TIE_GAIN;
+
+        /* A seat that gave no timings shows that the others do not apply without this part. */
+        if (!estimates[i].rounds ||
+            (passes[i] && gain - (is_last ? 0 : doubt) >= TIE_GAIN && (has_promise || !is_first_look)))
+            candidate_set(&attempt->confirmation->proven, part);
+        passes[i] = candidate_holds(&attempt->confirmation->proven, part) ||
+                    (!is_last && (has_promise || !is_first_look));
+        /* Two settings that do the same each look idle beside the other, so only one goes at a time. */
+        if (!passes[i] && !is_rule(part) && (weakest == SIZE_MAX || gain < estimates[weakest].gain.median))
+            weakest = i;
+    }
+    for (size_t i = 0; i < parts->count; i++)
+        if (!passes[i] && (i == weakest || is_rule(&parts->items[i])))
+            part_drop(attempt, &parts->items[i], STATUS_OK, false,
+                      xformat("%s gain in fresh launches (%.2fx)",
+                              !is_last && estimates[i].gain.median >= TIE_GAIN ? "too small a" : "no clear",
+                              exp(estimates[i].gain.median)));
+    free(estimates);
+    free(passes);
+}
+
+/* Returns whether the whole is faster, also for the run that a profile stands for. */
+static bool whole_judge(const struct attempt *attempt, const bool *cells)
+{
+    const struct interval gain = attempt->confirmation->whole.gain;
+    const double weight = pairs_weight(&attempt->whole, cells), predicted = run_gain(weight, gain.median);
+
+    if (judge_finding(attempt->confirmation->whole) != FINDING_FASTER)
+        return false;
+    if (!(weight > 0) || predicted >= TIE_GAIN)
+        return true;
+    ARRAY_FOREACH (const struct setting, part, *attempt->proposed)
+        part_drop(attempt, part, STATUS_OK, false,
+                  xformat("%.2fx for its messages, but a tie (%.2fx) for the whole run", exp(gain.median),
+                          exp(predicted)));
+    return false;
+}
+
+/* `before` is the proposal before this one, or NULL. */
+static void attempt_judge(const struct attempt *attempt, const struct candidate *before)
+{
+    struct confirmation *confirmation = attempt->confirmation;
+    const size_t rounds = attempt->whole.rounds,
+                 wanted = (size_t)attempt->target->proposals.items[attempt->number - 1].rounds;
+    const enum evidence harm = judge_bands(&attempt->whole, SLOWER);
+    const struct effects harms =
+        harm == EVIDENCE_SHOWN ? judge_effects(&attempt->whole, SLOWER) : (struct effects){ 0 };
+    bool *cells = attempt_cells(attempt->results, attempt->target, attempt->number, NULL, NULL);
+
+    confirmation->whole = judge_gain(&attempt->whole, cells);
+    confirmation->outcome = OUTCOME_UNFINISHED;
+    confirmation->is_cut_short = false;
+    const bool has_open_fault = faults_judge(attempt);
+
+    confirmation->seeks_culprit = has_open_fault || harm != EVIDENCE_NONE;
+    ARRAY_FOREACH (const struct effect, effect, harms)
+        if (!has_open_fault)
+            harm_blame(attempt, effect);
+    if (confirmation->outcome == OUTCOME_FAILED || has_open_fault)
+        confirmation->safe_attempt = 0;
+    else if (rounds >= wanted + (harm == EVIDENCE_SUSPECTED ? 2 * RECHECK_ROUNDS : 0)) {
+        const bool holds = whole_judge(attempt, cells);
+
+        parts_judge(attempt, false, true);
+        confirmation->safe_attempt = holds ? attempt->number : confirmation->safe_attempt;
+        /* One wild round can hide the whole's gain, though each part has shown its own. It may try again
+         * once. */
+        ARRAY_FOREACH (const struct setting, part, *attempt->proposed)
+            if (!holds && attempt->proposed == before)
+                part_drop(attempt, part, STATUS_OK, false,
+                          xformat("not confirmed: fresh launches disagreed or tied (%.2fx as a whole)",
+                                  exp(confirmation->whole.gain.median)));
+        confirmation->outcome =
+            holds && confirmation->outcome != OUTCOME_FAILED ? OUTCOME_PASSED : OUTCOME_FAILED;
+    } else if (rounds >= LEAST_TESTED_VALUES) {
+        parts_judge(attempt,
+                    rounds == LEAST_TESTED_VALUES &&
+                        !(before && candidate_contains(before, attempt->proposed)),
+                    false);
+        confirmation->is_cut_short = confirmation->outcome == OUTCOME_FAILED;
+    }
+    free(harms.items);
+    free(cells);
+}
+
+struct confirmation confirmation_judge(const struct results *results, const struct target *target)
+{
+    struct confirmation confirmation = { 0 };
+    const struct candidate *last = NULL;
+
+    for (size_t number = 1; number <= target->proposals.count; number++) {
+        if (target->proposals.items[number - 1].method != JUDGE_VERSION)
+            continue;
+        struct attempt attempt = {
+            results,      target, number, proposed_in(target, number), attempt_pairs(results, target, number),
+            &confirmation
+        };
+
+        confirmation.attempts = number;
+        attempt_judge(&attempt, last);
+        last = attempt.proposed;
+        pairs_clear(&attempt.whole);
+    }
+    if (last)
+        confirmation.survivors = candidate_without(last, &confirmation.barred);
     return confirmation;
 }
 
 void confirmation_clear(struct confirmation *confirmation)
 {
-    ARRAY_FOREACH (struct dropped_part, part, confirmation->dropped) {
-        candidate_clear(&part->settings);
+    ARRAY_FOREACH (struct dropped_part, part, confirmation->dropped)
         free(part->detail);
-    }
     free(confirmation->dropped.items);
-    pairs_clear(&confirmation->pairs);
-    pairs_clear(&confirmation->launch_level_pairs);
     candidate_clear(&confirmation->survivors);
-}
-
-int confirmation_rounds(double gain, double noise)
-{
-    /* The gain that won the race is likely to be overstated. */
-    const double expected = fmax(0.75 * gain, 1.5 * TIE_GAIN);
-    /* Where launches repeat exactly, as in a simulator, no round will be wild. */
-    int rounds = noise < LEAST_NOISE ? LEAST_ROUNDS : USUAL_ROUNDS;
-
-    while (rounds < MOST_ROUNDS && median_interval_power(expected, fmax(noise, LEAST_NOISE), (size_t)rounds,
-                                                         ATTEMPT_ERROR_RATE) < 0.95)
-        rounds++;
-    return rounds;
-}
-
-double confirmation_detectable_gain(double noise, size_t rounds)
-{
-    /* The median, whose error is 1.25 times that of a mean, must also stay above a tie nine times in ten. */
-    double gain = TIE_GAIN + 1.28 * 1.25 * noise / sqrt((double)rounds);
-
-    while (rounds >= LEAST_ROUNDS &&
-           median_interval_power(gain, fmax(noise, LEAST_NOISE), rounds, ATTEMPT_ERROR_RATE) < 0.9)
-        gain *= 1.02;
-    return rounds >= LEAST_ROUNDS ? gain : NAN;
+    candidate_clear(&confirmation->proven);
+    candidate_clear(&confirmation->barred);
 }

@@ -1,48 +1,51 @@
-/* Did a proposal beat the default in fresh launches, and if not, which part is to blame? */
+/* Did a proposal beat the default in fresh launches, and which of its parts did?
+ * Each round seats the default and the proposal. While a part is in doubt, it also has its two seats. */
 #ifndef TUNER_ANALYSIS_CONFIRMATION_H
 #define TUNER_ANALYSIS_CONFIRMATION_H
 
-#include "tuner/analysis/pairs.h"
-
-#define CONFIDENCE 0.95
-/* The two attempts share the error rate. */
-#define ATTEMPT_ERROR_RATE ((1 - CONFIDENCE) / MOST_ATTEMPTS)
-
-/* With fewer rounds, no interval at that rate exists. From USUAL_ROUNDS on, one wild round is tolerated. */
-enum { LEAST_ROUNDS = 7, USUAL_ROUNDS = 10, MOST_ROUNDS = 64 };
+#include "tuner/analysis/judge.h"
 
 struct dropped_part {
-    struct candidate settings;
+    const struct setting *setting; /* borrowed */
+    size_t attempt;
     enum status status;
+    bool is_harmful;
     char *detail;
-    bool harmful;
 };
 
 enum outcome { OUTCOME_UNFINISHED, OUTCOME_FAILED, OUTCOME_PASSED };
 
+/* All of a target's attempts. Its numbers count from 1. */
 struct confirmation {
-    enum outcome outcome;
-    struct pairs pairs;              /* the proposal against the default */
-    struct pairs launch_level_pairs; /* the same, less what its rules did */
-    struct estimate whole;           /* on the cells that its parts are judged on */
-    bool is_unsafe;                  /* something crashed, did not apply, or was slowed */
-    bool whole_holds;                /* it is safe and faster as it stands, though a part may add nothing */
+    size_t attempts;       /* 0 before the first proposal */
+    enum outcome outcome;  /* of the last */
+    struct estimate whole; /* likewise, on the cells that it changes */
+    bool is_cut_short;     /* it failed early for an idle part, and could go on instead */
+    bool seeks_culprit;    /* of harm or of a fault, so that every part needs its seats */
+    size_t safe_attempt;   /* the latest that is harmless and faster, though a part may add nothing; or 0 */
+    struct candidate survivors; /* what is left of the last */
+    struct candidate proven;    /* the parts that have been shown to add something */
+    struct candidate barred;    /* the dropped ones, several of which may be of one knob */
     ARRAY_OF(struct dropped_part) dropped;
-    struct candidate survivors; /* after a failure: what another attempt may propose */
 };
 
-enum stage attempt_stage(size_t attempt);
-/* Judges the proposal of an attempt, counted from 0. Free with confirmation_clear(). */
-struct confirmation confirmation_judge(const struct results *results, const struct target *target,
-                                       size_t attempt);
+/* Passes over the proposals of another version of the judge. Free with confirmation_clear(). */
+struct confirmation confirmation_judge(const struct results *results, const struct target *target);
 void confirmation_clear(struct confirmation *confirmation);
-/* The cells that a candidate is judged on: those of its rules, and `scope` if it has other settings. */
-bool *confirmation_cells(const struct pairs *pairs, const struct candidate *candidate,
-                         struct size_range scope);
 
-/* The rounds that should show a gain of this size through this noise. */
-int confirmation_rounds(double gain, double noise);
-/* The gain that so many rounds would confirm nine times in ten. */
-double confirmation_detectable_gain(double noise, size_t rounds);
+struct launch_span attempt_span(const struct target *target, size_t attempt);
+/* The proposal against the default. */
+struct pairs attempt_pairs(const struct results *results, const struct target *target, size_t attempt);
+/* The seats that differ in one part: the proposal with and without all its rules, or else its launch-level
+ * settings with and without that one. The caller clears both. */
+void part_seats(const struct candidate *proposed, const struct setting *part, struct candidate *with,
+                struct candidate *without);
+/* The one against the other, in the latest attempt up to this one that seated them. */
+struct pairs attempt_part_pairs(const struct results *results, const struct target *target, size_t attempt,
+                                const struct setting *part);
+/* A mask of the cells that a part is judged on: a rule's own, or those in which the race saw it gain.
+ * If `part` is NULL, those of any part. `sizes` may be NULL, and gets their range. */
+bool *attempt_cells(const struct results *results, const struct target *target, size_t attempt,
+                    const struct setting *part, struct size_range *sizes);
 
 #endif

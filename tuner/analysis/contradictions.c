@@ -4,12 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tuner/stats/statistics.h"
+#include "tuner/analysis/judge.h"
 
 #define LEAST_SLOWDOWN 1.2
-#define ERROR_RATE 0.05
-/* Launches can agree exactly, through a coarse timer or a simulator. */
-#define LEAST_DEVIATION 0.01
 
 enum { MOST_PARTS = 2 };
 enum part_size { SAME_SIZE, SIZE_TIMES_RANKS, NEXT_SIZE };
@@ -107,8 +104,11 @@ static double slowdown_of(const struct sheet *sheet, size_t position, const stru
             excesses[count++] = log(times[sheet->sorted[position]] / sum);
     }
     const double slowdown = exp(median_of(excesses, count));
-    const bool is_clear =
-        slowdown >= LEAST_SLOWDOWN && p_value_above_zero(excesses, count, LEAST_DEVIATION) < level;
+    struct t_test test = t_test_of(excesses, count);
+
+    test.deviation = fmax(test.deviation, LEAST_DEVIATION);
+    const bool is_clear = slowdown >= LEAST_SLOWDOWN && t_test_p(test, 1, 0) < level;
+
     free(excesses);
     return is_clear ? slowdown : 0;
 }

@@ -1,7 +1,6 @@
 #include "tuner/analysis/imported.h"
 
 #include "tuner/analysis/imported_contrast.h"
-#include "tuner/analysis/rejections.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -39,16 +38,20 @@ static void change_describe(size_t index, struct contrast *contrast, struct reci
 {
     const size_t unjudged = contrast->shared_cells - contrast->estimate.cells;
 
-    advice->verdict = VERDICT_CHANGE;
+    advice->own_verdict->kind = VERDICT_CHANGE;
     advice->candidate = index;
-    advice->gain = contrast->estimate;
-    advice->overall_speedup = exp(contrast->estimate.gain.median);
-    advice->faster = contrast->faster;
+    advice->own_verdict->gain = contrast->estimate;
+    advice->own_verdict->overall = contrast->estimate;
+    advice->own_verdict->faster = contrast->faster;
     contrast->faster = (struct effects){ 0 };
     ARRAY_FOREACH (const struct setting, setting, advice->target->candidates.items[index]) {
-        *ARRAY_APPEND(advice->settings) =
-            (struct advised_setting){ setting, STATUS_UNVERIFIED, "the logs do not show whether it applied",
-                                      ALL_SIZES, advice->overall_speedup };
+        *ARRAY_APPEND(advice->own_verdict->settings) =
+            (struct advised_setting){ setting,
+                                      STATUS_UNVERIFIED,
+                                      "the logs do not show whether it applied",
+                                      ALL_SIZES,
+                                      exp(contrast->estimate.gain.median),
+                                      NAN };
         if (setting->knob == KNOB_VARIABLE)
             recipe_set(recipe, setting->name, setting->value);
         else
@@ -88,27 +91,32 @@ static void other_describe(size_t index, struct contrast *contrast, struct advic
         doubt_describe(label, contrast, advice);
         free(label);
     } else if (contrast->faster.count && !is_advisable(contrast)) {
-        *ARRAY_APPEND(advice->tradeoffs) =
+        verdict_add_tradeoff(
+            advice->own_verdict,
             (struct tradeoff){ label, contrast->slower.count ? NULL : "it is not clearly faster as a whole",
-                               contrast->faster, contrast->slower };
+                               contrast->faster, contrast->slower });
         contrast->faster = contrast->slower = (struct effects){ 0 };
     } else
-        advice_reject(advice, label, STATUS_UNVERIFIED,
-                      xformat("%s (%.2fx, from %.2fx to %.2fx)",
-                              is_advisable(contrast)   ? "faster, but less so than the advice"
-                              : gain->high < 0         ? "slower"
-                              : contrast->slower.count ? "slower at some sizes"
-                                                       : "no clear gain",
-                              exp(gain->median), exp(gain->low), exp(gain->high)));
+        verdict_reject(
+            advice->own_verdict,
+            (struct rejection){ label, STATUS_UNVERIFIED,
+                                judge_finding(contrast->estimate) == FINDING_SLOWER || contrast->slower.count
+                                    ? DRAWBACK_SLOWER
+                                    : DRAWBACK_NONE,
+                                xformat("%s (%.2fx, from %.2fx to %.2fx)",
+                                        is_advisable(contrast)   ? "faster, but less so than the advice"
+                                        : gain->high < 0         ? "slower"
+                                        : contrast->slower.count ? "slower at some sizes"
+                                                                 : "no clear gain",
+                                        exp(gain->median), exp(gain->low), exp(gain->high)) });
 }
 
 struct advice imported_advice(const struct results *results, const struct target *target)
 {
     const size_t count = target->candidates.count;
     struct recipe *recipe = xcalloc(1, sizeof *recipe);
-    struct advice advice = {
-        .target = target, .recipe = recipe, .overall_speedup = NAN, .detectable_gain = NAN
-    };
+    struct verdict *verdict = verdict_create();
+    struct advice advice = { .target = target, .recipe = recipe, .verdict = verdict, .own_verdict = verdict };
     struct contrast *contrasts = xcalloc(count, sizeof *contrasts);
     size_t best = DEFAULT_CANDIDATE, judged = 0, open = 0;
     double widest = 0;
@@ -131,8 +139,9 @@ struct advice imported_advice(const struct results *results, const struct target
         const struct gap *fault = fault_of(target, i);
 
         if (fault)
-            advice_reject(&advice, candidate_label(&target->candidates.items[i]), fault->status,
-                          fault_text(results, fault));
+            verdict_reject(verdict,
+                           (struct rejection){ candidate_label(&target->candidates.items[i]), fault->status,
+                                               DRAWBACK_NONE, fault_text(results, fault) });
         else if (i != DEFAULT_CANDIDATE && i == best)
             change_describe(i, &contrasts[i], recipe, &advice);
         else if (i != DEFAULT_CANDIDATE)
@@ -140,9 +149,8 @@ struct advice imported_advice(const struct results *results, const struct target
         contrast_clear(&contrasts[i]);
     }
     if (!best && judged && !open && !fault_of(target, DEFAULT_CANDIDATE)) {
-        advice.verdict = VERDICT_KEEP_DEFAULTS;
-        advice.detectable_gain = exp(fmax(widest, TIE_GAIN));
-        advice.knows_noise = true;
+        verdict->kind = VERDICT_KEEP_DEFAULTS;
+        verdict->detectable_gain = exp(fmax(widest, TIE_GAIN));
     }
     if (count == 1)
         strlist_addf(&advice.notes,

@@ -120,12 +120,13 @@ static struct estimate estimate_of(const struct cell_gains *gains, size_t least_
     estimate.gain.low /= (double)estimate.cells;
     estimate.gain.median /= (double)estimate.cells;
     estimate.gain.high /= (double)estimate.cells;
+    estimate.worst_round = estimate.best_round = estimate.gain.median;
     return estimate;
 }
 
 static bool is_clear(const struct cell_gain *each, enum direction direction)
 {
-    return direction == FASTER ? each->gain.low > TIE_GAIN : each->gain.high < -HARM_LOSS;
+    return direction == FASTER ? each->gain.low > TIE_GAIN : each->gain.high < -BAND_CHANGE;
 }
 
 /* One for each run of sizes. */

@@ -3,18 +3,18 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tuner/analysis/confirmation.h"
+#include "tuner/analysis/judge.h"
 
 static struct pairs pairs_of(const struct results *results, const struct advice *reference,
                              const struct advice *other)
 {
-    return pairs_across(results, (struct entrant){ reference->target, reference->candidate },
-                        (struct entrant){ other->target, other->candidate });
+    return pairs_across(results, (struct library_side){ reference->target, reference->candidate },
+                        (struct library_side){ other->target, other->candidate });
 }
 
 static bool took_turns(const struct advice *advice)
 {
-    return target_turns(advice->target) >= LEAST_ROUNDS;
+    return target_default_launches(advice->target, STAGE_LIBRARIES) >= LEAST_ROUNDS;
 }
 
 /* Each library that beats the best so far takes its place. */
@@ -24,9 +24,9 @@ static const struct advice *leader_find(const struct results *results, const str
     const struct advice *leader = NULL;
 
     for (const struct advice *next = advice; next < advice + count; next++) {
-        struct pairs pairs = leader ? pairs_of(results, leader, next) : (struct pairs){ 0 };
+        struct pairs pairs = pairs_of(results, leader ? leader : next, next);
 
-        if (took_turns(next) && (!leader || pairs_estimate(&pairs, NULL, 1).gain.median > 0))
+        if (took_turns(next) && (!leader || judge_gain(&pairs, NULL).gain.median > 0))
             leader = next;
         pairs_clear(&pairs);
     }
@@ -49,14 +49,12 @@ struct library_choice library_choice_make(const struct results *results, const s
 
     for (const struct advice *other = advice; leader && other < advice + count; other++) {
         struct pairs pairs = pairs_of(results, leader, other);
-        const struct estimate estimate = pairs_estimate(&pairs, NULL, 1 - CONFIDENCE);
-        const double error_rate = (1 - CONFIDENCE) / (double)(count - 1);
+        const struct estimate estimate = judge_gain(&pairs, NULL);
 
         if (other != leader && isfinite(estimate.gain.low))
-            *ARRAY_APPEND(choice.rivals) = (struct rival){
-                other->target->mpi, estimate, estimate.gain.high < 0 && estimate.gain.median <= -TIE_GAIN,
-                effects_find(&pairs, FASTER, error_rate), effects_find(&pairs, SLOWER, error_rate)
-            };
+            *ARRAY_APPEND(choice.rivals) =
+                (struct rival){ other->target->mpi, estimate, judge_finding(estimate) == FINDING_SLOWER,
+                                judge_effects(&pairs, FASTER), judge_effects(&pairs, SLOWER) };
         pairs_clear(&pairs);
     }
     if (choice.rivals.count) {

@@ -1,45 +1,46 @@
-/* Launches that ran side by side, compared cell by cell.
- * A gain is the natural logarithm of a speed-up, so the mean of gains is the geometric mean of speed-ups. */
+/* The judge's one input: for each round and cell, the logarithm of a reference's time over a candidate's. */
 #ifndef TUNER_ANALYSIS_PAIRS_H
 #define TUNER_ANALYSIS_PAIRS_H
 
 #include "tuner/model/results.h"
-#include "tuner/stats/statistics.h"
 
-#define TIE_GAIN 0.04879016416943205  /* log 1.05: less is a tie, and ties go to the default */
-#define HARM_LOSS 0.09531017980432493 /* log 1.10 */
-
+/* Free with pairs_clear(). */
 struct pairs {
     const struct cells *cells; /* borrowed */
     size_t cell_count;
     size_t rounds;
-    double *gains;      /* rounds x cell_count; NAN where a side has no timing */
-    double *cell_gains; /* the median over the rounds, or NAN */
+    double *gains; /* rounds x cell_count; NAN where a side has no timing */
+    /* NULL, or for samples that were not taken side by side: those to be subtracted from these. Borrowed. */
+    const struct pairs *baseline;
 };
 
-/* Pairs `candidate` with `reference` in the first `most_rounds` rounds of `stage` in which both were usable.
- * Free with pairs_clear(). */
-struct pairs pairs_between(const struct results *results, const struct target *target, enum stage stage,
-                           size_t reference, size_t candidate, size_t most_rounds);
-/* Pairs each usable launch of a candidate with the one before it in its allocation: pure noise. */
-struct pairs pairs_of_repeats(const struct results *results, const struct target *target, enum stage stage,
-                              size_t candidate);
-/* Pairs an algorithm with the library's own choice, within each algorithms round of `candidate`. `singly`
- * leaves out the launches that forced algorithms for other collectives too. */
-struct pairs pairs_within(const struct results *results, const struct target *target, size_t candidate,
-                          uint32_t algorithm, bool singly);
+/* The launches of a stage, among those from index `first` to before `end`. */
+struct launch_span {
+    enum stage stage;
+    size_t first, end;
+};
 
-struct entrant {
+#define WHOLE_STAGE(stage) ((struct launch_span){ stage, 0, SIZE_MAX })
+
+/* The rounds in which both were usable. */
+struct pairs pairs_between(const struct results *results, const struct target *target,
+                           struct launch_span span, size_t reference, size_t candidate);
+/* Pure noise: the race's default against its twin or, where launches took no turns, its launch before. */
+struct pairs pairs_of_twins(const struct results *results, const struct target *target);
+/* An algorithm against the library's own choice, in each round that timed algorithms under `candidate`. */
+struct pairs pairs_within(const struct results *results, const struct target *target, size_t candidate,
+                          uint32_t algorithm);
+
+struct library_side {
     const struct target *target;
     size_t candidate;
 };
 
-/* Pairs two libraries of one shape in the rounds in which they took turns. */
-struct pairs pairs_across(const struct results *results, struct entrant reference, struct entrant other);
-/* Brings `cell_gains` up to date after a change to `gains`. */
-void pairs_summarise(struct pairs *pairs);
-/* Both are pairs of the same results. */
-void pairs_add_rounds(struct pairs *pairs, const struct pairs *more);
+/* Two libraries of one shape, in the rounds that they shared. */
+struct pairs pairs_across(const struct results *results, struct library_side reference,
+                          struct library_side other);
+/* Appends a round without gains, and returns its row. */
+double *pairs_add_round(struct pairs *pairs);
 void pairs_clear(struct pairs *pairs);
 
 /* A mask has a flag for each cell, and NULL stands for all cells. The caller frees one. */
@@ -47,38 +48,12 @@ bool *mask_create(const struct pairs *pairs);
 /* Sets the flags of the cells of a benchmark, or of all if it is NULL, within a range of sizes. */
 void mask_mark(const struct pairs *pairs, bool *mask, const char *benchmark, struct size_range sizes,
                bool flag);
-/* Takes the marked cells out of the pairs. */
-void pairs_forget(struct pairs *pairs, const bool *mask);
-size_t mask_count(const struct pairs *pairs, const bool *mask);
 
-/* The mean of the cells' gains; NAN if there are none. */
-double pairs_gain(const struct pairs *pairs, const bool *mask);
-
-/* The share of a profiled run that the cells stand for; 0 without a profile. */
+/* The share of a profiled run that the timed cells stand for; 0 without a profile. */
 double pairs_weight(const struct pairs *pairs, const bool *mask);
 /* Amdahl's law: the gain of a whole run, where a part with this share of it gains `gain`. */
 double run_gain(double weight, double gain);
-
-/* The mean of the gains within one round. */
-double pairs_round_gain(const struct pairs *pairs, size_t round, const bool *mask);
-
-struct estimate {
-    struct interval gain; /* of the rounds' means over the cells */
-    double spread;        /* of one round's mean */
-    double wildness;      /* the same, or their root mean square if a few wild rounds make that larger */
-    double best_round;
-    size_t rounds;
-    size_t cells;
-};
-struct estimate pairs_estimate(const struct pairs *pairs, const bool *mask, double error_rate);
-/* About one standard error of its median. */
-double estimate_doubt(struct estimate estimate);
-
-enum direction { SLOWER = -1, FASTER = 1 };
-/* A mask of the cells that are clearly over 10% slower, or faster, alone or with their neighbours in size.
- * The chance that noise marks any cell is at most about `error_rate`. */
-bool *pairs_clear_changes(const struct pairs *pairs, enum direction direction, double error_rate);
-/* The sizes at which the candidate gains: all, unless the rest plainly tie. */
-struct size_range pairs_gaining_sizes(const struct pairs *pairs);
+bool pairs_have_cell(const struct pairs *pairs, size_t cell);
+bool pairs_are_of_application(const struct pairs *pairs);
 
 #endif

@@ -4,105 +4,102 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool advice_mentions(const struct advice *advice, const char *setting)
+struct account {
+    const struct results *results;
+    const struct target *target;
+    struct verdict *verdict;
+    struct candidate advised;
+};
+
+/* Takes over the texts. */
+static void reject(const struct account *account, char *setting, enum status status, char *detail)
 {
-    ARRAY_FOREACH (const struct rejection, rejection, advice->rejected)
-        if (!strcmp(rejection->setting, setting))
-            return true;
-    ARRAY_FOREACH (const struct tradeoff, tradeoff, advice->tradeoffs)
-        if (!strcmp(tradeoff->setting, setting))
-            return true;
-    return false;
+    verdict_reject(account->verdict, (struct rejection){ setting, status, DRAWBACK_NONE, detail });
 }
 
-void advice_reject(struct advice *advice, char *setting, enum status status, char *detail)
+/* Returns false if the pairs show no gain, or nothing against it. */
+static bool tradeoff_add(const struct account *account, const struct candidate *settings,
+                         const struct pairs *pairs, const char *caveat)
 {
-    size_t at = advice->rejected.count;
+    const struct effects faster = judge_effects(pairs, FASTER), slower = judge_effects(pairs, SLOWER);
 
-    if (advice_mentions(advice, setting)) {
-        free(setting);
-        free(detail);
-        return;
-    }
-    (void)ARRAY_APPEND(advice->rejected);
-    for (; at && advice->rejected.items[at - 1].status < status; at--)
-        advice->rejected.items[at] = advice->rejected.items[at - 1];
-    advice->rejected.items[at] = (struct rejection){ setting, status, detail };
-}
-
-bool advice_add_tradeoff(struct advice *advice, char *setting, const struct pairs *pairs, const char *caveat)
-{
-    const struct effects faster = effects_find(pairs, FASTER, RACE_HARM_RATE);
-
-    if (faster.count && !advice_mentions(advice, setting)) {
-        *ARRAY_APPEND(advice->tradeoffs) =
-            (struct tradeoff){ setting, caveat, faster, effects_find(pairs, SLOWER, RACE_HARM_RATE) };
+    if (faster.count && (slower.count || caveat)) {
+        verdict_add_tradeoff(account->verdict,
+                             (struct tradeoff){ candidate_label(settings), caveat, faster, slower });
         return true;
     }
     free(faster.items);
-    free(setting);
+    free(slower.items);
     return false;
 }
 
-static const char *caveat_for(const struct target *target, const char *label)
+static void dropped_account(const struct account *account, const struct dropped_part *part)
 {
-    ARRAY_FOREACH (const struct exclusion, exclusion, target->exclusions)
-        if (status_is_usable(exclusion->status) && !strcmp(exclusion->setting, label))
-            return exclusion->detail;
-    return NULL;
-}
+    const struct candidate alone = { (struct setting *)part->setting, 1 };
+    struct pairs pairs = attempt_part_pairs(account->results, account->target, part->attempt, part->setting);
 
-static char *loss_explain(const struct target *target, const struct standing *standing,
-                          const struct pairs *pairs, const char *caveat)
-{
-    const double speedup = exp(standing->gain);
-
-    if (caveat)
-        return xstrdup(caveat);
-    if (!standing->rounds)
-        return xstrdup("not yet compared with the default");
-    if (standing->gain <= -TIE_GAIN)
-        return xformat("slower (%.2fx)", speedup);
-    if (standing->harmful) {
-        const struct effects slower = effects_find(pairs, SLOWER, RACE_HARM_RATE);
-        char *detail = slower.count
-                           ? xformat("slows %s (%.2fx, %s)", slower.items[0].benchmark,
-                                     slower.items[0].speedup, size_range_format(slower.items[0].sizes).text)
-                           : xstrdup("slows some sizes");
-
-        free(slower.items);
-        return detail;
-    }
-    if (standing->gain < TIE_GAIN)
-        return xformat("no gain (%.2fx)", speedup);
-    return xformat("%s (%.2fx in the search)",
-                   target->ending == ENDING_COMPLETE ? "not the best" : "not confirmed", speedup);
-}
-
-/* One setting that worked and lost. */
-static void loser_account(const struct results *results, const struct standings *standings, size_t index,
-                          struct advice *advice)
-{
-    const struct target *target = advice->target;
-    const struct standing *standing = &standings->items[index];
-    char *label = candidate_label(&target->candidates.items[index]);
-
-    if (standing->same_as != index) {
-        char *twin = candidate_label(&target->candidates.items[standing->same_as]);
-
-        advice_reject(advice, label, STATUS_SKIPPED,
-                      xformat("the same placement as %s%s", standing->same_as ? "" : "the ", twin));
-        free(twin);
-        return;
-    }
-    const char *caveat = caveat_for(target, label);
-    struct pairs pairs = pairs_between(results, target, STAGE_RACE, DEFAULT_CANDIDATE, index, SIZE_MAX);
-    const bool suits_some = (standing->harmful || caveat) &&
-                            fmax(standing->best_benchmark, standing->gain + TIE_GAIN) >= TIE_GAIN;
-    if (!suits_some || !advice_add_tradeoff(advice, xstrdup(label), &pairs, caveat))
-        advice_reject(advice, xstrdup(label), STATUS_OK, loss_explain(target, standing, &pairs, caveat));
+    if (!candidate_holds(&account->advised, part->setting) &&
+        !(part->is_harmful && part->setting->knob != KNOB_ALGORITHM &&
+          tradeoff_add(account, &alone, &pairs, NULL)))
+        verdict_reject(account->verdict,
+                       (struct rejection){ candidate_label(&alone), part->status,
+                                           part->is_harmful ? DRAWBACK_SLOWER : DRAWBACK_NONE,
+                                           xstrdup(part->detail) });
     pairs_clear(&pairs);
-    free(label);
+}
+
+static struct rejection loss_explain(const struct pairs *pairs)
+{
+    static const char *const words[] = { [FINDING_SLOWER] = "slower",
+                                         [FINDING_LOOKS_SLOWER] = "looked slower",
+                                         [FINDING_TIE] = "no clear gain",
+                                         [FINDING_LOOKS_FASTER] = "looked faster, but was not chosen",
+                                         [FINDING_FASTER] = "faster, but was not chosen" };
+    const struct estimate estimate = judge_gain(pairs, NULL);
+    const enum finding finding = judge_finding(estimate);
+    const struct effects slower = judge_effects(pairs, SLOWER);
+    struct rejection rejection = { 0 };
+
+    if (finding == FINDING_NONE)
+        rejection.detail = xstrdup("not yet compared with the default");
+    else if (slower.count && finding != FINDING_SLOWER)
+        rejection.detail = xformat("slows %s (%.2fx, %s)", slower.items[0].benchmark, slower.items[0].speedup,
+                                   size_range_format(slower.items[0].sizes).text);
+    else
+        rejection.detail = xformat("%s (%.2fx in %zu round%s)", words[finding], exp(estimate.gain.median),
+                                   estimate.rounds, plural(estimate.rounds));
+    if (finding == FINDING_SLOWER || slower.count)
+        rejection.drawback = DRAWBACK_SLOWER;
+    else if (finding == FINDING_LOOKS_SLOWER && estimate.best_round < -2 * BAND_CHANGE)
+        rejection.drawback = DRAWBACK_LOOKS_SLOWER;
+    free(slower.items);
+    return rejection;
+}
+
+char *same_placement_describe(const struct target *target, size_t same_as)
+{
+    char *twin = candidate_label(&target->candidates.items[same_as]),
+         *text = xformat("the same placement as %s%s", same_as ? "" : "the ", twin);
+
+    free(twin);
+    return text;
+}
+
+/* One setting that worked and lost. One with a caveat and no gain is left to its exclusion. */
+static void loser_account(const struct account *account, size_t index)
+{
+    const struct candidate *candidate = &account->target->candidates.items[index];
+    const char *caveat = candidate_caveat(account->target, candidate);
+    struct pairs pairs =
+        pairs_between(account->results, account->target, WHOLE_STAGE(STAGE_RACE), DEFAULT_CANDIDATE, index);
+
+    if (!tradeoff_add(account, candidate, &pairs, caveat) && !caveat) {
+        struct rejection rejection = loss_explain(&pairs);
+
+        rejection.setting = candidate_label(candidate);
+        verdict_reject(account->verdict, rejection);
+    }
+    pairs_clear(&pairs);
 }
 
 static bool has_timing(const struct results *results, const struct launch *launch, const struct gap *gap)
@@ -115,10 +112,12 @@ static bool has_timing(const struct results *results, const struct launch *launc
 }
 
 /* Algorithms that went wrong, and then those that never applied. */
-static void algorithms_account(const struct results *results, struct advice *advice)
+static void algorithms_account(const struct account *account)
 {
+    const struct results *results = account->results;
+
     for (int faults = 1; faults >= 0; faults--)
-        ARRAY_FOREACH (const struct launch, launch, advice->target->launches)
+        ARRAY_FOREACH (const struct launch, launch, account->target->launches)
             ARRAY_FOREACH (const struct gap, gap, launch->gaps) {
                 const struct cell *cell = &results->cells.items[gap->cell];
 
@@ -127,78 +126,100 @@ static void algorithms_account(const struct results *results, struct advice *adv
                             : gap->status != STATUS_IGNORED || has_timing(results, launch, gap)))
                     continue;
                 const bool located = !faults || starts_with(gap->detail, "in ");
-                advice_reject(advice,
-                              xformat("%s=%s", cell->benchmark, results->algorithms.items[gap->algorithm]),
-                              gap->status,
-                              located ? xstrdup(gap->detail)
-                                      : xformat("in %s at %s: %s", cell->benchmark,
-                                                bytes_format(cell->bytes).text, gap->detail));
+
+                reject(account, xformat("%s=%s", cell->benchmark, results->algorithms.items[gap->algorithm]),
+                       gap->status,
+                       located ? xstrdup(gap->detail)
+                               : xformat("in %s at %s: %s", cell->benchmark, bytes_format(cell->bytes).text,
+                                         gap->detail));
             }
 }
 
 /* Without this, a sweep that could not time any algorithm would look as if none was faster. */
-static void lost_algorithms_account(struct advice *advice)
+static void lost_algorithms_account(const struct account *account)
 {
     const struct launch *lost = NULL;
 
-    ARRAY_FOREACH (const struct launch, launch, advice->target->launches) {
+    ARRAY_FOREACH (const struct launch, launch, account->target->launches) {
         if (launch->stage == STAGE_ALGORITHMS && status_is_usable(launch->status))
             return;
         lost = launch->stage == STAGE_ALGORITHMS ? launch : lost;
     }
     if (lost)
-        advice_reject(advice, xstrdup("algorithms"), lost->status, xstrdup(lost->detail));
+        reject(account, xstrdup("algorithms"), lost->status, xstrdup(lost->detail));
 }
 
-static void finalists_account(const struct results *results, const struct candidate *advised,
-                              struct advice *advice)
+static void application_trial_account(const struct account *account, const struct launch *launch)
 {
-    const struct target *target = advice->target;
-    struct candidate winner = candidate_without_rules(advised);
+    const struct candidate *candidate = &account->target->candidates.items[launch->candidate];
+    struct pairs pairs = pairs_between(account->results, account->target, WHOLE_STAGE(STAGE_FINALS),
+                                       DEFAULT_CANDIDATE, launch->candidate);
 
-    ARRAY_FOREACH (const struct launch, launch, target->launches)
-        if (launch->stage == STAGE_FINALS && launch->candidate != DEFAULT_CANDIDATE &&
-            !status_is_usable(launch->status))
-            advice_reject(advice, candidate_label(&target->candidates.items[launch->candidate]),
-                          launch->status, xformat("on the application: %s", launch->detail));
-    ARRAY_FOREACH (const struct launch, launch, target->launches) {
-        const struct candidate *finalist = &target->candidates.items[launch->candidate];
-
-        if (launch->stage != STAGE_FINALS || !finalist->count || candidate_equal(finalist, &winner) ||
-            target->ending != ENDING_COMPLETE)
-            continue;
-        struct pairs pairs =
-            pairs_between(results, target, STAGE_FINALS, DEFAULT_CANDIDATE, launch->candidate, SIZE_MAX);
-        if (pairs.rounds)
-            advice_reject(
-                advice, candidate_label(finalist), STATUS_OK,
-                xformat("faster in the benchmarks; on the application, an unconfirmed %.2fx in %zu round%s",
-                        exp(pairs_gain(&pairs, NULL)), pairs.rounds, pairs.rounds == 1 ? "" : "s"));
-        pairs_clear(&pairs);
-    }
-    candidate_clear(&winner);
+    if (!status_is_usable(launch->status))
+        reject(account, candidate_label(candidate), launch->status,
+               xformat("on the application: %s", launch->detail));
+    else if (pairs.rounds && !candidate_contains(&account->advised, candidate) &&
+             account->verdict->kind != VERDICT_INSUFFICIENT_DATA)
+        reject(account, candidate_label(candidate), STATUS_OK,
+               xformat("faster in the benchmarks; on the application, an unconfirmed %.2fx in %zu round%s",
+                       exp(judge_gain(&pairs, NULL).gain.median), pairs.rounds, plural(pairs.rounds)));
+    pairs_clear(&pairs);
 }
 
-void rejections_gather(const struct results *results, const struct standings *standings,
-                       const struct candidate *advised, struct advice *advice)
+static void candidate_account(const struct account *account, const struct candidate_state *states,
+                              size_t index)
 {
-    const struct target *target = advice->target;
+    const struct candidate *candidate = &account->target->candidates.items[index];
+    const struct candidate_state *state = &states[index];
+    const bool is_single = candidate->count == 1;
 
-    finalists_account(results, advised, advice);
-    for (size_t i = 1; i < standings->count; i++) {
-        const struct candidate *candidate = &target->candidates.items[i];
-        const struct standing *standing = &standings->items[i];
-        const bool single = candidate->count == 1;
+    if (!state->launches || candidate_contains(&account->advised, candidate))
+        return;
+    if (is_single ? !status_is_usable(state->status) : status_is_fault(state->status))
+        reject(account, candidate_label(candidate), state->status, xstrdup(state->detail));
+    else if (is_single && state->same_as != index)
+        reject(account, candidate_label(candidate), STATUS_SKIPPED,
+               same_placement_describe(account->target, state->same_as));
+    else if (is_single)
+        loser_account(account, index);
+}
 
-        if (!standing->launches || (single && candidate_holds(advised, candidate->items)))
-            continue;
-        if (single ? !status_is_usable(standing->status) : status_is_fault(standing->status))
-            advice_reject(advice, candidate_label(candidate), standing->status, xstrdup(standing->detail));
-        else if (single)
-            loser_account(results, standings, i, advice);
-    }
-    algorithms_account(results, advice);
-    lost_algorithms_account(advice);
+/* What was proposed, and went with neither its own reason nor the advice. */
+static void proposal_account(const struct account *account, const struct candidate_state *states,
+                             const struct proposal *proposal)
+{
+    const struct candidate_state *state = &states[proposal->candidate];
+
+    ARRAY_FOREACH (const struct setting, part, account->target->candidates.items[proposal->candidate])
+        if (!candidate_holds(&account->advised, part) && account->verdict->kind != VERDICT_INSUFFICIENT_DATA)
+            reject(account, setting_label(part), state->status,
+                   xstrdup(state->detail ? state->detail : "not confirmed in fresh launches"));
+}
+
+void rejections_gather(const struct results *results, const struct target *target,
+                       const struct candidate_state *states, const struct confirmation *confirmation,
+                       struct verdict *verdict)
+{
+    struct account account = { results, target, verdict, { 0 } };
+
+    ARRAY_FOREACH (const struct advised_setting, advised, verdict->settings)
+        candidate_set(&account.advised, advised->setting);
+    ARRAY_FOREACH (const struct dropped_part, part, confirmation->dropped)
+        dropped_account(&account, part);
+    for (size_t i = target->launches.count; i--;)
+        if (target->launches.items[i].stage == STAGE_FINALS &&
+            target->launches.items[i].candidate != DEFAULT_CANDIDATE)
+            application_trial_account(&account, &target->launches.items[i]);
+    for (size_t i = 1; i < target->candidates.count; i++)
+        candidate_account(&account, states, i);
+    ARRAY_FOREACH (const struct proposal, proposal, target->proposals)
+        proposal_account(&account, states, proposal);
+    algorithms_account(&account);
+    lost_algorithms_account(&account);
     ARRAY_FOREACH (const struct exclusion, exclusion, target->exclusions)
-        advice_reject(advice, xstrdup(exclusion->setting), exclusion->status, xstrdup(exclusion->detail));
+        verdict_reject(verdict, (struct rejection){ xstrdup(exclusion->setting), exclusion->status,
+                                                    status_is_usable(exclusion->status) ? DRAWBACK_UNSAFE
+                                                                                        : DRAWBACK_NONE,
+                                                    xstrdup(exclusion->detail) });
+    candidate_clear(&account.advised);
 }

@@ -1,17 +1,15 @@
-/* The settings that advice does not hand out: trade-offs, and the rest with their reasons. */
+/* The settings that a verdict does not advise: trade-offs, and the rest with their reasons. */
 #ifndef TUNER_ANALYSIS_REJECTIONS_H
 #define TUNER_ANALYSIS_REJECTIONS_H
 
-#include "tuner/analysis/advice.h"
-#include "tuner/analysis/standings.h"
+#include "tuner/analysis/candidate_states.h"
+#include "tuner/analysis/confirmation.h"
 
-/* Each passes over a setting that the advice already mentions. They take over `setting` and `detail`. */
-void advice_reject(struct advice *advice, char *setting, enum status status, char *detail);
-/* Returns false, and frees `setting`, if the pairs show no cell clearly faster. */
-bool advice_add_tradeoff(struct advice *advice, char *setting, const struct pairs *pairs, const char *caveat);
-
-/* Accounts for all else that the search met. `advised` is what the advice hands out. */
-void rejections_gather(const struct results *results, const struct standings *standings,
-                       const struct candidate *advised, struct advice *advice);
+/* Accounts for all that the search met, beside the verdict's own settings. */
+void rejections_gather(const struct results *results, const struct target *target,
+                       const struct candidate_state *states, const struct confirmation *confirmation,
+                       struct verdict *verdict);
+/* "the same placement as the default". The caller frees it. */
+char *same_placement_describe(const struct target *target, size_t same_as);
 
 #endif

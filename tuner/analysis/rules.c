@@ -4,12 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What a further rule must earn, as a sum over sizes of gains beyond a tie. */
-#define RULE_COST 0.15
-/* A rule's mean gain must reach this within launches, since less seldom survives in fresh ones. */
-#define LEAST_RULE_GAIN (2 * TIE_GAIN)
-/* No size within a rule may lose more than this. */
-#define TOLERATED_LOSS 0.03
 /* Nobody tunes messages smaller than one double, yet programs send them. */
 #define SMALLEST_TUNED_BYTES 8
 
@@ -18,7 +12,7 @@ struct gain_table {
     struct sizes sizes;
     ARRAY_OF(const struct algorithm_choice *) choices;
     double *gains; /* choices x sizes; NAN where it did not run */
-    bool is_exact; /* a simulator gives the same again, so no margin is needed */
+    double worth;  /* that a rule must gain on average */
 };
 
 const struct gap *algorithm_fault(const struct results *results, const struct target *target,
@@ -35,25 +29,24 @@ const struct gap *algorithm_fault(const struct results *results, const struct ta
     return worst;
 }
 
-/* The least over the ways of measuring a size, each by its lower quartile over launches: the best of many
- * algorithms is flattered by its median, and a rule must hold with reused and with rewritten buffers. */
+double rule_worth(const struct target *target)
+{
+    return target_survey(target)->origin == ORIGIN_SIMULATED ? TIE_GAIN : BAND_CHANGE;
+}
+
+/* The best of many algorithms is flattered by its median, and a rule must hold with reused and with rewritten
+ * buffers. So it is the least over the ways of measuring a size, each halfway to its worst round. */
 static double cautious_gain(const struct pairs *pairs, const char *collective, size_t bytes)
 {
-    double *values = xcalloc(pairs->rounds, sizeof *values), least = NAN;
+    double least = NAN;
 
-    for (size_t cell = 0; cell < pairs->cell_count; cell++) {
-        size_t count = 0;
+    for (uint32_t cell = 0; cell < pairs->cell_count; cell++)
+        if (pairs->cells->items[cell].bytes == bytes &&
+            same_text(pairs->cells->items[cell].benchmark, collective)) {
+            const struct estimate estimate = judge_cell(pairs, cell);
 
-        if (pairs->cells->items[cell].bytes != bytes ||
-            strcmp(pairs->cells->items[cell].benchmark, collective) != 0)
-            continue;
-        for (size_t round = 0; round < pairs->rounds; round++)
-            if (!isnan(pairs->gains[round * pairs->cell_count + cell]))
-                values[count++] = pairs->gains[round * pairs->cell_count + cell];
-        least = fmin(least, count > 2 ? (lower_quartile_of(values, count) + median_of(values, count)) / 2
-                                      : lower_quartile_of(values, count));
-    }
-    free(values);
+            least = fmin(least, (estimate.gain.median + estimate.worst_round) / 2);
+        }
     return least;
 }
 
@@ -72,7 +65,7 @@ static void table_fill(const struct results *results, const struct target *targe
         while (algorithm < results->algorithms.count &&
                strcmp(results->algorithms.items[algorithm], table->choices.items[row]->name) != 0)
             algorithm++;
-        struct pairs pairs = pairs_within(results, target, candidate, algorithm, true);
+        struct pairs pairs = pairs_within(results, target, candidate, algorithm);
         for (size_t at = 0; at < table->sizes.count; at++)
             table->gains[row * table->sizes.count + at] =
                 cautious_gain(&pairs, collective, table->sizes.items[at]);
@@ -95,18 +88,17 @@ static struct ending_step best_step(const struct gain_table *table, const struct
 
     for (size_t row = 0; row < table->choices.count; row++) {
         const struct algorithm_choice *choice = table->choices.items[row];
-        double worth = sizes > 2 && !table->is_exact ? -RULE_COST : 0, sum = 0;
+        double worth = sizes > 2 && table->worth > TIE_GAIN ? -RULE_COST : 0, sum = 0;
 
         /* The rule must end at an earlier size: left open, it would reach beyond what was measured. */
         if (choice->by_size && table->sizes.items[end - 1] > choice->largest_bound_bytes)
             continue;
         for (size_t start = end; start-- && table->gains[row * sizes + start] >=
-                                                (choice->by_size ? -TOLERATED_LOSS : -HARM_LOSS);) {
+                                                (choice->by_size ? -TIE_GAIN / 2 : -BAND_CHANGE);) {
             worth += table->gains[row * sizes + start] - TIE_GAIN;
             sum += table->gains[row * sizes + start];
             if ((choice->by_size || (!start && end == sizes)) &&
-                sum >= (table->is_exact ? TIE_GAIN : LEAST_RULE_GAIN) * (double)(end - start) &&
-                steps[start].worth + worth > best.worth)
+                sum >= table->worth * (double)(end - start) && steps[start].worth + worth > best.worth)
                 best = (struct ending_step){ steps[start].worth + worth, start, choice };
         }
     }
@@ -150,7 +142,7 @@ void rules_derive(const struct results *results, const struct target *target, si
     ARRAY_FOREACH (const struct algorithm_choice, choice, *choices)
         strlist_add_once(&collectives, choice->collective);
     for (size_t i = 0; i < collectives.count; i++) {
-        struct gain_table table = { .is_exact = target_survey(target)->origin == ORIGIN_SIMULATED };
+        struct gain_table table = { .worth = rule_worth(target) };
 
         ARRAY_FOREACH (const struct algorithm_choice, choice, *choices)
             if (!strcmp(choice->collective, collectives.items[i]) &&

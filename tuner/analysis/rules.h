@@ -2,7 +2,7 @@
 #ifndef TUNER_ANALYSIS_RULES_H
 #define TUNER_ANALYSIS_RULES_H
 
-#include "tuner/analysis/pairs.h"
+#include "tuner/analysis/judge.h"
 
 /* An algorithm that a rule may name. */
 struct algorithm_choice {
@@ -20,6 +20,10 @@ struct algorithm_choices {
 /* The worst crash, hang or wrong result of an algorithm in any launch of the target, or NULL. */
 const struct gap *algorithm_fault(const struct results *results, const struct target *target,
                                   const char *collective, const char *name);
+
+/* What a rule must gain on its own cells. A simulator gives the same again, so there a tie's worth will do.
+ */
+double rule_worth(const struct target *target);
 
 /* Adds rules to `rules`, from the algorithms launches of `candidate`. An algorithm with a fault gets none. */
 void rules_derive(const struct results *results, const struct target *target, size_t candidate,

@@ -171,6 +171,12 @@ static const char *const inherited_options[] = {
     "SRUN_OUTPUT=",         "SRUN_ERROR=",          NULL,
 };
 
+void allocation_overlap(const struct allocation *allocation, struct strlist *environment)
+{
+    if (allocation->job)
+        environment_set(environment, "SLURM_OVERLAP", "1");
+}
+
 void allocation_narrow(const struct allocation *allocation, const struct shape *shape,
                        struct strlist *environment)
 {
@@ -181,7 +187,7 @@ void allocation_narrow(const struct allocation *allocation, const struct shape *
 
     environment_drop(environment, inherited_options);
     if (allocation->foreign_steps.count) /* such as the shell of `srun --pty`, which holds the CPUs */
-        environment_set(environment, "SLURM_OVERLAP", "1");
+        allocation_overlap(allocation, environment);
     if ((size_t)shape->nodes < allocation->hosts.count || !environment_get(environment, "SLURM_NODELIST")) {
         environment_set(environment, "SLURM_NODELIST", hosts);
         environment_set(environment, "SLURM_JOB_NODELIST", hosts);

@@ -30,6 +30,8 @@ int allocation_cores_per_node(const struct allocation *allocation);
 /* Makes Slurm's variables those of a fresh job of this shape, since launchers read them. */
 void allocation_narrow(const struct allocation *allocation, const struct shape *shape,
                        struct strlist *environment);
+/* Lets the steps that are started in this environment share their CPUs and memory. */
+void allocation_overlap(const struct allocation *allocation, struct strlist *environment);
 /* Adds the words that start one task on each of the first `nodes` nodes; none outside a job. */
 void allocation_reach(const struct allocation *allocation, int nodes, struct strlist *argv,
                       struct strlist *environment);

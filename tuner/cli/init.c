@@ -59,11 +59,11 @@ static cJSON *plan_for_these_nodes(const struct plan *defaults, struct error *er
 
     if (!sweep)
         return NULL;
-    const struct contest *contest = sweep->contests.items;
-    cJSON *plan = plan_start(contest->mpi, contest->runner->toolchain, contest->shape.nodes);
-    cJSON_AddItemToObject(plan, "ranks_per_node", cJSON_CreateIntArray(&contest->shape.ranks_per_node, 1));
+    const struct target_run *run = sweep->runs.items;
+    cJSON *plan = plan_start(run->mpi, run->runner->toolchain, run->shape.nodes);
+    cJSON_AddItemToObject(plan, "ranks_per_node", cJSON_CreateIntArray(&run->shape.ranks_per_node, 1));
     workload_add(defaults, plan);
-    cJSON_AddItemToObject(plan, "vary", vary_fitted(&contest->space));
+    cJSON_AddItemToObject(plan, "vary", vary_fitted(&run->space));
     sweep_close(sweep);
     return plan;
 }

@@ -2,8 +2,8 @@
 
 #include "tuner/format/prose.h"
 #include "tuner/render/shell.h"
+#include "tuner/search/library_rounds.h"
 #include "tuner/search/schedule.h"
-#include "tuner/search/turns.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -83,7 +83,7 @@ static void search_describe(const struct search *search, cJSON *object)
     cJSON_AddNumberToObject(object, "least_s", ceil(schedule_least_seconds(search) + search->reserved_s));
     cJSON_AddNumberToObject(
         object, "expected_s",
-        ceil(fmin(share_s, schedule_total_seconds(search) + turns_usual_seconds(search))));
+        ceil(fmin(share_s, schedule_total_seconds(search) + library_rounds_seconds(search))));
 }
 
 static void algorithms_print(const cJSON *algorithms)
@@ -102,17 +102,17 @@ static void algorithms_print(const cJSON *algorithms)
     }
 }
 
-static void search_print(const struct contest *contest, const cJSON *object)
+static void search_print(const struct target_run *run, const cJSON *object)
 {
     const double least_s = json_number(object, "least_s", 0), budget_s = json_number(object, "budget_s", 0);
     const cJSON *item;
 
-    prose_print(stdout, 0, "%s (%s) on %s", contest->mpi, json_text(object, "library"),
-                shape_format(&contest->shape).text);
+    prose_print(stdout, 0, "%s (%s) on %s", run->mpi, json_text(object, "library"),
+                shape_format(&run->shape).text);
     cJSON_ArrayForEach (item, json_get(object, "warnings"))
         prose_print(stdout, 4, "  warning: %s", item->valuestring);
-    puts(space_is_empty(&contest->space) ? "\nOnly the default is measured"
-                                         : "\nCandidates; the promising ones are also combined");
+    puts(space_is_empty(&run->space) ? "\nOnly the default is measured"
+                                     : "\nCandidates; the promising ones are also combined");
     cJSON_ArrayForEach (item, json_get(object, "candidates"))
         printf("  %-30s  %s\n", json_text(item, "settings"), json_text(item, "command"));
     algorithms_print(json_get(object, "algorithms"));
@@ -132,28 +132,28 @@ int preview_print(struct sweep *sweep, enum output_format format, struct error *
 
     cJSON_AddNumberToObject(root, "format", 1);
     cJSON *searches = cJSON_AddArrayToObject(root, "searches");
-    ARRAY_FOREACH (const struct contest, contest, sweep->contests) {
+    ARRAY_FOREACH (const struct target_run, run, sweep->runs) {
         cJSON *object = json_append_object(searches);
 
-        json_add_text(object, "mpi", contest->mpi);
-        shape_write(&contest->shape, object);
-        json_add_text(object, "failure", contest->failure);
-        if (contest->failure && format == OUTPUT_TEXT)
-            prose_print(stdout, 4, "%s on %s is left out: %s", contest->mpi,
-                        shape_format(&contest->shape).text, contest->failure);
-        if (contest->failure)
+        json_add_text(object, "mpi", run->mpi);
+        shape_write(&run->shape, object);
+        json_add_text(object, "failure", run->failure);
+        if (run->failure && format == OUTPUT_TEXT)
+            prose_print(stdout, 4, "%s on %s is left out: %s", run->mpi, shape_format(&run->shape).text,
+                        run->failure);
+        if (run->failure)
             continue;
-        struct search search = sweep_search(sweep, contest);
-        search.budget_s = sweep_equal_share(sweep, contest);
+        struct search search = sweep_search(sweep, run);
+        search.budget_s = sweep_equal_share(sweep, run);
         if (search_calibrate(&search, err)) {
             cJSON_Delete(root);
             return -1;
         }
-        turns_reserve(&search);
+        library_rounds_reserve(&search);
         search_describe(&search, object);
         expected_s += json_number(object, "expected_s", 0);
         if (format == OUTPUT_TEXT)
-            search_print(contest, object);
+            search_print(run, object);
     }
     cJSON_AddNumberToObject(root, "expected_s", expected_s);
     if (format == OUTPUT_JSON)

@@ -47,7 +47,7 @@ static int script_check(const struct selection *selection, struct error *err)
     if (!advice->recipe->launch.count && !target_is_imported(advice->target))
         return fail(err, "there is no launch line for %s: %s", advice->target->mpi,
                     advice->target->ending_note ? advice->target->ending_note : "it never ran");
-    if (advice->verdict == VERDICT_INSUFFICIENT_DATA)
+    if (advice->verdict->kind == VERDICT_INSUFFICIENT_DATA)
         fputs("mpituner: warning: there is not enough data for advice, so this is the default launch\n",
               stderr);
     return 0;

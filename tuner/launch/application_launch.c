@@ -196,7 +196,6 @@ static int outcome_judge(const struct run *run, double wall_s, struct launch *la
 int application_launch(const struct bench_runner *runner, const struct trial *trial, struct launch *launch,
                        struct error *err)
 {
-    const double started = monotonic_seconds();
     char *workdir = workdir_of(runner, err), *complaint = NULL;
     char *output_path = xformat("%s/application", runner->workplace->scratch);
     const struct run run = { runner, &runner->workplace->plan->application, workdir, output_path };
@@ -209,7 +208,6 @@ int application_launch(const struct bench_runner *runner, const struct trial *tr
         rc = program_run(&run, trial, &ended, launch, err);
     if (!rc && !status_is_fault(launch->status))
         rc = outcome_judge(&run, ended.seconds, launch, err);
-    launch->seconds += monotonic_seconds() - started;
     free(workdir);
     free(complaint);
     free(output_path);

@@ -6,7 +6,7 @@
 
 /* Fails unless the program exists, and loads the surveyed MPI library if it loads any. */
 int application_survey(const struct bench_runner *runner, struct error *err);
-/* Sets the status of `launch`, adds to its time, and adds its one timing. A failed `reset` ends the sweep. */
+/* Sets the status of `launch`, and adds its one timing. A failed `reset` ends the sweep. */
 int application_launch(const struct bench_runner *runner, const struct trial *trial, struct launch *launch,
                        struct error *err);
 

@@ -3,23 +3,37 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void fault_move(struct results *results, const char *benchmark, size_t bytes, uint32_t algorithm,
-                       struct launch *launch)
+static void gap_add(struct results *results, const char *benchmark, size_t bytes, uint32_t algorithm,
+                    struct launch *launch)
 {
     const struct cell cell = { .benchmark = benchmark, .parameters = "", .bytes = bytes };
     const struct gap gap = { cells_intern(&results->cells, &cell), algorithm, launch->status,
-                             launch->detail };
+                             xstrdup(launch->detail) };
 
     *ARRAY_APPEND(launch->gaps) = gap;
+}
+
+static void fault_move(struct results *results, const char *benchmark, size_t bytes, uint32_t algorithm,
+                       struct launch *launch)
+{
+    gap_add(results, benchmark, bytes, algorithm, launch);
     launch->status = STATUS_OK;
+    free(launch->detail);
     launch->detail = NULL;
 }
 
-void attribute_to_switched(struct results *results, const struct strlist *step, struct launch *launch)
+void attribute_to_step(struct results *results, const struct candidate *candidate, const struct strlist *step,
+                       struct launch *launch)
 {
-    if (step->count >= 3 && strcmp(step->items[2], "-") != 0)
-        fault_move(results, step->items[0], strtoull(step->items[1], NULL, 10),
-                   results_intern(&results->algorithms, step->items[2]), launch);
+    if (step->count < 3)
+        return;
+    const size_t bytes = strtoull(step->items[1], NULL, 10);
+
+    if (strcmp(step->items[2], "-") != 0)
+        fault_move(results, step->items[0], bytes, results_intern(&results->algorithms, step->items[2]),
+                   launch);
+    else if (candidate_find(candidate, KNOB_ALGORITHM, step->items[0]))
+        gap_add(results, step->items[0], bytes, DEFAULT_ALGORITHM, launch);
 }
 
 static uint32_t forced_for(struct results *results, const struct strlist *forced, const char *benchmark)

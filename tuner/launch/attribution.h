@@ -5,8 +5,10 @@
 
 #include "tuner/model/results.h"
 
-/* Blames a crash or a hang on the algorithm that was running, so that the others keep their timings. */
-void attribute_to_switched(struct results *results, const struct strlist *step, struct launch *launch);
+/* Blames a crash or a hang on the switched algorithm that was running, so that the others keep their timings.
+ * Where the candidate has rules for that collective, it notes the cell. */
+void attribute_to_step(struct results *results, const struct candidate *candidate, const struct strlist *step,
+                       struct launch *launch);
 /* Credits each collective's cells to the algorithm that `forced` ("allreduce:ring") names for it. */
 void attribute_to_forced(struct results *results, const struct strlist *forced, const struct strlist *step,
                          struct launch *launch);

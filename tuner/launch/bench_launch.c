@@ -2,6 +2,8 @@
 
 #include "common/file.h"
 #include "common/random.h"
+#include "common/roster.h"
+#include "tuner/launch/watch.h"
 #include "tuner/model/placement.h"
 #include "tuner/mpi/romio.h"
 #include "tuner/mpi/ucx_log.h"
@@ -18,14 +20,10 @@
 #define FINALIZE_GRACE_S 2.0
 #define FINALIZE_GRACE_PER_RANK_S 0.005
 
-enum { LONGEST_STEP = 4096 };
-
-struct watch {
-    const char *path;
-    double stall_s;
-    double grace_s;
-    char *step;
-    double since;
+/* The files of a job, and where its output goes. */
+struct job_files {
+    char *output, *progress, *log;
+    int log_fd;
 };
 
 void bench_environment(const struct strlist *base, const struct recipe *recipe, const char *tuning_directory,
@@ -87,7 +85,7 @@ static void weights_assign(const struct demand *demand, const struct launch *lau
     }
 }
 
-static void command_build(const struct bench_request *request, const char *output_path, const char *step_path,
+static void command_build(const struct bench_request *request, const struct job_files *files,
                           struct strlist *argv)
 {
     strlist_add_all(argv, &request->recipe->launch);
@@ -100,26 +98,12 @@ static void command_build(const struct bench_request *request, const char *outpu
     strlist_add_all(argv, request->options);
     strlist_add(argv, "--quiet");
     strlist_addf(argv, "--expect-ranks=%d", shape_ranks(request->shape));
-    strlist_addf(argv, "--output=%s", output_path);
-    strlist_addf(argv, "--progress=%s", step_path);
+    strlist_addf(argv, "--output=%s", files->output);
+    strlist_addf(argv, "--progress=%s", files->progress);
     if (request->recipe->wrapper.count)
         strlist_add(argv, "--variables=" BOUND_VARIABLE);
     ARRAY_FOREACH (const struct recipe_variable, variable, request->recipe->variables)
         strlist_addf(argv, "--variables=%s", variable->name);
-}
-
-static bool has_stalled(void *context)
-{
-    struct watch *watch = context;
-    struct error absent;
-    char *step = file_read(watch->path, LONGEST_STEP, NULL, &absent);
-
-    if (!same_text(step, watch->step))
-        watch->since = monotonic_seconds();
-    free(watch->step);
-    watch->step = step;
-    return monotonic_seconds() - watch->since >
-           (step && starts_with(step, "done") ? watch->grace_s : watch->stall_s);
 }
 
 /* The caller frees it. */
@@ -164,56 +148,107 @@ void bench_failure_reword(const struct bench_result *result, const char *healthy
     free(recorded);
 }
 
-static int launch_once(const struct bench_request *request, struct results *results,
-                       struct bench_result *result, struct launch *launch, struct error *err)
+static void environment_build(const struct bench_request *request, bool shares_nodes,
+                              struct strlist *environment)
 {
-    static unsigned serial; /* a new name each time, since network file systems cache the old ones */
-    char *output_path = xformat("%s/output-%u", request->scratch, ++serial);
-    char *step_path = xformat("%s/step-%u", request->scratch, serial),
-         *log_path = xformat("%s/log", request->scratch);
-    struct strlist argv = { 0 };
-    struct watch watch = { step_path, request->stall_s,
-                           FINALIZE_GRACE_S + FINALIZE_GRACE_PER_RANK_S * shape_ranks(request->shape), NULL,
-                           monotonic_seconds() };
-    const struct process process = { &argv,
-                                     &result->environment,
-                                     open(log_path, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600),
-                                     request->timeout_s,
-                                     has_stalled,
-                                     &watch,
-                                     NULL };
-    struct process_result ended = { 0 };
-
-    command_build(request, output_path, step_path, &argv);
-    bench_environment(request->environment, request->recipe, request->tuning_directory, &result->environment);
+    bench_environment(request->environment, request->recipe, request->tuning_directory, environment);
+    if (shares_nodes)
+        allocation_overlap(request->allocation, environment);
     if (request->logs) {
-        ucx_log_enable(&result->environment);
-        romio_log_enable(&result->environment);
+        ucx_log_enable(environment);
+        romio_log_enable(environment);
     }
     if (request->logs && request->family && request->family->enable_log)
-        request->family->enable_log(&result->environment);
-    const int rc = process.output_fd < 0             ? fail_errno(err, "cannot write %s", log_path)
-                   : demand_add(request, &argv, err) ? -1
-                                                     : process_run(&process, &ended, err);
-    if (!rc) {
-        has_stalled(&watch);
-        strlist_split(&result->last_step, watch.step ? watch.step : "", " \n");
-        result->log = process_output(process.output_fd, NULL);
-        bench_output_read(output_path, request->nodes, results, &result->output, launch);
-        weights_assign(request->demand, launch, &results->cells);
-        launch->seconds = ended.seconds;
-        result->ended = ended;
-        failure_record(result, launch);
+        request->family->enable_log(environment);
+}
+
+/* A new name each time, since network file systems cache the old ones. The caller frees it. */
+static char *scratch_path(const char *scratch, const char *kind)
+{
+    static unsigned serial;
+
+    return xformat("%s/%s-%u", scratch, kind, ++serial);
+}
+
+static int job_start(struct bench_job *job, const char *roster_path, size_t seat, size_t seats,
+                     struct job_files *files, struct watched *watched, struct error *err)
+{
+    const struct bench_request *request = &job->request;
+    struct strlist argv = { 0 };
+
+    *files =
+        (struct job_files){ scratch_path(request->scratch, "output"), scratch_path(request->scratch, "step"),
+                            scratch_path(request->scratch, "log"), -1 };
+    *watched = (struct watched){
+        .progress_path = files->progress,
+        .timeout_s = request->timeout_s,
+        .stall_s = request->stall_s,
+        .start_s = (double)(seats - 1) * request->usual_s,
+        .grace_s = FINALIZE_GRACE_S + FINALIZE_GRACE_PER_RANK_S * shape_ranks(request->shape) * (double)seats,
+    };
+    command_build(request, files, &argv);
+    if (roster_path) {
+        strlist_addf(&argv, "--lockstep=%s", roster_path);
+        strlist_addf(&argv, "--seat=%zu", seat);
     }
-    if (process.output_fd >= 0)
-        close(process.output_fd);
-    unlink(output_path);
-    unlink(step_path);
-    free(watch.step);
-    free(output_path);
-    free(step_path);
-    free(log_path);
+    environment_build(request, roster_path != NULL, &job->result.environment);
+    files->log_fd = open(files->log, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+    const struct process process = { .argv = &argv,
+                                     .environment = &job->result.environment,
+                                     .output_fd = files->log_fd };
+    const int rc = files->log_fd < 0                 ? fail_errno(err, "cannot write %s", files->log)
+                   : demand_add(request, &argv, err) ? -1
+                                                     : child_start(&process, &watched->child, err);
+
     strlist_clear(&argv);
+    return rc;
+}
+
+static void job_read(struct bench_job *job, const struct job_files *files, const struct watched *watched,
+                     struct results *results)
+{
+    struct bench_result *result = &job->result;
+
+    strlist_split(&result->last_step, watched->progress ? watched->progress : "", " \n");
+    result->log = process_output(files->log_fd, NULL);
+    result->ended = watched->ended;
+    bench_output_read(files->output, &job->request.allocation->nodes, results, &result->output, &job->launch);
+    weights_assign(job->request.demand, &job->launch, &results->cells);
+    failure_record(result, &job->launch);
+}
+
+static void scratch_file_remove(char *path)
+{
+    if (path)
+        unlink(path);
+    free(path);
+}
+
+static int group_run(struct bench_job *jobs, size_t count, struct results *results, struct error *err)
+{
+    struct job_files files[MOST_SEATS];
+    struct watched watched[MOST_SEATS];
+    char *roster_path = count > 1 ? scratch_path(jobs->request.scratch, "roster") : NULL;
+    size_t begun = 0;
+    int rc = roster_path ? roster_create(roster_path, (int)count, err) : 0;
+
+    for (; begun < count && !rc; begun++)
+        rc = job_start(&jobs[begun], roster_path, begun, count, &files[begun], &watched[begun], err);
+    rc = rc ? rc : group_watch(watched, count, roster_path, err);
+    for (size_t i = 0; i < begun; i++) {
+        if (watched[i].child.guardian)
+            child_reap(&watched[i].child, &watched[i].ended);
+        if (!rc)
+            job_read(&jobs[i], &files[i], &watched[i], results);
+        jobs[i].launch.group = (int)count;
+        if (files[i].log_fd >= 0)
+            close(files[i].log_fd);
+        scratch_file_remove(files[i].output);
+        scratch_file_remove(files[i].progress);
+        scratch_file_remove(files[i].log);
+        free(watched[i].progress);
+    }
+    scratch_file_remove(roster_path);
     return rc;
 }
 
@@ -231,30 +266,45 @@ static bool failed_silently(const struct bench_result *result, const struct laun
 
 /* Hydra sometimes ends an aborted job before it has passed on what the ranks printed. The repeat only
  * supplies the cause: the failure stands even if it works. */
-static int cause_recover(const struct bench_request *request, struct results *results,
-                         struct bench_result *result, struct launch *launch, struct error *err)
+static int cause_recover(struct bench_job *job, struct results *results, struct error *err)
 {
-    struct bench_result repeated = { 0 };
-    struct launch repeat = { 0 };
-    const int rc = launch_once(request, results, &repeated, &repeat, err);
+    struct bench_job repeat = { .request = job->request };
+    const int rc = group_run(&repeat, 1, results, err);
 
-    if (!rc && repeat.status == STATUS_FAILED) {
-        free(result->log);
-        result->log = xstrdup(repeated.log);
-        free(launch->detail);
-        launch->detail = failure_describe(result, "");
+    if (!rc && repeat.launch.status == STATUS_FAILED) {
+        free(job->result.log);
+        job->result.log = xstrdup(repeat.result.log);
+        free(job->launch.detail);
+        job->launch.detail = failure_describe(&job->result, "");
     }
-    launch_clear(&repeat);
-    bench_result_clear(&repeated);
+    bench_job_clear(&repeat);
     return rc;
 }
 
-int bench_launch(const struct bench_request *request, struct results *results, struct bench_result *result,
-                 struct launch *launch, struct error *err)
+int bench_jobs_run(struct bench_job *jobs, size_t count, struct results *results, struct error *err)
 {
-    if (launch_once(request, results, result, launch, err))
+    bool all_succeeded = true;
+
+    if (group_run(jobs, count, results, err) ||
+        (count == 1 && failed_silently(&jobs->result, &jobs->launch) && cause_recover(jobs, results, err)))
         return -1;
-    return failed_silently(result, launch) ? cause_recover(request, results, result, launch, err) : 0;
+    for (struct bench_job *job = jobs; job < jobs + count; job++) {
+        struct layout *layout = &job->result.output.layout;
+        struct error misplaced;
+
+        all_succeeded &= process_succeeded(&job->result.ended);
+        if (layout->hosts.count > (size_t)job->request.shape->nodes)
+            layout_join_namesakes(layout);
+        if (job->launch.status == STATUS_OK && layout_check_shape(layout, job->request.shape, &misplaced))
+            launch_worsen(&job->launch, STATUS_IGNORED, misplaced.text);
+    }
+    return all_succeeded ? 0 : allocation_settle(jobs->request.allocation, err);
+}
+
+void bench_job_clear(struct bench_job *job)
+{
+    bench_result_clear(&job->result);
+    launch_clear(&job->launch);
 }
 
 void bench_result_clear(struct bench_result *result)

@@ -1,7 +1,8 @@
-/* One start of mpituner-bench, watched until it ends. */
+/* Starts of mpituner-bench, alone or in lockstep, watched until they end. */
 #ifndef TUNER_LAUNCH_BENCH_LAUNCH_H
 #define TUNER_LAUNCH_BENCH_LAUNCH_H
 
+#include "tuner/batch/allocation.h"
 #include "tuner/launch/bench_output.h"
 #include "tuner/launch/toolchain.h"
 #include "tuner/model/runner.h"
@@ -14,7 +15,7 @@ struct bench_request {
     const struct strlist *options; /* of the plan */
     const struct demand *demand;   /* likewise */
     const struct strlist *environment;
-    const struct nodes *nodes;
+    const struct allocation *allocation;
     const struct shape *shape;
     const struct recipe *recipe;
     const struct workload *workload; /* NULL for a survey, which times nothing */
@@ -24,6 +25,7 @@ struct bench_request {
     const struct mpi_family *family; /* NULL while it is unknown */
     double timeout_s;
     double stall_s; /* the longest that one step may take; INFINITY for no limit */
+    double usual_s; /* of the default alone; 0 if unknown */
 };
 
 struct bench_result {
@@ -36,10 +38,17 @@ struct bench_result {
     struct strlist last_step;
 };
 
-/* Sets the status, time, timings and gaps of `launch`. Fails only if no launch could be made.
- * Free `result` with bench_result_clear(), also after a failure. */
-int bench_launch(const struct bench_request *request, struct results *results, struct bench_result *result,
-                 struct launch *launch, struct error *err);
+struct bench_job {
+    struct bench_request request;
+    struct bench_result result;
+    struct launch launch;
+};
+
+/* Runs up to MOST_SEATS jobs in lockstep, and sets each one's result and the status, timings and gaps of its
+ * launch. Fails only if they could not be started. Free each with bench_job_clear(), also after a failure. */
+int bench_jobs_run(struct bench_job *jobs, size_t count, struct results *results, struct error *err);
+/* Keeps the request. */
+void bench_job_clear(struct bench_job *job);
 /* Words a launch's failure anew, passing over the lines that a healthy launch printed too. */
 void bench_failure_reword(const struct bench_result *result, const char *healthy_log, struct launch *launch);
 void bench_result_clear(struct bench_result *result);

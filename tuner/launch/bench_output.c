@@ -1,5 +1,6 @@
 #include "tuner/launch/bench_output.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -97,8 +98,10 @@ void bench_output_read(const char *path, const struct nodes *nodes, struct resul
             algorithms_read(record, &output->algorithms);
         else if (same_text(type, "result"))
             result_read(record, results, launch);
-        else if (same_text(type, "end"))
+        else if (same_text(type, "end")) {
             output->finished = json_text(output->run, "library") != NULL;
+            output->copies_that_fit = json_count(record, "copies_that_fit", INT_MAX);
+        }
         cJSON_Delete(record);
     }
     free(line);

@@ -12,6 +12,7 @@ struct bench_output {
     struct layout layout;
     struct strlist algorithms; /* "allreduce:ring" */
     bool finished;
+    int copies_that_fit; /* of this job, in the memory of its nodes */
 };
 
 /* Reads as much as was written, and adds the timings and gaps to `launch`. */

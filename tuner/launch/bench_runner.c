@@ -1,21 +1,16 @@
 #include "tuner/launch/bench_runner.h"
 
-#include "common/file.h"
-#include "tuner/launch/checks.h"
-#include "tuner/mpi/ucx_log.h"
-#include "tuner/store/directory.h"
-
-#include "tuner/batch/job_options.h"
-#include "tuner/batch/slurm.h"
-#include "tuner/launch/application_launch.h"
-#include "tuner/launch/attribution.h"
-#include "tuner/mpi/romio.h"
-#include "tuner/os/environment.h"
-#include "tuner/topology/offer.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "common/file.h"
+#include "common/roster.h"
+#include "tuner/launch/application_launch.h"
+#include "tuner/launch/attribution.h"
+#include "tuner/launch/sharing.h"
+#include "tuner/store/directory.h"
 
 /* Without a timeout in the plan, a launch is stopped when one step takes far longer than all of the
  * default's. */
@@ -26,129 +21,19 @@
 
 enum { MOST_RANKS_STORED = 256, DISK_PROBE_BYTES = 1 << 20 };
 
-/* What a launch needs because it is part of a Slurm job. */
-static void job_describe(const struct bench_runner *runner, struct recipe *recipe)
-{
-    const char *variable = runner->toolchain->launcher->pmi_library_variable;
-
-    job_options_of_shape(&runner->shape, &recipe->sbatch);
-    job_options_of_plan(&runner->workplace->plan->slurm, &recipe->sbatch);
-    /* mpiexec starts its daemons with srun, and the ranks could not leave the CPUs that those are bound to.
-     */
-    if (runner->launcher != &srun_launcher)
-        recipe_set(recipe, "SLURM_CPU_BIND", "none");
-    else if (variable && !environment_get(&runner->base_environment, variable)) {
-        char *library = slurm_pmi_library();
-
-        if (library)
-            recipe_set(recipe, variable, library);
-        free(library);
-    }
-}
-
-/* Launchers bind differently by the job's size, and an unbound job would use cores that it is not charged
- * for. */
-static bool study_binds(const struct bench_runner *runner)
-{
-    return plan_is_study(runner->workplace->plan) &&
-           runner->shape.ranks_per_node * runner->shape.threads_per_rank <=
-               allocation_cores_per_node(runner->workplace->allocation);
-}
-
-static void variables_describe(const struct bench_runner *runner, const struct candidate *candidate,
-                               struct recipe *recipe)
-{
-    const struct plan *plan = runner->workplace->plan;
-    char threads[16];
-
-    snprintf(threads, sizeof threads, "%d", runner->shape.threads_per_rank);
-    if (plan->threads_per_rank.count || plan_is_study(plan))
-        recipe_set(recipe, "OMP_NUM_THREADS", threads);
-    if (study_binds(runner) && runner->shape.threads_per_rank > 1) {
-        recipe_set(recipe, "OMP_PLACES", "cores");
-        recipe_set(recipe, "OMP_PROC_BIND", "close");
-    }
-    ARRAY_FOREACH (const struct setting, setting, plan->env)
-        recipe_set(recipe, setting->name, setting->value);
-    ARRAY_FOREACH (const struct setting, setting, *candidate)
-        if (setting->knob == KNOB_VARIABLE)
-            recipe_set(recipe, setting->name, setting->value);
-}
-
-/* srun gives a step the GPUs that it asks for. Other launchers would show every shape all that there are. */
-static int gpus_limit(const struct bench_runner *runner, struct recipe *recipe, struct error *err)
-{
-    const size_t wanted = (size_t)runner->shape.gpus_per_node;
-    const char *visible = environment_get(&runner->base_environment, CUDA_VISIBLE);
-    struct strlist gpus = { 0 };
-
-    if (!plan_is_study(runner->workplace->plan) || !wanted || runner->launcher == &srun_launcher)
-        return 0;
-    strlist_split(&gpus, visible ? visible : "", ",");
-    while (!visible && gpus.count < wanted)
-        strlist_addf(&gpus, "%zu", gpus.count);
-    while (gpus.count > wanted)
-        strlist_remove(&gpus, gpus.count - 1);
-    char *list = strlist_join(&gpus, ",");
-    const int rc = gpus.count < wanted ? fail_input(err,
-                                                    "gpus_per_node is %zu, but " CUDA_VISIBLE
-                                                    " names %zu; ask for more GPUs, or plan for fewer",
-                                                    wanted, gpus.count)
-                                       : 0;
-    recipe_set(recipe, CUDA_VISIBLE, list);
-    free(list);
-    strlist_clear(&gpus);
-    return rc;
-}
-
-static int recipe_make(struct runner *base, const struct candidate *candidate, struct recipe *recipe,
-                       struct error *err)
-{
-    const struct bench_runner *runner = (struct bench_runner *)base;
-    const struct workplace *workplace = runner->workplace;
-    const struct launch_request request = { .version_text = runner->toolchain->launcher_version,
-                                            .shape = &runner->shape,
-                                            .placement = study_binds(runner)
-                                                             ? (struct placement){ .binding = BIND_CORE }
-                                                             : placement_of(candidate),
-                                            .node = workplace->allocation->nodes.items,
-                                            .platform = plan_platform(workplace->plan),
-                                            .hosts = &workplace->allocation->hosts,
-                                            .plugin = runner->plugin };
-
-    recipe->setup = xstrdup(runner->toolchain->setup);
-    if (workplace->allocation->job)
-        job_describe(runner, recipe);
-    if (gpus_limit(runner, recipe, err))
-        return -1;
-    variables_describe(runner, candidate, recipe);
-    if (runner->family && runner->family->complete)
-        runner->family->complete(&runner->library, candidate, recipe);
-    strlist_add(&recipe->launch,
-                runner->launcher == &srun_launcher ? "srun" : runner->toolchain->launcher_program);
-    if (romio_apply_hints(&runner->environment, ROMIO_SYSTEM_FILE, candidate, recipe, err) ||
-        launcher_describe(runner->launcher, &request, recipe, err) ||
-        (candidate_find(candidate, KNOB_ALGORITHM, NULL) &&
-         runner->family->apply_rules(&runner->library, &runner->shape, candidate, recipe, err))) {
-        err->exit_status = EXIT_BAD_INPUT;
-        return -1;
-    }
-    strlist_add_all(&recipe->wrapper, &workplace->plan->wrapper);
-    return tuning_files_store(workplace->tuning_directory, recipe, err);
-}
-
-static int launch_make(const struct bench_runner *runner, const struct trial *trial, bool logs,
-                       struct bench_result *result, struct launch *launch, struct error *err)
+static int job_prepare(const struct bench_runner *runner, const struct trial *trial, bool logs,
+                       struct bench_job *job, struct error *err)
 {
     const struct workplace *workplace = runner->workplace;
     const double timeout_s = workplace->plan->timeout_s;
     const double stall_s =
         trial->usual_s > 0 ? fmax(LEAST_STALL_S, STALL_FACTOR * trial->usual_s) : FIRST_STALL_S;
-    const struct bench_request request = { .bench = runner->toolchain->bench,
+
+    job->request = (struct bench_request){ .bench = runner->toolchain->bench,
                                            .options = &workplace->plan->benchmark_options,
                                            .demand = &workplace->plan->demand,
                                            .environment = &runner->base_environment,
-                                           .nodes = &workplace->allocation->nodes,
+                                           .allocation = workplace->allocation,
                                            .shape = &runner->shape,
                                            .recipe = trial->recipe,
                                            .workload = trial->workload,
@@ -157,18 +42,19 @@ static int launch_make(const struct bench_runner *runner, const struct trial *tr
                                            .logs = logs,
                                            .family = runner->family,
                                            .timeout_s = timeout_s > 0 ? timeout_s : DEFAULT_TIMEOUT_S,
-                                           .stall_s = timeout_s > 0 ? INFINITY : stall_s };
-    struct error misplaced;
+                                           .stall_s = timeout_s > 0 ? INFINITY : stall_s,
+                                           .usual_s = trial->usual_s };
+    return tuning_files_check(workplace->tuning_directory, trial->recipe, err);
+}
 
-    if (tuning_files_check(workplace->tuning_directory, trial->recipe, err) ||
-        bench_launch(&request, workplace->results, result, launch, err) ||
-        (!process_succeeded(&result->ended) && allocation_settle(workplace->allocation, err)))
-        return -1;
-    if (result->output.layout.hosts.count > (size_t)runner->shape.nodes)
-        layout_join_namesakes(&result->output.layout);
-    if (launch->status == STATUS_OK && layout_check_shape(&result->output.layout, &runner->shape, &misplaced))
-        launch_worsen(launch, STATUS_IGNORED, misplaced.text);
-    return 0;
+static int default_run(const struct bench_runner *runner, const struct workload *workload,
+                       struct bench_job *job, struct error *err)
+{
+    const struct trial trial = { .recipe = &runner->survey.recipe, .workload = workload };
+
+    return job_prepare(runner, &trial, !workload, job, err)
+               ? -1
+               : bench_jobs_run(job, 1, runner->workplace->results, err);
 }
 
 /* On a full disk, a launch cannot even say why it failed. */
@@ -183,40 +69,28 @@ static int room_check(const struct workplace *workplace, struct error *err)
     return rc;
 }
 
-int bench_runner_probe(struct bench_runner *runner, struct bench_result *result, double *seconds,
-                       struct error *err)
+int bench_runner_probe(struct bench_runner *runner, struct bench_result *result, struct error *err)
 {
-    const struct trial trial = { .recipe = &runner->survey.recipe };
-    struct launch launch = { 0 };
-    int rc = launch_make(runner, &trial, true, result, &launch, err);
+    struct bench_job job = { 0 };
+    int rc = default_run(runner, NULL, &job, err);
 
-    if (!rc && launch.status != STATUS_OK)
+    if (!rc && job.launch.status != STATUS_OK)
         rc = room_check(runner->workplace, err);
-    if (!rc && launch.status != STATUS_OK) {
-        char *line = strlist_join(&trial.recipe->launch, " ");
+    if (!rc && job.launch.status != STATUS_OK) {
+        char *line = strlist_join(&runner->survey.recipe.launch, " ");
 
-        rc = fail(err, "the default launch (%s) does not work: %s", line, launch.detail);
+        rc = fail(err, "the default launch (%s) does not work: %s", line, job.launch.detail);
         free(line);
     }
-    *seconds = launch.seconds;
-    launch_clear(&launch);
+    *result = job.result;
+    launch_clear(&job.launch);
     return rc;
 }
 
-/* A full disk or a dying allocation fails every launch, and must not be held against the one that met it.
- * `faulty` is NULL if it was the application that failed. */
-static int surroundings_check(struct bench_runner *runner, const struct bench_result *faulty,
-                              struct launch *launch, struct error *err)
+/* A full disk or a dying allocation fails every launch, and must not be held against the one that met it. */
+static int surroundings_check(struct bench_runner *runner, struct bench_result *control, struct error *err)
 {
-    struct bench_result control = { 0 };
-    double seconds;
-    const bool failed =
-        room_check(runner->workplace, err) || bench_runner_probe(runner, &control, &seconds, err);
-
-    if (!failed && faulty)
-        bench_failure_reword(faulty, control.log, launch);
-    bench_result_clear(&control);
-    return failed ? -1 : 0;
+    return room_check(runner->workplace, err) ? -1 : bench_runner_probe(runner, control, err);
 }
 
 static void library_judge(const struct bench_runner *runner, const cJSON *run, struct launch *launch)
@@ -243,51 +117,133 @@ struct observation bench_runner_observe(const struct bench_runner *runner, const
                                  .output = &result->output };
 }
 
-/* Without a workload, it only checks that the settings apply. */
-static int bench_trial_run(struct bench_runner *runner, const struct trial *trial, struct launch *launch,
-                           struct error *err)
+static struct bench_runner *runner_of(const struct trial *trial)
 {
-    const bool forces = trial->workload && trial->workload->forces && trial->workload->algorithms.count;
-    const bool logs = trial->is_first && (candidate_find(trial->candidate, KNOB_VARIABLE, NULL) ||
-                                          candidate_find(trial->candidate, KNOB_HINT, NULL));
-    struct bench_result result = { 0 };
-    int rc = launch_make(runner, trial, logs, &result, launch, err);
+    return (struct bench_runner *)trial->runner;
+}
 
-    if (!rc && status_is_fault(launch->status))
-        rc = surroundings_check(runner, &result, launch, err);
-    else if (!rc && launch->status == STATUS_OK) {
-        const struct observation seen = bench_runner_observe(runner, trial->recipe, &result, logs);
+/* Checks that the settings applied, and moves the job's launch to the trial. */
+static void trial_finish(struct trial *trial, struct bench_job *job)
+{
+    const struct bench_runner *runner = runner_of(trial);
+    const struct bench_result *result = &job->result;
+    struct results *results = runner->workplace->results;
+    struct launch *launch = &trial->launch;
 
-        library_judge(runner, result.output.run, launch);
+    *launch = job->launch;
+    job->launch = (struct launch){ 0 };
+    if (launch->status == STATUS_OK) {
+        const struct observation seen =
+            bench_runner_observe(runner, trial->recipe, result, job->request.logs);
+
+        library_judge(runner, result->output.run, launch);
         checks_make(&seen, trial->candidate, launch);
-        launch->placement = checks_placement_digest(&result.output);
-        layout_describe(&result.output.layout, trial->is_first ? MOST_RANKS_STORED : 0, &launch->ranks);
+        launch->placement = checks_placement_digest(&result->output);
+        layout_describe(&result->output.layout, trial->is_first ? MOST_RANKS_STORED : 0, &launch->ranks);
     }
-    if (forces)
-        attribute_to_forced(runner->workplace->results, &trial->workload->algorithms, &result.last_step,
-                            launch);
+    if (trial->workload && trial->workload->forces && trial->workload->algorithms.count)
+        attribute_to_forced(results, &trial->workload->algorithms, &result->last_step, launch);
     else if (status_is_fault(launch->status))
-        attribute_to_switched(runner->workplace->results, &result.last_step, launch);
-    attribute_the_rest(runner->workplace->results, launch);
-    bench_result_clear(&result);
+        attribute_to_step(results, trial->candidate, &result->last_step, launch);
+    attribute_the_rest(results, launch);
+}
+
+/* From a job that had the nodes to itself. */
+static void memory_learn(struct bench_runner *runner, const struct bench_job *job)
+{
+    if (runner->knows_memory || !job->request.workload || !job->result.output.finished)
+        return;
+    runner->knows_memory = true;
+    seats_limit(&runner->runner, (size_t)job->result.output.copies_that_fit,
+                "the nodes' memory holds no more");
+}
+
+/* Without a workload, a trial only checks that its settings apply. */
+static int group_run(struct trial *trials, size_t count, struct error *err)
+{
+    struct results *results = runner_of(trials)->workplace->results;
+    struct bench_job jobs[MOST_SEATS] = { 0 };
+    struct bench_result control = { 0 };
+    int rc = 0;
+
+    for (size_t i = 0; i < count && !rc; i++)
+        rc = job_prepare(runner_of(&trials[i]), &trials[i],
+                         trials[i].is_first && (candidate_find(trials[i].candidate, KNOB_VARIABLE, NULL) ||
+                                                candidate_find(trials[i].candidate, KNOB_HINT, NULL)),
+                         &jobs[i], err);
+    rc = rc ? rc : bench_jobs_run(jobs, count, results, err);
+    for (size_t i = 0; i < count && !rc && !control.log; i++)
+        if (status_is_fault(jobs[i].launch.status))
+            rc = surroundings_check(runner_of(&trials[i]), &control, err);
+    if (!rc && count > 1)
+        rc = failures_attribute(trials, jobs, count, results, err);
+    else if (!rc)
+        memory_learn(runner_of(trials), jobs);
+    for (size_t i = 0; i < count; i++) {
+        if (!rc && control.log && status_is_fault(jobs[i].launch.status))
+            bench_failure_reword(&jobs[i].result, control.log, &jobs[i].launch);
+        if (!rc)
+            trial_finish(&trials[i], &jobs[i]);
+        bench_job_clear(&jobs[i]);
+    }
+    bench_result_clear(&control);
     return rc;
 }
 
-/* The application cannot say whether a setting applied, so the benchmark is started the same way first. */
-static int trial_run(struct runner *base, const struct trial *trial, struct launch *launch, struct error *err)
+/* Lowers `count` to what can share the nodes. A resumed sweep has to launch the default to learn that. */
+static int seats_count(const struct trial *trials, size_t *count, struct error *err)
 {
-    struct bench_runner *runner = (struct bench_runner *)base;
-    const struct trial probe = { trial->candidate, trial->recipe, NULL, trial->is_first, 0 };
+    for (size_t i = 0; i<*count && * count> 1; i++) {
+        struct bench_runner *runner = runner_of(&trials[i]);
+        struct bench_job job = { 0 };
+        const int rc = runner->knows_memory || runner->runner.seats == 1
+                           ? 0
+                           : default_run(runner, trials[i].workload, &job, err);
 
-    if (!trial->workload->is_application)
-        return bench_trial_run(runner, trial, launch, err);
-    if ((trial->is_first || trial->candidate->count) && bench_trial_run(runner, &probe, launch, err))
+        memory_learn(runner, &job);
+        bench_job_clear(&job);
+        if (rc)
+            return -1;
+        /* A trial that allows only a smaller group than the one before it begins the next. */
+        if (runner->runner.seats < *count)
+            *count = runner->runner.seats > i ? runner->runner.seats : i;
+    }
+    return 0;
+}
+
+/* The application cannot say whether a setting applied, so the benchmark is started the same way first. */
+static int application_run(struct trial *trial, struct error *err)
+{
+    struct trial probe = { trial->runner, trial->stage, trial->candidate, trial->recipe,
+                           .is_first = trial->is_first };
+    struct bench_result control = { 0 };
+    int rc = trial->is_first || trial->candidate->count ? group_run(&probe, 1, err) : 0;
+
+    trial->launch = probe.launch;
+    trial->launch.group = 1;
+    if (rc || !status_is_usable(trial->launch.status))
+        return rc;
+    rc = application_launch(runner_of(trial), trial, &trial->launch, err);
+    if (!rc && status_is_fault(trial->launch.status))
+        rc = surroundings_check(runner_of(trial), &control, err);
+    bench_result_clear(&control);
+    return rc;
+}
+
+static int trials_run(struct trial *trials, size_t *count, struct error *err)
+{
+    const double started = monotonic_seconds();
+    size_t counted = 0;
+
+    *count = trials->workload->is_application ? 1 : *count;
+    if (trials->workload->is_application ? application_run(trials, err)
+                                         : seats_count(trials, count, err) || group_run(trials, *count, err))
         return -1;
-    if (!status_is_usable(launch->status))
-        return 0;
-    if (application_launch(runner, trial, launch, err))
-        return -1;
-    return status_is_fault(launch->status) ? surroundings_check(runner, NULL, launch, err) : 0;
+    for (size_t i = 0; i < *count; i++)
+        counted += !trials[i].is_void;
+    for (size_t i = 0; i < *count && counted; i++)
+        trials[i].launch.seconds = (monotonic_seconds() - started) / (double)counted;
+    return 0;
 }
 
 struct bench_runner *bench_runner_create(const struct workplace *workplace, const struct toolchain *toolchain,
@@ -295,7 +251,16 @@ struct bench_runner *bench_runner_create(const struct workplace *workplace, cons
 {
     struct bench_runner *runner = xcalloc(1, sizeof *runner);
 
-    runner->runner = (struct runner){ recipe_make, trial_run };
+    runner->runner =
+        (struct runner){ bench_runner_recipe, trials_run,
+                         plan_platform(workplace->plan) ||
+                                 (plan_has_application(workplace->plan) && !workplace->plan->profile)
+                             ? 1
+                             : MOST_SEATS,
+                         NULL };
+    if (strlist_contains(&workplace->plan->benchmarks, "startup") ||
+        strlist_contains(&workplace->plan->benchmarks, "memory"))
+        seats_limit(&runner->runner, 1, "other jobs would change what startup and memory measure");
     runner->workplace = workplace;
     runner->toolchain = toolchain;
     runner->shape = *shape;
@@ -313,6 +278,7 @@ void bench_runner_destroy(struct bench_runner *runner)
     strlist_clear(&runner->environment);
     strlist_clear(&runner->base_environment);
     transports_clear(&runner->transports);
+    free(runner->runner.seats_limit);
     free(runner->plugin);
     free(runner);
 }

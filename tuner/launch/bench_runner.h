@@ -23,6 +23,7 @@ struct bench_runner {
     const struct toolchain *toolchain;
     struct shape shape;
     struct strlist base_environment; /* the toolchain's, in a job of this shape */
+    bool knows_memory;               /* how many of its jobs that holds */
     /* The rest comes from the survey. */
     const struct launcher *launcher;
     char *plugin; /* of srun */
@@ -41,8 +42,10 @@ void bench_runner_destroy(struct bench_runner *runner);
 /* Starts the default once, without timing, to learn what the ranks really load and where they run. */
 int bench_runner_survey(struct bench_runner *runner, struct error *err);
 /* The default, timing nothing. Fails, with the cause, if it does not work. */
-int bench_runner_probe(struct bench_runner *runner, struct bench_result *result, double *seconds,
-                       struct error *err);
+int bench_runner_probe(struct bench_runner *runner, struct bench_result *result, struct error *err);
+/* The `recipe` of its struct runner. */
+int bench_runner_recipe(struct runner *base, const struct candidate *candidate, struct recipe *recipe,
+                        struct error *err);
 /* For checks_make(). It borrows from the arguments. */
 struct observation bench_runner_observe(const struct bench_runner *runner, const struct recipe *recipe,
                                         const struct bench_result *result, bool logged);

@@ -161,7 +161,10 @@ static int launcher_try(struct bench_runner *runner, const struct launcher *laun
     bench_result_clear(&runner->found);
     if (runner->runner.recipe(&runner->runner, &(struct candidate){ 0 }, &runner->survey.recipe, err))
         return -1;
-    return bench_runner_probe(runner, &runner->found, &runner->survey.seconds, err);
+    const int rc = bench_runner_probe(runner, &runner->found, err);
+
+    runner->survey.seconds = runner->found.ended.seconds;
+    return rc;
 }
 
 /* Only a launch tells which plugin forms one job. The likeliest comes first, and its failure is reported. */

@@ -38,6 +38,21 @@ bool setting_conflicts(const struct setting *a, const struct setting *b)
            b->sizes.min_bytes <= a->sizes.max_bytes;
 }
 
+bool setting_places_ranks(const struct setting *setting)
+{
+    return setting->knob == KNOB_DISTRIBUTION || setting->knob == KNOB_BIND;
+}
+
+bool setting_picks_transport(const struct setting *setting)
+{
+    static const char *const names[] = {
+        "UCX_TLS",   "UCX_NET_DEVICES", "FI_PROVIDER",  "I_MPI_FABRICS", "I_MPI_OFI_PROVIDER",
+        "I_MPI_SHM", "OMPI_MCA_pml",    "OMPI_MCA_btl", "OMPI_MCA_mtl",  NULL
+    };
+
+    return setting->knob == KNOB_VARIABLE && is_one_of(setting->name, names);
+}
+
 char *setting_label(const struct setting *setting)
 {
     if (!setting->value)
@@ -123,6 +138,38 @@ bool candidate_holds(const struct candidate *candidate, const struct setting *se
         if (setting_equal(held, setting))
             return true;
     return false;
+}
+
+bool candidate_contains(const struct candidate *whole, const struct candidate *part)
+{
+    ARRAY_FOREACH (const struct setting, setting, *part)
+        if (!candidate_holds(whole, setting))
+            return false;
+    return true;
+}
+
+bool candidate_overlaps(const struct candidate *whole, const struct candidate *part)
+{
+    ARRAY_FOREACH (const struct setting, setting, *part)
+        if (candidate_holds(whole, setting))
+            return true;
+    return false;
+}
+
+void candidate_merge(struct candidate *candidate, const struct candidate *more)
+{
+    ARRAY_FOREACH (const struct setting, setting, *more)
+        candidate_set(candidate, setting);
+}
+
+struct candidate candidate_without(const struct candidate *candidate, const struct candidate *part)
+{
+    struct candidate rest = { 0 };
+
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        if (!candidate_holds(part, setting))
+            candidate_set(&rest, setting);
+    return rest;
 }
 
 bool candidate_equal(const struct candidate *a, const struct candidate *b)

@@ -33,6 +33,8 @@ void setting_clear(struct setting *setting);
 bool setting_equal(const struct setting *a, const struct setting *b);
 /* Whether they set the same knob, so that a candidate can hold only one of them. */
 bool setting_conflicts(const struct setting *a, const struct setting *b);
+bool setting_places_ranks(const struct setting *setting);
+bool setting_picks_transport(const struct setting *setting);
 /* "bind=core", "unset UCX_TLS", "allreduce=ring (1 KiB to 4 KiB)". The caller frees it. */
 char *setting_label(const struct setting *setting);
 cJSON *setting_to_json(const struct setting *setting);
@@ -44,6 +46,14 @@ void candidate_remove(struct candidate *candidate, size_t index);
 /* The first setting of that knob and, unless it is NULL, that name. NULL if there is none. */
 const struct setting *candidate_find(const struct candidate *candidate, enum knob knob, const char *name);
 bool candidate_holds(const struct candidate *candidate, const struct setting *setting);
+/* Whether it holds every setting of `part`. */
+bool candidate_contains(const struct candidate *whole, const struct candidate *part);
+/* Whether it holds any. */
+bool candidate_overlaps(const struct candidate *whole, const struct candidate *part);
+/* Sets each setting of `more`. */
+void candidate_merge(struct candidate *candidate, const struct candidate *more);
+/* A copy without the settings of `part`. */
+struct candidate candidate_without(const struct candidate *candidate, const struct candidate *part);
 bool candidate_equal(const struct candidate *a, const struct candidate *b);
 struct candidate candidate_copy(const struct candidate *candidate);
 struct candidate candidate_without_rules(const struct candidate *candidate);

@@ -57,6 +57,7 @@ static void target_destroy(struct target *target)
     free(target->launches.items);
     free(target->proposals.items);
     free(target->ending_note);
+    verdict_destroy(target->verdict);
     free(target->mpi);
     free(target);
 }
@@ -194,22 +195,22 @@ double target_seconds(const struct target *target)
     return seconds;
 }
 
-double target_stage_seconds(const struct target *target, enum stage stage)
+int target_default_launches(const struct target *target, enum stage stage)
 {
-    double seconds = 0;
+    int count = 0;
 
     ARRAY_FOREACH (const struct launch, launch, target->launches)
-        seconds += launch->stage == stage ? launch->seconds : 0;
-    return seconds;
+        count += launch->stage == stage && launch->candidate == DEFAULT_CANDIDATE &&
+                 launch->status == STATUS_OK && launch->timings.count;
+    return count;
 }
 
-int target_turns(const struct target *target)
+bool target_tried_only_default(const struct target *target)
 {
-    int turns = 0;
-
     ARRAY_FOREACH (const struct launch, launch, target->launches)
-        turns += launch->stage == STAGE_LIBRARIES && launch->candidate == DEFAULT_CANDIDATE;
-    return turns;
+        if (launch->candidate != DEFAULT_CANDIDATE || launch->stage == STAGE_ALGORITHMS)
+            return false;
+    return true;
 }
 
 void target_exclude(struct target *target, const char *setting, enum status status, const char *detail)
@@ -233,11 +234,6 @@ void launch_worsen(struct launch *launch, enum status status, const char *detail
     free(launch->detail);
     launch->status = status;
     launch->detail = xstrdup(detail);
-}
-
-int proposal_round_launches(const struct proposal *proposal)
-{
-    return proposal->separates_rules ? 3 : 2;
 }
 
 bool stage_confirms(enum stage stage)

@@ -8,8 +8,9 @@
 #include "tuner/model/recipe.h"
 #include "tuner/model/shape.h"
 #include "tuner/model/survey.h"
+#include "tuner/model/verdict.h"
 
-enum { DEFAULT_CANDIDATE = 0, DEFAULT_ALGORITHM = 0, MOST_ATTEMPTS = 2 };
+enum { DEFAULT_CANDIDATE = 0, DEFAULT_ALGORITHM = 0 };
 
 #define UNNAMED_LIBRARY "unknown"
 
@@ -17,7 +18,7 @@ enum stage {
     STAGE_RACE,       /* candidates against the default, a launch each */
     STAGE_ALGORITHMS, /* algorithms against the default, within each launch */
     STAGE_CONFIRM,    /* the first proposal against the default */
-    STAGE_RECONFIRM,  /* the second */
+    STAGE_RECONFIRM,  /* the later ones */
     STAGE_LIBRARIES,  /* the libraries of a shape in turn; its rounds span their targets */
     STAGE_FINALS,     /* the race's best few against the default, on the application */
 };
@@ -49,8 +50,9 @@ struct launch {
     enum stage stage;
     int round; /* launches of one allocation, stage and round were adjacent, and may be paired */
     enum status status;
-    char *detail; /* unless the status is ok */
-    double seconds;
+    char *detail;          /* unless the status is ok */
+    double seconds;        /* in a group, its share of the whole */
+    int group;             /* the jobs that it ran in lockstep with, itself included */
     uint64_t placement;    /* equal for launches whose ranks ran in the same places; 0 if unknown */
     struct strlist ranks;  /* "host cpus" of the first ranks, in a candidate's first launch only */
     struct strlist forced; /* "allreduce:ring", where algorithms need launches of their own */
@@ -63,10 +65,11 @@ struct launch {
 /* What is to be confirmed, and how. It is stored before the first launch that tests it. */
 struct proposal {
     size_t candidate;
-    struct size_range scope; /* the sizes on which its launch-level settings are judged */
     int rounds;
-    bool separates_rules; /* each round also launches it without its rules */
     struct recipe recipe;
+    size_t first_launch;     /* its launches are those from here to the next proposal's */
+    int method;              /* the version of the judge that it was made for */
+    struct size_range scope; /* for version 0: the sizes on which its launch-level settings are judged */
 };
 
 /* A setting that the search passed over, or measured but may not advise. */
@@ -88,7 +91,8 @@ struct target {
     ARRAY_OF(struct proposal) proposals;   /* one per attempt */
     ARRAY_OF(struct exclusion) exclusions;
     enum ending ending;
-    char *ending_note; /* what the budget cut short, or NULL */
+    char *ending_note;       /* what the budget cut short, or NULL */
+    struct verdict *verdict; /* stored with the ending, or NULL */
 };
 
 struct results {
@@ -126,9 +130,10 @@ bool target_has_timings(const struct target *target);
 double target_start_seconds(const struct target *target);
 /* That, and the wall time of all its launches. */
 double target_seconds(const struct target *target);
-double target_stage_seconds(const struct target *target, enum stage stage);
-/* How often its default has taken a turn beside other libraries. */
-int target_turns(const struct target *target);
+/* The launches of its default in that stage that gave timings. */
+int target_default_launches(const struct target *target, enum stage stage);
+/* Whether it has launched nothing else. */
+bool target_tried_only_default(const struct target *target);
 /* Replaces any earlier exclusion of that setting. */
 void target_exclude(struct target *target, const char *setting, enum status status, const char *detail);
 void target_clear_exclusions(struct target *target);
@@ -136,7 +141,6 @@ void target_clear_exclusions(struct target *target);
 void launch_clear(struct launch *launch);
 /* Makes `status` the launch's own if it is worse than the present one. */
 void launch_worsen(struct launch *launch, enum status status, const char *detail);
-int proposal_round_launches(const struct proposal *proposal);
 bool stage_confirms(enum stage stage);
 
 #endif

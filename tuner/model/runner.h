@@ -15,22 +15,30 @@ struct workload {
     bool is_application; /* the plan's, in place of all the above */
 };
 
-/* Everything is borrowed. */
+/* One launch to be made. The pointers are borrowed. */
 struct trial {
+    struct runner *runner;
+    enum stage stage;
     const struct candidate *candidate;
     const struct recipe *recipe;
     const struct workload *workload;
     bool is_first;  /* of its candidate, so that it is checked in full */
     double usual_s; /* how long the default takes over this workload; 0 if unknown */
+
+    struct launch launch; /* what became of it */
+    bool is_void;         /* it failed through no fault of its settings, and counts for nothing */
 };
 
 struct runner {
     /* How to launch a candidate. Fails with EXIT_BAD_INPUT and the reason if it cannot be expressed. */
     int (*recipe)(struct runner *runner, const struct candidate *candidate, struct recipe *recipe,
                   struct error *err);
-    /* Fills in what became of one launch. A candidate that crashes is a result; this fails only where the
-     * sweep cannot go on. */
-    int (*run)(struct runner *runner, const struct trial *trial, struct launch *launch, struct error *err);
+    /* Runs the first trials in lockstep, as many as can share the nodes, and sets `count` to their number.
+     * They measure the same cells, and may be of several libraries. A candidate that crashes is a result;
+     * this fails only where the sweep cannot go on. */
+    int (*run)(struct trial *trials, size_t *count, struct error *err);
+    size_t seats;      /* the most jobs that can share the nodes, as far as is known */
+    char *seats_limit; /* why those are fewer than is usual, or NULL */
 };
 
 #endif

@@ -21,6 +21,7 @@
 enum { POLL_MS = 250, MOST_OUTPUT_BYTES = 16 << 20 };
 
 static volatile sig_atomic_t interrupted;
+static ARRAY_OF(int) lifelines; /* of the children that are running */
 
 static void on_signal(int number)
 {
@@ -61,31 +62,21 @@ double monotonic_seconds(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static enum process_end process_watch(const struct process *process, int lifeline, double started)
+int child_start(const struct process *process, struct child *child, struct error *err)
 {
-    struct pollfd ready = { .fd = lifeline, .events = POLLIN };
+    int lifeline[2];
 
-    while (poll(&ready, 1, POLL_MS) <= 0) {
-        if (monotonic_seconds() - started > process->timeout_s)
-            return PROCESS_TIMED_OUT;
-        if (interrupted || (process->should_end && process->should_end(process->context)))
-            return PROCESS_ENDED_BY_US;
-    }
-    return PROCESS_EXITED;
-}
-
-int process_run(const struct process *process, struct process_result *result, struct error *err)
-{
-    const double started = monotonic_seconds();
-    int lifeline[2], status = SIGKILL;
-    struct stat output;
-
+    *child = (struct child){ .output_fd = process->output_fd, .started = monotonic_seconds() };
     if (interrupted)
         return fail(err, "interrupted");
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline))
         return fail_errno(err, "cannot start %s", process->argv->items[0]);
     const pid_t guardian = fork();
+
     if (!guardian) {
+        /* Each guardian must see its own lifeline close as soon as we die. */
+        ARRAY_FOREACH (const int, other, lifelines)
+            close(*other);
         close(lifeline[0]);
         if (process->directory && chdir(process->directory)) {
             dprintf(process->output_fd, "cannot enter %s: %m\n", process->directory);
@@ -94,23 +85,76 @@ int process_run(const struct process *process, struct process_result *result, st
         guardian_run(process->argv->items, process->environment ? process->environment->items : environ,
                      process->output_fd, lifeline[1]);
     }
-    if (guardian < 0)
-        fail_errno(err, "cannot start %s", process->argv->items[0]);
+    const int rc = guardian < 0 ? fail_errno(err, "cannot start %s", process->argv->items[0]) : 0;
+
     close(lifeline[1]);
-    *result = (struct process_result){ .end = process_watch(process, lifeline[0], started) };
-    if (!fstat(process->output_fd, &output))
-        result->printed_bytes = (size_t)output.st_size;
-    shutdown(lifeline[0], SHUT_WR);
-    if (read(lifeline[0], &status, sizeof status) != sizeof status)
+    if (rc)
+        close(lifeline[0]);
+    else {
+        child->guardian = guardian;
+        *ARRAY_APPEND(lifelines) = child->lifeline = lifeline[0];
+    }
+    return rc;
+}
+
+int children_await(struct child *const *children, size_t count)
+{
+    struct pollfd *ready = xcalloc(count, sizeof *ready);
+    int ended = -1;
+
+    for (size_t i = 0; i < count; i++)
+        ready[i] = (struct pollfd){ children[i]->guardian ? children[i]->lifeline : -1, POLLIN, 0 };
+    if (poll(ready, count, POLL_MS) > 0)
+        while (!ready[++ended].revents)
+            ;
+    free(ready);
+    return ended;
+}
+
+void child_stop(struct child *child, enum process_end reason)
+{
+    struct stat output;
+
+    if (!child->guardian || child->is_stopped)
+        return;
+    child->is_stopped = true;
+    child->result.end = reason;
+    child->result.printed_bytes = fstat(child->output_fd, &output) ? 0 : (size_t)output.st_size;
+    shutdown(child->lifeline, SHUT_WR);
+}
+
+void child_reap(struct child *child, struct process_result *result)
+{
+    int status;
+
+    child_stop(child, PROCESS_EXITED);
+    if (read(child->lifeline, &status, sizeof status) != sizeof status)
         status = SIGKILL;
-    close(lifeline[0]);
-    if (guardian < 0)
-        return -1;
-    waitpid(guardian, NULL, 0);
+    for (size_t i = lifelines.count; i--;)
+        if (lifelines.items[i] == child->lifeline)
+            lifelines.items[i] = lifelines.items[--lifelines.count];
+    close(child->lifeline);
+    waitpid(child->guardian, NULL, 0);
+    child->guardian = 0;
+    *result = child->result;
     if (result->end == PROCESS_EXITED && WIFSIGNALED(status))
         result->end = PROCESS_SIGNALLED;
     result->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
-    result->seconds = monotonic_seconds() - started;
+    result->seconds = monotonic_seconds() - child->started;
+}
+
+int process_run(const struct process *process, struct process_result *result, struct error *err)
+{
+    struct child child;
+
+    if (child_start(process, &child, err))
+        return -1;
+    while (children_await(&(struct child *){ &child }, 1) < 0)
+        if (monotonic_seconds() - child.started > process->timeout_s)
+            child_stop(&child, PROCESS_TIMED_OUT);
+        else if (interrupted || (process->should_end && process->should_end(process->context)))
+            child_stop(&child, PROCESS_ENDED_BY_US);
+    child_reap(&child, result);
     return interrupted ? fail(err, "interrupted") : 0;
 }
 

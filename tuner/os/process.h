@@ -6,6 +6,7 @@
 #include "common/strlist.h"
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 struct process {
     const struct strlist *argv;
@@ -27,6 +28,16 @@ struct process_result {
     size_t printed_bytes; /* before we asked it to end; the rest only answers that */
 };
 
+/* A process that runs beside others. */
+struct child {
+    pid_t guardian; /* 0 unless it is running */
+    int lifeline;
+    int output_fd;
+    double started;
+    bool is_stopped;
+    struct process_result result;
+};
+
 /* Makes SIGINT, SIGTERM, SIGHUP and SIGUSR1 end the running child and fail all later calls. */
 void process_catch_signals(void);
 bool process_interrupted(void);
@@ -37,6 +48,15 @@ int process_run(const struct process *process, struct process_result *result, st
  * it, also after a failure. It holds NULs only if `length` is given. */
 int process_collect(const struct process *process, struct process_result *result, char **output,
                     size_t *length, struct error *err);
+/* The parts of process_run(). They heed neither `timeout_s` nor `should_end`. */
+int child_start(const struct process *process, struct child *child, struct error *err);
+/* Waits a fraction of a second. Returns the index of a running child that has ended, or -1. */
+int children_await(struct child *const *children, size_t count);
+/* Asks it to end, and does not wait. The first reason stands. */
+void child_stop(struct child *child, enum process_end reason);
+/* Stops it if need be, and waits until its descendants are gone too. */
+void child_reap(struct child *child, struct process_result *result);
+
 bool process_succeeded(const struct process_result *result);
 /* Runs a helper program, and sets `output` to what it printed, for the caller to free; it may hold NULs, and
  * `length` may be NULL. Fails, quoting the telling line, unless the program exits with status 0. */

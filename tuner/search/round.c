@@ -1,26 +1,50 @@
 #include "tuner/search/round.h"
 
-#include "tuner/search/schedule.h"
-#include "tuner/store/records.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-void field_add(struct field *field, const struct candidate *candidate)
+#include "tuner/search/schedule.h"
+#include "tuner/store/records.h"
+
+/* What an entry's trial borrows. */
+struct seating {
+    const struct entry *entry;
+    struct recipe recipe;
+    struct workload workload;
+};
+
+struct entry *round_add(struct round *round, struct search *search, const struct candidate *candidate)
 {
-    ARRAY_FOREACH (const struct candidate, member, *field)
-        if (candidate_equal(member, candidate))
-            return;
-    const struct candidate copy = candidate_copy(candidate);
-    *ARRAY_APPEND(*field) = copy;
+    struct entry *entry = ARRAY_APPEND(round->entries);
+
+    *entry = (struct entry){ .search = search, .candidate = candidate_copy(candidate) };
+    return entry;
 }
 
-void field_clear(struct field *field)
+bool round_has(const struct round *round, const struct candidate *candidate)
 {
-    ARRAY_FOREACH (struct candidate, member, *field)
-        candidate_clear(member);
-    free(field->items);
-    *field = (struct field){ 0 };
+    ARRAY_FOREACH (const struct entry, entry, round->entries)
+        if (candidate_equal(&entry->candidate, candidate))
+            return true;
+    return false;
+}
+
+void round_shorten(struct round *round, double most)
+{
+    while (round->entries.count &&
+           ((double)round->entries.count > most || round->entries.count <= round->references)) {
+        struct entry *last = &round->entries.items[--round->entries.count];
+
+        candidate_clear(&last->candidate);
+        strlist_clear(&last->forced);
+    }
+}
+
+void round_clear(struct round *round)
+{
+    round_shorten(round, 0);
+    free(round->entries.items);
+    *round = (struct round){ 0 };
 }
 
 static void faults_report(const struct search *search, const struct candidate *candidate,
@@ -45,34 +69,17 @@ static void faults_report(const struct search *search, const struct candidate *c
 }
 
 /* A proposal is launched by its stored recipe, which is the one that the advice prints. */
-static const struct recipe *stored_recipe(const struct target *target, const struct launch *launch)
+static const struct recipe *stored_recipe(const struct target *target, enum stage stage,
+                                          const struct candidate *candidate)
 {
     const struct recipe *recipe = NULL;
 
     ARRAY_FOREACH (const struct proposal, proposal, target->proposals)
-        if (proposal->candidate == launch->candidate &&
-            (launch->stage == STAGE_LIBRARIES ||
-             (stage_confirms(launch->stage) &&
-              proposal == &target->proposals.items[target->proposals.count - 1])))
+        if (candidate_equal(&target->candidates.items[proposal->candidate], candidate) &&
+            (stage == STAGE_LIBRARIES ||
+             (stage_confirms(stage) && proposal == &target->proposals.items[target->proposals.count - 1])))
             recipe = &proposal->recipe;
     return recipe;
-}
-
-static int recipe_make(struct search *search, const struct candidate *candidate,
-                       const struct workload *workload, struct recipe *recipe, struct error *err)
-{
-    struct candidate whole = candidate_copy(candidate);
-
-    for (size_t i = 0; workload->forces && i < workload->algorithms.count; i++) {
-        char *collective = xstrdup(workload->algorithms.items[i]), *name = collective;
-
-        strsep(&name, ":");
-        candidate_set(&whole, &(struct setting){ KNOB_ALGORITHM, collective, name, ALL_SIZES });
-        free(collective);
-    }
-    const int rc = search->runner->recipe(search->runner, &whole, recipe, err);
-    candidate_clear(&whole);
-    return rc;
 }
 
 /* The journal may be someone else's, so these two checks hold what runs to the plan. */
@@ -103,32 +110,6 @@ static int stored_recipe_check(struct search *search, const struct candidate *ca
     return rc;
 }
 
-static int launch_measure(struct search *search, const struct candidate *candidate,
-                          const struct workload *workload, struct launch *launch, struct error *err)
-{
-    const struct recipe *stored = stored_recipe(search->target, launch);
-    struct recipe recipe = { 0 };
-    struct trial trial = { candidate, stored ? stored : &recipe, workload, !stored,
-                           schedule_launch_seconds(search, workload->forces ? STAGE_RACE : launch->stage) };
-    int rc = variables_check(search->space, candidate, err);
-
-    if (!rc)
-        rc = stored ? stored_recipe_check(search, candidate, stored, err)
-                    : recipe_make(search, candidate, workload, &recipe, err);
-    ARRAY_FOREACH (const struct launch, earlier, search->target->launches)
-        trial.is_first &= earlier->candidate != launch->candidate;
-    if (!rc)
-        rc = search->runner->run(search->runner, &trial, launch, err);
-    else if (err->exit_status == EXIT_BAD_INPUT) {
-        launch_worsen(launch, STATUS_SKIPPED, err->text);
-        if (workload->forces)
-            strlist_add_all(&launch->forced, &workload->algorithms);
-        rc = 0;
-    }
-    recipe_clear(&recipe);
-    return rc;
-}
-
 static int default_check(const struct search *search, const struct launch *launch, struct error *err)
 {
     if (launch->candidate != DEFAULT_CANDIDATE || launch->stage == STAGE_ALGORITHMS)
@@ -143,66 +124,156 @@ static int default_check(const struct search *search, const struct launch *launc
     return 0;
 }
 
-int round_next(const struct target *target)
+static int recipe_make(const struct entry *entry, struct recipe *recipe, struct error *err)
 {
-    return target->launches.count ? target->launches.items[target->launches.count - 1].round + 1 : 1;
-}
+    struct candidate whole = candidate_copy(&entry->candidate);
 
-int round_launch(struct search *search, enum stage stage, int round, const struct candidate *candidate,
-                 const struct workload *workload, struct error *err)
-{
-    static const char *const activities[] = {
-        [STAGE_RACE] = "racing settings",
-        [STAGE_ALGORITHMS] = "timing algorithms",
-        [STAGE_CONFIRM] = "confirming in fresh launches",
-        [STAGE_RECONFIRM] = "confirming once more",
-        [STAGE_LIBRARIES] = NULL,
-        [STAGE_FINALS] = "timing the application",
-    };
-    struct target *target = search->target;
-    struct launch launch = { .candidate = target_intern_candidate(target, candidate),
-                             .allocation = results_intern(&search->results->allocations,
-                                                          journal_allocation(search->journal)),
-                             .stage = stage,
-                             .round = round };
-    const char *activity = plan_is_study(search->plan)                             ? activities[STAGE_FINALS]
-                           : stage == STAGE_RACE && !search->space->settings.count ? "timing the default"
-                                                                                   : activities[stage];
+    for (size_t i = 0; i < entry->forced.count; i++) {
+        char *collective = xstrdup(entry->forced.items[i]), *name = collective;
 
-    if (target->launches.count && activities[stage])
-        progress_update(search->progress, activity, target->launches.count,
-                        schedule_seconds_left(search, stage));
-    const bool failed =
-        launch_measure(search, candidate, workload, &launch, err) ||
-        journal_append(search->journal, record_of_launch(search->results, target, &launch), err) ||
-        default_check(search, &launch, err);
-    if (!failed)
-        faults_report(search, candidate, &launch);
-    launch_clear(&launch);
-    return failed ? -1 : 0;
-}
+        strsep(&name, ":");
+        candidate_set(&whole, &(struct setting){ KNOB_ALGORITHM, collective, name, ALL_SIZES });
+        free(collective);
+    }
+    const int rc = entry->search->runner->recipe(entry->search->runner, &whole, recipe, err);
 
-int round_run(struct search *search, enum stage stage, const struct field *field, struct error *err)
-{
-    const int round = round_next(search->target);
-    struct workload workload = schedule_workload(search, stage);
-    size_t *order = xcalloc(field->count, sizeof *order);
-    int rc = 0;
-
-    random_order(&search->random, order, field->count);
-    for (size_t i = 0; i < field->count && !rc; i++)
-        rc = round_launch(search, stage, round, &field->items[order[i]], &workload, err);
-    workload_clear(&workload);
-    free(order);
+    candidate_clear(&whole);
     return rc;
 }
 
-int round_run_alone(struct search *search, enum stage stage, size_t candidate, struct error *err)
+/* Fails with EXIT_BAD_INPUT if the entry cannot be launched. */
+static int trial_prepare(struct seating *seating, enum stage stage, struct trial *trial, struct error *err)
 {
-    struct field field = { 0 };
+    const struct entry *entry = seating->entry;
+    struct search *search = entry->search;
+    const struct recipe *stored = stored_recipe(search->target, stage, &entry->candidate);
+    const ptrdiff_t known = target_find_candidate(search->target, &entry->candidate);
 
-    field_add(&field, &search->target->candidates.items[candidate]);
-    const int rc = round_run(search, stage, &field, err);
-    field_clear(&field);
+    *trial = (struct trial){ search->runner,
+                             stage,
+                             &entry->candidate,
+                             stored ? stored : &seating->recipe,
+                             &seating->workload,
+                             !stored,
+                             schedule_launch_seconds(search, stage),
+                             .is_void = false };
+    ARRAY_FOREACH (const struct launch, earlier, search->target->launches)
+        trial->is_first &= earlier->candidate != (size_t)known;
+    if (variables_check(search->space, &entry->candidate, err))
+        return -1;
+    return stored ? stored_recipe_check(search, &entry->candidate, stored, err)
+                  : recipe_make(entry, &seating->recipe, err);
+}
+
+/* Frees the launch. */
+static int launch_store(const struct entry *entry, struct trial *trial, int number, struct error *err)
+{
+    struct search *search = entry->search;
+    struct launch *launch = &trial->launch;
+    int rc = 0;
+
+    launch->candidate = target_intern_candidate(search->target, &entry->candidate);
+    launch->allocation = results_intern(&search->results->allocations, journal_allocation(search->journal));
+    launch->stage = trial->stage;
+    launch->round = number;
+    if (trial->is_void) {
+        char *label = candidate_summary(&entry->candidate);
+
+        progress_say(search->progress, "  %s lost its seat, which is not held against it: %s", label,
+                     launch->detail);
+        free(label);
+    } else if (journal_append(search->journal, record_of_launch(search->results, search->target, launch),
+                              err) ||
+               (launch->stage != STAGE_LIBRARIES && default_check(search, launch, err)))
+        rc = -1;
+    else
+        faults_report(search, &entry->candidate, launch);
+    launch_clear(launch);
+    return rc;
+}
+
+static int round_number(const struct round *round)
+{
+    int last = 0;
+
+    ARRAY_FOREACH (const struct entry, entry, round->entries) {
+        const struct target *target = entry->search->target;
+
+        if (target->launches.count && target->launches.items[target->launches.count - 1].round > last)
+            last = target->launches.items[target->launches.count - 1].round;
+    }
+    return last + 1;
+}
+
+/* Where algorithms are forced, all jobs measure the collectives of any, so that their turns match. */
+static struct workload workload_make(const struct round *round)
+{
+    struct workload workload = schedule_workload(round->entries.items[0].search, round->stage);
+
+    if (!workload.forces)
+        return workload;
+    strlist_clear(&workload.benchmarks);
+    ARRAY_FOREACH (const struct entry, entry, round->entries)
+        for (size_t i = 0; i < entry->forced.count; i++) {
+            char *collective = xstrndup(entry->forced.items[i], strcspn(entry->forced.items[i], ":"));
+
+            strlist_add_once(&workload.benchmarks, collective);
+            free(collective);
+        }
+    return workload;
+}
+
+static int groups_run(const struct seating *seatings, struct trial *trials, size_t count, int number,
+                      struct error *err)
+{
+    int rc = 0;
+
+    for (size_t first = 0, group = 0; first < count && !rc; first += group) {
+        group = count - first;
+        rc = trials[first].runner->run(&trials[first], &group, err);
+        for (size_t i = first; i < first + group; i++) {
+            rc = rc ? rc : launch_store(seatings[i].entry, &trials[i], number, err);
+            launch_clear(&trials[i].launch);
+        }
+    }
+    return rc;
+}
+
+int round_run(const struct round *round, struct error *err)
+{
+    const size_t count = round->entries.count;
+    const int number = round_number(round);
+    struct workload workload = workload_make(round);
+    struct seating *seatings = xcalloc(count, sizeof *seatings);
+    struct trial *trials = xcalloc(count, sizeof *trials);
+    size_t *order = xcalloc(count, sizeof *order), seated = 0;
+    int rc = 0;
+
+    random_order(&round->entries.items[0].search->random, order, count);
+    for (size_t i = 0; i < count && !rc; i++) {
+        struct seating *seating = &seatings[seated];
+        struct trial *trial = &trials[seated];
+
+        *seating = (struct seating){ .entry = &round->entries.items[order[i]], .workload = workload };
+        if (workload.forces)
+            seating->workload.algorithms = seating->entry->forced;
+        if (!(rc = trial_prepare(seating, round->stage, trial, err))) {
+            seated++;
+            continue;
+        }
+        recipe_clear(&seating->recipe);
+        if (err->exit_status == EXIT_BAD_INPUT) {
+            launch_worsen(&trial->launch, STATUS_SKIPPED, err->text);
+            strlist_add_all(&trial->launch.forced, &seating->entry->forced);
+            rc = launch_store(seating->entry, trial, number, err);
+        }
+    }
+    rc = rc ? rc : groups_run(seatings, trials, seated, number, err);
+    for (size_t i = 0; i < seated; i++)
+        recipe_clear(&seatings[i].recipe);
+    workload_clear(&workload);
+    free(seatings);
+    free(trials);
+    free(order);
     return rc;
 }

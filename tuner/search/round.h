@@ -1,28 +1,30 @@
+/* A round: one fresh launch of each of a few candidates, in lockstep where they can share the nodes. */
 #ifndef TUNER_SEARCH_ROUND_H
 #define TUNER_SEARCH_ROUND_H
 
 #include "tuner/search/search.h"
 
-/* Owned candidates. All zeroes is empty. */
-struct field {
-    struct candidate *items;
-    size_t count;
+struct entry {
+    struct search *search; /* borrowed */
+    struct candidate candidate;
+    struct strlist forced; /* algorithms that hold for its whole launch: "allreduce:ring" */
 };
 
-/* Adds a copy, unless the field has it. */
-void field_add(struct field *field, const struct candidate *candidate);
-void field_clear(struct field *field);
+/* Without entries, there is nothing to run. */
+struct round {
+    enum stage stage;
+    ARRAY_OF(struct entry) entries;
+    size_t references; /* the first entries, which the others are compared with */
+    bool is_optional;  /* a verdict can do without it */
+};
 
-/* Launches each candidate once, in shuffled order, and stores each launch as it ends.
- * Fails as search_run() does. */
-int round_run(struct search *search, enum stage stage, const struct field *field, struct error *err);
-/* A round of one of the target's candidates. */
-int round_run_alone(struct search *search, enum stage stage, size_t candidate, struct error *err);
-
-/* The parts of a round, for one whose launches differ in more than the candidate. The candidate must not be
- * among the target's own, which may move. */
-int round_next(const struct target *target);
-int round_launch(struct search *search, enum stage stage, int round, const struct candidate *candidate,
-                 const struct workload *workload, struct error *err);
+/* Adds a copy of the candidate, and returns its entry. */
+struct entry *round_add(struct round *round, struct search *search, const struct candidate *candidate);
+bool round_has(const struct round *round, const struct candidate *candidate);
+/* Keeps at most so many entries, and none if those would only be references. */
+void round_shorten(struct round *round, double most);
+/* Shuffles the seats, and stores each launch once its group has ended. Fails as search_run() does. */
+int round_run(const struct round *round, struct error *err);
+void round_clear(struct round *round);
 
 #endif

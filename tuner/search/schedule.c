@@ -1,19 +1,32 @@
 #include "tuner/search/schedule.h"
 
-#include "tuner/analysis/confirmation.h"
-#include "tuner/analysis/standings.h"
-#include "tuner/search/screening.h"
-
 #include <math.h>
 #include <stdlib.h>
 
 #define LEAST_CELL_TIME_S 250e-6
 #define MOST_CELL_TIME_S 0.05
-#define SCREENING_BUDGET_SHARE 0.6
 /* The size at which filling and checking a cell's buffers takes about as long as timing it. */
 #define BYTES_PER_CELL_TIME 131072.0
-
 enum { USUAL_REPEATS = 3 };
+
+/* In the order in which they run. */
+static const enum stage stages[] = { STAGE_RACE, STAGE_ALGORITHMS, STAGE_FINALS, STAGE_CONFIRM };
+
+bool schedule_has_application_trials(const struct plan *plan)
+{
+    return plan_has_application(plan) && plan->profile;
+}
+
+int schedule_repeats(const struct plan *plan)
+{
+    return plan->application.repeats ? plan->application.repeats : USUAL_REPEATS;
+}
+
+static bool runs_application(const struct plan *plan, enum stage stage)
+{
+    return plan_has_application(plan) &&
+           (!plan->profile || (stage != STAGE_RACE && stage != STAGE_ALGORITHMS));
+}
 
 /* One and a half times a size, in whole doubles: where no search has looked. */
 static void between_sizes(const struct sizes *tuned, struct sizes *between)
@@ -38,47 +51,67 @@ static void algorithms_list(const struct search *search, struct workload *worklo
         }
 }
 
-bool schedule_has_finals(const struct plan *plan)
+/* A rule should end within a doubling of where its algorithm stops winning. */
+static void wide_gaps_fill(struct sizes *sizes)
 {
-    return plan_has_application(plan) && plan->profile;
+    for (size_t i = 0; i + 1 < sizes->count; i++) {
+        const size_t below = sizes->items[i] < sizeof(double) ? sizeof(double) : sizes->items[i];
+
+        if (sizes->items[i + 1] >= 3 * below && sizes->count < MOST_SIZES)
+            sizes_add(sizes, 2 * below);
+    }
 }
 
-static bool runs_application(const struct plan *plan, enum stage stage)
+/* So a rule may lie between the plan's sizes. */
+static void rule_sizes_add(const struct target *target, struct sizes *sizes)
 {
-    return plan_has_application(plan) &&
-           (!plan->profile || (stage != STAGE_RACE && stage != STAGE_ALGORITHMS));
+    const struct proposal *last = &target->proposals.items[target->proposals.count - 1];
+
+    ARRAY_FOREACH (const struct setting, rule, target->candidates.items[last->candidate]) {
+        bool is_measured = rule->knob != KNOB_ALGORITHM;
+
+        ARRAY_FOREACH (const size_t, bytes, *sizes)
+            is_measured |= size_range_holds(rule->sizes, *bytes);
+        if (!is_measured && rule->sizes.max_bytes <= LARGEST_SIZE_BYTES)
+            sizes_add(sizes, rule->sizes.max_bytes);
+    }
 }
 
 struct workload schedule_workload(const struct search *search, enum stage stage)
 {
-    if (runs_application(search->plan, stage))
+    const struct plan *plan = search->plan;
+
+    if (runs_application(plan, stage))
         return (struct workload){ .is_application = true };
-    const struct sizes *sizes = &search->plan->sizes;
-    const double cells = (double)(search->plan->profile ? search->plan->demand.cells.count
-                                                        : sizes->count * search->plan->benchmarks.count);
+    const double cells =
+        (double)(plan->profile ? plan->demand.cells.count : plan->sizes.count * plan->benchmarks.count);
     /* Where starting is slow, measuring for longer costs little more. */
     const double share_of_start_s = target_start_seconds(search->target) / (2 * cells);
     struct workload workload = { .cell_time_s =
-                                     fmin(fmax(share_of_start_s, LEAST_CELL_TIME_S), MOST_CELL_TIME_S) };
-
-    /* An algorithm that must serve every size has to be seen between the tuned ones too. */
-    bool looks_between = stage == STAGE_ALGORITHMS && search->space->forces_algorithms;
+                                     fmin(fmax(share_of_start_s, LEAST_CELL_TIME_S), MOST_CELL_TIME_S),
+                                 .forces = stage == STAGE_ALGORITHMS && search->space->forces_algorithms };
+    bool is_by_size = false;
 
     ARRAY_FOREACH (const struct algorithm_choice, choice, search->space->algorithms)
-        looks_between &= !choice->by_size;
-    /* A profile names the sizes that matter, and its program is likely to rewrite its buffers. */
-    looks_between = !search->plan->profile && (looks_between || stage_confirms(stage));
+        is_by_size |= choice->by_size;
+    ARRAY_FOREACH (const size_t, bytes, plan->sizes)
+        sizes_add(&workload.sizes, *bytes);
     if (stage == STAGE_ALGORITHMS)
         algorithms_list(search, &workload);
     else
-        strlist_add_all(&workload.benchmarks, &search->plan->benchmarks);
-    for (size_t i = 0; i < sizes->count; i++) {
-        sizes_add(&workload.sizes, sizes->items[i]);
-        if (!looks_between && (search->plan->profile || sizes->count == 1 || (sizes->count - i) % 2 == 0))
-            sizes_add(&workload.rewritten_sizes, sizes->items[i]);
-    }
-    if (looks_between)
-        between_sizes(sizes, &workload.rewritten_sizes);
+        strlist_add_all(&workload.benchmarks, &plan->benchmarks);
+    if (stage == STAGE_ALGORITHMS && is_by_size && !plan->profile)
+        wide_gaps_fill(&workload.sizes);
+    /* Advice, and an algorithm that must serve every size, have to be seen between the tuned sizes too.
+     * A profile names the sizes that matter, and its program is likely to rewrite its buffers. */
+    if (!plan->profile && (stage_confirms(stage) || (workload.forces && !is_by_size)))
+        between_sizes(&workload.sizes, &workload.rewritten_sizes);
+    else
+        for (size_t i = 0, count = workload.sizes.count; i < count; i++)
+            if (plan->profile || count == 1 || (count - i) % 2 == 0)
+                sizes_add(&workload.rewritten_sizes, workload.sizes.items[i]);
+    if (stage_confirms(stage) && search->target->proposals.count && !plan->profile)
+        rule_sizes_add(search->target, &workload.sizes);
     return workload;
 }
 
@@ -99,7 +132,7 @@ static double workload_weight(const struct search *search, enum stage stage)
         weight += 1 + (double)*bytes / BYTES_PER_CELL_TIME;
     ARRAY_FOREACH (const size_t, bytes, workload.rewritten_sizes)
         weight += 1 + (double)*bytes / BYTES_PER_CELL_TIME;
-    weight *= (double)(workload.benchmarks.count + workload.algorithms.count);
+    weight *= (double)(workload.benchmarks.count + (workload.forces ? 0 : workload.algorithms.count));
     workload_clear(&workload);
     return weight;
 }
@@ -122,117 +155,101 @@ static double measured_seconds(const struct target *target, enum stage stage)
     return typical;
 }
 
-/* From the race alone, so that the race's own deadline does not move once later stages have run. */
-static double judged_seconds(const struct search *search, enum stage stage)
+double schedule_launch_seconds(const struct search *search, enum stage stage)
 {
-    const double race_s = measured_seconds(search->target, STAGE_RACE);
-    const double start_s = fmin(race_s, target_start_seconds(search->target));
+    const double measured_s = measured_seconds(search->target, stage),
+                 race_s = measured_seconds(search->target, STAGE_RACE),
+                 start_s = fmin(race_s, target_start_seconds(search->target));
 
-    if ((stage == STAGE_ALGORITHMS && !search->space->algorithms.count) ||
-        (stage_confirms(stage) && space_is_empty(search->space)))
-        return 0;
+    if (measured_s > 0 || !(race_s > 0))
+        return measured_s;
     if (runs_application(search->plan, stage))
-        return schedule_has_finals(search->plan) ? measured_seconds(search->target, STAGE_FINALS) : race_s;
-    /* The stage is planned as a few long launches, whatever it is made of. */
-    if (stage == STAGE_ALGORITHMS && search->space->forces_algorithms)
-        return fmin(screening_launches(search->space) * (start_s + race_s) / 2,
-                    SCREENING_BUDGET_SHARE * search->budget_s) /
-               ALGORITHM_LAUNCHES;
+        return search->plan->profile ? measured_seconds(search->target, STAGE_FINALS) : race_s;
     return start_s +
            (race_s - start_s) * workload_weight(search, stage) / workload_weight(search, STAGE_RACE);
 }
 
-double schedule_launch_seconds(const struct search *search, enum stage stage)
+/* The longest list of one collective's algorithms. */
+static double most_algorithms(const struct space *space)
 {
-    const double measured_s = measured_seconds(search->target, stage);
+    double most = 0;
 
-    return measured_s > 0 && !(stage == STAGE_ALGORITHMS && search->space->forces_algorithms)
-               ? measured_s
-               : judged_seconds(search, stage);
+    ARRAY_FOREACH (const struct algorithm_choice, choice, space->algorithms) {
+        double fellows = 0;
+
+        ARRAY_FOREACH (const struct algorithm_choice, other, space->algorithms)
+            fellows += same_text(choice->collective, other->collective);
+        most = fmax(most, fellows);
+    }
+    return most;
 }
 
-/* A first attempt, with a third launch a round if it may have rules to separate, and the shortest second. */
-static double confirmation_seconds(const struct search *search)
+/* Of a usual search, or the fewest that allow a conclusion. */
+static double stage_launches(const struct search *search, enum stage stage, bool is_least)
 {
-    const bool may_separate = search->space->settings.count && search->space->algorithms.count;
-    const int finals = schedule_has_finals(search->plan) ? (MOST_FINALISTS + 1) * FINALISTS_ROUNDS : 0;
+    const struct space *space = search->space;
+    const double settings = (double)space->settings.count;
 
-    return (finals + (may_separate ? 3 : 2) * USUAL_ROUNDS + 2 * LEAST_ROUNDS) *
-           judged_seconds(search, STAGE_CONFIRM);
+    if (plan_is_study(search->plan) || space_is_empty(space))
+        return stage != STAGE_RACE           ? 0
+               : plan_is_study(search->plan) ? schedule_repeats(search->plan)
+                                             : LEAST_ROUNDS;
+    if (stage == STAGE_RACE)
+        return settings > 0 ? (is_least ? 0 : LEAST_TESTED_VALUES * (settings + 1)) + LEAST_TESTED_VALUES : 1;
+    if (stage == STAGE_ALGORITHMS && space->algorithms.count)
+        return is_least ? 1 + space->forces_algorithms
+                        : LEAST_TESTED_VALUES +
+                              (space->forces_algorithms ? most_algorithms(space) + USUAL_SEATS : 0);
+    if (stage == STAGE_FINALS && schedule_has_application_trials(search->plan))
+        return is_least ? 0 : (MOST_LEADERS + 1) * LEAST_TESTED_VALUES;
+    if (stage == STAGE_CONFIRM) /* usually after an attempt that ends early */
+        return is_least
+                   ? 2 * LEAST_ROUNDS
+                   : (LEAST_TESTED_VALUES + LEAST_ROUNDS) * (2 + (settings > 0 && space->algorithms.count));
+    return 0;
 }
 
-int schedule_repeats(const struct plan *plan)
+/* Of the stages that follow `after`, or of all if it is NULL. */
+static double stages_seconds(const struct search *search, const enum stage *after, bool is_least)
 {
-    return plan->application.repeats ? plan->application.repeats : USUAL_REPEATS;
+    double seconds = after ? 0 : target_start_seconds(search->target);
+
+    for (size_t i = COUNT_OF(stages); i-- && !(after && (stages[i] == *after || stage_confirms(*after)));) {
+        const double launches = stage_launches(search, stages[i], is_least);
+
+        seconds += launches > 0 ? launches * schedule_launch_seconds(search, stages[i]) : 0;
+    }
+    return seconds;
 }
 
 double schedule_least_seconds(const struct search *search)
 {
-    if (plan_is_study(search->plan))
-        return schedule_repeats(search->plan) * judged_seconds(search, STAGE_RACE);
-    /* With nothing to try, the conclusion is the noise of the default. */
-    const size_t race_launches = search->space->settings.count   ? 2 * ROUNDS_TO_LEAD
-                                 : space_is_empty(search->space) ? LEAST_ROUNDS
-                                                                 : 1;
-
-    return target_start_seconds(search->target) + (double)race_launches * judged_seconds(search, STAGE_RACE) +
-           LEAST_ALGORITHM_LAUNCHES * judged_seconds(search, STAGE_ALGORITHMS) +
-           2 * LEAST_ROUNDS * judged_seconds(search, STAGE_CONFIRM);
-}
-
-double schedule_deadline(const struct search *search, enum stage stage)
-{
-    const double confirm_s = judged_seconds(search, STAGE_CONFIRM),
-                 algorithms_s = judged_seconds(search, STAGE_ALGORITHMS);
-    double least_s = 2 * LEAST_ROUNDS * confirm_s, full_s = confirmation_seconds(search);
-
-    if (stage == STAGE_RACE) {
-        least_s += LEAST_ALGORITHM_LAUNCHES * algorithms_s;
-        full_s += ALGORITHM_LAUNCHES * algorithms_s;
-    }
-    /* A tight budget gives the later stages their least, and a share of what is spare. */
-    const double spare_s = fmax(0, search->budget_s - schedule_least_seconds(search));
-    return search->budget_s - fmin(full_s, least_s + (stage == STAGE_RACE ? 0.5 : 0.35) * spare_s);
-}
-
-static double race_seconds(const struct search *search)
-{
-    const double settings = (double)search->space->settings.count;
-    const double launches = settings > 0 ? (5 * settings + 10) * (HEAT_SIZE + 1) / HEAT_SIZE : LEAST_ROUNDS;
-
-    return fmin(launches * judged_seconds(search, STAGE_RACE), schedule_deadline(search, STAGE_RACE));
+    return stages_seconds(search, NULL, true);
 }
 
 double schedule_total_seconds(const struct search *search)
 {
-    if (plan_is_study(search->plan))
-        return fmin(search->budget_s, schedule_least_seconds(search));
-    return fmin(search->budget_s, race_seconds(search) +
-                                      ALGORITHM_LAUNCHES * judged_seconds(search, STAGE_ALGORITHMS) +
-                                      0.75 * confirmation_seconds(search));
+    return fmin(search->budget_s, stages_seconds(search, NULL, false));
+}
+
+/* A budget that is too small for the usual search is cut in every stage alike, down to each one's least. */
+double schedule_launches_left(const struct search *search, enum stage stage, bool leaves_room)
+{
+    const double share = fmin(1, search->budget_s / stages_seconds(search, NULL, false)),
+                 room_s = fmax(stages_seconds(search, &stage, true),
+                               share * stages_seconds(search, &stage, false));
+
+    return (search->budget_s - target_seconds(search->target) - (leaves_room ? room_s : 0)) /
+           schedule_launch_seconds(search, stage);
 }
 
 double schedule_seconds_left(const struct search *search, enum stage stage)
 {
-    const struct target *target = search->target;
-    const double launch_s = schedule_launch_seconds(search, stage);
-    double done = 0, left_s;
+    double launches = stage_launches(search, stage_confirms(stage) ? STAGE_CONFIRM : stage, false);
 
-    ARRAY_FOREACH (const struct launch, launch, target->launches)
-        done += launch->stage == stage;
-    if (stage_confirms(stage)) {
-        const struct proposal *proposal = &target->proposals.items[target->proposals.count - 1];
-
-        left_s = (proposal->rounds * proposal_round_launches(proposal) - done) * launch_s;
-    } else if (stage == STAGE_ALGORITHMS) {
-        const double launches =
-            search->space->forces_algorithms ? screening_launches(search->space) : ALGORITHM_LAUNCHES;
-
-        left_s = fmax(1, launches - done) / launches * ALGORITHM_LAUNCHES * launch_s +
-                 0.75 * confirmation_seconds(search);
-    } else if (stage == STAGE_FINALS)
-        left_s = confirmation_seconds(search) - done * launch_s;
-    else
-        left_s = schedule_total_seconds(search) - fmin(target_seconds(target), race_seconds(search));
-    return fmin(left_s, search->budget_s - target_seconds(target)) + search->later_s;
+    ARRAY_FOREACH (const struct launch, launch, search->target->launches)
+        launches -= launch->stage == stage || (stage_confirms(stage) && stage_confirms(launch->stage));
+    return search->later_s + fmin(search->budget_s - target_seconds(search->target),
+                                  fmax(1, launches) * schedule_launch_seconds(search, stage) +
+                                      stages_seconds(search, &stage, false));
 }

@@ -4,31 +4,23 @@
 
 #include "tuner/search/search.h"
 
-enum {
-    ALGORITHM_LAUNCHES = 5,
-    LEAST_ALGORITHM_LAUNCHES = 2,
-    HEAT_SIZE = 4,
-    MOST_FINALISTS = 3,
-    FINALISTS_ROUNDS = 3
-};
-
-bool schedule_has_finals(const struct plan *plan);
+bool schedule_has_application_trials(const struct plan *plan);
+/* Of each shape in a study. */
+int schedule_repeats(const struct plan *plan);
 
 /* Free with workload_clear(). */
 struct workload schedule_workload(const struct search *search, enum stage stage);
 void workload_clear(struct workload *workload);
 
-/* The typical wall time of the default in a stage: measured, or else judged from the race. 0 before any
- * launch. */
+/* The typical wall time of a launch in a stage: measured, or else judged from the race. 0 before any launch.
+ */
 double schedule_launch_seconds(const struct search *search, enum stage stage);
-/* The time spent by which the race or the algorithms must end, to leave room for the later stages. */
-double schedule_deadline(const struct search *search, enum stage stage);
-/* Of each shape in a study. */
-int schedule_repeats(const struct plan *plan);
-/* The least budget that allows any conclusion. */
+/* The launches of a stage that the budget still allows, with or without leaving room for the later stages. */
+double schedule_launches_left(const struct search *search, enum stage stage, bool leaves_room);
+/* The least budget that allows any conclusion, and the expected time of the whole search. */
 double schedule_least_seconds(const struct search *search);
-/* The expected time of the whole search, and of what remains once `stage` is under way. */
 double schedule_total_seconds(const struct search *search);
+/* What is expected to remain once `stage` is under way. */
 double schedule_seconds_left(const struct search *search, enum stage stage);
 
 #endif

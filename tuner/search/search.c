@@ -1,264 +1,249 @@
 #include "tuner/search/search.h"
 
-#include "tuner/analysis/advice.h"
-#include "tuner/analysis/confirmation.h"
-#include "tuner/search/ending.h"
-#include "tuner/search/explore.h"
-#include "tuner/search/finals.h"
-#include "tuner/search/round.h"
-#include "tuner/search/schedule.h"
-#include "tuner/store/records.h"
-
 #include <math.h>
 #include <stdlib.h>
 
-/* A confirmation that has begun may overrun the budget by this much. */
-#define BUDGET_TOLERANCE 1.1
-/* A round may take this much longer than is usual. */
-#define SLOW_ROUND 1.3
-#define RUNNER_UP_ERROR_RATE 0.3
+#include "tuner/analysis/advice.h"
+#include "tuner/analysis/conclusion.h"
+#include "tuner/search/algorithms.h"
+#include "tuner/search/proposal.h"
+#include "tuner/search/race.h"
+#include "tuner/search/schedule.h"
+#include "tuner/store/records.h"
 
-/* Sets `refusal` if the candidate cannot be expressed, for the caller to free. */
-static int recipe_try(struct search *search, const struct candidate *candidate, char **refusal,
-                      struct error *err)
+static const struct candidate default_candidate;
+
+static void untried_exclude(struct search *search)
 {
-    struct recipe recipe = { 0 };
-    const int rc = search->runner->recipe(search->runner, candidate, &recipe, err);
+    ARRAY_FOREACH (struct setting, setting, search->space->settings) {
+        char *label = setting_label(setting);
 
-    recipe_clear(&recipe);
-    *refusal = rc && err->exit_status == EXIT_BAD_INPUT ? xstrdup(err->text) : NULL;
-    return *refusal ? 0 : rc;
-}
-
-/* Removes the rules that cannot be handed out beside the candidate's own variables. */
-static int rules_admit(struct search *search, struct candidate *candidate, struct error *err)
-{
-    char *refusal = NULL;
-    int rc = recipe_try(search, candidate, &refusal, err);
-    const bool any_refused = refusal != NULL;
-
-    free(refusal);
-    for (size_t i = candidate->count;
-         !rc && any_refused && i-- && candidate->items[i].knob == KNOB_ALGORITHM;) {
-        struct candidate with_one_rule = candidate_without_rules(candidate);
-
-        candidate_set(&with_one_rule, &candidate->items[i]);
-        rc = recipe_try(search, &with_one_rule, &refusal, err);
-        if (refusal) {
-            char *label = setting_label(&candidate->items[i]);
-
-            target_exclude(search->target, label, STATUS_SKIPPED, refusal);
-            candidate_remove(candidate, i);
-            free(label);
-        }
-        free(refusal);
-        candidate_clear(&with_one_rule);
+        if (target_find_candidate(search->target, &(struct candidate){ setting, 1 }) < 0)
+            target_exclude(search->target, label, STATUS_SKIPPED, UNREACHED_DETAIL);
+        free(label);
     }
-    return rc;
+    algorithms_exclude_untried(search);
 }
 
-/* Fixes the rounds from the noise seen and the time left, and stores the proposal. */
-static int propose(struct search *search, const struct candidate *candidate, struct size_range scope,
-                   int rounds_wanted, struct error *err)
-{
-    struct target *target = search->target;
-    const bool is_first = !target->proposals.count;
-    const double launch_s = schedule_launch_seconds(search, STAGE_CONFIRM), spent_s = target_seconds(target);
-    /* Before the first attempt their time is a guess, and the second must not pay for a wrong one. */
-    const int launches_left =
-                  (int)fmin((search->budget_s - spent_s) / launch_s / (is_first ? SLOW_ROUND : 1), 1e6),
-              spare = is_first ? 2 * LEAST_ROUNDS : 0;
-    const bool is_mixed =
-        candidate->items[0].knob != KNOB_ALGORITHM && candidate_find(candidate, KNOB_ALGORITHM, NULL);
-    struct proposal proposal = { .scope = scope,
-                                 .separates_rules =
-                                     is_first && is_mixed && launches_left >= 3 * LEAST_ROUNDS + spare };
-
-    if (spent_s + 2 * LEAST_ROUNDS * launch_s > search->budget_s * (1 + BUDGET_TOLERANCE) / 2)
-        return search_end_short(search, "to confirm what the search found",
-                                spent_s + 2 * USUAL_ROUNDS * launch_s, err);
-    const int per_round = proposal_round_launches(&proposal);
-    proposal.rounds =
-        (int)fmax(LEAST_ROUNDS, fmin(rounds_wanted, (double)(launches_left - spare) / per_round));
-    proposal.candidate = target_intern_candidate(target, candidate);
-    int rc = search->runner->recipe(search->runner, candidate, &proposal.recipe, err);
-    if (!rc)
-        rc = journal_append(search->journal, record_of_proposal(target, &proposal), err);
-    recipe_clear(&proposal.recipe);
-    return rc;
-}
-
-static struct leader race_leader(const struct search *search)
-{
-    struct standings standings = standings_compute(search->results, search->target);
-    const size_t index = standings_leader(search->results, search->target, &standings);
-    const struct standing *standing = &standings.items[index];
-    struct pairs pairs =
-        pairs_between(search->results, search->target, STAGE_RACE, DEFAULT_CANDIDATE, index, SIZE_MAX);
-    bool *cells = confirmation_cells(&pairs, &search->target->candidates.items[index], standing->scope);
-    const struct leader leader = { index, standing->scope, standing->scope_gain,
-                                   fmax(standings.wildness, pairs_estimate(&pairs, cells, 1).wildness) };
-
-    free(cells);
-    pairs_clear(&pairs);
-    standings_clear(&standings);
-    return leader;
-}
-
-static int first_proposal_make(struct search *search, struct error *err)
-{
-    if (race_run(search, NULL, err) || algorithms_run(search, err))
-        return -1;
-    struct leader leader = race_leader(search);
-    const size_t tuned_under = leader.index;
-
-    if (schedule_has_finals(search->plan) && finals_run(search, &leader, err))
-        return -1;
-    struct candidate proposed = candidate_copy(&search->target->candidates.items[leader.index]);
-
-    rules_derive(search->results, search->target, tuned_under, &search->space->algorithms, &proposed);
-    if (search->plan->profile)
-        rules_widen(&proposed);
-    int rc = rules_admit(search, &proposed, err);
-    if (!rc && proposed.count)
-        rc = propose(search, &proposed, leader.scope,
-                     confirmation_rounds(leader.index ? leader.gain : 4 * TIE_GAIN, leader.noise), err);
-    else if (!rc)
-        rc = search_end_empty(search, &(struct candidate){ 0 }, err);
-    candidate_clear(&proposed);
-    return rc;
-}
-
-static int confirmation_round_run(struct search *search, struct error *err)
+int search_store_verdict(struct search *search, enum ending ending, const char *note, struct error *err)
 {
     const struct target *target = search->target;
-    const struct proposal *proposal = &target->proposals.items[target->proposals.count - 1];
-    struct candidate launch_level = candidate_without_rules(&target->candidates.items[proposal->candidate]);
-    struct field field = { 0 };
+    struct verdict *verdict = verdict_reach(search->results, target, ending);
 
-    field_add(&field, &target->candidates.items[DEFAULT_CANDIDATE]);
-    field_add(&field, &target->candidates.items[proposal->candidate]);
-    if (proposal->separates_rules)
-        field_add(&field, &launch_level);
-    const int rc = round_run(search, attempt_stage(target->proposals.count - 1), &field, err);
-    candidate_clear(&launch_level);
-    field_clear(&field);
+    if (search->runner->seats_limit && search->runner->seats < USUAL_SEATS && !space_is_empty(search->space))
+        strlist_addf(&verdict->notes,
+                     search->runner->seats > 1
+                         ? "at most %zu jobs ran in lockstep, since %s"
+                         : "%zu job ran at a time, which takes more rounds than lockstep, since %s",
+                     search->runner->seats, search->runner->seats_limit);
+    cJSON *record = record_of_ending(target, ending, note, verdict);
+
+    verdict_destroy(verdict);
+    return journal_append(search->journal, record, err);
+}
+
+/* A search that is cut short `what` ("to finish confirming") needs about `needed_s`. NULL if it is complete.
+ */
+struct stop {
+    const char *what;
+    double needed_s;
+};
+
+static int search_end(struct search *search, struct stop stop, struct error *err)
+{
+    const enum ending ending = stop.what ? ENDING_OUT_OF_BUDGET : ENDING_COMPLETE;
+    char *note =
+        stop.what
+            ? xformat("%s of %s is too small %s; raise the budget to %s or more, and run it again",
+                      search->rivals ? "a budget share" : "a budget",
+                      duration_format(search->budget_s + search->reserved_s).text, stop.what,
+                      duration_format(ceil(stop.needed_s + search->reserved_s) * (1 + search->rivals)).text)
+            : NULL;
+    const int rc = search->target->ending == ending && same_text(search->target->ending_note, note)
+                       ? 0
+                       : search_store_verdict(search, ending, note, err);
+
+    free(note);
     return rc;
 }
 
-/* What a reopened race must leave out: the launch-level settings that proved harmful or faulty, or nothing
- * if the first attempt had none. NULL if the race stays closed. */
-static const struct candidate *barred_part(const struct target *target,
-                                           const struct confirmation *confirmation)
+static int round_announce_and_run(struct search *search, struct round *round, struct error *err)
 {
-    static const struct candidate nothing;
+    static const char *const activities[] = {
+        [STAGE_RACE] = "racing settings",
+        [STAGE_ALGORITHMS] = "timing algorithms",
+        [STAGE_CONFIRM] = "confirming in fresh launches",
+        [STAGE_RECONFIRM] = "confirming what is left",
+        [STAGE_FINALS] = "timing the application",
+    };
+    const size_t seats = search->runner->seats;
+    const char *activity = plan_is_study(search->plan) ? activities[STAGE_FINALS]
+                           : round->stage == STAGE_RACE && !search->space->settings.count
+                               ? "timing the default"
+                               : activities[round->stage];
 
-    if (target->candidates.items[target->proposals.items[0].candidate].items[0].knob == KNOB_ALGORITHM)
-        return &nothing;
-    ARRAY_FOREACH (const struct dropped_part, part, confirmation->dropped)
-        if (part->settings.items[0].knob != KNOB_ALGORITHM && (part->harmful || part->status != STATUS_OK))
-            return &part->settings;
-    return NULL;
-}
+    if (search->target->launches.count)
+        progress_update(search->progress, activity, search->target->launches.count,
+                        schedule_seconds_left(search, round->stage));
+    const int rc = round_run(round, err);
 
-/* Adds the next best candidate if it gained clearly in the race. Returns the sizes on which to judge it. */
-static struct size_range runner_up_add(const struct search *search, const struct candidate *barred,
-                                       struct confirmation *confirmation)
-{
-    const struct target *target = search->target;
-    struct size_range scope = target->proposals.items[0].scope;
-    struct standings standings = standings_compute(search->results, target);
-    standings_bar(&standings, target, barred);
-    const size_t next = standings_leader(search->results, target, &standings);
-    struct pairs pairs =
-        pairs_between(search->results, target, STAGE_RACE, DEFAULT_CANDIDATE, next, SIZE_MAX);
-    bool *cells = confirmation_cells(&pairs, &target->candidates.items[next], standings.items[next].scope);
-    const struct interval gain = pairs_estimate(&pairs, cells, RUNNER_UP_ERROR_RATE).gain;
-
-    if (gain.low >= TIE_GAIN && gain.median >= 2 * TIE_GAIN) {
-        ARRAY_FOREACH (const struct setting, setting, target->candidates.items[next])
-            candidate_set(&confirmation->survivors, setting);
-        scope = standings.items[next].scope;
-    }
-    free(cells);
-    pairs_clear(&pairs);
-    standings_clear(&standings);
-    return scope;
-}
-
-static int second_proposal_make(struct search *search, struct confirmation *failed, struct error *err)
-{
-    /* After finals, the application has already judged the runners-up. */
-    const struct candidate *barred =
-        schedule_has_finals(search->plan) ? NULL : barred_part(search->target, failed);
-
-    if (barred && race_run(search, barred, err))
-        return -1;
-    const struct size_range scope =
-        barred ? runner_up_add(search, barred, failed) : search->target->proposals.items[0].scope;
-
-    if (rules_admit(search, &failed->survivors, err))
-        return -1;
-    if (!failed->survivors.count)
-        return barred ? search_end_empty(search, barred, err) : search_conclude(search, err);
-    return propose(search, &failed->survivors, scope,
-                   confirmation_rounds(failed->whole.gain.median, failed->whole.wildness), err);
-}
-
-/* Sets `done` once there is nothing more to do within the budget. */
-static int confirmation_step(struct search *search, double stop_at_s, bool *done, struct error *err)
-{
-    const struct target *target = search->target;
-    const size_t attempts = target->proposals.count;
-    const struct proposal *proposal = &target->proposals.items[attempts - 1];
-    struct confirmation confirmation = confirmation_judge(search->results, target, attempts - 1);
-    const double round_s =
-        proposal_round_launches(proposal) * SLOW_ROUND * schedule_launch_seconds(search, STAGE_CONFIRM);
-    const double rest_s = (double)((size_t)proposal->rounds - confirmation.pairs.rounds) * round_s;
-    int rc;
-
-    *done = true;
-    if (confirmation.outcome == OUTCOME_UNFINISHED && target_seconds(target) + round_s <= stop_at_s) {
-        rc = confirmation_round_run(search, err);
-        *done = false;
-    } else if (confirmation.outcome == OUTCOME_UNFINISHED)
-        rc = search_end_short(search, "to finish confirming", target_seconds(target) + rest_s, err);
-    else if (confirmation.outcome == OUTCOME_FAILED && attempts < MOST_ATTEMPTS) {
-        rc = second_proposal_make(search, &confirmation, err);
-        *done = target->proposals.count == attempts;
-    } else
-        rc = search_conclude(search, err);
-    confirmation_clear(&confirmation);
+    if (!rc && search->runner->seats < seats && search->runner->seats < USUAL_SEATS)
+        progress_say(search->progress, "  %zu job%s at a time from here on, since %s", search->runner->seats,
+                     plural(search->runner->seats), search->runner->seats_limit);
+    round_clear(round);
     return rc;
 }
 
-static int steps_run(struct search *search, struct error *err)
+/* With its twin, where there is something to compare and they can take turns. */
+static void default_round_fill(struct search *search, enum stage stage, bool has_twin, struct round *round)
 {
-    struct target *target = search->target;
-    /* Counted from now, so that running the same command again always gets further. */
-    const double stop_at_s = target_seconds(target) + search->budget_s * BUDGET_TOLERANCE;
-    bool done = false;
+    *round = (struct round){ .stage = stage };
+    round_add(round, search, &default_candidate);
+    if (has_twin && search->runner->seats > 1)
+        round_add(round, search, &default_candidate);
+}
 
-    if (target->ending == ENDING_COMPLETE)
-        return 0;
-    target_clear_exclusions(target);
-    ARRAY_FOREACH (const struct exclusion, exclusion, search->space->exclusions)
-        target_exclude(target, exclusion->setting, exclusion->status, exclusion->detail);
-    if (search_calibrate(search, err))
-        return -1;
-    if (plan_is_study(search->plan))
-        return study_run(search, err);
-    if (!target->proposals.count && schedule_least_seconds(search) > search->budget_s)
-        return search_end_short(search, "for any conclusion", 2 * schedule_least_seconds(search), err);
-    if (!target->proposals.count && first_proposal_make(search, err))
-        return -1;
-    struct standings standings = standings_compute(search->results, target);
-    untried_exclude(search, &standings);
-    standings_clear(&standings);
-    while (target->proposals.count && !done)
-        if (confirmation_step(search, stop_at_s, &done, err))
+int search_calibrate(struct search *search, struct error *err)
+{
+    for (;;) {
+        const int launches = target_default_launches(search->target, STAGE_RACE);
+        /* One slow launch is not enough to call the budget tight. */
+        const bool is_doubtful = launches == 1 && !plan_is_study(search->plan) &&
+                                 2 * schedule_least_seconds(search) > search->budget_s &&
+                                 4 * target_seconds(search->target) < search->budget_s;
+        const bool lacks_application = schedule_has_application_trials(search->plan) &&
+                                       !target_default_launches(search->target, STAGE_FINALS);
+        struct round round;
+
+        if (launches && !lacks_application && !is_doubtful)
+            return 0;
+        default_round_fill(search, launches && lacks_application ? STAGE_FINALS : STAGE_RACE, false, &round);
+        if (round_announce_and_run(search, &round, err))
             return -1;
-    return 0;
+    }
+}
+
+/* "Keep the defaults" states the noise, and the tables give the default's times with an interval. */
+static struct stop default_step(struct search *search, struct round *next)
+{
+    const bool is_study = plan_is_study(search->plan), compares = !space_is_empty(search->space);
+    struct pairs twins = pairs_of_twins(search->results, search->target);
+    const bool is_known = target_default_launches(search->target, STAGE_RACE) >=
+                              (is_study ? schedule_repeats(search->plan) : LEAST_ROUNDS) &&
+                          (!compares || twins.rounds >= LEAST_TESTED_VALUES);
+
+    pairs_clear(&twins);
+    if (is_known)
+        return (struct stop){ 0 };
+    default_round_fill(search, STAGE_RACE, compares, next);
+    round_shorten(next, schedule_launches_left(search, STAGE_RACE, false));
+    return is_study ? (struct stop){ "for every repeat", 1.2 * schedule_least_seconds(search) }
+                    : (struct stop){ "to measure the noise", 2 * search->budget_s };
+}
+
+/* Takes the round if the budget allows some of it. Sets `is_cut` if it allows none. */
+static void round_offer(struct search *search, struct round *wanted, bool leaves_room, struct round *next,
+                        bool *is_cut)
+{
+    const bool is_wanted = wanted->entries.count > 0 && !next->entries.count;
+
+    if (is_wanted)
+        round_shorten(wanted,
+                      schedule_launches_left(search, wanted->stage, leaves_room || wanted->is_optional));
+    *is_cut |= is_wanted && !wanted->entries.count && !wanted->is_optional;
+    if (is_wanted && wanted->entries.count) {
+        *next = *wanted;
+        return;
+    }
+    round_clear(wanted);
+}
+
+/* Sets `found` to the best so far, and fills `next` if there is more to learn. Returns whether the budget has
+ * cut that short. Time is kept for the later stages only while they may have something to do. */
+static bool explore(struct search *search, const struct confirmation *confirmation, struct candidate *found,
+                    struct round *next)
+{
+    const struct target *target = search->target;
+    struct round race = { 0 }, algorithms = { 0 }, trials = { 0 };
+    size_t leader = race_judge(search, &confirmation->barred, &race);
+    bool is_cut = false;
+
+    if (confirmation->attempts) {
+        ARRAY_FOREACH (const struct setting, rule, confirmation->survivors)
+            if (rule->knob == KNOB_ALGORITHM)
+                candidate_set(found, rule);
+    } else {
+        algorithms_next(search, leader, &algorithms);
+        rules_derive(search->results, target, leader, &search->space->algorithms, found);
+        if (search->plan->profile)
+            rules_widen(found);
+    }
+    const bool has_prospect = leader != DEFAULT_CANDIDATE || found->count;
+
+    if (schedule_has_application_trials(search->plan))
+        leader = application_trials_judge(search, &confirmation->barred, &trials);
+    candidate_merge(found, &target->candidates.items[leader]);
+    round_offer(search, &race, has_prospect || algorithms.entries.count, next, &is_cut);
+    round_offer(search, &algorithms, has_prospect, next, &is_cut);
+    round_offer(search, &trials, true, next, &is_cut);
+    return is_cut;
+}
+
+/* Fills `next`, or stores a proposal and sets `has_proposed`, or else sets `stop`. */
+static int proposal_step(struct search *search, const struct confirmation *confirmation, struct round *next,
+                         bool *has_proposed, struct stop *stop, struct error *err)
+{
+    struct candidate found =
+        proposal_may_differ(search->target) ? default_candidate : candidate_copy(&confirmation->survivors);
+    const bool is_cut = proposal_may_differ(search->target) && explore(search, confirmation, &found, next);
+    int rc = next->entries.count ? 0 : proposal_admit(search, &found, err);
+
+    if (!rc && !next->entries.count) {
+        if (!found.count)
+            *stop = is_cut ? (struct stop){ "to try every setting", 2 * search->budget_s }
+                           : default_step(search, next);
+        else if (!proposal_is_affordable(search, &found))
+            *stop =
+                (struct stop){ "to confirm what the search found",
+                               target_seconds(search->target) + 2 * proposal_least_seconds(search, &found) };
+        else if (proposal_lacks_noise(search, &found))
+            default_round_fill(search, STAGE_RACE, false, next);
+        else
+            *has_proposed = !(rc = proposal_store(search, &found, confirmation, err));
+    }
+    candidate_clear(&found);
+    return rc;
+}
+
+/* One round, or one proposal. Otherwise it sets `is_done`, and `stop` if the search is not complete. */
+static int step_take(struct search *search, double stop_at_s, bool *is_done, struct stop *stop,
+                     struct error *err)
+{
+    const struct target *target = search->target;
+    struct confirmation confirmation = confirmation_judge(search->results, target);
+    struct round next = { 0 };
+    bool has_proposed = false;
+    int rc = 0;
+
+    *stop = (struct stop){ 0 };
+    if (plan_is_study(search->plan))
+        *stop = default_step(search, &next);
+    else if (confirmation.attempts && (confirmation.outcome == OUTCOME_UNFINISHED ||
+                                       (confirmation.is_cut_short && confirmation.survivors.count &&
+                                        !proposal_is_affordable(search, &confirmation.survivors)))) {
+        proposal_round_fill(search, &confirmation, &next);
+        const double round_s = (double)next.entries.count * schedule_launch_seconds(search, next.stage);
+
+        *stop = (struct stop){ "to finish confirming", target_seconds(target) + LEAST_ROUNDS * round_s };
+        round_shorten(&next, target_seconds(target) + round_s <= stop_at_s ? INFINITY : 0);
+    } else if (confirmation.outcome != OUTCOME_PASSED)
+        rc = proposal_step(search, &confirmation, &next, &has_proposed, stop, err);
+    confirmation_clear(&confirmation);
+    *is_done = !next.entries.count && !has_proposed;
+    if (!rc && next.entries.count)
+        return round_announce_and_run(search, &next, err);
+    round_clear(&next);
+    return rc;
 }
 
 static struct candidate smaller_shapes_winner(const struct search *search)
@@ -270,17 +255,38 @@ static struct candidate smaller_shapes_winner(const struct search *search)
             shape_compare(&(*other)->shape, &search->target->shape) < 0)
             smaller = *other;
     if (!smaller)
-        return (struct candidate){ 0 };
+        return default_candidate;
     struct advice advice = advice_derive(search->results, smaller);
     const struct candidate winner = candidate_copy(&smaller->candidates.items[advice.candidate]);
+
     advice_clear(&advice);
     return winner;
 }
 
 int search_run(struct search *search, struct error *err)
 {
+    /* Counted from now, so that running the same command again always gets further. */
+    const double stop_at_s = target_seconds(search->target) + search->budget_s * BUDGET_TOLERANCE;
+    struct stop stop = { 0 };
+
+    if (search->target->ending == ENDING_COMPLETE)
+        return 0;
+    target_clear_exclusions(search->target);
+    ARRAY_FOREACH (const struct exclusion, exclusion, search->space->exclusions)
+        target_exclude(search->target, exclusion->setting, exclusion->status, exclusion->detail);
+    int rc = search_calibrate(search, err);
+    bool is_done = !rc && !plan_is_study(search->plan) && !search->target->proposals.count &&
+                   schedule_least_seconds(search) > search->budget_s;
+
+    if (is_done)
+        return search_end(search, (struct stop){ "for any conclusion", 2 * schedule_least_seconds(search) },
+                          err);
     search->hint = smaller_shapes_winner(search);
-    const int rc = steps_run(search, err);
+    while (!rc && !is_done)
+        rc = step_take(search, stop_at_s, &is_done, &stop, err);
     candidate_clear(&search->hint);
-    return rc;
+    if (rc)
+        return -1;
+    untried_exclude(search);
+    return search_end(search, stop, err);
 }

@@ -10,6 +10,8 @@
 #include "tuner/search/space.h"
 #include "tuner/store/journal.h"
 
+/* A confirmation that has begun may overrun the budget by this much. */
+#define BUDGET_TOLERANCE 1.1
 #define UNREACHED_DETAIL "the budget did not reach it"
 
 /* The pointers are borrowed. */
@@ -24,7 +26,7 @@ struct search {
     struct candidate hint; /* what won at the next smaller shape; search_run() keeps it */
     struct random random;
     double budget_s;   /* for this target, over all its allocations */
-    double reserved_s; /* taken from its share, for its turns beside other libraries */
+    double reserved_s; /* taken from its share, for its rounds beside other libraries */
     int rivals;        /* the other targets of its node count, which share the sweep's budget */
     double later_s;    /* what the targets after this one are expected to take */
 };
@@ -32,6 +34,8 @@ struct search {
 /* Races, tunes algorithms and confirms, until it has an answer or the budget is spent.
  * Fails if the default does not work, on an interrupt, or if results cannot be stored. */
 int search_run(struct search *search, struct error *err);
+/* Stores the ending, with the verdict that the launches give. */
+int search_store_verdict(struct search *search, enum ending ending, const char *note, struct error *err);
 /* Makes the first launch of the default, unless there is one, so that the time can be estimated. */
 int search_calibrate(struct search *search, struct error *err);
 

@@ -102,31 +102,51 @@ double student_tail(double t, int degrees)
     return (1 - (degrees % 2 ? (angle + sin(angle) * sum) * M_2_PI : sin(angle) * sum)) / 2;
 }
 
-struct trimmed trimmed_of(double *values, size_t count)
+struct t_test t_test_of(double *values, size_t count)
 {
-    const size_t cut = count / 5;
-    struct trimmed trimmed = { .kept = count - 2 * cut };
-    double clamped_mean = 0;
+    const size_t cut = count / 5, kept = count - 2 * cut;
+    double sum = 0, clamped_mean = 0, squares = 0;
 
     if (!count)
-        return trimmed;
+        return (struct t_test){ NAN, 0, INFINITY, 0 };
     values_sort(values, count);
     const double low = values[cut], high = values[count - 1 - cut];
+
     for (size_t i = 0; i < count; i++) {
-        trimmed.mean += i >= cut && i < count - cut ? values[i] / (double)trimmed.kept : 0;
+        sum += i >= cut && i < count - cut ? values[i] : 0;
         clamped_mean += fmin(fmax(values[i], low), high) / (double)count;
     }
     for (size_t i = 0; i < count; i++)
-        trimmed.squares += pow(fmin(fmax(values[i], low), high) - clamped_mean, 2);
-    return trimmed;
+        squares += pow(fmin(fmax(values[i], low), high) - clamped_mean, 2);
+    return (struct t_test){ sum / (double)kept, kept > 1 ? sqrt(squares / (double)(kept - 1)) : 0,
+                            1 / (double)kept, count < LEAST_TESTED_VALUES ? 0 : (int)kept - 1 };
 }
 
-double p_value_above_zero(double *values, size_t count, double least_error)
+struct t_test t_test_between(struct t_test first, struct t_test second)
 {
-    if (count < LEAST_TESTED_VALUES)
-        return 1;
-    const struct trimmed trimmed = trimmed_of(values, count);
-    const double kept = (double)trimmed.kept;
-    const double error = sqrt(fmax(trimmed.squares / (kept - 1), least_error * least_error) / kept);
-    return student_tail(trimmed.mean / error, (int)trimmed.kept - 1);
+    const int degrees = first.degrees && second.degrees ? first.degrees + second.degrees : 0;
+    const double squares =
+        first.degrees * pow(first.deviation, 2) + second.degrees * pow(second.deviation, 2);
+
+    return (struct t_test){ first.mean - second.mean, degrees ? sqrt(squares / degrees) : 0,
+                            first.weight + second.weight, degrees };
+}
+
+double t_test_error(struct t_test test)
+{
+    return test.deviation * sqrt(test.weight);
+}
+
+double t_test_p(struct t_test test, int sign, double margin)
+{
+    return test.degrees ? student_tail((sign * test.mean - margin) / t_test_error(test), test.degrees) : 1;
+}
+
+double t_test_reach(struct t_test test, double error_rate)
+{
+    double low = 0, high = 100;
+
+    while (test.degrees && high - low > 1e-3)
+        *(student_tail((low + high) / 2, test.degrees) > error_rate ? &low : &high) = (low + high) / 2;
+    return test.degrees ? high * t_test_error(test) : INFINITY;
 }

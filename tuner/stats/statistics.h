@@ -26,21 +26,25 @@ struct interval median_interval(double *values, size_t count, double error_rate)
 /* The chance that the interval of `count` normal values with this mean and deviation lies above zero. */
 double median_interval_power(double mean, double deviation, size_t count, double error_rate);
 
-/* Without the lowest and the highest fifth of the values. */
-struct trimmed {
-    double mean;
-    double squares; /* about their mean, once the trimmed values are moved to the nearest that is kept */
-    size_t kept;
-};
-
-struct trimmed trimmed_of(double *values, size_t count);
-
 enum { LEAST_TESTED_VALUES = 3 };
 
-/* The one-sided p-value for "the values centre above zero", by the t-test on their 20% trimmed mean (Tukey
- * and McLaughlin, 1963). Unlike the sign test, it can reach the tiny levels that hundreds of cells call for.
- * `least_error` is a floor for the deviation of one value. 1 for too few values. */
-double p_value_above_zero(double *values, size_t count, double least_error);
+/* The t-test on a mean without the lowest and the highest fifth of the values (Tukey and McLaughlin, 1963).
+ * Unlike the sign test, it can reach small levels in a few rounds. */
+struct t_test {
+    double mean;      /* NAN for no values */
+    double deviation; /* of one value */
+    double weight;    /* the mean's variance, over that of one value */
+    int degrees;      /* 0 for fewer than LEAST_TESTED_VALUES */
+};
+
+struct t_test t_test_of(double *values, size_t count);
+/* For the first mean less the second, from independent samples (Yuen and Dixon, 1973). */
+struct t_test t_test_between(struct t_test first, struct t_test second);
+double t_test_error(struct t_test test);
+/* The one-sided p-value for "the values times `sign` centre above `margin`". 1 for too few values. */
+double t_test_p(struct t_test test, int sign, double margin);
+/* How far the true mean may lie to one side, but for `error_rate`. Infinite for too few values. */
+double t_test_reach(struct t_test test, double error_rate);
 /* P(T > t) for Student's t. */
 double student_tail(double t, int degrees);
 

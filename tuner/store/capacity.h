@@ -6,7 +6,12 @@
 #include "common/json.h"
 #include "tuner/model/results.h"
 
-enum { MOST_RECORD_BYTES = 8 << 20, MOST_RESULTS_BYTES = 512 << 20, MOST_ALGORITHMS = 1024 };
+enum {
+    MOST_RECORD_BYTES = 8 << 20,
+    MOST_RESULTS_BYTES = 512 << 20,
+    MOST_ALGORITHMS = 1024,
+    MOST_PROPOSALS = 256
+};
 
 /* Counts a record that is about to be added. Fails if it is too large in itself. */
 int capacity_charge(struct results *results, const cJSON *record, struct error *err);

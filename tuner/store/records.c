@@ -1,7 +1,9 @@
 #include "tuner/store/records.h"
 
 #include "common/version.h"
+#include "tuner/store/capacity.h"
 #include "tuner/store/series.h"
+#include "tuner/store/verdict_json.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -62,6 +64,8 @@ cJSON *record_of_launch(const struct results *results, const struct target *targ
     if (launch->detail)
         json_add_text(record, "detail", launch->detail);
     cJSON_AddItemToObject(record, "seconds", json_rounded(launch->seconds, 4));
+    if (launch->group > 1)
+        cJSON_AddNumberToObject(record, "group", launch->group);
     snprintf(placement, sizeof placement, "%" PRIx64, launch->placement);
     if (launch->placement)
         json_add_text(record, "placement", placement);
@@ -90,14 +94,14 @@ cJSON *record_of_proposal(const struct target *target, const struct proposal *pr
     cJSON_AddNumberToObject(record, "attempt", (double)target->proposals.count + 1);
     cJSON_AddItemToObject(record, "candidate",
                           candidate_to_json(&target->candidates.items[proposal->candidate]));
-    json_add_size_range(cJSON_AddObjectToObject(record, "scope"), proposal->scope);
+    cJSON_AddNumberToObject(record, "method", proposal->method);
     cJSON_AddNumberToObject(record, "rounds", proposal->rounds);
-    cJSON_AddBoolToObject(record, "separates_rules", proposal->separates_rules);
     cJSON_AddItemToObject(record, "recipe", recipe_to_json(&proposal->recipe));
     return record;
 }
 
-cJSON *record_of_ending(const struct target *target, enum ending ending, const char *note)
+cJSON *record_of_ending(const struct target *target, enum ending ending, const char *note,
+                        const struct verdict *verdict)
 {
     cJSON *record = record_start("ending", target->mpi, &target->shape);
 
@@ -111,6 +115,8 @@ cJSON *record_of_ending(const struct target *target, enum ending ending, const c
         json_add_text(object, "status", status_names[exclusion->status]);
         json_add_text(object, "detail", exclusion->detail);
     }
+    if (verdict)
+        cJSON_AddItemToObject(record, "verdict", verdict_to_json(verdict));
     return record;
 }
 
@@ -145,7 +151,7 @@ static bool launch_is_sound(const cJSON *record)
     const char *placement = json_text(record, "placement");
 
     return JSON_KEYS_FIT(record, JSON_TEXT, "detail", "placement") &&
-           JSON_KEYS_FIT(record, JSON_AMOUNT, "seconds") &&
+           JSON_KEYS_FIT(record, JSON_AMOUNT, "seconds") && JSON_KEYS_FIT(record, JSON_COUNT, "group") &&
            JSON_KEYS_FIT(record, JSON_TEXTS, "ranks", "forced", "tables") &&
            JSON_KEYS_FIT(record, JSON_ARRAY, "gaps") && cJSON_IsArray(json_get(record, "checks")) &&
            cJSON_IsArray(json_get(record, "timings")) &&
@@ -158,6 +164,7 @@ static bool launch_add(struct results *results, struct target *target, const cJS
     struct launch launch = { .round = json_count(record, "round", -1),
                              .detail = xstrdup(json_text(record, "detail")),
                              .seconds = json_number(record, "seconds", 0),
+                             .group = json_count(record, "group", 1),
                              .placement = placement ? strtoull(placement, NULL, 16) : 0 };
     size_t stage = 0;
 
@@ -176,7 +183,13 @@ static bool launch_add(struct results *results, struct target *target, const cJS
     json_read_strings(json_get(record, "forced"), &launch.forced);
     json_read_strings(json_get(record, "tables"), &launch.marks);
     *ARRAY_APPEND(target->launches) = launch;
-    if (launch.stage == STAGE_LIBRARIES) /* it comes after the target's own search */
+    /* The libraries' rounds come after the target's own search, and only a fault there bears on its verdict.
+     */
+    if (launch.stage != STAGE_LIBRARIES || status_is_fault(launch.status)) {
+        verdict_destroy(target->verdict);
+        target->verdict = NULL;
+    }
+    if (launch.stage == STAGE_LIBRARIES)
         return true;
     target->ending = ENDING_NONE;
     free(target->ending_note);
@@ -187,18 +200,20 @@ static bool launch_add(struct results *results, struct target *target, const cJS
 static bool proposal_add(struct results *results, struct target *target, const cJSON *record)
 {
     const size_t attempt = (size_t)json_count(record, "attempt", 0);
-    struct proposal proposal = { .scope = json_size_range(json_get(record, "scope")),
-                                 .rounds = json_count(record, "rounds", 0),
-                                 .separates_rules = cJSON_IsTrue(json_get(record, "separates_rules")) };
+    struct proposal proposal = { .rounds = json_count(record, "rounds", 0),
+                                 .first_launch = target->launches.count,
+                                 .method = json_count(record, "method", 0),
+                                 .scope = json_size_range(json_get(record, "scope")) };
 
     (void)results;
-    if (!attempt || attempt > MOST_ATTEMPTS || attempt > target->proposals.count + 1 || !proposal.rounds ||
-        !cJSON_IsObject(json_get(record, "scope")) || !json_size_range_is_sound(json_get(record, "scope")) ||
-        !cJSON_IsBool(json_get(record, "separates_rules")))
+    if (!attempt || attempt > MOST_PROPOSALS || attempt > target->proposals.count + 1 || !proposal.rounds ||
+        !(proposal.method || cJSON_IsObject(json_get(record, "scope"))) ||
+        !json_size_range_is_sound(json_get(record, "scope")))
         return false;
     if (attempt <= target->proposals.count) /* two writers at once: the first proposal stands */
         return true;
     if (!candidate_index_read(target, record, &proposal.candidate) ||
+        proposal.candidate == DEFAULT_CANDIDATE ||
         !recipe_from_json(json_get(record, "recipe"), &proposal.recipe)) {
         recipe_clear(&proposal.recipe);
         return false;
@@ -227,7 +242,10 @@ static bool ending_add(struct results *results, struct target *target, const cJS
             return false;
         target_exclude(target, setting, status, detail);
     }
-    return true;
+    verdict_destroy(target->verdict);
+    target->verdict = NULL;
+    return !json_get(record, "verdict") ||
+           (target->verdict = verdict_from_json(json_get(record, "verdict"), target));
 }
 
 static int survey_add(struct results *results, const char *mpi, const struct shape *shape,

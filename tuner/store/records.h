@@ -4,7 +4,7 @@
 
 #include "tuner/model/results.h"
 
-enum { RESULTS_FORMAT = 1 };
+enum { RESULTS_FORMAT = 2 };
 
 /* "search" or "confirm". */
 const char *stage_phase(enum stage stage);
@@ -15,8 +15,9 @@ cJSON *record_of_launch(const struct results *results, const struct target *targ
                         const struct launch *launch);
 /* For the attempt that comes next. */
 cJSON *record_of_proposal(const struct target *target, const struct proposal *proposal);
-/* With the target's exclusions. */
-cJSON *record_of_ending(const struct target *target, enum ending ending, const char *note);
+/* With the target's exclusions. `verdict` may be NULL. */
+cJSON *record_of_ending(const struct target *target, enum ending ending, const char *note,
+                        const struct verdict *verdict);
 
 /* Adds what a record says. On failure, `err` tells what is wrong with it. */
 int results_add_record(struct results *results, const cJSON *record, struct error *err);

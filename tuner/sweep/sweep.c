@@ -1,153 +1,154 @@
 #include "tuner/sweep/sweep.h"
 
-#include "tuner/analysis/confirmation.h"
+#include "tuner/analysis/judge.h"
 #include "tuner/os/process.h"
+#include "tuner/search/library_rounds.h"
 #include "tuner/search/schedule.h"
-#include "tuner/search/turns.h"
 #include "tuner/store/records.h"
 
 #include <math.h>
 
-static struct target *target_of(const struct sweep *sweep, const struct contest *contest)
+static struct target *target_of(const struct sweep *sweep, const struct target_run *run)
 {
-    return results_find_target(sweep->results, contest->mpi, &contest->shape);
+    return results_find_target(sweep->results, run->mpi, &run->shape);
 }
 
-static bool is_open(const struct sweep *sweep, const struct contest *contest)
+static bool is_open(const struct sweep *sweep, const struct target_run *run)
 {
-    return !contest->failure && target_of(sweep, contest)->ending != ENDING_COMPLETE;
+    return !run->failure && target_of(sweep, run)->ending != ENDING_COMPLETE;
 }
 
 /* A library that failed on its way has spent of the budget all the same. */
-static bool shares_budget(const struct sweep *sweep, const struct contest *contest,
-                          const struct contest *other)
+static bool shares_budget(const struct sweep *sweep, const struct target_run *run,
+                          const struct target_run *other)
 {
-    return other->shape.nodes == contest->shape.nodes &&
+    return other->shape.nodes == run->shape.nodes &&
            (!other->failure || target_of(sweep, other)->launches.count);
 }
 
-static int sharers_count(const struct sweep *sweep, const struct contest *contest)
+static int sharers_count(const struct sweep *sweep, const struct target_run *run)
 {
     int sharers = 0;
 
-    ARRAY_FOREACH (const struct contest, other, sweep->contests)
-        sharers += shares_budget(sweep, contest, other);
+    ARRAY_FOREACH (const struct target_run, other, sweep->runs)
+        sharers += shares_budget(sweep, run, other);
     return sharers;
 }
 
-double sweep_equal_share(const struct sweep *sweep, const struct contest *contest)
+double sweep_equal_share(const struct sweep *sweep, const struct target_run *run)
 {
-    return sweep->request.budget_s / sharers_count(sweep, contest);
+    return sweep->request.budget_s / sharers_count(sweep, run);
 }
 
 /* An equal share, and its part of what the others of its node count left over. */
-static double budget_share(const struct sweep *sweep, const struct contest *contest)
+static double budget_share(const struct sweep *sweep, const struct target_run *run)
 {
     double left_s = sweep->request.budget_s, waiting = 0;
 
-    ARRAY_FOREACH (const struct contest, other, sweep->contests) {
-        if (!shares_budget(sweep, contest, other))
+    ARRAY_FOREACH (const struct target_run, other, sweep->runs) {
+        if (!shares_budget(sweep, run, other))
             continue;
-        if (other == contest || (other > contest && is_open(sweep, other)))
+        if (other == run || (other > run && is_open(sweep, other)))
             waiting++;
         else
             left_s -= target_seconds(target_of(sweep, other)) + (other->failure ? 0 : other->reserved_s);
     }
-    return fmax(sweep_equal_share(sweep, contest), left_s / waiting);
+    return fmax(sweep_equal_share(sweep, run), left_s / waiting);
 }
 
-struct search sweep_search(struct sweep *sweep, const struct contest *contest)
+struct search sweep_search(struct sweep *sweep, const struct target_run *run)
 {
     return (struct search){ .plan = sweep->request.plan,
-                            .space = &contest->space,
-                            .runner = &contest->runner->runner,
+                            .space = &run->space,
+                            .runner = &run->runner->runner,
                             .results = sweep->results,
-                            .target = target_of(sweep, contest),
+                            .target = target_of(sweep, run),
                             .journal = sweep->journal,
                             .progress = sweep->request.progress,
                             .random = { (uint64_t)(monotonic_seconds() * 1e6) },
-                            .budget_s = budget_share(sweep, contest),
-                            .rivals = sharers_count(sweep, contest) - 1 };
+                            .budget_s = budget_share(sweep, run),
+                            .rivals = sharers_count(sweep, run) - 1 };
 }
 
-static int contest_run(struct sweep *sweep, struct contest *contest, struct error *err)
+static int target_search(struct sweep *sweep, struct target_run *run, struct error *err)
 {
-    struct search search = sweep_search(sweep, contest);
-    const struct survey *survey = &contest->runner->survey;
+    struct search search = sweep_search(sweep, run);
+    const struct survey *survey = &run->runner->survey;
 
     progress_say(search.progress, "%s %s (%s) on %s, within %s",
                  search.target->launches.count  ? "Continuing"
                  : space_is_empty(search.space) ? "Measuring"
                                                 : "Tuning",
-                 contest->mpi, survey->library, shape_format(&contest->shape).text,
+                 run->mpi, survey->library, shape_format(&run->shape).text,
                  duration_format(search.budget_s).text);
     for (size_t i = 0; i < survey->warnings.count; i++)
         progress_say(search.progress, "  warning: %s", survey->warnings.items[i]);
     if (search_calibrate(&search, err))
         return -1;
-    contest->reserved_s = turns_reserve(&search);
-    for (const struct contest *later = contest + 1; later < sweep->contests.items + sweep->contests.count;
-         later++)
+    library_rounds_reserve(&search);
+    run->reserved_s = search.reserved_s;
+    for (const struct target_run *later = run + 1; later < sweep->runs.items + sweep->runs.count; later++)
         search.later_s += is_open(sweep, later) ? schedule_total_seconds(&search) : 0;
     return search_run(&search, err);
 }
 
-/* `first` is the first contest of its shape. What the searches left is shared with the shapes after it. */
-static int libraries_compare(struct sweep *sweep, const struct contest *first, struct error *err)
+/* `first` is the first run of its shape. What the searches left is shared with the shapes after it. */
+static int libraries_compare(struct sweep *sweep, const struct target_run *first, struct error *err)
 {
     const size_t libraries = sweep->request.plan->libraries.count;
     ARRAY_OF(struct search) searches = { 0 };
     double left_s = sweep->request.budget_s, sharers = 0;
 
-    ARRAY_FOREACH (const struct contest, contest, sweep->contests) {
-        if (contest->shape.nodes != first->shape.nodes)
+    ARRAY_FOREACH (const struct target_run, run, sweep->runs) {
+        if (run->shape.nodes != first->shape.nodes)
             continue;
-        left_s -= target_seconds(target_of(sweep, contest));
-        sharers += contest >= first;
-        if (!shape_compare(&contest->shape, &first->shape) && !contest->failure &&
-            target_of(sweep, contest)->ending == ENDING_COMPLETE)
-            *ARRAY_APPEND(searches) = sweep_search(sweep, contest);
+        left_s -= target_seconds(target_of(sweep, run));
+        sharers += run >= first;
+        if (!shape_compare(&run->shape, &first->shape) && !run->failure &&
+            target_of(sweep, run)->ending == ENDING_COMPLETE)
+            *ARRAY_APPEND(searches) = sweep_search(sweep, run);
     }
-    const int rc = searches.count > 1
-                       ? turns_run(searches.items, searches.count, left_s * (double)libraries / sharers, err)
-                       : 0;
+    const int rc = searches.count > 1 ? library_rounds_run(searches.items, searches.count,
+                                                           left_s * (double)libraries / sharers, err)
+                                      : 0;
     free(searches.items);
     return rc;
 }
 
-/* For the searches that an earlier run finished without reaching their turns. */
+/* For the searches that an earlier run finished without reaching the libraries' rounds. */
 static void reserves_restore(struct sweep *sweep)
 {
-    ARRAY_FOREACH (struct contest, contest, sweep->contests) {
-        if (contest->failure || is_open(sweep, contest) ||
-            target_turns(target_of(sweep, contest)) >= LEAST_ROUNDS)
+    ARRAY_FOREACH (struct target_run, run, sweep->runs) {
+        if (run->failure || is_open(sweep, run) ||
+            target_default_launches(target_of(sweep, run), STAGE_LIBRARIES) >= LEAST_ROUNDS)
             continue;
-        struct search search = sweep_search(sweep, contest);
+        struct search search = sweep_search(sweep, run);
 
-        search.budget_s = sweep_equal_share(sweep, contest);
-        contest->reserved_s = turns_reserve(&search);
+        search.budget_s = sweep_equal_share(sweep, run);
+        library_rounds_reserve(&search);
+        run->reserved_s = search.reserved_s;
     }
 }
 
 int sweep_run(struct sweep *sweep, struct error *err)
 {
     reserves_restore(sweep);
-    ARRAY_FOREACH (struct contest, contest, sweep->contests) {
-        if (is_open(sweep, contest) && contest_run(sweep, contest, err) &&
-            sweep_keep_failure(sweep, &contest->failure, err))
+    ARRAY_FOREACH (struct target_run, run, sweep->runs) {
+        if (is_open(sweep, run) && target_search(sweep, run, err) &&
+            sweep_keep_failure(sweep, &run->failure, err))
             return -1;
-        if (!contest->failure)
+        if (!run->failure)
             continue;
-        const struct target *target = target_of(sweep, contest);
-        progress_say(sweep->request.progress, "Leaving out %s on %s: %s", contest->mpi,
-                     shape_format(&contest->shape).text, contest->failure);
+        const struct target *target = target_of(sweep, run);
+        progress_say(sweep->request.progress, "Leaving out %s on %s: %s", run->mpi,
+                     shape_format(&run->shape).text, run->failure);
         if (target->ending != ENDING_COMPLETE &&
-            journal_append(sweep->journal, record_of_ending(target, ENDING_OUT_OF_BUDGET, contest->failure),
+            journal_append(sweep->journal, record_of_ending(target, ENDING_OUT_OF_BUDGET, run->failure, NULL),
                            err))
             return -1;
     }
-    for (size_t i = 0; i < sweep->contests.count; i += sweep->request.plan->libraries.count)
-        if (libraries_compare(sweep, &sweep->contests.items[i], err))
+    for (size_t i = 0; i < sweep->runs.count; i += sweep->request.plan->libraries.count)
+        if (libraries_compare(sweep, &sweep->runs.items[i], err))
             return -1;
     return 0;
 }

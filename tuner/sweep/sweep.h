@@ -21,12 +21,12 @@ struct sweep_library {
 };
 
 /* One library at one shape. */
-struct contest {
+struct target_run {
     const char *mpi; /* borrowed */
     struct shape shape;
     struct bench_runner *runner;
     struct space space;
-    double reserved_s; /* for its turns beside the other libraries */
+    double reserved_s; /* for its rounds beside the other libraries */
     char *failure;     /* why it cannot be measured, or NULL */
 };
 
@@ -40,8 +40,8 @@ struct sweep {
     struct journal *journal;
     char *tuning_directory;
     struct workplace workplace;
-    struct sweep_library *libraries;   /* one for each of the plan's */
-    ARRAY_OF(struct contest) contests; /* by shape, then by library */
+    struct sweep_library *libraries;  /* one for each of the plan's */
+    ARRAY_OF(struct target_run) runs; /* by shape, then by library */
 };
 
 /* Surveys every library and shape, and stores the plan and the surveys. Returns NULL, with the directory as
@@ -51,10 +51,10 @@ void sweep_close(struct sweep *sweep);
 /* Keeps the error as the `failure` of one library. Fails unless there are others to go on with. */
 int sweep_keep_failure(const struct sweep *sweep, char **failure, const struct error *err);
 
-/* The budget of its node count, divided among the contests that share it. */
-double sweep_equal_share(const struct sweep *sweep, const struct contest *contest);
-/* The search of a contest that has not failed, with its share of the budget. It borrows from the sweep. */
-struct search sweep_search(struct sweep *sweep, const struct contest *contest);
+/* The budget of its node count, divided among the runs that share it. */
+double sweep_equal_share(const struct sweep *sweep, const struct target_run *run);
+/* The search of a run that has not failed, with its share of the budget. It borrows from the sweep. */
+struct search sweep_search(struct sweep *sweep, const struct target_run *run);
 /* Fails as search_run() does, except that one library of several may fail alone. */
 int sweep_run(struct sweep *sweep, struct error *err);
 

@@ -83,16 +83,16 @@ static int libraries_prepare(struct sweep *sweep, struct error *err)
     return 0;
 }
 
-static int stack_check(const struct sweep *sweep, const struct contest *contest, struct error *err)
+static int stack_check(const struct sweep *sweep, const struct target_run *run, struct error *err)
 {
     /* A lone library takes its name from its family, so another name means another library. */
     const bool is_alone = sweep->request.plan->libraries.count == 1;
     struct strlist differences = { 0 };
 
     ARRAY_FOREACH (struct target *const, target, sweep->results->targets)
-        if (!differences.count && (is_alone || same_text((*target)->mpi, contest->mpi)) &&
+        if (!differences.count && (is_alone || same_text((*target)->mpi, run->mpi)) &&
             target_has_timings(*target))
-            survey_compare_stacks(target_survey(*target), &contest->runner->survey, &differences);
+            survey_compare_stacks(target_survey(*target), &run->runner->survey, &differences);
     char *list = strlist_join(&differences, "; ");
     const int rc =
         differences.count
@@ -104,27 +104,26 @@ static int stack_check(const struct sweep *sweep, const struct contest *contest,
     return rc;
 }
 
-static int contest_add(struct sweep *sweep, size_t library_index, const struct shape *shape,
-                       struct error *err)
+static int run_add(struct sweep *sweep, size_t library_index, const struct shape *shape, struct error *err)
 {
     const struct plan *plan = sweep->request.plan;
     const struct sweep_library *library = &sweep->libraries[library_index];
-    struct contest *contest = ARRAY_APPEND(sweep->contests);
+    struct target_run *run = ARRAY_APPEND(sweep->runs);
 
-    *contest = (struct contest){ .mpi = plan->libraries.items[library_index].name,
-                                 .shape = *shape,
-                                 .failure = xstrdup(library->failure) };
-    if (contest->failure)
+    *run = (struct target_run){ .mpi = plan->libraries.items[library_index].name,
+                                .shape = *shape,
+                                .failure = xstrdup(library->failure) };
+    if (run->failure)
         return 0;
-    contest->runner = bench_runner_create(&sweep->workplace, &library->toolchain, shape);
-    if (bench_runner_survey(contest->runner, err))
-        return sweep_keep_failure(sweep, &contest->failure, err);
-    if (!contest->mpi)
-        contest->mpi = contest->runner->family->name;
-    return stack_check(sweep, contest, err) ? -1 : space_build(plan, contest->runner, &contest->space, err);
+    run->runner = bench_runner_create(&sweep->workplace, &library->toolchain, shape);
+    if (bench_runner_survey(run->runner, err))
+        return sweep_keep_failure(sweep, &run->failure, err);
+    if (!run->mpi)
+        run->mpi = run->runner->family->name;
+    return stack_check(sweep, run, err) ? -1 : space_build(plan, run->runner, &run->space, err);
 }
 
-static int contests_add(struct sweep *sweep, struct error *err)
+static int runs_add(struct sweep *sweep, struct error *err)
 {
     const struct plan *plan = sweep->request.plan;
     ARRAY_FOREACH (const int, nodes, sweep->nodes) {
@@ -133,29 +132,28 @@ static int contests_add(struct sweep *sweep, struct error *err)
 
         ARRAY_FOREACH (const struct shape, shape, shapes)
             for (size_t i = 0; i < plan->libraries.count && !rc; i++)
-                rc = contest_add(sweep, i, shape, err);
+                rc = run_add(sweep, i, shape, err);
         free(shapes.items);
         if (rc)
             return -1;
     }
-    ARRAY_FOREACH (const struct contest, contest, sweep->contests)
-        if (!contest->failure)
+    ARRAY_FOREACH (const struct target_run, run, sweep->runs)
+        if (!run->failure)
             return 0;
-    return fail(err, "no library works; %s: %s", sweep->contests.items[0].mpi,
-                sweep->contests.items[0].failure);
+    return fail(err, "no library works; %s: %s", sweep->runs.items[0].mpi, sweep->runs.items[0].failure);
 }
 
 /* A library that failed is recorded too, so that the advice can say why it has none. */
-static int survey_store(struct sweep *sweep, const struct contest *contest, struct error *err)
+static int survey_store(struct sweep *sweep, const struct target_run *run, struct error *err)
 {
-    const struct target *target = results_find_target(sweep->results, contest->mpi, &contest->shape);
-    struct survey survey = contest->failure ? (struct survey){ 0 } : contest->runner->survey;
+    const struct target *target = results_find_target(sweep->results, run->mpi, &run->shape);
+    struct survey survey = run->failure ? (struct survey){ 0 } : run->runner->survey;
 
-    if (target && (target->ending == ENDING_COMPLETE || (contest->failure && target_has_timings(target))))
+    if (target && (target->ending == ENDING_COMPLETE || (run->failure && target_has_timings(target))))
         return 0;
     survey.allocation = (char *)journal_allocation(sweep->journal);
     survey.budget_s = sweep->request.budget_s;
-    return journal_append(sweep->journal, record_of_survey(contest->mpi, &contest->shape, &survey), err);
+    return journal_append(sweep->journal, record_of_survey(run->mpi, &run->shape, &survey), err);
 }
 
 struct sweep *sweep_open(const struct sweep_request *request, struct error *err)
@@ -168,10 +166,10 @@ struct sweep *sweep_open(const struct sweep_request *request, struct error *err)
                             : allocation_discover(&sweep->allocation, err)) ||
                   node_counts_choose(sweep, err) || directory_open(sweep, err) ||
                   (!platform && allocation_describe(&sweep->allocation, sweep->room.scratch, err)) ||
-                  libraries_prepare(sweep, err) || contests_add(sweep, err) ||
+                  libraries_prepare(sweep, err) || runs_add(sweep, err) ||
                   sweep_directory_store_plan(sweep->results, request->plan, err);
-    ARRAY_FOREACH (const struct contest, contest, sweep->contests)
-        failed = failed || survey_store(sweep, contest, err);
+    ARRAY_FOREACH (const struct target_run, run, sweep->runs)
+        failed = failed || survey_store(sweep, run, err);
     if (!failed)
         return sweep;
     sweep_close(sweep);
@@ -182,10 +180,10 @@ void sweep_close(struct sweep *sweep)
 {
     if (!sweep)
         return;
-    ARRAY_FOREACH (struct contest, contest, sweep->contests) {
-        bench_runner_destroy(contest->runner);
-        space_clear(&contest->space);
-        free(contest->failure);
+    ARRAY_FOREACH (struct target_run, run, sweep->runs) {
+        bench_runner_destroy(run->runner);
+        space_clear(&run->space);
+        free(run->failure);
     }
     for (size_t i = 0; sweep->libraries && i < sweep->request.plan->libraries.count; i++) {
         toolchain_clear(&sweep->libraries[i].toolchain);
@@ -197,7 +195,7 @@ void sweep_close(struct sweep *sweep)
     journal_destroy(sweep->journal);
     results_destroy(sweep->results);
     allocation_clear(&sweep->allocation);
-    free(sweep->contests.items);
+    free(sweep->runs.items);
     free(sweep->libraries);
     free(sweep->nodes.items);
     free(sweep->tuning_directory);

@@ -1,5 +1,5 @@
 /* Advice as JSON. Scripts rely on its fields: add to them, but change none. */
-#include "tuner/analysis/confirmation.h"
+#include "tuner/analysis/judge.h"
 #include "tuner/render/advice/advice_format.h"
 
 #include <math.h>
@@ -62,30 +62,31 @@ static cJSON *estimate_add(cJSON *object, const struct estimate *estimate)
 
 static void speedup_add(cJSON *object, const struct advice *advice)
 {
-    if (advice->verdict == VERDICT_CHANGE)
-        figure_add(estimate_add(object, &advice->gain), "all_cells", advice->overall_speedup);
+    if (advice->verdict->kind == VERDICT_CHANGE)
+        figure_add(estimate_add(object, &advice->verdict->gain), "all_cells",
+                   exp(advice->verdict->overall.gain.median));
     else
         cJSON_AddNullToObject(object, "speedup");
 }
 
 static void prediction_add(cJSON *object, const struct advice *advice)
 {
-    cJSON_AddBoolToObject(object, "on_application", advice->is_on_application);
-    if (!(advice->predicted.median > 0)) {
+    cJSON_AddBoolToObject(object, "on_application", advice->verdict->is_on_application);
+    if (!(advice->verdict->predicted.median > 0)) {
         cJSON_AddNullToObject(object, "predicted_speedup");
         return;
     }
     cJSON *predicted = cJSON_AddObjectToObject(object, "predicted_speedup");
-    figure_add(predicted, "median", exp(advice->predicted.median));
-    figure_add(predicted, "low", exp(advice->predicted.low));
-    figure_add(predicted, "high", exp(advice->predicted.high));
+    figure_add(predicted, "median", exp(advice->verdict->predicted.median));
+    figure_add(predicted, "low", exp(advice->verdict->predicted.low));
+    figure_add(predicted, "high", exp(advice->verdict->predicted.high));
 }
 
 static void settings_add(cJSON *object, const struct advice *advice)
 {
     cJSON *settings = cJSON_AddArrayToObject(object, "settings");
 
-    ARRAY_FOREACH (const struct advised_setting, advised, advice->settings) {
+    ARRAY_FOREACH (const struct advised_setting, advised, advice->verdict->settings) {
         cJSON *item = json_append_object(settings);
         char *label = setting_label(advised->setting);
 
@@ -94,6 +95,7 @@ static void settings_add(cJSON *object, const struct advice *advice)
         json_add_text(item, "evidence", advised->evidence);
         json_add_size_range(item, advised->sizes);
         figure_add(item, "speedup", advised->speedup);
+        figure_add(item, "added", advised->added);
         free(label);
     }
 }
@@ -103,7 +105,7 @@ static void others_add(cJSON *object, const struct advice *advice)
     cJSON *tradeoffs = cJSON_AddArrayToObject(object, "tradeoffs"),
           *rejected = cJSON_AddArrayToObject(object, "rejected");
 
-    ARRAY_FOREACH (const struct tradeoff, tradeoff, advice->tradeoffs) {
+    ARRAY_FOREACH (const struct tradeoff, tradeoff, advice->verdict->tradeoffs) {
         cJSON *item = json_append_object(tradeoffs);
 
         json_add_text(item, "setting", tradeoff->setting);
@@ -111,7 +113,7 @@ static void others_add(cJSON *object, const struct advice *advice)
         effects_add(item, "slower", &tradeoff->slower);
         json_add_text(item, "caveat", tradeoff->caveat);
     }
-    ARRAY_FOREACH (const struct rejection, rejection, advice->rejected) {
+    ARRAY_FOREACH (const struct rejection, rejection, advice->verdict->rejected) {
         cJSON *item = json_append_object(rejected);
 
         json_add_text(item, "setting", rejection->setting);
@@ -144,15 +146,15 @@ static void advice_add(cJSON *object, const struct advice *advice, const char *t
     json_add_text(valid_for, "library", survey->library);
     json_add_text(valid_for, "ucx", survey->ucx);
     json_add_text(object, "origin", origin_names[survey->origin]);
-    json_add_text(object, "verdict", verdict_names[advice->verdict]);
+    json_add_text(object, "verdict", verdict_names[advice->verdict->kind]);
     cJSON_AddBoolToObject(object, "confirmed", advice->confirmed);
     cJSON_AddBoolToObject(object, "nearest", advice->is_nearest);
     recipe_add(object, advice->recipe, tuning_directory);
     speedup_add(object, advice);
     prediction_add(object, advice);
-    figure_add(object, "detectable_gain", advice->detectable_gain);
+    figure_add(object, "detectable_gain", advice->verdict->detectable_gain);
     settings_add(object, advice);
-    effects_add(object, "faster", &advice->faster);
+    effects_add(object, "faster", &advice->verdict->faster);
     others_add(object, advice);
     contradictions_add(object, &advice->contradictions);
     cJSON_AddItemToObject(object, "notes", json_from_strings(&advice->notes));

@@ -56,6 +56,12 @@ static char *effects_text(const struct effects *effects)
     return text_close(&text);
 }
 
+/* Its own, unless the advice was never launched without it. */
+static double gain_of(const struct advised_setting *advised)
+{
+    return isnan(advised->added) ? advised->speedup : advised->added;
+}
+
 /* Launch-level settings, and then rules by their gain. */
 static int weightiest_first(const void *left, const void *right)
 {
@@ -63,35 +69,34 @@ static int weightiest_first(const void *left, const void *right)
 
     if (a->setting->knob != b->setting->knob)
         return (int)a->setting->knob - (int)b->setting->knob;
-    return a->speedup != b->speedup ? (a->speedup < b->speedup) - (a->speedup > b->speedup)
+    return gain_of(a) != gain_of(b) ? (gain_of(a) < gain_of(b)) - (gain_of(a) > gain_of(b))
                                     : strcmp(a->setting->name, b->setting->name);
 }
 
 static void sources_write(const struct advice *advice, FILE *out)
 {
-    const size_t count = advice->settings.count;
+    const size_t count = advice->verdict->settings.count;
     struct advised_setting *sorted =
-        memcpy(xcalloc(count, sizeof *sorted), advice->settings.items, count * sizeof *sorted);
+        memcpy(xcalloc(count, sizeof *sorted), advice->verdict->settings.items, count * sizeof *sorted);
 
     qsort(sorted, count, sizeof *sorted, weightiest_first);
-    if (advice->is_on_application)
-        fputs("\nThe settings\n", out);
-    else
-        fprintf(out, "\nWhere the gain comes from (%.2fx over everything measured)\n",
-                advice->overall_speedup);
+    fputs(advice->verdict->is_on_application
+              ? "\nThe settings\n"
+              : "\nWhere the gain comes from, each on the cells that it targets\n",
+          out);
     for (size_t i = 0; i < count && i < MOST_SETTING_LINES; i++) {
         const struct advised_setting *advised = &sorted[i];
         const struct short_text sizes = size_range_format(advised->sizes);
         char *label = setting_label(advised->setting);
 
-        if (advice->is_on_application)
+        if (advice->verdict->is_on_application)
             prose_print(out, 4, "  %s: %s%s", label,
                         advised->status == STATUS_OK ? "" : "unverified: ", advised->evidence);
         else if (advised->setting->knob == KNOB_ALGORITHM)
-            prose_print(out, 9, "  %.2fx  %s%s", advised->speedup, label,
+            prose_print(out, 9, "  %.2fx  %s%s", gain_of(advised), label,
                         advised->status == STATUS_OK ? "" : ", unverified");
         else
-            prose_print(out, 9, "  %.2fx  %s (%s); %s%s", advised->speedup, label, sizes.text,
+            prose_print(out, 9, "  %.2fx  %s (%s); %s%s", gain_of(advised), label, sizes.text,
                         advised->status == STATUS_OK ? "" : "unverified: ", advised->evidence);
         free(label);
     }
@@ -105,10 +110,10 @@ static void tradeoffs_write(const struct advice *advice, FILE *out)
     struct strlist others = { 0 };
 
     fputs("\nTrade-offs, which suit some programs only\n", out);
-    ARRAY_FOREACH (const struct tradeoff, tradeoff, advice->tradeoffs) {
+    ARRAY_FOREACH (const struct tradeoff, tradeoff, advice->verdict->tradeoffs) {
         char *faster = effects_text(&tradeoff->faster), *slower = effects_text(&tradeoff->slower);
 
-        if (tradeoff - advice->tradeoffs.items >= MOST_TRADEOFFS)
+        if (tradeoff - advice->verdict->tradeoffs.items >= MOST_TRADEOFFS)
             strlist_add(&others, tradeoff->setting);
         else
             prose_print(out, 4, "  %s: faster for %s%s%s%s%s", tradeoff->setting, faster,
@@ -129,7 +134,7 @@ static char *fellows_text(const struct advice *advice, const struct rejection *f
 {
     struct strlist settings = { 0 };
 
-    ARRAY_FOREACH (const struct rejection, other, advice->rejected) {
+    ARRAY_FOREACH (const struct rejection, other, advice->verdict->rejected) {
         if (other->status != first->status || !same_text(other->detail, first->detail))
             continue;
         if (other < first)
@@ -152,7 +157,7 @@ static void rejected_write(const struct advice *advice, FILE *out)
     size_t faults = 0, unapplied = 0, losers = 0, left_out = 0;
 
     fputs("\nRejected\n", out);
-    ARRAY_FOREACH (const struct rejection, rejection, advice->rejected) {
+    ARRAY_FOREACH (const struct rejection, rejection, advice->verdict->rejected) {
         const bool is_fault = status_is_fault(rejection->status),
                    is_loser = status_is_usable(rejection->status);
         char *settings = is_fault || is_loser ? xstrdup(rejection->setting) : fellows_text(advice, rejection);
@@ -194,13 +199,13 @@ static void one_write(const struct selection *selection, const struct advice *ad
         paste_write(selection, advice, out);
         prose_print(out, 0, "%s", summary);
     }
-    if (advice->settings.count)
+    if (advice->verdict->settings.count)
         sources_write(advice, out);
-    if (advice->tradeoffs.count)
+    if (advice->verdict->tradeoffs.count)
         tradeoffs_write(advice, out);
     if (advice->contradictions.count)
         contradictions_write(&advice->contradictions, out);
-    if (advice->rejected.count)
+    if (advice->verdict->rejected.count)
         rejected_write(advice, out);
     for (size_t i = 0; i < advice->notes.count; i++) {
         fputs(i ? "" : "\n", out);

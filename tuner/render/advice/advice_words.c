@@ -1,6 +1,6 @@
 #include "tuner/render/advice/advice_words.h"
 
-#include "tuner/analysis/confirmation.h"
+#include "tuner/analysis/judge.h"
 #include "tuner/render/shell.h"
 
 #include <math.h>
@@ -23,11 +23,11 @@ char *advice_subject(const struct advice *advice)
 
 static char *imported_summary(const struct advice *advice)
 {
-    const struct estimate *estimate = &advice->gain;
+    const struct estimate *estimate = &advice->verdict->gain;
 
-    if (advice->verdict == VERDICT_INSUFFICIENT_DATA)
+    if (advice->verdict->kind == VERDICT_INSUFFICIENT_DATA)
         return xstrdup("The imported logs are not enough for advice.");
-    if (advice->verdict == VERDICT_KEEP_DEFAULTS)
+    if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS)
         return xstrdup("Not confirmed: keep the defaults. Nothing in the imported logs was clearly faster "
                        "without slowing something else.");
     return xformat("Not confirmed: %.2fx faster than the default (%.0f%% interval %.2fx to %.2fx) on %zu "
@@ -38,33 +38,42 @@ static char *imported_summary(const struct advice *advice)
 
 char *advice_summary(const struct advice *advice)
 {
-    const struct estimate *estimate = &advice->gain;
+    const struct estimate *estimate = &advice->verdict->gain;
 
     if (target_is_imported(advice->target))
         return imported_summary(advice);
-    if (advice->verdict == VERDICT_INSUFFICIENT_DATA)
+    if (advice->verdict->kind == VERDICT_INSUFFICIENT_DATA)
         return xstrdup("Not enough data for advice, so this is the default launch.");
-    if (advice->verdict == VERDICT_KEEP_DEFAULTS && advice->tried_only_default)
+    if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS && target_tried_only_default(advice->target))
         return xstrdup("Keep the defaults: nothing else was measured.");
-    if (advice->verdict == VERDICT_KEEP_DEFAULTS)
+    if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS)
         return xformat("Keep the defaults: nothing tried was clearly faster without slowing something else. "
                        "A gain of %.2fx would have been detected.",
-                       advice->detectable_gain);
-    if (advice->is_on_application)
+                       advice->verdict->detectable_gain);
+    if (advice->verdict->is_on_application)
         return xformat("The application was %.2fx faster than by default (%.0f%% interval %.2fx to %.2fx), "
                        "in %zu rounds of fresh runs.",
                        exp(estimate->gain.median), 100 * CONFIDENCE, exp(estimate->gain.low),
                        exp(estimate->gain.high), estimate->rounds);
-    if (advice->predicted.median > 0)
+    if (advice->verdict->predicted.median > 0)
         return xformat("The profile's messages were %.2fx faster than by default, in %zu rounds of fresh "
                        "launches. That predicts %.2fx (%.2fx to %.2fx) for the whole run; to measure it, "
                        "add \"application\" to the plan.",
-                       exp(estimate->gain.median), estimate->rounds, exp(advice->predicted.median),
-                       exp(advice->predicted.low), exp(advice->predicted.high));
-    return xformat("%.2fx faster than the default (%.0f%% interval %.2fx to %.2fx) on %zu cell%s, in %zu "
-                   "rounds of fresh launches.",
-                   exp(estimate->gain.median), 100 * CONFIDENCE, exp(estimate->gain.low),
-                   exp(estimate->gain.high), estimate->cells, plural(estimate->cells), estimate->rounds);
+                       exp(estimate->gain.median), estimate->rounds, exp(advice->verdict->predicted.median),
+                       exp(advice->verdict->predicted.low), exp(advice->verdict->predicted.high));
+    const struct estimate *overall = &advice->verdict->overall;
+    char *part = estimate->cells < overall->cells
+                     ? xformat(" On the %zu that it targets, %.2fx (%.2fx to %.2fx).", estimate->cells,
+                               exp(estimate->gain.median), exp(estimate->gain.low), exp(estimate->gain.high))
+                     : xstrdup("");
+    char *summary =
+        xformat("%.2fx faster than the default (%.0f%% interval %.2fx to %.2fx) over all %zu cell%s "
+                "measured, in %zu rounds of fresh launches.%s",
+                exp(overall->gain.median), 100 * CONFIDENCE, exp(overall->gain.low), exp(overall->gain.high),
+                overall->cells, plural(overall->cells), overall->rounds, part);
+
+    free(part);
+    return summary;
 }
 
 struct short_text effect_sizes_format(const struct effect *effect)

@@ -2,7 +2,6 @@
 #include "tuner/render/report/report_parts.h"
 
 #include "tuner/analysis/confirmation.h"
-#include "tuner/analysis/controls.h"
 #include "tuner/analysis/imported_contrast.h"
 
 #include <math.h>
@@ -14,20 +13,13 @@ struct gain_map {
     struct sizes tile_sizes; /* by tile, so neither sorted nor distinct */
 };
 
-/* What a tile's gain rests on. */
-struct evidence {
-    size_t count;
-    const char *noun;
-    bool has_interval; /* or else a range */
-};
-
-/* Under three rounds give nothing but a tie. Takes over `row`. */
-static void tile_put(struct gain_map *gains, char *row, size_t bytes, struct interval gain,
-                     struct evidence evidence)
+/* Under three rounds give nothing but a tie. Takes over `row`. `noun` is what the estimate counts. */
+static void tile_add(struct gain_map *gains, char *row, size_t bytes, struct estimate estimate,
+                     const char *noun)
 {
     struct strlist *rows = &gains->map.rows;
-    const struct interval speedup = speedup_of(gain);
-    const bool is_tie = evidence.count < LEAST_TESTED_VALUES || gain_is_tie(gain);
+    const struct interval speedup = speedup_of(estimate_bounds(estimate));
+    const bool is_tie = estimate.rounds < LEAST_TESTED_VALUES || judge_finding(estimate) == FINDING_TIE;
 
     if (!rows->count || !same_text(rows->items[rows->count - 1], row))
         strlist_add(rows, row);
@@ -38,28 +30,10 @@ static void tile_put(struct gain_map *gains, char *row, size_t bytes, struct int
         .is_even = is_tie,
         .label = is_tie ? NULL : xformat(speedup.median < 9.95 ? "%#.2gx" : "%.0fx", speedup.median),
         .detail = xformat("%s%.2fx (%s %.2f to %.2f, %zu %s%s)", is_tie ? "a tie, " : "", speedup.median,
-                          evidence.has_interval ? "interval" : "range", speedup.low, speedup.high,
-                          evidence.count, evidence.noun, plural(evidence.count)),
+                          isfinite(estimate.gain.low) ? "interval" : "range", speedup.low, speedup.high,
+                          estimate.rounds, noun, plural(estimate.rounds)),
     };
     free(row);
-}
-
-/* Too few rounds for an interval give their range. Takes over `row`. */
-static void tile_add(struct gain_map *gains, char *row, const struct pairs *pairs, uint32_t cell)
-{
-    double *values = xcalloc(pairs->rounds, sizeof *values);
-    size_t count = 0;
-
-    for (size_t round = 0; round < pairs->rounds; round++)
-        if (!isnan(pairs->gains[round * pairs->cell_count + cell]))
-            values[count++] = pairs->gains[round * pairs->cell_count + cell];
-    struct interval gain = median_interval(values, count, 1 - CONFIDENCE);
-    const bool has_interval = isfinite(gain.low);
-    if (!has_interval)
-        gain = (struct interval){ values[0], gain.median, values[count - 1] };
-    tile_put(gains, row, pairs->cells->items[cell].bytes, gain,
-             (struct evidence){ count, "round", has_interval });
-    free(values);
 }
 
 static int by_size(const void *left, const void *right)
@@ -102,15 +76,14 @@ static struct pairs pairs_to_show(const struct canvas *canvas, size_t *candidate
     struct pairs best = { 0 };
 
     *candidate = advice->candidate;
-    for (size_t attempt = 0; attempt < target->proposals.count; attempt++)
-        if (advice->recipe == &target->proposals.items[attempt].recipe)
-            return pairs_controlled(results, target, attempt_stage(attempt), DEFAULT_CANDIDATE, *candidate,
-                                    (size_t)target->proposals.items[attempt].rounds);
+    if (advice->confirmed)
+        return attempt_pairs(results, target, advice->verdict->attempt);
     for (size_t other = DEFAULT_CANDIDATE + 1; other < target->candidates.count; other++) {
-        struct pairs pairs = pairs_between(results, target, STAGE_RACE, DEFAULT_CANDIDATE, other, SIZE_MAX);
+        struct pairs pairs =
+            pairs_between(results, target, WHOLE_STAGE(STAGE_RACE), DEFAULT_CANDIDATE, other);
 
         if (pairs.rounds >= LEAST_TESTED_VALUES &&
-            (!best.rounds || pairs_gain(&pairs, NULL) > pairs_gain(&best, NULL))) {
+            (!best.rounds || judge_gain(&pairs, NULL).gain.median > judge_gain(&best, NULL).gain.median)) {
             pairs_clear(&best);
             best = pairs;
             *candidate = other;
@@ -135,8 +108,8 @@ static void gains_draw(struct canvas *canvas, bool rewritten)
         const struct cell *cell = &cells->items[order[i]];
 
         if (cell_is_rewritten(cell) == rewritten && !cell_is_application(cell) &&
-            !isnan(pairs.cell_gains[order[i]]))
-            tile_add(&gains, series_title(cell, true), &pairs, order[i]);
+            pairs_have_cell(&pairs, order[i]))
+            tile_add(&gains, series_title(cell, true), cell->bytes, judge_cell(&pairs, order[i]), "round");
     }
     gain_map_draw(canvas, &gains, rewritten ? "gain rewritten" : "gain", title);
     free(title);
@@ -178,8 +151,8 @@ static void logged_gains_draw(struct canvas *canvas)
     struct gain_map gains = { 0 };
     ARRAY_FOREACH (const struct cell_gain, each, found)
         if (each->logs >= ENOUGH_LOGS)
-            tile_put(&gains, series_title(each->cell, true), each->cell->bytes, each->gain,
-                     (struct evidence){ each->logs, "log", true });
+            tile_add(&gains, series_title(each->cell, true), each->cell->bytes,
+                     (struct estimate){ .gain = each->gain, .rounds = each->logs }, "log");
     gain_map_draw(canvas, &gains, "gain", title);
     free(title);
     free(label);
@@ -214,7 +187,7 @@ void part_write_algorithms(struct canvas *canvas)
     struct pairs *pairs = xcalloc(results->algorithms.count, sizeof *pairs);
     uint32_t *order = cells_sorted(cells);
     for (uint32_t algorithm = DEFAULT_ALGORITHM + 1; algorithm < results->algorithms.count; algorithm++)
-        pairs[algorithm] = pairs_within(results, target, latest->candidate, algorithm, false);
+        pairs[algorithm] = pairs_within(results, target, latest->candidate, algorithm);
     for (size_t first = 0, end = 0; first < cells->count && !canvas->is_full; first = end) {
         const struct cell *cell = &cells->items[order[first]];
         struct gain_map gains = { 0 };
@@ -225,9 +198,9 @@ void part_write_algorithms(struct canvas *canvas)
             continue;
         for (size_t algorithm = DEFAULT_ALGORITHM + 1; algorithm < results->algorithms.count; algorithm++)
             for (size_t i = first; i < end; i++)
-                if (!isnan(pairs[algorithm].cell_gains[order[i]]))
-                    tile_add(&gains, xstrdup(results->algorithms.items[algorithm]), &pairs[algorithm],
-                             order[i]);
+                if (pairs_have_cell(&pairs[algorithm], order[i]))
+                    tile_add(&gains, xstrdup(results->algorithms.items[algorithm]),
+                             cells->items[order[i]].bytes, judge_cell(&pairs[algorithm], order[i]), "round");
         char *series = series_title(cell, true), *file_name = series_file_name(cell),
              *name = xformat("algorithms %s", file_name), *title = xformat("Algorithms for %s", series);
         gain_map_draw(canvas, &gains, name, title);

@@ -1,7 +1,7 @@
 /* The parts of a report that are prose and tables. */
 #include "tuner/render/report/report_parts.h"
 
-#include "tuner/analysis/confirmation.h"
+#include "tuner/analysis/judge.h"
 #include "tuner/render/advice/advice_words.h"
 #include "tuner/render/site/site_sheet.h"
 
@@ -40,15 +40,16 @@ static struct selection section_of(const struct canvas *canvas)
 
 static void gain_write(const struct advice *advice, FILE *out)
 {
-    const struct interval speedup = speedup_of(advice->gain.gain);
+    const struct interval speedup = speedup_of(advice->verdict->gain.gain);
     const struct short_text ends = interval_format(speedup), median = number_format(speedup);
-    const struct short_text overall = speedup_format(advice->overall_speedup);
+    const struct short_text overall = speedup_format(exp(advice->verdict->overall.gain.median));
 
     fprintf(out, "<strong>%sx faster</strong><span>than the default on the ", median.text);
-    if (advice->is_on_application)
+    if (advice->verdict->is_on_application)
         fputs("application", out);
     else
-        fprintf(out, "%zu cell%s that the advice targets", advice->gain.cells, plural(advice->gain.cells));
+        fprintf(out, "%zu cell%s that the advice targets", advice->verdict->gain.cells,
+                plural(advice->verdict->gain.cells));
     fprintf(out, " (%.0f%% interval %s)", 100 * CONFIDENCE, *ends.text ? ends.text : median.text);
     char *effects = advice_strengths(advice);
     if (!same_text(overall.text, speedup_format(speedup.median).text))
@@ -73,14 +74,14 @@ void part_write_card(struct canvas *canvas)
         fprintf(out, "<em>%s</em>", warning);
     if (advice->confirmed)
         gain_write(advice, out);
-    else if (advice->verdict == VERDICT_KEEP_DEFAULTS)
+    else if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS)
         fprintf(out, "<strong>Keep the defaults</strong><span>%s</span>",
-                advice->tried_only_default
+                target_tried_only_default(advice->target)
                     ? "Nothing else was measured."
                     : "Nothing tried was clearly faster without slowing something else.");
     else {
         fprintf(out, "<strong>%s</strong><span>",
-                advice->verdict == VERDICT_CHANGE ? "A lead, not confirmed" : "No advice yet");
+                advice->verdict->kind == VERDICT_CHANGE ? "A lead, not confirmed" : "No advice yet");
         html_write_text(summary, out);
         fputs("</span>", out);
     }
@@ -97,7 +98,7 @@ static void settings_add(const struct advice *advice, struct document *document)
     table_add_column(table, "Sizes", ALIGN_LEFT);
     table_add_column(table, "Speed-up there", ALIGN_RIGHT);
     table_add_column(table, "Did it apply?", ALIGN_LEFT);
-    ARRAY_FOREACH (const struct advised_setting, advised, advice->settings) {
+    ARRAY_FOREACH (const struct advised_setting, advised, advice->verdict->settings) {
         struct setting unbounded = *advised->setting;
 
         unbounded.sizes = ALL_SIZES;
@@ -125,7 +126,7 @@ void part_write_advice(struct canvas *canvas)
     if (!advice->confirmed)
         document_paragraph(&document, "%s", summary);
     site_add_snippets(&(struct site){ .selection = &one }, &document);
-    if (advice->settings.count)
+    if (advice->verdict->settings.count)
         settings_add(advice, &document);
     for (size_t i = 0; i < advice->notes.count; i++)
         document_paragraph(&document, "Note: %s.", advice->notes.items[i]);
@@ -146,19 +147,19 @@ void part_write_rejected(struct canvas *canvas)
     struct document document = { 0 };
 
     site_write(&one, site_add_avoid, canvas->out);
-    if (!canvas->advice->rejected.count)
+    if (!canvas->advice->verdict->rejected.count)
         return;
     struct table *table = document_table(&document, NULL);
     table_add_column(table, "Setting", ALIGN_LEFT);
     table_add_column(table, "Status", ALIGN_LEFT);
     table_add_column(table, "Why it is not advised", ALIGN_LEFT);
-    ARRAY_FOREACH (const struct rejection, rejection, canvas->advice->rejected) {
+    ARRAY_FOREACH (const struct rejection, rejection, canvas->advice->verdict->rejected) {
         table_add_cell(table, "%s", rejection->setting);
         table_add_cell(table, "%s", status_names[rejection->status]);
         table_add_cell(table, "%s", rejection->detail);
     }
     fprintf(canvas->out, "<details><summary>Every rejected setting (%zu)</summary>\n",
-            canvas->advice->rejected.count);
+            canvas->advice->verdict->rejected.count);
     blocks_write(&document, canvas->out);
     fputs("</details>\n", canvas->out);
 }

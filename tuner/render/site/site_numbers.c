@@ -1,7 +1,5 @@
 #include "tuner/render/site/site_numbers.h"
 
-#include "tuner/analysis/pairs.h"
-
 #include <math.h>
 
 enum { FEWEST_DIGITS = 2, LONE_VALUE_DIGITS = 3, MOST_DIGITS = 4 };
@@ -60,11 +58,6 @@ struct short_text interval_format(struct interval value)
 struct interval speedup_of(struct interval gain)
 {
     return (struct interval){ exp(gain.low), exp(gain.median), exp(gain.high) };
-}
-
-bool gain_is_tie(struct interval gain)
-{
-    return fabs(gain.median) < TIE_GAIN || (gain.low <= 0 && gain.high >= 0);
 }
 
 struct short_text speedup_format(double speedup)

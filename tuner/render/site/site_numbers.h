@@ -14,8 +14,6 @@ struct short_text interval_format(struct interval value);
 
 /* From a gain, which is a logarithm. */
 struct interval speedup_of(struct interval gain);
-/* Whether the gain is under 5% either way, or its interval holds zero. */
-bool gain_is_tie(struct interval gain);
 /* "1.8x", for a speed-up that comes without an interval. */
 struct short_text speedup_format(double speedup);
 

@@ -1,8 +1,8 @@
 /* What the race of launch-level settings showed: distributions and transports. */
 #include "tuner/render/site/site_sheet.h"
 
-#include "tuner/analysis/showing.h"
-#include "tuner/analysis/standings.h"
+#include "tuner/analysis/rejections.h"
+#include "tuner/analysis/search_gain.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,87 +11,68 @@ enum topic { TOPIC_PLACEMENT, TOPIC_TRANSPORT, TOPIC_OTHER };
 
 static enum topic topic_of(const struct candidate *candidate)
 {
-    static const char *const transport_variables[] = {
-        "UCX_TLS",   "UCX_NET_DEVICES", "FI_PROVIDER",  "I_MPI_FABRICS", "I_MPI_OFI_PROVIDER",
-        "I_MPI_SHM", "OMPI_MCA_pml",    "OMPI_MCA_btl", "OMPI_MCA_mtl",  NULL
-    };
     enum topic topic = candidate->count ? TOPIC_PLACEMENT : TOPIC_OTHER;
 
     ARRAY_FOREACH (const struct setting, setting, *candidate) {
-        if (setting->knob < KNOB_VARIABLE)
+        if (setting_places_ranks(setting))
             continue;
-        if (!is_one_of(setting->name, transport_variables))
+        if (!setting_picks_transport(setting))
             return TOPIC_OTHER;
         topic = TOPIC_TRANSPORT;
     }
     return topic;
 }
 
-static const char *showing_word(const struct showing *showing)
+static char *result_describe(const struct advice *advice, const struct candidate_state *state, size_t index,
+                             const struct search_gain *found)
 {
-    if (isnan(showing->gain.median))
-        return "not compared";
-    if (showing->faster.count && showing->slower.count)
-        return "trade-off";
-    if (showing_is_tie(showing))
-        return "tie";
-    if (showing->gain.median > 0)
-        return showing->is_firm ? "faster" : "looks faster";
-    return showing->is_firm ? "slower" : "looks slower";
-}
-
-static char *result_describe(const struct advice *advice, const struct standing *standing, size_t index,
-                             const struct showing *showing)
-{
+    static const char *const words[] = {
+        [FINDING_NONE] = "not compared",         [FINDING_SLOWER] = "slower",
+        [FINDING_LOOKS_SLOWER] = "looks slower", [FINDING_TIE] = "tie",
+        [FINDING_LOOKS_FASTER] = "looks faster", [FINDING_FASTER] = "faster"
+    };
     const struct candidate *candidates = advice->target->candidates.items;
 
-    if (!status_is_usable(standing->status))
-        return xformat("%s: %s", status_names[standing->status], standing->detail);
-    if (standing->same_as != index) {
-        char *twin = candidate_label(&candidates[standing->same_as]);
-        char *text = xformat("the same placement as %s%s", standing->same_as ? "" : "the ", twin);
-
-        free(twin);
-        return text;
-    }
+    if (!status_is_usable(state->status))
+        return xformat("%s: %s", status_names[state->status], state->detail);
+    if (state->same_as != index)
+        return same_placement_describe(advice->target, state->same_as);
     struct candidate advised = candidate_without_rules(&candidates[advice->candidate]);
-    const char *fate = candidate_equal(&advised, &candidates[index])          ? "; advised"
-                       : showing->gain.median > 0 && !showing_is_tie(showing) ? "; not advised"
-                                                                              : "";
-    char *text =
-        xformat("%s%s%s", showing_word(showing), fate, standing->status == STATUS_OK ? "" : "; unverified");
+    const char *fate = candidate_equal(&advised, &candidates[index]) ? "; advised"
+                       : found->finding > FINDING_TIE                ? "; not advised"
+                                                                     : "";
+
     candidate_clear(&advised);
-    return text;
+    return xformat("%s%s%s", found->faster.count && found->slower.count ? "trade-off" : words[found->finding],
+                   fate, state->status == STATUS_OK ? "" : "; unverified");
 }
 
 static void candidates_add(struct sheet *sheet, const struct advice *advice, enum topic topic)
 {
     const struct results *results = sheet->site->selection->results;
     const struct target *target = advice->target;
-    struct standings standings = { 0 };
+    struct candidate_state *states = candidate_states(target);
 
     for (size_t i = 0; i < target->candidates.count; i++) {
         if (topic_of(&target->candidates.items[i]) != topic)
             continue;
-        if (!standings.items)
-            standings = standings_compute(results, target);
-        if (!standings.items[i].launches)
+        if (!states[i].launches)
             continue;
         /* A figure for a failure, or for a copy of another row, would only mislead. */
-        struct showing showing = standing_is_alive(&standings, i)
-                                     ? showing_of(results, target, i)
-                                     : (struct showing){ .gain = { NAN, NAN, NAN } };
+        struct search_gain found = candidate_is_alive(states, i)
+                                       ? search_gain_of(results, target, i)
+                                       : (struct search_gain){ .gain = { NAN, NAN, NAN } };
         sheet_row(sheet, target);
         table_take_cell(sheet->table, candidate_label(&target->candidates.items[i]));
-        sheet_interval(sheet, speedup_of(showing.gain));
+        sheet_interval(sheet, speedup_of(found.gain));
         if (!results_are_imported(results))
-            table_take_cell(sheet->table, showing.rounds ? xformat("%zu", showing.rounds) : xstrdup(""));
-        table_take_cell(sheet->table, result_describe(advice, &standings.items[i], i, &showing));
-        table_take_cell(sheet->table, effects_describe(&showing.faster));
-        table_take_cell(sheet->table, effects_describe(&showing.slower));
-        showing_clear(&showing);
+            table_take_cell(sheet->table, found.rounds ? xformat("%zu", found.rounds) : xstrdup(""));
+        table_take_cell(sheet->table, result_describe(advice, &states[i], i, &found));
+        table_take_cell(sheet->table, effects_describe(&found.faster));
+        table_take_cell(sheet->table, effects_describe(&found.slower));
+        search_gain_clear(&found);
     }
-    standings_clear(&standings);
+    free(states);
 }
 
 static void topic_add(const struct site *site, struct document *document, enum topic topic, const char *kind,
@@ -114,7 +95,8 @@ static void topic_add(const struct site *site, struct document *document, enum t
               "four logs a side. With fewer, a setting only looks faster or slower. A tie is within 5%, or "
               "within the noise."
             : "Over everything measured, and not confirmed. With six rounds or more the interval is a 95% "
-              "one. With fewer it is their whole range, and a setting only looks faster or slower. A tie is "
+              "one. With fewer it is their whole range, and a setting that they cannot show to be faster or "
+              "slower only looks so. A tie is "
               "within 5%, or within the noise.");
 }
 

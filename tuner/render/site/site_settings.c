@@ -8,27 +8,28 @@
 
 static char *basis_describe(const struct advice *advice)
 {
-    const struct estimate *gain = &advice->gain;
+    const struct estimate *gain = &advice->verdict->gain;
     bool is_unverified = false;
 
-    if (advice->verdict == VERDICT_INSUFFICIENT_DATA)
+    if (advice->verdict->kind == VERDICT_INSUFFICIENT_DATA)
         return xstrdup("too little data to tell");
-    if (advice->verdict == VERDICT_KEEP_DEFAULTS && advice->tried_only_default)
+    if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS && target_tried_only_default(advice->target))
         return xstrdup("nothing else was measured");
-    if (advice->verdict == VERDICT_KEEP_DEFAULTS && !isfinite(advice->detectable_gain))
+    if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS && !isfinite(advice->verdict->detectable_gain))
         return xstrdup("nothing was safely faster");
-    if (advice->verdict == VERDICT_KEEP_DEFAULTS)
+    if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS)
         return xformat("nothing was safely faster; a gain of %.0f%% would have shown",
-                       ceil(100 * (advice->detectable_gain - 1)));
+                       ceil(100 * (advice->verdict->detectable_gain - 1)));
     if (!advice->confirmed)
         return xstrdup("from separate runs, and not confirmed");
-    ARRAY_FOREACH (const struct advised_setting, advised, advice->settings)
+    ARRAY_FOREACH (const struct advised_setting, advised, advice->verdict->settings)
         is_unverified |= advised->status != STATUS_OK;
     const char *caveat = is_unverified ? "; unverified: nothing reports that it applied" : "";
-    if (advice->is_on_application)
+    if (advice->verdict->is_on_application)
         return xformat("confirmed on the application in %zu rounds%s", gain->rounds, caveat);
     return xformat("confirmed on %zu cell%s in %zu rounds; %s over all cells%s", gain->cells,
-                   plural(gain->cells), gain->rounds, speedup_format(advice->overall_speedup).text, caveat);
+                   plural(gain->cells), gain->rounds,
+                   speedup_format(exp(advice->verdict->overall.gain.median)).text, caveat);
 }
 
 /* A note that several targets share is given once. */
@@ -72,14 +73,15 @@ void site_add_settings(const struct site *site, struct document *document)
     TABLE_ADD_COLUMNS(sheet.table, ALIGN_RIGHT, "Speed-up (x)", "95% interval (x)");
     TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Most for", "Evidence");
     ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
-        const bool changes = advice->verdict == VERDICT_CHANGE;
+        const bool changes = advice->verdict->kind == VERDICT_CHANGE;
 
-        mentions_cells |= changes && advice->confirmed && !advice->is_on_application;
+        mentions_cells |= changes && advice->confirmed && !advice->verdict->is_on_application;
         sheet_row(&sheet, advice->target);
         table_take_cell(sheet.table,
                         changes ? candidate_summary(&advice->target->candidates.items[advice->candidate])
                                 : xstrdup("the defaults"));
-        sheet_interval(&sheet, changes ? speedup_of(advice->gain.gain) : (struct interval){ NAN, NAN, NAN });
+        sheet_interval(&sheet,
+                       changes ? speedup_of(advice->verdict->gain.gain) : (struct interval){ NAN, NAN, NAN });
         table_take_cell(sheet.table, advice_strengths(advice));
         table_take_cell(sheet.table, basis_describe(advice));
     }
@@ -135,7 +137,7 @@ void site_add_snippets(const struct site *site, struct document *document)
             continue;
         char *snippet = snippet_write(site->selection, advice);
         document_paragraph(document, "For %s on %s%s%s:", target->mpi, shape_format(&target->shape).text,
-                           advice->verdict == VERDICT_CHANGE ? "" : ", with the default settings",
+                           advice->verdict->kind == VERDICT_CHANGE ? "" : ", with the default settings",
                            target_survey(target)->origin == ORIGIN_SIMULATED ? " (simulated)" : "");
         document_code(document, "sh", snippet);
         free(snippet);

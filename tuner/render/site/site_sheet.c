@@ -65,7 +65,7 @@ char *effects_describe(const struct effects *effects)
 
 char *advice_strengths(const struct advice *advice)
 {
-    return advice->is_on_application ? xstrdup("") : effects_describe(&advice->faster);
+    return advice->verdict->is_on_application ? xstrdup("") : effects_describe(&advice->verdict->faster);
 }
 
 char *versions_describe(const struct target *target, const struct survey *survey)

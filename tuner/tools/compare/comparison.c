@@ -1,6 +1,6 @@
 #include "tuner/tools/compare/comparison_steps.h"
 
-#include "tuner/analysis/confirmation.h"
+#include "tuner/analysis/judge.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -108,7 +108,7 @@ static int sides_check(const struct matchup *matchup, struct error *err)
 }
 
 static int reference_rounds_add(const struct matchup *matchup, struct comparison *comparison,
-                                struct samples samples[SIDE_COUNT], struct error *err)
+                                struct pairs samples[SIDE_COUNT], struct error *err)
 {
     struct contender_part first = { 0 };
 
@@ -131,32 +131,32 @@ static int reference_rounds_add(const struct matchup *matchup, struct comparison
 
 /* Takes the strongest basis that the data allow, and its samples. */
 static int basis_choose(struct matchup *matchup, struct comparison *comparison,
-                        struct samples samples[SIDE_COUNT], struct error *err)
+                        struct pairs samples[SIDE_COUNT], struct error *err)
 {
     ARRAY_FOREACH (const struct contender_part, old, matchup->sides[SIDE_OLD])
         ARRAY_FOREACH (const struct contender_part, new, matchup->sides[SIDE_NEW])
             if (old->results == new->results)
                 samples_add_rounds(&samples[SIDE_NEW], &comparison->cells, old->results, old->target,
                                    new->target);
-    if (samples[SIDE_NEW].count >= LEAST_ROUNDS) {
+    if (samples[SIDE_NEW].rounds >= LEAST_ROUNDS) {
         matchup->basis = BASIS_INTERLEAVED;
-        matchup->samples[SIDE_OLD] = matchup->samples[SIDE_NEW] = samples[SIDE_NEW].count;
+        matchup->samples[SIDE_OLD] = matchup->samples[SIDE_NEW] = samples[SIDE_NEW].rounds;
         return 0;
     }
-    samples_clear(&samples[SIDE_NEW]);
+    pairs_clear(&samples[SIDE_NEW]);
     if (comparison->reference && reference_rounds_add(matchup, comparison, samples, err))
         return -1;
-    if (samples[SIDE_OLD].count >= LEAST_ROUNDS && samples[SIDE_NEW].count >= LEAST_ROUNDS) {
+    if (samples[SIDE_OLD].rounds >= LEAST_ROUNDS && samples[SIDE_NEW].rounds >= LEAST_ROUNDS) {
         matchup->basis = BASIS_REFERENCE;
         for (int side = 0; side < SIDE_COUNT; side++)
-            matchup->samples[side] = samples[side].count;
+            matchup->samples[side] = samples[side].rounds;
         return 0;
     }
     for (int side = 0; side < SIDE_COUNT; side++) {
-        samples_clear(&samples[side]);
+        pairs_clear(&samples[side]);
         samples_add_allocations(&samples[side], &comparison->cells, &matchup->sides[side]);
     }
-    if (samples_align(samples, comparison->cells.count, matchup->samples))
+    if (samples_align(samples, matchup->samples))
         matchup->basis = BASIS_ALLOCATIONS;
     return 0;
 }
@@ -177,7 +177,7 @@ static bool units_agree(const struct matchup *matchup, struct cells *cells)
 }
 
 static void timings_judge(struct matchup *matchup, struct comparison *comparison,
-                          const struct samples samples[SIDE_COUNT])
+                          const struct pairs samples[SIDE_COUNT])
 {
     const struct survey *old = target_survey(contender_target(&matchup->sides[SIDE_OLD])),
                         *new = target_survey(contender_target(&matchup->sides[SIDE_NEW]));
@@ -207,7 +207,8 @@ static void timings_judge(struct matchup *matchup, struct comparison *comparison
 
 static int matchup_judge(struct matchup *matchup, struct comparison *comparison, struct error *err)
 {
-    struct samples samples[SIDE_COUNT] = { 0 };
+    const struct pairs none = { .cells = &comparison->cells, .cell_count = comparison->cells.count };
+    struct pairs samples[SIDE_COUNT] = { none, none };
     const bool failed = sides_check(matchup, err) || basis_choose(matchup, comparison, samples, err);
 
     if (!failed) {
@@ -219,7 +220,7 @@ static int matchup_judge(struct matchup *matchup, struct comparison *comparison,
                                                                          : GATE_NO_REGRESSION;
     }
     for (int side = 0; side < SIDE_COUNT; side++)
-        samples_clear(&samples[side]);
+        pairs_clear(&samples[side]);
     return failed ? -1 : 0;
 }
 
@@ -237,6 +238,9 @@ int comparison_make(const struct comparison_request *request, struct comparison 
             ARRAY_FOREACH (const struct cell, cell, source->results->cells)
                 cells_intern(&comparison->cells, cell);
     }
+    /* Under the default settings each cell counts, whatever its share of a profile. */
+    ARRAY_FOREACH (struct cell, cell, comparison->cells)
+        cell->weight = 0;
     if (!rc)
         contenders_match(sides, names[SIDE_OLD].count > 1 || names[SIDE_NEW].count > 1, comparison);
     comparison->gate = comparison->unmatched.count ? GATE_CANNOT_TELL : GATE_NO_REGRESSION;

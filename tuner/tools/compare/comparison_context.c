@@ -3,7 +3,6 @@
 
 #include "tuner/analysis/advice.h"
 #include "tuner/analysis/confirmation.h"
-#include "tuner/analysis/controls.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -79,9 +78,9 @@ void matchup_describe_stack(struct matchup *matchup)
     strlist_clear(&new_hosts);
 }
 
-/* Keeps the stage that has the most rounds of the advice. */
+/* Keeps the stage that has the most rounds of the advice. It is judged on the cells of its old verdict. */
 static void advice_measure(const struct contender_part *part, const struct candidate *advised,
-                           struct size_range scope, struct old_advice *old)
+                           const struct verdict *verdict, struct old_advice *old)
 {
     static const enum stage stages[] = { STAGE_CONFIRM, STAGE_RECONFIRM, STAGE_LIBRARIES, STAGE_RACE };
     const ptrdiff_t index = target_find_candidate(part->target, advised);
@@ -93,10 +92,15 @@ static void advice_measure(const struct contender_part *part, const struct candi
             launch->status >= STATUS_IGNORED)
             old->detail = launch->detail ? launch->detail : status_names[launch->status];
     for (size_t i = 0; i < COUNT_OF(stages); i++) {
-        struct pairs pairs = pairs_controlled(part->results, part->target, stages[i], DEFAULT_CANDIDATE,
-                                              (size_t)index, SIZE_MAX);
-        bool *cells = confirmation_cells(&pairs, advised, scope);
-        const struct estimate estimate = pairs_estimate(&pairs, cells, 1 - CONFIDENCE);
+        struct pairs pairs = pairs_between(part->results, part->target, WHOLE_STAGE(stages[i]),
+                                           DEFAULT_CANDIDATE, (size_t)index);
+        bool *cells = mask_create(&pairs);
+
+        mask_mark(&pairs, cells, APPLICATION_CELL, ALL_SIZES, true);
+        ARRAY_FOREACH (const struct advised_setting, setting, verdict->settings)
+            mask_mark(&pairs, cells, setting->setting->knob == KNOB_ALGORITHM ? setting->setting->name : NULL,
+                      setting->sizes, true);
+        const struct estimate estimate = judge_gain(&pairs, cells);
 
         if (estimate.rounds > old->estimate.rounds)
             old->estimate = estimate;
@@ -107,15 +111,13 @@ static void advice_measure(const struct contender_part *part, const struct candi
 
 static enum advice_fate fate_of(const struct old_advice *old)
 {
-    const struct interval gain = old->estimate.gain;
+    const enum finding finding = judge_finding(old->estimate);
 
     if (old->detail)
         return FATE_BROKEN;
     if (!old->estimate.rounds)
         return FATE_NOT_MEASURED;
-    if (gain.low > 0 && gain.median >= TIE_GAIN)
-        return FATE_HELPS;
-    return gain.high < 0 && gain.median <= -TIE_GAIN ? FATE_HARMS : FATE_UNCLEAR;
+    return finding == FINDING_FASTER ? FATE_HELPS : finding == FINDING_SLOWER ? FATE_HARMS : FATE_UNCLEAR;
 }
 
 void matchup_judge_old_advice(struct matchup *matchup)
@@ -124,14 +126,11 @@ void matchup_judge_old_advice(struct matchup *matchup)
     const struct target *target = contender_target(old);
     struct advice advice = advice_derive(old->items[old->count - 1].results, target);
     const struct candidate *advised = &target->candidates.items[advice.candidate];
-    struct size_range scope = ALL_SIZES;
 
     /* Advice from logs was never confirmed, so there is no gain to hold it to. */
-    if (advice.verdict == VERDICT_CHANGE && !target_is_imported(target)) {
-        ARRAY_FOREACH (const struct proposal, proposal, target->proposals)
-            scope = proposal->candidate == advice.candidate ? proposal->scope : scope;
+    if (advice.confirmed) {
         ARRAY_FOREACH (const struct contender_part, part, matchup->sides[SIDE_NEW])
-            advice_measure(part, advised, scope, &matchup->advice);
+            advice_measure(part, advised, advice.verdict, &matchup->advice);
         matchup->advice.settings = candidate_summary(advised);
         matchup->advice.fate = fate_of(&matchup->advice);
     }

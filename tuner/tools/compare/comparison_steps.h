@@ -4,43 +4,31 @@
 
 #include "tuner/tools/compare/comparison.h"
 
-/* Independent rows, each with a logarithm of a time, or of a ratio of times, for every cell of the
- * comparison. NAN where there is none. */
-struct samples {
-    double **items;
-    size_t count;
-};
+/* A side's samples are pairs over the comparison's cells. Each row is independent of the others, and holds
+ * gains over a reference or, for an allocation, the logarithms of speeds. */
 
 /* Whether it ran the default settings on the plan's own cells. */
 bool launch_is_baseline(const struct launch *launch);
-/* Each adds rows. `cells` already holds the sweeps' cells. A round gives `other`'s time over `base`'s. */
-void samples_add_rounds(struct samples *samples, struct cells *cells, const struct results *results,
+/* Each adds rows. `cells` already holds the sweeps' cells. A round gives `other`'s gain over `base`. */
+void samples_add_rounds(struct pairs *samples, struct cells *cells, const struct results *results,
                         const struct target *base, const struct target *other);
-void samples_add_allocations(struct samples *samples, struct cells *cells, const struct contender *contender);
+void samples_add_allocations(struct pairs *samples, struct cells *cells, const struct contender *contender);
 
-struct cell_samples {
-    size_t count;
-    double mean;
-};
-
-/* Of the rows that hold the cell. */
-struct cell_samples samples_of_cell(const struct samples *samples, uint32_t cell);
 /* Allocations need not hold the same cells: a log is often of one benchmark, at sizes of its own. Counts the
  * most rows that a shared cell has on each side, and says whether any cell has LEAST_ALLOCATIONS on both. If
  * so, it empties the other cells, and makes each relative to its old mean, so that rows of unlike cells
  * compare. */
-bool samples_align(struct samples samples[SIDE_COUNT], size_t cell_count, size_t repeats[SIDE_COUNT]);
-void samples_clear(struct samples *samples);
+bool samples_align(struct pairs samples[SIDE_COUNT], size_t repeats[SIDE_COUNT]);
 
 /* Adds failures, and doubts about cells that one side lacks. Returns the other cells in sorted order, for the
  * caller to free, and sets `cell_count`. */
 uint32_t *matchup_check_coverage(struct matchup *matchup, struct cells *cells);
 /* Finds the changes in those cells, or doubts. Interleaved rounds are all in the new side's samples. */
 void matchup_find_changes(struct matchup *matchup, const struct comparison *comparison,
-                          const uint32_t *shared, const struct samples samples[SIDE_COUNT]);
+                          const uint32_t *shared, const struct pairs samples[SIDE_COUNT]);
 /* Instead, for too few logs: a doubt for each benchmark, with the ratio that they show. */
 void matchup_doubt_logs(struct matchup *matchup, const struct cells *cells, const uint32_t *shared,
-                        const struct samples samples[SIDE_COUNT]);
+                        const struct pairs samples[SIDE_COUNT]);
 
 /* Adds a line for each difference in the library, its variables and its setup. */
 void libraries_contrast(const struct target *before, const struct target *now, struct strlist *differences);

@@ -1,0 +1,122 @@
+/* The recipe of a candidate on a bench_runner's system. */
+#include "tuner/launch/bench_runner.h"
+
+#include <stdlib.h>
+
+#include "tuner/batch/job_options.h"
+#include "tuner/batch/slurm.h"
+#include "tuner/mpi/romio.h"
+#include "tuner/os/environment.h"
+#include "tuner/store/directory.h"
+#include "tuner/topology/offer.h"
+
+/* What a launch needs because it is part of a Slurm job. */
+static void job_describe(const struct bench_runner *runner, struct recipe *recipe)
+{
+    const char *variable = runner->toolchain->launcher->pmi_library_variable;
+
+    job_options_of_shape(&runner->shape, &recipe->sbatch);
+    job_options_of_plan(&runner->workplace->plan->slurm, &recipe->sbatch);
+    /* mpiexec starts its daemons with srun, and the ranks could not leave the CPUs that those are bound to.
+     */
+    if (runner->launcher != &srun_launcher)
+        recipe_set(recipe, "SLURM_CPU_BIND", "none");
+    else if (variable && !environment_get(&runner->base_environment, variable)) {
+        char *library = slurm_pmi_library();
+
+        if (library)
+            recipe_set(recipe, variable, library);
+        free(library);
+    }
+}
+
+/* Launchers bind differently by the job's size, and an unbound job would use cores that it is not charged
+ * for. */
+static bool study_binds(const struct bench_runner *runner)
+{
+    return plan_is_study(runner->workplace->plan) &&
+           runner->shape.ranks_per_node * runner->shape.threads_per_rank <=
+               allocation_cores_per_node(runner->workplace->allocation);
+}
+
+static void variables_describe(const struct bench_runner *runner, const struct candidate *candidate,
+                               struct recipe *recipe)
+{
+    const struct plan *plan = runner->workplace->plan;
+    char threads[16];
+
+    snprintf(threads, sizeof threads, "%d", runner->shape.threads_per_rank);
+    if (plan->threads_per_rank.count || plan_is_study(plan))
+        recipe_set(recipe, "OMP_NUM_THREADS", threads);
+    if (study_binds(runner) && runner->shape.threads_per_rank > 1) {
+        recipe_set(recipe, "OMP_PLACES", "cores");
+        recipe_set(recipe, "OMP_PROC_BIND", "close");
+    }
+    ARRAY_FOREACH (const struct setting, setting, plan->env)
+        recipe_set(recipe, setting->name, setting->value);
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        if (setting->knob == KNOB_VARIABLE)
+            recipe_set(recipe, setting->name, setting->value);
+}
+
+/* srun gives a step the GPUs that it asks for. Other launchers would show every shape all that there are. */
+static int gpus_limit(const struct bench_runner *runner, struct recipe *recipe, struct error *err)
+{
+    const size_t wanted = (size_t)runner->shape.gpus_per_node;
+    const char *visible = environment_get(&runner->base_environment, CUDA_VISIBLE);
+    struct strlist gpus = { 0 };
+
+    if (!plan_is_study(runner->workplace->plan) || !wanted || runner->launcher == &srun_launcher)
+        return 0;
+    strlist_split(&gpus, visible ? visible : "", ",");
+    while (!visible && gpus.count < wanted)
+        strlist_addf(&gpus, "%zu", gpus.count);
+    while (gpus.count > wanted)
+        strlist_remove(&gpus, gpus.count - 1);
+    char *list = strlist_join(&gpus, ",");
+    const int rc = gpus.count < wanted ? fail_input(err,
+                                                    "gpus_per_node is %zu, but " CUDA_VISIBLE
+                                                    " names %zu; ask for more GPUs, or plan for fewer",
+                                                    wanted, gpus.count)
+                                       : 0;
+    recipe_set(recipe, CUDA_VISIBLE, list);
+    free(list);
+    strlist_clear(&gpus);
+    return rc;
+}
+
+int bench_runner_recipe(struct runner *base, const struct candidate *candidate, struct recipe *recipe,
+                        struct error *err)
+{
+    const struct bench_runner *runner = (struct bench_runner *)base;
+    const struct workplace *workplace = runner->workplace;
+    const struct launch_request request = { .version_text = runner->toolchain->launcher_version,
+                                            .shape = &runner->shape,
+                                            .placement = study_binds(runner)
+                                                             ? (struct placement){ .binding = BIND_CORE }
+                                                             : placement_of(candidate),
+                                            .node = workplace->allocation->nodes.items,
+                                            .platform = plan_platform(workplace->plan),
+                                            .hosts = &workplace->allocation->hosts,
+                                            .plugin = runner->plugin };
+
+    recipe->setup = xstrdup(runner->toolchain->setup);
+    if (workplace->allocation->job)
+        job_describe(runner, recipe);
+    if (gpus_limit(runner, recipe, err))
+        return -1;
+    variables_describe(runner, candidate, recipe);
+    if (runner->family && runner->family->complete)
+        runner->family->complete(&runner->library, candidate, recipe);
+    strlist_add(&recipe->launch,
+                runner->launcher == &srun_launcher ? "srun" : runner->toolchain->launcher_program);
+    if (romio_apply_hints(&runner->environment, ROMIO_SYSTEM_FILE, candidate, recipe, err) ||
+        launcher_describe(runner->launcher, &request, recipe, err) ||
+        (candidate_find(candidate, KNOB_ALGORITHM, NULL) &&
+         runner->family->apply_rules(&runner->library, &runner->shape, candidate, recipe, err))) {
+        err->exit_status = EXIT_BAD_INPUT;
+        return -1;
+    }
+    strlist_add_all(&recipe->wrapper, &workplace->plan->wrapper);
+    return tuning_files_store(workplace->tuning_directory, recipe, err);
+}

@@ -1,0 +1,93 @@
+#include "tuner/launch/watch.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/file.h"
+#include "common/roster.h"
+
+enum { LONGEST_PROGRESS = 4096, NOT_JOINED = -1, WORK_DONE = INT_MAX };
+
+/* Returns whether it has changed. */
+static bool progress_read(struct watched *job)
+{
+    struct error absent;
+    char *progress = file_read(job->progress_path, LONGEST_PROGRESS, NULL, &absent);
+    const bool has_changed = !same_text(progress, job->progress);
+
+    free(job->progress);
+    job->progress = progress;
+    return has_changed;
+}
+
+static long turns_of(const struct watched *job)
+{
+    const char *line_end = job->progress ? strchr(job->progress, '\n') : NULL;
+
+    if (line_end && starts_with(job->progress, "done"))
+        return WORK_DONE;
+    return line_end && line_end[1] ? strtol(line_end, NULL, 10) : NOT_JOINED;
+}
+
+/* Jobs start and end at once. In between, the turn is with the first of those that have had the fewest. */
+static size_t awaited_find(struct watched *jobs, size_t count, struct watched **awaited)
+{
+    long fewest = LONG_MAX;
+    size_t found = 0;
+
+    for (struct watched *job = jobs; job < jobs + count; job++) {
+        const long turns = turns_of(job);
+
+        if (!job->child.guardian || turns > fewest)
+            continue;
+        found = turns < fewest ? 0 : found;
+        fewest = turns;
+        if (!found || turns == NOT_JOINED || turns == WORK_DONE)
+            awaited[found++] = job;
+    }
+    return found;
+}
+
+static void limits_enforce(struct watched *job, double idle_s)
+{
+    const long turns = turns_of(job);
+
+    if (job->own_s > job->timeout_s)
+        child_stop(&job->child, PROCESS_TIMED_OUT);
+    else if (idle_s >
+             (turns == WORK_DONE ? job->grace_s : job->stall_s + (turns == NOT_JOINED ? job->start_s : 0)))
+        child_stop(&job->child, PROCESS_ENDED_BY_US);
+}
+
+int group_watch(struct watched *jobs, size_t count, const char *roster_path, struct error *err)
+{
+    struct watched *awaited[MOST_SEATS];
+    struct child *children[MOST_SEATS];
+    double now = monotonic_seconds(), moved_at = now;
+    int rc = 0;
+
+    for (size_t i = 0; i < count; i++)
+        children[i] = &jobs[i].child;
+    for (size_t waits; (waits = awaited_find(jobs, count, awaited));) {
+        const double before = now;
+        const int ended = children_await(children, count);
+
+        now = monotonic_seconds();
+        if (ended >= 0) {
+            child_reap(children[ended], &jobs[ended].ended);
+            moved_at = now;
+            rc = rc || (roster_path && roster_mark_gone(roster_path, ended, err)) ? -1 : 0;
+        }
+        for (size_t i = 0; i < count; i++) {
+            moved_at = progress_read(&jobs[i]) ? now : moved_at;
+            if (rc || process_interrupted())
+                child_stop(children[i], PROCESS_ENDED_BY_US);
+        }
+        for (size_t i = 0; i < waits; i++) {
+            awaited[i]->own_s += (now - before) / (double)waits;
+            limits_enforce(awaited[i], now - moved_at);
+        }
+    }
+    return process_interrupted() ? fail(err, "interrupted") : rc;
+}

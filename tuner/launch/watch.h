@@ -1,0 +1,23 @@
+/* Waits for the jobs of a group, and stops one that holds the others up. A lone job is a group of one. */
+#ifndef TUNER_LAUNCH_WATCH_H
+#define TUNER_LAUNCH_WATCH_H
+
+#include "tuner/os/process.h"
+
+struct watched {
+    struct child child;
+    const char *progress_path;
+    double timeout_s; /* for all the time in which the group waits for this job */
+    double stall_s;   /* for one wait in which no job moves on */
+    double start_s;   /* added to that until the job has joined the group */
+    double grace_s;   /* in place of that, once all results are written */
+
+    struct process_result ended;
+    char *progress; /* what its file last held, or NULL; the caller frees it */
+    double own_s;
+};
+
+/* Returns when all have ended. `roster_path` is NULL for a lone job. Fails on an interrupt. */
+int group_watch(struct watched *jobs, size_t count, const char *roster_path, struct error *err);
+
+#endif

@@ -1,0 +1,167 @@
+#include "tuner/search/algorithms.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Launches that went wrong as a whole, after which an algorithm is tried alone, and then given up. */
+enum { MOST_LOST_LAUNCHES = 2 };
+
+/* What is known of an algorithm that needs a launch of its own. */
+struct screened {
+    const struct algorithm_choice *choice;
+    char *entry; /* "allreduce:ring" */
+    int timed_launches, lost_launches;
+    /* By cell, or for one that must serve every size, first of all its mean. NAN if there is none. */
+    double *gains;
+    double merit; /* 0 unless it wants another round */
+};
+
+/* A launch that an algorithm brought down does not count: the next goes on without that algorithm. */
+static bool switched_want_launch(const struct search *search, size_t leader)
+{
+    int whole = 0, lost = 0;
+    bool any_left = false;
+
+    ARRAY_FOREACH (const struct algorithm_choice, choice, search->space->algorithms)
+        any_left |= !algorithm_fault(search->results, search->target, choice->collective, choice->name);
+    ARRAY_FOREACH (const struct launch, launch, search->target->launches) {
+        bool cut_short = false;
+
+        ARRAY_FOREACH (const struct gap, gap, launch->gaps)
+            cut_short |= gap->status == STATUS_FAILED || gap->status == STATUS_TIMEOUT;
+        if (launch->stage == STAGE_ALGORITHMS && launch->candidate == leader) {
+            lost += launch->status != STATUS_OK;
+            whole += launch->status == STATUS_OK && !cut_short;
+        }
+    }
+    return any_left && whole < LEAST_TESTED_VALUES && lost < MOST_LOST_LAUNCHES;
+}
+
+static struct screened screened_of(const struct search *search, size_t leader,
+                                   const struct algorithm_choice *choice)
+{
+    struct results *results = search->results;
+    struct pairs pairs =
+        pairs_within(results, search->target, leader, results_intern(&results->algorithms, choice->name));
+    struct screened screened = { choice, xformat("%s:%s", choice->collective, choice->name),
+                                 .gains = xcalloc(pairs.cell_count, sizeof(double)) };
+    bool *cells = mask_create(&pairs), harms = false;
+
+    mask_mark(&pairs, cells, choice->collective, ALL_SIZES, true);
+    const struct estimate whole = judge_gain(&pairs, cells);
+
+    for (uint32_t cell = 0; cell < pairs.cell_count; cell++) {
+        screened.gains[cell] = cells[cell] ? judge_cell(&pairs, cell).gain.median : NAN;
+        harms |= screened.gains[cell] < -BAND_CHANGE;
+    }
+    for (size_t cell = 0; !choice->by_size && cell < pairs.cell_count; cell++)
+        screened.gains[cell] = cell || harms ? NAN : whole.gain.median;
+    screened.timed_launches = (int)whole.rounds;
+    screened.lost_launches = -screened.timed_launches;
+    ARRAY_FOREACH (const struct launch, launch, search->target->launches)
+        screened.lost_launches +=
+            launch->candidate == leader && strlist_contains(&launch->forced, screened.entry);
+    free(cells);
+    pairs_clear(&pairs);
+    return screened;
+}
+
+/* Each is timed once. The two best of a collective at some size go on, if they gain there. */
+static double merit_of(const struct search *search, const struct screened *all, size_t count,
+                       const struct screened *one)
+{
+    const bool is_exact = target_survey(search->target)->origin == ORIGIN_SIMULATED;
+    double merit = 0;
+
+    if (one->lost_launches > MOST_LOST_LAUNCHES || one->timed_launches >= LEAST_TESTED_VALUES - is_exact)
+        return 0;
+    for (size_t cell = 0; cell < search->results->cells.count; cell++) {
+        int better = 0;
+
+        for (const struct screened *rival = all; one->gains[cell] >= TIE_GAIN && rival < all + count; rival++)
+            better += same_text(rival->choice->collective, one->choice->collective) &&
+                      (rival->gains[cell] > one->gains[cell] ||
+                       (rival->gains[cell] == one->gains[cell] && rival < one));
+        merit += one->gains[cell] >= TIE_GAIN && better < 2 ? one->gains[cell] / (1 + better) : 0;
+    }
+    return one->timed_launches ? merit : INFINITY;
+}
+
+/* A launch forces one algorithm for each collective. One that others may have brought down goes alone. */
+static void seat_find(struct round *round, const struct screened *screened, bool is_closed[USUAL_SEATS])
+{
+    const size_t prefix = strlen(screened->choice->collective) + 1;
+    const bool goes_alone = screened->lost_launches >= MOST_LOST_LAUNCHES;
+
+    for (size_t seat = 1; seat < USUAL_SEATS; seat++) {
+        const struct entry reference = round->entries.items[0];
+        struct entry *entry = seat < round->entries.count
+                                  ? &round->entries.items[seat]
+                                  : round_add(round, reference.search, &reference.candidate);
+        bool fits = !is_closed[seat] && !(goes_alone && entry->forced.count);
+
+        for (size_t i = 0; i < entry->forced.count; i++)
+            fits &= strncmp(entry->forced.items[i], screened->entry, prefix) != 0;
+        if (fits) {
+            strlist_add(&entry->forced, screened->entry);
+            is_closed[seat] = goes_alone;
+            return;
+        }
+    }
+}
+
+/* The best come first, so that they share a launch as they would in the advice. */
+static void forced_next(struct search *search, size_t leader, struct round *next)
+{
+    ARRAY_OF(struct screened) all = { 0 };
+    bool is_closed[USUAL_SEATS] = { false };
+
+    ARRAY_FOREACH (const struct algorithm_choice, choice, search->space->algorithms)
+        if (!algorithm_fault(search->results, search->target, choice->collective, choice->name))
+            *ARRAY_APPEND(all) = screened_of(search, leader, choice);
+    ARRAY_FOREACH (struct screened, one, all)
+        one->merit = merit_of(search, all.items, all.count, one);
+    for (;;) {
+        struct screened *best = NULL;
+
+        ARRAY_FOREACH (struct screened, one, all)
+            best = one->merit > (best ? best->merit : 0) ? one : best;
+        if (!best)
+            break;
+        seat_find(next, best, is_closed);
+        best->merit = 0;
+    }
+    ARRAY_FOREACH (struct screened, one, all) {
+        free(one->entry);
+        free(one->gains);
+    }
+    free(all.items);
+}
+
+void algorithms_next(struct search *search, size_t leader, struct round *next)
+{
+    *next = (struct round){ .stage = STAGE_ALGORITHMS, .references = search->space->forces_algorithms };
+    round_add(next, search, &search->target->candidates.items[leader]);
+    if (search->space->forces_algorithms)
+        forced_next(search, leader, next);
+    round_shorten(next,
+                  search->space->forces_algorithms || switched_want_launch(search, leader) ? INFINITY : 0);
+}
+
+void algorithms_exclude_untried(struct search *search)
+{
+    ARRAY_FOREACH (const struct algorithm_choice, choice, search->space->algorithms) {
+        char *entry = xformat("%s:%s", choice->collective, choice->name),
+             *label = xformat("%s=%s", choice->collective, choice->name);
+        bool is_tried = false;
+
+        ARRAY_FOREACH (const struct launch, launch, search->target->launches)
+            is_tried |= launch->stage == STAGE_ALGORITHMS &&
+                        (!search->space->forces_algorithms || strlist_contains(&launch->forced, entry));
+        if (!is_tried)
+            target_exclude(search->target, label, STATUS_SKIPPED, UNREACHED_DETAIL);
+        free(entry);
+        free(label);
+    }
+}

@@ -1,0 +1,115 @@
+#include "tuner/search/library_rounds.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "tuner/analysis/advice.h"
+#include "tuner/search/round.h"
+#include "tuner/search/schedule.h"
+
+double library_rounds_seconds(const struct search *search)
+{
+    /* The default, and the advice if there can be any. */
+    const int seats = search->plan->libraries.count < 2 ? 0 : space_is_empty(search->space) ? 1 : 2;
+
+    return LEAST_ROUNDS * seats * schedule_launch_seconds(search, STAGE_LIBRARIES);
+}
+
+void library_rounds_reserve(struct search *search)
+{
+    search->reserved_s = fmin(library_rounds_seconds(search), search->budget_s / 2);
+    search->budget_s -= search->reserved_s;
+}
+
+/* A library whose default stops working leaves the others to go on. */
+static bool has_dropped_out(const struct search *search)
+{
+    ARRAY_FOREACH (const struct launch, launch, search->target->launches)
+        if (launch->stage == STAGE_LIBRARIES && launch->candidate == DEFAULT_CANDIDATE &&
+            (launch->status != STATUS_OK || !launch->timings.count) &&
+            same_text(search->results->allocations.items[launch->allocation],
+                      journal_allocation(search->journal)))
+            return true;
+    return false;
+}
+
+/* Whether each benchmark's ratio between the two defaults is known to within a tie. */
+static bool is_settled(const struct search *first, const struct search *other)
+{
+    struct pairs pairs =
+        pairs_across(first->results, (struct library_side){ first->target, DEFAULT_CANDIDATE },
+                     (struct library_side){ other->target, DEFAULT_CANDIDATE });
+    bool is_known = true;
+
+    for (size_t i = 0; is_known && i <= first->plan->benchmarks.count; i++) {
+        bool *cells = mask_create(&pairs);
+
+        mask_mark(&pairs, cells, i < first->plan->benchmarks.count ? first->plan->benchmarks.items[i] : NULL,
+                  ALL_SIZES, true);
+        const struct estimate estimate = judge_gain(&pairs, cells);
+
+        is_known =
+            !estimate.cells || t_test_reach(estimate.test, ERROR_RATE / (double)estimate.cells) < TIE_GAIN;
+        free(cells);
+    }
+    pairs_clear(&pairs);
+    return is_known;
+}
+
+/* Returns the rounds that all of them have had, and whether those are enough for every ratio. */
+static int round_fill(struct search *searches, size_t count, struct round *round, bool *is_enough)
+{
+    int done = MOST_ROUNDS;
+
+    *round = (struct round){ .stage = STAGE_LIBRARIES };
+    *is_enough = true;
+    for (struct search *search = searches; search < searches + count; search++) {
+        if (has_dropped_out(search))
+            continue;
+        struct advice advice = advice_derive(search->results, search->target);
+
+        *is_enough &= !round->entries.count || is_settled(round->entries.items[0].search, search);
+        done = (int)fmin(done, target_default_launches(search->target, STAGE_LIBRARIES));
+        round_add(round, search, &(struct candidate){ 0 });
+        if (advice.candidate != DEFAULT_CANDIDATE)
+            round_add(round, search, &search->target->candidates.items[advice.candidate]);
+        advice_clear(&advice);
+    }
+    return done;
+}
+
+int library_rounds_run(struct search *searches, size_t count, double spare_s, struct error *err)
+{
+    int rc = 0;
+
+    for (bool goes_on = true; goes_on && !rc;) {
+        struct round round;
+        bool is_enough;
+        const int done = round_fill(searches, count, &round, &is_enough), seats = (int)round.entries.count;
+        double round_s = 0;
+
+        ARRAY_FOREACH (const struct entry, entry, round.entries)
+            round_s += schedule_launch_seconds(entry->search, STAGE_LIBRARIES);
+        /* Many libraries get fewer rounds than a pair, whose difference `compare` is to judge. */
+        goes_on = seats && (done < LEAST_ROUNDS ||
+                            (!is_enough && (done + 1) * seats <= MOST_ROUNDS && round_s <= spare_s));
+        if (goes_on) {
+            progress_update(searches->progress, "comparing the libraries", (size_t)(done * seats),
+                            fmax(1, LEAST_ROUNDS - done) * round_s);
+            rc = round_run(&round, err);
+            spare_s -= round_s;
+        }
+        round_clear(&round);
+    }
+    for (struct search *search = searches; search < searches + count && !rc; search++) {
+        const struct target *target = search->target;
+
+        if (has_dropped_out(search))
+            progress_say(search->progress, "Left %s out of the remaining rounds: its default stopped working",
+                         target->mpi);
+        /* A fault in these rounds has withdrawn it. */
+        if (!target->verdict)
+            rc = search_store_verdict(search, ENDING_COMPLETE, NULL, err);
+    }
+    return rc;
+}

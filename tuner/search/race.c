@@ -1,0 +1,367 @@
+#include "tuner/search/race.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "tuner/analysis/candidate_states.h"
+
+/* The base with something added, and what that adds. */
+struct entrant {
+    struct candidate addition, candidate;
+    size_t index; /* among the target's candidates; DEFAULT_CANDIDATE until it is launched */
+    bool is_alive;
+    bool may_lead;
+    struct estimate gain;
+    double error; /* of that gain */
+    struct estimate region_gain;
+    double region_error;
+    double best_band;
+    enum evidence faster;
+    enum evidence harm; /* against the default */
+};
+
+struct entrants {
+    struct entrant *items;
+    size_t count;
+};
+
+struct race {
+    struct search *search;
+    const struct candidate *barred;
+    struct candidate_state *states;
+    double noise;
+    size_t twins;
+    size_t base;
+    struct entrants entrants;
+};
+
+static const struct candidate *base_of(const struct race *race)
+{
+    return &race->search->target->candidates.items[race->base];
+}
+
+/* NULL unless it has raced. */
+static const struct candidate_state *state_of(const struct race *race, const struct candidate *candidate)
+{
+    const ptrdiff_t index = target_find_candidate(race->search->target, candidate);
+
+    return index >= 0 && race->states[index].launches ? &race->states[index] : NULL;
+}
+
+static bool is_alive(const struct race *race, const struct candidate *candidate)
+{
+    const struct candidate_state *state = state_of(race, candidate);
+
+    return state && candidate_is_alive(race->states, (size_t)(state - race->states));
+}
+
+static void entrant_judge(const struct race *race, struct entrant *entrant)
+{
+    const struct results *results = race->search->results;
+    const struct target *target = race->search->target;
+    struct pairs added = pairs_between(results, target, WHOLE_STAGE(STAGE_RACE), race->base, entrant->index),
+                 whole = pairs_between(results, target, WHOLE_STAGE(STAGE_RACE), DEFAULT_CANDIDATE,
+                                       entrant->index);
+
+    entrant->gain = judge_gain(&added, NULL);
+    entrant->error = fmax(race->noise, entrant->gain.test.deviation) / sqrt((double)added.rounds);
+    const struct effect region = judge_best_region(&added);
+    bool *cells = mask_create(&added);
+
+    mask_mark(&added, cells, region.benchmark, region.sizes, true);
+    entrant->region_gain = judge_gain(&added, cells);
+    entrant->region_error =
+        fmax(race->noise * sqrt((double)entrant->gain.cells / (double)entrant->region_gain.cells),
+             entrant->region_gain.test.deviation) /
+        sqrt((double)added.rounds);
+    free(cells);
+    entrant->best_band = added.rounds < LEAST_TESTED_VALUES ? judge_best_band(&added) : 0;
+    entrant->faster = judge_bands(&added, FASTER);
+    entrant->harm = judge_bands(&whole, SLOWER);
+    entrant->may_lead = added.rounds && !candidate_caveat(target, &entrant->candidate);
+    pairs_clear(&added);
+    pairs_clear(&whole);
+}
+
+static void entrant_add(struct race *race, const struct candidate *addition)
+{
+    struct candidate candidate = candidate_copy(base_of(race));
+
+    candidate_merge(&candidate, addition);
+    struct candidate placement = candidate;
+
+    while (placement.count && !setting_places_ranks(&placement.items[placement.count - 1]))
+        placement.count--;
+    bool is_wanted = candidate.count > base_of(race)->count &&
+                     !candidate_overlaps(&candidate, race->barred) &&
+                     (!state_of(race, &placement) || is_alive(race, &placement));
+
+    ARRAY_FOREACH (const struct entrant, other, race->entrants)
+        is_wanted &= !candidate_equal(&other->candidate, &candidate);
+    if (!is_wanted) {
+        candidate_clear(&candidate);
+        return;
+    }
+    const struct candidate_state *state = state_of(race, &candidate);
+    struct entrant *entrant = ARRAY_APPEND(race->entrants);
+
+    *entrant = (struct entrant){ candidate_copy(addition), candidate,
+                                 state ? (size_t)(state - race->states) : DEFAULT_CANDIDATE,
+                                 .is_alive = is_alive(race, &candidate) };
+    if (entrant->is_alive)
+        entrant_judge(race, entrant);
+}
+
+static void entrants_clear(struct entrants *entrants)
+{
+    ARRAY_FOREACH (struct entrant, entrant, *entrants) {
+        candidate_clear(&entrant->addition);
+        candidate_clear(&entrant->candidate);
+    }
+    free(entrants->items);
+    *entrants = (struct entrants){ 0 };
+}
+
+/* It has run alone, and did not lose far more than a partner could make up for. */
+static bool may_be_paired(const struct race *race, const struct setting *setting)
+{
+    ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
+        if (entrant->candidate.count == 1 && setting_equal(entrant->candidate.items, setting))
+            return entrant->gain.gain.median + DOUBT * entrant->error > -2 * BAND_CHANGE &&
+                   entrant->gain.rounds;
+    return false;
+}
+
+/* The winner of a smaller shape comes first. Knobs take turns, so that a short budget sees something of each.
+ * A transport may win under one placement only. */
+static void first_entrants_add(struct race *race)
+{
+    const struct space *space = race->search->space;
+    struct candidate several = { 0 };
+
+    ARRAY_FOREACH (const struct setting, setting, space->settings)
+        if (candidate_holds(&race->search->hint, setting))
+            candidate_set(&several, setting);
+    entrant_add(race, &several);
+    for (size_t turn = 0, entered = 0; entered < space->settings.count; turn++)
+        for (size_t i = 0, place = 0; i < space->settings.count; i++) {
+            place = i && setting_conflicts(&space->settings.items[i - 1], &space->settings.items[i])
+                        ? place + 1
+                        : 0;
+            entered += place == turn;
+            if (place == turn)
+                entrant_add(race, &(struct candidate){ &space->settings.items[i], 1 });
+        }
+    ARRAY_FOREACH (struct setting, transport, space->settings)
+        ARRAY_FOREACH (struct setting, placement, space->settings) {
+            if (!setting_picks_transport(transport) || !setting_places_ranks(placement) ||
+                !may_be_paired(race, transport) || !may_be_paired(race, placement))
+                continue;
+            candidate_clear(&several);
+            candidate_set(&several, placement);
+            candidate_set(&several, transport);
+            entrant_add(race, &several);
+        }
+    candidate_clear(&several);
+}
+
+/* Each further setting must pay for itself. */
+static double merit_of(const struct entrant *entrant, double gain)
+{
+    return gain - TIE_GAIN * (double)(entrant->candidate.count - 1);
+}
+
+/* The best of many regions and bands is flattered, so those get no benefit of the doubt. */
+static bool is_hopeful(const struct entrant *entrant)
+{
+    return entrant->gain.gain.median + DOUBT * entrant->error >= TIE_GAIN ||
+           (entrant->addition.count == 1 &&
+            (entrant->region_gain.gain.median - entrant->region_error >= TIE_GAIN / 2 ||
+             entrant->best_band >= 2 * BAND_CHANGE || entrant->faster != EVIDENCE_NONE));
+}
+
+static bool is_clear(const struct estimate *estimate, double error)
+{
+    return estimate->rounds >= LEAST_TESTED_VALUES && estimate->gain.median >= TIE_GAIN &&
+           estimate->gain.median - DOUBT * error > TIE_GAIN / 2;
+}
+
+static bool gains_clearly(const struct entrant *entrant)
+{
+    return is_clear(&entrant->gain, entrant->error) ||
+           is_clear(&entrant->region_gain, entrant->region_error) || entrant->faster == EVIDENCE_SHOWN;
+}
+
+static bool is_winner(const struct entrant *entrant)
+{
+    return entrant->may_lead && entrant->harm != EVIDENCE_SHOWN &&
+           (entrant->gain.gain.median >= TIE_GAIN ||
+            (gains_clearly(entrant) && entrant->gain.gain.median + entrant->error > 0));
+}
+
+/* Whether it is among the values of its knob that are left after so many halvings. Two are always left. */
+static bool survives_halving(const struct race *race, const struct entrant *entrant, size_t halvings)
+{
+    size_t rivals = 0, better = 0;
+
+    ARRAY_FOREACH (const struct entrant, other, race->entrants) {
+        if (other->addition.count != entrant->addition.count ||
+            (other->addition.count == 1 &&
+             !setting_conflicts(other->addition.items, entrant->addition.items)))
+            continue;
+        rivals++;
+        better += other->may_lead && other->harm == EVIDENCE_NONE && is_hopeful(other) &&
+                  other->gain.gain.median > entrant->gain.gain.median;
+    }
+    return (double)better < fmax(2, ldexp((double)rivals, -(int)halvings));
+}
+
+static bool wants_round(const struct race *race, const struct entrant *entrant)
+{
+    const size_t rounds = entrant->gain.rounds;
+
+    if (entrant->index == DEFAULT_CANDIDATE || (entrant->is_alive && !rounds))
+        return entrant->index == DEFAULT_CANDIDATE ||
+               race->states[entrant->index].launches < MOST_RACE_ROUNDS;
+    if (!entrant->is_alive || rounds >= MOST_RACE_ROUNDS || !is_hopeful(entrant) ||
+        !survives_halving(race, entrant, rounds))
+        return false;
+    if (rounds < LEAST_TESTED_VALUES || entrant->harm == EVIDENCE_SUSPECTED)
+        return true;
+    if (entrant->harm == EVIDENCE_SHOWN || gains_clearly(entrant))
+        return false;
+    return entrant->faster == EVIDENCE_SUSPECTED ||
+           DOUBT * fmax(entrant->error, entrant->region_error) > TIE_GAIN / 2;
+}
+
+static void round_fill(const struct race *race, struct round *next)
+{
+    struct search *search = race->search;
+    const size_t seats = search->runner->seats;
+    bool has_untried = false;
+
+    *next = (struct round){ .stage = STAGE_RACE, .is_optional = true };
+    round_add(next, search, &(struct candidate){ 0 });
+    if (race->base != DEFAULT_CANDIDATE || (seats > 2 && race->twins < LEAST_TESTED_VALUES))
+        round_add(next, search, base_of(race));
+    next->references = next->entries.count;
+    /* The untried come first. Those that are alone decide who else is worth another round. */
+    for (int is_tried = 0; is_tried <= !has_untried; is_tried++)
+        ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
+            if ((entrant->gain.rounds > 0) == is_tried && wants_round(race, entrant)) {
+                has_untried |= !is_tried && entrant->addition.count == 1;
+                next->is_optional &=
+                    entrant->candidate.count > 1 || entrant->gain.rounds >= LEAST_TESTED_VALUES;
+                round_add(next, search, &entrant->candidate);
+            }
+    /* Launches that take no turns should still be close in time. */
+    round_shorten(next, seats == 1 ? USUAL_SEATS / 2.0 + 1
+                                   : fmax((double)next->references + 1, fmin((double)seats, USUAL_SEATS)));
+}
+
+/* What a setting gains changes with the machine's state. So among those that gain alike, the best worst round
+ * wins. */
+static const struct entrant *winner_find(const struct race *race)
+{
+    const struct entrant *best = NULL, *steadiest = NULL;
+
+    ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
+        if (is_winner(entrant) &&
+            (!best ||
+             (entrant->gain.rounds >= LEAST_TESTED_VALUES) > (best->gain.rounds >= LEAST_TESTED_VALUES) ||
+             ((entrant->gain.rounds >= LEAST_TESTED_VALUES) == (best->gain.rounds >= LEAST_TESTED_VALUES) &&
+              merit_of(entrant, entrant->gain.gain.median) > merit_of(best, best->gain.gain.median))))
+            steadiest = best = entrant;
+    ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
+        if (best && is_winner(entrant) && entrant->gain.rounds >= LEAST_TESTED_VALUES &&
+            merit_of(entrant, entrant->gain.gain.median) >
+                merit_of(best, best->gain.gain.median) - TIE_GAIN &&
+            merit_of(entrant, entrant->gain.worst_round) > merit_of(steadiest, steadiest->gain.worst_round))
+            steadiest = entrant;
+    return steadiest;
+}
+
+/* Beside the other winners, what may act only under the new base: placements and transports under a
+ * placement, and a variable that the library bypasses by default, as it does UCX_TLS until UCX is chosen. */
+static void base_advance(struct race *race, size_t winner)
+{
+    struct race before = *race;
+
+    race->base = winner;
+    race->entrants = (struct entrants){ 0 };
+    ARRAY_FOREACH (const struct entrant, entrant, before.entrants)
+        if (is_winner(entrant) && survives_halving(&before, entrant, MOST_RACE_ROUNDS))
+            entrant_add(race, &entrant->addition);
+    ARRAY_FOREACH (struct setting, setting, race->search->space->settings) {
+        const struct candidate alone = { setting, 1 };
+        const struct candidate_state *state = state_of(race, &alone);
+
+        if (state && (status_is_usable(state->status)
+                          ? setting_places_ranks(base_of(race)->items) &&
+                                (setting_places_ranks(setting) || setting_picks_transport(setting))
+                          : state->status == STATUS_IGNORED && !setting_places_ranks(setting) &&
+                                candidate_find(base_of(race), KNOB_VARIABLE, NULL)))
+            entrant_add(race, &alone);
+    }
+    entrants_clear(&before.entrants);
+}
+
+size_t race_judge(struct search *search, const struct candidate *barred, struct round *next)
+{
+    struct pairs twins = pairs_of_twins(search->results, search->target);
+    /* Until it is known, the noise is taken to be large. */
+    struct race race = { search,
+                         barred,
+                         candidate_states(search->target),
+                         twins.rounds ? judge_noise(&twins) : BAND_CHANGE,
+                         twins.rounds,
+                         .base = DEFAULT_CANDIDATE };
+    const struct entrant *winner;
+
+    first_entrants_add(&race);
+    for (round_fill(&race, next); (winner = winner_find(&race)) && !next->entries.count;
+         round_fill(&race, next)) {
+        round_clear(next);
+        base_advance(&race, winner->index);
+    }
+    const size_t leader = winner ? winner->index : race.base;
+
+    entrants_clear(&race.entrants);
+    free(race.states);
+    pairs_clear(&twins);
+    return leader;
+}
+
+/* Each finalist leads once the settings of those before it are barred, so that they really differ. */
+size_t application_trials_judge(struct search *search, const struct candidate *barred, struct round *next)
+{
+    const struct target *target = search->target;
+    struct candidate taken = candidate_copy(barred);
+    size_t winner = DEFAULT_CANDIDATE;
+    double best = TIE_GAIN / 2;
+
+    *next = (struct round){ .stage = STAGE_FINALS, .references = 1 };
+    round_add(next, search, &(struct candidate){ 0 });
+    for (int place = 0; place < MOST_LEADERS; place++) {
+        struct round unwanted = { 0 };
+        const size_t finalist = race_judge(search, &taken, &unwanted);
+        struct pairs pairs =
+            pairs_between(search->results, target, WHOLE_STAGE(STAGE_FINALS), DEFAULT_CANDIDATE, finalist);
+        /* One that the budget does not reach is left for confirmation to judge. */
+        const double gain = pairs.rounds ? judge_gain(&pairs, NULL).gain.median : TIE_GAIN;
+
+        if (finalist != DEFAULT_CANDIDATE && pairs.rounds < LEAST_TESTED_VALUES)
+            round_add(next, search, &target->candidates.items[finalist]);
+        if (finalist != DEFAULT_CANDIDATE && gain > best) {
+            winner = finalist;
+            best = gain;
+        }
+        ARRAY_FOREACH (const struct setting, setting, target->candidates.items[finalist])
+            setting_copy(setting, ARRAY_APPEND(taken));
+        round_clear(&unwanted);
+        pairs_clear(&pairs);
+    }
+    round_shorten(next, INFINITY);
+    candidate_clear(&taken);
+    return winner;
+}
