@@ -37,3 +37,22 @@ ratios() {
         | (map($before[.round] / .value) | sort) as $sorted
         | [.[0].cell, .[0].side, ($sorted | at(0.25), at(0.5), at(0.75))] | @tsv'
 }
+
+# yardstick PROGRAM ROUNDS SIDE...: times tests/programs/yardstick.c, built as PROGRAM, at 35 cells that no sweep tunes.
+# Each SIDE is a file of shell code that defines mpituner_launch, and all run in lockstep. Prints lines for `ratios`.
+yardstick() {
+    local round seat side jobs
+    for ((round = 0; round < $2; round++)); do
+        seat=0 jobs=()
+        for side in $(shuf -e "${@:3}"); do
+            # shellcheck disable=SC2016 # the inner shell expands these
+            timeout 120 bash -c '. "$0" && mpituner_launch "$@"' "$side" "$1" "yardstick-$$-$round" $((seat++)) $(($# - 2)) \
+                pingpong,sendrecv,bcast,reduce,allreduce,allgather,alltoall 24,1000,12000,50000,700000 </dev/null >"$side.times" &
+            jobs+=($!)
+        done
+        wait "${jobs[@]}"
+        for side in "${@:3}"; do
+            awk -v round="$round" -v side="${side##*/}" 'NF == 3 && $2 + 0 { print round "\t" side "\t" $1 " " $2 "\t" $3 }' "$side.times"
+        done
+    done
+}

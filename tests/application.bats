@@ -40,7 +40,7 @@ application_plan() {
         {metric: "rate: ([\\d.D+]+)", better: "higher", reset: "rm -f used", check: "grep \"answer 42\" \"$MPITUNER_OUTPUT\""}'
     "$MPITUNER" sweep plan.json -o sweep
     assert_advice sweep '.env.MODE == "fast", .speedup.median == 1.5, (.rejected | map({(.setting): .}) | add |
-        .["MODE=wrong"].status == "wrong", .["MODE=hang"].status == "timeout", .["MODE=slow"].detail == "slower (0.25x)",
+        .["MODE=wrong"].status == "wrong", .["MODE=hang"].status == "timeout", .["MODE=slow"].detail == "looked slower (0.25x in 1 round)",
         (.["MODE=crash"] | .status == "failed", (.detail | contains("out of luck"))))'
 }
 

@@ -80,6 +80,7 @@ assert_resumes() {
     kill -KILL "$sweep_pid"
     await_sweep
     assert_status 137
+    assert_json "$("$MPITUNER" status sweep --format json)" '.jobs[0].state == "stopped"'
     assert_resumes 7
 }
 
@@ -113,6 +114,7 @@ assert_resumes() {
     before=$(checksums sweep)
     run -1 "$MPITUNER" sweep plan.json -o sweep
     assert_contains "another sweep is running in sweep"
+    assert_json "$("$MPITUNER" status sweep --format json)" '.jobs[0].state == "running", (.next | startswith("wait"))'
     assert_equal "$(checksums sweep)" "$before"
     rm hold
     await_sweep

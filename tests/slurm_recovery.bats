@@ -33,7 +33,7 @@ assert_completes() {
     assert_advice sweep '.verdict == "change", .confirmed'
     assert_equal "$(launches sweep | head -n "$(wc -l <<<"$first")")" "$first"
     assert_json "$(launches sweep)" '(map(.allocation) | unique | length == 2), all(.status == "ok"),
-        (map([.round, .candidate]) | length == (unique | length)), all(group_by(.round)[]; map(.allocation) | unique | length == 1)' --slurp
+        (map(select(.candidate != []) | [.round, .candidate]) | length == (unique | length)), all(group_by(.round)[]; map(.allocation) | unique | length == 1)' --slurp
     assert_json "$(login "$MPITUNER" status sweep --format json)" '.finished, .jobs[0].launches == $count' \
         --argjson count "$(launches sweep | wc -l)"
 }

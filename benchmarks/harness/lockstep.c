@@ -2,15 +2,20 @@
 #include "benchmarks/harness/lockstep.h"
 
 #include <errno.h>
+#include <math.h>
 #include <poll.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { NO_SOCKET = -1, CPU_SETS = 8 };
+/* A spinning thread gets this share of a CPU even where the threads of every job compete for it. */
+#define BUSY_SHARE 0.04
+#define LEAST_DISTURBANCE_S 2e-3
 enum signal { TURN_ENDED = 't', WORK_ENDED = 'w' };
 
 /* The roster is on a shared file system, so it is read less often the longer the wait. */
@@ -211,12 +216,36 @@ int lockstep_join(struct lockstep *lockstep, const char *roster_path, int seat, 
     return MPI_Abort(MPI_COMM_WORLD, EXIT_COULD_NOT);
 }
 
+static double clock_seconds(clockid_t clock)
+{
+    struct timespec now;
+
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static double other_threads_seconds(void)
+{
+    return clock_seconds(CLOCK_PROCESS_CPUTIME_ID) - clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+}
+
 void lockstep_pass(struct lockstep *lockstep)
 {
     if (!lockstep->seats)
         return;
     turn_end(lockstep, TURN_ENDED);
+    lockstep->asleep_s -= clock_seconds(CLOCK_MONOTONIC);
+    lockstep->busy_asleep_s -= other_threads_seconds();
     turn_await(lockstep, lockstep->seats - 1);
+    lockstep->busy_asleep_s += other_threads_seconds();
+    lockstep->asleep_s += clock_seconds(CLOCK_MONOTONIC);
+}
+
+bool lockstep_disturbs_others(const struct lockstep *lockstep)
+{
+    return lockstep->seats &&
+           team_any(&lockstep->world->all,
+                    lockstep->busy_asleep_s > fmax(LEAST_DISTURBANCE_S, BUSY_SHARE * lockstep->asleep_s));
 }
 
 void lockstep_leave(struct lockstep *lockstep)

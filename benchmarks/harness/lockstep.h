@@ -15,6 +15,7 @@ struct lockstep {
     const char *roster_path;
     int seat, seats;
     int turns;
+    double asleep_s, busy_asleep_s; /* wall time between its turns, and CPU time within that */
     /* Sockets. A node's first rank has one to each other job there, or -1, and one to each of its own
      * node's ranks. Those have just the one to it. */
     int jobs[MOST_SEATS];
@@ -29,6 +30,8 @@ int lockstep_join(struct lockstep *lockstep, const char *roster_path, int seat, 
                   struct progress *progress, struct error *err);
 /* Ends this job's turn, and sleeps until its next. */
 void lockstep_pass(struct lockstep *lockstep);
+/* Whether some rank has a thread that goes on running between its turns, as one for progress does. */
+bool lockstep_disturbs_others(const struct lockstep *lockstep);
 /* Ends its last turn, and sleeps until the others have had theirs. */
 void lockstep_leave(struct lockstep *lockstep);
 

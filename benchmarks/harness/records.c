@@ -171,10 +171,12 @@ void records_write_result(const struct cell *cell, const struct variant *variant
     json_write_line(record, out);
 }
 
-void records_write_end(double copies_that_fit, FILE *out)
+void records_write_end(double copies_that_fit, bool is_busy_between_turns, FILE *out)
 {
     cJSON *record = record_create("end");
 
     cJSON_AddNumberToObject(record, "copies_that_fit", floor(copies_that_fit));
+    if (is_busy_between_turns)
+        cJSON_AddTrueToObject(record, "busy_between_turns");
     json_write_line(record, out);
 }

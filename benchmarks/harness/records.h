@@ -10,6 +10,6 @@ void records_write_opening(const struct session *session);
 void records_write_algorithms(const struct bench *bench, const struct strlist *names, FILE *out);
 /* `index` is the variant's among those of the cell. */
 void records_write_result(const struct cell *cell, const struct variant *variant, size_t index, FILE *out);
-void records_write_end(double copies_that_fit, FILE *out);
+void records_write_end(double copies_that_fit, bool is_busy_between_turns, FILE *out);
 
 #endif

@@ -143,9 +143,10 @@ static int work_do(struct session *session, struct error *err)
         return -1;
 
     const double copies = arena_copies_that_fit(&session->arena, &session->world);
+    const bool disturbs = lockstep_disturbs_others(&session->lockstep);
 
     if (session->records)
-        records_write_end(copies, session->records);
+        records_write_end(copies, disturbs, session->records);
     if (session_flush(session, err) || team_agree(all, records_close(session, err), err))
         return -1;
     progress_set(&session->progress, "done");

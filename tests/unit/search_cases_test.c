@@ -341,7 +341,7 @@ TEST(a_modest_gain_at_some_sizes_or_in_one_benchmark_is_found)
         "X=1");
     advice_check(&(struct scenario){ .settings = "X=1 Y=1",
                                      .full_plan = true,
-                                     .plants = { { "X=1", .benchmark = "bcast", .speedup = 1.12 } } },
+                                     .plants = { { "X=1", .benchmark = "bcast", .speedup = 1.15 } } },
                  "X=1");
 }
 

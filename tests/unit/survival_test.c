@@ -4,7 +4,7 @@
 #include "tests/unit/synthetic.h"
 #include "tuner/render/export.h"
 #include "tuner/store/records.h"
-#include "tuner/store/workroom.h"
+#include "tuner/store/sweep_lock.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -33,10 +33,10 @@ static int sweep_continue(uint64_t seed, bool has_locks)
 {
     struct synthetic *sweep = synthetic_create(&scenario, seed);
     const struct shape shape = sweep->target->shape;
-    struct workroom room = { 0 };
+    struct sweep_lock lock = { 0 };
     struct error err;
 
-    if ((has_locks && workroom_enter("sweep", &(struct counts){ &(int){ 1 }, 1 }, &room, &err)) ||
+    if ((has_locks && sweep_lock_take("sweep", &(struct counts){ &(int){ 1 }, 1 }, &lock, &err)) ||
         !(sweep->results = journals_load("sweep", &err)))
         return 2;
     struct journal *journal = journal_create(sweep->results, xformat("job-%d", (int)seed));

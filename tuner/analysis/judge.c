@@ -50,7 +50,7 @@ static double *gains_room(const struct pairs *pairs)
 struct estimate judge_band(const struct pairs *pairs, struct band band)
 {
     double *gains = gains_room(pairs);
-    struct estimate estimate = { 0 };
+    struct estimate estimate = { .is_lockstep = pairs->is_lockstep };
 
     estimate.test = band_test(pairs, band, gains, &estimate.rounds);
     estimate.gain = median_interval(gains, estimate.rounds, ERROR_RATE);
@@ -113,7 +113,10 @@ enum finding judge_finding(struct estimate estimate)
         return FINDING_NONE;
     if (fabs(bounds.median) < TIE_GAIN || (bounds.low <= 0 && bounds.high >= 0))
         return FINDING_TIE;
-    if (isfinite(estimate.gain.low) || t_test_p(estimate.test, direction, 0) < ERROR_RATE / 2)
+    /* In lockstep, a large enough change needs no second round. */
+    if (isfinite(estimate.gain.low) ||
+        (estimate.is_lockstep && fmin(fabs(bounds.low), fabs(bounds.high)) > WIDEST_NOISE * BAND_CHANGE) ||
+        t_test_p(estimate.test, direction, 0) < ERROR_RATE / 2)
         return direction == FASTER ? FINDING_FASTER : FINDING_SLOWER;
     return direction == FASTER ? FINDING_LOOKS_FASTER : FINDING_LOOKS_SLOWER;
 }

@@ -30,6 +30,8 @@ static void round_add(struct pairs *pairs, const struct launch *reference, const
             before[timing->cell] = timing->value;
     ARRAY_FOREACH (const struct timing, timing, candidate->timings)
         if (timing->algorithm == algorithm && before[timing->cell] > 0) {
+            pairs->is_lockstep =
+                (pairs->is_lockstep || !pairs->rounds) && reference->group > 1 && candidate->group > 1;
             gains = gains ? gains : pairs_add_round(pairs);
             gains[timing->cell] = log(before[timing->cell] / timing->value) *
                                   (pairs->cells->items[timing->cell].higher_is_better ? -1 : 1);

@@ -9,7 +9,8 @@ struct pairs {
     const struct cells *cells; /* borrowed */
     size_t cell_count;
     size_t rounds;
-    double *gains; /* rounds x cell_count; NAN where a side has no timing */
+    double *gains;    /* rounds x cell_count; NAN where a side has no timing */
+    bool is_lockstep; /* both sides of every round took turns */
     /* NULL, or for samples that were not taken side by side: those to be subtracted from these. Borrowed. */
     const struct pairs *baseline;
 };

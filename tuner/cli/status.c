@@ -4,6 +4,7 @@
 #include "tuner/format/prose.h"
 #include "tuner/render/shell.h"
 #include "tuner/store/directory.h"
+#include "tuner/store/sweep_lock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,8 @@ static const char *state_word(const struct campaign_part *part)
         return same_text(part->job.state, "PENDING") ? "queued" : "running";
     if (campaign_part_is_finished(part))
         return "finished";
+    if (part->is_locked)
+        return "running";
     return part->job.id || part->completion.launches ? "stopped" : "not started";
 }
 
@@ -43,19 +46,22 @@ static char *next_step(const struct campaign *campaign, const struct plan *plan,
     char *plan_path = sweep_plan_path(directory), *quoted_plan = shell_quote(plan_path),
          *quoted = shell_quote(directory), *step;
     const bool submits = sweep_was_submitted(directory) || !campaign->slurm_failure;
-    bool any_stopped = false, any_short = false;
+    bool any_stopped = false, any_short = false, any_local = false;
     double budget_s = plan->budget_s;
 
     ARRAY_FOREACH (const struct campaign_part, part, campaign->parts) {
         if (part->completion.launches && !campaign_part_is_finished(part))
             budget_s = part->completion.budget_s;
-        any_stopped |= !part->job.is_active && !campaign_part_is_finished(part);
+        any_local |= part->is_locked && !part->job.is_active;
+        any_stopped |= !part->job.is_active && !part->is_locked && !campaign_part_is_finished(part);
         any_short |= !part->job.is_active && part->completion.shortfalls.count;
         any_short |= same_text(part->job.state, "FAILED") && part->job.last_words &&
                      !strstr(part->job.last_words, "interrupted");
     }
     if (campaign_is_finished(campaign))
         step = xformat("mpituner %s %s", plan_is_study(plan) ? "scale" : "recommend", quoted);
+    else if (!any_stopped && any_local)
+        step = xformat("wait; `mpituner recommend %s` then prints the advice", quoted);
     else if (!any_stopped)
         step = xformat("wait; `mpituner submit %s -o %s --wait` follows the jobs", quoted_plan, quoted);
     else if (!submits && !any_short && budget_s != plan->budget_s)
@@ -150,6 +156,8 @@ static int status_run(const void *config, const struct strlist *operands, struct
     const int rc = plan && absolute ? campaign_survey(absolute, plan, &campaign, err)
                                     : fail_within(err, "%s holds no sweep", directory);
 
+    ARRAY_FOREACH (struct campaign_part, part, campaign.parts)
+        part->is_locked = sweep_lock_is_held(directory, part->nodes);
     if (plan && !rc)
         status_print(&campaign, plan, directory, ((const struct status_config *)config)->format, stdout);
     campaign_clear(&campaign);

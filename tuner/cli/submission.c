@@ -92,7 +92,7 @@ int submission_prepare(const struct plan *plan, const char *directory, bool for_
     }
     if (imports_refuse(directory, err) ||
         (for_real &&
-         workroom_enter(directory, &(struct counts){ &no_node_count, 1 }, &submission->room, err)))
+         sweep_lock_take(directory, &(struct counts){ &no_node_count, 1 }, &submission->lock, err)))
         return -1;
     submission->directory = path_absolute(directory);
     return settled_survey(submission, err) || plan_check(submission, err) ? -1 : jobs_choose(submission, err);
@@ -159,7 +159,7 @@ void submission_clear(struct submission *submission)
         job_request_clear(&job->request);
         free(job->start);
     }
-    workroom_leave(&submission->room, left_nothing);
+    sweep_lock_release(&submission->lock, left_nothing);
     if (left_nothing)
         rmdir(submission->directory);
     campaign_clear(&submission->before);

@@ -2,7 +2,7 @@
 #ifndef TUNER_CLI_SUBMISSION_H
 #define TUNER_CLI_SUBMISSION_H
 
-#include "tuner/store/workroom.h"
+#include "tuner/store/sweep_lock.h"
 #include "tuner/sweep/campaign.h"
 
 struct submitted_job {
@@ -15,7 +15,7 @@ struct submission {
     const struct plan *plan; /* borrowed */
     char *directory;         /* absolute */
     bool made_directory;
-    struct workroom room;
+    struct sweep_lock lock;
     struct campaign before;
     ARRAY_OF(struct submitted_job) jobs;
     double node_hours; /* if each job runs to its limit */

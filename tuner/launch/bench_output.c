@@ -100,6 +100,7 @@ void bench_output_read(const char *path, const struct nodes *nodes, struct resul
             result_read(record, results, launch);
         else if (same_text(type, "end")) {
             output->finished = json_text(output->run, "library") != NULL;
+            output->is_busy_between_turns = cJSON_IsTrue(json_get(record, "busy_between_turns"));
             output->copies_that_fit = json_count(record, "copies_that_fit", INT_MAX);
         }
         cJSON_Delete(record);

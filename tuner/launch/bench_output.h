@@ -12,6 +12,7 @@ struct bench_output {
     struct layout layout;
     struct strlist algorithms; /* "allreduce:ring" */
     bool finished;
+    bool is_busy_between_turns;
     int copies_that_fit; /* of this job, in the memory of its nodes */
 };
 

@@ -176,7 +176,7 @@ static int group_run(struct trial *trials, size_t count, struct error *err)
         if (status_is_fault(jobs[i].launch.status))
             rc = surroundings_check(runner_of(&trials[i]), &control, err);
     if (!rc && count > 1)
-        rc = failures_attribute(trials, jobs, count, results, err);
+        rc = sharing_judge(trials, jobs, count, results, err);
     else if (!rc)
         memory_learn(runner_of(trials), jobs);
     for (size_t i = 0; i < count; i++) {

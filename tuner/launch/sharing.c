@@ -66,12 +66,30 @@ static int group_repeat(const struct bench_job *jobs, const enum fate *fates, si
     return rc;
 }
 
-int failures_attribute(struct trial *trials, struct bench_job *jobs, size_t count, struct results *results,
-                       struct error *err)
+/* Returns whether a job did not leave the others in peace. */
+static bool disturbance_void(struct trial *trials, struct bench_job *jobs, size_t count)
+{
+    static const char reason[] = "a thread of the library goes on running between its job's turns";
+    bool any = false;
+
+    for (size_t i = 0; i < count; i++)
+        any |= jobs[i].result.output.is_busy_between_turns;
+    for (size_t i = 0; any && i < count; i++) {
+        trials[i].is_void = true;
+        launch_worsen(&jobs[i].launch, STATUS_SKIPPED, reason);
+        seats_limit(trials[i].runner, 1, reason);
+    }
+    return any;
+}
+
+int sharing_judge(struct trial *trials, struct bench_job *jobs, size_t count, struct results *results,
+                  struct error *err)
 {
     enum fate fates[MOST_SEATS] = { FATE_WORKED };
     size_t suspects = 0, killed = 0;
 
+    if (disturbance_void(trials, jobs, count))
+        return 0;
     for (size_t i = 0; i < count; i++) {
         if (has_crashed_or_hung(&jobs[i]) && solo_repeat(&jobs[i], results, &fates[i], err))
             return -1;

@@ -16,8 +16,10 @@ struct estimate {
     struct interval gain; /* the median; its ends are infinite with too few rounds */
     size_t rounds;
     size_t cells;
+    /* The rest is not stored. */
     double worst_round, best_round;
-    struct t_test test; /* not stored */
+    struct t_test test;
+    bool is_lockstep;
 };
 
 /* A benchmark's speed-up over some sizes. */

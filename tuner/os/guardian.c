@@ -1,4 +1,5 @@
 #include "tuner/os/guardian.h"
+#include "tuner/os/shared_memory.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -79,6 +80,7 @@ static bool children_reap(pid_t command, int *status, bool *any_left)
 noreturn void guardian_run(char *const *argv, char **environment, int output_fd, int lifeline)
 {
     sigset_t all, child_ended, inherited;
+    const time_t started = time(NULL);
     int status = SIGKILL;
     bool ended = false, any_left = true;
 
@@ -107,5 +109,7 @@ noreturn void guardian_run(char *const *argv, char **environment, int output_fd,
         poll(NULL, 0, STEP_MS);
         ended |= children_reap(command, &status, &any_left);
     }
+    if (status || events[0].revents)
+        shared_memory_sweep_up(started);
     _exit(write(lifeline, &status, sizeof status) != sizeof status);
 }

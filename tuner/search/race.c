@@ -176,7 +176,7 @@ static bool is_hopeful(const struct entrant *entrant)
 {
     return entrant->gain.gain.median + DOUBT * entrant->error >= TIE_GAIN ||
            (entrant->addition.count == 1 &&
-            (entrant->region_gain.gain.median - entrant->region_error >= TIE_GAIN / 2 ||
+            (entrant->region_gain.gain.median >= fmax(TIE_GAIN, entrant->region_error) ||
              entrant->best_band >= 2 * BAND_CHANGE || entrant->faster != EVIDENCE_NONE));
 }
 

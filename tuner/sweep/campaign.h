@@ -9,6 +9,7 @@ struct campaign_part {
     int nodes;
     struct completion completion;
     struct job_report job;
+    bool is_locked; /* by a running sweep, which need not be a job; left for `status` to find out */
 };
 
 struct campaign {

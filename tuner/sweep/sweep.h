@@ -3,7 +3,7 @@
 #define TUNER_SWEEP_SWEEP_H
 
 #include "tuner/search/search.h"
-#include "tuner/store/workroom.h"
+#include "tuner/store/sweep_lock.h"
 #include "tuner/sweep/offers.h"
 
 /* The pointers are borrowed. */
@@ -35,7 +35,7 @@ struct sweep {
     char *rehearsal_directory;
     struct allocation allocation;
     struct counts nodes;
-    struct workroom room;
+    struct sweep_lock lock;
     struct results *results;
     struct journal *journal;
     char *tuning_directory;

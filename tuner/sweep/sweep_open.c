@@ -49,13 +49,13 @@ static int directory_open(struct sweep *sweep, struct error *err)
         }
         directory = sweep->rehearsal_directory = name;
     }
-    if (imports_refuse(directory, err) || workroom_enter(directory, &sweep->nodes, &sweep->room, err) ||
+    if (imports_refuse(directory, err) || sweep_lock_take(directory, &sweep->nodes, &sweep->lock, err) ||
         !(sweep->results = sweep_directory_continue(directory, sweep->request.plan, err)))
         return -1;
     sweep->journal = journal_create(sweep->results, sweep->allocation.origin);
     sweep->tuning_directory = sweep_tuning_directory(sweep->results);
     sweep->workplace = (struct workplace){ sweep->request.plan, &sweep->allocation, sweep->results,
-                                           sweep->room.scratch, sweep->tuning_directory };
+                                           sweep->lock.scratch, sweep->tuning_directory };
     return 0;
 }
 
@@ -76,7 +76,7 @@ static int libraries_prepare(struct sweep *sweep, struct error *err)
         struct sweep_library *library = &sweep->libraries[i];
 
         if (((toolchain_find(&plan->libraries.items[i], &library->toolchain, err) && plan_blame(plan, err)) ||
-             toolchain_provide_bench(&library->toolchain, sweep->room.scratch, err)) &&
+             toolchain_provide_bench(&library->toolchain, sweep->lock.scratch, err)) &&
             sweep_keep_failure(sweep, &library->failure, err))
             return -1;
     }
@@ -165,7 +165,7 @@ struct sweep *sweep_open(const struct sweep_request *request, struct error *err)
     bool failed = (platform ? allocation_simulate(platform, &sweep->allocation, err)
                             : allocation_discover(&sweep->allocation, err)) ||
                   node_counts_choose(sweep, err) || directory_open(sweep, err) ||
-                  (!platform && allocation_describe(&sweep->allocation, sweep->room.scratch, err)) ||
+                  (!platform && allocation_describe(&sweep->allocation, sweep->lock.scratch, err)) ||
                   libraries_prepare(sweep, err) || runs_add(sweep, err) ||
                   sweep_directory_store_plan(sweep->results, request->plan, err);
     ARRAY_FOREACH (const struct target_run, run, sweep->runs)
@@ -189,7 +189,7 @@ void sweep_close(struct sweep *sweep)
         toolchain_clear(&sweep->libraries[i].toolchain);
         free(sweep->libraries[i].failure);
     }
-    workroom_leave(&sweep->room, sweep->results && !sweep->results->targets.count);
+    sweep_lock_release(&sweep->lock, sweep->results && !sweep->results->targets.count);
     if (sweep->rehearsal_directory)
         directory_remove(sweep->rehearsal_directory);
     journal_destroy(sweep->journal);

@@ -3,7 +3,7 @@
 #include "tuner/store/directory.h"
 #include "tuner/store/journal.h"
 #include "tuner/store/records.h"
-#include "tuner/store/workroom.h"
+#include "tuner/store/sweep_lock.h"
 #include "tuner/tools/import/import_marks.h"
 
 #include <stdlib.h>
@@ -219,13 +219,13 @@ static int files_store(const struct import_request *request, struct imported_fil
 int import_store(const struct import_request *request, struct imported_file *files, size_t count,
                  struct error *err)
 {
-    struct workroom room = { 0 };
+    struct sweep_lock lock = { 0 };
     int no_nodes = 0; /* a lock that imports share, and no sweep takes */
     /* The rehearsal meets any limit of the directory before anything is written. */
-    const bool failed = workroom_enter(request->directory, &(struct counts){ &no_nodes, 1 }, &room, err) ||
+    const bool failed = sweep_lock_take(request->directory, &(struct counts){ &no_nodes, 1 }, &lock, err) ||
                         files_store(request, files, count, true, err) ||
                         files_store(request, files, count, false, err);
 
-    workroom_leave(&room, false);
+    sweep_lock_release(&lock, false);
     return failed ? -1 : 0;
 }
