@@ -41,12 +41,12 @@ ratios() {
 # yardstick PROGRAM ROUNDS SIDE...: times tests/programs/yardstick.c, built as PROGRAM, at 35 cells that no sweep tunes.
 # Each SIDE is a file of shell code that defines mpituner_launch, and all run in lockstep. Prints lines for `ratios`.
 yardstick() {
-    local round seat side jobs
+    local round side jobs
     for ((round = 0; round < $2; round++)); do
-        seat=0 jobs=()
+        jobs=()
         for side in $(shuf -e "${@:3}"); do
             # shellcheck disable=SC2016 # the inner shell expands these
-            timeout 120 bash -c '. "$0" && mpituner_launch "$@"' "$side" "$1" "yardstick-$$-$round" $((seat++)) $(($# - 2)) \
+            timeout 120 bash -c '. "$0" && mpituner_launch "$@"' "$side" "$1" "yardstick-$$-$round" ${#jobs[@]} $(($# - 2)) \
                 pingpong,sendrecv,bcast,reduce,allreduce,allgather,alltoall 24,1000,12000,50000,700000 </dev/null >"$side.times" &
             jobs+=($!)
         done

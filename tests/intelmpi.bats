@@ -58,7 +58,8 @@ trace() {
 @test "presets switch exactly at both ends of each range" {
     local calls=({allreduce,alltoall,allgather,allgatherv,gather}:{99,100,300,301})
     assert_equal "$(trace "${calls[@]}")" ""
-    apply_rules allreduce=8:100:300 alltoall=1:100:300 allgather{,v}=2:100:300 gather=3:100:300
+    apply_rules allreduce=8:100:300 alltoall=1:100:300 allgather{,v}=2:100:300 gather=3:100:300 \
+        {allreduce,alltoall,allgather,allgatherv,gather}=0:{0:99,301:}
     assert_equal "$(trace "${calls[@]}" | xargs)" "$(echo {allreduce,alltoall,allgather,allgatherv,gather}:{100,300})"
 }
 

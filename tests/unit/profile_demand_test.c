@@ -45,7 +45,7 @@ TEST(the_prediction_follows_amdahl)
 {
     struct cell cells[] = { { .weight = 0.3 }, { .weight = 0.1 } };
     double gains[] = { log(3), log(0.5) };
-    const struct pairs pairs = { &(struct cells){ .items = cells, .count = 2 }, 2, 1, gains, false, NULL };
+    const struct pairs pairs = { &(struct cells){ .items = cells, .count = 2 }, 2, 1, .gains = gains };
 
     /* 0.3 and 0.1 of the run become 0.1 and 0.2. */
     assert_float_equal(exp(judge_gain(&pairs, NULL).gain.median), 0.4 / 0.3, 1e-6);

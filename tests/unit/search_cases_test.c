@@ -151,6 +151,19 @@ TEST(a_rule_ends_where_a_tuning_file_can_say)
                  "allreduce=a (up to 64 KiB)");
 }
 
+TEST(rules_that_can_leave_no_gap_cover_every_size_or_none)
+{
+    struct scenario scenario = { .algorithms = "allreduce=a allreduce=b",
+                                 .allows_no_gaps = true,
+                                 .plants = {
+                                     { "allreduce=a", .sizes = { 0, 512 }, .speedup = 0.5 },
+                                     { "allreduce=a", .sizes = { 1024, NO_UPPER_SIZE }, .speedup = 1.6 } } };
+
+    advice_check(&scenario, "allreduce=b (up to 512 B) allreduce=a (over 512 B)");
+    scenario.algorithms = "allreduce=a";
+    advice_check(&scenario, "default");
+}
+
 static bool lists_the_tradeoff(const struct synthetic *sweep)
 {
     const struct tradeoff *tradeoff = synthetic_tradeoff(sweep, "X=mixed");
@@ -358,6 +371,7 @@ int main(void)
         cmocka_unit_test(a_transport_that_wins_under_one_placement_is_found),
         cmocka_unit_test(a_gain_over_some_sizes_yields_that_rule),
         cmocka_unit_test(a_rule_ends_where_a_tuning_file_can_say),
+        cmocka_unit_test(rules_that_can_leave_no_gap_cover_every_size_or_none),
         cmocka_unit_test(a_setting_that_slows_some_cells_is_a_tradeoff),
         cmocka_unit_test(every_budget_is_kept_within_10_percent_and_a_larger_one_continues),
         cmocka_unit_test(a_library_that_failed_at_first_is_searched_like_any_other),

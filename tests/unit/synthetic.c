@@ -218,7 +218,8 @@ static void space_fill(struct space *space, const struct scenario *scenario)
             *ARRAY_APPEND(space->algorithms) =
                 (struct algorithm_choice){ name, value, strcmp(name, "barrier") != 0,
                                            scenario->largest_bound_bytes ? scenario->largest_bound_bytes
-                                                                         : NO_UPPER_SIZE };
+                                                                         : NO_UPPER_SIZE,
+                                           scenario->allows_no_gaps };
     }
     strlist_clear(&labels);
 }

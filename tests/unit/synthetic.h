@@ -32,6 +32,7 @@ struct scenario {
     /* Beside this setting, a rule for allreduce cannot be expressed. */
     const char *forces_allreduce;
     size_t largest_bound_bytes; /* of a rule; 0 for no limit */
+    bool allows_no_gaps;
     struct plant plants[MOST_PLANTS];
 };
 

@@ -170,10 +170,13 @@ static void part_drop(const struct attempt *attempt, const struct setting *part,
     confirmation->outcome = OUTCOME_FAILED;
 }
 
-static bool rule_covers(const struct setting *rule, const char *benchmark, struct size_range sizes)
+static bool rule_covers(const struct candidate *rules, const struct setting *rule, const char *benchmark,
+                        struct size_range sizes)
 {
+    const struct size_range reach = is_rule(rule) ? rule_reach(rules, rule) : ALL_SIZES;
+
     return is_rule(rule) && (!benchmark || same_text(rule->name, benchmark)) &&
-           rule->sizes.min_bytes <= sizes.max_bytes && sizes.min_bytes <= rule->sizes.max_bytes;
+           reach.min_bytes <= sizes.max_bytes && sizes.min_bytes <= reach.max_bytes;
 }
 
 /* The rules for those cells. Collectives call each other, so without any it is those for these sizes, or all.
@@ -185,7 +188,8 @@ static void rules_drop(const struct attempt *attempt, const char *benchmark, str
 
     for (int reach = 0; reach < 3 && !any; reach++)
         ARRAY_FOREACH (const struct setting, rule, *attempt->proposed)
-            if (rule_covers(rule, reach ? NULL : benchmark, reach < 2 ? sizes : ALL_SIZES)) {
+            if (rule_covers(attempt->proposed, rule, reach ? NULL : benchmark,
+                            reach < 2 ? sizes : ALL_SIZES)) {
                 part_drop(attempt, rule, status, status == STATUS_OK, xstrdup(detail));
                 any = true;
             }
@@ -274,10 +278,12 @@ static void harm_blame(const struct attempt *attempt, const struct effect *harm)
         worst = fmin(worst, gain);
         pairs_clear(&pairs);
     }
-    if (is_rule(culprit))
-        rules_drop(attempt, harm->benchmark, harm->sizes, STATUS_OK, detail);
-    else
+    /* A rule reaches another benchmark only by being called from it, and then it does so in every round. */
+    if (!is_rule(culprit))
         part_drop(attempt, culprit, STATUS_OK, true, xstrdup(detail));
+    else if (candidate_find(attempt->proposed, KNOB_ALGORITHM, harm->benchmark) ||
+             judge_gain(&attempt->whole, cells).best_round < -TIE_GAIN)
+        rules_drop(attempt, harm->benchmark, harm->sizes, STATUS_OK, detail);
     free(detail);
     free(cells);
 }
@@ -297,6 +303,8 @@ static void parts_judge(const struct attempt *attempt, bool is_first_look, bool 
         bool *cells =
             attempt_cells(attempt->results, attempt->target, attempt->number, &parts->items[i], NULL);
 
+        if (is_rule(&parts->items[i]))
+            mask_mark(&pairs, cells, parts->items[i].name, rule_reach(parts, &parts->items[i]), true);
         estimates[i] = judge_gain(&pairs, cells);
         pairs_clear(&pairs);
         free(cells);
@@ -397,6 +405,7 @@ struct confirmation confirmation_judge(const struct results *results, const stru
 {
     struct confirmation confirmation = { 0 };
     const struct candidate *last = NULL;
+    struct pairs twins = pairs_of_twins(results, target);
 
     for (size_t number = 1; number <= target->proposals.count; number++) {
         if (target->proposals.items[number - 1].method != JUDGE_VERSION)
@@ -406,11 +415,13 @@ struct confirmation confirmation_judge(const struct results *results, const stru
             &confirmation
         };
 
+        attempt.whole.twins = &twins;
         confirmation.attempts = number;
         attempt_judge(&attempt, last);
         last = attempt.proposed;
         pairs_clear(&attempt.whole);
     }
+    pairs_clear(&twins);
     if (last)
         confirmation.survivors = candidate_without(last, &confirmation.barred);
     return confirmation;

@@ -160,6 +160,20 @@ static struct band band_from(const struct pairs *pairs, struct band rest, bool i
     return band;
 }
 
+/* Some cells differ twofold between equal launches, by where their shared memory happens to lie. */
+static double twins_spread(const struct pairs *pairs, struct band band)
+{
+    if (!pairs->twins)
+        return 0;
+    double *gains = gains_room(pairs->twins), squares = 0;
+    const size_t rounds = round_gains(pairs->twins, band, gains);
+
+    for (size_t round = 0; round < rounds; round++)
+        squares += gains[round] * gains[round] / (double)rounds;
+    free(gains);
+    return sqrt(squares);
+}
+
 bool *judge_changes(const struct pairs *pairs, enum direction direction, struct bar bar)
 {
     size_t count, rounds;
@@ -192,8 +206,9 @@ bool *judge_changes(const struct pairs *pairs, enum direction direction, struct 
                                      : ERROR_RATE;
             struct t_test test = band_test(pairs, *band, gains, &rounds);
 
-            test.deviation =
-                fmin(fmax(test.deviation, usual / sqrt((double)band->count)), bar.widest * usual);
+            test.deviation = fmax(test.deviation, usual / sqrt((double)band->count));
+            if (band->count > 1) /* one cell can be wild twice by chance */
+                test.deviation = fmin(test.deviation, bar.widest * fmax(usual, twins_spread(pairs, *band)));
             if (direction * test.mean >= bar.least && t_test_p(test, direction, bar.margin) < level)
                 for (size_t at = i; at < i + band->count; at++)
                     mask[order[at]] |= means[at] >= bar.least / 2;

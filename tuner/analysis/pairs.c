@@ -76,10 +76,13 @@ struct pairs pairs_of_twins(const struct results *results, const struct target *
     const struct launch *previous = NULL;
 
     ARRAY_FOREACH (const struct launch, launch, target->launches) {
-        if (!launch_is(launch, STAGE_RACE, DEFAULT_CANDIDATE))
+        if (!launch_is(launch,
+                       stage_confirms(launch->stage) && launch->group > 1 ? launch->stage : STAGE_RACE,
+                       DEFAULT_CANDIDATE))
             continue;
-        if (previous && (same_round(previous, launch) ||
-                         (launch->group == 1 && previous->allocation == launch->allocation)))
+        if (previous &&
+            (same_round(previous, launch) || (launch->group == 1 && previous->stage == STAGE_RACE &&
+                                              previous->allocation == launch->allocation)))
             round_add(&pairs, previous, launch, DEFAULT_ALGORITHM);
         previous = launch;
     }

@@ -13,6 +13,7 @@ struct pairs {
     bool is_lockstep; /* both sides of every round took turns */
     /* NULL, or for samples that were not taken side by side: those to be subtracted from these. Borrowed. */
     const struct pairs *baseline;
+    const struct pairs *twins; /* NULL, or what equal settings showed. Borrowed */
 };
 
 /* The launches of a stage, among those from index `first` to before `end`. */
@@ -26,7 +27,7 @@ struct launch_span {
 /* The rounds in which both were usable. */
 struct pairs pairs_between(const struct results *results, const struct target *target,
                            struct launch_span span, size_t reference, size_t candidate);
-/* Pure noise: the race's default against its twin or, where launches took no turns, its launch before. */
+/* Pure noise: the default against its twin or, in a race whose launches took no turns, its launch before. */
 struct pairs pairs_of_twins(const struct results *results, const struct target *target);
 /* An algorithm against the library's own choice, in each round that timed algorithms under `candidate`. */
 struct pairs pairs_within(const struct results *results, const struct target *target, size_t candidate,

@@ -13,6 +13,7 @@ struct gain_table {
     ARRAY_OF(const struct algorithm_choice *) choices;
     double *gains; /* choices x sizes; NAN where it did not run */
     double worth;  /* that a rule must gain on average */
+    bool allows_no_gaps;
 };
 
 const struct gap *algorithm_fault(const struct results *results, const struct target *target,
@@ -84,21 +85,22 @@ static struct ending_step best_step(const struct gain_table *table, const struct
                                     size_t end)
 {
     const size_t sizes = table->sizes.count;
-    struct ending_step best = { steps[end - 1].worth, end - 1, NULL };
+    struct ending_step best = { table->allows_no_gaps ? -INFINITY : steps[end - 1].worth, end - 1, NULL };
 
     for (size_t row = 0; row < table->choices.count; row++) {
         const struct algorithm_choice *choice = table->choices.items[row];
+        const double least = choice->by_size && !table->allows_no_gaps ? -TIE_GAIN / 2 : -BAND_CHANGE;
         double worth = sizes > 2 && table->worth > TIE_GAIN ? -RULE_COST : 0, sum = 0;
 
         /* The rule must end at an earlier size: left open, it would reach beyond what was measured. */
         if (choice->by_size && table->sizes.items[end - 1] > choice->largest_bound_bytes)
             continue;
-        for (size_t start = end; start-- && table->gains[row * sizes + start] >=
-                                                (choice->by_size ? -TIE_GAIN / 2 : -BAND_CHANGE);) {
+        for (size_t start = end; start-- && table->gains[row * sizes + start] >= least;) {
             worth += table->gains[row * sizes + start] - TIE_GAIN;
             sum += table->gains[row * sizes + start];
             if ((choice->by_size || (!start && end == sizes)) &&
-                sum >= table->worth * (double)(end - start) && steps[start].worth + worth > best.worth)
+                (table->allows_no_gaps || sum >= table->worth * (double)(end - start)) &&
+                steps[start].worth + worth > best.worth)
                 best = (struct ending_step){ steps[start].worth + worth, start, choice };
         }
     }
@@ -114,7 +116,11 @@ static void table_split(const struct gain_table *table, struct candidate *rules)
 
     for (size_t end = 1; end <= table->sizes.count; end++)
         steps[end] = best_step(table, steps, end);
-    for (size_t end = table->sizes.count; end; end = steps[end].start) {
+    const bool is_worthless =
+        table->allows_no_gaps &&
+        steps[table->sizes.count].worth + RULE_COST < (table->worth - TIE_GAIN) * (double)table->sizes.count;
+
+    for (size_t end = table->sizes.count; end && !is_worthless; end = steps[end].start) {
         const struct algorithm_choice *choice = steps[end].choice;
         const size_t start = steps[end].start;
 
@@ -127,8 +133,10 @@ static void table_split(const struct gain_table *table, struct candidate *rules)
             rule.sizes = ALL_SIZES;
         else if (start && steps[start].choice)
             rule.sizes.min_bytes = sizes[start - 1] + 1;
-        else if (!start && sizes[0] <= SMALLEST_TUNED_BYTES)
+        else if (!start && (table->allows_no_gaps || sizes[0] <= SMALLEST_TUNED_BYTES))
             rule.sizes.min_bytes = 0;
+        if (table->allows_no_gaps && end == table->sizes.count)
+            rule.sizes.max_bytes = NO_UPPER_SIZE;
         candidate_set(rules, &rule);
     }
     free(steps);
@@ -148,6 +156,7 @@ void rules_derive(const struct results *results, const struct target *target, si
             if (!strcmp(choice->collective, collectives.items[i]) &&
                 !algorithm_fault(results, target, choice->collective, choice->name))
                 *ARRAY_APPEND(table.choices) = choice;
+        table.allows_no_gaps = table.choices.count && table.choices.items[0]->allows_no_gaps;
         table_fill(results, target, candidate, collectives.items[i], &table);
         table_split(&table, rules);
         sizes_clear(&table.sizes);
@@ -155,6 +164,15 @@ void rules_derive(const struct results *results, const struct target *target, si
         free(table.gains);
     }
     strlist_clear(&collectives);
+}
+
+struct size_range rule_reach(const struct candidate *rules, const struct setting *rule)
+{
+    ARRAY_FOREACH (const struct setting, other, *rules)
+        if (other->knob == KNOB_ALGORITHM && same_text(other->name, rule->name) &&
+            other->sizes.max_bytes == NO_UPPER_SIZE)
+            return ALL_SIZES;
+    return rule->sizes;
 }
 
 void rules_widen(struct candidate *rules)
@@ -165,6 +183,8 @@ void rules_widen(struct candidate *rules)
             rule > rules->items && rule[-1].knob == KNOB_ALGORITHM && same_text(rule[-1].name, rule->name);
         size_t above = SMALLEST_TUNED_BYTES, below = 0;
 
+        if (follows && sizes->max_bytes == NO_UPPER_SIZE)
+            sizes->min_bytes = rule[-1].sizes.max_bytes + 1;
         if (rule->knob != KNOB_ALGORITHM || sizes->max_bytes == NO_UPPER_SIZE || !sizes->max_bytes)
             continue;
         for (; above < sizes->max_bytes; above *= 2)

@@ -10,6 +10,7 @@ struct algorithm_choice {
     char *name;
     bool by_size;               /* false: a rule for it holds at every size */
     size_t largest_bound_bytes; /* with by_size, the largest size at which a rule can start or end */
+    bool allows_no_gaps;        /* the rules of its collective must cover every size, or none */
 };
 
 struct algorithm_choices {
@@ -29,6 +30,8 @@ double rule_worth(const struct target *target);
 void rules_derive(const struct results *results, const struct target *target, size_t candidate,
                   const struct algorithm_choices *choices, struct candidate *rules);
 
+/* The sizes that a rule is judged on: its own, or all where its collective's rules can leave no gap. */
+struct size_range rule_reach(const struct candidate *rules, const struct setting *rule);
 /* A size from a profile stands for all those between the powers of two around it. */
 void rules_widen(struct candidate *rules);
 

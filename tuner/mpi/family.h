@@ -40,6 +40,7 @@ struct rule_terms {
     bool by_size;        /* false: it would hold for every message size */
     /* With by_size, the largest size at which a rule can start or end. NO_UPPER_SIZE is always an end. */
     size_t largest_bound_bytes;
+    bool allows_no_gaps; /* with one rule, the library's own choice is lost for the whole collective */
 };
 
 /* One launch that ran to its end. Everything is borrowed. */

@@ -168,7 +168,8 @@ static enum status intel_judge(const struct mpi_launch *launch, const struct set
     return STATUS_OK;
 }
 
-/* impi_info gives each collective a line "range: 0-32". Preset 0 is the library's own choice. */
+/* impi_info gives each collective a line "range: 0-32". Preset 0 is a fixed table, and not the library's own
+ * choice. */
 static void intel_list_algorithms(const struct mpi_library *library, struct strlist *algorithms)
 {
     static const char range[] = "range: 0-";
@@ -201,14 +202,13 @@ static struct rule_terms intel_rule_terms(const struct mpi_library *library, con
                               : "Intel MPI has no presets for it"
         };
     return (struct rule_terms){ hazard_of(name, preset, library->assumes_commutative), collective->by_size,
-                                INT_MAX - 1 };
+                                INT_MAX - 1, .allows_no_gaps = collective->by_size };
 }
 
-/* The library heeds upper bounds only, and stretches the last entry for ever. So preset 0 fills every gap. */
+/* The library heeds upper bounds only, and stretches the last entry for ever. */
 static char *ranges_text(const struct candidate *candidate, const struct collective *collective)
 {
     struct strlist entries = { 0 };
-    size_t next = 0;
 
     ARRAY_FOREACH (const struct setting, rule, *candidate) {
         if (rule->knob != KNOB_ALGORITHM || !same_text(rule->name, collective->name))
@@ -216,16 +216,11 @@ static char *ranges_text(const struct candidate *candidate, const struct collect
         const size_t first = rule->sizes.min_bytes,
                      last = rule->sizes.max_bytes == NO_UPPER_SIZE ? INT_MAX : rule->sizes.max_bytes;
 
-        if (first > next)
-            strlist_addf(&entries, "0:%zu-%zu", next, first - 1);
         if (size_range_is_all(rule->sizes))
             strlist_add(&entries, rule->value);
         else
             strlist_addf(&entries, "%s:%zu-%zu", rule->value, first, last);
-        next = last + 1;
     }
-    if (entries.count && next <= INT_MAX)
-        strlist_addf(&entries, "0:%zu-%d", next, INT_MAX);
     char *text = entries.count ? strlist_join(&entries, ";") : NULL;
     strlist_clear(&entries);
     return text;

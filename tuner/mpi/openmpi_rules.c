@@ -142,7 +142,8 @@ struct rule_terms openmpi_rule_terms(const struct mpi_library *library, const st
 
     if (refusal)
         return (struct rule_terms){ .refusal = refusal };
-    return (struct rule_terms){ NULL, collective->measure != BY_NOTHING, largest_bound(collective, shape) };
+    return (struct rule_terms){ NULL, collective->measure != BY_NOTHING, largest_bound(collective, shape),
+                                false };
 }
 
 static const char *sizes_refusal(const struct collective *collective, const struct shape *shape,

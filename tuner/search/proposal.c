@@ -65,6 +65,8 @@ static void seats_fill(struct search *search, const struct candidate *candidate,
 {
     round_add(round, search, &(struct candidate){ 0 });
     round_add(round, search, candidate);
+    if (so_far->seeks_culprit && search->runner->seats > 2)
+        round_add(round, search, &(struct candidate){ 0 });
     ARRAY_FOREACH (const struct setting, part, *candidate) {
         struct candidate seats[2];
 

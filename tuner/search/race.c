@@ -30,7 +30,7 @@ struct race {
     const struct candidate *barred;
     struct candidate_state *states;
     double noise;
-    size_t twins;
+    struct pairs twins;
     size_t base;
     struct entrants entrants;
 };
@@ -77,6 +77,7 @@ static void entrant_judge(const struct race *race, struct entrant *entrant)
     free(cells);
     entrant->best_band = added.rounds < LEAST_TESTED_VALUES ? judge_best_band(&added) : 0;
     entrant->faster = judge_bands(&added, FASTER);
+    whole.twins = &race->twins;
     entrant->harm = judge_bands(&whole, SLOWER);
     entrant->may_lead = added.rounds && !candidate_caveat(target, &entrant->candidate);
     pairs_clear(&added);
@@ -196,7 +197,7 @@ static bool is_winner(const struct entrant *entrant)
 {
     return entrant->may_lead && entrant->harm != EVIDENCE_SHOWN &&
            (entrant->gain.gain.median >= TIE_GAIN ||
-            (gains_clearly(entrant) && entrant->gain.gain.median + entrant->error > 0));
+            (gains_clearly(entrant) && entrant->gain.gain.median + DOUBT * entrant->error > 0));
 }
 
 /* Whether it is among the values of its knob that are left after so many halvings. Two are always left. */
@@ -242,7 +243,7 @@ static void round_fill(const struct race *race, struct round *next)
 
     *next = (struct round){ .stage = STAGE_RACE, .is_optional = true };
     round_add(next, search, &(struct candidate){ 0 });
-    if (race->base != DEFAULT_CANDIDATE || (seats > 2 && race->twins < LEAST_TESTED_VALUES))
+    if (race->base != DEFAULT_CANDIDATE || (seats > 2 && race->twins.rounds < LEAST_TESTED_VALUES))
         round_add(next, search, base_of(race));
     next->references = next->entries.count;
     /* The untried come first. Those that are alone decide who else is worth another round. */
@@ -314,7 +315,7 @@ size_t race_judge(struct search *search, const struct candidate *barred, struct 
                          barred,
                          candidate_states(search->target),
                          twins.rounds ? judge_noise(&twins) : BAND_CHANGE,
-                         twins.rounds,
+                         twins,
                          .base = DEFAULT_CANDIDATE };
     const struct entrant *winner;
 

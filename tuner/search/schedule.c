@@ -77,19 +77,20 @@ static void rule_sizes_add(const struct target *target, struct sizes *sizes)
     }
 }
 
+/* A benchmark with the library's own choice, or with one of the algorithms that are switched within the
+ * launch. */
+static size_t series_count(const struct workload *workload)
+{
+    return workload->benchmarks.count + (workload->forces ? 0 : workload->algorithms.count);
+}
+
 struct workload schedule_workload(const struct search *search, enum stage stage)
 {
     const struct plan *plan = search->plan;
 
     if (runs_application(plan, stage))
         return (struct workload){ .is_application = true };
-    const double cells =
-        (double)(plan->profile ? plan->demand.cells.count : plan->sizes.count * plan->benchmarks.count);
-    /* Where starting is slow, measuring for longer costs little more. */
-    const double share_of_start_s = target_start_seconds(search->target) / (2 * cells);
-    struct workload workload = { .cell_time_s =
-                                     fmin(fmax(share_of_start_s, LEAST_CELL_TIME_S), MOST_CELL_TIME_S),
-                                 .forces = stage == STAGE_ALGORITHMS && search->space->forces_algorithms };
+    struct workload workload = { .forces = stage == STAGE_ALGORITHMS && search->space->forces_algorithms };
     bool is_by_size = false;
 
     ARRAY_FOREACH (const struct algorithm_choice, choice, search->space->algorithms)
@@ -112,6 +113,13 @@ struct workload schedule_workload(const struct search *search, enum stage stage)
                 sizes_add(&workload.rewritten_sizes, workload.sizes.items[i]);
     if (stage_confirms(stage) && search->target->proposals.count && !plan->profile)
         rule_sizes_add(search->target, &workload.sizes);
+    const double cells = (double)series_count(&workload) *
+                         (plan->profile ? (double)plan->demand.cells.count / (double)plan->benchmarks.count
+                                        : (double)(workload.sizes.count + workload.rewritten_sizes.count));
+
+    /* Where starting is slow, measuring for longer costs little more. */
+    workload.cell_time_s =
+        fmin(fmax(target_start_seconds(search->target) / (2 * cells), LEAST_CELL_TIME_S), MOST_CELL_TIME_S);
     return workload;
 }
 
@@ -132,7 +140,7 @@ static double workload_weight(const struct search *search, enum stage stage)
         weight += 1 + (double)*bytes / BYTES_PER_CELL_TIME;
     ARRAY_FOREACH (const size_t, bytes, workload.rewritten_sizes)
         weight += 1 + (double)*bytes / BYTES_PER_CELL_TIME;
-    weight *= (double)(workload.benchmarks.count + (workload.forces ? 0 : workload.algorithms.count));
+    weight *= (double)series_count(&workload);
     workload_clear(&workload);
     return weight;
 }

@@ -152,7 +152,7 @@ static void algorithm_offer(struct space *space, const struct bench_runner *surv
     else
         *ARRAY_APPEND(space->algorithms) =
             (struct algorithm_choice){ xstrdup(collective), xstrdup(name), terms.by_size,
-                                       terms.largest_bound_bytes };
+                                       terms.largest_bound_bytes, terms.allows_no_gaps };
 }
 
 static int algorithms_offer(struct space *space, const struct plan *plan, const struct bench_runner *surveyed,
