@@ -258,34 +258,77 @@ static bool faults_judge(const struct attempt *attempt)
     return is_open;
 }
 
-/* The culprit is the part whose absence helps those cells most. */
-static void harm_blame(const struct attempt *attempt, const struct effect *harm)
+/* The culprit is the part whose absence helps those cells most. A rule reaches cells beyond its own only
+ * through a collective that calls another, and then in every round. */
+static void harm_blame(const struct attempt *attempt, const struct pairs *seen, const struct effect *harm)
 {
-    const struct setting *culprit = attempt->proposed->items;
+    const struct setting *culprit = NULL;
     bool *cells = mask_create(&attempt->whole);
     double worst = INFINITY;
-    char *detail = same_text(harm->benchmark, APPLICATION_CELL)
-                       ? xformat("the application ran at %.2fx in fresh runs", harm->speedup)
-                       : xformat("%s (%s) ran at %.2fx in fresh launches", harm->benchmark,
-                                 size_range_format(harm->sizes).text, harm->speedup);
 
     mask_mark(&attempt->whole, cells, harm->benchmark, harm->sizes, true);
+    const double best_round = judge_gain(seen, cells).best_round;
+
     ARRAY_FOREACH (const struct setting, part, *attempt->proposed) {
         struct pairs pairs = attempt_part_pairs(attempt->results, attempt->target, attempt->number, part);
-        const double gain = judge_gain(&pairs, cells).test.mean;
+        const struct estimate added = judge_gain(&pairs, cells);
 
-        culprit = gain < worst ? part : culprit;
-        worst = fmin(worst, gain);
+        if ((!is_rule(part) || rule_covers(attempt->proposed, part, harm->benchmark, harm->sizes) ||
+             fmax(added.best_round, best_round) < -TIE_GAIN) &&
+            (!culprit || added.test.mean + added.worst_round < worst)) {
+            culprit = part;
+            worst = fmin(worst, added.test.mean + added.worst_round);
+        }
         pairs_clear(&pairs);
     }
-    /* A rule reaches another benchmark only by being called from it, and then it does so in every round. */
-    if (!is_rule(culprit))
-        part_drop(attempt, culprit, STATUS_OK, true, xstrdup(detail));
-    else if (candidate_find(attempt->proposed, KNOB_ALGORITHM, harm->benchmark) ||
-             judge_gain(&attempt->whole, cells).best_round < -TIE_GAIN)
+    char *detail = same_text(harm->benchmark, APPLICATION_CELL)
+                       ? xformat("the application ran at %.2fx in fresh runs", harm->speedup)
+                       : xformat("%s (%s) ran at %.2fx in %sfresh launches", harm->benchmark,
+                                 size_range_format(harm->sizes).text, harm->speedup,
+                                 best_round > -TIE_GAIN ? "some " : "");
+
+    if (culprit && is_rule(culprit))
         rules_drop(attempt, harm->benchmark, harm->sizes, STATUS_OK, detail);
+    else if (culprit)
+        part_drop(attempt, culprit, STATUS_OK, true, xstrdup(detail));
     free(detail);
     free(cells);
+}
+
+/* The attempt's rounds after all earlier ones of its launch-level settings, since a loss may need a state of
+ * the machine that has passed. */
+static struct pairs history_gather(const struct attempt *attempt)
+{
+    static const enum stage stages[] = { STAGE_RACE, STAGE_CONFIRM, STAGE_RECONFIRM };
+    struct candidate launch_level = candidate_without_rules(attempt->proposed);
+    struct pairs history = { attempt->whole.cells, attempt->whole.cell_count, .twins = attempt->whole.twins };
+
+    for (size_t i = 0; launch_level.count && i < COUNT_OF(stages); i++) {
+        struct pairs earlier = pairs_between(
+            attempt->results, attempt->target,
+            (struct launch_span){ stages[i], 0, attempt_span(attempt->target, attempt->number).first },
+            DEFAULT_CANDIDATE, (size_t)target_find_candidate(attempt->target, &launch_level));
+
+        pairs_append(&history, &earlier);
+        pairs_clear(&earlier);
+    }
+    pairs_append(&history, &attempt->whole);
+    candidate_clear(&launch_level);
+    return history;
+}
+
+static enum evidence harm_judge(const struct attempt *attempt, bool may_blame)
+{
+    struct pairs history = history_gather(attempt);
+    const enum evidence fresh = judge_bands(&attempt->whole, SLOWER);
+    const struct effects harms =
+        fresh == EVIDENCE_SHOWN ? judge_effects(&attempt->whole, SLOWER) : judge_recurring_losses(&history);
+
+    for (size_t i = 0; may_blame && attempt->whole.rounds && i < harms.count; i++)
+        harm_blame(attempt, fresh == EVIDENCE_SHOWN ? &attempt->whole : &history, &harms.items[i]);
+    free(harms.items);
+    pairs_clear(&history);
+    return harms.count ? EVIDENCE_SHOWN : fresh;
 }
 
 /* Before the last round, a part is proven only beyond doubt. The first look drops what plainly falls short.
@@ -354,29 +397,34 @@ static bool whole_judge(const struct attempt *attempt, const bool *cells)
     return false;
 }
 
+/* An idle setting wins LEAST_ROUNDS in a row so seldom that no more are needed, however many were planned. */
+static bool is_beyond_doubt(const struct attempt *attempt)
+{
+    if (attempt->whole.rounds < LEAST_ROUNDS || attempt->confirmation->whole.worst_round < TIE_GAIN / 2)
+        return false;
+    parts_judge(attempt, false, false);
+    return candidate_contains(&attempt->confirmation->proven, attempt->proposed);
+}
+
 /* `before` is the proposal before this one, or NULL. */
 static void attempt_judge(const struct attempt *attempt, const struct candidate *before)
 {
     struct confirmation *confirmation = attempt->confirmation;
     const size_t rounds = attempt->whole.rounds,
                  wanted = (size_t)attempt->target->proposals.items[attempt->number - 1].rounds;
-    const enum evidence harm = judge_bands(&attempt->whole, SLOWER);
-    const struct effects harms =
-        harm == EVIDENCE_SHOWN ? judge_effects(&attempt->whole, SLOWER) : (struct effects){ 0 };
     bool *cells = attempt_cells(attempt->results, attempt->target, attempt->number, NULL, NULL);
 
     confirmation->whole = judge_gain(&attempt->whole, cells);
     confirmation->outcome = OUTCOME_UNFINISHED;
     confirmation->is_cut_short = false;
     const bool has_open_fault = faults_judge(attempt);
+    const enum evidence harm = harm_judge(attempt, !has_open_fault);
 
     confirmation->seeks_culprit = has_open_fault || harm != EVIDENCE_NONE;
-    ARRAY_FOREACH (const struct effect, effect, harms)
-        if (!has_open_fault)
-            harm_blame(attempt, effect);
     if (confirmation->outcome == OUTCOME_FAILED || has_open_fault)
         confirmation->safe_attempt = 0;
-    else if (rounds >= wanted + (harm == EVIDENCE_SUSPECTED ? 2 * RECHECK_ROUNDS : 0)) {
+    else if (rounds >= wanted + (harm == EVIDENCE_SUSPECTED ? 2 * RECHECK_ROUNDS : 0) ||
+             (harm == EVIDENCE_NONE && is_beyond_doubt(attempt))) {
         const bool holds = whole_judge(attempt, cells);
 
         parts_judge(attempt, false, true);
@@ -397,7 +445,6 @@ static void attempt_judge(const struct attempt *attempt, const struct candidate 
                     false);
         confirmation->is_cut_short = confirmation->outcome == OUTCOME_FAILED;
     }
-    free(harms.items);
     free(cells);
 }
 

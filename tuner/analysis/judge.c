@@ -115,7 +115,7 @@ enum finding judge_finding(struct estimate estimate)
         return FINDING_TIE;
     /* In lockstep, a large enough change needs no second round. */
     if (isfinite(estimate.gain.low) ||
-        (estimate.is_lockstep && fmin(fabs(bounds.low), fabs(bounds.high)) > WIDEST_NOISE * BAND_CHANGE) ||
+        (estimate.is_lockstep && fmin(fabs(bounds.low), fabs(bounds.high)) > PLAIN_CHANGE) ||
         t_test_p(estimate.test, direction, 0) < ERROR_RATE / 2)
         return direction == FASTER ? FINDING_FASTER : FINDING_SLOWER;
     return direction == FASTER ? FINDING_LOOKS_FASTER : FINDING_LOOKS_SLOWER;
@@ -160,37 +160,28 @@ static struct band band_from(const struct pairs *pairs, struct band rest, bool i
     return band;
 }
 
-/* Some cells differ twofold between equal launches, by where their shared memory happens to lie. */
-static double twins_spread(const struct pairs *pairs, struct band band)
+/* Among hundreds of cells, a few rounds of some agree by chance. None is taken to be quieter than most. */
+static double usual_deviation(const struct pairs *pairs, struct band all)
 {
-    if (!pairs->twins)
-        return 0;
-    double *gains = gains_room(pairs->twins), squares = 0;
-    const size_t rounds = round_gains(pairs->twins, band, gains);
+    double *gains = gains_room(pairs), *deviations = xcalloc(all.count, sizeof *deviations);
+    size_t rounds;
 
-    for (size_t round = 0; round < rounds; round++)
-        squares += gains[round] * gains[round] / (double)rounds;
+    for (size_t i = 0; i < all.count; i++)
+        deviations[i] = band_test(pairs, (struct band){ &all.cells[i], 1 }, gains, &rounds).deviation;
+    const double usual = median_of(deviations, all.count);
+
     free(gains);
-    return sqrt(squares);
+    free(deviations);
+    return usual;
 }
 
 bool *judge_changes(const struct pairs *pairs, enum direction direction, struct bar bar)
 {
     size_t count, rounds;
     uint32_t *order = timed_cells(pairs, &count);
-    double *gains = gains_room(pairs), *means = xcalloc(count, sizeof *means),
-           *deviations = xcalloc(count, sizeof *deviations);
+    double *gains = gains_room(pairs);
     bool *mask = mask_create(pairs);
-
-    for (size_t i = 0; i < count; i++) {
-        const struct t_test test = band_test(pairs, (struct band){ &order[i], 1 }, gains, &rounds);
-
-        means[i] = direction * test.mean;
-        deviations[i] = test.deviation;
-    }
-    /* Among hundreds of cells, a few rounds of some agree by chance. None is taken to be quieter than most.
-     */
-    const double usual = median_of(deviations, count);
+    const double usual = usual_deviation(pairs, (struct band){ order, count });
 
     for (size_t i = 0, next_benchmark = 0; i < count; i++) {
         const struct band rest = { &order[i], count - i };
@@ -207,43 +198,89 @@ bool *judge_changes(const struct pairs *pairs, enum direction direction, struct 
             struct t_test test = band_test(pairs, *band, gains, &rounds);
 
             test.deviation = fmax(test.deviation, usual / sqrt((double)band->count));
-            if (band->count > 1) /* one cell can be wild twice by chance */
-                test.deviation = fmin(test.deviation, bar.widest * fmax(usual, twins_spread(pairs, *band)));
             if (direction * test.mean >= bar.least && t_test_p(test, direction, bar.margin) < level)
-                for (size_t at = i; at < i + band->count; at++)
-                    mask[order[at]] |= means[at] >= bar.least / 2;
+                for (const uint32_t *cell = band->cells; cell < band->cells + band->count; cell++)
+                    mask[*cell] |= direction * judge_cell(pairs, *cell).test.mean >= bar.least / 2;
         }
         next_benchmark += i == next_benchmark ? bands[2].count : 0;
     }
     free(order);
     free(gains);
-    free(means);
-    free(deviations);
     return mask;
 }
 
-/* A loss that comes and goes with the machine's state is a loss, while such a gain is not sure. */
-static bool *changes_beyond(const struct pairs *pairs, enum direction direction, double margin)
+/* The most that two neighbouring sizes near a cell have moved together between equal launches. Some do so
+ * twofold, by where their shared memory happens to lie. */
+static double twins_reach(const struct pairs *twins, const struct cell *near)
 {
-    return judge_changes(pairs, direction,
-                         (struct bar){ margin, margin, direction == SLOWER ? WIDEST_NOISE : INFINITY, 0 });
+    size_t count;
+    uint32_t *order = timed_cells(twins, &count);
+    const struct size_range sizes = { near->bytes >> BAND_SIZES, near->bytes << BAND_SIZES };
+    double reach = 0;
+
+    for (size_t i = 0; i + 1 < count; i++) {
+        const struct cell *cell = &twins->cells->items[order[i]];
+
+        if (!same_text(cell->benchmark, near->benchmark) || !size_range_holds(sizes, cell->bytes) ||
+            !cell_same_series(cell, &twins->cells->items[order[i + 1]]))
+            continue;
+        for (const double *gains = twins->gains; gains < twins->gains + twins->rounds * twins->cell_count;
+             gains += twins->cell_count)
+            if (gains[order[i]] * gains[order[i + 1]] > 0)
+                reach = fmax(reach, fmin(fabs(gains[order[i]]), fabs(gains[order[i + 1]])));
+    }
+    free(order);
+    return reach;
+}
+
+/* Whether both cells are below `limit` in several of the same rounds. */
+static bool lose_together(const struct pairs *pairs, const uint32_t cells[2], double limit)
+{
+    size_t lost = 0;
+
+    for (size_t round = 0; round < pairs->rounds; round++)
+        lost += pairs->gains[round * pairs->cell_count + cells[0]] < limit &&
+                pairs->gains[round * pairs->cell_count + cells[1]] < limit;
+    return lost >= LEAST_TESTED_VALUES && lost > pairs->rounds / 5; /* more than a trimmed mean passes over */
+}
+
+/* A loss that comes and goes with the machine's state is a loss, though the mean may be a gain. Only lockstep
+ * can tell it from noise. */
+static void recurring_losses_mark(const struct pairs *pairs, bool *mask)
+{
+    size_t count;
+    uint32_t *order = timed_cells(pairs, &count);
+    const struct cell *cells = pairs->cells->items;
+
+    for (size_t i = 0; pairs->is_lockstep && pairs->twins && i + 1 < count; i++)
+        if (cell_same_series(&cells[order[i]], &cells[order[i + 1]]) &&
+            lose_together(pairs, &order[i], -2 * BAND_CHANGE) &&
+            lose_together(pairs, &order[i], -BAND_CHANGE - twins_reach(pairs->twins, &cells[order[i]])))
+            mask[order[i]] = mask[order[i + 1]] = true;
+    free(order);
+}
+
+static bool knows_noise(const struct pairs *pairs)
+{
+    return pairs->twins && pairs->twins->rounds >= LEAST_TESTED_VALUES;
 }
 
 /* Sets `shown` to a mask of the cells for which it is shown. */
 static enum evidence evidence_find(const struct pairs *pairs, enum direction direction, bool **shown)
 {
+    const struct bar bar = { BAND_CHANGE, BAND_CHANGE, 0 };
     struct pairs earlier = *pairs;
     enum evidence evidence = EVIDENCE_NONE;
+    bool *suspected = judge_changes(pairs, direction, bar);
 
     earlier.rounds = pairs->rounds > RECHECK_ROUNDS ? pairs->rounds - RECHECK_ROUNDS : 0;
-    bool *suspected = changes_beyond(pairs, direction, BAND_CHANGE);
-
-    *shown = changes_beyond(&earlier, direction, BAND_CHANGE);
-    for (size_t cell = 0; cell < pairs->cell_count; cell++) {
+    *shown = judge_changes(&earlier, direction, bar);
+    for (size_t cell = 0; cell < pairs->cell_count; cell++)
         (*shown)[cell] &= suspected[cell];
-        if (suspected[cell] && evidence != EVIDENCE_SHOWN)
-            evidence = (*shown)[cell] ? EVIDENCE_SHOWN : EVIDENCE_SUSPECTED;
-    }
+    if (direction == SLOWER)
+        recurring_losses_mark(pairs, knows_noise(pairs) ? *shown : suspected);
+    for (size_t cell = 0; cell < pairs->cell_count && evidence != EVIDENCE_SHOWN; cell++)
+        evidence = (*shown)[cell] ? EVIDENCE_SHOWN : suspected[cell] ? EVIDENCE_SUSPECTED : evidence;
     free(suspected);
     return evidence;
 }
@@ -259,16 +296,11 @@ enum evidence judge_bands(const struct pairs *pairs, enum direction direction)
     return evidence;
 }
 
-struct effects judge_effects(const struct pairs *pairs, enum direction direction)
+/* Frees `changed`. */
+static struct effects effects_describe(const struct pairs *pairs, enum direction direction, bool *changed)
 {
     struct effects effects = { 0 };
-    bool *changed;
 
-    /* With no rounds to check it again, only a far larger change is believed. */
-    if (pairs->rounds < LEAST_TESTED_VALUES + RECHECK_ROUNDS)
-        changed = changes_beyond(pairs, direction, 2 * BAND_CHANGE);
-    else
-        evidence_find(pairs, direction, &changed);
     for (size_t first = 0; first < pairs->cell_count; first++) {
         struct effect effect = { pairs->cells->items[first].benchmark, { SIZE_MAX, 0 }, 0 };
 
@@ -290,9 +322,16 @@ struct effects judge_effects(const struct pairs *pairs, enum direction direction
         mask_mark(pairs, range, effect.benchmark, effect.sizes, true);
         effect.speedup = exp(judge_gain(pairs, range).gain.median);
         /* Where those go the other way, the clear ones speak alone. */
-        for (size_t i = 0; direction * log(effect.speedup) < TIE_GAIN && i < pairs->cell_count; i++)
+        for (size_t i = 0; direction * log(effect.speedup) < (direction == SLOWER ? BAND_CHANGE : TIE_GAIN) &&
+                           i < pairs->cell_count;
+             i++)
             range[i] &= changed[i];
-        effect.speedup = exp(judge_gain(pairs, range).gain.median);
+        const struct estimate estimate = judge_gain(pairs, range);
+
+        /* A loss in only some of the rounds is given as it was at its worst. */
+        effect.speedup =
+            exp(direction == SLOWER && estimate.gain.median > -BAND_CHANGE ? estimate.worst_round
+                                                                           : estimate.gain.median);
         mask_mark(pairs, changed, effect.benchmark, ALL_SIZES, false);
         effect.sizes = effect.sizes.max_bytes ? effect.sizes : ALL_SIZES;
         *ARRAY_APPEND(effects) = effect;
@@ -301,6 +340,31 @@ struct effects judge_effects(const struct pairs *pairs, enum direction direction
     effects_sort(&effects);
     free(changed);
     return effects;
+}
+
+struct effects judge_effects(const struct pairs *pairs, enum direction direction)
+{
+    bool *changed;
+
+    evidence_find(pairs, direction, &changed);
+    /* With no rounds to check it again, only a far larger change is believed. */
+    if (pairs->rounds < LEAST_TESTED_VALUES + RECHECK_ROUNDS) {
+        bool *large = judge_changes(pairs, direction, (struct bar){ 2 * BAND_CHANGE, 2 * BAND_CHANGE, 0 });
+
+        for (size_t cell = 0; cell < pairs->cell_count; cell++)
+            changed[cell] |= large[cell];
+        free(large);
+    }
+    return effects_describe(pairs, direction, changed);
+}
+
+struct effects judge_recurring_losses(const struct pairs *pairs)
+{
+    bool *lost = mask_create(pairs);
+
+    if (knows_noise(pairs) && !(pairs_weight(pairs, NULL) > 0))
+        recurring_losses_mark(pairs, lost);
+    return effects_describe(pairs, SLOWER, lost);
 }
 
 struct effect judge_best_region(const struct pairs *pairs)

@@ -40,7 +40,6 @@ void judge_together(const struct estimate *estimates, size_t count, bool *passes
 struct bar {
     double least;  /* its mean */
     double margin; /* that its mean is tested against */
-    double widest; /* the most spread that is put down to noise, as a multiple of the usual */
     /* The chance that noise marks any cell; or 0 to test each band at ERROR_RATE, and check it again later.
      */
     double error_rate;
@@ -50,13 +49,16 @@ struct bar {
  * part in a change. */
 bool *judge_changes(const struct pairs *pairs, enum direction direction, struct bar bar);
 
-/* Of a change by over BAND_CHANGE. It is shown if it is still there RECHECK_ROUNDS after it was suspected. */
+/* Of a change by over BAND_CHANGE. It is shown if it is still there RECHECK_ROUNDS after it was suspected.
+ * A loss is also shown by twice that, beyond the twins' spread, in LEAST_TESTED_VALUES of the rounds. */
 enum evidence { EVIDENCE_NONE, EVIDENCE_SUSPECTED, EVIDENCE_SHOWN };
 
 /* Under a profile there is none, since one application cares for its total alone. */
 enum evidence judge_bands(const struct pairs *pairs, enum direction direction);
 /* Where a change is shown, by benchmark. The caller frees `items`. */
 struct effects judge_effects(const struct pairs *pairs, enum direction direction);
+/* Only the losses that are shown by their return. */
+struct effects judge_recurring_losses(const struct pairs *pairs);
 /* Where a gain that is too small for single bands may lie: the run of sizes over all benchmarks, or the whole
  * benchmark, that gains most beyond half a tie. Its `benchmark` is NULL for all. */
 struct effect judge_best_region(const struct pairs *pairs);

@@ -15,9 +15,8 @@ enum { JUDGE_VERSION = 1 };
 #define BAND_CHANGE 0.09531017980432493
 /* Rounds can agree exactly, through a coarse timer or a simulator. No test believes in less spread. */
 #define LEAST_DEVIATION 0.01
-/* A band that varies over this many times as much as most, and as twins do, does so by its settings' doing.
- */
-#define WIDEST_NOISE 4.0
+/* log 1.5. In lockstep no twin differs by this much as a whole, so one round is enough to show it. */
+#define PLAIN_CHANGE 0.4054651081081644
 /* In standard errors: the benefit of the doubt before a setting is given up. It loses one gain in forty. */
 #define DOUBT 2.0
 /* What one more rule must earn, as a sum over its sizes of gains beyond a tie. It keeps the rules few. */

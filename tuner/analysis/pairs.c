@@ -125,6 +125,15 @@ struct pairs pairs_across(const struct results *results, struct library_side ref
     return pairs;
 }
 
+void pairs_append(struct pairs *pairs, const struct pairs *more)
+{
+    for (size_t round = 0; round < more->rounds; round++) {
+        pairs->is_lockstep = (pairs->is_lockstep || !pairs->rounds) && more->is_lockstep;
+        memcpy(pairs_add_round(pairs), &more->gains[round * more->cell_count],
+               more->cell_count * sizeof *more->gains);
+    }
+}
+
 void pairs_clear(struct pairs *pairs)
 {
     free(pairs->gains);

@@ -43,6 +43,8 @@ struct pairs pairs_across(const struct results *results, struct library_side ref
                           struct library_side other);
 /* Appends a round without gains, and returns its row. */
 double *pairs_add_round(struct pairs *pairs);
+/* Appends the rounds of `more`, which has the same cells. */
+void pairs_append(struct pairs *pairs, const struct pairs *more);
 void pairs_clear(struct pairs *pairs);
 
 /* A mask has a flag for each cell, and NULL stands for all cells. The caller frees one. */

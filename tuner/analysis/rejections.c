@@ -8,6 +8,7 @@ struct account {
     const struct results *results;
     const struct target *target;
     struct verdict *verdict;
+    struct pairs twins;
     struct candidate advised;
 };
 
@@ -38,6 +39,7 @@ static void dropped_account(const struct account *account, const struct dropped_
     const struct candidate alone = { (struct setting *)part->setting, 1 };
     struct pairs pairs = attempt_part_pairs(account->results, account->target, part->attempt, part->setting);
 
+    pairs.twins = &account->twins;
     if (!candidate_holds(&account->advised, part->setting) &&
         !(part->is_harmful && part->setting->knob != KNOB_ALGORITHM &&
           tradeoff_add(account, &alone, &pairs, NULL)))
@@ -93,6 +95,7 @@ static void loser_account(const struct account *account, size_t index)
     struct pairs pairs =
         pairs_between(account->results, account->target, WHOLE_STAGE(STAGE_RACE), DEFAULT_CANDIDATE, index);
 
+    pairs.twins = &account->twins;
     if (!tradeoff_add(account, candidate, &pairs, caveat) && !caveat) {
         struct rejection rejection = loss_explain(&pairs);
 
@@ -200,7 +203,7 @@ void rejections_gather(const struct results *results, const struct target *targe
                        const struct candidate_state *states, const struct confirmation *confirmation,
                        struct verdict *verdict)
 {
-    struct account account = { results, target, verdict, { 0 } };
+    struct account account = { results, target, verdict, pairs_of_twins(results, target), { 0 } };
 
     ARRAY_FOREACH (const struct advised_setting, advised, verdict->settings)
         candidate_set(&account.advised, advised->setting);
@@ -222,4 +225,5 @@ void rejections_gather(const struct results *results, const struct target *targe
                                                                                         : DRAWBACK_NONE,
                                                     xstrdup(exclusion->detail) });
     candidate_clear(&account.advised);
+    pairs_clear(&account.twins);
 }

@@ -235,7 +235,7 @@ static int step_take(struct search *search, double stop_at_s, bool *is_done, str
         const double round_s = (double)next.entries.count * schedule_launch_seconds(search, next.stage);
 
         *stop = (struct stop){ "to finish confirming", target_seconds(target) + LEAST_ROUNDS * round_s };
-        round_shorten(&next, target_seconds(target) + round_s <= stop_at_s ? INFINITY : 0);
+        round_shorten(&next, target_seconds(target) + 1.5 * round_s <= stop_at_s ? INFINITY : 0);
     } else if (confirmation.outcome != OUTCOME_PASSED)
         rc = proposal_step(search, &confirmation, &next, &has_proposed, stop, err);
     confirmation_clear(&confirmation);

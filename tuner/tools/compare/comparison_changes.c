@@ -88,10 +88,9 @@ void matchup_find_changes(struct matchup *matchup, const struct comparison *comp
 {
     const struct pairs pairs = difference_of(samples);
     const double threshold = log(comparison->threshold);
-    const struct bar bar = { threshold, 0, INFINITY, ERROR_RATE / (double)comparison->matchups.count };
+    const struct bar bar = { threshold, 0, ERROR_RATE / (double)comparison->matchups.count };
     bool *slower = judge_changes(&pairs, SLOWER, bar), *faster = judge_changes(&pairs, FASTER, bar),
-         *likely_beyond =
-             judge_changes(&pairs, SLOWER, (struct bar){ 2 * threshold, 2 * threshold, INFINITY, 0 });
+         *likely_beyond = judge_changes(&pairs, SLOWER, (struct bar){ 2 * threshold, 2 * threshold, 0 });
     const struct band all = { shared, matchup->cell_count };
 
     matchup->ruled_out = 1;
