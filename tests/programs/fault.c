@@ -32,7 +32,7 @@ static struct {
     const char *call;
     bool is_every_call;
     int algorithm, rank; /* -1 if not given */
-    double factor;
+    double factor, clock_factor;
 } fault;
 
 struct span {
@@ -70,16 +70,17 @@ __attribute__((constructor)) static void fault_read(void)
     fault.algorithm = (int)setting("FAULT_ALGORITHM", -1);
     fault.rank = (int)setting("FAULT_RANK", -1);
     fault.factor = setting("FAULT_FACTOR", 2);
-}
-
-static bool is_clock_scaled(void)
-{
-    return fault.kind == SLOW && fault.is_every_call && fault.algorithm < 0;
+    fault.clock_factor = 1;
+    /* So that the slow side runs the very same code. */
+    if (fault.kind == SLOW && fault.is_every_call && fault.algorithm < 0) {
+        fault.clock_factor = fault.factor;
+        fault.kind = INERT;
+    }
 }
 
 double MPI_Wtime(void)
 {
-    return PMPI_Wtime() * (is_clock_scaled() ? fault.factor : 1) + clock_offset_s;
+    return PMPI_Wtime() * fault.clock_factor + clock_offset_s;
 }
 
 static int rank_in(MPI_Comm comm)
@@ -119,7 +120,7 @@ static int forced_algorithm(const char *collective)
 
 static enum kind kind_for(const char *name, MPI_Comm comm)
 {
-    if (fault.kind == INERT || is_clock_scaled() || comm != MPI_COMM_WORLD ||
+    if (fault.kind == INERT || comm != MPI_COMM_WORLD ||
         (!fault.is_every_call && strcmp(name, fault.call) != 0) ||
         (fault.algorithm >= 0 && forced_algorithm(name) != fault.algorithm))
         return INERT;

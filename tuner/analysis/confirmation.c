@@ -452,7 +452,6 @@ struct confirmation confirmation_judge(const struct results *results, const stru
 {
     struct confirmation confirmation = { 0 };
     const struct candidate *last = NULL;
-    struct pairs twins = pairs_of_twins(results, target);
 
     for (size_t number = 1; number <= target->proposals.count; number++) {
         if (target->proposals.items[number - 1].method != JUDGE_VERSION)
@@ -462,13 +461,16 @@ struct confirmation confirmation_judge(const struct results *results, const stru
             &confirmation
         };
 
+        /* Later twins must not reopen what an attempt has settled. */
+        struct pairs twins = pairs_of_twins_before(results, target, attempt_span(target, number).end);
+
         attempt.whole.twins = &twins;
         confirmation.attempts = number;
         attempt_judge(&attempt, last);
         last = attempt.proposed;
         pairs_clear(&attempt.whole);
+        pairs_clear(&twins);
     }
-    pairs_clear(&twins);
     if (last)
         confirmation.survivors = candidate_without(last, &confirmation.barred);
     return confirmation;

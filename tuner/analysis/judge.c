@@ -252,11 +252,16 @@ static void recurring_losses_mark(const struct pairs *pairs, bool *mask)
     uint32_t *order = timed_cells(pairs, &count);
     const struct cell *cells = pairs->cells->items;
 
-    for (size_t i = 0; pairs->is_lockstep && pairs->twins && i + 1 < count; i++)
+    double noise = 0; /* of the benchmark */
+
+    for (size_t i = 0; pairs->is_lockstep && pairs->twins && i + 1 < count; i++) {
+        if (!i || !same_text(cells[order[i - 1]].benchmark, cells[order[i]].benchmark))
+            noise = usual_deviation(pairs, band_from(pairs, (struct band){ &order[i], count - i }, true));
         if (cell_same_series(&cells[order[i]], &cells[order[i + 1]]) &&
-            lose_together(pairs, &order[i], -2 * BAND_CHANGE) &&
+            lose_together(pairs, &order[i], -BAND_CHANGE - DOUBT * fmax(BAND_CHANGE, noise)) &&
             lose_together(pairs, &order[i], -BAND_CHANGE - twins_reach(pairs->twins, &cells[order[i]])))
             mask[order[i]] = mask[order[i + 1]] = true;
+    }
     free(order);
 }
 

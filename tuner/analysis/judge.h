@@ -50,7 +50,8 @@ struct bar {
 bool *judge_changes(const struct pairs *pairs, enum direction direction, struct bar bar);
 
 /* Of a change by over BAND_CHANGE. It is shown if it is still there RECHECK_ROUNDS after it was suspected.
- * A loss is also shown by twice that, beyond the twins' spread, in LEAST_TESTED_VALUES of the rounds. */
+ * A loss is also shown by three times that, beyond the twins' spread, in LEAST_TESTED_VALUES of the rounds.
+ */
 enum evidence { EVIDENCE_NONE, EVIDENCE_SUSPECTED, EVIDENCE_SHOWN };
 
 /* Under a profile there is none, since one application cares for its total alone. */

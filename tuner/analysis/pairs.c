@@ -70,12 +70,14 @@ struct pairs pairs_between(const struct results *results, const struct target *t
     return pairs;
 }
 
-struct pairs pairs_of_twins(const struct results *results, const struct target *target)
+struct pairs pairs_of_twins_before(const struct results *results, const struct target *target, size_t end)
 {
     struct pairs pairs = pairs_start(results);
     const struct launch *previous = NULL;
 
-    ARRAY_FOREACH (const struct launch, launch, target->launches) {
+    for (size_t i = 0; i < end; i++) {
+        const struct launch *launch = &target->launches.items[i];
+
         if (!launch_is(launch,
                        stage_confirms(launch->stage) && launch->group > 1 ? launch->stage : STAGE_RACE,
                        DEFAULT_CANDIDATE))
@@ -87,6 +89,11 @@ struct pairs pairs_of_twins(const struct results *results, const struct target *
         previous = launch;
     }
     return pairs;
+}
+
+struct pairs pairs_of_twins(const struct results *results, const struct target *target)
+{
+    return pairs_of_twins_before(results, target, target->launches.count);
 }
 
 struct pairs pairs_within(const struct results *results, const struct target *target, size_t candidate,

@@ -29,6 +29,8 @@ struct pairs pairs_between(const struct results *results, const struct target *t
                            struct launch_span span, size_t reference, size_t candidate);
 /* Pure noise: the default against its twin or, in a race whose launches took no turns, its launch before. */
 struct pairs pairs_of_twins(const struct results *results, const struct target *target);
+/* The same, before the launch of this index. */
+struct pairs pairs_of_twins_before(const struct results *results, const struct target *target, size_t end);
 /* An algorithm against the library's own choice, in each round that timed algorithms under `candidate`. */
 struct pairs pairs_within(const struct results *results, const struct target *target, size_t candidate,
                           uint32_t algorithm);
