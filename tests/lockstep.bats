@@ -10,20 +10,22 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
-# The processes of this test's sweeps, without the test's own.
+# sweep_processes PATTERN: the processes of this test's sweeps that have such a name.
 sweep_processes() {
     local pid
     for pid in $(marked_processes "$BATS_TEST_TMPDIR/sweep"); do
-        [[ $(cat "/proc/$pid/comm" 2>/dev/null) != "${1-*}" && -n ${1-} ]] || echo "$pid"
+        # shellcheck disable=SC2053 # it is a pattern
+        [[ $(cat "/proc/$pid/comm" 2>/dev/null) != $1 ]] || echo "$pid"
     done
 }
 
 teardown() {
-    sweep_processes | xargs --no-run-if-empty kill -KILL
+    sweep_processes '*' | xargs --no-run-if-empty kill -KILL
 }
 
 sweep_start() {
     SWEEP_MARK=$BATS_TEST_TMPDIR/sweep "$MPITUNER" sweep plan.json -o sweep >out 2>>log 3>&- &
+    # shellcheck disable=SC2034 # the script of random kills reads it
     sweep_pid=$!
 }
 
@@ -32,7 +34,7 @@ stored_launches() {
 }
 
 no_process_is_left() {
-    [[ -z $(sweep_processes) ]]
+    [[ -z $(sweep_processes '*') ]]
 }
 
 # knob_plan [JQ_FILTER [JQ_OPTION...]]: one value of four lifts the default's slowness.

@@ -14,29 +14,37 @@ teardown_file() {
     cluster_down
 }
 
-# distributions_sweep BENCHMARK...
+# distributions_sweep BENCHMARK...: under $launcher, or else srun.
 distributions_sweep() {
     cd "$BATS_TEST_TMPDIR" || return
-    cluster_plan '.benchmarks = $names | .sizes = ["256K"] | .env = {LD_PRELOAD: $nap} |
-        .vary = {distribution: ["block:block", "block:cyclic", "cyclic:block", "cyclic:cyclic"]}' \
-        --arg names "$*" --arg nap "$(build_mpich_preload nap)" >plan.json
+    rm -rf sweep
+    cluster_plan '.benchmarks = $names | .sizes = ["256K"] | .env = {LD_PRELOAD: $nap} | .launcher = $launcher |
+        .vary = {distribution: ["block:block", "block:cyclic", "cyclic:block", "cyclic:cyclic"], env: {UCX_TLS: ["self,tcp"]}}' \
+        --arg names "$*" --arg nap "$(build_mpich_preload nap)" --arg launcher "${launcher:-srun}" >plan.json
     login "$MPITUNER" submit plan.json -o sweep --wait
+    assert_json "$(jq --slurp 'map(select(.round > 1 and .status == "ok"))' sweep/journal-*)" 'all(.group > 1),
+        any(.candidate[0].name == "UCX_TLS"), any(.candidate[0].knob == "distribution")'
 }
 
-@test "sendrecv gets a cyclic distribution, and the printed job script puts the ranks there" {
-    distributions_sweep sendrecv
-    assert_advice sweep '.verdict == "change", .confirmed, .speedup.low > 5,
-        (.settings[] | (.setting | startswith("distribution=cyclic:")), .status == "ok"),
-        any(.rejected[]; .detail | startswith("the same placement as"))'
+@test "sendrecv gets a cyclic distribution under both launchers, and the printed job script puts the ranks there" {
+    for launcher in mpiexec srun; do
+        distributions_sweep sendrecv
+        assert_advice sweep '.verdict == "change", .confirmed, .speedup.low > 5, (.launch[0] | contains($launcher)),
+            (.settings[] | (.setting | startswith("distribution=cyclic:")), .status == "ok"),
+            any(.rejected[]; .detail | startswith("the same placement as"))' --arg launcher "$launcher"
+    done
     "$MPITUNER" recommend sweep --format sbatch >job.sh
     login sbatch --wait --output=out job.sh "$(build_mpich_program whereami)"
     assert_equal "$(sort out)" $'0 node1 0\n1 node2 0\n2 node1 1\n3 node2 1'
 }
 
-@test "ring keeps block" {
-    distributions_sweep ring
-    assert_advice sweep '.verdict == "keep-defaults", (.launch | index("--distribution=block")),
-        any(.rejected[]; .setting == "distribution=cyclic:block" and (.detail | startswith("slower")))'
+@test "ring keeps block under both launchers" {
+    for launcher in mpiexec srun; do
+        distributions_sweep ring
+        assert_advice sweep '.verdict == "keep-defaults",
+            any(.rejected[]; .setting == "distribution=cyclic:block" and (.detail | startswith("slower")))'
+    done
+    assert_advice sweep '.launch | index("--distribution=block")'
 }
 
 @test "both together give a trade-off" {

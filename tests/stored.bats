@@ -24,6 +24,14 @@ setup() {
     assert_json "$("$MPITUNER" status sweep --format json)" '.finished, .jobs[0].launches == 34'
 }
 
+@test "a sweep of format 2 is read, and its verdict is not reached again" {
+    cp -r "$TESTS_DIR/fixtures/recorded/busy" .
+    assert_advice busy '.verdict == "change", .env.FAULT_KNOB == "best", (.speedup | .rounds == 7, .cells == 54)'
+    jq --compact-output 'if .verdict then .verdict.all_cells.median = 1.234 else . end' "$TESTS_DIR"/fixtures/recorded/busy/journal-* \
+        >busy/journal-001-local.jsonl
+    assert_advice busy '.speedup.all_cells == 1.234'
+}
+
 @test "a profile of format 1 is read" {
     assert_json "$("$MPITUNER" profile profile.json --format json)" '.ranks == 2, .elapsed_s == 0.1347161,
         .library == "MPICH 4.0.2", .waiting, [.parallel_efficiency, .load_balance] == [0.2251, 0.7513],

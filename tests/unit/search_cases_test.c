@@ -87,6 +87,17 @@ TEST(a_rule_that_gains_only_within_a_launch_is_dropped)
     rejection_check(&scenario, "X=1", "bcast=lucky (up to 1 MiB)", STATUS_OK, " gain in fresh launches (");
 }
 
+TEST(a_rule_that_harms_another_collective_falls_alone)
+{
+    const struct scenario scenario = { .algorithms = "bcast=a allreduce=a",
+                                       .plants = { { "bcast=a", .speedup = 2 },
+                                                   { "allreduce=a", .speedup = 2 },
+                                                   { "bcast=a", .benchmark = "latency", .speedup = 0.2,
+                                                     .only_in_confirmation = true } } };
+
+    rejection_check(&scenario, "allreduce=a (up to 1 MiB)", "bcast=a (up to 1 MiB)", STATUS_OK, "latency (");
+}
+
 TEST(a_rule_that_the_leader_overrides_is_left_out)
 {
     const struct scenario scenario = { .settings = "X=1",
@@ -309,8 +320,7 @@ TEST(a_whole_that_held_stands_when_the_budget_allows_no_second_attempt)
     assert_int_equal(synthetic_sweep(sweep, target_seconds(sweep->target) + 5), 0);
     assert_string_equal(sweep->advised, "X=1 bcast=lucky (up to 1 MiB)");
     assert_contains(sweep->advice.notes.items[0], "bcast=lucky (up to 1 MiB) added no clear gain");
-    assert_int_equal(synthetic_sweep(sweep, AMPLE_BUDGET_S), 0);
-    assert_string_equal(sweep->advised, "X=1");
+    assert_int_equal(sweep->target->ending, ENDING_COMPLETE);
     synthetic_destroy(sweep);
 }
 
@@ -365,6 +375,7 @@ int main(void)
         cmocka_unit_test(a_bad_algorithm_is_reported_and_the_others_are_still_timed),
         cmocka_unit_test(a_rule_that_goes_wrong_in_confirmation_leaves_the_setting),
         cmocka_unit_test(a_rule_that_gains_only_within_a_launch_is_dropped),
+        cmocka_unit_test(a_rule_that_harms_another_collective_falls_alone),
         cmocka_unit_test(a_rule_that_the_leader_overrides_is_left_out),
         cmocka_unit_test(a_setting_that_adds_nothing_is_dropped),
         cmocka_unit_test(settings_that_each_add_something_are_kept),

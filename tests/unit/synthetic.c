@@ -69,7 +69,7 @@ static double cell_speedup(const struct synthetic *synthetic, const struct trial
         const struct setting *held = labelled_setting(trial->candidate, plant->setting);
         const bool switched = is_labelled(plant->setting, cell->benchmark, algorithm);
         const bool applies =
-            held && (held->knob != KNOB_ALGORITHM ||
+            held && (held->knob != KNOB_ALGORITHM || plant->benchmark ||
                      (!strcmp(held->name, cell->benchmark) && size_range_holds(held->sizes, cell->bytes)));
 
         if (!(switched || applies) || !plant_is_live(plant, trial) ||

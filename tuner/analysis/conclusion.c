@@ -6,6 +6,7 @@
 #include "tuner/analysis/candidate_states.h"
 #include "tuner/analysis/format1.h"
 #include "tuner/analysis/rejections.h"
+#include "tuner/analysis/rules.h"
 
 /* The latest word on a setting from the launches that it was part of and that worked. */
 static const struct check *check_find(const struct target *target, const struct setting *setting)
@@ -17,6 +18,26 @@ static const struct check *check_find(const struct target *target, const struct 
             if (status_is_usable(launch->status) && setting_equal(&check->setting, setting))
                 found = check;
     return found;
+}
+
+/* "sendrecv, ring", kept by the verdict. NULL if the cells are of every benchmark. */
+static const char *benchmarks_name(const struct pairs *pairs, const bool *cells, struct verdict *verdict)
+{
+    struct strlist all = { 0 }, some = { 0 };
+
+    for (size_t cell = 0; cell < pairs->cell_count; cell++)
+        if (pairs_have_cell(pairs, cell) && pairs->cells->items[cell].bytes) {
+            strlist_add_once(&all, pairs->cells->items[cell].benchmark);
+            if (cells[cell])
+                strlist_add_once(&some, pairs->cells->items[cell].benchmark);
+        }
+    const bool is_narrower = some.count && some.count < all.count;
+
+    if (is_narrower)
+        strlist_take(&verdict->texts, strlist_join(&some, ", "));
+    strlist_clear(&all);
+    strlist_clear(&some);
+    return is_narrower ? verdict->texts.items[verdict->texts.count - 1] : NULL;
 }
 
 static void part_describe(const struct results *results, const struct target *target,
@@ -32,6 +53,7 @@ static void part_describe(const struct results *results, const struct target *ta
     advised->evidence = check ? check->evidence : "nothing reports its effect";
     advised->speedup = exp(judge_gain(whole, cells).gain.median);
     advised->added = exp(judge_gain(&own, cells).gain.median);
+    advised->benchmarks = part->knob == KNOB_ALGORITHM ? NULL : benchmarks_name(whole, cells, verdict);
     free(cells);
     pairs_clear(&own);
 }
@@ -67,9 +89,10 @@ static double detectable_gain(const struct results *results, const struct target
     const double noise = judge_noise(&twins);
 
     pairs_clear(&twins);
-    return isnan(noise)
-               ? NAN
-               : exp(judge_detectable_gain(noise, noise < TIE_GAIN ? LEAST_ROUNDS : MOST_RACE_ROUNDS));
+    /* Where only algorithms were tried, they were compared within a launch or a group, and need no twin. */
+    if (isnan(noise))
+        return target_default_launches(target, STAGE_ALGORITHMS) ? exp(rule_worth(target)) : NAN;
+    return exp(judge_detectable_gain(noise, noise < TIE_GAIN ? LEAST_ROUNDS : MOST_RACE_ROUNDS));
 }
 
 static void unknowns_describe(const struct results *results, const struct target *target,

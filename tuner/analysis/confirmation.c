@@ -47,6 +47,16 @@ void part_seats(const struct candidate *proposed, const struct setting *part, st
                              : candidate_without(with, &(struct candidate){ (struct setting *)part, 1 });
 }
 
+struct candidate collective_seat(const struct candidate *proposed, const char *collective)
+{
+    struct candidate seat = { 0 };
+
+    ARRAY_FOREACH (const struct setting, part, *proposed)
+        if (!is_rule(part) || !same_text(part->name, collective))
+            candidate_set(&seat, part);
+    return seat;
+}
+
 static struct pairs part_pairs(const struct results *results, const struct target *target,
                                struct launch_span span, const struct candidate *whole,
                                const struct setting *part)
@@ -179,8 +189,7 @@ static bool rule_covers(const struct candidate *rules, const struct setting *rul
            reach.min_bytes <= sizes.max_bytes && sizes.min_bytes <= reach.max_bytes;
 }
 
-/* The rules for those cells. Collectives call each other, so without any it is those for these sizes, or all.
- */
+/* The rules for those cells. Without any, it is those of that collective, or else all. */
 static void rules_drop(const struct attempt *attempt, const char *benchmark, struct size_range sizes,
                        enum status status, const char *detail)
 {
@@ -258,6 +267,33 @@ static bool faults_judge(const struct attempt *attempt)
     return is_open;
 }
 
+/* For harm to cells that no rule covers: the collective without whose rules they did best. NULL until a round
+ * has had a seat without each. */
+static const char *collective_blame(const struct attempt *attempt, const bool *cells)
+{
+    const char *culprit = NULL;
+    double best = -INFINITY;
+    bool is_known = true;
+
+    ARRAY_FOREACH (const struct setting, rule, *attempt->proposed) {
+        if (!is_rule(rule))
+            continue;
+        struct candidate seat = collective_seat(attempt->proposed, rule->name);
+        struct pairs pairs =
+            pairs_between(attempt->results, attempt->target, attempt_span(attempt->target, attempt->number),
+                          (size_t)target_find_candidate(attempt->target, attempt->proposed),
+                          (size_t)target_find_candidate(attempt->target, &seat));
+        const double relief = judge_gain(&pairs, cells).gain.median;
+
+        is_known &= target_find_candidate(attempt->target, &seat) >= 0;
+        culprit = !culprit || relief > best ? rule->name : culprit;
+        best = fmax(best, relief);
+        candidate_clear(&seat);
+        pairs_clear(&pairs);
+    }
+    return is_known ? culprit : NULL;
+}
+
 /* The culprit is the part whose absence helps those cells most. A rule reaches cells beyond its own only
  * through a collective that calls another, and then in every round. */
 static void harm_blame(const struct attempt *attempt, const struct pairs *seen, const struct effect *harm)
@@ -287,10 +323,17 @@ static void harm_blame(const struct attempt *attempt, const struct pairs *seen, 
                                  size_range_format(harm->sizes).text, harm->speedup,
                                  best_round > -TIE_GAIN ? "some " : "");
 
-    if (culprit && is_rule(culprit))
-        rules_drop(attempt, harm->benchmark, harm->sizes, STATUS_OK, detail);
-    else if (culprit)
+    if (culprit && !is_rule(culprit))
         part_drop(attempt, culprit, STATUS_OK, true, xstrdup(detail));
+    else if (culprit && candidate_find(attempt->proposed, KNOB_ALGORITHM, harm->benchmark))
+        rules_drop(attempt, harm->benchmark, harm->sizes, STATUS_OK, detail);
+    else if (culprit) {
+        const char *collective = collective_blame(attempt, cells);
+
+        attempt->confirmation->seeks_collective |= !collective;
+        if (collective)
+            rules_drop(attempt, collective, harm->sizes, STATUS_OK, detail);
+    }
     free(detail);
     free(cells);
 }
@@ -416,7 +459,7 @@ static void attempt_judge(const struct attempt *attempt, const struct candidate 
 
     confirmation->whole = judge_gain(&attempt->whole, cells);
     confirmation->outcome = OUTCOME_UNFINISHED;
-    confirmation->is_cut_short = false;
+    confirmation->is_cut_short = confirmation->seeks_collective = false;
     const bool has_open_fault = faults_judge(attempt);
     const enum evidence harm = harm_judge(attempt, !has_open_fault);
 

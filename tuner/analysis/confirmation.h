@@ -22,6 +22,7 @@ struct confirmation {
     struct estimate whole; /* likewise, on the cells that it changes */
     bool is_cut_short;     /* it failed early for an idle part, and could go on instead */
     bool seeks_culprit;    /* of harm or of a fault, so that every part needs its seats */
+    bool seeks_collective; /* whose rules harm another, so that each needs a seat without them */
     size_t safe_attempt;   /* the latest that is harmless and faster, though a part may add nothing; or 0 */
     struct candidate survivors; /* what is left of the last */
     struct candidate proven;    /* the parts that have been shown to add something */
@@ -40,7 +41,9 @@ struct pairs attempt_pairs(const struct results *results, const struct target *t
  * settings with and without that one. The caller clears both. */
 void part_seats(const struct candidate *proposed, const struct setting *part, struct candidate *with,
                 struct candidate *without);
-/* The one against the other, in the latest attempt up to this one that seated them. */
+/* The proposal without the rules of one collective. The caller clears it. */
+struct candidate collective_seat(const struct candidate *proposed, const char *collective);
+/* The seat with a part against the one without, in the latest attempt up to this one that seated them. */
 struct pairs attempt_part_pairs(const struct results *results, const struct target *target, size_t attempt,
                                 const struct setting *part);
 /* A mask of the cells that a part is judged on: a rule's own, or those in which the race saw it gain.

@@ -51,7 +51,8 @@ static void change_describe(size_t index, struct contrast *contrast, struct reci
                                       "the logs do not show whether it applied",
                                       ALL_SIZES,
                                       exp(contrast->estimate.gain.median),
-                                      NAN };
+                                      NAN,
+                                      NULL };
         if (setting->knob == KNOB_VARIABLE)
             recipe_set(recipe, setting->name, setting->value);
         else

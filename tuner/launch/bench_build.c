@@ -11,6 +11,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { QUERY_TIMEOUT_S = 60, BUILD_TIMEOUT_S = 600, MOST_HEADER_BYTES = 4 << 20 };
@@ -106,23 +107,91 @@ static void cjson_headers_add(struct strlist *argv)
     strlist_clear(&words);
 }
 
-/* `argv` holds the compiler so far. `library` may be NULL. */
-static int command_complete(struct strlist *argv, const char *library, const char *target, struct error *err)
-{
-    static const char *const directories[] = { "benchmarks/harness", "benchmarks/ops", "common", NULL };
+/* The sources of one directory, compiled in a directory of their own while the others are. */
+struct part {
+    char *directory;
+    struct strlist argv;
+    struct child child;
+};
 
-    strlist_split(argv, "-std=c11 -D_GNU_SOURCE -O2 -o", " ");
-    strlist_add(argv, target);
-    if (installed_sources_add(directories, argv, err))
+/* Adds the objects that it will make to `link`. */
+static int part_start(struct part *part, const char *sources, const struct strlist *compiler,
+                      const struct strlist *environment, struct strlist *link, struct error *err)
+{
+    strlist_add_all(&part->argv, compiler);
+    strlist_split(&part->argv, "-std=c11 -D_GNU_SOURCE -O2 -c", " ");
+    if (directory_create(part->directory, err) ||
+        installed_sources_add((const char *const[]){ sources, NULL }, &part->argv, err))
         return -1;
-    cjson_headers_add(argv);
+    for (size_t i = compiler->count; i < part->argv.count; i++) {
+        const char *name = strrchr(part->argv.items[i], '/');
+
+        if (part->argv.items[i][0] != '-' && name)
+            strlist_addf(link, "%s%.*so", part->directory, (int)strlen(name) - 1, name);
+    }
+    cjson_headers_add(&part->argv);
+    const struct process process = { &part->argv, environment, memfd_create("output", MFD_CLOEXEC),
+                                     .directory = part->directory };
+
+    part->child.output_fd = process.output_fd;
+    return process.output_fd < 0 ? fail_errno(err, "cannot start %s", compiler->items[0])
+                                 : child_start(&process, &part->child, err);
+}
+
+/* Ends it at once if `rc` is a failure already. */
+static int part_finish(struct part *part, int rc, struct error *err)
+{
+    struct process_result result = { 0 };
+
+    while (!rc && children_await(&(struct child *){ &part->child }, 1) < 0 && !process_interrupted())
+        if (monotonic_seconds() - part->child.started > BUILD_TIMEOUT_S)
+            child_stop(&part->child, PROCESS_TIMED_OUT);
+    if (part->child.guardian)
+        child_reap(&part->child, &result);
+    if (!rc && !process_succeeded(&result)) {
+        char *output = process_output(part->child.output_fd, NULL),
+             *explanation = process_explain(&result, output);
+
+        rc = fail(err, "%s", explanation);
+        free(explanation);
+        free(output);
+    }
+    if (part->child.output_fd > 0)
+        close(part->child.output_fd);
+    strlist_clear(&part->argv);
+    free(part->directory);
+    return rc;
+}
+
+/* `library` may be NULL. With `links_library`, the compiler is no wrapper, and must be told to link it. */
+static int sources_build(const struct strlist *compiler, const char *library, bool links_library,
+                         const struct strlist *environment, const char *target, struct error *err)
+{
+    static const char *const directories[] = { "benchmarks/harness", "benchmarks/ops", "common" };
+    struct part parts[COUNT_OF(directories)] = { 0 };
+    struct strlist link = { 0 };
+    int rc = 0;
+
+    strlist_add_all(&link, compiler);
+    strlist_add(&link, "-o");
+    strlist_add(&link, target);
+    for (size_t i = 0; i < COUNT_OF(parts) && !rc; i++) {
+        parts[i].directory = xformat("%s.%zu", target, i);
+        rc = part_start(&parts[i], directories[i], compiler, environment, &link, err);
+    }
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        rc = part_finish(&parts[i], rc, err);
     if (library) {
         /* The old kind of run path would also outrank a UCX that the setup puts on LD_LIBRARY_PATH. */
-        strlist_split(argv, "-Wl,--enable-new-dtags -Xlinker -rpath -Xlinker", " ");
-        strlist_take(argv, xstrndup(library, (size_t)(strrchr(library, '/') - library)));
+        strlist_split(&link, "-Wl,--enable-new-dtags -Xlinker -rpath -Xlinker", " ");
+        strlist_take(&link, xstrndup(library, (size_t)(strrchr(library, '/') - library)));
     }
-    strlist_split(argv, MPITUNER_CJSON_LIBS " -lm -ldl -lpthread", " ");
-    return 0;
+    strlist_split(&link, MPITUNER_CJSON_LIBS " -lm -ldl -lpthread", " ");
+    if (links_library)
+        strlist_add(&link, library);
+    rc = rc ? rc : process_capture(&link, environment, BUILD_TIMEOUT_S, NULL, NULL, err);
+    strlist_clear(&link);
+    return rc;
 }
 
 /* A wrapper from a binary package, such as conda's, names the compiler that it was built with. */
@@ -151,8 +220,7 @@ int bench_build(const char *mpicc, const struct strlist *environment, const char
         absent_compiler_replace(words.items[0], &build_environment);
     char *library = library_linked_by(&words);
     strlist_add(&argv, mpicc);
-    if (command_complete(&argv, library, target, err) ||
-        process_capture(&argv, &build_environment, BUILD_TIMEOUT_S, NULL, NULL, err))
+    if (sources_build(&argv, library, false, &build_environment, target, err))
         rc = fail_within(err, "cannot build mpituner-bench with %s", mpicc);
     free(library);
     strlist_clear(&words);
@@ -203,10 +271,10 @@ int bench_build_for_abi(const char *library, const struct strlist *environment, 
                     library);
     strlist_add(&argv, SYSTEM_COMPILER);
     strlist_addf(&argv, "-I%s", dirname(header));
-    int rc = command_complete(&argv, library, target, err);
-    strlist_add(&argv, library);
-    if (rc || process_capture(&argv, environment, BUILD_TIMEOUT_S, NULL, NULL, err))
-        rc = fail_within(err, "cannot build mpituner-bench for %s", library);
+    const int rc = sources_build(&argv, library, true, environment, target, err)
+                       ? fail_within(err, "cannot build mpituner-bench for %s", library)
+                       : 0;
+
     free(header);
     strlist_clear(&argv);
     return rc;

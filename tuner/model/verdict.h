@@ -42,6 +42,7 @@ struct advised_setting {
     struct size_range sizes;
     double speedup; /* of the whole advice, on the cells that this setting is judged on; NAN if unknown */
     double added;   /* on those cells, over the advice without it; NAN if unknown */
+    const char *benchmarks; /* of those cells, if they are only some; otherwise NULL. Borrowed */
 };
 
 /* A setting that suits some programs and is no general advice. */
@@ -76,7 +77,7 @@ struct verdict {
     ARRAY_OF(struct tradeoff) tradeoffs;
     ARRAY_OF(struct rejection) rejected; /* worst status first */
     struct strlist notes;
-    struct strlist texts; /* for its members to borrow, where it was read from a journal */
+    struct strlist texts; /* for its members to borrow */
 };
 
 /* With too little data, and no figures. */

@@ -94,7 +94,7 @@ int library_rounds_run(struct search *searches, size_t count, double spare_s, st
         goes_on = seats && (done < LEAST_ROUNDS ||
                             (!is_enough && (done + 1) * seats <= MOST_ROUNDS && round_s <= spare_s));
         if (goes_on) {
-            progress_update(searches->progress, "comparing the libraries", (size_t)(done * seats),
+            progress_update(searches->progress, "comparing the libraries", (size_t)done * (size_t)seats,
                             fmax(1, LEAST_ROUNDS - done) * round_s);
             rc = round_run(&round, err);
             spare_s -= round_s;

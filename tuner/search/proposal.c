@@ -68,9 +68,11 @@ static void seats_fill(struct search *search, const struct candidate *candidate,
     if (so_far->seeks_culprit && search->runner->seats > 2)
         round_add(round, search, &(struct candidate){ 0 });
     ARRAY_FOREACH (const struct setting, part, *candidate) {
-        struct candidate seats[2];
+        struct candidate seats[3] = { 0 };
 
         part_seats(candidate, part, &seats[0], &seats[1]);
+        if (so_far->seeks_collective && part->knob == KNOB_ALGORITHM)
+            seats[2] = collective_seat(candidate, part->name);
         for (size_t i = 0; i < COUNT_OF(seats); i++) {
             if ((so_far->seeks_culprit || !candidate_holds(&so_far->proven, part)) &&
                 !round_has(round, &seats[i]))

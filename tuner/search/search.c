@@ -126,10 +126,15 @@ int search_calibrate(struct search *search, struct error *err)
 /* "Keep the defaults" states the noise, and the tables give the default's times with an interval. */
 static struct stop default_step(struct search *search, struct round *next)
 {
-    const bool is_study = plan_is_study(search->plan), compares = !space_is_empty(search->space);
+    const bool is_study = plan_is_study(search->plan), compares = search->space->settings.count > 0;
     struct pairs twins = pairs_of_twins(search->results, search->target);
-    const bool is_known = target_default_launches(search->target, STAGE_RACE) >=
-                              (is_study ? schedule_repeats(search->plan) : LEAST_ROUNDS) &&
+    int launches =
+        search->plan->libraries.count > 1 && search->space->algorithms.count ? LEAST_ROUNDS : 0; /* to come */
+
+    ARRAY_FOREACH (const struct launch, launch, search->target->launches)
+        launches += launch->candidate == DEFAULT_CANDIDATE && !launch->forced.count &&
+                    (launch->stage == STAGE_RACE || stage_confirms(launch->stage));
+    const bool is_known = launches >= (is_study ? schedule_repeats(search->plan) : LEAST_ROUNDS) &&
                           (!compares || twins.rounds >= LEAST_TESTED_VALUES);
 
     pairs_clear(&twins);
@@ -238,6 +243,9 @@ static int step_take(struct search *search, double stop_at_s, bool *is_done, str
         round_shorten(&next, target_seconds(target) + 1.5 * round_s <= stop_at_s ? INFINITY : 0);
     } else if (confirmation.outcome != OUTCOME_PASSED)
         rc = proposal_step(search, &confirmation, &next, &has_proposed, stop, err);
+    /* Confirmed advice is an answer, even if there is no time to confirm it again without its idle parts. */
+    if (confirmation.safe_attempt)
+        *stop = (struct stop){ 0 };
     confirmation_clear(&confirmation);
     *is_done = !next.entries.count && !has_proposed;
     if (!rc && next.entries.count)

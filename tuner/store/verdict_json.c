@@ -62,6 +62,8 @@ static void change_add(cJSON *root, const struct verdict *verdict)
         json_add_size_range(object, advised->sizes);
         figure_add(object, "speedup", advised->speedup);
         figure_add(object, "added", advised->added);
+        if (advised->benchmarks)
+            json_add_text(object, "benchmarks", advised->benchmarks);
     }
 }
 
@@ -191,7 +193,8 @@ static void change_read(struct reader *reader, const cJSON *root, const struct t
             text_read(reader, object, "evidence"),
             sizes_read(reader, object),
             json_number(object, "speedup", NAN),
-            json_number(object, "added", NAN)
+            json_number(object, "added", NAN),
+            json_text(object, "benchmarks") ? text_read(reader, object, "benchmarks") : NULL
         };
 
         *ARRAY_APPEND(verdict->settings) = setting;

@@ -96,8 +96,9 @@ static void sources_write(const struct advice *advice, FILE *out)
             prose_print(out, 9, "  %.2fx  %s%s", gain_of(advised), label,
                         advised->status == STATUS_OK ? "" : ", unverified");
         else
-            prose_print(out, 9, "  %.2fx  %s (%s); %s%s", gain_of(advised), label, sizes.text,
-                        advised->status == STATUS_OK ? "" : "unverified: ", advised->evidence);
+            prose_print(out, 9, "  %.2fx  %s (%s%s%s); %s%s", gain_of(advised), label,
+                        advised->benchmarks ? advised->benchmarks : "", advised->benchmarks ? "; " : "",
+                        sizes.text, advised->status == STATUS_OK ? "" : "unverified: ", advised->evidence);
         free(label);
     }
     if (count > MOST_SETTING_LINES)

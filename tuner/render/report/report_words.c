@@ -40,20 +40,18 @@ static struct selection section_of(const struct canvas *canvas)
 
 static void gain_write(const struct advice *advice, FILE *out)
 {
-    const struct interval speedup = speedup_of(advice->verdict->gain.gain);
+    const struct verdict *verdict = advice->verdict;
+    const struct interval speedup = speedup_of(verdict->overall.gain);
     const struct short_text ends = interval_format(speedup), median = number_format(speedup);
-    const struct short_text overall = speedup_format(exp(advice->verdict->overall.gain.median));
-
-    fprintf(out, "<strong>%sx faster</strong><span>than the default on the ", median.text);
-    if (advice->verdict->is_on_application)
-        fputs("application", out);
-    else
-        fprintf(out, "%zu cell%s that the advice targets", advice->verdict->gain.cells,
-                plural(advice->verdict->gain.cells));
-    fprintf(out, " (%.0f%% interval %s)", 100 * CONFIDENCE, *ends.text ? ends.text : median.text);
     char *effects = advice_strengths(advice);
-    if (!same_text(overall.text, speedup_format(speedup.median).text))
-        fprintf(out, ", and %s over everything measured", overall.text);
+
+    fprintf(out, "<strong>%sx faster</strong><span>than the default %s (%.0f%% interval %s)", median.text,
+            verdict->is_on_application ? "on the application" : "over everything measured", 100 * CONFIDENCE,
+            *ends.text ? ends.text : median.text);
+    if (verdict->gain.cells < verdict->overall.cells)
+        fprintf(out, ", and %s on the %zu cell%s that the advice targets",
+                speedup_format(exp(verdict->gain.gain.median)).text, verdict->gain.cells,
+                plural(verdict->gain.cells));
     fputs(*effects ? ". Most for " : "", out);
     html_write_text(effects, out);
     fputs(".</span>", out);
