@@ -10,8 +10,9 @@ library_use() {
     need "$MPIEXEC_MPICH" "$MPICC_MPICH" gdb jq
     local flags=()
     [[ $1 == mpich4 ]] || flags=("-Wl,-rpath,$MPITUNER_PEERS/$1/lib")
-    CORRECTNESS=$(compile_once correctness "$1-correctness" "${flags[@]}")
-    LIBRARY=$(ldd "$CORRECTNESS" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3 }')
+    LIBRARY_BENCH=$MPITUNER_BENCH
+    [[ $1 == mpich4 ]] || LIBRARY_BENCH=$(build_bench "$1" "$MPICC_MPICH" "${flags[@]}")
+    LIBRARY=$(ldd "$LIBRARY_BENCH" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3 }')
     make --silent -C "$MPITUNER_BUILD" obj/libtuner.a
     EMIT_RULES=$(compile_once emit_rules "$1-emit_rules" "$MPITUNER_BUILD/obj/libtuner.a" -lcjson "${flags[@]}")
     # Debian strips the shared library, but the static one of the same build names its functions.
@@ -19,14 +20,20 @@ library_use() {
     SINGLE_CALLS=$(compile_once single_calls "$1-single_calls" "${flags[@]}")
     # Ranks that spin would crawl on a busy machine.
     LD_PRELOAD=$(build_mpich_preload yield)
-    export UCX_MM_RX_BUFS_GROW=$FEW_BUFFERS LD_PRELOAD CORRECTNESS LIBRARY EMIT_RULES SINGLE_CALLS
+    export UCX_MM_RX_BUFS_GROW=$FEW_BUFFERS LD_PRELOAD LIBRARY_BENCH LIBRARY EMIT_RULES SINGLE_CALLS
 }
 
 # library_bench RANKS ARGUMENT...: a quick run of the benchmark, built for this library, that writes out.jsonl.
 library_bench() {
-    local bench
-    bench=$(build_bench "$MPI_NAME" "$MPICC_MPICH" -Wl,-rpath,"${LIBRARY%/*}") || return
-    mpich_run "$1" "$bench" --cell-time 20us --quiet --output out.jsonl "${@:2}"
+    mpich_run "$1" "$LIBRARY_BENCH" --cell-time 20us --quiet --output out.jsonl "${@:2}"
+}
+
+# conformance RANKS: without the calls that this library fails untuned, which docs/mpich.md lists.
+conformance() {
+    local faults=allgatherv+mixed-datatypes:64K
+    [[ $MPI_NAME != mpich4 ]] || faults+=,reduce+in-place+other-root:2049
+    [[ $MPI_NAME != mvapich ]] || faults+=,non-commutative+empty
+    mpich_run "$1" "$LIBRARY_BENCH" --conformance --except "$faults"
 }
 
 # apply_rules NODES RANKS_PER_NODE RULE...

@@ -26,7 +26,7 @@ rule_sets() {
 }
 
 assert_correct() {
-    run mpich_run "$1" "$CORRECTNESS"
+    run conformance "$1"
     assert_status 0
     assert_contains "every collective is correct on $1 ranks"
 }

@@ -217,6 +217,20 @@ static const struct option_spec options[] = {
       .parse = option_flag,
       FIELD(is_survey),
       .help = "describe the job and list the algorithms; measure nothing" },
+    { .name = "conformance",
+      .parse = option_flag,
+      FIELD(is_conformance),
+      .help = "check every collective in unusual calls; measure nothing" },
+    { .name = "thresholds",
+      .value_name = "LIST",
+      .parse = option_call_patterns,
+      FIELD(thresholds),
+      .help = "with --conformance, call on both sides of these too: [COLLECTIVE]:SIZE,..." },
+    { .name = "except",
+      .value_name = "LIST",
+      .parse = option_call_patterns,
+      FIELD(exceptions),
+      .help = "with --conformance, leave out calls such as reduce+in-place[:FROM_SIZE]" },
     { .name = "variables",
       .value_name = "LIST",
       .parse = option_list,
@@ -286,6 +300,8 @@ void config_clear(struct config *config)
     strlist_clear(&config->benchmarks);
     strlist_clear(&config->algorithms);
     free(config->only.items);
+    free(config->thresholds.items);
+    free(config->exceptions.items);
     strlist_clear(&config->variables);
     sizes_clear(&config->sizes);
     sizes_clear(&config->rewritten_sizes);

@@ -1,6 +1,7 @@
 #ifndef BENCHMARKS_HARNESS_CONFIG_H
 #define BENCHMARKS_HARNESS_CONFIG_H
 
+#include "benchmarks/conformance/choice.h"
 #include "benchmarks/harness/bench.h"
 #include "common/options.h"
 #include "common/units.h"
@@ -31,7 +32,8 @@ struct config {
     const char *output_path, *progress_path;
     const char *roster_path; /* NULL unless it takes turns with other jobs */
     int seat;
-    bool is_survey, is_quiet, wants_list, wants_version, wants_statistics, wants_samples;
+    struct call_patterns thresholds, exceptions; /* of the conformance pass */
+    bool is_survey, is_conformance, is_quiet, wants_list, wants_version, wants_statistics, wants_samples;
 };
 
 extern const struct command_spec bench_command;

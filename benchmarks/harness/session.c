@@ -1,5 +1,6 @@
 #include "benchmarks/harness/session.h"
 
+#include "benchmarks/conformance/conformance.h"
 #include "benchmarks/harness/control.h"
 #include "benchmarks/harness/pair_file.h"
 #include "benchmarks/harness/priming.h"
@@ -130,6 +131,7 @@ static int work_do(struct session *session, struct error *err)
         team_agree(all, pair_file_check(config->bench_options.pattern_path, err), err) ||
         team_agree(all, output_open(session, err), err))
         return -1;
+    session->arena.node_limit_bytes /= config->roster_path ? session->lockstep.seats : 1;
     if (config->output_path)
         records_write_opening(session);
     if (session->table)
@@ -139,7 +141,7 @@ static int work_do(struct session *session, struct error *err)
 
     if (config->is_survey)
         algorithms_survey(session);
-    else if (benchmarks_run(session, err))
+    else if ((config->is_conformance ? conformance_run : benchmarks_run)(session, err))
         return -1;
 
     const double copies = arena_copies_that_fit(&session->arena, &session->world);

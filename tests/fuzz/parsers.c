@@ -390,7 +390,7 @@ static bool ompi_info_read(const char *text)
                                          .ask = input_answer,
                                          .does_io = true,
                                          .assumes_commutative = true };
-    const struct shape shape = { 2, 2, 1, 0 };
+    const struct shape shape = { 2, 1, 1, 0 };
     const struct mpi_launch launch = { &library, &shape, &environment, .log = text };
     struct setting rule = { KNOB_ALGORITHM, "allreduce", "ring", { 64, 1024 } };
     struct strlist offered = { 0 };

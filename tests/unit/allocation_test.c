@@ -5,6 +5,7 @@
 #include "tuner/batch/allocation.h"
 #include "tuner/batch/slurm.h"
 #include "tuner/os/environment.h"
+#include "tuner/os/process.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -22,19 +23,34 @@ static void command_fake(const char *name, const char *body)
     free(path);
 }
 
-TEST(steps_are_found_in_a_hidden_partition)
+TEST(only_our_own_steps_are_cancelled_also_in_a_hidden_partition)
 {
     struct allocation allocation = { 0 };
+    struct strlist argv = { 0 };
+    struct process_result ended;
     struct error err;
+    char *pid;
 
-    command_fake("scontrol", "echo $3");
-    command_fake(
-        "squeue",
-        "case $* in *--all*--steps*) echo 12.0; echo 12.extern;; *--steps*) ;; *) echo 12 n1;; esac");
+    strlist_split(&argv, "/bin/sh,-c,echo $$; exit 1", ",");
+    assert_int_equal(process_collect(&(struct process){ &argv, .timeout_s = 60 }, &ended, &pid, NULL, &err),
+                     0);
+    setenv("OUR_SRUN", strtok(pid, "\n"), 1);
+    command_fake("scontrol", "case $4 in 12.0) echo SrunHost:Pid=$(/bin/uname -n):$PPID;; "
+                             "12.1) echo SrunHost:Pid=$(/bin/uname -n):$OUR_SRUN;; "
+                             "12.2) echo SrunHost:Pid=elsewhere:$OUR_SRUN;; *) echo $3;; esac");
+    command_fake("squeue", "case $* in *--all*--steps*) printf '%s\\n' 12.0 12.2 12.extern; "
+                           "[ -e ${0%/*}/cancelled ] || echo 12.1;; *--steps*) ;; *) echo 12 n1;; esac");
+    command_fake("scancel", "echo $2 >>${0%/*}/cancelled");
+    command_fake("cancelled_steps", "/bin/cat ${0%/*}/cancelled");
     assert_int_equal(allocation_discover(&allocation, &err), 0);
     assert_string_equal(allocation.hosts.items[0], "n1");
-    assert_int_equal(allocation.foreign_steps.count, 1);
-    assert_string_equal(allocation.foreign_steps.items[0], "12.0");
+    assert_int_equal(allocation_settle(&allocation, &err), 0);
+    strlist_clear(&argv);
+    assert_int_equal(SLURM_ASK(&argv, &err, "cancelled_steps"), 0);
+    assert_int_equal(argv.count, 1);
+    assert_string_equal(argv.items[0], "12.1");
+    strlist_clear(&argv);
+    free(pid);
     allocation_clear(&allocation);
 }
 
@@ -90,7 +106,7 @@ TEST(a_survey_gets_whole_nodes_and_plain_output)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(steps_are_found_in_a_hidden_partition),
+        cmocka_unit_test(only_our_own_steps_are_cancelled_also_in_a_hidden_partition),
         cmocka_unit_test(a_heterogeneous_job_is_refused),
         cmocka_unit_test(a_job_submitted_from_a_job_inherits_none_of_its_options),
         cmocka_unit_test(a_survey_gets_whole_nodes_and_plain_output),

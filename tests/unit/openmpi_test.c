@@ -1,5 +1,6 @@
 #include "tests/unit/unit.h"
 
+#include "tuner/model/known_faults.h"
 #include "tuner/mpi/openmpi.h"
 #include "tuner/mpi/openmpi_rules.h"
 
@@ -65,13 +66,46 @@ TEST(a_rule_carries_its_segment_size_and_its_caution)
     recipe_clear(&recipe);
 }
 
-TEST(across_nodes_rules_outrank_han_and_say_so)
+TEST(across_nodes_rules_need_han_to_have_lost_the_race)
 {
-    struct recipe recipe = recipe_for(&two_nodes);
+    const struct mpi_library library = library_of("", true);
+    struct setting rule = { KNOB_ALGORITHM, (char[]){ "allreduce" }, (char[]){ "ring" }, ALL_SIZES };
+    const struct candidate rules = { &rule, 1 };
+    struct recipe recipe = { 0 };
+    struct error err;
 
-    assert_string_equal(recipe_find(&recipe, "OMPI_MCA_coll_tuned_priority")->value, "36");
-    assert_contains(recipe.cautions.items[1], "outrank han,");
+    assert_int_equal(openmpi_apply_rules(&library, &two_nodes, &rules, &recipe, &err), -1);
+    assert_contains(err.text, "coll han outranks coll_tuned");
+    recipe_set(&recipe, "OMPI_MCA_coll_han_priority", "0");
+    assert_int_equal(openmpi_apply_rules(&library, &two_nodes, &rules, &recipe, &err), 0);
+    assert_null(recipe_find(&recipe, "OMPI_MCA_coll_tuned_priority"));
     recipe_clear(&recipe);
+}
+
+TEST(known_faults_go_by_the_release_and_the_value)
+{
+    static const struct {
+        const char *library, *name, *value;
+        bool is_faulty;
+    } rows[] = {
+        { "Open MPI 4.1.4", "OMPI_MCA_coll_han_priority", "31", true },
+        { "Open MPI 5.0.2", "OMPI_MCA_coll_han_priority", "31", true },
+        { "Open MPI 5.0.2", "OMPI_MCA_coll_han_priority", "0", false },
+        { "Open MPI 5.0.3", "OMPI_MCA_coll_han_priority", "31", false },
+        { "Open MPI 5.0.11", "OMPI_MCA_coll_han_priority", "31", false },
+        { "Open MPI 5.0.11", "OMPI_MCA_coll_tuned_priority", "77", false },
+        { "Open MPI 5.0.11", "OMPI_MCA_coll_tuned_priority", "91", true },
+        { "Open MPI 5.0.11", "bcast", "pipeline/seg=8K", true },
+        { "Open MPI 5.0.11", "bcast", "pipeline", false },
+        { "Open MPI 5.0.11", "reduce", "pipeline/seg=8K", false },
+        { "MPICH 4.0.2", "OMPI_MCA_coll_han_priority", "31", false },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_int_equal(known_fault(rows[i].library, &(struct setting){ .name = (char *)rows[i].name,
+                                                                         .value = (char *)rows[i].value }) !=
+                             NULL,
+                         rows[i].is_faulty);
 }
 
 TEST(refusals_name_their_cause)
@@ -155,7 +189,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rule_carries_its_segment_size_and_its_caution),
-        cmocka_unit_test(across_nodes_rules_outrank_han_and_say_so),
+        cmocka_unit_test(across_nodes_rules_need_han_to_have_lost_the_race),
+        cmocka_unit_test(known_faults_go_by_the_release_and_the_value),
         cmocka_unit_test(refusals_name_their_cause),
         cmocka_unit_test(another_releases_ompi_info_is_not_believed),
         cmocka_unit_test(the_components_present_are_offered),

@@ -98,6 +98,68 @@ TEST(a_rule_that_harms_another_collective_falls_alone)
     rejection_check(&scenario, "allreduce=a (up to 1 MiB)", "bcast=a (up to 1 MiB)", STATUS_OK, "latency (");
 }
 
+TEST(only_the_part_that_fails_the_conformance_pass_is_dropped)
+{
+    static const char *const rows[][3] = {
+        { "X=1", "X=1", "Y=1 allreduce=a (up to 1 MiB) bcast=a (up to 1 MiB)" },
+        { "Y=1", "Y=1", "X=1 allreduce=a (up to 1 MiB) bcast=a (up to 1 MiB)" },
+        { "bcast=a", "bcast=a (up to 1 MiB)", "X=1 Y=1 allreduce=a (up to 1 MiB)" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        rejection_check(&(struct scenario){ .settings = "X=1 Y=1",
+                                            .algorithms = "bcast=a allreduce=a",
+                                            .plants = { { "X=1", .speedup = 1.6 },
+                                                        { "Y=1", .speedup = 1.3 },
+                                                        { "bcast=a", .speedup = 2 },
+                                                        { "allreduce=a", .speedup = 2 },
+                                                        { rows[i][0], .status = STATUS_WRONG,
+                                                          .only_in_conformance = true } } },
+                        rows[i][2], rows[i][1], STATUS_WRONG, "planted");
+}
+
+TEST(a_setting_that_crashes_in_one_launch_of_nine_is_not_advised)
+{
+    const struct scenario scenario = { .settings = "X=fast X=sound",
+                                       .plants = {
+                                           { "X=fast", .speedup = 2 },
+                                           { "X=sound", .speedup = 1.3 },
+                                           { "X=fast", .status = STATUS_FAILED, .chance = 1.0 / 9 } } };
+    int advised = 0, replaced = 0;
+
+    for (uint64_t seed = 1; seed <= 100; seed++) {
+        struct synthetic *sweep = synthetic_create(&scenario, seed);
+
+        assert_int_equal(synthetic_sweep(sweep, AMPLE_BUDGET_S), 0);
+        advised += same_text(sweep->advised, "X=fast");
+        replaced += same_text(sweep->advised, "X=sound");
+        synthetic_destroy(sweep);
+    }
+    print_message("advised in %d of 100\n", advised);
+    assert_in_range(advised, 0, 2);
+    assert_in_range(replaced, 97, 100);
+}
+
+TEST(a_loss_beyond_the_sizes_tuned_makes_a_trade_off)
+{
+    const struct scenario scenario = { .settings = "X=fast X=sound",
+                                       .plants = { { "X=fast", .speedup = 2 },
+                                                   { "X=sound", .speedup = 1.3 },
+                                                   { "X=fast", .sizes = { 6 << 20, NO_UPPER_SIZE },
+                                                     .speedup = 1.0 / 6 } } };
+    struct synthetic *sweep = synthetic_create(&scenario, 1);
+
+    assert_int_equal(synthetic_sweep(sweep, AMPLE_BUDGET_S), 0);
+    assert_string_equal(sweep->advised, "X=sound");
+    assert_int_equal(sweep->advice.verdict->tradeoffs.count, 1);
+    const struct tradeoff *tradeoff = sweep->advice.verdict->tradeoffs.items;
+
+    assert_string_equal(tradeoff->setting, "X=fast");
+    assert_int_equal(tradeoff->slower.items[0].sizes.min_bytes, 16 << 20);
+    assert_float_equal(tradeoff->slower.items[0].speedup, 0.33, 0.06);
+    synthetic_destroy(sweep);
+}
+
 TEST(a_rule_that_the_leader_overrides_is_left_out)
 {
     const struct scenario scenario = { .settings = "X=1",
@@ -263,6 +325,11 @@ TEST(with_nothing_to_vary_no_time_is_kept_for_confirming)
     synthetic_destroy(cut);
 }
 
+static int last_round(const struct launches *launches)
+{
+    return launches->count ? launches->items[launches->count - 1].round : 0;
+}
+
 TEST(a_search_interrupted_at_any_round_resumes_to_a_verdict)
 {
     for (long round = 0, interrupted = true; interrupted; round++) {
@@ -270,8 +337,8 @@ TEST(a_search_interrupted_at_any_round_resumes_to_a_verdict)
 
         sweep->groups_to_go = round;
         if ((interrupted = synthetic_sweep(sweep, AMPLE_BUDGET_S))) {
-            assert_int_equal(
-                round ? sweep->target->launches.items[sweep->target->launches.count - 1].round : 0, round);
+            assert_int_equal(last_round(&sweep->target->launches) + last_round(&sweep->target->vettings),
+                             round);
             assert_int_not_equal(sweep->advice.verdict->kind, VERDICT_KEEP_DEFAULTS);
             assert_int_equal(synthetic_sweep(sweep, AMPLE_BUDGET_S), 0);
         } else
@@ -376,6 +443,9 @@ int main(void)
         cmocka_unit_test(a_rule_that_goes_wrong_in_confirmation_leaves_the_setting),
         cmocka_unit_test(a_rule_that_gains_only_within_a_launch_is_dropped),
         cmocka_unit_test(a_rule_that_harms_another_collective_falls_alone),
+        cmocka_unit_test(only_the_part_that_fails_the_conformance_pass_is_dropped),
+        cmocka_unit_test(a_setting_that_crashes_in_one_launch_of_nine_is_not_advised),
+        cmocka_unit_test(a_loss_beyond_the_sizes_tuned_makes_a_trade_off),
         cmocka_unit_test(a_rule_that_the_leader_overrides_is_left_out),
         cmocka_unit_test(a_setting_that_adds_nothing_is_dropped),
         cmocka_unit_test(settings_that_each_add_something_are_kept),

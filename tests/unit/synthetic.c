@@ -54,7 +54,8 @@ static const struct setting *labelled_setting(const struct candidate *candidate,
 
 static bool plant_is_live(const struct plant *plant, const struct trial *trial)
 {
-    return plant->setting && (!plant->with || labelled_setting(trial->candidate, plant->with)) &&
+    return plant->setting && !plant->only_in_conformance && !(plant->chance > 0) &&
+           (!plant->with || labelled_setting(trial->candidate, plant->with)) &&
            !(stage_confirms(trial->stage) ? plant->only_in_search : plant->only_in_confirmation);
 }
 
@@ -151,6 +152,12 @@ static void trial_run(struct synthetic *synthetic, struct trial *trial, size_t g
     struct launch *launch = &trial->launch;
 
     cells_measure(synthetic, trial, launch);
+    for (const struct plant *plant = synthetic->scenario->plants;
+         plant < synthetic->scenario->plants + MOST_PLANTS && plant->setting; plant++)
+        if (labelled_setting(trial->candidate, plant->setting) &&
+            (plant->chance > 0 ? uniform(synthetic) < plant->chance
+                               : plant->only_in_conformance && trial->workload->is_conformance))
+            launch_worsen(launch, plant->status, "planted");
     launch->group = (int)group;
     launch->seconds += (START_S + (RACE_LAUNCH_S - START_S) * (double)launch->timings.count / race_timings) *
                        (synthetic->slow ? 1.25 : 1) * noise(synthetic, 0.05);

@@ -20,6 +20,8 @@ struct plant {
     enum status status;
     bool only_in_search;
     bool only_in_confirmation;
+    bool only_in_conformance;
+    double chance; /* that a launch has the status; 0 for every one */
 };
 
 /* Lists are separated by spaces. */

@@ -7,6 +7,7 @@
 #include "tuner/analysis/format1.h"
 #include "tuner/analysis/rejections.h"
 #include "tuner/analysis/rules.h"
+#include "tuner/model/known_faults.h"
 
 /* The latest word on a setting from the launches that it was part of and that worked. */
 static const struct check *check_find(const struct target *target, const struct setting *setting)
@@ -138,6 +139,52 @@ static void idle_parts_note(const struct confirmation *confirmation, const struc
     }
 }
 
+/* The calls that the conformance pass had to leave out. */
+static void library_faults_note(const struct results *results, const struct target *target, size_t candidate,
+                                struct strlist *notes)
+{
+    struct strlist calls = { 0 };
+
+    ARRAY_FOREACH (const struct launch, launch, target->vettings)
+        for (size_t i = 0;
+             launch->stage == STAGE_CONFORMANCE && launch->candidate == candidate && i < launch->gaps.count;
+             i++) {
+            const struct cell *cell = &results->cells.items[launch->gaps.items[i].cell];
+
+            strlist_addf(&calls, "%s from %s (%s)", cell->benchmark, bytes_format(cell->bytes).text,
+                         launch->gaps.items[i].detail);
+        }
+    char *list = strlist_join(&calls, ", ");
+
+    if (calls.count)
+        strlist_addf(
+            notes,
+            "even untuned, this library fails in some legal calls, so the advice was not checked in them: %s",
+            list);
+    free(list);
+    strlist_clear(&calls);
+}
+
+/* Version 0 confirmed some advice that is now known to break programs. Returns whether this is such. */
+static bool known_faults_reject(const struct target *target, size_t attempt, struct verdict *verdict)
+{
+    const struct proposal *proposal = &target->proposals.items[attempt - 1];
+    struct candidate parts = candidate_copy(&target->candidates.items[proposal->candidate]);
+    const size_t before = verdict->rejected.count;
+
+    ARRAY_FOREACH (const struct recipe_variable, variable, proposal->recipe.variables)
+        candidate_set(&parts, &(struct setting){ KNOB_VARIABLE, variable->name, variable->value, { 0 } });
+    ARRAY_FOREACH (const struct setting, part, parts) {
+        const char *fault = proposal->method ? NULL : known_fault(target_survey(target)->library, part);
+
+        if (fault)
+            verdict_reject(verdict, (struct rejection){ setting_label(part), STATUS_WRONG, DRAWBACK_UNSAFE,
+                                                        xstrdup(fault) });
+    }
+    candidate_clear(&parts);
+    return verdict->rejected.count > before;
+}
+
 struct verdict *verdict_reach(const struct results *results, const struct target *target, enum ending ending)
 {
     struct verdict *verdict = verdict_create();
@@ -148,12 +195,16 @@ struct verdict *verdict_reach(const struct results *results, const struct target
     const size_t candidate = attempt ? target->proposals.items[attempt - 1].candidate : DEFAULT_CANDIDATE;
 
     verdict->method = JUDGE_VERSION;
+    if (attempt && known_faults_reject(target, attempt, verdict))
+        strlist_add(&verdict->notes, "what an earlier mpituner advised here breaks some programs, and is "
+                                     "withdrawn; sweep again, into a new directory");
     /* A fault counts whenever it comes, also after confirmation. */
-    if (attempt && !status_is_fault(states[candidate].status) &&
-        (ending != ENDING_NONE || confirmation.outcome == OUTCOME_PASSED)) {
+    else if (attempt && !status_is_fault(states[candidate].status) &&
+             (ending != ENDING_NONE || confirmation.outcome == OUTCOME_PASSED)) {
         verdict->attempt = attempt;
         change_describe(results, target, verdict);
         idle_parts_note(&confirmation, &target->candidates.items[candidate], &verdict->notes);
+        library_faults_note(results, target, candidate, &verdict->notes);
     } else if (ending == ENDING_COMPLETE) {
         verdict->kind = VERDICT_KEEP_DEFAULTS;
         verdict->detectable_gain = detectable_gain(results, target);

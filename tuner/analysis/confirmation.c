@@ -175,7 +175,7 @@ static void part_drop(const struct attempt *attempt, const struct setting *part,
         return;
     }
     *ARRAY_APPEND(confirmation->dropped) =
-        (struct dropped_part){ part, attempt->number, status, is_harmful, detail };
+        (struct dropped_part){ part, attempt->number, status, is_harmful, detail, { 0 } };
     setting_copy(part, ARRAY_APPEND(confirmation->barred));
     confirmation->outcome = OUTCOME_FAILED;
 }
@@ -294,8 +294,27 @@ static const char *collective_blame(const struct attempt *attempt, const bool *c
     return is_known ? culprit : NULL;
 }
 
+/* Its launch-level settings against the default, in every round before the launch `end`. */
+static struct pairs launch_level_pairs(const struct attempt *attempt, size_t end)
+{
+    static const enum stage stages[] = { STAGE_RACE, STAGE_CONFIRM, STAGE_RECONFIRM };
+    struct candidate launch_level = candidate_without_rules(attempt->proposed);
+    struct pairs all = { attempt->whole.cells, attempt->whole.cell_count, .twins = attempt->whole.twins };
+
+    for (size_t i = 0; launch_level.count && i < COUNT_OF(stages); i++) {
+        struct pairs more =
+            pairs_between(attempt->results, attempt->target, (struct launch_span){ stages[i], 0, end },
+                          DEFAULT_CANDIDATE, (size_t)target_find_candidate(attempt->target, &launch_level));
+
+        pairs_append(&all, &more);
+        pairs_clear(&more);
+    }
+    candidate_clear(&launch_level);
+    return all;
+}
+
 /* The culprit is the part whose absence helps those cells most. A rule reaches cells beyond its own only
- * through a collective that calls another, and then in every round. */
+ * through a collective that calls another, so there a loss that comes and goes is not its doing. */
 static void harm_blame(const struct attempt *attempt, const struct pairs *seen, const struct effect *harm)
 {
     const struct setting *culprit = NULL;
@@ -303,15 +322,21 @@ static void harm_blame(const struct attempt *attempt, const struct pairs *seen, 
     double worst = INFINITY;
 
     mask_mark(&attempt->whole, cells, harm->benchmark, harm->sizes, true);
+    struct pairs alone = launch_level_pairs(attempt, attempt_span(attempt->target, attempt->number).end);
     const double best_round = judge_gain(seen, cells).best_round;
+    const bool needs_rules = candidate_find(attempt->proposed, KNOB_ALGORITHM, NULL) &&
+                             !(judge_gain(&alone, cells).worst_round < -BAND_CHANGE);
 
+    pairs_clear(&alone);
     ARRAY_FOREACH (const struct setting, part, *attempt->proposed) {
         struct pairs pairs = attempt_part_pairs(attempt->results, attempt->target, attempt->number, part);
         const struct estimate added = judge_gain(&pairs, cells);
+        const bool is_suspect = is_rule(part)
+                                    ? needs_rules || seen == &attempt->whole ||
+                                          rule_covers(attempt->proposed, part, harm->benchmark, harm->sizes)
+                                    : !needs_rules;
 
-        if ((!is_rule(part) || rule_covers(attempt->proposed, part, harm->benchmark, harm->sizes) ||
-             fmax(added.best_round, best_round) < -TIE_GAIN) &&
-            (!culprit || added.test.mean + added.worst_round < worst)) {
+        if (is_suspect && (!culprit || added.test.mean + added.worst_round < worst)) {
             culprit = part;
             worst = fmin(worst, added.test.mean + added.worst_round);
         }
@@ -327,7 +352,7 @@ static void harm_blame(const struct attempt *attempt, const struct pairs *seen, 
         part_drop(attempt, culprit, STATUS_OK, true, xstrdup(detail));
     else if (culprit && candidate_find(attempt->proposed, KNOB_ALGORITHM, harm->benchmark))
         rules_drop(attempt, harm->benchmark, harm->sizes, STATUS_OK, detail);
-    else if (culprit) {
+    else if (seen == &attempt->whole) {
         const char *collective = collective_blame(attempt, cells);
 
         attempt->confirmation->seeks_collective |= !collective;
@@ -342,21 +367,9 @@ static void harm_blame(const struct attempt *attempt, const struct pairs *seen, 
  * the machine that has passed. */
 static struct pairs history_gather(const struct attempt *attempt)
 {
-    static const enum stage stages[] = { STAGE_RACE, STAGE_CONFIRM, STAGE_RECONFIRM };
-    struct candidate launch_level = candidate_without_rules(attempt->proposed);
-    struct pairs history = { attempt->whole.cells, attempt->whole.cell_count, .twins = attempt->whole.twins };
+    struct pairs history = launch_level_pairs(attempt, attempt_span(attempt->target, attempt->number).first);
 
-    for (size_t i = 0; launch_level.count && i < COUNT_OF(stages); i++) {
-        struct pairs earlier = pairs_between(
-            attempt->results, attempt->target,
-            (struct launch_span){ stages[i], 0, attempt_span(attempt->target, attempt->number).first },
-            DEFAULT_CANDIDATE, (size_t)target_find_candidate(attempt->target, &launch_level));
-
-        pairs_append(&history, &earlier);
-        pairs_clear(&earlier);
-    }
     pairs_append(&history, &attempt->whole);
-    candidate_clear(&launch_level);
     return history;
 }
 
@@ -429,7 +442,9 @@ static bool whole_judge(const struct attempt *attempt, const bool *cells)
     const struct interval gain = attempt->confirmation->whole.gain;
     const double weight = pairs_weight(&attempt->whole, cells), predicted = run_gain(weight, gain.median);
 
-    if (judge_finding(attempt->confirmation->whole) != FINDING_FASTER)
+    /* Many cells that each lose too little to be harmed can still outweigh the gain. */
+    if (judge_finding(attempt->confirmation->whole) != FINDING_FASTER ||
+        judge_gain(&attempt->whole, NULL).gain.high < -LEAST_DEVIATION)
         return false;
     if (!(weight > 0) || predicted >= TIE_GAIN)
         return true;
@@ -464,7 +479,7 @@ static void attempt_judge(const struct attempt *attempt, const struct candidate 
     const enum evidence harm = harm_judge(attempt, !has_open_fault);
 
     confirmation->seeks_culprit = has_open_fault || harm != EVIDENCE_NONE;
-    if (confirmation->outcome == OUTCOME_FAILED || has_open_fault)
+    if (confirmation->outcome == OUTCOME_FAILED || has_open_fault || confirmation->seeks_collective)
         confirmation->safe_attempt = 0;
     else if (rounds >= wanted + (harm == EVIDENCE_SUSPECTED ? 2 * RECHECK_ROUNDS : 0) ||
              (harm == EVIDENCE_NONE && is_beyond_doubt(attempt))) {
@@ -491,6 +506,40 @@ static void attempt_judge(const struct attempt *attempt, const struct candidate 
     free(cells);
 }
 
+static void vetted_drop(const struct setting *part, const struct vetting *vetting,
+                        struct confirmation *confirmation)
+{
+    const struct effect harm = vetting->status == STATUS_OK ? vetting->effect : (struct effect){ 0 };
+    char *detail = harm.benchmark ? xformat("%s (%s) ran at %.2fx", harm.benchmark,
+                                            size_range_format(harm.sizes).text, harm.speedup)
+                                  : xstrdup(vetting->detail);
+
+    *ARRAY_APPEND(confirmation->dropped) =
+        (struct dropped_part){ part, 0, vetting->status, harm.benchmark != NULL, detail, harm };
+    setting_copy(part, ARRAY_APPEND(confirmation->barred));
+}
+
+static void vettings_judge(const struct results *results, const struct target *target,
+                           struct confirmation *confirmation)
+{
+    const struct launch *before = NULL;
+
+    ARRAY_FOREACH (const struct launch, launch, target->vettings) {
+        const struct candidate *vetted = &target->candidates.items[launch->candidate];
+
+        if (before && before->candidate == launch->candidate && before->stage == launch->stage)
+            continue;
+        struct vetting vetting = vetting_judge(results, target, launch->stage, vetted);
+
+        ARRAY_FOREACH (const struct setting, part, *vetted)
+            if (candidate_holds(&vetting.suspect, part) && !candidate_holds(&confirmation->barred, part) &&
+                vetting_convicts(results, target, launch->stage, &vetting))
+                vetted_drop(part, &vetting, confirmation);
+        vetting_clear(&vetting);
+        before = launch;
+    }
+}
+
 struct confirmation confirmation_judge(const struct results *results, const struct target *target)
 {
     struct confirmation confirmation = { 0 };
@@ -514,6 +563,13 @@ struct confirmation confirmation_judge(const struct results *results, const stru
         pairs_clear(&attempt.whole);
         pairs_clear(&twins);
     }
+    const size_t confirmed_drops = confirmation.dropped.count;
+
+    vettings_judge(results, target, &confirmation);
+    for (size_t i = confirmed_drops; i < confirmation.dropped.count && confirmation.safe_attempt; i++)
+        if (candidate_holds(proposed_in(target, confirmation.safe_attempt),
+                            confirmation.dropped.items[i].setting))
+            confirmation.safe_attempt = 0;
     if (last)
         confirmation.survivors = candidate_without(last, &confirmation.barred);
     return confirmation;

@@ -4,16 +4,16 @@
 #define TUNER_ANALYSIS_CONFIRMATION_H
 
 #include "tuner/analysis/judge.h"
+#include "tuner/analysis/vetting.h"
 
 struct dropped_part {
     const struct setting *setting; /* borrowed */
-    size_t attempt;
+    size_t attempt;                /* 0 if it failed its vetting */
     enum status status;
     bool is_harmful;
     char *detail;
+    struct effect probed; /* the harm that a probe found; otherwise all zeroes */
 };
-
-enum outcome { OUTCOME_UNFINISHED, OUTCOME_FAILED, OUTCOME_PASSED };
 
 /* All of a target's attempts. Its numbers count from 1. */
 struct confirmation {

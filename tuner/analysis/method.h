@@ -29,7 +29,10 @@ enum {
     LEAST_ROUNDS = 7,      /* an idle setting wins them all less than once in a hundred */
     MOST_ROUNDS = 64,      /* a gain that needs more is lost in the noise for its users too */
     MOST_LEADERS = 3,      /* that confirmation tries, since each is one more chance of a mistake */
-    USUAL_SEATS = 8,       /* of a race's round: more would put the turns further apart */
+    PROBE_FACTOR = 16,     /* beyond the largest size tuned. A variable acts on every size */
+    REPEATED_LAUNCHES =
+        24,          /* with the race's and confirmation's, enough to meet a crash in one launch of nine */
+    USUAL_SEATS = 8, /* of a race's round: more would put the turns further apart */
 };
 
 #endif

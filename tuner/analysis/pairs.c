@@ -44,11 +44,6 @@ static bool launch_is(const struct launch *launch, enum stage stage, size_t cand
     return launch->stage == stage && launch->candidate == candidate && status_is_usable(launch->status);
 }
 
-static bool same_round(const struct launch *a, const struct launch *b)
-{
-    return a->allocation == b->allocation && a->stage == b->stage && a->round == b->round;
-}
-
 struct pairs pairs_between(const struct results *results, const struct target *target,
                            struct launch_span span, size_t reference, size_t candidate)
 {
@@ -59,13 +54,17 @@ struct pairs pairs_between(const struct results *results, const struct target *t
     /* One writer makes a round without a break, so its launches are next to each other. */
     for (size_t i = span.first; i < end;) {
         const struct launch *first = &launches[i], *before = NULL, *after = NULL;
+        int grouped = 0;
 
-        for (; i < end && same_round(first, &launches[i]); i++) {
+        for (; i < end && launches_share_round(first, &launches[i]); i++) {
             before = launch_is(&launches[i], span.stage, reference) ? &launches[i] : before;
             after = launch_is(&launches[i], span.stage, candidate) ? &launches[i] : after;
+            grouped += launches[i].group > 1;
         }
-        if (before && after)
+        if (before && after) {
             round_add(&pairs, before, after, DEFAULT_ALGORITHM);
+            pairs.is_lockstep &= grouped <= before->group; /* or the round took several groups */
+        }
     }
     return pairs;
 }
@@ -83,8 +82,8 @@ struct pairs pairs_of_twins_before(const struct results *results, const struct t
                        DEFAULT_CANDIDATE))
             continue;
         if (previous &&
-            (same_round(previous, launch) || (launch->group == 1 && previous->stage == STAGE_RACE &&
-                                              previous->allocation == launch->allocation)))
+            (launches_share_round(previous, launch) || (launch->group == 1 && previous->stage == STAGE_RACE &&
+                                                        previous->allocation == launch->allocation)))
             round_add(&pairs, previous, launch, DEFAULT_ALGORITHM);
         previous = launch;
     }
@@ -105,7 +104,7 @@ struct pairs pairs_within(const struct results *results, const struct target *ta
     for (size_t first = 0, end = 0; first < target->launches.count; first = end) {
         const struct launch *reference = NULL;
 
-        for (; end < target->launches.count && same_round(&launches[first], &launches[end]); end++)
+        for (; end < target->launches.count && launches_share_round(&launches[first], &launches[end]); end++)
             if (launch_is(&launches[end], STAGE_ALGORITHMS, candidate) && !launches[end].forced.count)
                 reference = &launches[end];
         for (size_t i = first; reference && i < end; i++)
@@ -126,7 +125,7 @@ struct pairs pairs_across(const struct results *results, struct library_side ref
              i++) {
             const struct launch *after = &other.target->launches.items[i];
 
-            if (launch_is(after, STAGE_LIBRARIES, other.candidate) && same_round(before, after))
+            if (launch_is(after, STAGE_LIBRARIES, other.candidate) && launches_share_round(before, after))
                 round_add(&pairs, before, after, DEFAULT_ALGORITHM);
         }
     return pairs;

@@ -34,20 +34,44 @@ static bool tradeoff_add(const struct account *account, const struct candidate *
     return false;
 }
 
+/* Where it gained in the race, against where the probe saw it lose. Returns false if it gained nowhere. */
+static bool probed_tradeoff_add(const struct account *account, const struct candidate *alone,
+                                struct effect harm)
+{
+    struct pairs race =
+        pairs_between(account->results, account->target, WHOLE_STAGE(STAGE_RACE), DEFAULT_CANDIDATE,
+                      (size_t)target_find_candidate(account->target, alone));
+    struct tradeoff tradeoff = { .faster = judge_effects(&race, FASTER) };
+
+    pairs_clear(&race);
+    if (!tradeoff.faster.count)
+        return false;
+    tradeoff.setting = candidate_label(alone);
+    *ARRAY_APPEND(tradeoff.slower) = harm;
+    verdict_add_tradeoff(account->verdict, tradeoff);
+    return true;
+}
+
 static void dropped_account(const struct account *account, const struct dropped_part *part)
 {
     const struct candidate alone = { (struct setting *)part->setting, 1 };
-    struct pairs pairs = attempt_part_pairs(account->results, account->target, part->attempt, part->setting);
+    bool is_listed = candidate_holds(&account->advised, part->setting);
 
-    pairs.twins = &account->twins;
-    if (!candidate_holds(&account->advised, part->setting) &&
-        !(part->is_harmful && part->setting->knob != KNOB_ALGORITHM &&
-          tradeoff_add(account, &alone, &pairs, NULL)))
+    if (!is_listed && part->is_harmful && part->setting->knob != KNOB_ALGORITHM) {
+        struct pairs pairs = part->attempt ? attempt_part_pairs(account->results, account->target,
+                                                                part->attempt, part->setting)
+                                           : (struct pairs){ 0 };
+
+        pairs.twins = &account->twins;
+        is_listed = part->attempt ? tradeoff_add(account, &alone, &pairs, NULL)
+                                  : probed_tradeoff_add(account, &alone, part->probed);
+        pairs_clear(&pairs);
+    }
+    if (!is_listed)
         verdict_reject(account->verdict,
                        (struct rejection){ candidate_label(&alone), part->status,
                                            part->is_harmful ? DRAWBACK_SLOWER : DRAWBACK_NONE,
                                            xstrdup(part->detail) });
-    pairs_clear(&pairs);
 }
 
 static struct rejection loss_explain(const struct pairs *pairs)
@@ -96,7 +120,10 @@ static void loser_account(const struct account *account, size_t index)
         pairs_between(account->results, account->target, WHOLE_STAGE(STAGE_RACE), DEFAULT_CANDIDATE, index);
 
     pairs.twins = &account->twins;
-    if (!tradeoff_add(account, candidate, &pairs, caveat) && !caveat) {
+    const bool may_yet_win = account->verdict->kind == VERDICT_INSUFFICIENT_DATA &&
+                             judge_gain(&pairs, NULL).gain.median >= TIE_GAIN;
+
+    if (!tradeoff_add(account, candidate, &pairs, caveat) && !caveat && !may_yet_win) {
         struct rejection rejection = loss_explain(&pairs);
 
         rejection.setting = candidate_label(candidate);

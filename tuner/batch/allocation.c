@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/file.h"
 #include "common/json.h"
@@ -65,9 +66,9 @@ int allocation_discover(struct allocation *allocation, struct error *err)
         strlist_add(&allocation->hosts, "localhost");
         return 0;
     }
-    const bool failed = hosts_list(allocation->job, &allocation->hosts, err) ||
-                        steps_list(allocation->job, &allocation->foreign_steps, err);
-    return failed ? fail_within(err, "cannot use job %s, which SLURM_JOB_ID names", allocation->job) : 0;
+    return hosts_list(allocation->job, &allocation->hosts, err)
+               ? fail_within(err, "cannot use job %s, which SLURM_JOB_ID names", allocation->job)
+               : 0;
 }
 
 static char *description_path(const char *scratch, const char *host)
@@ -135,7 +136,6 @@ void allocation_clear(struct allocation *allocation)
 {
     nodes_clear(&allocation->nodes);
     strlist_clear(&allocation->hosts);
-    strlist_clear(&allocation->foreign_steps);
     free(allocation->origin);
     *allocation = (struct allocation){ 0 };
 }
@@ -171,12 +171,6 @@ static const char *const inherited_options[] = {
     "SRUN_OUTPUT=",         "SRUN_ERROR=",          NULL,
 };
 
-void allocation_overlap(const struct allocation *allocation, struct strlist *environment)
-{
-    if (allocation->job)
-        environment_set(environment, "SLURM_OVERLAP", "1");
-}
-
 void allocation_narrow(const struct allocation *allocation, const struct shape *shape,
                        struct strlist *environment)
 {
@@ -186,8 +180,7 @@ void allocation_narrow(const struct allocation *allocation, const struct shape *
     char *tasks = xformat("%d(x%d)", shape->ranks_per_node, shape->nodes);
 
     environment_drop(environment, inherited_options);
-    if (allocation->foreign_steps.count) /* such as the shell of `srun --pty`, which holds the CPUs */
-        allocation_overlap(allocation, environment);
+    environment_set(environment, "SLURM_OVERLAP", "1");
     if ((size_t)shape->nodes < allocation->hosts.count || !environment_get(environment, "SLURM_NODELIST")) {
         environment_set(environment, "SLURM_NODELIST", hosts);
         environment_set(environment, "SLURM_JOB_NODELIST", hosts);
@@ -217,6 +210,26 @@ void allocation_reach(const struct allocation *allocation, int nodes, struct str
     strlist_addf(argv, "--ntasks=%d", nodes);
 }
 
+/* Slurm knows which srun began a step, also where that was started by mpiexec. */
+static bool step_is_ours(const char *step)
+{
+    static const char label[] = "SrunHost:Pid=";
+    struct strlist lines = { 0 };
+    struct error already_gone;
+    char here[HOST_NAME_MAX + 1] = "";
+
+    SLURM_ASK(&lines, &already_gone, "scontrol", "--oneliner", "show", "step", step);
+    gethostname(here, sizeof here);
+    const char *host = lines.count ? strstr(lines.items[0], label) : NULL;
+    const char *pid = host ? strchr(host += strlen(label), ':') : NULL;
+    const size_t length = strcspn(here, ".");
+    const bool is_ours = pid && strcspn(host, ".:") == length && !strncmp(host, here, length) &&
+                         process_was_ours((pid_t)strtol(pid + 1, NULL, 10));
+
+    strlist_clear(&lines);
+    return is_ours;
+}
+
 int allocation_settle(const struct allocation *allocation, struct error *err)
 {
     const double deadline = monotonic_seconds() + SETTLE_TIMEOUT_S;
@@ -229,7 +242,7 @@ int allocation_settle(const struct allocation *allocation, struct error *err)
         rc = steps_list(allocation->job, &steps, err);
         any_left = false;
         for (size_t i = 0; i < steps.count && !rc; i++) {
-            if (strlist_contains(&allocation->foreign_steps, steps.items[i]))
+            if (!step_is_ours(steps.items[i]))
                 continue;
             any_left = true;
             if (monotonic_seconds() > deadline)

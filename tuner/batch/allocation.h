@@ -13,8 +13,7 @@ struct allocation {
     const char *job; /* Slurm's id, or NULL */
     char *origin;    /* a word for the journal's name */
     struct strlist hosts;
-    struct strlist foreign_steps; /* those that were running before we came */
-    struct nodes nodes;           /* once described */
+    struct nodes nodes; /* once described */
 };
 
 /* Finds the hosts. Free with allocation_clear(), also after a failure. */
@@ -27,15 +26,14 @@ void allocation_clear(struct allocation *allocation);
 
 /* The fewest cores that the job may use on any of its nodes. */
 int allocation_cores_per_node(const struct allocation *allocation);
-/* Makes Slurm's variables those of a fresh job of this shape, since launchers read them. */
+/* Makes Slurm's variables those of a fresh job of this shape, since launchers read them. Our steps overlap
+ * all others, so that none waits for another. */
 void allocation_narrow(const struct allocation *allocation, const struct shape *shape,
                        struct strlist *environment);
-/* Lets the steps that are started in this environment share their CPUs and memory. */
-void allocation_overlap(const struct allocation *allocation, struct strlist *environment);
 /* Adds the words that start one task on each of the first `nodes` nodes; none outside a job. */
 void allocation_reach(const struct allocation *allocation, int nodes, struct strlist *argv,
                       struct strlist *environment);
-/* Cancels the steps that a stopped launch has left, and waits for them to end. */
+/* Cancels the steps that a stopped launch has left, and no others, and waits for them to end. */
 int allocation_settle(const struct allocation *allocation, struct error *err);
 
 #endif

@@ -57,6 +57,15 @@ static void workload_arguments(const struct workload *workload, struct strlist *
     free(algorithms);
 }
 
+static void conformance_arguments(const struct bench_request *request, struct strlist *argv)
+{
+    strlist_add(argv, "--conformance");
+    for (size_t i = 0; i < request->workload->thresholds.count; i++)
+        strlist_addf(argv, "--thresholds=%s", request->workload->thresholds.items[i]);
+    for (size_t i = 0; i < request->exceptions->count; i++)
+        strlist_addf(argv, "--except=%s", request->exceptions->items[i]);
+}
+
 /* Adds the cells that a profile asks for, and the file of its pattern. */
 static int demand_add(const struct bench_request *request, struct strlist *argv, struct error *err)
 {
@@ -91,7 +100,9 @@ static void command_build(const struct bench_request *request, const struct job_
     strlist_add_all(argv, &request->recipe->launch);
     strlist_add_all(argv, &request->recipe->wrapper);
     strlist_add(argv, request->bench);
-    if (request->workload)
+    if (request->workload && request->workload->is_conformance)
+        conformance_arguments(request, argv);
+    else if (request->workload)
         workload_arguments(request->workload, argv);
     else
         strlist_add(argv, "--survey");
@@ -113,10 +124,12 @@ static char *failure_describe(const struct bench_result *result, const char *hea
     char *cause = process_succeeded(ended) && !*result->log
                       ? xstrdup("it exited without results")
                       : process_explain_against(ended, result->log, healthy_log);
-    char *detail = result->last_step.count < 3
+    const struct strlist *step = &result->last_step;
+    char *detail = step->count < 3
                        ? xstrdup(cause)
-                       : xformat("in %s at %s: %s", result->last_step.items[0],
-                                 bytes_format(strtoull(result->last_step.items[1], NULL, 10)).text, cause);
+                       : xformat("in %s%s%s at %s: %s", step->items[0], step->count > 3 ? "+" : "",
+                                 step->count > 3 ? step->items[3] : "",
+                                 bytes_format(strtoull(step->items[1], NULL, 10)).text, cause);
 
     free(cause);
     return detail;
@@ -128,11 +141,13 @@ static void failure_record(const struct bench_result *result, struct launch *lau
     const bool hung = ended->end == PROCESS_TIMED_OUT || ended->end == PROCESS_ENDED_BY_US;
     const bool validated =
         ended->end == PROCESS_EXITED && (ended->code == EXIT_DONE || ended->code == EXIT_FOUND_PROBLEM);
+    /* A conformance pass ends at the first wrong result. */
+    const bool is_wrong = validated && ended->code == EXIT_FOUND_PROBLEM && result->last_step.count >= 3;
 
     if (result->output.finished && (hung || validated))
         return;
     char *detail = failure_describe(result, "");
-    launch_worsen(launch, hung ? STATUS_TIMEOUT : STATUS_FAILED, detail);
+    launch_worsen(launch, hung ? STATUS_TIMEOUT : is_wrong ? STATUS_WRONG : STATUS_FAILED, detail);
     free(detail);
 }
 
@@ -148,12 +163,9 @@ void bench_failure_reword(const struct bench_result *result, const char *healthy
     free(recorded);
 }
 
-static void environment_build(const struct bench_request *request, bool shares_nodes,
-                              struct strlist *environment)
+static void environment_build(const struct bench_request *request, struct strlist *environment)
 {
     bench_environment(request->environment, request->recipe, request->tuning_directory, environment);
-    if (shares_nodes)
-        allocation_overlap(request->allocation, environment);
     if (request->logs) {
         ucx_log_enable(environment);
         romio_log_enable(environment);
@@ -191,7 +203,7 @@ static int job_start(struct bench_job *job, const char *roster_path, size_t seat
         strlist_addf(&argv, "--lockstep=%s", roster_path);
         strlist_addf(&argv, "--seat=%zu", seat);
     }
-    environment_build(request, roster_path != NULL, &job->result.environment);
+    environment_build(request, &job->result.environment);
     files->log_fd = open(files->log, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
     const struct process process = { .argv = &argv,
                                      .environment = &job->result.environment,
@@ -209,7 +221,10 @@ static void job_read(struct bench_job *job, const struct job_files *files, const
 {
     struct bench_result *result = &job->result;
 
-    strlist_split(&result->last_step, watched->progress ? watched->progress : "", " \n");
+    char *step = watched->progress ? xstrndup(watched->progress, strcspn(watched->progress, "\n")) : NULL;
+
+    strlist_split(&result->last_step, step ? step : "", " ");
+    free(step);
     result->log = process_output(files->log_fd, NULL);
     result->ended = watched->ended;
     bench_output_read(files->output, &job->request.allocation->nodes, results, &result->output, &job->launch);

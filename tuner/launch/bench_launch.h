@@ -18,8 +18,9 @@ struct bench_request {
     const struct allocation *allocation;
     const struct shape *shape;
     const struct recipe *recipe;
-    const struct workload *workload; /* NULL for a survey, which times nothing */
-    const char *scratch;             /* a directory that the ranks can write to */
+    const struct workload *workload;  /* NULL for a survey, which times nothing */
+    const struct strlist *exceptions; /* the calls that a conformance pass leaves out */
+    const char *scratch;              /* a directory that the ranks can write to */
     const char *tuning_directory;
     bool logs;                       /* asks UCX and the library to say what they chose */
     const struct mpi_family *family; /* NULL while it is unknown */
@@ -33,7 +34,8 @@ struct bench_result {
     struct strlist environment;
     char *log;
     struct process_result ended;
-    /* What was being measured when it failed: a benchmark, a size and an algorithm or "-". Empty if unknown.
+    /* What was being measured when it failed: a benchmark, a size and an algorithm or "-". A conformance pass
+     * adds the kind of call, unless it was plain. Empty if unknown.
      */
     struct strlist last_step;
 };

@@ -19,7 +19,7 @@
 #define LEAST_STALL_S 8.0
 #define STALL_FACTOR 10
 
-enum { MOST_RANKS_STORED = 256, DISK_PROBE_BYTES = 1 << 20 };
+enum { MOST_RANKS_STORED = 256, DISK_PROBE_BYTES = 1 << 20, MOST_DEFAULT_FAULTS = 16 };
 
 static int job_prepare(const struct bench_runner *runner, const struct trial *trial, bool logs,
                        struct bench_job *job, struct error *err)
@@ -37,6 +37,7 @@ static int job_prepare(const struct bench_runner *runner, const struct trial *tr
                                            .shape = &runner->shape,
                                            .recipe = trial->recipe,
                                            .workload = trial->workload,
+                                           .exceptions = &runner->exceptions,
                                            .scratch = workplace->scratch,
                                            .tuning_directory = workplace->tuning_directory,
                                            .logs = logs,
@@ -151,7 +152,8 @@ static void trial_finish(struct trial *trial, struct bench_job *job)
 /* From a job that had the nodes to itself. */
 static void memory_learn(struct bench_runner *runner, const struct bench_job *job)
 {
-    if (runner->knows_memory || !job->request.workload || !job->result.output.finished)
+    if (runner->knows_memory || !job->request.workload || job->request.workload->is_conformance ||
+        !job->result.output.finished)
         return;
     runner->knows_memory = true;
     seats_limit(&runner->runner, (size_t)job->result.output.copies_that_fit,
@@ -230,6 +232,74 @@ static int application_run(struct trial *trial, struct error *err)
     return rc;
 }
 
+/* Adds the calls in which the default fails to the exceptions. Sets `is_shared` if one is of `collective`. */
+static int default_faults_learn(struct bench_runner *runner, const struct trial *trial,
+                                const char *collective, bool *is_shared, struct error *err)
+{
+    int rc = 0;
+
+    for (bool has_failed = true;
+         !rc && has_failed && runner->default_faults.gaps.count < MOST_DEFAULT_FAULTS;) {
+        const struct trial control = { .recipe = &runner->survey.recipe,
+                                       .workload = trial->workload,
+                                       .usual_s = trial->usual_s };
+        struct bench_job job = { 0 };
+        const struct strlist *step = &job.result.last_step;
+
+        rc = job_prepare(runner, &control, false, &job, err) ||
+                     bench_jobs_run(&job, 1, runner->workplace->results, err)
+                 ? -1
+                 : 0;
+        has_failed = !rc && status_is_fault(job.launch.status) && step->count >= 3;
+        if (has_failed) {
+            const char *traits = step->count > 3 ? step->items[3] : "";
+            const struct cell cell = { .benchmark = step->items[0],
+                                       .parameters = "",
+                                       .bytes = strtoull(step->items[1], NULL, 10) };
+
+            strlist_addf(&runner->exceptions, "%s+%s:%zu", cell.benchmark, traits, cell.bytes);
+            *ARRAY_APPEND(runner->default_faults.gaps) =
+                (struct gap){ cells_intern(&runner->workplace->results->cells, &cell), DEFAULT_ALGORITHM,
+                              STATUS_SKIPPED, xstrdup(*traits ? traits : "any call") };
+            *is_shared |= same_text(collective, cell.benchmark);
+        }
+        bench_job_clear(&job);
+    }
+    return rc;
+}
+
+/* Libraries fail some legal calls untuned. Those are left out, and not held against the settings. */
+static int conformance_run(struct trial *trial, struct error *err)
+{
+    struct bench_runner *runner = runner_of(trial);
+    struct results *results = runner->workplace->results;
+    struct bench_job job = { 0 };
+    bool is_shared = false;
+    int rc = job_prepare(runner, trial, false, &job, err) || bench_jobs_run(&job, 1, results, err) ? -1 : 0;
+
+    if (!rc && status_is_fault(job.launch.status))
+        rc = default_faults_learn(
+            runner, trial, job.result.last_step.count ? job.result.last_step.items[0] : "", &is_shared, err);
+    if (!rc && is_shared) {
+        bench_job_clear(&job);
+        rc = bench_jobs_run(&job, 1, results, err);
+    }
+    if (!rc && status_is_fault(job.launch.status)) {
+        struct bench_result control = { 0 };
+
+        if (!(rc = surroundings_check(runner, &control, err)))
+            bench_failure_reword(&job.result, control.log, &job.launch);
+        bench_result_clear(&control);
+    }
+    if (!rc)
+        trial_finish(trial, &job);
+    ARRAY_FOREACH (const struct gap, gap, runner->default_faults.gaps)
+        *ARRAY_APPEND(trial->launch.gaps) =
+            (struct gap){ gap->cell, gap->algorithm, gap->status, xstrdup(gap->detail) };
+    bench_job_clear(&job);
+    return rc;
+}
+
 static int trials_run(struct trial *trials, size_t *count, struct error *err)
 {
     const double started = monotonic_seconds();
@@ -237,7 +307,9 @@ static int trials_run(struct trial *trials, size_t *count, struct error *err)
 
     *count = trials->workload->is_application ? 1 : *count;
     if (trials->workload->is_application ? application_run(trials, err)
-                                         : seats_count(trials, count, err) || group_run(trials, *count, err))
+        : trials->workload->is_conformance
+            ? conformance_run(trials, err)
+            : seats_count(trials, count, err) || group_run(trials, *count, err))
         return -1;
     for (size_t i = 0; i < *count; i++)
         counted += !trials[i].is_void;
@@ -261,6 +333,8 @@ struct bench_runner *bench_runner_create(const struct workplace *workplace, cons
     if (strlist_contains(&workplace->plan->benchmarks, "startup") ||
         strlist_contains(&workplace->plan->benchmarks, "memory"))
         seats_limit(&runner->runner, 1, "other jobs would change what startup and memory measure");
+    if (workplace->plan->assume_commutative)
+        strlist_add(&runner->exceptions, "non-commutative");
     runner->workplace = workplace;
     runner->toolchain = toolchain;
     runner->shape = *shape;
@@ -277,6 +351,8 @@ void bench_runner_destroy(struct bench_runner *runner)
     bench_result_clear(&runner->found);
     strlist_clear(&runner->environment);
     strlist_clear(&runner->base_environment);
+    strlist_clear(&runner->exceptions);
+    launch_clear(&runner->default_faults);
     transports_clear(&runner->transports);
     free(runner->runner.seats_limit);
     free(runner->plugin);

@@ -24,6 +24,8 @@ struct bench_runner {
     struct shape shape;
     struct strlist base_environment; /* the toolchain's, in a job of this shape */
     bool knows_memory;               /* how many of its jobs that holds */
+    struct strlist exceptions;       /* the calls in which the default fails, or that the plan rules out */
+    struct launch default_faults;    /* a gap for each of the former */
     /* The rest comes from the survey. */
     const struct launcher *launcher;
     char *plugin; /* of srun */

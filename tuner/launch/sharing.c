@@ -82,11 +82,23 @@ static bool disturbance_void(struct trial *trials, struct bench_job *jobs, size_
     return any;
 }
 
+/* Two sound jobs that fail by themselves, and have no setting in common, are proof enough. */
+static bool unrelated_jobs_failed(const struct trial *trials, const struct bench_job *jobs,
+                                  const enum fate *fates, size_t count)
+{
+    for (size_t a = 0; a < count; a++)
+        for (size_t b = 0; b < a; b++)
+            if (fates[a] == FATE_WORKS_ALONE && fates[b] == FATE_WORKS_ALONE && !was_killed(&jobs[a]) &&
+                !was_killed(&jobs[b]) && !candidate_overlaps(trials[a].candidate, trials[b].candidate))
+                return true;
+    return false;
+}
+
 int sharing_judge(struct trial *trials, struct bench_job *jobs, size_t count, struct results *results,
                   struct error *err)
 {
     enum fate fates[MOST_SEATS] = { FATE_WORKED };
-    size_t suspects = 0, killed = 0;
+    size_t suspects = 0;
 
     if (disturbance_void(trials, jobs, count))
         return 0;
@@ -94,12 +106,11 @@ int sharing_judge(struct trial *trials, struct bench_job *jobs, size_t count, st
         if (has_crashed_or_hung(&jobs[i]) && solo_repeat(&jobs[i], results, &fates[i], err))
             return -1;
         suspects += fates[i] == FATE_WORKS_ALONE;
-        killed += fates[i] == FATE_WORKS_ALONE && was_killed(&jobs[i]);
     }
-    /* Several sound jobs that fail by themselves are proof enough. */
     bool is_sharing = suspects > 0;
+    const bool is_proven = unrelated_jobs_failed(trials, jobs, fates, count);
 
-    for (int repeat = 0; repeat < GROUP_REPEATS && is_sharing && suspects - killed < 2; repeat++)
+    for (int repeat = 0; repeat < GROUP_REPEATS && is_sharing && !is_proven; repeat++)
         if (group_repeat(jobs, fates, count, results, &is_sharing, err))
             return -1;
     for (size_t i = 0; i < count; i++) {

@@ -49,12 +49,15 @@ static void target_destroy(struct target *target)
         candidate_clear(candidate);
     ARRAY_FOREACH (struct launch, launch, target->launches)
         launch_clear(launch);
+    ARRAY_FOREACH (struct launch, launch, target->vettings)
+        launch_clear(launch);
     ARRAY_FOREACH (struct proposal, proposal, target->proposals)
         recipe_clear(&proposal->recipe);
     target_clear_exclusions(target);
     free(target->surveys.items);
     free(target->candidates.items);
     free(target->launches.items);
+    free(target->vettings.items);
     free(target->proposals.items);
     free(target->ending_note);
     verdict_destroy(target->verdict);
@@ -192,6 +195,8 @@ double target_seconds(const struct target *target)
 
     ARRAY_FOREACH (const struct launch, launch, target->launches)
         seconds += launch->seconds;
+    ARRAY_FOREACH (const struct launch, launch, target->vettings)
+        seconds += launch->seconds;
     return seconds;
 }
 
@@ -239,4 +244,14 @@ void launch_worsen(struct launch *launch, enum status status, const char *detail
 bool stage_confirms(enum stage stage)
 {
     return stage == STAGE_CONFIRM || stage == STAGE_RECONFIRM;
+}
+
+bool stage_vets(enum stage stage)
+{
+    return stage >= STAGE_PROBE;
+}
+
+bool launches_share_round(const struct launch *a, const struct launch *b)
+{
+    return a->allocation == b->allocation && a->stage == b->stage && a->round == b->round;
 }

@@ -21,6 +21,10 @@ enum stage {
     STAGE_RECONFIRM,  /* the later ones */
     STAGE_LIBRARIES,  /* the libraries of a shape in turn; its rounds span their targets */
     STAGE_FINALS,     /* the race's best few against the default, on the application */
+    /* These vet a candidate before it is proposed. */
+    STAGE_PROBE,       /* against the default, at larger sizes than were tuned */
+    STAGE_REPEAT,      /* many short launches, for a crash that comes only now and then */
+    STAGE_CONFORMANCE, /* every collective, in calls that no benchmark makes */
 };
 
 struct timing {
@@ -62,6 +66,12 @@ struct launch {
     ARRAY_OF(struct gap) gaps;
 };
 
+/* In the order in which they ran. */
+struct launches {
+    struct launch *items;
+    size_t count;
+};
+
 /* What is to be confirmed, and how. It is stored before the first launch that tests it. */
 struct proposal {
     size_t candidate;
@@ -87,8 +97,9 @@ struct target {
     struct shape shape;
     ARRAY_OF(struct survey) surveys;       /* one per allocation; at least one */
     ARRAY_OF(struct candidate) candidates; /* the first is the default */
-    ARRAY_OF(struct launch) launches;      /* in the order in which they ran */
-    ARRAY_OF(struct proposal) proposals;   /* one per attempt */
+    struct launches launches;
+    struct launches vettings;            /* those of the stages that vet, which no table shows */
+    ARRAY_OF(struct proposal) proposals; /* one per attempt */
     ARRAY_OF(struct exclusion) exclusions;
     enum ending ending;
     char *ending_note;       /* what the budget cut short, or NULL */
@@ -141,6 +152,8 @@ void target_clear_exclusions(struct target *target);
 void launch_clear(struct launch *launch);
 /* Makes `status` the launch's own if it is worse than the present one. */
 void launch_worsen(struct launch *launch, enum status status, const char *detail);
+bool launches_share_round(const struct launch *a, const struct launch *b);
 bool stage_confirms(enum stage stage);
+bool stage_vets(enum stage stage);
 
 #endif

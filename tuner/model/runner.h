@@ -12,7 +12,9 @@ struct workload {
     struct strlist algorithms;    /* "allreduce:ring", to be switched within the launch */
     bool forces;                  /* instead, each holds for the whole launch; at most one for a collective */
     double cell_time_s;
-    bool is_application; /* the plan's, in place of all the above */
+    bool is_application;       /* the plan's, in place of all the above */
+    bool is_conformance;       /* likewise, the pass that times nothing */
+    struct strlist thresholds; /* for that: "allreduce:4096", or ":4096" for every collective */
 };
 
 /* One launch to be made. The pointers are borrowed. */

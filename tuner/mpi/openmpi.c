@@ -112,8 +112,9 @@ static void openmpi_complete(const struct mpi_library *library, const struct can
         /* Only ROMIO reads the file of hints, and its name differs between versions. */
         if (setting->knob == KNOB_HINT)
             companion_add(library, recipe, OPENMPI_PREFIX "io", "^ompio");
+        /* Just below the component that stages GPU buffers. */
         if (same_text(parameter, "coll_ucc_enable") && openmpi_is_on(setting->value))
-            companion_add(library, recipe, OPENMPI_PREFIX "coll_ucc_priority", "100");
+            companion_add(library, recipe, OPENMPI_PREFIX "coll_ucc_priority", "77");
         if (collective || same_text(parameter, OPENMPI_RULES_FILE))
             companion_add(library, recipe, OPENMPI_PREFIX OPENMPI_DYNAMIC_RULES, "1");
         if (algorithm && number)

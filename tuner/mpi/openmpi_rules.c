@@ -188,10 +188,6 @@ static int rows_make(const struct mpi_library *library, const struct shape *shap
                      rule->value);
         next = rule->sizes.max_bytes == NO_UPPER_SIZE ? NO_UPPER_SIZE : (rule->sizes.max_bytes + 1) * factor;
         openmpi_caution_commutative(rule->name, choice.name, recipe);
-        if (choice.segment_bytes && same_text(rule->name, "bcast"))
-            strlist_add_once(&recipe->cautions,
-                             "Open MPI cuts a broadcast into segments of whole elements, so "
-                             "all ranks must pass MPI_Bcast datatypes of the same size");
     }
     if (rows->count && next != NO_UPPER_SIZE)
         strlist_addf(rows, "%zu 0 0 0", next);
@@ -292,36 +288,20 @@ static long number_of(const struct openmpi_info *info, const struct recipe *reci
     return number;
 }
 
-/* The rules reach only the calls that coll_tuned gets. It rises no further than it must, since components
- * such as cuda have to stay above it. */
-static void rivals_outrank(const struct openmpi_info *info, const struct shape *shape, struct recipe *recipe)
+/* The rules reach only the calls that coll_tuned gets. To outrank a rival would displace it on every
+ * communicator, so that is a setting of its own, which has to win the race. */
+static int rivals_check(const struct openmpi_info *info, const struct shape *shape,
+                        const struct recipe *recipe, struct error *err)
 {
     static const char *const rivals[] = { "han", "ucc", "hcoll", "adapt", "sm", "xhc", "acoll" };
-    long highest = number_of(info, recipe, "tuned", "priority", 0);
-    struct strlist above = { 0 };
-    const long own = highest;
+    const bool suits_han = shape->nodes > 1 && shape->ranks_per_node > 1;
 
-    for (size_t i = 0; i < COUNT_OF(rivals); i++) {
-        const long priority = number_of(info, recipe, rivals[i], "priority", -1);
-
-        if (priority < own || !number_of(info, recipe, rivals[i], "enable", 1) ||
-            (shape->nodes == 1 && same_text(rivals[i], "han")))
-            continue;
-        strlist_add(&above, rivals[i]);
-        highest = priority > highest ? priority : highest;
-    }
-    if (above.count) {
-        char *names = strlist_join(&above, " and "), *priority = xformat("%ld", highest + 1);
-
-        recipe_set(recipe, OPENMPI_PREFIX "coll_tuned_priority", priority);
-        strlist_addf(&recipe->cautions,
-                     "the rules need coll_tuned to outrank %s, so it takes over the other collectives and "
-                     "sizes too",
-                     names);
-        free(priority);
-        free(names);
-    }
-    strlist_clear(&above);
+    for (size_t i = 0; i < COUNT_OF(rivals); i++)
+        if (number_of(info, recipe, rivals[i], "priority", -1) >=
+                number_of(info, recipe, "tuned", "priority", 0) &&
+            number_of(info, recipe, rivals[i], "enable", 1) && (suits_han || !same_text(rivals[i], "han")))
+            return fail(err, "coll %s outranks coll_tuned here, so a rules file would not act", rivals[i]);
+    return 0;
 }
 
 int openmpi_apply_rules(const struct mpi_library *library, const struct shape *shape,
@@ -341,14 +321,13 @@ int openmpi_apply_rules(const struct mpi_library *library, const struct shape *s
             strlist_take(&sections, own_section_text(&collectives[i], shape_ranks(shape), &rows));
         strlist_clear(&rows);
     }
-    if (!rc && sections.count) {
+    if (!rc && sections.count && !(rc = rivals_check(openmpi_info_get(library), shape, recipe, err))) {
         char *title = xformat("# Rules for %.*s, written by mpituner.",
                               (int)strcspn(library->version_text, ",\r\n"), library->version_text),
              *text = file_text(title, &sections);
 
         recipe_set(recipe, OPENMPI_PREFIX OPENMPI_DYNAMIC_RULES, "1");
         recipe_set_file(recipe, OPENMPI_PREFIX OPENMPI_RULES_FILE, "coll_tuned.rules", text);
-        rivals_outrank(openmpi_info_get(library), shape, recipe);
         free(text);
         free(title);
     }

@@ -18,6 +18,8 @@
 /* How long a launcher gets to end its ranks on other nodes. */
 enum { GRACE_MS = 3000, STEP_MS = 10, EXIT_NOT_FOUND = 127 };
 
+static struct guardian_report report = { .status = SIGKILL };
+
 static pid_t command_start(char *const *argv, char **environment, int output_fd, const sigset_t *mask)
 {
     const pid_t pid = fork();
@@ -47,6 +49,29 @@ static pid_t parent_of(pid_t pid)
     return after_name ? (pid_t)strtol(after_name + strlen(") S"), NULL, 10) : 0;
 }
 
+static void descendant_note(pid_t pid)
+{
+    if (report.descendants < MOST_REPORTED_DESCENDANTS)
+        report.pids[report.descendants++] = pid;
+}
+
+static void descendants_note(void)
+{
+    DIR *processes = opendir("/proc");
+
+    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+        const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        pid_t ancestor = pid;
+
+        while (ancestor > 1 && (ancestor = parent_of(ancestor)) != getpid())
+            ;
+        if (ancestor == getpid())
+            descendant_note(pid);
+    }
+    if (processes)
+        closedir(processes);
+}
+
 static void children_kill(void)
 {
     DIR *processes = opendir("/proc");
@@ -62,17 +87,19 @@ static void children_kill(void)
 }
 
 /* Returns whether the command has ended. */
-static bool children_reap(pid_t command, int *status, bool *any_left)
+static bool children_reap(pid_t command, bool *any_left)
 {
     bool ended = false;
     int child_status;
     pid_t pid;
 
-    while ((pid = waitpid(-1, &child_status, WNOHANG)) > 0)
+    while ((pid = waitpid(-1, &child_status, WNOHANG)) > 0) {
+        descendant_note(pid);
         if (pid == command) {
-            *status = child_status;
+            report.status = child_status;
             ended = true;
         }
+    }
     *any_left = pid == 0;
     return ended;
 }
@@ -81,7 +108,6 @@ noreturn void guardian_run(char *const *argv, char **environment, int output_fd,
 {
     sigset_t all, child_ended, inherited;
     const time_t started = time(NULL);
-    int status = SIGKILL;
     bool ended = false, any_left = true;
 
     setsid();
@@ -99,17 +125,19 @@ noreturn void guardian_run(char *const *argv, char **environment, int output_fd,
         struct signalfd_siginfo info;
 
         if (poll(events, 2, -1) > 0 && events[1].revents && read(events[1].fd, &info, sizeof info) > 0)
-            ended = children_reap(command, &status, &any_left);
+            ended = children_reap(command, &any_left);
     }
+    if (any_left)
+        descendants_note();
     if (command > 0 && !ended)
         kill(command, SIGTERM);
     for (int waited_ms = 0; any_left && waited_ms < 3 * GRACE_MS; waited_ms += STEP_MS) {
         if (ended || waited_ms >= GRACE_MS)
             children_kill(); /* their orphans become our children, for the next turn */
         poll(NULL, 0, STEP_MS);
-        ended |= children_reap(command, &status, &any_left);
+        ended |= children_reap(command, &any_left);
     }
-    if (status || events[0].revents)
+    if (report.status || events[0].revents)
         shared_memory_sweep_up(started);
-    _exit(write(lifeline, &status, sizeof status) != sizeof status);
+    _exit(write(lifeline, &report, sizeof report) != sizeof report);
 }

@@ -22,6 +22,7 @@ enum { POLL_MS = 250, MOST_OUTPUT_BYTES = 16 << 20 };
 
 static volatile sig_atomic_t interrupted;
 static ARRAY_OF(int) lifelines; /* of the children that are running */
+static ARRAY_OF(pid_t) fallen;  /* the processes of children that did not end well */
 
 static void on_signal(int number)
 {
@@ -125,11 +126,15 @@ void child_stop(struct child *child, enum process_end reason)
 
 void child_reap(struct child *child, struct process_result *result)
 {
-    int status;
+    struct guardian_report report;
 
     child_stop(child, PROCESS_EXITED);
-    if (read(child->lifeline, &status, sizeof status) != sizeof status)
-        status = SIGKILL;
+    if (recv(child->lifeline, &report, sizeof report, MSG_WAITALL) != sizeof report)
+        report = (struct guardian_report){ .status = SIGKILL };
+    const int status = report.status;
+
+    for (int i = 0; (status || child->result.end != PROCESS_EXITED) && i < report.descendants; i++)
+        *ARRAY_APPEND(fallen) = report.pids[i];
     for (size_t i = lifelines.count; i--;)
         if (lifelines.items[i] == child->lifeline)
             lifelines.items[i] = lifelines.items[--lifelines.count];
@@ -141,6 +146,14 @@ void child_reap(struct child *child, struct process_result *result)
         result->end = PROCESS_SIGNALLED;
     result->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
     result->seconds = monotonic_seconds() - child->started;
+}
+
+bool process_was_ours(pid_t pid)
+{
+    ARRAY_FOREACH (const pid_t, ours, fallen)
+        if (*ours == pid)
+            return kill(pid, 0) != 0; /* or the number has been given to another */
+    return false;
 }
 
 int process_run(const struct process *process, struct process_result *result, struct error *err)

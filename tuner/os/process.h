@@ -56,6 +56,8 @@ int children_await(struct child *const *children, size_t count);
 void child_stop(struct child *child, enum process_end reason);
 /* Stops it if need be, and waits until its descendants are gone too. */
 void child_reap(struct child *child, struct process_result *result);
+/* Whether it descended from a child that failed or was stopped, and is gone. */
+bool process_was_ours(pid_t pid);
 
 bool process_succeeded(const struct process_result *result);
 /* Runs a helper program, and sets `output` to what it printed, for the caller to free; it may hold NULs, and

@@ -44,6 +44,7 @@ void round_clear(struct round *round)
 {
     round_shorten(round, 0);
     free(round->entries.items);
+    strlist_clear(&round->benchmarks);
     *round = (struct round){ 0 };
 }
 
@@ -112,7 +113,8 @@ static int stored_recipe_check(struct search *search, const struct candidate *ca
 
 static int default_check(const struct search *search, const struct launch *launch, struct error *err)
 {
-    if (launch->candidate != DEFAULT_CANDIDATE || launch->stage == STAGE_ALGORITHMS)
+    if (launch->candidate != DEFAULT_CANDIDATE || launch->stage == STAGE_ALGORITHMS ||
+        stage_vets(launch->stage))
         return 0;
     if (launch->status != STATUS_OK)
         return fail(err, "the default does not work, so there is nothing to compare with: %s: %s",
@@ -154,7 +156,7 @@ static int trial_prepare(struct seating *seating, enum stage stage, struct trial
                              &entry->candidate,
                              stored ? stored : &seating->recipe,
                              &seating->workload,
-                             !stored,
+                             !stored && !stage_vets(stage),
                              schedule_launch_seconds(search, stage),
                              .is_void = false };
     ARRAY_FOREACH (const struct launch, earlier, search->target->launches)
@@ -198,9 +200,10 @@ static int round_number(const struct round *round)
 
     ARRAY_FOREACH (const struct entry, entry, round->entries) {
         const struct target *target = entry->search->target;
+        const struct launches *earlier = stage_vets(round->stage) ? &target->vettings : &target->launches;
 
-        if (target->launches.count && target->launches.items[target->launches.count - 1].round > last)
-            last = target->launches.items[target->launches.count - 1].round;
+        if (earlier->count && earlier->items[earlier->count - 1].round > last)
+            last = earlier->items[earlier->count - 1].round;
     }
     return last + 1;
 }
@@ -210,9 +213,12 @@ static struct workload workload_make(const struct round *round)
 {
     struct workload workload = schedule_workload(round->entries.items[0].search, round->stage);
 
-    if (!workload.forces)
+    if (workload.is_conformance)
+        schedule_thresholds(round->entries.items[0].search, &round->entries.items[0].candidate, &workload);
+    if (!workload.forces && !round->benchmarks.count)
         return workload;
     strlist_clear(&workload.benchmarks);
+    strlist_add_all(&workload.benchmarks, &round->benchmarks);
     ARRAY_FOREACH (const struct entry, entry, round->entries)
         for (size_t i = 0; i < entry->forced.count; i++) {
             char *collective = xstrndup(entry->forced.items[i], strcspn(entry->forced.items[i], ":"));

@@ -14,8 +14,9 @@ struct entry {
 struct round {
     enum stage stage;
     ARRAY_OF(struct entry) entries;
-    size_t references; /* the first entries, which the others are compared with */
-    bool is_optional;  /* a verdict can do without it */
+    struct strlist benchmarks; /* empty for all of the stage's */
+    size_t references;         /* the first entries, which the others are compared with */
+    bool is_optional;          /* a verdict can do without it */
 };
 
 /* Adds a copy of the candidate, and returns its entry. */

@@ -10,7 +10,8 @@
 enum { USUAL_REPEATS = 3 };
 
 /* In the order in which they run. */
-static const enum stage stages[] = { STAGE_RACE, STAGE_ALGORITHMS, STAGE_FINALS, STAGE_CONFIRM };
+static const enum stage stages[] = { STAGE_RACE,   STAGE_REPEAT,      STAGE_PROBE,  STAGE_ALGORITHMS,
+                                     STAGE_FINALS, STAGE_CONFORMANCE, STAGE_CONFIRM };
 
 bool schedule_has_application_trials(const struct plan *plan)
 {
@@ -24,7 +25,7 @@ int schedule_repeats(const struct plan *plan)
 
 static bool runs_application(const struct plan *plan, enum stage stage)
 {
-    return plan_has_application(plan) &&
+    return plan_has_application(plan) && !stage_vets(stage) &&
            (!plan->profile || (stage != STAGE_RACE && stage != STAGE_ALGORITHMS));
 }
 
@@ -84,10 +85,71 @@ static size_t series_count(const struct workload *workload)
     return workload->benchmarks.count + (workload->forces ? 0 : workload->algorithms.count);
 }
 
+/* A simulator has neither a real library nor chance. Advice for one program needs no sizes but its own. */
+bool schedule_vets(const struct search *search, enum stage stage)
+{
+    const struct plan *plan = search->plan;
+
+    return target_survey(search->target)->origin != ORIGIN_SIMULATED &&
+           (stage == STAGE_CONFORMANCE ||
+            (plan->profile ? stage == STAGE_REPEAT : !plan_has_application(plan)));
+}
+
+static struct workload vetting_workload(const struct plan *plan, enum stage stage)
+{
+    struct workload workload = { .cell_time_s = LEAST_CELL_TIME_S,
+                                 .is_conformance = stage == STAGE_CONFORMANCE };
+
+    if (workload.is_conformance)
+        return workload;
+    const size_t *sizes = plan->sizes.items, count = plan->sizes.count;
+
+    /* At such sizes, a window of messages takes 64 times as long to show what one does. */
+    for (size_t i = 0; i < plan->benchmarks.count; i++)
+        if (!same_text(plan->benchmarks.items[i], "bandwidth") || stage != STAGE_PROBE ||
+            !strlist_contains(&plan->benchmarks, "latency"))
+            strlist_add(&workload.benchmarks, plan->benchmarks.items[i]);
+    for (size_t i = 0; stage == STAGE_REPEAT && i < 2; i++)
+        sizes_add(&workload.sizes, sizes[i * count / 2]);
+    for (size_t factor = PROBE_FACTOR; stage == STAGE_PROBE && factor > 1; factor /= 4)
+        sizes_add(&workload.sizes,
+                  (size_t)fmin((double)sizes[count - 1] * (double)factor, LARGEST_SIZE_BYTES));
+    return workload;
+}
+
+static void threshold_add(const struct search *search, const char *collective, size_t bytes,
+                          struct workload *workload)
+{
+    const struct sizes *tuned = &search->plan->sizes;
+    char *text = xformat("%s:%zu", collective, bytes);
+
+    if (bytes && bytes / 2 <= tuned->items[tuned->count - 1])
+        strlist_add_once(&workload->thresholds, text);
+    free(text);
+}
+
+void schedule_thresholds(const struct search *search, const struct candidate *candidate,
+                         struct workload *workload)
+{
+    ARRAY_FOREACH (const struct setting, part, *candidate) {
+        struct error no_size;
+        size_t bytes;
+
+        if (part->knob == KNOB_ALGORITHM) {
+            threshold_add(search, part->name, part->sizes.min_bytes ? part->sizes.min_bytes - 1 : 0,
+                          workload);
+            threshold_add(search, part->name, part->sizes.max_bytes, workload);
+        } else if (part->knob == KNOB_VARIABLE && part->value && !bytes_parse(part->value, &bytes, &no_size))
+            threshold_add(search, "", bytes, workload);
+    }
+}
+
 struct workload schedule_workload(const struct search *search, enum stage stage)
 {
     const struct plan *plan = search->plan;
 
+    if (stage_vets(stage))
+        return vetting_workload(plan, stage);
     if (runs_application(plan, stage))
         return (struct workload){ .is_application = true };
     struct workload workload = { .forces = stage == STAGE_ALGORITHMS && search->space->forces_algorithms };
@@ -127,6 +189,7 @@ void workload_clear(struct workload *workload)
 {
     strlist_clear(&workload->benchmarks);
     strlist_clear(&workload->algorithms);
+    strlist_clear(&workload->thresholds);
     sizes_clear(&workload->sizes);
     sizes_clear(&workload->rewritten_sizes);
 }
@@ -147,13 +210,14 @@ static double workload_weight(const struct search *search, enum stage stage)
 
 static double measured_seconds(const struct target *target, enum stage stage)
 {
-    double *seconds = xcalloc(target->launches.count, sizeof *seconds);
+    const struct launches *launches = stage_vets(stage) ? &target->vettings : &target->launches;
+    double *seconds = xcalloc(launches->count, sizeof *seconds);
     size_t count = 0;
 
-    ARRAY_FOREACH (const struct launch, launch, target->launches)
+    ARRAY_FOREACH (const struct launch, launch, *launches)
         if ((launch->stage == stage || (stage_confirms(stage) && stage_confirms(launch->stage))) &&
             launch->status == STATUS_OK &&
-            (launch->candidate == DEFAULT_CANDIDATE || stage == STAGE_ALGORITHMS))
+            (launch->candidate == DEFAULT_CANDIDATE || stage == STAGE_ALGORITHMS || stage == STAGE_REPEAT))
             seconds[count++] = launch->seconds;
     /* The very first launch often meets cold file caches. */
     const double typical = count > 2 ? median_of(seconds, count)
@@ -171,6 +235,8 @@ double schedule_launch_seconds(const struct search *search, enum stage stage)
 
     if (measured_s > 0 || !(race_s > 0))
         return measured_s;
+    if (stage == STAGE_CONFORMANCE)
+        return runs_application(search->plan, STAGE_RACE) ? 2 * start_s : race_s;
     if (runs_application(search->plan, stage))
         return search->plan->profile ? measured_seconds(search->target, STAGE_FINALS) : race_s;
     return start_s +
@@ -202,6 +268,13 @@ static double stage_launches(const struct search *search, enum stage stage, bool
         return stage != STAGE_RACE           ? 0
                : plan_is_study(search->plan) ? schedule_repeats(search->plan)
                                              : LEAST_ROUNDS;
+    if (stage_vets(stage) &&
+        (!schedule_vets(search, stage) || (stage != STAGE_CONFORMANCE && !(settings > 0))))
+        return 0;
+    if (stage_vets(stage))
+        return stage == STAGE_REPEAT               ? (is_least ? 0 : REPEATED_LAUNCHES)
+               : stage == STAGE_PROBE || !is_least ? 2
+                                                   : 1;
     if (stage == STAGE_RACE)
         return settings > 0 ? (is_least ? 0 : LEAST_TESTED_VALUES * (settings + 1)) + LEAST_TESTED_VALUES : 1;
     if (stage == STAGE_ALGORITHMS && space->algorithms.count)

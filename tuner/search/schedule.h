@@ -8,8 +8,14 @@ bool schedule_has_application_trials(const struct plan *plan);
 /* Of each shape in a study. */
 int schedule_repeats(const struct plan *plan);
 
+/* Whether the search has that stage, of those that vet. */
+bool schedule_vets(const struct search *search, enum stage stage);
+
 /* Free with workload_clear(). */
 struct workload schedule_workload(const struct search *search, enum stage stage);
+/* Adds the sizes at which the candidate makes a library change its ways. */
+void schedule_thresholds(const struct search *search, const struct candidate *candidate,
+                         struct workload *workload);
 void workload_clear(struct workload *workload);
 
 /* The typical wall time of a launch in a stage: measured, or else judged from the race. 0 before any launch.

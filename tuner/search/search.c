@@ -9,6 +9,7 @@
 #include "tuner/search/proposal.h"
 #include "tuner/search/race.h"
 #include "tuner/search/schedule.h"
+#include "tuner/search/vetting_rounds.h"
 #include "tuner/store/records.h"
 
 static const struct candidate default_candidate;
@@ -75,6 +76,9 @@ static int round_announce_and_run(struct search *search, struct round *round, st
         [STAGE_CONFIRM] = "confirming in fresh launches",
         [STAGE_RECONFIRM] = "confirming what is left",
         [STAGE_FINALS] = "timing the application",
+        [STAGE_PROBE] = "trying larger messages",
+        [STAGE_REPEAT] = "looking for rare crashes",
+        [STAGE_CONFORMANCE] = "checking every collective",
     };
     const size_t seats = search->runner->seats;
     const char *activity = plan_is_study(search->plan) ? activities[STAGE_FINALS]
@@ -83,7 +87,8 @@ static int round_announce_and_run(struct search *search, struct round *round, st
                                : activities[round->stage];
 
     if (search->target->launches.count)
-        progress_update(search->progress, activity, search->target->launches.count,
+        progress_update(search->progress, activity,
+                        search->target->launches.count + search->target->vettings.count,
                         schedule_seconds_left(search, round->stage));
     const int rc = round_run(round, err);
 
@@ -163,6 +168,18 @@ static void round_offer(struct search *search, struct round *wanted, bool leaves
     round_clear(wanted);
 }
 
+/* Offers the first round that the stages up to `last` still want. */
+static void vetting_offer(struct search *search, const struct candidate *candidate, enum stage last,
+                          struct round *next, bool *is_cut)
+{
+    for (enum stage stage = STAGE_PROBE; stage <= last && !next->entries.count && !*is_cut; stage++) {
+        struct round wanted = { 0 };
+
+        vetting_next(search, stage, candidate, &wanted);
+        round_offer(search, &wanted, false, next, is_cut);
+    }
+}
+
 /* Sets `found` to the best so far, and fills `next` if there is more to learn. Returns whether the budget has
  * cut that short. Time is kept for the later stages only while they may have something to do. */
 static bool explore(struct search *search, const struct confirmation *confirmation, struct candidate *found,
@@ -183,12 +200,17 @@ static bool explore(struct search *search, const struct confirmation *confirmati
         if (search->plan->profile)
             rules_widen(found);
     }
+    for (size_t i = found->count; i--;)
+        if (candidate_holds(&confirmation->barred, &found->items[i]))
+            candidate_remove(found, i);
     const bool has_prospect = leader != DEFAULT_CANDIDATE || found->count;
 
     if (schedule_has_application_trials(search->plan))
         leader = application_trials_judge(search, &confirmation->barred, &trials);
     candidate_merge(found, &target->candidates.items[leader]);
     round_offer(search, &race, has_prospect || algorithms.entries.count, next, &is_cut);
+    /* Before algorithms are timed under a leader that may fall. */
+    vetting_offer(search, &target->candidates.items[leader], STAGE_REPEAT, next, &(bool){ false });
     round_offer(search, &algorithms, has_prospect, next, &is_cut);
     round_offer(search, &trials, true, next, &is_cut);
     return is_cut;
@@ -202,15 +224,20 @@ static int proposal_step(struct search *search, const struct confirmation *confi
         proposal_may_differ(search->target) ? default_candidate : candidate_copy(&confirmation->survivors);
     const bool is_cut = proposal_may_differ(search->target) && explore(search, confirmation, &found, next);
     int rc = next->entries.count ? 0 : proposal_admit(search, &found, err);
+    bool is_unvetted = false;
 
+    if (!rc && found.count && proposal_is_affordable(search, &found))
+        vetting_offer(search, &found, STAGE_CONFORMANCE, next, &is_unvetted);
     if (!rc && !next->entries.count) {
         if (!found.count)
             *stop = is_cut ? (struct stop){ "to try every setting", 2 * search->budget_s }
                            : default_step(search, next);
-        else if (!proposal_is_affordable(search, &found))
+        else if (is_unvetted || !proposal_is_affordable(search, &found))
             *stop =
                 (struct stop){ "to confirm what the search found",
-                               target_seconds(search->target) + 2 * proposal_least_seconds(search, &found) };
+                               target_seconds(search->target) + 2 * proposal_least_seconds(search, &found) +
+                                   is_unvetted * 2 * LEAST_ROUNDS *
+                                       schedule_launch_seconds(search, STAGE_PROBE) };
         else if (proposal_lacks_noise(search, &found))
             default_round_fill(search, STAGE_RACE, false, next);
         else

@@ -9,9 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const stage_names[] = {
-    "race", "algorithms", "confirm", "reconfirm", "libraries", "finals"
-};
+static const char *const stage_names[] = { "race",   "algorithms", "confirm", "reconfirm",  "libraries",
+                                           "finals", "probe",      "repeat",  "conformance" };
 
 const char *stage_phase(enum stage stage)
 {
@@ -182,7 +181,9 @@ static bool launch_add(struct results *results, struct target *target, const cJS
     json_read_strings(json_get(record, "ranks"), &launch.ranks);
     json_read_strings(json_get(record, "forced"), &launch.forced);
     json_read_strings(json_get(record, "tables"), &launch.marks);
-    *ARRAY_APPEND(target->launches) = launch;
+    struct launches *list = stage_vets(launch.stage) ? &target->vettings : &target->launches;
+
+    *ARRAY_APPEND(*list) = launch;
     /* The libraries' rounds come after the target's own search, and only a fault there bears on its verdict.
      */
     if (launch.stage != STAGE_LIBRARIES || status_is_fault(launch.status)) {

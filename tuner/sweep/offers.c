@@ -1,5 +1,6 @@
 #include "tuner/sweep/offers.h"
 
+#include "tuner/model/known_faults.h"
 #include "tuner/mpi/romio.h"
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/environment.h"
@@ -34,7 +35,12 @@ static void setting_offer(struct space *space, const struct bench_runner *survey
 {
     const bool is_transport =
         setting->knob == KNOB_VARIABLE && setting->value && !strcmp(setting->name, "UCX_TLS");
+    const char *fault = known_fault(surveyed->survey.library, setting);
 
+    if (fault) {
+        space_exclude(space, setting_label(setting), STATUS_SKIPPED, fault);
+        return;
+    }
     if (setting->knob == KNOB_VARIABLE &&
         same_text(setting->value, environment_get(&surveyed->environment, setting->name))) {
         space_exclude(space, setting_label(setting), STATUS_SKIPPED, "the default already has it");
@@ -146,9 +152,14 @@ static void algorithm_offer(struct space *space, const struct bench_runner *surv
 {
     const struct rule_terms terms =
         surveyed->family->rule_terms(&surveyed->library, &surveyed->shape, collective, name);
+    const char *refusal =
+        terms.refusal
+            ? terms.refusal
+            : known_fault(surveyed->survey.library,
+                          &(struct setting){ KNOB_ALGORITHM, (char *)collective, (char *)name, ALL_SIZES });
 
-    if (terms.refusal)
-        space_exclude(space, xformat("%s=%s", collective, name), STATUS_SKIPPED, terms.refusal);
+    if (refusal)
+        space_exclude(space, xformat("%s=%s", collective, name), STATUS_SKIPPED, refusal);
     else
         *ARRAY_APPEND(space->algorithms) =
             (struct algorithm_choice){ xstrdup(collective), xstrdup(name), terms.by_size,

@@ -66,11 +66,11 @@ char *advice_summary(const struct advice *advice)
                      ? xformat(" On the %zu that it targets, %.2fx (%.2fx to %.2fx).", estimate->cells,
                                exp(estimate->gain.median), exp(estimate->gain.low), exp(estimate->gain.high))
                      : xstrdup("");
-    char *summary =
-        xformat("%.2fx faster than the default (%.0f%% interval %.2fx to %.2fx) over all %zu cell%s "
-                "measured, in %zu rounds of fresh launches.%s",
-                exp(overall->gain.median), 100 * CONFIDENCE, exp(overall->gain.low), exp(overall->gain.high),
-                overall->cells, plural(overall->cells), overall->rounds, part);
+    char *summary = xformat("%.2fx %s the default (%.0f%% interval %.2fx to %.2fx) over all %zu cell%s "
+                            "measured, in %zu rounds of fresh launches.%s",
+                            exp(overall->gain.median), overall->gain.low > 0 ? "faster than" : "the speed of",
+                            100 * CONFIDENCE, exp(overall->gain.low), exp(overall->gain.high), overall->cells,
+                            plural(overall->cells), overall->rounds, part);
 
     free(part);
     return summary;
