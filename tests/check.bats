@@ -112,6 +112,34 @@ check_pinned() {
     assert_json "$output" '[.ranks[].rank] == [0, 1]'
 }
 
+@test "the probe takes the library of the program on the line, whatever mpicc is on PATH" {
+    need mpiexec.openmpi mpicc.openmpi
+    mkdir bin
+    printf '#!/bin/sh\nexec %s "$@"\n' "$MPICC_MPICH" >bin/mpicc
+    chmod +x bin/mpicc
+    echo 'int MPI_Init(void *, void *); int main(void) { return MPI_Init(0, 0) + 9; }' >app.c
+    mpicc.openmpi app.c -o app
+    PATH=$PWD/bin:$PATH check mpiexec.openmpi -n 2 --bind-to core ./app -n 5
+    assert_problems
+    assert_json "$output" '(.library | startswith("Open MPI")), .library_assumed == false, (.ranks | length) == 2'
+    check mpiexec.openmpi -n 2 --bind-to core "$(build_mpich_program straggler)"
+    assert_problems separate-jobs
+    assert_json "$output" '.problems[0].fix | startswith("start it with")'
+    run -2 "$MPITUNER" check --mpicc "$MPICC_MPICH" -- mpiexec.openmpi -n 2 ./app
+    assert_contains "leave out --mpicc"
+}
+
+@test "without the program, the library that is assumed comes before any fix" {
+    need mpiexec.openmpi
+    mkdir bin
+    printf '#!/bin/sh\nexec %s "$@"\n' "$MPICC_MPICH" >bin/mpicc
+    chmod +x bin/mpicc
+    PATH=$PWD/bin:$PATH run -3 "$MPITUNER" check -- mpiexec.openmpi -n 2 --bind-to core
+    assert_contains "${lines[0]}" "with MPICH"
+    assert_contains "${lines[1]}" "That library is assumed"
+    assert_contains "Fix: your program's library is assumed to be that of mpicc."
+}
+
 @test "Open MPI gets a probe of its own, and its parameters are judged" {
     need mpiexec.openmpi
     UCX_RNDV_THRESH=16k OMPI_MCA_coll_tuned_bcast_algorithm=1 OMPI_MCA_mpi_yield_when_idle=1 \
@@ -128,9 +156,9 @@ check_pinned() {
     check "mpiexec -n 2"
     assert_status 2
     assert_contains "give the launch line as separate words"
-    check "$MPIEXEC_MPICH" -n 2 "$(build_mpich_program straggler)"
+    check "$MPIEXEC_MPICH" -n 1 "$(build_mpich_program straggler)" : -n 1 "$(build_mpich_program straggler)"
     assert_status 2
-    assert_contains "straggler is an MPI program; end the launch line before it"
+    assert_contains "several programs"
     rank_script quits true
     check "$MPIEXEC_MPICH" -n 2 ./quits
     assert_status 2

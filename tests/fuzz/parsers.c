@@ -458,10 +458,7 @@ static bool probe_files_read(const char *text)
 {
     static const char *const paths[] = { "probe/host-a", "probe/host-b", "probe/log-a",
                                          "probe/log-b",  "probe/job-1",  "probe/job-2" };
-    const struct strlist words = { 0 };
-    struct launch_line line = { .words = &words,
-                                .launcher = &srun_launcher,
-                                .toolchain.launcher = &hydra_launcher };
+    struct launch_line line = { .launcher = &srun_launcher, .toolchain.launcher = &hydra_launcher };
     struct probe probe = { 0 };
     struct diagnosis diagnosis;
     struct text output;

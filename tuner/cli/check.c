@@ -23,7 +23,7 @@ static const struct option_spec options[] = {
       .value_name = "PROGRAM",
       .parse = option_text,
       FIELD(mpicc),
-      .help = "the compiler of your program's MPI library, if not that on PATH" },
+      .help = "the compiler of your program's MPI library, if the line does not show it" },
     { .name = "timeout",
       .value_name = "TIME",
       .parse = option_duration,
@@ -70,9 +70,9 @@ static int check_run(const void *raw_config, const struct strlist *operands, str
 
 const struct command check_command = {
     { .name = "mpituner check",
-      .usage = "[OPTIONS] -- LAUNCHER ARGS...",
+      .usage = "[OPTIONS] -- LAUNCHER ARGS... [PROGRAM ARGS...]",
       .summary = "Show where a launch line puts ranks, and what is wrong with it.",
-      .example = "mpituner check -- srun -N2 -n8 -c4",
+      .example = "mpituner check -- srun -N2 -n8 -c4 ./app",
       .options = options,
       .runs_program = true },
     sizeof(struct check_config),

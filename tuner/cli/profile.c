@@ -1,10 +1,10 @@
 #include "tuner/tools/profile/profile.h"
 #include "common/file.h"
 #include "tuner/cli/command.h"
+#include "tuner/launch/linked_mpi.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/foreground.h"
 #include "tuner/os/process.h"
-#include "tuner/tools/profile/linked_mpi.h"
 #include "tuner/tools/profile/profiler.h"
 
 #include <stdlib.h>

@@ -72,6 +72,12 @@ void diagnosis_write_text(const struct diagnosis *diagnosis, bool in_full, FILE 
     prose_print(out, 0, "%zu rank%s on %zu node%s, with %s%s%s", probe->ranks.count,
                 plural(probe->ranks.count), probe->hosts.count, plural(probe->hosts.count),
                 diagnosis->library, ucx ? " and UCX " : "", ucx ? ucx : "");
+    if (diagnosis->line->is_assumed)
+        prose_print(
+            out, 0, "That library is assumed, since %s.",
+            diagnosis->line->program
+                ? "your program links no shared one. If it has another, name its compiler with --mpicc"
+                : "the line names no MPI program. End it with yours to be sure");
     fputc('\n', out);
     rank_map_write(probe, in_full, out);
     if (probe->links.count)
@@ -141,6 +147,7 @@ void diagnosis_write_json(const struct diagnosis *diagnosis, FILE *out)
 
     cJSON_AddNumberToObject(root, "format", 1);
     json_add_text(root, "library", diagnosis->library);
+    cJSON_AddBoolToObject(root, "library_assumed", diagnosis->line->is_assumed);
     json_add_text(root, "ucx", json_text(probe->job, "ucx"));
     cJSON *problems = cJSON_AddArrayToObject(root, "problems");
     for (enum problem_kind kind = 0; kind < PROBLEM_KIND_COUNT; kind++)

@@ -64,7 +64,7 @@ static bool is_for_mpi(const char *name)
 /* Launchers add variables of their own, which are not the user's to mend. */
 static bool is_users(const struct inquiry *inquiry, const char *name)
 {
-    const struct strlist *words = inquiry->diagnosis->line->words;
+    const struct strlist *words = &inquiry->diagnosis->line->words;
 
     for (size_t i = 0; i < words->count; i++)
         if (strstr(words->items[i], name) || same_text(words->items[i], stem_of(inquiry->family, name)))

@@ -1,6 +1,9 @@
 #include "tuner/tools/check/launch_line.h"
 
+#include "tuner/launch/bench_build.h"
+#include "tuner/launch/linked_mpi.h"
 #include "tuner/launcher/rank_process.h"
+#include "tuner/os/environment.h"
 #include "tuner/os/process.h"
 
 #include <stdlib.h>
@@ -48,7 +51,7 @@ char *launch_line_ranks_per_node(const struct launch_line *line, size_t ranks)
     return with_number(dialect_of(line)->ranks_per_node, ranks);
 }
 
-char *launch_line_mismatch_fix(const struct launch_line *line)
+static char *mismatch_fix(const struct launch_line *line)
 {
     const char *plugin = line->toolchain.launcher->srun_plugin,
                *library = line->toolchain.launcher->pmi_library_variable;
@@ -62,16 +65,29 @@ char *launch_line_mismatch_fix(const struct launch_line *line)
     if (line->launcher == &srun_launcher)
         return xstrdup("give srun the --mpi that suits the library; srun --mpi=list shows the choices");
     const struct library_entry entry = { .mpicc = line->toolchain.mpicc };
-    if (!toolchain_find(&entry, &own, &unknown) && own.launcher_program &&
+    if (entry.mpicc && !toolchain_find(&entry, &own, &unknown) && own.launcher_program &&
         !same_text(own.launcher_program, line->toolchain.launcher_program))
-        fix = xformat("start it with %s, the library's own launcher; if your program uses another library, "
-                      "name its compiler with --mpicc",
-                      own.launcher_program);
+        fix = xformat("start it with %s, the library's own launcher", own.launcher_program);
     else
         fix = xstrdup("use the launcher that comes with the library, and let nothing between it and the "
                       "program clear the environment");
     toolchain_clear(&own);
     return fix;
+}
+
+char *launch_line_mismatch_fix(const struct launch_line *line)
+{
+    const struct toolchain *toolchain = &line->toolchain;
+    char *fix = mismatch_fix(line);
+
+    if (!line->is_assumed)
+        return fix;
+    char *hedged = xformat(
+        "your program's library is assumed to be %s%s. If it is not, %s; if it is, %s",
+        toolchain->mpicc ? "that of " : "", toolchain->mpicc ? toolchain->mpicc : toolchain->runtime_library,
+        line->program ? "name its compiler with --mpicc" : "end the line with the program", fix);
+    free(fix);
+    return hedged;
 }
 
 static bool is_mpiexec(const char *word)
@@ -82,13 +98,27 @@ static bool is_mpiexec(const char *word)
            starts_with(name, "prterun");
 }
 
-/* Finds the innermost launcher, which may follow env, salloc or the like. */
-static int words_read(struct launch_line *line, struct error *err)
+/* A library that is named for LD_PRELOAD may link MPI too. */
+static bool program_adopt(struct launch_line *line, const char *word)
 {
-    for (size_t i = 0; i < line->words->count; i++) {
-        const char *word = line->words->items[i];
+    const bool is_library = strstr(basename(word), ".so.") || same_text(strrchr(word, '.'), ".so");
+    char *path = is_library || is_mpiexec(word) ? NULL : launched_file_find(word);
+
+    line->library = path ? linked_mpi_of(path, NULL) : NULL;
+    if (line->library || (path && program_starts_mpi(path)))
+        line->program = word;
+    free(path);
+    return line->program != NULL;
+}
+
+/* Finds the innermost launcher, which may follow env, salloc or the like, and ends before the program. */
+static int words_read(const struct strlist *words, struct launch_line *line, struct error *err)
+{
+    for (size_t i = 0; i < words->count && !(i && program_adopt(line, words->items[i])); i++) {
+        const char *word = words->items[i];
         char *program = program_find(word, NULL);
 
+        strlist_add(&line->words, word);
         if (!program && !i)
             return fail_input(err, "cannot find \"%.200s\"%s", word,
                               strchr(word, ' ')
@@ -96,12 +126,7 @@ static int words_read(struct launch_line *line, struct error *err)
                                   : "; is its module loaded?");
         if (!program)
             continue;
-        const bool is_application = i && program_starts_mpi(program);
         free(program);
-        if (is_application)
-            return fail_input(
-                err, "%s is an MPI program; end the launch line before it, since the probe takes its place",
-                word);
         if (same_text(basename(word), "sbatch"))
             return fail_input(err,
                               "sbatch starts no ranks; put `mpituner check -- srun ...` in the batch script");
@@ -112,20 +137,83 @@ static int words_read(struct launch_line *line, struct error *err)
             line->launcher = is_srun ? &srun_launcher : NULL;
         }
     }
+    for (size_t i = line->words.count; i < words->count; i++)
+        if (same_text(words->items[i], ":"))
+            return fail_input(err, "the probe cannot stand for several programs; check a line with one of "
+                                   "them and all the ranks");
+    if (line->library && *line->library != '/')
+        return fail_input(err, "%s does not find its MPI library here; load its module first", line->program);
     return 0;
+}
+
+static int compiler_choose(const char *mpicc, struct launch_line *line, struct error *err)
+{
+    char *own = !mpicc && line->library ? linked_mpi_wrapper(line->library) : NULL;
+
+    line->is_assumed = !mpicc && !line->library;
+    /* A module's compiler comes before the launcher's own, or a wrong launcher could never show. */
+    if (line->is_assumed)
+        line->entry.mpicc = chosen_program_find("mpicc", NULL);
+    else if (mpicc || own)
+        line->entry.mpicc = program_find(mpicc ? mpicc : own, NULL);
+    free(own);
+    if (mpicc && !line->entry.mpicc)
+        return fail_input(err, "--mpicc: cannot find \"%.200s\"", mpicc);
+    char *linked = mpicc && line->library ? wrapper_library(line->entry.mpicc, NULL) : NULL;
+    const int rc = linked && !same_text(linked, line->library)
+                       ? fail_input(err, "%s links %s, but %s is for %s; leave out --mpicc", line->program,
+                                    line->library, mpicc, linked)
+                       : 0;
+    free(linked);
+    return rc;
+}
+
+/* That of the library's installation, for the caller to free; or NULL. */
+static char *own_launcher_find(const char *library)
+{
+    const int length = (int)(basename(library) - library);
+    char *found = NULL;
+
+    for (int deeper = 0; deeper <= 1 && !found; deeper++) { /* lib, or Intel's lib/release */
+        char *path = xformat("%.*s%s../bin/mpiexec", length, library, deeper ? "../" : "");
+
+        found = chosen_program_find(path, NULL);
+        free(path);
+    }
+    return found;
+}
+
+/* For a library of the MPICH ABI that has no compiler wrapper. */
+static void runtime_adopt(struct launch_line *line)
+{
+    struct toolchain *toolchain = &line->toolchain;
+
+    free(toolchain->mpicc);
+    free(toolchain->runtime_library);
+    toolchain->mpicc = NULL;
+    toolchain->runtime_library = xstrdup(line->library);
+    /* The line must run as it was given. */
+    strlist_clear(&toolchain->environment);
+    environment_inherit(&toolchain->environment);
 }
 
 int launch_line_read(const struct strlist *words, const char *mpicc, struct launch_line *line,
                      struct error *err)
 {
-    line->words = words;
-    /* A module's compiler comes before the launcher's own, or a wrong launcher could never show. */
-    line->entry.mpicc = mpicc ? program_find(mpicc, NULL) : chosen_program_find("mpicc", NULL);
-    if (mpicc && !line->entry.mpicc)
-        return fail_input(err, "--mpicc: cannot find \"%.200s\"", mpicc);
-    if (words_read(line, err) || toolchain_find(&line->entry, &line->toolchain, err))
+    if (words_read(words, line, err) || compiler_choose(mpicc, line, err))
         return -1;
-    if (line->entry.mpiexec)
+    const bool names_mpiexec = line->entry.mpiexec, is_runtime = line->library && !line->entry.mpicc;
+    if (is_runtime && !names_mpiexec)
+        line->entry.mpiexec = own_launcher_find(line->library);
+    if (is_runtime && (!line->entry.mpiexec || !strstr(basename(line->library), ".so.12")))
+        return fail_input(err,
+                          "found no mpicc for %s, which %s links; load its module, or name one with --mpicc",
+                          line->library, line->program);
+    if (toolchain_find(&line->entry, &line->toolchain, err))
+        return -1;
+    if (is_runtime)
+        runtime_adopt(line);
+    if (names_mpiexec)
         line->launcher = line->toolchain.launcher;
     return 0;
 }
@@ -133,6 +221,8 @@ int launch_line_read(const struct strlist *words, const char *mpicc, struct laun
 void launch_line_clear(struct launch_line *line)
 {
     toolchain_clear(&line->toolchain);
+    strlist_clear(&line->words);
+    free(line->library);
     free(line->entry.mpicc);
     free(line->entry.mpiexec);
     *line = (struct launch_line){ 0 };

@@ -6,7 +6,10 @@
 
 /* It must stay at one address. */
 struct launch_line {
-    const struct strlist *words; /* borrowed */
+    struct strlist words; /* up to the user's program */
+    const char *program;  /* borrowed; NULL if the line names none */
+    char *library;        /* that the program links; or NULL */
+    bool is_assumed;      /* neither the program nor --mpicc says which library it is */
     const struct launcher *launcher;
     struct library_entry entry;
     struct toolchain toolchain; /* of the library that the user's programs are built with */

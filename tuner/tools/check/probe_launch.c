@@ -97,7 +97,7 @@ static int failure_explain(const struct launch_line *line, const char *directory
         fail(err, "the ranks started, but the probe failed: %s", why);
     else {
         fail(err, "the launch failed: %s", why);
-        ending_blame(line->words, output, err);
+        ending_blame(&line->words, output, err);
     }
     free(fix);
     free(why);
@@ -122,7 +122,7 @@ static int line_run(const struct launch_line *line, const char *directory, bool 
 
     if (process.output_fd < 0)
         return fail_errno(err, "cannot start the probe");
-    strlist_add_all(&argv, line->words);
+    strlist_add_all(&argv, &line->words);
     strlist_take(&argv, program_self());
     strlist_add(&argv, PROBE_RANK_COMMAND);
     strlist_add(&argv, directory);

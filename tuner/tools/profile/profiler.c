@@ -2,10 +2,10 @@
 
 #include "common/file.h"
 #include "tuner/launch/bench_build.h"
+#include "tuner/launch/linked_mpi.h"
 #include "tuner/mpi/family.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
-#include "tuner/tools/profile/linked_mpi.h"
 #include "tuner/tools/profile/profile_merge.h"
 
 #include <libgen.h>

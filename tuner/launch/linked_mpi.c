@@ -1,4 +1,4 @@
-#include "tuner/tools/profile/linked_mpi.h"
+#include "tuner/launch/linked_mpi.h"
 
 #include "common/file.h"
 #include "common/memory.h"
@@ -25,7 +25,7 @@ struct search {
 };
 
 /* Hydra also finds a program in the working directory, and Python's modules need not be executable. */
-static char *file_find(const char *word)
+char *launched_file_find(const char *word)
 {
     char *path = program_find(word, NULL);
     struct stat status;
@@ -35,7 +35,7 @@ static char *file_find(const char *word)
     return realpath(word, NULL);
 }
 
-static void program_examine(struct search *search, const char *path, const char *word)
+char *linked_mpi_of(const char *path, bool *is_dynamic)
 {
     struct strlist argv = { 0 };
     struct error ignored;
@@ -43,19 +43,31 @@ static void program_examine(struct search *search, const char *path, const char 
 
     strlist_add(&argv, "ldd");
     strlist_add(&argv, path);
-    const bool is_dynamic =
+    const bool has_libraries =
         !process_capture(&argv, NULL, LDD_TIMEOUT_S, &listing, NULL, &ignored) && strstr(listing, " => ");
-    char *loaded = is_dynamic ? mpi_in_listing(listing) : NULL;
+    char *loaded = has_libraries ? mpi_in_listing(listing) : NULL,
+         *library = loaded && *loaded == '/' ? realpath(loaded, NULL) : xstrdup(loaded);
 
-    if (loaded && *loaded == '/')
-        search->library = realpath(loaded, NULL);
-    else if (loaded && !search->stranded_program)
-        search->stranded_program = xstrdup(word);
-    else if (!is_dynamic && !search->static_program)
-        search->static_program = xstrdup(word);
+    if (is_dynamic)
+        *is_dynamic = has_libraries;
     free(loaded);
     free(listing);
     strlist_clear(&argv);
+    return library;
+}
+
+static void program_examine(struct search *search, const char *path, const char *word)
+{
+    bool is_dynamic;
+    char *library = linked_mpi_of(path, &is_dynamic);
+
+    if (library && *library == '/')
+        search->library = xstrdup(library);
+    else if (library && !search->stranded_program)
+        search->stranded_program = xstrdup(word);
+    else if (!is_dynamic && !search->static_program)
+        search->static_program = xstrdup(word);
+    free(library);
 }
 
 static void script_examine(struct search *search, const char *path)
@@ -74,7 +86,7 @@ static void script_examine(struct search *search, const char *path)
 
 static void word_examine(struct search *search, const char *word, bool looks_within)
 {
-    char *path = file_find(word), start[SELFMAG] = "";
+    char *path = launched_file_find(word), start[SELFMAG] = "";
     FILE *in = path && !strlist_contains(&search->seen, path) ? fopen(path, "re") : NULL;
 
     if (in) {
@@ -125,7 +137,7 @@ char *linked_mpi_find(const struct strlist *words, struct error *err)
 }
 
 /* Those of the library's own installation, and then the usual ones. */
-static char *wrapper_find(const char *library)
+char *linked_mpi_wrapper(const char *library)
 {
     struct strlist wrappers = { 0 };
     char *copy = xstrdup(library), *found = NULL, *prefix = dirname(copy);
@@ -148,7 +160,7 @@ static char *wrapper_find(const char *library)
 
 int linked_mpi_headers(const char *library, const char *mpicc, struct strlist *argv, struct error *err)
 {
-    char *wrapper = mpicc ? xstrdup(mpicc) : wrapper_find(library);
+    char *wrapper = mpicc ? xstrdup(mpicc) : linked_mpi_wrapper(library);
     const bool has_mpich_abi = strstr(strrchr(library, '/'), ".so.12");
     char *header = !wrapper && has_mpich_abi ? mpich_header_borrow(NULL) : NULL;
     struct strlist words = { 0 };
