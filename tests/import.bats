@@ -138,6 +138,69 @@ persistent_latency,3 threaded_latency,4"
         "datatype=int ,2 memory=device_to_host ,3 ,1"
 }
 
+@test "a title alone shows device buffers, unless a line says where they are" {
+    latency 2.10 >host
+    latency 18.10 | sed s/MPI\ /MPI-CUDA\ / >cuda
+    latency 9.10 | sed s/MPI\ /MPI-ROCM\ / >rocm
+    import_pair host cuda rocm
+    run -0 "$MPITUNER" table logs
+    assert_contains "memory cuda"
+    assert_contains "| 1 B | 18.1 | 9.10 | 2.10 |"
+    rm -r logs
+    printf '%s\n' '# OSU MPI_Put-OPENACC Latency Test v7.5' '# Size Latency (us)' '8 1.00' \
+        '# OSU MPI-SYCL Non-blocking Gather Latency Test v7.0' '# Size Overall(us) Pure Comm.(us)' '8 9.00 2.00' \
+        '# OSU MPI-CUDA Latency Test v5.9' '# Send Buffer on HOST (H) and Receive Buffer on HOST (H)' \
+        '# Size Latency (us)' '8 3.00' >log
+    import_pair log
+    assert_equal "$(rows 5,7,11 | sed 's/locality=intra-node //g; s/ *suite=osu//g')" \
+        "igather,memory=sycl,2 latency,,3 put_latency,memory=openacc,1"
+}
+
+@test "a benchmark that prints another's title is not taken for it" {
+    osu Bandwidth 'Size Avg Latency(us)' '8 900.00' >fan-in
+    run -2 "$MPITUNER" import fan-in -o logs --nodes 2
+    assert_contains "passed over: osu_bw_fan_in or osu_bw_fan_out"
+    osu Bandwidth 'Size Bandwidth (MB/s)' '8 900.00' >fan-in
+    run -2 "$MPITUNER" import fan-in -o logs --nodes 2 --ranks-per-node 8
+    osu 'Non-blocking All-to-Allv Personalized Exchange Latency' 'Size Overall(us) Pure Comm.(us)' '8 9.00 2.00' >new
+    sed s/v7.5/v5.3.2/ new >old
+    import_pair new old
+    assert_equal "$(rows 5)" "ialltoallv ialltoallv_or_w"
+}
+
+@test "a log that is imported at every stage of its growth, in either order, is that log once" {
+    local whole order length
+    {
+        latency 1.25 1.30 && latency 1.25 1.35
+        osu 'Barrier Latency' 'Avg Latency(us)' '  2.00'
+        osu 'Multiple Bandwidth / Message Rate' $'[ pairs: 1 ] [ window size: varied ]\n# 1 2' '1 3.00 7.00' '2 0.00 9.00' '4 7.00 11.00'
+    } >log
+    import_pair log
+    whole=$(rows 5-7,11,13 | tr ' ' '\n' | sort)
+    for order in cat tac; do
+        rm -r logs
+        for length in $(seq 5 "$(wc -l <log)" | "$order"); do
+            import_pair <(head -n "$length" log)
+        done
+        assert_equal "$(rows 5-7,11,13 | tr ' ' '\n' | sort)" "$whole"
+        assert_contains "$("$MPITUNER" table logs)" '| Logs | 1 |'
+    done
+}
+
+@test "two logs that grow in turns are two logs, and too few for advice" {
+    local i log
+    repeats 2.0 2.0
+    for i in 1 2 3 4; do
+        for log in 1 2; do
+            latency "1.$log$i" >>"tuned$log"
+            import_pair "tuned$log" --set A=1
+        done
+    done
+    assert_advice logs '.verdict == "insufficient-data" and (.notes | any(test("2 logs per candidate are too little")))'
+    rm logs/journal-*005-imported.jsonl
+    assert_advice logs '.notes | any(test("one log per candidate is too little"))'
+}
+
 @test "rows that are cut short, or have lost their title, are passed over with their lines" {
     osu Latency 'Size Avg Latency(us)' '1 1.00' 'a warning' '2 2.00' '4 0.00' '8 1' 'killed' '4096 9.00' \
         '# Size Bandwidth (MB/s)' '8192 5.00' >log

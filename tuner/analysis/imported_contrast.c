@@ -28,14 +28,29 @@ static void sample_add(struct sample *sample, size_t allocation, double value)
     *mean += (log(value) - *mean) / (double)++sample->repeats;
 }
 
+static int allocation_order(const void *left, const void *right)
+{
+    const size_t a = (*(const struct launch *const *)left)->allocation,
+                 b = (*(const struct launch *const *)right)->allocation;
+
+    return (a > b) - (a < b);
+}
+
 static struct sample *samples_of(const struct results *results, const struct target *target, size_t candidate)
 {
     struct sample *samples = xcalloc(results->cells.count, sizeof *samples);
+    ARRAY_OF(const struct launch *) launches = { 0 };
 
     ARRAY_FOREACH (const struct launch, launch, target->launches)
         if (launch->candidate == candidate && status_is_usable(launch->status))
-            ARRAY_FOREACH (const struct timing, timing, launch->timings)
-                sample_add(&samples[timing->cell], launch->allocation, timing->value);
+            *ARRAY_APPEND(launches) = launch;
+    /* A log that has grown has launches among those of later ones. */
+    if (launches.items)
+        qsort((void *)launches.items, launches.count, sizeof(const struct launch *), allocation_order);
+    ARRAY_FOREACH (const struct launch *const, launch, launches)
+        ARRAY_FOREACH (const struct timing, timing, (*launch)->timings)
+            sample_add(&samples[timing->cell], (*launch)->allocation, timing->value);
+    free((void *)launches.items);
     return samples;
 }
 

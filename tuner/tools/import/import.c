@@ -5,6 +5,7 @@
 #include "tuner/store/records.h"
 #include "tuner/store/sweep_lock.h"
 #include "tuner/tools/import/import_marks.h"
+#include "tuner/tools/import/import_overlap.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,12 +24,14 @@ struct importer {
     struct marks marks;
     struct imported_file *file;
     struct journal *journal;
+    struct overlap overlap;
+    const char *allocation;        /* which counts as one log */
     ARRAY_OF(struct draft) drafts; /* one for each shape of the file */
 };
 
 static int survey_store(struct importer *importer, const struct shape *shape, struct error *err)
 {
-    const struct survey survey = { .allocation = (char *)journal_allocation(importer->journal),
+    const struct survey survey = { .allocation = (char *)importer->allocation,
                                    .origin = ORIGIN_IMPORTED,
                                    .date = importer->file->log.date,
                                    .kernel = importer->file->log.kernel };
@@ -54,8 +57,7 @@ static int draft_store(struct importer *importer, struct draft *draft, struct er
     const char *folder_end = strrchr(importer->file->path, '/');
 
     launch->candidate = target_intern_candidate(target, candidate);
-    launch->allocation =
-        results_intern(&importer->results->allocations, journal_allocation(importer->journal));
+    launch->allocation = results_intern(&importer->results->allocations, importer->allocation);
     launch->detail = xformat("imported from %s", folder_end ? folder_end + 1 : importer->file->path);
     ARRAY_FOREACH (const struct setting, setting, *candidate) {
         struct check *check = ARRAY_APPEND(launch->checks);
@@ -76,6 +78,7 @@ static struct draft *draft_for(struct importer *importer, const struct shape *sh
             return draft;
     struct draft *draft = ARRAY_APPEND(importer->drafts);
     draft->shape = *shape;
+    draft->launch.round = importer->overlap.launches;
     return survey_store(importer, shape, err) ? NULL : draft;
 }
 
@@ -92,26 +95,52 @@ static char *parameters_of(const struct log_table *table, const struct shape *sh
     return text;
 }
 
-static void rows_add(struct importer *importer, const struct log_table *table, const char *parameters,
-                     struct launch *launch)
+static void overlap_gather(struct importer *importer, const struct log_table *table,
+                           const struct shape *shape)
 {
-    ARRAY_FOREACH (const struct log_row, row, table->rows) {
-        const uint32_t cell =
-            cells_intern(&importer->results->cells, &(struct cell){ .benchmark = table->benchmark,
-                                                                    .parameters = parameters,
-                                                                    .bytes = row->bytes,
-                                                                    .messages = table->messages });
+    const struct target *target = results_find_target(importer->results, importer->request->mpi, shape);
+    char *parameters = parameters_of(table, shape);
+    struct cell cell = { .benchmark = table->benchmark,
+                         .parameters = parameters,
+                         .messages = table->messages };
 
+    ARRAY_FOREACH (const struct log_row, row, table->rows) {
+        cell.bytes = row->bytes;
+        *ARRAY_APPEND(importer->overlap.rows) =
+            (struct overlap_row){ target, cells_intern(&importer->results->cells, &cell),
+                                  row->status == STATUS_OK ? row->time_us : 0, false };
+    }
+    free(parameters);
+}
+
+static bool has_new_rows(const struct log_table *table, const struct overlap_row *places)
+{
+    for (size_t i = 0; i < table->rows.count; i++)
+        if (!places[i].is_stored)
+            return true;
+    return false;
+}
+
+static void rows_add(struct importer *importer, const struct log_table *table,
+                     const struct overlap_row *places, struct launch *launch)
+{
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const struct log_row *row = &table->rows.items[i];
+
+        if (places[i].is_stored)
+            continue;
         if (row->status == STATUS_OK)
-            *ARRAY_APPEND(launch->timings) = (struct timing){ cell, DEFAULT_ALGORITHM, row->time_us };
+            *ARRAY_APPEND(launch->timings) =
+                (struct timing){ places[i].cell, DEFAULT_ALGORITHM, row->time_us };
         else
             *ARRAY_APPEND(launch->gaps) =
-                (struct gap){ cell, DEFAULT_ALGORITHM, row->status, xstrdup(row->detail) };
+                (struct gap){ places[i].cell, DEFAULT_ALGORITHM, row->status, xstrdup(row->detail) };
         importer->file->timings += row->status == STATUS_OK;
     }
 }
 
-static int table_store(struct importer *importer, size_t index, const struct mark *mark, struct error *err)
+static int table_store(struct importer *importer, size_t index, const struct mark *mark,
+                       const struct overlap_row *places, struct error *err)
 {
     const struct log_table *table = &importer->file->log.tables.items[index];
     struct draft *draft = draft_for(importer, &importer->file->shapes[index], err);
@@ -123,10 +152,28 @@ static int table_store(struct importer *importer, size_t index, const struct mar
     const int rc = strlist_contains(&draft->series, series) ? draft_store(importer, draft, err) : 0;
     strlist_take(&draft->series, series);
     strlist_add(&draft->launch.marks, mark->text);
-    rows_add(importer, table, parameters, &draft->launch);
+    rows_add(importer, table, places, &draft->launch);
     importer->file->tables++;
     free(parameters);
     return rc;
+}
+
+/* What a log has gained goes into a journal that is named after the log's first. */
+static void journal_open(struct importer *importer)
+{
+    const struct imported_file *file = importer->file;
+
+    for (size_t i = 0; i < file->log.tables.count; i++)
+        if (file->shapes[i].nodes)
+            overlap_gather(importer, &file->log.tables.items[i], &file->shapes[i]);
+    overlap_find(importer->results, importer->request->mpi, &importer->request->candidate,
+                 &importer->overlap);
+    const char *earlier = importer->overlap.allocation;
+    /* A rehearsal has no files to number its journals by, yet each must count as an allocation. */
+    importer->journal = journal_create(importer->results, earlier && !strchr(earlier, '/') ? earlier
+                                                          : importer->results->directory   ? IMPORTED_ORIGIN
+                                                                                           : file->path);
+    importer->allocation = earlier ? earlier : journal_allocation(importer->journal);
 }
 
 static int file_store(struct importer *importer, struct imported_file *file, struct error *err)
@@ -135,14 +182,19 @@ static int file_store(struct importer *importer, struct imported_file *file, str
     int rc = 0;
 
     importer->file = file;
-    /* A rehearsal has no files to number its journals by, yet each must count as an allocation. */
-    importer->journal =
-        journal_create(importer->results, importer->results->directory ? IMPORTED_ORIGIN : file->path);
-    for (size_t i = 0; i < file->log.tables.count && !rc; i++)
-        if (file->shapes[i].nodes && marks_add(&importer->marks, &marks[i]))
-            rc = table_store(importer, i, &marks[i], err);
+    journal_open(importer);
+    const struct overlap_row *places = importer->overlap.rows.items;
+    for (size_t i = 0; i < file->log.tables.count && !rc; i++) {
+        const struct log_table *table = &file->log.tables.items[i];
+
+        if (!file->shapes[i].nodes)
+            continue;
+        if (has_new_rows(table, places) && marks_add(&importer->marks, &marks[i]))
+            rc = table_store(importer, i, &marks[i], places, err);
         else
-            file->known_tables += file->shapes[i].nodes > 0;
+            file->known_tables++;
+        places += table->rows.count;
+    }
     ARRAY_FOREACH (struct draft, draft, importer->drafts) {
         rc = rc ? rc : draft_store(importer, draft, err);
         draft_empty(draft);
@@ -150,6 +202,8 @@ static int file_store(struct importer *importer, struct imported_file *file, str
     free(importer->drafts.items);
     importer->drafts.items = NULL;
     importer->drafts.count = 0;
+    free(importer->overlap.rows.items);
+    importer->overlap = (struct overlap){ 0 };
     journal_destroy(importer->journal);
     free(marks);
     return rc;
@@ -169,10 +223,11 @@ static int contradiction_check(const struct importer *importer, const struct imp
         }
     free(marks);
     if (contradicts && rows >= TELLING_ROWS)
-        return fail_input(err,
-                          "%s is already in %s, with another --mpi, shape or --set. If those were wrong, "
-                          "delete its journal there, which `mpituner export` names as its allocation",
-                          file->path, importer->request->directory);
+        return fail_input(
+            err,
+            "%s is already in %s, with another --mpi, shape or --set. If those were wrong, "
+            "delete the journals there whose names end in its allocation, which `mpituner export` shows",
+            file->path, importer->request->directory);
     return 0;
 }
 

@@ -25,6 +25,7 @@ struct run {
     const struct osu_test *test; /* NULL outside a run, and in one that is passed over */
     bool is_passed_over;
     bool is_nonblocking;
+    const char *device; /* from the title, unless a line says where each buffer is */
     double version;
     int pairs;
     int window;
@@ -65,8 +66,11 @@ static bool title_read(struct parser *parser, const struct log_line *line)
         return false;
     char *title = xstrndup(start, (size_t)(end - start));
     const char *version = text_after(end, " Test v");
+    const struct osu_title meaning = osu_title_read(title);
     run_end(run);
-    run->test = osu_test_find(title, &run->is_nonblocking);
+    run->test = meaning.test;
+    run->is_nonblocking = meaning.is_nonblocking;
+    run->device = meaning.device;
     run->version = version ? strtod(version, NULL) : 0;
     run->parameters = parser->early_parameters;
     /* The title of osu_neighbor_alltoallw is that of osu_alltoallw. */
@@ -97,7 +101,7 @@ static bool parameter_read(const char *text, const char *label, const char *name
 }
 
 /* "Send Buffer on DEVICE (D) and Receive Buffer on HOST (H)" */
-static bool memory_read(const char *text, struct strlist *parameters)
+static bool memory_read(const char *text, struct run *run)
 {
     const char *first = text_after(text, "Send Buffer on");
 
@@ -109,7 +113,8 @@ static bool memory_read(const char *text, struct strlist *parameters)
     char *places =
         xformat("%.*s to %.*s", (int)strcspn(first, " "), first, (int)strcspn(second, " "), second);
     if (strcasecmp(places, "host to host") != 0)
-        parameter_read(places, "", "memory", parameters);
+        parameter_read(places, "", "memory", &run->parameters);
+    run->device = NULL;
     free(places);
     return true;
 }
@@ -147,8 +152,7 @@ static bool option_read(struct run *run, const char *text)
         run->window = leading_count(window ? text_after(window, "window size") : NULL);
     }
     return pairs || text_after(text, "Overall =") || text_after(text, "Uni-directional Bandwidth") ||
-           memory_read(text, &run->parameters) ||
-           parameter_read(text, "Window creation", "creation", &run->parameters) ||
+           memory_read(text, run) || parameter_read(text, "Window creation", "creation", &run->parameters) ||
            parameter_read(text, "Synchronization", "sync", &run->parameters);
 }
 
@@ -227,6 +231,9 @@ static void heading_read(struct parser *parser, const struct log_line *line)
         columns_read(run, line->text);
     if (strcasestr(line->text, "Transmit Size"))
         run_pass_over(parser, line, "a derived datatype, whose layout the log does not give");
+    else if (same_text(run->test->benchmark, "bandwidth") && strcasestr(line->text, "Avg Latency"))
+        run_pass_over(parser, line,
+                      "osu_bw_fan_in or osu_bw_fan_out, which sum the bandwidths of many ranks");
     else if (run->heading.figure == NO_COLUMN ||
              run->heading.has_size == starts_with(run->test->benchmark, "barrier"))
         run_pass_over(parser, line, "a table whose columns or units do not fit its title");
@@ -237,7 +244,11 @@ static void heading_read(struct parser *parser, const struct log_line *line)
 static void table_open(struct parser *parser, size_t line, int window)
 {
     const struct run *run = &parser->run;
-    char *name = xformat("%s%s", run->is_nonblocking ? "i" : "", run->test->benchmark);
+    /* Before 5.5, osu_ialltoallw printed the title of osu_ialltoallv. */
+    const bool is_either = run->is_nonblocking && same_text(run->test->benchmark, "alltoallv") &&
+                           run->version > 0 && run->version < 5.45;
+    char *name =
+        xformat("%s%s%s", run->is_nonblocking ? "i" : "", run->test->benchmark, is_either ? "_or_w" : "");
     struct log_table *table = log_add_table(parser->log, line, name, "osu");
     /* Until datatypes could be chosen, reductions were of floats. */
     const bool is_of_floats = run->version > 0 && run->version < 7.05 && strstr(name, "reduce");
@@ -248,6 +259,8 @@ static void table_open(struct parser *parser, size_t line, int window)
     table->messages = run->test->messages * (run->pairs ? run->pairs : 1);
     strlist_add_all(&table->parameters, &run->parameters);
     table_add_datatype(table, run->datatype ? run->datatype : is_of_floats ? "MPI_FLOAT" : NULL);
+    if (run->device)
+        strlist_addf(&table->parameters, "memory=%s", run->device);
     if (run->pairs)
         strlist_addf(&table->parameters, "pairs=%d", run->pairs);
     if (window && window != USUAL_WINDOW)

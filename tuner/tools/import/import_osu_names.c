@@ -57,20 +57,22 @@ static bool word_take(char *name, const char *word)
     return found;
 }
 
-const struct osu_test *osu_test_find(const char *title, bool *is_nonblocking)
+struct osu_title osu_title_read(const char *words)
 {
-    /* A build for GPUs says so in its titles; where the buffers are has a line of its own. */
-    static const char *const asides[] = { "one_sided_", "mpi_", "cuda_", "rocm_", "openacc_", "sycl_" };
-    char *name = text_as_name(title);
-    const bool is_of_mpi = strstr(name, "mpi_");
-    const struct osu_test *found = NULL;
+    static const char *const devices[][2] = {
+        { "cuda_", "cuda" }, { "rocm_", "rocm" }, { "openacc_", "openacc" }, { "sycl_", "sycl" }
+    };
+    char *name = text_as_name(words);
+    const bool is_of_mpi = word_take(name, "mpi_");
+    struct osu_title title = { .is_nonblocking = word_take(name, "non_blocking_") };
 
-    for (size_t i = 0; i < COUNT_OF(asides); i++)
-        word_take(name, asides[i]);
-    *is_nonblocking = word_take(name, "non_blocking_");
+    word_take(name, "one_sided_");
+    for (size_t i = 0; i < COUNT_OF(devices); i++)
+        if (word_take(name, devices[i][0]))
+            title.device = devices[i][1];
     for (size_t i = 0; i < COUNT_OF(tests); i++)
         if (is_of_mpi && same_text(name, tests[i].title))
-            found = &tests[i];
+            title.test = &tests[i];
     free(name);
-    return found;
+    return title;
 }

@@ -14,7 +14,13 @@ struct osu_test {
     bool prints_rate; /* rather than a time */
 };
 
-/* For the words between "OSU" and "Test". NULL if they are unknown. `is_nonblocking` is always set. */
-const struct osu_test *osu_test_find(const char *title, bool *is_nonblocking);
+struct osu_title {
+    const struct osu_test *test; /* NULL if it is unknown */
+    bool is_nonblocking;
+    const char *device; /* "cuda" for a run with -d cuda; NULL for one without; static */
+};
+
+/* For the words between "OSU" and "Test". */
+struct osu_title osu_title_read(const char *words);
 
 #endif
