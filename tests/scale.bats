@@ -117,7 +117,8 @@ nodes,ranks,time\n1,32,10\n2,32,6|"ranks" may count the whole job or one node
 nodes,ranks,time\n4,2,10\n8,4,6|add "per node"
 cores,time,elapsed\n1,10,11\n2,6,7|choose one with --time-column
 cores,size,time\n1,small,10\n1,large,60\n2,small,6|keep one series in a file
-cores,speed\n1,10\n2,6|no column of times
+cores,time,ns/day\n1,3600,10\n4,3600,35|the runs did different amounts of work
+cores,result\n1,10\n2,6|no column of times
 job,time\n1,10\n2,6|no column "cores"
 1,10\n2,6|found no header
 cores,time|no timings stand under
@@ -138,6 +139,102 @@ END
         assert_status 2
         assert_contains "${options% *}"
     done
+}
+
+@test "a rate is a rate, under any ordinary heading, whether or not it is named" {
+    local heading right='[.rows[].speedup * 100 | round] == [100, 195, 350, 480], .rows[2].metric == 42,
+        .rows[2].time_s == null, .rows[2].core_hours == null, .recommended.sbatch == ["--ntasks=64"]'
+    for heading in ns/day 'Performance (ns/day)' ns_per_day nsPerDay ns_day timesteps/s 'time steps / s' it/s MB/s \
+        'Steps per second' 'cell updates per hour' 'rate (1/s)' 'steps s^-1' GFLOP/s GFLOPS MLUPS SYPD throughput \
+        'Bandwidth (GB/s)' speed 'simulated years/day' 'simulated days per day' 'steps/ms' \
+        'steps per wall-clock hour' 'iterations a second'; do
+        assert_table "cores,$heading\n16,12.0\n32,23.4\n64,42.0\n128,57.6" "$right"
+        assert_table "cores,time,$heading\n16,1,12.0\n32,1,23.4\n64,1,42.0\n128,1,57.6" "$right" --time-column "$heading"
+    done
+    assert_table 'cores;setup time;ns/day\n1;5;1,5 ns/day\n1;6;2,5\n2;5;4' '.rows[0].runs == 2, .rows[1].metric == 4'
+    assert_table 'cores,solver time,GFLOPS,speed-up\n1,10,3,1\n2,5,6,2' '.rows[1].time_s == 5'
+    assert_table 'nodes,ns/day\n1,10\n2,9\n4,5' '[.rows[].efficiency] == [1, 0.9, 0.5]' --weak
+    table 'nodes,timesteps/s\n1,10\n2,20\n4,40\n8,80\n16,160' --predict 32 --chart chart.svg
+    assert_contains "$(tr -s ' ' <<<"$output")" $'Nodes timesteps/s Efficiency\n 32 320'
+    assert_contains "$(<chart.svg)" "predicted: 32"
+    for options in --queue "--chart-kind time --chart chart.svg" --weak; do
+        # shellcheck disable=SC2086 # options and their values
+        table 'nodes,timesteps/s\n1,10\n2,20' $options
+        assert_status 2
+        assert_contains "${options%% *}"
+    done
+}
+
+@test "a slash may give a time's unit, or the work that it is for" {
+    for heading in time/s:120 't / min:7200' 'Elapsed/ms:0.12' 'solver time/h:432000' 'time w/o I/O:120'; do
+        assert_table "cores,${heading%:*}\n1,240\n2,120" ".rows[1].time_s == ${heading#*:}, (.recommended.sbatch | length) == 2"
+    done
+    for heading in s/step:120 hours/ns:432000 'time per step (ms):0.12' 'ms per iteration:0.12'; do
+        assert_table "cores,${heading%:*}\n1,240\n2,120" ".rows[1].time_s == ${heading#*:}, .recommended.sbatch == [\"--ntasks=2\"]"
+    done
+    assert_table 'cores,s/step\n1,2\n2,1' '.recommended.sbatch[1] == "--time=01:12:00"' --length 3600
+}
+
+@test "a heading that may be a time or a rate is refused where it matters" {
+    assert_table 'cores,solve\n1,10\n2,5' '.rows[1].speedup == 2' --time-column solve
+    while IFS='|' read -r heading rows words; do
+        table "cores,$heading\n$rows" --time-column "$heading"
+        assert_status 2
+        assert_contains "$words"
+    done <<'END'
+score|1,10\n2,19|as times, the figures under "score" make larger jobs slower
+steps_s|1,10\n2,19|as times, the figures under "steps_s"
+solve/s|1,19\n2,10|as rates, the figures under "solve/s"
+s/day|1,19\n2,10|may be a time or a rate
+MLUPS per core|1,19\n2,18|divided by the job's size
+steps/core-hour|1,19\n2,18|divided by the job's size
+efficiency|1,100\n2,90|divided by the job's size
+MB/s|1,900\n2,1.8 GB/s|"1.8 GB/s" is not a plain number
+END
+}
+
+@test "a column that varies and is not understood is named, and never averaged over" {
+    for heading in solver method scheme N nx matrix_size 'time steps' 'dt (s)' 'memory type' 'learning rate' 'power limit' 'size (GB)' ''; do
+        table "$heading,ranks,time\na1,4,200\na1,8,104\na2,4,900\na2,8,700"
+        assert_status 2
+        assert_contains "the column \"$heading\" has \"a1\" in line 2 and \"a2\" in line 4"
+    done
+    table 'ranks,solver,time\n4,jacobi,900\n8,multigrid,400' --weak
+    assert_contains '"solver" has "jacobi" in line 2 and "multigrid" in line 3'
+    assert_table 'ranks,residual,time\n4,0.1,10\n4,0.2,12\n8,0.3,6' '.rows[0].time_s == 11' --ignore-column Residual
+    assert_table 'cores,solver,time\n1,jacobi,10\n2,,5\n4,Jacobi,4' '.rows[1].speedup == 2'
+    assert_table ',ranks,run,Date,MaxRSS,memory (GB),Efficiency %,setup (s),core hours,NodeList,partition,Notes,mean,time
+0,4,1,May 1,10K,1,100,1,3,n1,small,,1,10\n1,4,2,May 2,11K,2,90,2,4,n2,small,again,2,12\n2,8,1,May 3,9K,3,80,3,5,n3,big,,3,6' \
+        '[.rows[].time_s] == [11, 6]'
+}
+
+@test "a problem that grows with the job needs --weak" {
+    for text in 'ranks,cells,time\n1,50000,80\n2,100000,82\n8,400000,91' 'ranks,grid,time\n1,8x8,80\n2,16x8,82\n8,32x16,91' \
+        'ranks,cells per rank,time\n1,500,80\n2,500,82\n8,500,91'; do
+        table "$text"
+        assert_status 2
+        assert_contains "the problem grows with the job: give --weak"
+        assert_table "$text" '.recommended | .cores == 8, (.efficiency * 100 | round) == 88' --weak
+    done
+    assert_table 'ranks,cells/rank,time\n1,1000,90\n3,334,30' '.rows[1].speedup == 3'
+}
+
+@test "a table that is cut anywhere in its last row gives no figure from it" {
+    local text last length
+    for text in 'cores,time\n8,3010\n16,1560\n:128,345' 'cores,time\n16,1560\n8,3020\n:8,3010' 'cores,ns/day\n8,120\n:16,234'; do
+        last=${text#*:}
+        for ((length = 1; length < ${#last}; length++)); do
+            printf '%b%s' "${text%:*}" "${last:0:length}" >t.csv
+            run "$MPITUNER" scale t.csv --format json
+            ((status == 2)) || assert_json "$output" 'any(.notes[]; contains("Left out"))'
+        done
+        printf '%b%s' "${text%:*}" "$last" >t.csv
+        run -0 "$MPITUNER" scale t.csv
+    done
+    table 'cores,time\n8,3010\n16,1560\n128,2'
+    assert_status 2
+    assert_contains "line 4 gives 128 cores an efficiency of 9406%"
+    assert_table 'cores,time\n1,100\n2,30\n4,9' '.recommended.cores == 4, any(.notes[]; contains("beat the ideal"))'
 }
 
 @test "charts and pages keep a file's name as text" {

@@ -23,8 +23,7 @@ struct scale_config {
     bool asks_queue;
     const char *chart_path;
     enum scaling_chart chart_kind;
-    const char *time_heading;
-    enum decimal_mark mark;
+    struct table_request table;
     int format;
 };
 
@@ -78,8 +77,11 @@ static const struct option_spec options[] = {
     { OPTION("size", "BYTES", option_bytes, choice.bytes), .help = "of a sweep: only for this message size" },
     { OPTION("ranks-per-node", "N", option_count, choice.ranks_per_node),
       .help = "of a sweep: only for this many ranks on each node" },
-    { OPTION("time-column", "HEADING", option_text, time_heading), .help = "of a CSV: the column of times" },
-    { OPTION("decimal", "MARK", option_choice, mark), .fallback = "auto", .choices = mark_names,
+    { OPTION("time-column", "HEADING", option_text, table.time_heading),
+      .help = "of a CSV: the column of times or rates" },
+    { OPTION("ignore-column", "HEADINGS", option_list, table.ignored),
+      .help = "of a CSV: columns that vary, but do not matter" },
+    { OPTION("decimal", "MARK", option_choice, table.mark), .fallback = "auto", .choices = mark_names,
       .help = "of a CSV: the decimal mark" },
     OPTION_DOCUMENT_FORMAT(struct scale_config),
     { 0 },
@@ -134,7 +136,7 @@ static int file_load(const char *path, bool is_alone, const struct scale_config 
     else if (strlen(text) > MOST_TABLE_BYTES)
         fail_input(err, "%s is over %s, too large for a table of timings", path,
                    bytes_format(MOST_TABLE_BYTES).text);
-    else if ((rc = study_from_table(text, config->time_heading, config->mark, study, err)))
+    else if ((rc = study_from_table(text, &config->table, study, err)))
         fail_within(err, "%s", path);
     else
         study->subject = xstrdup(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
@@ -149,10 +151,11 @@ static int study_load(const struct scale_config *config, const struct strlist *p
     struct stat status;
     const bool is_sweep = paths->count == 1 && !stat(paths->items[0], &status) && S_ISDIR(status.st_mode);
 
-    if (is_sweep && config->time_heading)
+    if (is_sweep && config->table.time_heading)
         return fail_input(err, "--time-column needs a CSV file; in a sweep, --benchmark chooses the times");
-    if (is_sweep && config->mark != DECIMAL_UNKNOWN)
-        return fail_input(err, "--decimal needs a CSV file; leave it out for a sweep");
+    if (is_sweep && (config->table.mark != DECIMAL_UNKNOWN || config->table.ignored.count))
+        return fail_input(err, "%s needs a CSV file; leave it out for a sweep",
+                          config->table.ignored.count ? "--ignore-column" : "--decimal");
     if (is_sweep)
         return sweep_load(paths->items[0], choice, results, study, err);
     if (choice->mpi || choice->benchmark || choice->bytes || choice->ranks_per_node)
@@ -174,6 +177,22 @@ static int jobs_check(const struct study *study, struct error *err)
                                                       *notes ? ". " : "", notes);
 
     free(notes);
+    return rc;
+}
+
+static int table_check(const struct study *study, const struct scale_config *config, struct error *err)
+{
+    struct scaling scaling = scaling_make(study, &config->request);
+    int rc = 0;
+
+    if (scaling_check_table(&scaling, err))
+        rc = fail_within(err, "%s", study->subject);
+    else if (!scaling_has(&scaling, MEASURE_TIME) && config->chart_kind == SCALING_TIME)
+        rc = fail_input(err, "--chart-kind time needs times, and \"%s\" is a rate", study->figure_heading);
+    else if (!scaling_times_jobs(&scaling) && config->asks_queue)
+        rc = fail_input(err, "--queue needs the times of whole runs, which \"%s\" does not give",
+                        study->figure_heading);
+    scaling_clear(&scaling);
     return rc;
 }
 
@@ -285,14 +304,18 @@ static int scale_run(const void *given, const struct strlist *operands, struct e
     struct scale_config config = *(const struct scale_config *)given;
     struct results *results = NULL;
     struct study study = { 0 };
+
+    config.table.is_weak = config.request.is_weak;
     const bool failed =
         chart_check(&config, err) || predictions_read(&config.predict, &config.request.predict, err) ||
         study_load(&config, operands, &results, &study, err) || jobs_check(&study, err) ||
+        (study.figure_heading && table_check(&study, &config, err)) ||
         (config.asks_queue && waits_ask(&study, &config.request, err)) || study_print(&study, &config, err);
 
     study_clear(&study);
     results_destroy(results);
     strlist_clear(&config.predict);
+    strlist_clear(&config.table.ignored);
     free(config.request.predict.items);
     return failed ? -1 : EXIT_DONE;
 }

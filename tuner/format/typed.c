@@ -100,6 +100,25 @@ int typed_count(const char *text, enum decimal_mark mark, int most, int *count, 
     return 0;
 }
 
+int typed_number(const char *text, enum decimal_mark mark, const char *units, double *number,
+                 struct error *err)
+{
+    char *plain = numeral_plain(text, mark, err);
+    const char *rest;
+
+    if (!plain)
+        return -1;
+    const double value = number_read(plain, &rest);
+    const bool is_number =
+        isfinite(value) && (!units || !*rest || (strlen(rest) > 1 && strcasestr(units, rest)));
+
+    free(plain);
+    if (!is_number)
+        return fail_input(err, "\"%.40s\" is not a plain number", text);
+    *number = value;
+    return 0;
+}
+
 double clock_seconds(const char *text)
 {
     const size_t day_digits = strspn(text, DIGITS);

@@ -49,7 +49,7 @@ static struct scaling_row row_make(const struct scaling *scaling, const struct s
         row.values[measure] = runs_summary(&job->runs[measure]);
     const struct interval time_s = row.values[MEASURE_TIME];
     row.core_hours = job->size.cores ? job->size.cores * time_s.median / 3600 : NAN;
-    row.solution_s = row.wait_s + scaling->request.length * time_s.median;
+    row.solution_s = scaling_times_jobs(scaling) ? row.wait_s + scaling->request.length * time_s.median : NAN;
     row.limit_minutes =
         (int)fmin(fmax(ceil(TIME_LIMIT_MARGIN * scaling->request.length * time_s.high / 60 - ROUNDING), 1),
                   LONGEST_LIMIT_MINUTES);
@@ -187,6 +187,14 @@ bool scaling_has(const struct scaling *scaling, enum measure measure)
     return scaling->rows.items->job->runs[measure].count > 0;
 }
 
+bool scaling_times_jobs(const struct scaling *scaling)
+{
+    const struct study *study = scaling->study;
+
+    return study->jobs.items->runs[MEASURE_TIME].count && !study->is_benchmark &&
+           (!study->is_per_work || scaling->request.length != 1);
+}
+
 struct interval scaling_shown(const struct scaling *scaling, enum measure measure, struct interval value)
 {
     if (measure != MEASURE_METRIC || !scaling->study->metric_is_rate)
@@ -197,7 +205,7 @@ struct interval scaling_shown(const struct scaling *scaling, enum measure measur
 void scaling_options(const struct scaling *scaling, const struct scaling_row *row, struct strlist *options)
 {
     job_size_options(&row->job->size, options);
-    if (!scaling->study->is_benchmark)
+    if (scaling_times_jobs(scaling))
         strlist_addf(options, "--time=%s", slurm_time_format(60.0 * row->limit_minutes).text);
     strlist_add_all(options, &scaling->study->sbatch);
 }

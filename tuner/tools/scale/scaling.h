@@ -53,6 +53,10 @@ struct scaling {
 struct scaling scaling_make(const struct study *study, const struct scaling_request *request);
 void scaling_clear(struct scaling *scaling);
 bool scaling_has(const struct scaling *scaling, enum measure measure);
+/* Whether the length of a job is known, which a rate or the time of one step does not give. */
+bool scaling_times_jobs(const struct scaling *scaling);
+/* Fails if a table of two jobs or more gives figures that cannot be true. */
+int scaling_check_table(const struct scaling *scaling, struct error *err);
 /* The efficiency of a job of this size, with this value of the judged measure. */
 double scaling_efficiency(const struct scaling *scaling, double size, double value);
 /* A measure as users know it: a rate is turned the right way up again. */

@@ -63,7 +63,7 @@ static void predicted_point_add(const struct scaling *scaling, enum scaling_char
 static void predicted_add(const struct scaling *scaling, enum scaling_chart kind, struct chart *chart)
 {
     const struct counts *sizes = &scaling->request.predict;
-    const struct model *model = &scaling->models[MEASURE_TIME];
+    const struct model *model = &scaling->models[kind == SCALING_TIME ? MEASURE_TIME : scaling->judged];
 
     if (!sizes->count || !model->laws.count || !scaling->models[scaling->judged].laws.count)
         return;

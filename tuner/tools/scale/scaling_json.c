@@ -42,9 +42,9 @@ static void row_write(const struct scaling *scaling, const struct scaling_row *r
 
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         number_add(object, counts[i].key, counts[i].count ? (double)counts[i].count : NAN);
-    number_add(object, "runs", (double)row->job->runs[MEASURE_TIME].count);
+    number_add(object, "runs", (double)study_job_runs(row->job));
     for (int measure = 0; measure < MEASURE_COUNT; measure++)
-        if (scaling_has(scaling, measure))
+        if (measure == MEASURE_TIME || scaling_has(scaling, measure))
             interval_add(object, measure_keys[measure],
                          scaling_shown(scaling, measure, row->values[measure]));
     interval_add(object, "speedup", row->speedup);

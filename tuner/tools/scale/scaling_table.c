@@ -27,7 +27,14 @@ enum column_kind {
 const char *const size_unit_names[] = { "cores", "GPUs", "nodes" }, *const size_unit_headings[] = { "Cores",
                                                                                                     "GPUs",
                                                                                                     "Nodes" };
-static const char *const measure_headings[] = { "Time", "Metric", "Computation", "MPI" };
+
+static const char *measure_heading(const struct scaling *scaling, enum measure measure)
+{
+    static const char *const headings[] = { "Time", "Metric", "Computation", "MPI" };
+
+    return measure == MEASURE_METRIC && scaling->study->figure_heading ? scaling->study->figure_heading
+                                                                       : headings[measure];
+}
 
 struct short_text scaling_size_format(const struct scaling *scaling, double size)
 {
@@ -109,7 +116,7 @@ static int count_of(const struct scaling_row *row, enum column_kind kind)
                            size->threads,
                            size->cores,
                            size->gpus,
-                           (int)row->job->runs[MEASURE_TIME].count };
+                           (int)study_job_runs(row->job) };
 
     return counts[kind];
 }
@@ -122,7 +129,8 @@ static bool column_is_shown(const struct scaling *scaling, enum column_kind kind
     if (kind >= COLUMN_TIME && kind <= COLUMN_MPI)
         return scaling_has(scaling, (enum measure)(kind - COLUMN_TIME));
     if (kind == COLUMN_COST || kind == COLUMN_SPEEDUP)
-        return !scaling->study->is_benchmark;
+        return !scaling->study->is_benchmark &&
+               (kind == COLUMN_SPEEDUP || scaling_has(scaling, MEASURE_TIME));
     if (kind == COLUMN_SIZE || kind > COLUMN_RUNS)
         return true;
     ARRAY_FOREACH (const struct scaling_row, row, scaling->rows) {
@@ -171,7 +179,7 @@ static void queue_table_add(const struct scaling *scaling, struct document *docu
     table_add_column(table, "Run", ALIGN_RIGHT);
     table_add_column(table, "Time to solution", ALIGN_RIGHT);
     ARRAY_FOREACH (const struct scaling_row, row, scaling->rows) {
-        if (isnan(row->wait_s) || (!row->is_best && row != scaling->recommended))
+        if (isnan(row->solution_s) || (!row->is_best && row != scaling->recommended))
             continue;
         table_add_cell(table, "%d", row->size);
         table_add_cell(table, "%s", duration_format(row->wait_s).text);
@@ -192,10 +200,10 @@ void scaling_add_table(const struct scaling *scaling, struct document *document)
                                                  "Cores",
                                                  "GPUs",
                                                  "Runs",
-                                                 measure_headings[MEASURE_TIME],
-                                                 measure_headings[MEASURE_METRIC],
-                                                 measure_headings[MEASURE_COMPUTATION],
-                                                 measure_headings[MEASURE_MPI],
+                                                 measure_heading(scaling, MEASURE_TIME),
+                                                 measure_heading(scaling, MEASURE_METRIC),
+                                                 measure_heading(scaling, MEASURE_COMPUTATION),
+                                                 measure_heading(scaling, MEASURE_MPI),
                                                  "Speed-up",
                                                  "Efficiency",
                                                  costs[scaling->unit],
@@ -213,7 +221,8 @@ void scaling_add_table(const struct scaling *scaling, struct document *document)
     if (is_shown[COLUMN_RUNS])
         document_paragraph(
             document,
-            "Times are medians. In brackets: the 95%% interval, or with under six runs their whole range.");
+            "%s are medians. In brackets: the 95%% interval, or with under six runs their whole range.",
+            scaling_has(scaling, MEASURE_TIME) ? "Times" : "Rates");
     queue_table_add(scaling, document);
 }
 
@@ -228,7 +237,7 @@ void scaling_add_predictions(const struct scaling *scaling, struct document *doc
     table_add_column(table, size_unit_headings[scaling->unit], ALIGN_RIGHT);
     for (int measure = 0; measure < MEASURE_COUNT; measure++)
         if (scaling->models[measure].laws.count)
-            table_add_column(table, measure_headings[measure], ALIGN_RIGHT);
+            table_add_column(table, measure_heading(scaling, measure), ALIGN_RIGHT);
     table_add_column(table, "Efficiency", ALIGN_RIGHT);
     for (size_t i = 0; i < sizes->count; i++) {
         const double size = sizes->items[i],

@@ -177,6 +177,10 @@ void scaling_notes(const struct scaling *scaling, struct strlist *notes)
     if (!scaling->request.is_weak && commands_differ(scaling->study))
         strlist_add(notes, "The command changes with the job. If that grows the problem, these speed-ups do "
                            "not hold: use `mpituner scale --weak`.");
+    if (!scaling_times_jobs(scaling) && !scaling->study->is_benchmark)
+        strlist_addf(notes, "\"%s\" does not say how long a job runs, so add your own --time%s.",
+                     scaling->study->figure_heading,
+                     scaling->study->is_per_work ? ", or give the amount of work as --length" : "");
     model_notes(scaling, notes);
     strlist_add_all(notes, &scaling->study->notes);
 }

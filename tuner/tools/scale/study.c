@@ -24,6 +24,11 @@ struct study_job *study_job(struct study *study, const struct job_size *size, st
     return job;
 }
 
+size_t study_job_runs(const struct study_job *job)
+{
+    return job->runs[job->runs[MEASURE_TIME].count ? MEASURE_TIME : MEASURE_METRIC].count;
+}
+
 void study_clear(struct study *study)
 {
     ARRAY_FOREACH (struct study_job, job, study->jobs) {
@@ -36,6 +41,7 @@ void study_clear(struct study *study)
     }
     free(study->jobs.items);
     free(study->subject);
+    free(study->figure_heading);
     free(study->tuning_directory);
     strlist_clear(&study->sbatch);
     strlist_clear(&study->notes);

@@ -35,6 +35,7 @@ struct study_job {
     const struct recipe *recipe; /* how a sweep started it; or NULL */
     struct strlist command;      /* what it started */
     char *workdir;               /* and where; or NULL */
+    size_t line;                 /* of its last row in a table */
 };
 
 /* All zeroes is empty. */
@@ -45,12 +46,17 @@ struct study {
     enum origin origin;
     bool is_benchmark; /* a time is that of one call, not of a job */
     bool metric_is_rate;
+    char *figure_heading;  /* of a table's times or rates; otherwise NULL */
+    bool is_guessed;       /* that heading leaves room to doubt which they are */
+    bool is_per_work;      /* a time is that of one step, say, and not of a job */
+    size_t unended_line;   /* a table's last, if it has no line end; otherwise 0 */
     struct strlist sbatch; /* options that every job needs, beyond its size */
     struct strlist notes;
 };
 
 /* Finds it, or adds it; that may move the others. NULL beyond MOST_STUDY_JOBS. */
 struct study_job *study_job(struct study *study, const struct job_size *size, struct error *err);
+size_t study_job_runs(const struct study_job *job);
 void study_clear(struct study *study);
 /* Adds the options of sbatch that ask for this size. */
 void job_size_options(const struct job_size *size, struct strlist *options);
@@ -66,8 +72,15 @@ struct study_choice {
 /* From the launches of the default. Borrows `results`. `plan` may be NULL. */
 int study_from_sweep(const struct results *results, const struct plan *plan,
                      const struct study_choice *choice, struct study *study, struct error *err);
-/* `time_heading` names the column of times, or is NULL. */
-int study_from_table(const char *text, const char *time_heading, enum decimal_mark mark, struct study *study,
+
+struct table_request {
+    const char *time_heading; /* of the column of times or rates; or NULL */
+    struct strlist ignored;   /* headings */
+    enum decimal_mark mark;
+    bool is_weak;
+};
+
+int study_from_table(const char *text, const struct table_request *request, struct study *study,
                      struct error *err);
 int study_add_profile(const char *path, struct study *study, struct error *err);
 

@@ -4,19 +4,26 @@
 #include <string.h>
 
 #include "tuner/format/rows.h"
-#include "tuner/tools/scale/study.h"
-#include "tuner/tools/scale/study_headings.h"
+#include "tuner/tools/scale/study_series.h"
 
 #define SEPARATORS "\t;,| "
+#define SAME_WORK 2.0 /* a rate may leave the start-up out */
+#define LEAST_RATE 1e-30
+#define LARGEST_RATE 1e30
 enum { MOST_TITLE_LINES = 100, MOST_COLUMNS = 1024, MOST_NAMED_LINES = 8 };
 
+struct timed_row {
+    struct strlist cells;
+    size_t line, job;
+};
+
 struct sheet {
+    struct table_request request; /* with the decimal mark settled */
     struct row_reader body;
     struct strlist headings;
     ARRAY_OF(struct column) columns;
-    size_t places[ROLE_OTHER]; /* of each role's first column, from 1; 0 if it has none */
-    enum decimal_mark mark;
-    struct strlist cases; /* of each job, as its first row gives it */
+    size_t places[ROLE_ASIDE]; /* of each role's first column, from 1; 0 if it has none */
+    ARRAY_OF(struct timed_row) timed;
     struct strlist skipped_lines;
     size_t skipped;
 };
@@ -72,15 +79,24 @@ static bool has_counts(const struct sheet *sheet)
     return false;
 }
 
-static void columns_assign(struct sheet *sheet, const char *time_heading)
+static const struct column *time_column(const struct sheet *sheet)
 {
-    enum certainty surest = CERTAINTY_MENTIONED;
+    return &sheet->columns.items[sheet->places[ROLE_TIME] - 1];
+}
+
+static void columns_assign(struct sheet *sheet)
+{
+    const struct strlist *ignored = &sheet->request.ignored;
+    enum certainty surest = CERTAINTY_PART;
 
     sheet->columns.count = 0;
     memset(sheet->places, 0, sizeof sheet->places);
     for (size_t i = 0; i < sheet->headings.count && i < MOST_COLUMNS; i++) {
-        const struct column column = column_of(sheet->headings.items[i], time_heading);
+        struct column column = column_of(sheet->headings.items[i], sheet->request.time_heading);
 
+        for (size_t j = 0; j < ignored->count; j++)
+            if (headings_match(sheet->headings.items[i], ignored->items[j]))
+                column = (struct column){ .role = ROLE_ASIDE };
         *ARRAY_APPEND(sheet->columns) = column;
         if (column.role == ROLE_TIME && column.certainty > surest)
             surest = column.certainty;
@@ -89,8 +105,8 @@ static void columns_assign(struct sheet *sheet, const char *time_heading)
         struct column *column = &sheet->columns.items[i];
 
         if (column->role == ROLE_TIME && column->certainty < surest)
-            column->role = ROLE_OTHER;
-        if (column->role != ROLE_OTHER)
+            column->role = ROLE_ASIDE;
+        if (column->role < ROLE_ASIDE)
             sheet->places[column->role] = i + 1;
     }
 }
@@ -113,8 +129,9 @@ static bool heads_numbers(const struct sheet *sheet)
     return found;
 }
 
-static int header_find(const char *text, const char *time_heading, struct sheet *sheet, struct error *err)
+static int header_find(const char *text, struct sheet *sheet, struct error *err)
 {
+    const char *time_heading = sheet->request.time_heading;
     size_t counts_line = 0, times_line = 0, header_line = 0;
 
     for (const char *separator = SEPARATORS; *separator; separator++) {
@@ -122,7 +139,7 @@ static int header_find(const char *text, const char *time_heading, struct sheet 
         while (sheet->body.line < MOST_TITLE_LINES && filled_row_read(&sheet->body, &sheet->headings)) {
             if (*separator == ' ' && same_text(cell_at(&sheet->headings, 0), "#"))
                 strlist_remove(&sheet->headings, 0);
-            columns_assign(sheet, time_heading);
+            columns_assign(sheet);
             if (has_counts(sheet) && sheet->places[ROLE_TIME]) {
                 if (heads_numbers(sheet))
                     return 0;
@@ -139,7 +156,8 @@ static int header_find(const char *text, const char *time_heading, struct sheet 
         return fail_input(err, "line %zu has no heading \"%s\"", counts_line, time_heading);
     if (counts_line)
         return fail_input(err,
-                          "line %zu has no column of times; head it \"time\", or name it with --time-column",
+                          "line %zu has no column of times or rates; head it \"time\" or \"steps/s\", or "
+                          "name it with --time-column",
                           counts_line);
     if (times_line)
         return fail_input(err, "line %zu has no column \"cores\", \"nodes\", \"ranks\" or \"threads\"",
@@ -159,6 +177,15 @@ static int header_check(const struct sheet *sheet, struct error *err)
                           heading_of(sheet, column->role), sheet->headings.items[i],
                           column->role == ROLE_TIME ? "choose one with --time-column" : "rename one");
     }
+    if (time_column(sheet)->reading == READING_UNCLEAR)
+        return fail_input(err,
+                          "\"%s\" may be a time or a rate; head it \"time\" if less is faster, or \"units "
+                          "per second\" if more is",
+                          heading_of(sheet, ROLE_TIME));
+    if (time_column(sheet)->reading == READING_PER_CORE)
+        return fail_input(err,
+                          "\"%s\" is divided by the job's size; give the time or the rate of the whole job",
+                          heading_of(sheet, ROLE_TIME));
     return 0;
 }
 
@@ -197,7 +224,7 @@ static int counts_read(const struct sheet *sheet, const struct strlist *row, int
             return fail_input(err, "\"%s\" is empty; repeat it in every row", heading_of(sheet, role));
         if (may_lack && strchr(cell, ':')) /* gpu:a100:4 */
             cell = strrchr(cell, ':') + 1;
-        if (typed_count(cell, sheet->mark, MOST_CORES, &counts[role], err))
+        if (typed_count(cell, sheet->request.mark, MOST_CORES, &counts[role], err))
             return fail_within(err, "%s", heading_of(sheet, role));
         if (!counts[role] && !may_lack)
             return fail_input(err, "\"%s\" is 0", heading_of(sheet, role));
@@ -241,29 +268,6 @@ static int size_make(const struct sheet *sheet, const int *counts, struct job_si
     return 0;
 }
 
-/* Rows of one size are repeats, so they must have run the same thing. */
-static int case_check(struct sheet *sheet, const struct strlist *row, size_t job, struct error *err)
-{
-    struct strlist parts = { 0 };
-
-    for (size_t i = 0; i < sheet->columns.count; i++)
-        if (sheet->columns.items[i].role == ROLE_CASE)
-            strlist_addf(&parts, "%s %s", sheet->headings.items[i], cell_at(row, i));
-    char *text = strlist_join(&parts, ", ");
-    if (job == sheet->cases.count)
-        strlist_add(&sheet->cases, text);
-    const int rc =
-        same_text(text, sheet->cases.items[job])
-            ? 0
-            : fail_input(err,
-                         "this job has \"%.200s\", and one of the same size has \"%.200s\"; keep one "
-                         "series in a file",
-                         text, sheet->cases.items[job]);
-    free(text);
-    strlist_clear(&parts);
-    return rc;
-}
-
 /* Remarks, rules, the header again, sums, and the steps that sacct lists below a job. */
 static bool row_is_aside(const struct sheet *sheet, const struct strlist *row)
 {
@@ -293,6 +297,20 @@ static bool row_has_run(const struct sheet *sheet, const struct strlist *row)
     return is_timed && field_is_one_of(cell_of(sheet, row, ROLE_STATE), good);
 }
 
+static int rate_read(const struct sheet *sheet, const char *cell, struct study_job *job, struct error *err)
+{
+    double rate = 0;
+
+    if (typed_number(cell, sheet->request.mark, heading_of(sheet, ROLE_TIME), &rate, err))
+        return -1;
+    if (rate < LEAST_RATE || rate > LARGEST_RATE)
+        return fail_input(
+            err, "\"%.40s\" is out of the range of rates; leave it empty for a run that did not finish",
+            cell);
+    *ARRAY_APPEND(job->runs[MEASURE_METRIC]) = 1 / rate;
+    return 0;
+}
+
 static int times_read(const struct sheet *sheet, const struct strlist *row, struct study_job *job,
                       struct error *err)
 {
@@ -303,7 +321,12 @@ static int times_read(const struct sheet *sheet, const struct strlist *row, stru
 
         if ((column->role != ROLE_TIME && column->role != ROLE_WAIT) || !has_time(cell_at(row, i)))
             continue;
-        if (typed_seconds(cell_at(row, i), sheet->mark, column->unit_s, &seconds, err))
+        if (column->role == ROLE_TIME && time_column(sheet)->reading == READING_RATE) {
+            if (rate_read(sheet, cell_at(row, i), job, err))
+                return -1;
+            continue;
+        }
+        if (typed_seconds(cell_at(row, i), sheet->request.mark, column->unit_s, &seconds, err))
             return -1;
         if (column->role == ROLE_TIME && seconds == 0)
             return fail_input(err, "the time is 0; leave it empty for a run that did not finish");
@@ -335,10 +358,68 @@ static int row_add(struct sheet *sheet, const struct strlist *row, struct study 
                           "there are %zu fields under %zu headings; separate the columns by commas or tabs",
                           row->count, sheet->headings.count);
     if (counts_read(sheet, row, counts, err) || size_make(sheet, counts, &size, err) ||
-        !(job = study_job(study, &size, err)) ||
-        case_check(sheet, row, (size_t)(job - study->jobs.items), err))
+        !(job = study_job(study, &size, err)))
         return -1;
+    struct timed_row *timed = ARRAY_APPEND(sheet->timed);
+    strlist_add_all(&timed->cells, row);
+    timed->line = job->line = sheet->body.line;
+    timed->job = (size_t)(job - study->jobs.items);
     return times_read(sheet, row, job, err);
+}
+
+/* With no heading, it numbers the rows or holds remarks, unless it stands in front and names them. */
+static bool is_margin(const struct sheet *sheet, size_t column)
+{
+    const char *heading = sheet->headings.items[column], *cell = cell_at(&sheet->timed.items->cells, column);
+
+    return !heading[strspn(heading, "#")] && (column || !cell[strspn(cell, "0123456789")]);
+}
+
+/* Runs that all stop after an hour have equal times, and only the rate beside them shows their speed. */
+static int work_check(const struct sheet *sheet, const struct study *study, size_t column, struct error *err)
+{
+    double least = INFINITY, most = 0, rate = 0;
+    struct error ignored;
+
+    ARRAY_FOREACH (const struct timed_row, row, sheet->timed) {
+        const struct study_job *job = &study->jobs.items[row->job];
+        const struct runs *times = &job->runs[MEASURE_TIME];
+
+        if (row->line != job->line ||
+            typed_number(cell_at(&row->cells, column), sheet->request.mark, "", &rate, &ignored) || rate == 0)
+            continue;
+        least = fmin(least, rate * times->items[times->count - 1]);
+        most = fmax(most, rate * times->items[times->count - 1]);
+    }
+    return most <= SAME_WORK * least
+               ? 0
+               : fail_input(err,
+                            "by \"%s\" and \"%s\", the runs did different amounts of work; choose one of "
+                            "them with --time-column",
+                            heading_of(sheet, ROLE_TIME), sheet->headings.items[column]);
+}
+
+static int other_columns_check(const struct sheet *sheet, const struct study *study, struct error *err)
+{
+    struct series_cell *cells = xcalloc(sheet->timed.count, sizeof *cells);
+    int rc = 0;
+
+    for (size_t i = 0; i < sheet->columns.count && !rc; i++) {
+        size_t count = 0;
+
+        if (sheet->columns.items[i].certainty == CERTAINTY_RATE &&
+            sheet->columns.items[i].reading == READING_RATE && !study->metric_is_rate &&
+            !sheet->request.time_heading && !sheet->request.is_weak)
+            rc = work_check(sheet, study, i, err);
+        if (sheet->columns.items[i].role <= ROLE_ASIDE || is_margin(sheet, i))
+            continue;
+        ARRAY_FOREACH (const struct timed_row, row, sheet->timed)
+            cells[count++] = (struct series_cell){ cell_at(&row->cells, i), row->line, row->job };
+        rc = series_check(study, &sheet->request, sheet->headings.items[i], &sheet->columns.items[i], cells,
+                          count, err);
+    }
+    free(cells);
+    return rc;
 }
 
 /* "nodes 1, 2, 4" beside "ranks 32, 32, 32" may spread one job thinner, or may grow it. */
@@ -382,23 +463,30 @@ static int body_read(struct sheet *sheet, struct study *study, struct error *err
                      sheet->skipped > MOST_NAMED_LINES ? " and more" : "");
         free(lines);
     }
-    if (sheet->columns.items[sheet->places[ROLE_TIME] - 1].certainty == CERTAINTY_MENTIONED)
+    if (time_column(sheet)->certainty <= CERTAINTY_MENTIONED && !study->metric_is_rate)
         strlist_addf(&study->notes, "The times are those under \"%s\".", heading_of(sheet, ROLE_TIME));
-    return per_node_check(sheet, study, err);
+    return other_columns_check(sheet, study, err) ? -1 : per_node_check(sheet, study, err);
 }
 
-int study_from_table(const char *text, const char *time_heading, enum decimal_mark mark, struct study *study,
+int study_from_table(const char *text, const struct table_request *request, struct study *study,
                      struct error *err)
 {
-    struct sheet sheet = { 0 };
+    struct sheet sheet = { .request = *request };
 
-    int rc = header_find(text, time_heading, &sheet, err) ? -1 : header_check(&sheet, err);
+    int rc = header_find(text, &sheet, err) ? -1 : header_check(&sheet, err);
     if (!rc) {
-        sheet.mark = mark == DECIMAL_UNKNOWN ? mark_find(&sheet) : mark;
+        sheet.request.mark = request->mark == DECIMAL_UNKNOWN ? mark_find(&sheet) : request->mark;
+        study->figure_heading = xstrdup(heading_of(&sheet, ROLE_TIME));
+        study->metric_is_rate = time_column(&sheet)->reading == READING_RATE;
+        study->is_per_work = time_column(&sheet)->reading == READING_TIME_PER_WORK;
+        study->is_guessed = time_column(&sheet)->is_guessed;
         rc = body_read(&sheet, study, err);
+        study->unended_line = strchr("\r\n", text[strlen(text) - 1]) ? 0 : sheet.body.line;
     }
+    ARRAY_FOREACH (struct timed_row, row, sheet.timed)
+        strlist_clear(&row->cells);
+    free(sheet.timed.items);
     strlist_clear(&sheet.headings);
-    strlist_clear(&sheet.cases);
     strlist_clear(&sheet.skipped_lines);
     free(sheet.columns.items);
     return rc;
