@@ -5,6 +5,7 @@
 #include "common/units.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -71,13 +72,33 @@ char *file_read_text(const char *path, size_t most_bytes, struct error *err)
     return NULL;
 }
 
+void path_set_readers(const char *path, enum readers readers)
+{
+    struct stat status;
+
+    if (readers == READERS_BY_UMASK || lstat(path, &status) || S_ISLNK(status.st_mode))
+        return;
+    const mode_t mode = status.st_mode & ALLPERMS, reading = S_ISDIR(status.st_mode) ? 0555 : 0444;
+    chmod(path, readers == READERS_ALL ? mode | reading : mode & ~(mode_t)(S_IRWXG | S_IRWXO));
+}
+
 int file_replace(const char *path, const char *text, struct error *err)
+{
+    return file_replace_for(READERS_BY_UMASK, path, text, err);
+}
+
+int file_replace_for(enum readers readers, const char *path, const char *text, struct error *err)
 {
     char host[64] = "";
 
     gethostname(host, sizeof host - 1); /* jobs on two nodes can have the same pid */
     char *temporary = xformat("%s.%s.%ld.tmp", path, host, (long)getpid());
-    FILE *out = fopen(temporary, "we");
+    const int fd =
+        open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, readers == READERS_OWNER ? 0600 : 0666);
+    FILE *out = fd < 0 ? NULL : checked(fdopen(fd, "w"));
+
+    if (out)
+        path_set_readers(temporary, readers);
     const bool written = out && fputs(text, out) >= 0 && !fflush(out) && !fsync(fileno(out));
     int rc = written ? 0 : fail_errno(err, "cannot write %s", path);
 
@@ -102,6 +123,11 @@ int file_check_replaceable(const char *path, struct error *err)
 
 int directory_create(const char *path, struct error *err)
 {
+    return directory_create_for(READERS_BY_UMASK, path, err);
+}
+
+int directory_create_for(enum readers readers, const char *path, struct error *err)
+{
     char *partial = xformat("%s/", path);
     int rc = 0;
 
@@ -110,7 +136,9 @@ int directory_create(const char *path, struct error *err)
 
         *slash = '\0';
         if (stat(partial, &existing)) {
-            if (mkdir(partial, 0777) && errno != EEXIST)
+            if (!mkdir(partial, 0777))
+                path_set_readers(partial, readers);
+            else if (errno != EEXIST)
                 rc = fail_errno(err, "cannot create the directory %s", partial);
         } else if (!S_ISDIR(existing.st_mode))
             rc = fail_input(err, "%s is a file, not a directory", partial);

@@ -5,6 +5,9 @@
 
 #include <stddef.h>
 
+/* Who may read a file or enter a directory. The last two hold whatever the umask. */
+enum readers { READERS_BY_UMASK, READERS_OWNER, READERS_ALL };
+
 /* The whole file, ending in NUL, for the caller to free. `length` may be NULL.
  * Returns NULL if it cannot be read or holds more than `most_bytes`. */
 char *file_read(const char *path, size_t most_bytes, size_t *length, struct error *err);
@@ -14,10 +17,15 @@ char *file_read_text(const char *path, size_t most_bytes, struct error *err);
 size_t byte_order_mark_length(const char *text);
 /* Afterwards the file holds all of `text`, or what it held before. */
 int file_replace(const char *path, const char *text, struct error *err);
+int file_replace_for(enum readers readers, const char *path, const char *text, struct error *err);
 /* For an output that a user names. Fails for a link, a pipe or a device, which replacing would destroy. */
 int file_check_replaceable(const char *path, struct error *err);
 /* Like mkdir -p. */
 int directory_create(const char *path, struct error *err);
+/* `readers` holds for the directories that it creates. */
+int directory_create_for(enum readers readers, const char *path, struct error *err);
+/* Leaves links alone, and whatever it may not change, such as another user's file. */
+void path_set_readers(const char *path, enum readers readers);
 /* Like rm -rf. It follows no links. */
 void directory_remove(const char *path);
 

@@ -32,8 +32,8 @@ recipes_edit() {
     "$MPITUNER" recommend sweep --format sbatch >job.sh
     assert_equal "$(bash job.sh)" "case 2|n = 4"
     assert_equal "$(bash job.sh echo other)" other
-    assert_contains "$("$MPITUNER" table sweep --kind snippets)" "env ./app 'n = 4'"
-    assert_contains "$("$MPITUNER" report sweep -o -)" "env ./app "
+    assert_contains "$("$MPITUNER" table sweep --kind snippets)" "env ./app ARGUMENTS"
+    assert_contains "$("$MPITUNER" report sweep -o -)" "env ./app ARGUMENTS"
 }
 
 @test "a modulefile leaves out Open MPI's transports and a choice of GPUs" {

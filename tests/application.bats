@@ -55,7 +55,7 @@ application_plan() {
         '.vary = {} | .threads_per_rank = [1, 2] | .application += {command: ["./app", "n={cores}"], repeats: 2}'
     "$MPITUNER" sweep plan.json -o sweep --format json >scale.json
     assert_json scale.json 'any(.notes[]; contains("scale --weak"))'
-    assert_contains "$("$MPITUNER" scale sweep)" "/work dir' || exit"
+    assert_contains "$("$MPITUNER" scale sweep --format sbatch)" "/work dir' || exit"
     assert_equal "$(cat runs)" $'n=1 1 0\nn=1 1 0\nn=2 2 0-1\nn=2 2 0-1'
 }
 

@@ -56,7 +56,7 @@ edited() {
 @test "a slowed collective is a regression, and the other way round a gain" {
     compare 10:30:old '10:30:<slow>|' --format json
     assert_status 3
-    assert_json "$output" '.comparisons[0] | .slower[0].benchmark == "allreduce", any(.stack[]; test("FACTOR=1000"))'
+    assert_json "$output" '.comparisons[0] | .slower[0].benchmark == "allreduce", .stack == ["setup commands: changed (not published)"]'
     compare '10:30:<slow>|' 10:30:old --format json
     assert_status 0
     assert_json "$output" '.comparisons[0] | .faster[0].time_ratio.estimate < 0.1, .slower == []'

@@ -33,7 +33,7 @@ study_plan() {
 
 # assert_script_runs OUTPUT: the job script that scale prints for ./sweep, whatever the efficiency, prints this.
 assert_script_runs() {
-    { echo '#!/bin/sh' && "$MPITUNER" scale sweep --weak --min-efficiency 0 | sed -n '/^#SBATCH/,/^$/p'; } >job.sh
+    "$MPITUNER" scale sweep --weak --min-efficiency 0 --format sbatch >job.sh
     login sbatch --quiet --output=job.log job.sh
     wait_until queue_is_empty
     assert_contains "$(<job.log)" "$1"

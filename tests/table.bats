@@ -35,7 +35,7 @@ assert_text_survives() {
     assert_contains "$text" "[cell]$ODD"
     assert_contains "$text" "[cell]UCX_TLS=$ODD"
     assert_contains "$text" "Note: $ODD."
-    assert_contains "$text" "export ODD='=1+1 <script>a</script> |b|"
+    assert_contains "$text" "srun '--odd==1+1 <script>a</script> |b|"
     assert_contains "$text" "mpituner table '$SWEEP' --format"
     assert_equal "$(grep -c '<table' "$1")" 9
 }
@@ -44,8 +44,8 @@ assert_text_survives() {
     assert_contains "$(rows settings)" 'first,2 nodes x 4 ranks,distribution=cyclic,2.44,2.38 to 2.50,'
     assert_contains "$(rows settings)" 'last,2 nodes x 4 ranks,the defaults,,,,too little data to tell'
     run -0 "$MPITUNER" table "$SWEEP" --kind snippets --mpi first
-    assert_contains $'#SBATCH --nodes=2\nexport ODD='
-    assert_contains 'srun --distribution=cyclic ./program'
+    assert_contains $'#SBATCH --nodes=2\n# Measured with more, which is not published: other job options.\nsrun '
+    assert_contains ' --distribution=cyclic ./program'
     refute_contains mine
 }
 
@@ -72,7 +72,7 @@ assert_text_survives() {
     assert_contains 'first,allreduce,64 KiB,the default,,,none is clearly faster,'
     refute_contains cheat
     run -0 rows avoid
-    assert_contains 'allreduce=cheat,wrong results,in allreduce at 16 B: bad sum'
+    assert_contains 'allreduce=cheat,wrong results,in allreduce at 16 B: rank 1 received a wrong sum at byte 8'
     assert_contains 'UCX_TLS=tcp,slower,'
     refute_contains bind=core
 }

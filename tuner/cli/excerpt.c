@@ -1,6 +1,7 @@
 #include "tuner/cli/excerpt.h"
 
 #include "tuner/analysis/completion.h"
+#include "tuner/plan/public_plan.h"
 #include "tuner/store/directory.h"
 
 #include <limits.h>
@@ -88,6 +89,7 @@ int excerpt_make_for_page(const struct results *results, const struct excerpt_re
 
     if (excerpt_make(results, request, excerpt, err))
         return -1;
+    plan_make_public(excerpt->plan);
     if (selection->advice.items->is_nearest)
         return fail_input(err, "that shape was not measured; the nearest is %s",
                           shape_format(&selection->advice.items->target->shape).text);

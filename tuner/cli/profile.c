@@ -89,7 +89,7 @@ static int profile_store(const struct profile_config *config, const struct strli
     profile->has_waiting = config->waiting;
     profile_write_json(profile, text_open(&text));
     char *json = text_close(&text);
-    const int rc = file_replace(config->output, json, err);
+    const int rc = file_replace_for(READERS_OWNER, config->output, json, err);
 
     fputc('\n', stderr);
     profile_print(profile, config->format, stderr);

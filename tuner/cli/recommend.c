@@ -55,7 +55,7 @@ static int script_check(const struct selection *selection, struct error *err)
 
 static int tuning_files_move(struct selection *selection, const char *directory, struct error *err)
 {
-    if (directory_create(directory, err))
+    if (directory_create_for(READERS_ALL, directory, err))
         return -1;
     ARRAY_FOREACH (const struct advice, advice, selection->advice)
         if (tuning_files_copy(selection->tuning_directory, directory, advice->recipe, err))
@@ -112,7 +112,7 @@ static int recommend_run(const void *given, const struct strlist *operands, stru
 
     if (config->shares_files && !config->tuning_directory)
         return fail_input(err, "--one-file writes new tuning files; name their place with --tuning-dir");
-    struct results *results = sweep_directory_read(operands->items[0], err);
+    struct results *results = sweep_directory_read_private(operands->items[0], err);
     const int rc =
         results && !study_refuse(operands->items[0], err) ? recommend_print(results, config, err) : -1;
     results_destroy(results);

@@ -83,6 +83,7 @@ static int profile_report(const struct report_config *config, const char *path, 
     struct text text;
     int rc = profile ? 0 : -1;
 
+    profile_make_public(profile);
     if (!rc && config->svg_directory &&
         (directory_create(config->svg_directory, err) ||
          profile_write_svg_files(profile, config->svg_directory, err)))

@@ -9,12 +9,17 @@
 #include "common/file.h"
 #include "tuner/batch/jobs.h"
 #include "tuner/model/profile.h"
+#include "tuner/plan/public_plan.h"
 #include "tuner/store/directory.h"
 #include "tuner/tools/scale/scaling_text.h"
 
 #define USUAL_EFFICIENCY "0.7"
 #define LARGEST_LENGTH 1e9
 enum { MOST_TABLE_BYTES = 4 << 20, MOST_PREDICTIONS = 64, MOST_QUEUE_TESTS = 64 };
+
+/* The owner's own script, and the only format that holds all of a plan. */
+enum { FORMAT_SBATCH = FORMAT_JSON + 1 };
+static const char *const format_names[] = { DOCUMENT_FORMAT_NAMES, "json", "sbatch", NULL };
 
 struct scale_config {
     struct scaling_request request;
@@ -83,7 +88,7 @@ static const struct option_spec options[] = {
       .help = "of a CSV: columns that vary, but do not matter" },
     { OPTION("decimal", "MARK", option_choice, table.mark), .fallback = "auto", .choices = mark_names,
       .help = "of a CSV: the decimal mark" },
-    OPTION_DOCUMENT_FORMAT(struct scale_config),
+    OPTION_FORMAT_AMONG(struct scale_config, format_names, "text"),
     { 0 },
 };
 
@@ -106,15 +111,20 @@ static int predictions_read(const struct strlist *words, struct counts *sizes, s
     return rc ? fail_within(err, "--predict") : 0;
 }
 
-static int sweep_load(const char *directory, const struct study_choice *choice, struct results **results,
+static int sweep_load(const char *directory, const struct scale_config *config, struct results **results,
                       struct study *study, struct error *err)
 {
+    const bool is_public = config->format != FORMAT_SBATCH;
     struct error absent;
 
-    if (!(*results = sweep_directory_read(directory, err)))
+    if (!(*results = (is_public ? sweep_directory_read : sweep_directory_read_private)(directory, err)))
         return -1;
     struct plan *plan = sweep_stored_plan(directory, &absent);
-    const int rc = study_from_sweep(*results, plan, choice, study, err);
+    if (plan && is_public) {
+        study_keep_private(plan, study);
+        plan_make_public(plan);
+    }
+    const int rc = study_from_sweep(*results, plan, &config->choice, study, err);
     plan_destroy(plan);
     return rc;
 }
@@ -157,7 +167,7 @@ static int study_load(const struct scale_config *config, const struct strlist *p
         return fail_input(err, "%s needs a CSV file; leave it out for a sweep",
                           config->table.ignored.count ? "--ignore-column" : "--decimal");
     if (is_sweep)
-        return sweep_load(paths->items[0], choice, results, study, err);
+        return sweep_load(paths->items[0], config, results, study, err);
     if (choice->mpi || choice->benchmark || choice->bytes || choice->ranks_per_node)
         return fail_input(err,
                           "--mpi, --benchmark, --size and --ranks-per-node need the directory of a sweep");
@@ -205,9 +215,14 @@ static void wait_ask(const struct scaling *scaling, const struct scaling_row *ro
     char *start = NULL;
 
     scaling_options(scaling, row, &request.options);
-    if (job_test(&request, &start, &refusal))
-        job->refusal = xstrdup(refusal.text);
-    else if (start && strptime(start, "%Y-%m-%dT%H:%M:%S", &expected))
+    strlist_add_all(&request.options, &scaling->study->private_sbatch);
+    if (job_test(&request, &start, &refusal)) {
+        const bool may_quote = scaling->study->private_sbatch.count > 0;
+
+        if (may_quote)
+            fprintf(stderr, "mpituner: %s\n", refusal.text);
+        job->refusal = xstrdup(may_quote ? "its reason is not published" : refusal.text);
+    } else if (start && strptime(start, "%Y-%m-%dT%H:%M:%S", &expected))
         *ARRAY_APPEND(job->waits) = fmax(difftime(mktime(&expected), time(NULL)), 0);
     free(start);
     job_request_clear(&request);
@@ -276,6 +291,8 @@ static int study_print(const struct study *study, const struct scale_config *con
 
     if (!rc && config->format == FORMAT_JSON)
         scaling_write_json(&scaling, stdout);
+    else if (!rc && config->format == FORMAT_SBATCH)
+        scaling_write_script(&scaling, stdout);
     else if (!rc) {
         scaling_add_page(&scaling, &document);
         document_write(&document, (enum document_format)config->format, stdout);

@@ -135,14 +135,15 @@ static void dependency_add(const struct submission *submission, struct submitted
 int submission_send(struct submission *submission, struct error *err)
 {
     char *jobs = sweep_jobs_directory(submission->directory);
+    /* Slurm creates the logs under the umask, so only their directory can keep them private. */
     bool failed = sweep_directory_store_plan(submission->before.results, submission->plan, err) ||
-                  directory_create(jobs, err);
+                  directory_create_for(READERS_OWNER, jobs, err);
 
     ARRAY_FOREACH (struct submitted_job, job, submission->jobs) {
         dependency_add(submission, job);
         char *script = submission_script(&job->request);
 
-        failed = failed || file_replace(job->request.script_path, script, err) ||
+        failed = failed || file_replace_for(READERS_OWNER, job->request.script_path, script, err) ||
                  job_submit(&job->request, &job->id, err);
         free(script);
     }

@@ -1,6 +1,7 @@
 #include "tuner/model/profile.h"
 
 #include "common/file.h"
+#include "tuner/model/public.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -227,6 +228,18 @@ struct profile *profile_load(const char *path, struct error *err)
     cJSON_Delete(json);
     free(text);
     return profile;
+}
+
+void profile_make_public(struct profile *profile)
+{
+    if (!profile)
+        return;
+    char *program = public_program(&profile->command);
+
+    profile->is_command_cut = profile->command.count > (program != NULL);
+    strlist_clear(&profile->command);
+    if (program)
+        strlist_take(&profile->command, program);
 }
 
 void profile_destroy(struct profile *profile)

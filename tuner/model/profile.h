@@ -71,6 +71,7 @@ struct efficiency {
 
 struct profile {
     struct strlist command;
+    bool is_command_cut;
     char *library;
     bool has_waiting; /* it was taken with --waiting */
     bool has_threads; /* several threads of a rank were in MPI at once */
@@ -94,6 +95,8 @@ struct profile {
 /* Returns NULL, naming the file and what is wrong with it. Free with profile_destroy(). */
 struct profile *profile_load(const char *path, struct error *err);
 void profile_destroy(struct profile *profile);
+/* Cuts its launch line down to the program's name, if that can be told. Accepts NULL. */
+void profile_make_public(struct profile *profile);
 
 /* Whether it is a bin's `max_bytes`. */
 bool is_bin_size(const cJSON *item);

@@ -81,6 +81,7 @@ void recipe_clear(struct recipe *recipe)
     strlist_clear(&recipe->launch);
     strlist_clear(&recipe->wrapper);
     strlist_clear(&recipe->cautions);
+    omissions_clear(&recipe->omissions);
     *recipe = (struct recipe){ 0 };
 }
 

@@ -5,6 +5,7 @@
 #include "common/json.h"
 #include "common/memory.h"
 #include "common/strlist.h"
+#include "tuner/model/omissions.h"
 
 struct recipe_variable {
     char *name;
@@ -21,7 +22,8 @@ struct recipe {
     ARRAY_OF(struct recipe_variable) variables;
     struct strlist launch;
     struct strlist wrapper;
-    struct strlist cautions; /* that whoever follows it must know */
+    struct strlist cautions;    /* that whoever follows it must know */
+    struct omissions omissions; /* of its public form */
 };
 
 /* Replaces any earlier value. A NULL `value` unsets the variable. */

@@ -43,6 +43,8 @@ void survey_clear(struct survey *survey)
             strlist_clear(field);
     }
     recipe_clear(&survey->recipe);
+    omissions_clear(&survey->omitted_variables);
+    omissions_clear(&survey->omitted_file);
     *survey = (struct survey){ 0 };
 }
 

@@ -34,6 +34,8 @@ struct survey {
     struct strlist transports; /* UCX's */
     struct strlist warnings;   /* that any advice from here must carry */
     struct recipe recipe;      /* of the default */
+    /* What its public form has in place of unknown `variables`, and of `library_file`. */
+    struct omissions omitted_variables, omitted_file;
 };
 
 void survey_clear(struct survey *survey);

@@ -1,6 +1,7 @@
 #include "tuner/store/directory.h"
 
 #include "common/file.h"
+#include "tuner/model/public.h"
 #include "tuner/plan/continuation.h"
 #include "tuner/store/journal.h"
 
@@ -56,7 +57,7 @@ char *sweep_directory_invent(void)
     return path;
 }
 
-struct results *sweep_directory_read(const char *directory, struct error *err)
+struct results *sweep_directory_read_private(const char *directory, struct error *err)
 {
     struct results *results = journals_load(directory, err);
 
@@ -70,6 +71,15 @@ struct results *sweep_directory_read(const char *directory, struct error *err)
     free(plan_path);
     results_destroy(results);
     return NULL;
+}
+
+struct results *sweep_directory_read(const char *directory, struct error *err)
+{
+    struct results *results = sweep_directory_read_private(directory, err);
+
+    if (results)
+        results_make_public(results);
+    return results;
 }
 
 int sweep_check_plan(const char *directory, const struct plan *plan, struct error *err)
@@ -95,13 +105,30 @@ int sweep_check_plan(const char *directory, const struct plan *plan, struct erro
 
 struct results *sweep_directory_continue(const char *directory, const struct plan *plan, struct error *err)
 {
-    struct results *results = directory_create(directory, err) ? NULL : journals_load(directory, err);
+    struct results *results =
+        directory_create_for(READERS_ALL, directory, err) ? NULL : journals_load(directory, err);
 
     if (results && results_hold_timings(results) && sweep_check_plan(directory, plan, err)) {
         results_destroy(results);
         return NULL;
     }
     return results;
+}
+
+/* They may have been copied here, or written by a version that left them open. */
+static void private_files_close(const char *directory)
+{
+    DIR *listing = opendir(directory);
+
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        char *path = xformat("%s/%s", directory, entry->d_name);
+
+        if (!fnmatch("@(plan.json|journal-*.jsonl|jobs)", entry->d_name, FNM_EXTMATCH))
+            path_set_readers(path, READERS_OWNER);
+        free(path);
+    }
+    if (listing)
+        closedir(listing);
 }
 
 int sweep_directory_store_plan(const struct results *results, const struct plan *plan, struct error *err)
@@ -116,7 +143,9 @@ int sweep_directory_store_plan(const struct results *results, const struct plan 
             err, "%s is in the way: it is not this plan, and no sweep wrote it. Give a new directory with -o",
             path);
     else if (!same_text(stored, plan->text))
-        rc = file_replace(path, plan->text, err);
+        rc = file_replace_for(READERS_OWNER, path, plan->text, err);
+    if (!rc)
+        private_files_close(results->directory);
     free(stored);
     free(path);
     return rc;
@@ -130,7 +159,9 @@ int tuning_files_store(const char *tuning_directory, const struct recipe *recipe
         char *path = recipe_value(variable, tuning_directory);
 
         if (!rc && variable->file_text && access(path, F_OK))
-            rc = directory_create(tuning_directory, err) ? -1 : file_replace(path, variable->file_text, err);
+            rc = directory_create_for(READERS_ALL, tuning_directory, err)
+                     ? -1
+                     : file_replace_for(READERS_ALL, path, variable->file_text, err);
         free(path);
     }
     return rc;
@@ -145,6 +176,7 @@ int tuning_files_copy(const char *from, const char *to, const struct recipe *rec
             continue;
         char *text = tuning_file_read(from, variable, err), *copy = recipe_value(variable, to);
         rc = !text ? -1 : access(copy, F_OK) ? file_replace(copy, text, err) : 0;
+        path_set_readers(copy, READERS_ALL);
         free(text);
         free(copy);
     }

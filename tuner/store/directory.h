@@ -11,8 +11,10 @@
 
 /* Where to put a sweep that was given no directory. The caller frees it. */
 char *sweep_directory_invent(void);
-/* The results of a sweep, for reading. Fails if `directory` holds no sweep. */
+/* The results of a sweep in their public form. Fails if `directory` holds no sweep. */
 struct results *sweep_directory_read(const char *directory, struct error *err);
+/* The same with all that they hold, for the owner's own advice. */
+struct results *sweep_directory_read_private(const char *directory, struct error *err);
 /* The results so far, for continuing them under `plan`. Creates a missing directory, and writes nothing else.
  * Fails if the directory holds results of another plan. */
 struct results *sweep_directory_continue(const char *directory, const struct plan *plan, struct error *err);

@@ -4,6 +4,7 @@
 #include "tuner/store/records.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -192,8 +193,12 @@ const char *journal_allocation(const struct journal *journal)
 
 static int line_append(struct journal *journal, const char *line, struct error *err)
 {
-    if (!journal->out && (journal->out = fopen(journal->path, "wxe")))
+    const int fd = journal->out ? -1 : open(journal->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+    if (fd >= 0) {
+        journal->out = checked(fdopen(fd, "w"));
         json_write_line(record_of_header(journal->allocation), journal->out);
+    }
     if (!journal->out || fprintf(journal->out, "%s\n", line) < 0 || fflush(journal->out) ||
         ferror(journal->out) || fdatasync(fileno(journal->out)))
         return fail_errno(err, "cannot write %s", journal->path);

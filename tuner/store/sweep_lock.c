@@ -18,7 +18,7 @@ static bool is_taken(FILE *lock, int nodes)
 int sweep_lock_take(const char *directory, const struct counts *nodes, struct sweep_lock *lock,
                     struct error *err)
 {
-    if (directory_create(directory, err))
+    if (directory_create_for(READERS_ALL, directory, err))
         return -1;
     lock->path = xformat("%s/.lock", directory);
     if (!(lock->file = fopen(lock->path, "ae")))

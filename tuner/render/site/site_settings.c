@@ -94,37 +94,23 @@ void site_add_settings(const struct site *site, struct document *document)
     notes_add(site->selection, document);
 }
 
-/* A published script must not charge, or write to, whoever ran the sweep. Nor does it enter their workdir. */
-static bool is_personal(const char *option)
-{
-    static const char *const prefixes[] = { "--account", "-A",      "--reservation",
-                                            "--comment", "--mail-", "--wckey" };
-
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (starts_with(option, prefixes[i]))
-            return true;
-    return false;
-}
-
 static char *snippet_write(const struct selection *selection, const struct advice *advice)
 {
     const struct recipe *recipe = advice->recipe;
-    struct strlist options = { 0 };
-    char *launch = shell_launch(recipe),
+    char *launch = shell_launch(recipe), *omitted = omissions_describe(&recipe->omissions),
          *program = shell_program(selection->application, &advice->target->shape);
     struct text text;
     FILE *out = text_open(&text);
 
-    for (size_t i = 0; i < recipe->sbatch.count; i++)
-        if (!is_personal(recipe->sbatch.items[i]))
-            strlist_add(&options, recipe->sbatch.items[i]);
-    if (options.count)
-        shell_write_batch_header(&options, recipe->setup != NULL, out);
+    if (recipe->sbatch.count)
+        shell_write_batch_header(&recipe->sbatch, recipe->setup != NULL, out);
+    if (omitted)
+        shell_comment(out, "%s", omitted);
     shell_write_preparation(recipe, selection->tuning_directory, out);
     fprintf(out, "%s %s\n", launch, program);
     free(program);
+    free(omitted);
     free(launch);
-    strlist_clear(&options);
     return text_close(&text);
 }
 

@@ -2,7 +2,17 @@
 
 #include <stdlib.h>
 
-enum property { LIBRARIES, LAUNCHER, PROCESSOR, CORES, KERNEL, TRANSPORTS, VARIABLES, PROPERTY_COUNT };
+enum property {
+    LIBRARIES,
+    LAUNCHER,
+    PROCESSOR,
+    CORES,
+    KERNEL,
+    TRANSPORTS,
+    VARIABLES,
+    OMITTED,
+    PROPERTY_COUNT
+};
 
 static const char *const property_names[PROPERTY_COUNT] = {
     [LIBRARIES] = "MPI library",
@@ -12,6 +22,7 @@ static const char *const property_names[PROPERTY_COUNT] = {
     [KERNEL] = "Kernel",
     [TRANSPORTS] = "UCX transports",
     [VARIABLES] = "Variables set in every launch",
+    [OMITTED] = "Variables whose values are not published",
 };
 
 static void known_add(struct strlist *values, const char *text)
@@ -37,6 +48,8 @@ static void survey_gather(const struct target *target, const struct survey *surv
         known_add(&values[TRANSPORTS], survey->transports.items[i]);
     for (size_t i = 0; i < survey->variables.count; i++)
         known_add(&values[VARIABLES], survey->variables.items[i]);
+    ARRAY_FOREACH (const struct omission, variable, survey->omitted_variables)
+        known_add(&values[OMITTED], variable->what);
     free(cores);
     free(library);
     free(versions);

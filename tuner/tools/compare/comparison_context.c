@@ -43,7 +43,10 @@ void libraries_contrast(const struct target *before, const struct target *now, s
     survey_compare_stacks(old, new, differences);
     texts_contrast("setup", old->recipe.setup, new->recipe.setup, differences);
     lists_contrast("the plan's variables", &old_variables, &new_variables, differences);
-    lists_contrast("wrapper", &old->recipe.wrapper, &new->recipe.wrapper, differences);
+    if (same_text(old->library, new->library))
+        omissions_contrast(&old->omitted_file, &new->omitted_file, differences);
+    omissions_contrast(&old->omitted_variables, &new->omitted_variables, differences);
+    omissions_contrast(&old->recipe.omissions, &new->recipe.omissions, differences);
     strlist_clear(&old_variables);
     strlist_clear(&new_variables);
 }

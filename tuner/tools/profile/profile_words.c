@@ -103,6 +103,8 @@ void profile_add_summary(const struct profile *profile, struct document *documen
                        profile->library ? profile->library : "",
                        quantity_format(QUANTITY_TIME, profile->elapsed_s * 1e6).text);
     document_paragraph(document, "%s", words);
+    if (profile->is_command_cut)
+        document_paragraph(document, "The launch line is not published.");
     if (profile->has_waiting)
         document_paragraph(document,
                            "Note: --waiting puts a barrier before each collective, and its cost counts as "

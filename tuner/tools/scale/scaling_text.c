@@ -220,7 +220,11 @@ static void reason_add(const struct scaling *scaling, struct document *document)
 static void launch_write(const struct study *study, const struct study_job *job, FILE *out)
 {
     char *launch = shell_launch(job->recipe), *workdir = job->workdir ? shell_quote(job->workdir) : NULL;
+    char *omitted = omissions_describe(&job->recipe->omissions);
 
+    if (omitted)
+        shell_comment(out, "%s", omitted);
+    free(omitted);
     if (!job->recipe->sbatch.count)
         fputs("export SLURM_CPU_BIND=none\n", out);
     shell_write_preparation(job->recipe, study->tuning_directory, out);
@@ -228,28 +232,34 @@ static void launch_write(const struct study *study, const struct study_job *job,
         fprintf(out, "cd %s || exit\n", workdir);
     fputs(launch, out);
     shell_write_words(&job->command, out);
+    fputc('\n', out);
     free(workdir);
     free(launch);
 }
 
-static void advice_add(const struct scaling *scaling, struct document *document)
+void scaling_write_script(const struct scaling *scaling, FILE *out)
 {
     const struct study_job *job = scaling->recommended->job;
     struct strlist options = { 0 };
-    struct text text;
-    FILE *out = text_open(&text);
 
-    reason_add(scaling, document);
     scaling_options(scaling, scaling->recommended, &options);
-    shell_write_batch_header(&options, false, out);
+    shell_write_batch_header(&options, job->recipe && job->recipe->setup, out);
     if (job->command.count)
         launch_write(scaling->study, job, out);
     else if (job->size.threads && !scaling->study->is_benchmark)
         fprintf(out, "export OMP_NUM_THREADS=%d\n", job->size.threads);
+    strlist_clear(&options);
+}
+
+static void advice_add(const struct scaling *scaling, struct document *document)
+{
+    struct text text;
+
+    reason_add(scaling, document);
+    scaling_write_script(scaling, text_open(&text));
     char *script = text_close(&text);
     document_code(document, "sh", strchr(script, '\n') + 1);
     free(script);
-    strlist_clear(&options);
 }
 
 static void dominance_add(const struct scaling *scaling, struct document *document)

@@ -8,6 +8,8 @@
 enum scaling_chart { SCALING_SPEEDUP, SCALING_EFFICIENCY, SCALING_TIME };
 
 void scaling_add_page(const struct scaling *scaling, struct document *document);
+/* The job to ask for, as a batch script. */
+void scaling_write_script(const struct scaling *scaling, FILE *out);
 void scaling_write_json(const struct scaling *scaling, FILE *out);
 void scaling_write_chart(const struct scaling *scaling, enum scaling_chart kind, FILE *out);
 

@@ -44,6 +44,7 @@ void study_clear(struct study *study)
     free(study->figure_heading);
     free(study->tuning_directory);
     strlist_clear(&study->sbatch);
+    strlist_clear(&study->private_sbatch);
     strlist_clear(&study->notes);
     *study = (struct study){ 0 };
 }

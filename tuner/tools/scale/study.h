@@ -46,11 +46,12 @@ struct study {
     enum origin origin;
     bool is_benchmark; /* a time is that of one call, not of a job */
     bool metric_is_rate;
-    char *figure_heading;  /* of a table's times or rates; otherwise NULL */
-    bool is_guessed;       /* that heading leaves room to doubt which they are */
-    bool is_per_work;      /* a time is that of one step, say, and not of a job */
-    size_t unended_line;   /* a table's last, if it has no line end; otherwise 0 */
-    struct strlist sbatch; /* options that every job needs, beyond its size */
+    char *figure_heading;          /* of a table's times or rates; otherwise NULL */
+    bool is_guessed;               /* that heading leaves room to doubt which they are */
+    bool is_per_work;              /* a time is that of one step, say, and not of a job */
+    size_t unended_line;           /* a table's last, if it has no line end; otherwise 0 */
+    struct strlist sbatch;         /* options that every job needs, beyond its size */
+    struct strlist private_sbatch; /* more of them, for asking Slurm and never for printing */
     struct strlist notes;
 };
 
@@ -80,6 +81,8 @@ struct table_request {
     bool is_weak;
 };
 
+/* Before the plan is made public: sets `private_sbatch`, and notes where the whole script is. */
+void study_keep_private(const struct plan *plan, struct study *study);
 int study_from_table(const char *text, const struct table_request *request, struct study *study,
                      struct error *err);
 int study_add_profile(const char *path, struct study *study, struct error *err);

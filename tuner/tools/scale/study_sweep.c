@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tuner/batch/job_options.h"
+#include "tuner/model/public.h"
 #include "tuner/store/directory.h"
 #include "tuner/tools/scale/study.h"
 
@@ -211,6 +212,19 @@ static void plan_consult(const struct results *results, const struct plan *plan,
             strlist_addf(&study->notes, "Nothing has run on %d node%s yet; see `mpituner status`.", nodes,
                          nodes == 1 ? "" : "s");
     }
+}
+
+void study_keep_private(const struct plan *plan, struct study *study)
+{
+    struct strlist *options = &study->private_sbatch;
+
+    job_options_of_plan(&plan->slurm, options);
+    for (size_t i = options->count; i--;)
+        if (job_option_is_public(options->items[i]))
+            strlist_remove(options, i);
+    if (options->count || plan_has_application(plan))
+        strlist_add(&study->notes, "The plan's arguments, paths and most job options are not published; "
+                                   "--format sbatch prints the whole script.");
 }
 
 int study_from_sweep(const struct results *results, const struct plan *plan,
