@@ -243,7 +243,7 @@ void scaling_write_script(const struct scaling *scaling, FILE *out)
     struct strlist options = { 0 };
 
     scaling_options(scaling, scaling->recommended, &options);
-    shell_write_batch_header(&options, job->recipe && job->recipe->setup, out);
+    shell_write_batch_header(&options, job->command.count && job->recipe->setup, out);
     if (job->command.count)
         launch_write(scaling->study, job, out);
     else if (job->size.threads && !scaling->study->is_benchmark)
