@@ -114,7 +114,8 @@ browse() {
 
 @test "bad requests name their cause and leave an earlier page alone" {
     sweep_make sweep
-    echo earlier >report.html
+    "$MPITUNER" report sweep
+    cp report.html earlier
     run -2 "$MPITUNER" report nowhere
     assert_contains nowhere
     run -2 "$MPITUNER" report sweep --mpi other
@@ -129,5 +130,5 @@ browse() {
     run -2 "$MPITUNER" report sweep -o pipe
     assert_contains "pipe is not a plain file"
     [[ -p pipe ]]
-    assert_equal "$(<report.html)" earlier
+    cmp report.html earlier
 }

@@ -8,6 +8,7 @@
 #include "benchmarks/harness/series.h"
 #include "benchmarks/harness/table.h"
 #include "benchmarks/harness/warnings.h"
+#include "common/overwrite.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -28,13 +29,26 @@ static int ranks_check(const struct config *config, struct error *err)
     return 0;
 }
 
+static int outputs_check(const struct session *session, struct error *err)
+{
+    const char *records = session->config->output_path, *progress = session->config->progress_path;
+
+    if (session->world.all.index)
+        return 0;
+    if (records && !file_is_our_stream(records) && overwrite_check(records, OWN_RECORDS, err))
+        return -1;
+    return progress ? overwrite_check(progress, OWN_PROGRESS, err) : 0;
+}
+
 static int output_open(struct session *session, struct error *err)
 {
     const struct config *config = session->config;
 
     if (session->world.all.index)
         return 0;
-    if (config->output_path && !(session->records = fopen(config->output_path, "we")))
+    if (config->output_path &&
+        !(session->records =
+              fopen(config->output_path, file_is_our_stream(config->output_path) ? "ae" : "we")))
         return fail_errno(err, "cannot write %s", config->output_path);
     session->table = config->is_quiet ? NULL : stdout;
     warnings_print(session, stderr);
@@ -123,7 +137,8 @@ static int work_do(struct session *session, struct error *err)
     const struct config *config = session->config;
     const struct team *all = &session->world.all;
 
-    if (team_agree(all, progress_open(&session->progress, config->progress_path, all, err), err) ||
+    if (team_agree(all, outputs_check(session, err), err) ||
+        team_agree(all, progress_open(&session->progress, config->progress_path, all, err), err) ||
         (config->roster_path && lockstep_join(&session->lockstep, config->roster_path, config->seat,
                                               &session->world, &session->progress, err)) ||
         team_agree(all, variants_check_requests(&config->algorithms, session->switcher, err), err) ||

@@ -1,5 +1,6 @@
 #include "tuner/render/report/report.h"
 #include "common/file.h"
+#include "common/overwrite.h"
 #include "tuner/cli/command.h"
 #include "tuner/cli/excerpt.h"
 #include "tuner/store/directory.h"
@@ -32,11 +33,13 @@ static const struct option_spec options[] = {
     { 0 },
 };
 
-static int output_check(const char *path, struct error *err)
+/* Clears `files`. */
+static int charts_save(struct chart_files *files, const char *directory, struct error *err)
 {
-    if (path && !same_text(path, "-") && file_check_replaceable(path, err))
-        return fail_input(err, "%s, or - for standard output", err->text);
-    return 0;
+    const int rc = chart_files_save(files, directory, err);
+
+    chart_files_clear(files);
+    return rc;
 }
 
 /* Frees `page`. */
@@ -80,14 +83,15 @@ static int profile_report(const struct report_config *config, const char *path, 
         asked->gpus_plus_one || config->tuning_path)
         return fail_input(err, "the report of a profile takes only --output and --svg");
     struct profile *profile = profile_load(path, err);
+    struct chart_files charts = { 0 };
     struct text text;
     int rc = profile ? 0 : -1;
 
     profile_make_public(profile);
-    if (!rc && config->svg_directory &&
-        (directory_create(config->svg_directory, err) ||
-         profile_write_svg_files(profile, config->svg_directory, err)))
-        rc = -1;
+    if (!rc && config->svg_directory) {
+        profile_draw_files(profile, &charts);
+        rc = charts_save(&charts, config->svg_directory, err);
+    }
     if (!rc && output) {
         profile_write_page(profile, text_open(&text));
         rc = page_save(text_close(&text), output, err);
@@ -101,12 +105,15 @@ static int report_run(const void *given, const struct strlist *operands, struct 
     const struct report_config *config = given;
     const char *output = config->output || config->svg_directory ? config->output : "report.html";
 
-    if (output_check(output, err))
+    if (same_text(output, "/dev/stdout"))
+        output = "-";
+    if (output && !same_text(output, "-") && replacement_check(output, OWN_PAGE, err))
         return -1;
     if (is_plain_file(operands->items[0]))
         return profile_report(config, operands->items[0], output, err);
     struct results *results = sweep_directory_read(operands->items[0], err);
     struct excerpt excerpt = { 0 };
+    struct chart_files charts = { 0 };
     int rc = -1;
 
     if (!results)
@@ -118,9 +125,11 @@ static int report_run(const void *given, const struct strlist *operands, struct 
     }
     if (excerpt_make_for_page(results, &config->excerpt, config->tuning_path, &excerpt, err))
         goto done;
-    if (config->svg_directory && (directory_create(config->svg_directory, err) ||
-                                  report_write_svg_files(&excerpt.selection, config->svg_directory, err)))
-        goto done;
+    if (config->svg_directory) {
+        report_draw_files(&excerpt.selection, &charts);
+        if (charts_save(&charts, config->svg_directory, err))
+            goto done;
+    }
     rc = output ? page_write(&excerpt.selection, output, err) : EXIT_DONE;
 done:
     excerpt_clear(&excerpt);

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "common/file.h"
+#include "common/overwrite.h"
 #include "tuner/batch/jobs.h"
 #include "tuner/model/profile.h"
 #include "tuner/plan/public_plan.h"
@@ -280,7 +281,7 @@ static int chart_check(const struct scale_config *config, struct error *err)
         return 0;
     if (!same_text(strrchr(config->chart_path, '.'), ".svg"))
         return fail_input(err, "--chart writes SVG; end the file's name in .svg");
-    return file_check_replaceable(config->chart_path, err);
+    return replacement_check(config->chart_path, OWN_CHART, err);
 }
 
 static int study_print(const struct study *study, const struct scale_config *config, struct error *err)

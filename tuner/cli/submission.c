@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/overwrite.h"
 #include "tuner/os/process.h"
 #include "tuner/render/shell.h"
 #include "tuner/store/directory.h"
@@ -134,6 +135,9 @@ static void dependency_add(const struct submission *submission, struct submitted
 
 int submission_send(struct submission *submission, struct error *err)
 {
+    ARRAY_FOREACH (const struct submitted_job, job, submission->jobs)
+        if (replacement_check(job->request.script_path, OWN_JOB_SCRIPT, err))
+            return -1;
     char *jobs = sweep_jobs_directory(submission->directory);
     /* Slurm creates the logs under the umask, so only their directory can keep them private. */
     bool failed = sweep_directory_store_plan(submission->before.results, submission->plan, err) ||

@@ -1,6 +1,7 @@
 #include "tuner/store/directory.h"
 
 #include "common/file.h"
+#include "common/overwrite.h"
 #include "tuner/model/public.h"
 #include "tuner/plan/continuation.h"
 #include "tuner/store/journal.h"
@@ -17,11 +18,21 @@ enum { MOST_TUNING_BYTES = 16 << 20 };
 
 bool sweep_was_submitted(const char *directory)
 {
-    char *path = sweep_jobs_directory(directory);
-    const bool exists = !access(path, F_OK);
+    char *jobs = sweep_jobs_directory(directory);
+    DIR *listing = opendir(jobs);
+    bool is_found = false;
 
-    free(path);
-    return exists;
+    /* Users have folders of that name too. */
+    for (const struct dirent *entry; listing && !is_found && (entry = readdir(listing));) {
+        char *path = xformat("%s/%s", jobs, entry->d_name);
+
+        is_found = file_is_own(path, OWN_JOB_SCRIPT);
+        free(path);
+    }
+    if (listing)
+        closedir(listing);
+    free(jobs);
+    return is_found;
 }
 
 /* Reading a pipe in someone else's directory would never end. */
@@ -137,7 +148,7 @@ int sweep_directory_store_plan(const struct results *results, const struct plan 
     char *stored = file_read(path, MOST_PLAN_BYTES, NULL, err);
     int rc = 0;
 
-    if (stored && !results->targets.count && !sweep_was_submitted(results->directory) &&
+    if (!access(path, F_OK) && !results->targets.count && !sweep_was_submitted(results->directory) &&
         !same_text(stored, plan->text))
         rc = fail_input(
             err, "%s is in the way: it is not this plan, and no sweep wrote it. Give a new directory with -o",

@@ -253,19 +253,30 @@ char *report_write(const struct selection *selection, size_t room_bytes, FILE *o
     return left_out;
 }
 
-int report_write_svg_files(const struct selection *selection, const char *directory, struct error *err)
+static bool holds_whole_shape(const struct selection *selection, const struct shape *shape)
+{
+    size_t measured = 0, selected = 0;
+
+    ARRAY_FOREACH (struct target *const, target, selection->results->targets)
+        measured += !shape_compare(&(*target)->shape, shape);
+    ARRAY_FOREACH (const struct advice, advice, selection->advice)
+        selected += !shape_compare(&advice->target->shape, shape);
+    return selected == measured;
+}
+
+void report_draw_files(const struct selection *selection, struct chart_files *files)
 {
     struct text unused;
-    struct canvas canvas = {
-        .selection = selection, .out = text_open(&unused), .directory = directory, .err = err
-    };
+    struct canvas canvas = { .selection = selection, .out = text_open(&unused), .files = files };
 
     ARRAY_FOREACH (const struct advice, advice, selection->advice) {
         canvas.advice = advice;
+        strlist_take(&files->sections, target_slug(advice->target, true));
+        if (holds_whole_shape(selection, &advice->target->shape))
+            strlist_take(&files->sections, target_slug(advice->target, false));
         for (const struct part *part = parts; part < parts + PART_COUNT; part++)
-            if (part->is_drawn && !canvas.is_full)
+            if (part->is_drawn)
                 part->write(&canvas);
     }
     free(text_close(&unused));
-    return canvas.is_full ? -1 : 0;
 }

@@ -1,7 +1,6 @@
 /* Names drawings, and puts them on the page or into files. */
 #include "tuner/render/report/report_parts.h"
 
-#include "common/file.h"
 #include "common/hash.h"
 #include "tuner/render/advice/advice_words.h"
 
@@ -58,13 +57,13 @@ const char *target_warning(const struct target *target)
 
 static enum svg_home home_of(const struct canvas *canvas)
 {
-    return canvas->directory ? SVG_IN_FILE : SVG_IN_PAGE;
+    return canvas->files ? SVG_IN_FILE : SVG_IN_PAGE;
 }
 
 /* Frees `svg`. */
 static void drawing_add(struct canvas *canvas, const char *name, bool spans_libraries, char *svg)
 {
-    if (!canvas->is_full && canvas->directory) {
+    if (canvas->files) {
         char *section = target_slug(canvas->advice->target, !spans_libraries), *slug = slug_of(name, " =(),");
 
         /* Runs of separators, and one at the end, add nothing. */
@@ -73,9 +72,7 @@ static void drawing_add(struct canvas *canvas, const char *name, bool spans_libr
             if (*c != '-' || (c[1] && c[1] != '-'))
                 *end++ = *c;
         *end = '\0';
-        char *path = xformat("%s/%s-%s.svg", canvas->directory, section, slug);
-        canvas->is_full = file_replace(path, svg, canvas->err);
-        free(path);
+        chart_files_add(canvas->files, section, slug, svg);
         free(slug);
         free(section);
     } else if (!canvas->is_full) {

@@ -4,6 +4,7 @@
 
 #include "tuner/format/chart.h"
 #include "tuner/format/heatmap.h"
+#include "tuner/render/chart_files.h"
 #include "tuner/render/series_words.h"
 #include "tuner/render/site/site.h"
 
@@ -12,11 +13,9 @@ struct canvas {
     const struct advice *advice; /* whose section it is in */
     FILE *out;
     size_t room_bytes;
-    bool is_full;    /* a drawing had no room, or could not be saved, so a part may stop */
-    size_t drawings; /* so far */
-    /* With a directory, drawings go there as files. */
-    const char *directory;
-    struct error *err;
+    bool is_full;              /* a drawing had no room, so a part may stop */
+    size_t drawings;           /* so far */
+    struct chart_files *files; /* unless NULL, drawings go there */
 };
 
 /* Writes nothing if the sweep has nothing for it. */

@@ -3,6 +3,7 @@
 #define TUNER_TOOLS_PROFILE_PROFILE_H
 
 #include "tuner/format/document.h"
+#include "tuner/render/chart_files.h"
 #include "tuner/tools/profile/profile_verdict.h"
 
 /* What ran, and the verdict. */
@@ -14,7 +15,6 @@ void profile_write_text(const struct profile *profile, FILE *out);
 /* The stored form, with the verdict added. */
 void profile_write_json(const struct profile *profile, FILE *out);
 void profile_write_page(const struct profile *profile, FILE *out);
-/* Into a directory that exists. */
-int profile_write_svg_files(const struct profile *profile, const char *directory, struct error *err);
+void profile_draw_files(const struct profile *profile, struct chart_files *files);
 
 #endif

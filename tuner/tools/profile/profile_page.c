@@ -1,6 +1,5 @@
 #include "tuner/tools/profile/profile.h"
 
-#include "common/file.h"
 #include "tuner/format/heatmap.h"
 #include "tuner/format/report_frame.h"
 
@@ -164,17 +163,16 @@ void profile_write_page(const struct profile *profile, FILE *out)
     document_clear(&tables);
 }
 
-int profile_write_svg_files(const struct profile *profile, const char *directory, struct error *err)
+void profile_draw_files(const struct profile *profile, struct chart_files *files)
 {
-    int rc = 0;
+    static const char section[] = "profile";
 
-    for (size_t i = 0; i < COUNT_OF(drawings) && !rc; i++) {
-        char *svg = svg_of(&drawings[i], profile, SVG_IN_FILE),
-             *path = xformat("%s/profile-%s.svg", directory, drawings[i].name);
+    strlist_add(&files->sections, section);
+    for (size_t i = 0; i < COUNT_OF(drawings); i++) {
+        char *svg = svg_of(&drawings[i], profile, SVG_IN_FILE);
 
-        rc = svg ? file_replace(path, svg, err) : 0;
-        free(path);
+        if (svg)
+            chart_files_add(files, section, drawings[i].name, svg);
         free(svg);
     }
-    return rc;
 }
