@@ -153,14 +153,28 @@ END
     assert_profile 'call("Issend").count == 80'
 }
 
-@test "an abort or a crash is named, and leaves an older profile alone" {
-    echo older >app.json
+@test "an abort or a crash is named, and an older profile is neither lost nor left to pass for the new one" {
+    local older=$TESTS_DIR/fixtures/format1/profile.json
+    cp "$older" app.json
     run -7 profile_take -- "$MPIEXEC_MPICH" -n 2 "$(build_mpich_program profiled)" abort
     assert_contains "no profile was written to app.json: rank 1 called MPI_Abort with code 7"
+    assert_contains "the earlier profile is now app.json.old"
+    cp "$older" app.json
     run ! profile_take -- "$MPIEXEC_MPICH" -n 2 "$(build_mpich_program profiled)" die
     assert_contains "of 2 did not reach MPI_Finalize"
-    assert_equal "$(ls -A)" app.json
-    assert_equal "$(<app.json)" older
+    assert_equal "$(ls -A)" $'app.json.old\napp.json.old2'
+    cmp app.json.old "$older"
+    mv app.json.old2 app.json
+    run -0 profile_take -- "$(build_mpich_program profiled)" nothing
+    assert_profile '.ranks == 1'
+    assert_equal "$(ls -A)" $'app.json\napp.json.old'
+}
+
+@test "a file that the run itself writes under the profile's name stays" {
+    run -0 profile_take -- sh -c "'$(build_mpich_program profiled)' nothing; echo result >app.json"
+    assert_contains "the profile is in app.json.new"
+    assert_equal "$(<app.json)" result
+    assert_json app.json.new '.ranks == 1'
 }
 
 @test "a lost LD_PRELOAD and a second job are named" {

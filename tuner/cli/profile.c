@@ -1,5 +1,6 @@
 #include "tuner/tools/profile/profile.h"
 #include "common/file.h"
+#include "common/overwrite.h"
 #include "tuner/cli/command.h"
 #include "tuner/launch/linked_mpi.h"
 #include "tuner/os/environment.h"
@@ -8,6 +9,10 @@
 #include "tuner/tools/profile/profiler.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SIGNALLED = 128 };
 
 struct profile_config {
     const char *output;
@@ -69,11 +74,51 @@ static int launch_check(const struct profile_config *config, const struct strlis
 
     if (same_text(config->output, "-") || file_check_replaceable(config->output, err))
         rc = fail_input(err, "-o needs the name of a plain file, and \"%s\" is none", config->output);
+    else if (overwrite_check(config->output, OWN_PROFILE, err))
+        rc = -1;
     else if (!launcher)
         rc = fail_input(err, "cannot start %s: there is no such program; is its module loaded?",
                         line->items[0]);
     free(launcher);
     return rc;
+}
+
+/* PATH.SUFFIX, with a number if that is taken. The caller frees it. */
+static char *free_name(const char *path, const char *suffix)
+{
+    char *name = xformat("%s.%s", path, suffix);
+
+    for (int number = 2; !access(name, F_OK); number++) {
+        free(name);
+        name = xformat("%s.%s%d", path, suffix, number);
+    }
+    return name;
+}
+
+/* Under its own name it would pass for this run's. Sets `aside` to its new name, if there is one. */
+static int earlier_set_aside(const char *output, char **aside, struct error *err)
+{
+    if (!file_is_own(output, OWN_PROFILE))
+        return 0;
+    *aside = free_name(output, "old");
+    return rename(output, *aside) ? fail_errno(err, "cannot write %s", output) : 0;
+}
+
+/* Otherwise sbatch would return while the job is queued. Returns whether the line is one of sbatch. */
+static bool batch_job_await(struct strlist *argv)
+{
+    struct strlist waiting = { 0 };
+
+    if (!same_text(basename(argv->items[0]), "sbatch"))
+        return false;
+    strlist_add(&waiting, argv->items[0]);
+    strlist_add(&waiting, "--wait");
+    strlist_remove(argv, 0);
+    strlist_add_all(&waiting, argv);
+    strlist_clear(argv);
+    *argv = waiting;
+    fputs("mpituner: waiting for the job to end, as with sbatch --wait\n", stderr);
+    return true;
 }
 
 /* Standard output is the program's, so the findings go to standard error. */
@@ -89,12 +134,19 @@ static int profile_store(const struct profile_config *config, const struct strli
     profile->has_waiting = config->waiting;
     profile_write_json(profile, text_open(&text));
     char *json = text_close(&text);
-    const int rc = file_replace_for(READERS_OWNER, config->output, json, err);
+    /* The program may have written a file of that name. */
+    char *path = replacement_check(config->output, OWN_PROFILE, err) ? free_name(config->output, "new")
+                                                                     : xstrdup(config->output);
+    const int rc = file_replace_for(READERS_OWNER, path, json, err);
 
     fputc('\n', stderr);
     profile_print(profile, config->format, stderr);
-    if (!rc && config->format == OUTPUT_TEXT)
-        fprintf(stderr, "\nWrote %s\n", config->output);
+    if (!rc && !same_text(path, config->output))
+        fprintf(stderr, "\nmpituner: the run wrote %s itself, so the profile is in %s\n", config->output,
+                path);
+    else if (!rc && config->format == OUTPUT_TEXT)
+        fprintf(stderr, "\nWrote %s\n", path);
+    free(path);
     free(json);
     profile_destroy(profile);
     return rc;
@@ -105,6 +157,7 @@ static int profile_take(const struct profile_config *config, const struct strlis
     struct strlist named = { 0 }, argv = { 0 }, environment = { 0 };
     struct profiler profiler = { 0 };
     struct error obstacle = { 0 };
+    char *aside = NULL;
     int status = -1;
 
     if (config->program)
@@ -128,15 +181,31 @@ static int profile_take(const struct profile_config *config, const struct strlis
         goto done;
     else
         profiler_preload(&profiler, &argv, &environment);
+    if (earlier_set_aside(config->output, &aside, err))
+        goto done;
+    const bool is_batch = library && batch_job_await(&argv);
     status = foreground_run(&argv, &environment, err);
-    if (status >= 0 && (!library || profile_store(config, line, &profiler, &obstacle)))
+    const bool is_stored = status >= 0 && library && !profile_store(config, line, &profiler, &obstacle);
+
+    /* A job outlives an interrupted sbatch, and a command that succeeds may only have submitted one. */
+    if (!is_stored && library && (is_batch ? status > SIGNALLED : !status) && profiler_keep(&profiler))
+        fail(&obstacle,
+             "%s. If the command left a job queued or running, that needs %s, so remove it only afterwards; "
+             "to profile such a job, put `mpituner profile` into its script",
+             obstacle.text, profiler.directory);
+    if (!is_stored && status >= 0)
         fprintf(stderr, "mpituner: no profile was written to %s: %s\n", config->output, obstacle.text);
+    if (aside && is_stored)
+        unlink(aside);
+    else if (aside)
+        fprintf(stderr, "mpituner: the earlier profile is now %s\n", aside);
 done:
     profiler_clear(&profiler);
     strlist_clear(&environment);
     strlist_clear(&argv);
     strlist_clear(&named);
     free(library);
+    free(aside);
     return status;
 }
 

@@ -11,6 +11,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { BUILD_TIMEOUT_S = 600, LOOKUP_TIMEOUT_S = 60 };
 
@@ -170,9 +171,18 @@ struct profile *profiler_collect(const struct profiler *profiler, struct error *
     return profile;
 }
 
+bool profiler_keep(struct profiler *profiler)
+{
+    char *obstacle = xformat("%s/" OBSTACLE_FILE, profiler->directory);
+
+    profiler->is_kept = access(obstacle, F_OK);
+    free(obstacle);
+    return profiler->is_kept;
+}
+
 void profiler_clear(struct profiler *profiler)
 {
-    if (profiler->directory)
+    if (profiler->directory && !profiler->is_kept)
         directory_remove(profiler->directory);
     free(profiler->directory);
     *profiler = (struct profiler){ 0 };

@@ -14,6 +14,7 @@ struct profiler_request {
 /* All zeroes holds nothing. */
 struct profiler {
     char *directory;
+    bool is_kept;
 };
 
 /* Free with profiler_clear(), also after a failure. */
@@ -22,6 +23,9 @@ int profiler_build(const struct profiler_request *request, struct profiler *prof
 void profiler_preload(const struct profiler *profiler, struct strlist *argv, struct strlist *environment);
 /* After the launch. Returns NULL with the reason why there is no profile. */
 struct profile *profiler_collect(const struct profiler *profiler, struct error *err);
+/* Leaves the library in place for ranks that may yet start, unless those that ran have given up on the
+ * profile. Returns whether it does. */
+bool profiler_keep(struct profiler *profiler);
 void profiler_clear(struct profiler *profiler);
 
 #endif
