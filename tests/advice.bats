@@ -36,10 +36,85 @@ recipes_edit() {
     assert_contains "$("$MPITUNER" report sweep -o -)" "env ./app ARGUMENTS"
 }
 
-@test "a modulefile leaves out Open MPI's transports and a choice of GPUs" {
-    recipes_edit '.env += {OMPI_MCA_pml: "ob1", OMPI_MCA_mtl: "ofi", OMPI_MCA_opal_common_ucx_tls: "any", CUDA_VISIBLE_DEVICES: "0"}'
-    assert_equal "$("$MPITUNER" recommend sweep --format tcl | grep -cE '^setenv "(OMPI|CUDA)')" 0
-    assert_equal "$("$MPITUNER" recommend sweep --format tcl --one-shape | grep -cE '^setenv "(OMPI|CUDA)')" 4
+# advice_edit JQ_FILTER: of the advised recipe alone.
+advice_edit() {
+    stored_edit journal-001-job-2.jsonl "if .type == \"proposal\" then .recipe |= ($1) else . end"
+}
+
+# module_variables OPTION...: those that the modulefile sets or unsets.
+module_variables() {
+    "$MPITUNER" recommend sweep --format tcl "$@" | awk '$1 ~ /setenv$/ { print $2 }' | xargs
+}
+
+@test "a modulefile holds fenced rules and what loads them, and any other advice only for one shape" {
+    local mpich=(MPIR_CVAR_{,CH4_}COLL_SELECTION_TUNING_JSON_FILE) name
+    local openmpi='.files = {OMPI_MCA_coll_tuned_dynamic_rules_filename: first(.files[])} | .env.OMPI_MCA_coll_tuned_use_dynamic_rules = "1"'
+    local loading="OMPI_MCA_coll_tuned_use_dynamic_rules OMPI_MCA_coll_tuned_dynamic_rules_filename"
+    for name in UCX_RNDV_THRESH MPIR_CVAR_BCAST_INTRA_ALGORITHM I_MPI_ADJUST_BCAST OMPI_MCA_coll_han_priority ANY; do
+        advice_edit ".env.$name = \"1\""
+        assert_equal "$(module_variables)" "${mpich[*]}"
+        assert_equal "$(module_variables --one-shape)" "$name ${mpich[*]}"
+    done
+    advice_edit '.files = {ROMIO_HINTS: first(.files[])}'
+    assert_equal "$(module_variables)" ""
+    advice_edit '.env.MVP_COLL_SELECTION_TUNING_JSON_FILE = null'
+    assert_equal "$(module_variables)" "MVP_COLL_SELECTION_TUNING_JSON_FILE ${mpich[*]}"
+    advice_edit "$openmpi"' | .env.OMPI_MCA_pml = "ob1"'
+    assert_equal "$(module_variables)" "$loading"
+    for name in tuned_priority hcoll_enable ucc_enable; do
+        advice_edit "$openmpi | .env.OMPI_MCA_coll_$name = \"0\""
+        assert_equal "$(module_variables)" ""
+        assert_equal "$(module_variables --one-shape | wc -w)" 3
+    done
+    advice_edit "$openmpi"' | .cautions = ["it needs commutative operations"]'
+    assert_equal "$(module_variables)" ""
+    assert_contains "$("$MPITUNER" recommend sweep --format tcl --one-shape)" "Note: it needs commutative operations."
+}
+
+@test "one module for all shapes takes no rules from a shape whose rules suit only some programs" {
+    jq --compact-output 'if .nodes then .nodes = 4 else . end | if .allocation then .allocation = "4" else . end |
+        if .type == "proposal" then .recipe.cautions = ["for some programs"] else . end' sweep/journal-001* >sweep/journal-002.jsonl
+    local line=("$MPITUNER" recommend sweep --nodes 2 --one-file --tuning-dir site)
+    refute_contains "$("${line[@]}" --format lua)" "for some programs"
+    assert_contains "$("${line[@]}" --format lua --one-shape)" "for some programs"
+    assert_contains "$("${line[@]}" --format sh)" "for some programs"
+}
+
+@test "a modulefile claims the gain only if it holds all of the advice" {
+    refute_contains "$("$MPITUNER" recommend sweep --format lua --one-shape)" faster
+    stored_edit journal-001-job-2.jsonl 'del(.candidate[]? | select(.knob == "distribution")) |
+        if .type == "proposal" then .recipe.env.UCX_RNDV_THRESH = "inf" else . end'
+    run -0 "$MPITUNER" recommend sweep --format lua
+    refute_contains faster
+    assert_contains "(--one-shape adds it): UCX_RNDV_THRESH=inf"
+    assert_contains "$("$MPITUNER" recommend sweep --format lua --one-shape)" "x faster than the default"
+}
+
+@test "a modulefile tells nothing of the plan but its modules, while the user's scripts keep all" {
+    stored_edit plan.json 'del(.benchmarks, .sizes, .vary.algorithms) | .application = {command: ["./app", "hush"]}'
+    stored_edit journal-001-job-2.jsonl 'if .recipe then .recipe |= (.setup = "module load mpich/4 # hush\nexport A=hush" |
+            .env += {COLOUR: "hush", UCX_TLS: "hush", hush: null} | .wrapper = ["env", "B=hush"] | .sbatch += ["--comment=hush"])
+        else . end | if .type == "survey" then .variables += ["HYDRA_PROXY=http://me:hush@proxy"] | .warnings = ["hush"] else . end'
+    for options in {tcl,lua}{," --one-shape"}; do
+        # shellcheck disable=SC2086 # the options are several words
+        run -0 "$MPITUNER" recommend sweep --format $options
+        refute_contains hush
+        assert_contains '"mpich/4"'
+        assert_contains $'--distribution=cyclic:block --cpu-bind=cores\n'
+    done
+    assert_contains "$("$MPITUNER" recommend sweep --format sh)" "export COLOUR=hush"
+}
+
+@test "a modulefile refuses a line break in a value" {
+    advice_edit '.env.A = "1\ntouch pwned"'
+    for format in tcl lua; do
+        run -2 --separate-stderr "$MPITUNER" recommend sweep --format "$format" --one-shape
+        assert_equal "$output" ""
+        assert_contains "${stderr-}" "the value of A holds a line break"
+        run -2 "$MPITUNER" recommend sweep --format "$format" --tuning-dir $'a\nb'
+        run -0 "$MPITUNER" recommend sweep --format "$format"
+        refute_contains $'\ntouch'
+    done
 }
 
 @test "table and report choose a shape as recommend does" {

@@ -142,7 +142,7 @@ tiny_plan() {
 }
 
 # sweep_add_shape NODES RANKS_PER_NODE VARIABLE...: adds the example sweep to ./shapes under another shape, advising the
-# tuning files that these variables name.
+# tuning files that these variables name. SHAPE_LIBRARY may name the release, and LIBRARY its file.
 sweep_add_shape() {
     local example=$TESTS_DIR/../results/example name files={}
     mkdir -p shapes/tuning
@@ -154,6 +154,7 @@ sweep_add_shape() {
     cp "$example/plan.json" shapes
     jq --compact-output --argjson nodes "$1" --argjson ranks "$2" --argjson files "$files" '
         if .nodes then .nodes = $nodes | .ranks_per_node = $ranks else . end |
+        if .type == "survey" then .library = env.SHAPE_LIBRARY | .library_file = env.LIBRARY else . end |
         if .allocation then .allocation = "\($nodes)x\($ranks)" else . end |
         if .type == "proposal" then .recipe.files = $files | .recipe.env = {} else . end' \
         "$example"/journal-*.jsonl >"shapes/journal-$1x$2.jsonl"

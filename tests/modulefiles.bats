@@ -13,7 +13,7 @@ setup_file() {
     mkdir -p modules/base
     printf '#%%Module\nsetenv BASE 1\n' >modules/base/1
     tiny_plan '.mpi[0] += {name: ("m" + $odd), setup: "module load base/1"} |
-        .env += {ODD: $odd, GONE: null, UCX_TLS: "self,sm,tcp", I_MPI_FABRICS: "shm"}' --arg odd "$ODD" >plan.json
+        .env += {UCX_TLS: "self,sm,tcp"} | .vary.env.FAULT = [$odd]' --arg odd "$ODD" >plan.json
     "$MPITUNER" sweep plan.json -o "$SWEEP" >/dev/null 2>&1
 }
 
@@ -25,16 +25,17 @@ setup() {
 
 # assert_loads INIT_FILE FORMAT FILE
 assert_loads() {
-    local show='. "$0"; module load base/1 && module load tuned/1 && printf "%s|" "$ODD" "$FAULT" "${GONE-gone}" "${UCX_TLS-none}"'
+    local show='. "$0"; module load base/1 && module load tuned/1 && printf "%s|" "${FAULT-none}" "${UCX_TLS-none}" &&
+        module unload tuned && printf %s "${FAULT-none}"'
 
     "$MPITUNER" recommend "$SWEEP" --format "$2" >"$3"
     assert_contains "$(<"$3")" "MPICH 4"
-    assert_equal "$(env -u ODD GONE=1 bash -c "$show" "$1")" "$ODD|off|gone|none|"
+    assert_equal "$(bash -c "$show" "$1")" "none|none|none"
     "$MPITUNER" recommend "$SWEEP" --format "$2" --one-shape >"$3"
-    assert_equal "$(env -u ODD GONE=1 bash -c "$show" "$1")" "$ODD|off|gone|self,sm,tcp|"
+    assert_equal "$(bash -c "$show" "$1")" "$ODD|none|none"
     # Without the library's module, it either loads that too or refuses.
     run bash -c '. "$0"; module load tuned/1; echo "=${BASE-}${FAULT-}="' "$1"
-    refute_contains "=off="
+    refute_contains "=$ODD="
     [[ ! -e pwned ]]
 }
 
@@ -51,8 +52,9 @@ assert_loads() {
 
 @test "what would break a job of another shape is left out, and named" {
     run -0 "$MPITUNER" recommend "$SWEEP" --format tcl
-    refute_contains 'setenv "I_MPI_FABRICS"'
-    assert_contains "(--one-shape adds it): I_MPI_FABRICS=shm"
+    refute_contains setenv
+    assert_contains "holds none of the advice"
+    assert_contains "(--one-shape adds it): FAULT=a b"
 }
 
 @test "the modules that a setup loads are prerequisites, however it is spelled" {

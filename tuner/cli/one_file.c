@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tuner/mpi/merging.h"
+#include "tuner/render/advice/fenced_rules.h"
 #include "tuner/store/directory.h"
 
 static const struct merger *merger_of(const struct recipe_variable *variable)
@@ -58,8 +59,11 @@ static int variable_merge(const struct selection *all, const struct recipe_varia
         const struct shape shape = advice->target->shape;
         bool is_known = false;
 
-        if (failed || merger_of(its) != merger || rival_of(all, advice))
+        if (failed || merger_of(its) != merger || rival_of(all, advice) ||
+            !(all->for_one_shape || recipe_has_fenced_rules(advice->recipe)))
             continue;
+        for (size_t i = 0; i < advice->recipe->cautions.count; i++)
+            strlist_add_once(&recipe->cautions, advice->recipe->cautions.items[i]);
         strlist_add_once(shapes, shape_format(&shape).text);
         ARRAY_FOREACH (const struct shaped_file, file, files)
             is_known |= !merger_compare(merger, &file->shape, &shape);
@@ -98,6 +102,8 @@ static int variables_merge(const struct selection *all, struct advice *advice, s
                 rc = variable_merge(all, variable, merger, recipe, &shapes, err);
             }
         }
+    for (size_t i = 0; i < recipe->cautions.count; i++)
+        strlist_add_once(&advice->notes, recipe->cautions.items[i]);
     char *list = strlist_join(&shapes, "; ");
     if (shapes.count > 1)
         strlist_addf(&advice->notes,
@@ -126,6 +132,7 @@ int advice_share_files(const struct selection *selection, struct advice *advice,
         return 0;
     wanted.mpi = advice->target->mpi;
     int rc = selection_make(selection->results, &wanted, &all, err);
+    all.for_one_shape = selection->for_one_shape;
     const struct advice *rival = rc ? NULL : rival_of(&all, advice);
     if (rival) {
         strlist_addf(&advice->notes,

@@ -7,6 +7,7 @@
 #include "tuner/render/shell.h"
 #include "tuner/store/directory.h"
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static const struct option_spec options[] = {
     { .name = "format",
@@ -29,7 +30,7 @@ static const struct option_spec options[] = {
     { .name = "one-shape",
       .parse = option_flag,
       .offset = offsetof(struct recommend_config, for_one_shape),
-      .help = "put into a modulefile also what holds for the measured shape only" },
+      .help = "put into a modulefile also the advice that may harm jobs of other shapes" },
     { 0 },
 };
 
@@ -65,6 +66,39 @@ static int tuning_files_move(struct selection *selection, const char *directory,
     return 0;
 }
 
+/* Earlier copies stay, and may have been made under any umask. */
+static int tuning_files_open_to_all(const char *directory, const struct recipe *recipe, struct error *err)
+{
+    const mode_t readable = S_IRUSR | S_IRGRP | S_IROTH;
+    int rc = 0;
+
+    ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables) {
+        char *path = recipe_value(variable, directory);
+        struct stat status;
+
+        if (!rc && variable->names_file && !stat(path, &status) && (status.st_mode & readable) != readable &&
+            chmod(path, (status.st_mode & ALLPERMS) | readable))
+            rc = fail_errno(err, "cannot make %s readable by all", path);
+        free(path);
+    }
+    return rc;
+}
+
+/* Other users' jobs read these files. `shared` has room for a recipe for each piece of advice. */
+static int tuning_files_publish(struct selection *selection, const struct recommend_config *config,
+                                struct recipe *shared, struct error *err)
+{
+    const mode_t mask = umask(0);
+
+    umask(mask & (S_IWGRP | S_IWOTH));
+    bool failed = tuning_files_move(selection, config->tuning_directory, err);
+    ARRAY_FOREACH (struct advice, advice, selection->advice)
+        failed = failed || (config->shares_files && advice_share_files(selection, advice, shared++, err)) ||
+                 tuning_files_open_to_all(selection->tuning_directory, advice->recipe, err);
+    umask(mask);
+    return failed ? -1 : 0;
+}
+
 int recommend_print(const struct results *results, const struct recommend_config *config, struct error *err)
 {
     const struct advice_format *format = &advice_formats[config->format];
@@ -73,12 +107,10 @@ int recommend_print(const struct results *results, const struct recommend_config
     bool failed = excerpt_make(results, &config->excerpt, &excerpt, err) ||
                   (format->is_script && script_check(selection, err));
 
-    failed =
-        failed || (config->tuning_directory && tuning_files_move(selection, config->tuning_directory, err));
     struct recipe *shared = xcalloc(selection->advice.count, sizeof *shared);
-    for (size_t i = 0; i < selection->advice.count && config->shares_files; i++)
-        failed = failed || advice_share_files(selection, &selection->advice.items[i], &shared[i], err);
-    selection->for_one_shape = config->for_one_shape;
+
+    selection->for_one_shape = config->for_one_shape || !format->is_module;
+    failed = failed || (config->tuning_directory && tuning_files_publish(selection, config, shared, err));
     ARRAY_FOREACH (struct advice, advice, selection->advice)
         advice->contradictions = contradictions_find(results, advice->target);
     failed = failed || format->write(selection, stdout, err);

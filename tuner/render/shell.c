@@ -74,22 +74,24 @@ void shell_write_batch_header(const struct strlist *options, bool as_login_shell
         batch_option_write(options->items[i], out);
 }
 
+char *shell_assignment(const struct recipe_variable *variable, const char *tuning_directory)
+{
+    char *value = recipe_value(variable, tuning_directory), *name = shell_quote(variable->name);
+    char *word = value ? shell_quote(value) : NULL;
+    char *command = word ? xformat("export %s=%s", name, word) : xformat("unset %s", name);
+
+    free(word);
+    free(name);
+    free(value);
+    return command;
+}
+
 void shell_preparation(const struct recipe *recipe, const char *tuning_directory, struct strlist *commands)
 {
     if (recipe->setup)
         strlist_add(commands, recipe->setup);
-    ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables) {
-        char *value = recipe_value(variable, tuning_directory), *name = shell_quote(variable->name);
-        char *word = value ? shell_quote(value) : NULL;
-
-        if (word)
-            strlist_addf(commands, "export %s=%s", name, word);
-        else
-            strlist_addf(commands, "unset %s", name);
-        free(word);
-        free(name);
-        free(value);
-    }
+    ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables)
+        strlist_take(commands, shell_assignment(variable, tuning_directory));
 }
 
 void shell_write_preparation(const struct recipe *recipe, const char *tuning_directory, FILE *out)

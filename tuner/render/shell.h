@@ -17,6 +17,8 @@ void shell_comment(FILE *out, const char *format, ...) PRINTF_LIKE(2);
 /* The first line of a batch script, and an #SBATCH line for each option. These hold no line break. */
 void shell_write_batch_header(const struct strlist *options, bool as_login_shell, FILE *out);
 
+/* The command that sets or unsets it. The caller frees it. */
+char *shell_assignment(const struct recipe_variable *variable, const char *tuning_directory);
 /* Adds a command for the recipe's setup and for each of its variables. */
 void shell_preparation(const struct recipe *recipe, const char *tuning_directory, struct strlist *commands);
 /* Those commands, each on a line. */

@@ -10,6 +10,7 @@ typedef int advice_writer(const struct selection *selection, FILE *out, struct e
 struct advice_format {
     advice_writer *write;
     bool is_script; /* it holds exactly one piece of advice */
+    bool is_module; /* jobs of every shape load it */
 };
 
 advice_writer advice_write_text, advice_write_json, advice_write_sh, advice_write_sbatch, advice_write_tcl,

@@ -1,11 +1,13 @@
-/* Advice as a modulefile, for Environment Modules (Tcl) or Lmod (Lua). */
-#include <fnmatch.h>
+/* Advice as a modulefile, for Environment Modules (Tcl) or Lmod (Lua). Sites publish it, so of the plan it
+ * names only the modules loaded and the settings advised. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "tuner/format/prose.h"
 #include "tuner/render/advice/advice_format.h"
+#include "tuner/render/advice/advice_guard.h"
 #include "tuner/render/advice/advice_words.h"
+#include "tuner/render/advice/fenced_rules.h"
 #include "tuner/render/shell.h"
 
 struct dialect {
@@ -13,10 +15,43 @@ struct dialect {
     const char *whatis;
     const char *open, *between, *close; /* around a command's arguments */
     const char *escape;                 /* the format of one byte within a string */
+    /* Code in which the first %s stands for one string, and the second for another. */
+    const char *unload_check; /* a variable and its value */
+    const char *load_check;   /* a shell's test and the complaint */
+    const char *guarded_open, *guarded_close;
 };
 
-static const struct dialect tcl = { "#%Module1.0", "#", "module-whatis", " ", " ", "", "\\%03o" };
-static const struct dialect lua = { "-- -*- lua -*-", "--", "whatis", "(", ", ", ")", "\\%03d" };
+static const struct dialect tcl = {
+    "#%Module1.0",
+    "#",
+    "module-whatis",
+    " ",
+    " ",
+    "",
+    "\\%03o",
+    .unload_check = "set fits [expr {![module-info mode remove] || [lindex [array get ::env %s] 1] eq %s}]\n",
+    .load_check = "if {$fits && [module-info mode load] && [catch {exec /bin/sh -c %s}]} {\n"
+                  "    puts stderr %s\n    set fits 0\n}\n",
+    .guarded_open = "if {$fits} {\n",
+    .guarded_close = "}\n",
+};
+
+/* os.execute gives 0 for success in Lua 5.1, and true in later versions. */
+static const struct dialect lua = {
+    "-- -*- lua -*-",
+    "--",
+    "whatis",
+    "(",
+    ", ",
+    ")",
+    "\\%03d",
+    .unload_check = "local fits = mode() ~= \"unload\" or os.getenv(%s) == %s\n",
+    .load_check =
+        "if fits and mode() == \"load\" and not ({[0] = true, [true] = true})[os.execute(%s) or false] then\n"
+        "    io.stderr:write(%s, \"\\n\")\n    fits = false\nend\n",
+    .guarded_open = "if fits then\n",
+    .guarded_close = "end\n",
+};
 
 static void string_write(const struct dialect *dialect, const char *text, FILE *out)
 {
@@ -50,34 +85,17 @@ static void comment_write(const struct dialect *dialect, char *text, FILE *out)
     free(text);
 }
 
-/* A module is loaded for jobs of every shape. Tuning files are fenced to theirs, but these are not. */
-static bool holds_for_one_shape(const char *variable)
+static void code_write(const struct dialect *dialect, const char *code, const char *const strings[2],
+                       FILE *out)
 {
-    static const char *const patterns[] = {
-        "UCX_TLS",
-        "UCX_*_DEVICES",
-        "FI_PROVIDER",
-        "*_CH4_NETMOD",
-        "OMPI_MCA_btl",
-        "OMPI_MCA_coll_tuned_*_algorithm*",
-        "I_MPI_FABRICS",
-        "I_MPI_OFI_PROVIDER",
-        "I_MPI_ADJUST_*",
-        "I_MPI_PIN*",
-        "I_MPI_JOB_*",
-        "I_MPI_PMI_LIBRARY",
-        "SLURM_*",
-        "OMP_*",
-        "OMPI_MCA_pml",
-        "OMPI_MCA_mtl",
-        "OMPI_MCA_opal_common_ucx_*",
-        "*_VISIBLE_DEVICES",
-    };
+    for (int i = 0; i < 2; i++) {
+        const char *slot = strstr(code, "%s");
 
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (!fnmatch(patterns[i], variable, 0))
-            return true;
-    return false;
+        fwrite(code, 1, (size_t)(slot - code), out);
+        string_write(dialect, strings[i], out);
+        code = slot + strlen("%s");
+    }
+    fputs(code, out);
 }
 
 /* Where the names of the modules that a command loads begin; its end if it loads none. */
@@ -119,59 +137,162 @@ static void prerequisites_write(const struct dialect *dialect, const char *setup
     strlist_clear(&commands);
 }
 
-static void variables_write(const struct dialect *dialect, const struct selection *selection, FILE *out)
-{
-    ARRAY_FOREACH (const struct recipe_variable, variable, selection->advice.items->recipe->variables) {
-        char *value = recipe_value(variable, selection->tuning_directory);
+/* The advised variables, with their values as they are exported. */
+struct contents {
+    struct recipe held, left_out;
+    struct guard guard;
+};
 
-        if (!selection->for_one_shape && holds_for_one_shape(variable->name))
-            comment_write(dialect,
-                          xformat("Left out, with its part of the gain, since it holds for this shape only "
-                                  "(--one-shape adds it): %s%s%s",
-                                  variable->name, value ? "=" : " unset", value ? value : ""),
-                          out);
-        else
-            command_write(dialect, value ? "setenv" : "unsetenv", variable->name, value, out);
-        free(value);
-    }
-}
-
-static void module_write(const struct dialect *dialect, const struct selection *selection, FILE *out)
+/* Both module systems print values for the shell to evaluate, and neither quotes a line break. */
+static int contents_make(const struct selection *selection, struct contents *contents, struct error *err)
 {
     const struct advice *advice = selection->advice.items;
-    char *subject = advice_subject(advice), *launch = shell_launch(advice->recipe);
-    char *whatis = prose_flatten(xformat("Settings from mpituner, valid for %s", subject));
+    const bool has_rules = recipe_has_fenced_rules(advice->recipe);
+    int rc = 0;
 
-    fprintf(out, "%s\n", dialect->first_line);
-    comment_write(dialect, xformat("%s.", whatis), out);
-    comment_write(dialect, advice_summary(advice), out);
-    for (size_t i = 0; i < advice->notes.count; i++)
-        comment_write(dialect, xformat("Note: %s.", advice->notes.items[i]), out);
+    ARRAY_FOREACH (const struct recipe_variable, variable, advice->recipe->variables) {
+        const bool is_advised = variable_is_advised(advice, variable),
+                   loads_rules = variable_loads_rules(advice->recipe, variable),
+                   is_held = selection->for_one_shape ? is_advised || loads_rules : has_rules && loads_rules;
+        char *value = recipe_value(variable, selection->tuning_directory);
+
+        if (is_held || is_advised)
+            recipe_set(is_held ? &contents->held : &contents->left_out, variable->name, value);
+        if (is_held && variable->names_file)
+            guard_add_file(&contents->guard, value);
+        if (is_held && value && strpbrk(value, "\r\n"))
+            rc =
+                fail_input(err,
+                           "the value of %s holds a line break, after which `module load` would run the rest "
+                           "as a command; --format sh can carry it",
+                           variable->name);
+        free(value);
+    }
+    if (contents->held.variables.count)
+        guard_add_release(&contents->guard, advice, false);
+    return rc;
+}
+
+static bool places_ranks(const struct advice *advice)
+{
+    ARRAY_FOREACH (const struct setting, setting, advice->target->candidates.items[advice->candidate])
+        if (setting_places_ranks(setting))
+            return true;
+    return false;
+}
+
+/* The plan's wrapper comes last, and the default has it too. The caller frees the line. */
+static char *bare_launch(const struct advice *advice)
+{
+    struct recipe bare = { .launch = advice->recipe->launch, .wrapper = advice->recipe->wrapper };
+    size_t planned = 0;
+
+    ARRAY_FOREACH (const struct survey, survey, advice->target->surveys)
+        planned = survey->recipe.wrapper.count > planned ? survey->recipe.wrapper.count : planned;
+    bare.wrapper.count -= planned < bare.wrapper.count ? planned : bare.wrapper.count;
+    return shell_launch(&bare);
+}
+
+/* The advice's notes stay out, since they can quote the plan and the output of launches. */
+static void heading_write(const struct dialect *dialect, const struct advice *advice,
+                          const struct contents *contents, FILE *out)
+{
+    const bool is_part = contents->left_out.variables.count || places_ranks(advice);
+    const bool is_empty = !contents->held.variables.count;
+    char *launch = bare_launch(advice);
+
+    comment_write(dialect,
+                  !is_part ? advice_summary(advice)
+                  : is_empty
+                      ? xstrdup("This module holds none of the advice, and gains nothing.")
+                      : xstrdup("This module holds part of the advice. The gain was measured for the whole."),
+                  out);
+    if (contents->guard.conditions.count && advice_needs_release(advice))
+        comment_write(dialect,
+                      xstrdup("Rules for reductions can change the order, and so the rounding, of sums."),
+                      out);
+    for (size_t i = 0; !contents->left_out.variables.count && i < advice->recipe->cautions.count; i++)
+        comment_write(dialect, xformat("Note: %s.", advice->recipe->cautions.items[i]), out);
+    ARRAY_FOREACH (const struct recipe_variable, variable, contents->left_out.variables)
+        comment_write(dialect,
+                      xformat("Left out, since it may harm other jobs (--one-shape adds it): %s%s%s",
+                              variable->name, variable->value ? "=" : " unset",
+                              variable->value ? variable->value : ""),
+                      out);
     if (advice->recipe->launch.count)
         comment_write(dialect, xformat("A module cannot place ranks. This was measured with: %s", launch),
                       out);
-    if (advice->recipe->setup)
-        comment_write(dialect, xformat("And after: %s", advice->recipe->setup), out);
-    fputc('\n', out);
-    command_write(dialect, dialect->whatis, whatis, NULL, out);
-    if (advice->recipe->setup)
-        prerequisites_write(dialect, advice->recipe->setup, out);
-    variables_write(dialect, selection, out);
-    free(whatis);
     free(launch);
+}
+
+/* Unloading takes back only what loading has set, which the value of `witness` tells. */
+static void guard_write(const struct dialect *dialect, const struct guard *guard,
+                        const struct recipe_variable *witness, FILE *out)
+{
+    code_write(dialect, dialect->unload_check, (const char *const[]){ witness->name, witness->value }, out);
+    ARRAY_FOREACH (const struct condition, condition, guard->conditions) {
+        char *complaint = prose_flatten(xformat(GUARD_COMPLAINT, condition->reason));
+
+        /* Lmod turns a Tcl message into Lua code, where a bracket could end it. */
+        for (char *bracket = complaint; (bracket = strchr(bracket, ']'));)
+            *bracket = '?';
+        code_write(dialect, dialect->load_check, (const char *const[]){ condition->test, complaint }, out);
+        free(complaint);
+    }
+}
+
+static void variables_write(const struct dialect *dialect, const struct contents *contents, FILE *out)
+{
+    const struct recipe_variable *witness = NULL;
+
+    /* The site may set a switch too, but not the path of a file of ours. */
+    ARRAY_FOREACH (const struct recipe_variable, variable, contents->held.variables)
+        if (contents->guard.conditions.count && variable->value && (!witness || *variable->value == '/'))
+            witness = variable;
+    if (witness) {
+        guard_write(dialect, &contents->guard, witness, out);
+        fputs(dialect->guarded_open, out);
+    }
+    ARRAY_FOREACH (const struct recipe_variable, variable, contents->held.variables) {
+        fputs(witness ? "    " : "", out);
+        command_write(dialect, variable->value ? "setenv" : "unsetenv", variable->name, variable->value, out);
+    }
+    fputs(witness ? dialect->guarded_close : "", out);
+}
+
+static int module_write(const struct dialect *dialect, const struct selection *selection, FILE *out,
+                        struct error *err)
+{
+    const struct advice *advice = selection->advice.items;
+    char *subject = advice_subject(advice);
+    char *whatis = prose_flatten(xformat("Settings from mpituner, valid for %s", subject));
+    struct contents contents = { 0 };
+    const int rc = contents_make(selection, &contents, err);
+
+    if (!rc) {
+        fprintf(out, "%s\n", dialect->first_line);
+        comment_write(dialect, xformat("%s.", whatis), out);
+        heading_write(dialect, advice, &contents, out);
+        fputc('\n', out);
+        command_write(dialect, dialect->whatis, whatis, NULL, out);
+        if (advice->recipe->setup)
+            prerequisites_write(dialect, advice->recipe->setup, out);
+        variables_write(dialect, &contents, out);
+    }
+    recipe_clear(&contents.held);
+    recipe_clear(&contents.left_out);
+    guard_clear(&contents.guard);
+    free(whatis);
     free(subject);
+    return rc;
 }
 
 int advice_write_tcl(const struct selection *selection, FILE *out, struct error *err)
 {
-    (void)err;
-    module_write(&tcl, selection, out);
-    return 0;
+    return module_write(&tcl, selection, out, err);
 }
 
 int advice_write_lua(const struct selection *selection, FILE *out, struct error *err)
 {
-    (void)err;
-    module_write(&lua, selection, out);
-    return 0;
+    return module_write(&lua, selection, out, err);
 }

@@ -1,10 +1,113 @@
 /* Advice as shell code: for eval, or as a whole job script. */
+#include "tuner/batch/job_options.h"
 #include "tuner/render/advice/advice_format.h"
+#include "tuner/render/advice/advice_guard.h"
+#include "tuner/render/advice/advice_words.h"
 #include "tuner/render/shell.h"
 
-#include "tuner/batch/job_options.h"
-#include "tuner/render/advice/advice_words.h"
 #include <stdlib.h>
+
+static void assignment_write(const char *indent, const struct recipe_variable *variable,
+                             const struct selection *selection, FILE *out)
+{
+    char *command = shell_assignment(variable, selection->tuning_directory);
+
+    fprintf(out, "%s%s\n", indent, command);
+    free(command);
+}
+
+static void assignments_write(const struct selection *selection, bool advised, FILE *out)
+{
+    const struct advice *advice = selection->advice.items;
+
+    ARRAY_FOREACH (const struct recipe_variable, variable, advice->recipe->variables)
+        if (variable_is_advised(advice, variable) == advised)
+            assignment_write(advised ? "    " : "", variable, selection, out);
+}
+
+/* A job inherits the variables of the shell that submitted it, which may have followed this advice earlier.
+ */
+static void retreat_define(const struct selection *selection, FILE *out)
+{
+    const struct advice *advice = selection->advice.items;
+
+    fprintf(out, "mpituner_retreat() {\n    printf '" GUARD_COMPLAINT "\\n' \"$1\" >&2\n", "%s");
+    ARRAY_FOREACH (const struct recipe_variable, variable, advice->recipe->variables) {
+        const struct recipe_variable *usual =
+            recipe_find(&target_survey(advice->target)->recipe, variable->name);
+        char *value = recipe_value(variable, selection->tuning_directory),
+             *word = shell_quote(value ? value : "");
+
+        if (variable_is_advised(advice, variable) && usual)
+            assignment_write("    ", usual, selection, out);
+        else if (variable_is_advised(advice, variable) && value)
+            fprintf(out, "    [ \"${%s-}\" != %s ] || unset %s\n", variable->name, word, variable->name);
+        free(word);
+        free(value);
+    }
+    fputs("}\n", out);
+}
+
+static void guarded_write(const struct selection *selection, const struct guard *guard, FILE *out)
+{
+    if (selection->advice.items->recipe->setup)
+        fprintf(out, "%s\n", selection->advice.items->recipe->setup);
+    assignments_write(selection, false, out);
+    retreat_define(selection, out);
+    ARRAY_FOREACH (const struct condition, condition, guard->conditions) {
+        char *reason = shell_quote(condition->reason);
+
+        fprintf(out, "%s ! %s; then\n    mpituner_retreat %s\n",
+                condition == guard->conditions.items ? "if" : "elif", condition->test, reason);
+        free(reason);
+    }
+    fputs("else\n", out);
+    assignments_write(selection, true, out);
+    fputs("fi\n", out);
+}
+
+/* Returns whether it defined mpituner_retreat. */
+static bool preparation_write(const struct selection *selection, FILE *out)
+{
+    const struct advice *advice = selection->advice.items;
+    struct guard guard = { 0 };
+    bool is_guarded = false;
+
+    ARRAY_FOREACH (const struct recipe_variable, variable, advice->recipe->variables) {
+        char *value = recipe_value(variable, selection->tuning_directory);
+
+        if (variable_is_advised(advice, variable) && variable->names_file)
+            guard_add_file(&guard, value);
+        is_guarded |= variable_is_advised(advice, variable);
+        free(value);
+    }
+    guard_add_release(&guard, advice, true);
+    if ((is_guarded &= guard.conditions.count > 0))
+        guarded_write(selection, &guard, out);
+    else
+        shell_write_preparation(advice->recipe, selection->tuning_directory, out);
+    guard_clear(&guard);
+    return is_guarded;
+}
+
+/* A program finds its library by its own run path, whatever is on PATH. */
+static void program_check_write(const struct advice *advice, const char *indent, FILE *out)
+{
+    char *library = shell_quote(target_survey(advice->target)->library_file);
+
+    fprintf(out,
+            "%smpituner_library=$(ldd \"$(command -v \"${1-}\" || printf %%s \"${1-}\")\" 2>/dev/null |\n"
+            "%s    sed -En 's/^.libmpi(ch)?[.]so[^ ]* => (.*) [(]0x.*/\\2/p') || true\n"
+            "%s[ -z \"$mpituner_library\" ] || [ \"$mpituner_library\" -ef %s ] ||\n"
+            "%s    mpituner_retreat \"$1 links $mpituner_library, which the rules are not for\"\n",
+            indent, indent, indent, library, indent);
+    free(library);
+}
+
+static bool program_needs_check(const struct advice *advice)
+{
+    return advice_needs_release(advice) && target_survey(advice->target)->library_file;
+}
 
 int advice_write_sh(const struct selection *selection, FILE *out, struct error *err)
 {
@@ -13,10 +116,15 @@ int advice_write_sh(const struct selection *selection, FILE *out, struct error *
 
     (void)err;
     advice_write_comments(advice, out);
-    shell_write_preparation(advice->recipe, selection->tuning_directory, out);
+    const bool checks_program = preparation_write(selection, out) && program_needs_check(advice);
+
     if (!advice->recipe->launch.count)
         shell_comment(out, "Imported logs give no launch line, so mpituner_launch is not defined.");
-    else
+    else if (checks_program) {
+        fputs("mpituner_launch() (\n", out); /* so that a retreat holds for this program alone */
+        program_check_write(advice, "    ", out);
+        fprintf(out, "    %s \"$@\"\n)\n", launch);
+    } else
         fprintf(out, "mpituner_launch() {\n    %s \"$@\"\n}\n", launch);
     free(launch);
     return 0;
@@ -56,8 +164,11 @@ int advice_write_sbatch(const struct selection *selection, FILE *out, struct err
     advice_write_comments(advice, out);
     shell_comment(out, "Use it as: sbatch --time=LIMIT THIS_FILE ./program ARGUMENTS");
     fputs(from_job ? "" : "export SLURM_CPU_BIND=none\n", out);
-    shell_write_preparation(advice->recipe, selection->tuning_directory, out);
+    const bool checks_program = preparation_write(selection, out) && program_needs_check(advice);
+
     program_default_write(selection->application, &advice->target->shape, out);
+    if (checks_program)
+        program_check_write(advice, "", out);
     fprintf(out, "%s \"$@\"\n", launch);
     strlist_clear(&options);
     free(launch);
