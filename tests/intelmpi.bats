@@ -17,7 +17,9 @@ setup_file() {
     # The library picks its defaults by processor. Some tables use the algorithms watched here, and some hang in alltoallv.
     export I_MPI_TUNING_BIN=$prefix/opt/mpi/etc/tuning_generic_shm-ofi.dat
     make --silent -C "$MPITUNER_BUILD" obj/libtuner.a
-    for name in correctness single_calls emit_linked_rules; do
+    program=$(build_bench intelmpi cc -I"$MPITUNER_PEERS/mpich5/include" "$prefix/lib/libmpi.so.12")
+    ln -s "$program" "$WORK/bench"
+    for name in single_calls emit_linked_rules; do
         program=$(MPICC_MPICH=cc compile_once "$name" "intelmpi-$name" -I"$MPITUNER_PEERS/mpich5/include" \
             "$MPITUNER_BUILD/obj/libtuner.a" "$prefix/lib/libmpi.so.12" -lcjson)
         ln -s "$program" "$WORK/$name"
@@ -83,7 +85,7 @@ rule_sets() {
         apply_rules "${rules[@]}"
         # Side by side, since a third of a launch is waiting.
         for ranks in 2 3 4; do
-            launch "$ranks" "$WORK/correctness" &>"$ranks.log" &
+            launch "$ranks" "$WORK/bench" --conformance &>"$ranks.log" &
             jobs[ranks]=$!
         done
         for ranks in 2 3 4; do
@@ -97,9 +99,8 @@ rule_sets() {
 @test "a preset that breaks non-commutative operations needs the plan's leave" {
     assert_contains "$(<"$WORK/terms")" "reduce_scatter_block=2 refused"
     ASSUME_COMMUTATIVE=1 apply_rules reduce_scatter_block=2
-    run launch 2 "$WORK/correctness"
-    assert_contains "WRONG: reduce_scatter_block"
-    assert_contains "non-commutative user operation"
+    run launch 2 "$WORK/bench" --conformance
+    assert_contains "wrong result of reduce_scatter_block+non-commutative"
 }
 
 @test "a sweep times the presets, and names the settings that cannot act or are unsafe" {

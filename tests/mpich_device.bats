@@ -126,7 +126,7 @@ assert_parameters_act() {
     for i in "${!calls[@]}"; do
         [[ ${plain[i]} != "${varied[i]}" ]] || complain "${rules[i]} changed nothing: ${plain[i]}"
     done
-    run mpich_run 4 "$CORRECTNESS"
+    run conformance 4
     assert_contains "every collective is correct on 4 ranks"
 }
 

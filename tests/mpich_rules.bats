@@ -15,7 +15,7 @@ setup_file() {
 }
 
 # rule_sets NODES RANKS_PER_NODE: a set of rules per line. Line N has each collective's Nth allowed algorithm for
-# all sizes. The last line switches between them, at sizes among those of the correctness program.
+# all sizes. The last line switches between them, at sizes among those of the conformance pass.
 rule_sets() {
     terms "$1" "$2" | awk '
         BEGIN { split("0:4 8:20 21:1024 1028:4096 12292:32771 64K:", ranges) }
@@ -96,7 +96,7 @@ unguard() {
     export MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE=$file
 }
 
-@test "trap 4: without its guard, a restricted algorithm fails the correctness program" {
+@test "trap 4: without its guard, a restricted algorithm fails the conformance pass" {
     local rule guard trips
     while read -r rule guard trips; do
         # This build of MPICH 5 has no assertions.
@@ -105,7 +105,7 @@ unguard() {
         apply_rules 1 2 "$rule"
         assert_correct 2
         unguard "$guard" "${rule#*=}"
-        run mpich_run 2 "$CORRECTNESS"
+        run conformance 2
         ((status != 0 && status != 124))
         refute_contains "every collective is correct"
     done <<'END'
@@ -117,13 +117,13 @@ alltoall=pairwise is_sendbuf_inplace=no
 END
 }
 
-@test "trap 4: without its guard, smp gives a wrong result, which the correctness program names" {
+@test "trap 4: without its guard, smp gives a wrong result, which the conformance pass names" {
     export MPIR_CVAR_NUM_CLIQUES=2
     apply_rules 2 2 allreduce=smp
     unguard is_commutative=yes smp
-    run mpich_run 4 "$CORRECTNESS"
+    run conformance 4
     ((status != 0))
-    assert_contains "WRONG: allreduce on MPI_COMM_WORLD, count 1, root 3, non-commutative user operation"
+    assert_contains "wrong result of allreduce+non-commutative at 4 B"
 }
 
 ranged_rules() {
@@ -183,7 +183,7 @@ CALLS_IN_RANGE=(allreduce:1024 alltoall:16 allgather:100 reduce_scatter:50 bcast
     apply_rules 1 2 allreduce=recursive_doubling
     assert_correct 2
     jq '{"collective=allreduce"}' "$MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE" >"$BATS_TEST_TMPDIR/partial.json"
-    MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE=$BATS_TEST_TMPDIR/partial.json run mpich_run 2 "$CORRECTNESS"
+    MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE=$BATS_TEST_TMPDIR/partial.json run conformance 2
     ((status != 0 && status != 124))
 }
 

@@ -57,7 +57,7 @@ programs_build() {
     "$INFO" --all --parsable >"$WORK/info"
     program=$(build_bench "openmpi${WORK##*/}" "$MPICC")
     ln -s "$program" "$WORK/bench"
-    for name in correctness single_calls emit_linked_rules; do
+    for name in single_calls emit_linked_rules; do
         program=$(MPICC_MPICH=$MPICC compile_once "$name" "openmpi${WORK##*/}-$name" "$MPITUNER_BUILD/obj/libtuner.a" -lcjson)
         ln -s "$program" "$WORK/$name"
     done
@@ -93,7 +93,7 @@ terms() {
 rule_sets() {
     terms "$1" | awk -F '[ ]' '
         BEGIN { split("0:4 8:20 21:1024 1028:4096 12292:32771 65536:", ranges, " ") }
-        $2 == "refused" || /seg=64K/ { next }
+        $2 == "refused" || /seg=64K|bcast=.*seg=/ { next }
         { split($1, parts, "="); n = ++seen[parts[1]]; sets[n] = sets[n] " " $1; if (n > most) most = n }
         $2 == "by-size" && n in ranges { switching = switching " " $1 ":" ranges[n] }
         END { for (n = 1; n <= most; n++) print sets[n]; print switching }'
@@ -101,7 +101,7 @@ rule_sets() {
 
 # assert_correct RANKS RULES
 assert_correct() {
-    run launch "$1" "$WORK/correctness"
+    run launch "$1" "$WORK/bench" --conformance
     [[ $status == 0 && $output == *"every collective is correct on $1 ranks"* ]] || complain "under$2:" "$output"
 }
 
@@ -319,9 +319,9 @@ shape_with_rules() {
             "allreduce=ring allreduce=segmented_ring reduce=binary reduce=binomial reduce=chain reduce=pipeline \
 reduce_scatter=recursive_halving reduce_scatter=ring"
         ASSUME_COMMUTATIVE=1 apply_rules 3 allreduce=ring
-        run launch 3 "$WORK/correctness"
+        run launch 3 "$WORK/bench" --conformance
         ((status != 0))
-        assert_contains "non-commutative user operation"
+        assert_contains "wrong result of allreduce+non-commutative"
     }
     for_both_versions check
 }
@@ -331,10 +331,18 @@ reduce_scatter=recursive_halving reduce_scatter=ring"
     use 4
     for name in split_binary_tree scatter_allgather scatter_allgather_ring; do
         assert_contains "$(terms 3)" "bcast=$name refused"
-        OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_bcast_algorithm=$name run launch 3 "$WORK/correctness"
-        assert_contains "WRONG: bcast"
-        assert_contains "mixed datatypes"
+        OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_bcast_algorithm=$name run launch 3 "$WORK/bench" --conformance
+        assert_contains "wrong result of bcast+mixed-datatypes"
     done
+}
+
+# bats test_tags=one-core
+@test "the conformance pass finds what a segmented broadcast does to mixed datatypes" {
+    use 4
+    export OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_bcast_algorithm=pipeline
+    run -0 launch 2 "$WORK/bench" --conformance
+    OMPI_MCA_coll_tuned_bcast_algorithm_segmentsize=8192 MPI_TIMEOUT=20 run ! launch 2 "$WORK/bench" --conformance --progress step
+    assert_equal "$(xargs <step)" "bcast 12292 - mixed-datatypes"
 }
 
 @test "trap 9: UCX's variables are ignored under ob1, and pml ucx starts without InfiniBand" {

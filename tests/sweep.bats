@@ -76,10 +76,10 @@ follow_advice() {
 }
 
 @test "a program is correct under the advice of a sweep that was moved, and the library opens its files" {
-    CORRECTNESS=$(build_mpich_program correctness)
-    export CORRECTNESS
     cp -a "$RULES" 'moved $here'
-    run -0 follow_advice sh 'moved $here' 'cd /; unset LD_PRELOAD; mpituner_launch "$CORRECTNESS"; cd "$OLDPWD"
+    run -0 follow_advice sh 'moved $here' 'cd /; unset LD_PRELOAD
+        mpituner_launch "$MPITUNER_BENCH" --conformance --except reduce+in-place+other-root:2049,allgatherv+mixed-datatypes:64K
+        cd "$OLDPWD"
         mpituner_launch "$MPITUNER_BENCH" allreduce --sizes 8 --output seen \
             --variables MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE'
     assert_json seen 'select(.type == "variable") | .opened, (.value | startswith($moved))' \

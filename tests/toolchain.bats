@@ -79,7 +79,7 @@ site_module() {
     mkdir -p runtime/bin runtime/lib
     printf '#!/bin/sh\nexec "%s" "$@"\n' "$MPIEXEC_MPICH" >runtime/bin/mpiexec
     chmod +x runtime/bin/mpiexec
-    library=$(realpath "$(ldd "$(build_mpich_program correctness)" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3 }')")
+    library=$(realpath "$(ldd "$MPITUNER_BENCH" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3 }')")
     ln -s "$library" runtime/lib/libmpi.so.12
     tiny_plan '.mpi = [{mpiexec: "runtime/bin/mpiexec"}]' >plan.json
     run -0 "$MPITUNER" sweep plan.json -o sweep --budget 1s

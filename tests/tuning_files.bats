@@ -10,6 +10,7 @@ load mpich
 export BATS_TEST_TIMEOUT=300
 WAYS=(sh sbatch modules-tcl lmod-tcl lmod-lua)
 PLACE=$'a b\'c"d $(touch pwned) [exit] ]===] %s'
+CONFORMANCE=(--conformance --except :2K)
 RETREAT="so the library keeps its defaults"
 
 setup() {
@@ -65,7 +66,7 @@ assert_tuned() {
 
 # assert_runs_by_default WAY REASON
 assert_runs_by_default() {
-    run -0 follow "$1" "$CORRECTNESS"
+    run -0 follow "$1" "$LIBRARY_BENCH" "${CONFORMANCE[@]}"
     assert_contains "$2"
     assert_contains "$RETREAT"
     assert_contains "every collective is correct"
@@ -76,13 +77,13 @@ check_lost_file() {
     [[ $1 == mpich4 ]] || PATH=$MPITUNER_PEERS/$1/bin:$PATH
     for way in "${WAYS[@]}"; do
         assert_tuned "$way" "MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE=$(pwd -P)/$PLACE/"
-        run -0 follow "$way" "$CORRECTNESS"
+        run -0 follow "$way" "$LIBRARY_BENCH" "${CONFORMANCE[@]}"
         refute_contains "$RETREAT"
     done
     local file
     file=$(echo "$(pwd -P)/$PLACE"/*-compositions.json)
     rm "$file"
-    MPIR_CVAR_CH4_COLL_SELECTION_TUNING_JSON_FILE=$file run ! mpich_run 2 "$CORRECTNESS"
+    MPIR_CVAR_CH4_COLL_SELECTION_TUNING_JSON_FILE=$file run ! mpich_run 2 "$LIBRARY_BENCH" "${CONFORMANCE[@]}"
     for way in "${WAYS[@]}"; do
         assert_runs_by_default "$way" "compositions.json is missing or unreadable"
     done

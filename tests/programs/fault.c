@@ -11,6 +11,7 @@
  * FAULT_ALGORITHM  act only while MPICH's MPIR_CVAR_<COLLECTIVE>_INTRA_ALGORITHM has this number.
  *                  0 is the default choice, which a tuning file replaces too
  * FAULT_KNOB       with this value, "best", the fault is lifted. Any other does nothing
+ * FAULT_LARGE      under "best", calls that send this many bytes or more are three times slower still
  * FAULT_RANK       the one rank (the last)
  */
 #include <ctype.h>
@@ -32,7 +33,7 @@ static struct {
     const char *call;
     bool is_every_call;
     int algorithm, rank; /* -1 if not given */
-    double factor, clock_factor;
+    double factor, clock_factor, least_bytes;
 } fault;
 
 struct span {
@@ -71,6 +72,10 @@ __attribute__((constructor)) static void fault_read(void)
     fault.rank = (int)setting("FAULT_RANK", -1);
     fault.factor = setting("FAULT_FACTOR", 2);
     fault.clock_factor = 1;
+    if (fault.kind == INERT && (fault.least_bytes = setting("FAULT_LARGE", 0)) > 0) {
+        fault.kind = SLOW;
+        fault.factor *= 3;
+    }
     /* So that the slow side runs the very same code. */
     if (fault.kind == SLOW && fault.is_every_call && fault.algorithm < 0) {
         fault.clock_factor = fault.factor;
@@ -149,7 +154,8 @@ static void last_bit_flip(struct span span)
 
 static struct call call_begin(const char *name, MPI_Comm comm, struct span send, struct span receive)
 {
-    struct call call = { kind_for(name, comm), send, receive, 0 };
+    struct call call = { (double)send.bytes < fault.least_bytes ? INERT : kind_for(name, comm), send, receive,
+                         0 };
 
     if (call.kind == CRASH) {
         fprintf(stderr, "fault: injected crash in %s on rank %d\n", name, rank_in(comm));

@@ -139,32 +139,6 @@ static void idle_parts_note(const struct confirmation *confirmation, const struc
     }
 }
 
-/* The calls that the conformance pass had to leave out. */
-static void library_faults_note(const struct results *results, const struct target *target, size_t candidate,
-                                struct strlist *notes)
-{
-    struct strlist calls = { 0 };
-
-    ARRAY_FOREACH (const struct launch, launch, target->vettings)
-        for (size_t i = 0;
-             launch->stage == STAGE_CONFORMANCE && launch->candidate == candidate && i < launch->gaps.count;
-             i++) {
-            const struct cell *cell = &results->cells.items[launch->gaps.items[i].cell];
-
-            strlist_addf(&calls, "%s from %s (%s)", cell->benchmark, bytes_format(cell->bytes).text,
-                         launch->gaps.items[i].detail);
-        }
-    char *list = strlist_join(&calls, ", ");
-
-    if (calls.count)
-        strlist_addf(
-            notes,
-            "even untuned, this library fails in some legal calls, so the advice was not checked in them: %s",
-            list);
-    free(list);
-    strlist_clear(&calls);
-}
-
 /* Version 0 confirmed some advice that is now known to break programs. Returns whether this is such. */
 static bool known_faults_reject(const struct target *target, size_t attempt, struct verdict *verdict)
 {
@@ -204,7 +178,6 @@ struct verdict *verdict_reach(const struct results *results, const struct target
         verdict->attempt = attempt;
         change_describe(results, target, verdict);
         idle_parts_note(&confirmation, &target->candidates.items[candidate], &verdict->notes);
-        library_faults_note(results, target, candidate, &verdict->notes);
     } else if (ending == ENDING_COMPLETE) {
         verdict->kind = VERDICT_KEEP_DEFAULTS;
         verdict->detectable_gain = detectable_gain(results, target);

@@ -117,6 +117,13 @@ static void command_build(const struct bench_request *request, const struct job_
         strlist_addf(argv, "--variables=%s", variable->name);
 }
 
+/* As a conformance pass does. */
+static bool ends_at_wrong_result(const struct bench_result *result)
+{
+    return result->ended.end == PROCESS_EXITED && result->ended.code == EXIT_FOUND_PROBLEM &&
+           strstr(result->log, "mpituner-bench: wrong result of ");
+}
+
 /* The caller frees it. */
 static char *failure_describe(const struct bench_result *result, const char *healthy_log)
 {
@@ -125,6 +132,11 @@ static char *failure_describe(const struct bench_result *result, const char *hea
                       ? xstrdup("it exited without results")
                       : process_explain_against(ended, result->log, healthy_log);
     const struct strlist *step = &result->last_step;
+
+    if (ends_at_wrong_result(result)) {
+        free(cause);
+        cause = xstrdup("a wrong result");
+    }
     char *detail = step->count < 3
                        ? xstrdup(cause)
                        : xformat("in %s%s%s at %s: %s", step->items[0], step->count > 3 ? "+" : "",
@@ -141,13 +153,15 @@ static void failure_record(const struct bench_result *result, struct launch *lau
     const bool hung = ended->end == PROCESS_TIMED_OUT || ended->end == PROCESS_ENDED_BY_US;
     const bool validated =
         ended->end == PROCESS_EXITED && (ended->code == EXIT_DONE || ended->code == EXIT_FOUND_PROBLEM);
-    /* A conformance pass ends at the first wrong result. */
-    const bool is_wrong = validated && ended->code == EXIT_FOUND_PROBLEM && result->last_step.count >= 3;
 
     if (result->output.finished && (hung || validated))
         return;
     char *detail = failure_describe(result, "");
-    launch_worsen(launch, hung ? STATUS_TIMEOUT : is_wrong ? STATUS_WRONG : STATUS_FAILED, detail);
+    launch_worsen(launch,
+                  hung                           ? STATUS_TIMEOUT
+                  : ends_at_wrong_result(result) ? STATUS_WRONG
+                                                 : STATUS_FAILED,
+                  detail);
     free(detail);
 }
 

@@ -12,9 +12,9 @@ enum phrase { PHRASE_PLACE, PHRASE_CAUSE, PHRASE_EXIT, PHRASE_COUNT };
 
 /* Of a fault's detail, only these are published. */
 static const char *const phrases[PHRASE_COUNT] = {
-    [PHRASE_PLACE] = "^(on the application: |in [a-z0-9_]+ at [0-9.]+ (B|[KMG]iB): |the check failed: )+",
+    [PHRASE_PLACE] = "^(on the application: |in [a-z0-9_+-]+ at [0-9.]+ (B|[KMG]iB): |the check failed: )+",
     [PHRASE_CAUSE] = "^(stopped after [0-9.]+ (s|min|h)( [0-9]+ (s|min))?"
-                     "|it exited without results"
+                     "|it exited without results|a wrong result"
                      "|the call failed on rank [0-9]+"
                      "|rank [0-9]+ (received (wrong data|a wrong sum|a wrong result)"
                      "|had its send buffer changed) at byte [0-9]+"

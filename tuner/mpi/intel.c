@@ -28,7 +28,7 @@ static const struct collective {
     { "scan", true },       { "exscan", true },
 };
 
-/* The presets that fail tests/programs/correctness.c. */
+/* The presets that fail the conformance pass. */
 static const struct {
     const char *collective;
     long preset;

@@ -50,7 +50,8 @@ cJSON *record_of_survey(const char *mpi, const struct shape *shape, const struct
 cJSON *record_of_launch(const struct results *results, const struct target *target,
                         const struct launch *launch)
 {
-    cJSON *record = record_start("launch", target->mpi, &target->shape);
+    cJSON *record =
+        record_start(stage_vets(launch->stage) ? "vetting" : "launch", target->mpi, &target->shape);
     char placement[17];
 
     json_add_text(record, "allocation", results->allocations.items[launch->allocation]);
@@ -268,7 +269,10 @@ int results_add_record(struct results *results, const cJSON *record, struct erro
     static const struct {
         const char *type;
         bool (*add)(struct results *results, struct target *target, const cJSON *record);
-    } readers[] = { { "launch", launch_add }, { "proposal", proposal_add }, { "ending", ending_add } };
+    } readers[] = { { "launch", launch_add },
+                    { "vetting", launch_add },
+                    { "proposal", proposal_add },
+                    { "ending", ending_add } };
     const char *type = json_text(record, "type"), *mpi = json_text(record, "mpi");
     struct shape shape;
 
