@@ -160,6 +160,21 @@ TEST(a_loss_beyond_the_sizes_tuned_makes_a_trade_off)
     synthetic_destroy(sweep);
 }
 
+TEST(a_setting_that_computes_wrongly_is_no_trade_off)
+{
+    const struct scenario scenario = { .settings = "X=1",
+                                       .plants = {
+                                           { "X=1", .speedup = 2 },
+                                           { "X=1", .benchmark = "bcast", .speedup = 0.2 },
+                                           { "X=1", .status = STATUS_WRONG, .only_in_conformance = true } } };
+    struct synthetic *sweep = synthetic_create(&scenario, 1);
+
+    assert_int_equal(synthetic_sweep(sweep, AMPLE_BUDGET_S), 0);
+    assert_int_equal(sweep->advice.verdict->tradeoffs.count, 0);
+    assert_int_equal(sweep->advice.verdict->rejected.items[0].status, STATUS_WRONG);
+    synthetic_destroy(sweep);
+}
+
 TEST(a_rule_that_the_leader_overrides_is_left_out)
 {
     const struct scenario scenario = { .settings = "X=1",
@@ -446,6 +461,7 @@ int main(void)
         cmocka_unit_test(only_the_part_that_fails_the_conformance_pass_is_dropped),
         cmocka_unit_test(a_setting_that_crashes_in_one_launch_of_nine_is_not_advised),
         cmocka_unit_test(a_loss_beyond_the_sizes_tuned_makes_a_trade_off),
+        cmocka_unit_test(a_setting_that_computes_wrongly_is_no_trade_off),
         cmocka_unit_test(a_rule_that_the_leader_overrides_is_left_out),
         cmocka_unit_test(a_setting_that_adds_nothing_is_dropped),
         cmocka_unit_test(settings_that_each_add_something_are_kept),

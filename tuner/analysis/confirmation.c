@@ -517,6 +517,8 @@ static void vetted_drop(const struct setting *part, const struct vetting *vettin
     *ARRAY_APPEND(confirmation->dropped) =
         (struct dropped_part){ part, 0, vetting->status, harm.benchmark != NULL, detail, harm };
     setting_copy(part, ARRAY_APPEND(confirmation->barred));
+    if (!harm.benchmark)
+        setting_copy(part, ARRAY_APPEND(confirmation->faulty));
 }
 
 static void vettings_judge(const struct results *results, const struct target *target,
@@ -532,7 +534,9 @@ static void vettings_judge(const struct results *results, const struct target *t
         struct vetting vetting = vetting_judge(results, target, launch->stage, vetted);
 
         ARRAY_FOREACH (const struct setting, part, *vetted)
-            if (candidate_holds(&vetting.suspect, part) && !candidate_holds(&confirmation->barred, part) &&
+            if (candidate_holds(&vetting.suspect, part) &&
+                !candidate_holds(vetting.status == STATUS_OK ? &confirmation->barred : &confirmation->faulty,
+                                 part) &&
                 vetting_convicts(results, target, launch->stage, &vetting))
                 vetted_drop(part, &vetting, confirmation);
         vetting_clear(&vetting);
@@ -583,4 +587,5 @@ void confirmation_clear(struct confirmation *confirmation)
     candidate_clear(&confirmation->survivors);
     candidate_clear(&confirmation->proven);
     candidate_clear(&confirmation->barred);
+    candidate_clear(&confirmation->faulty);
 }

@@ -27,6 +27,7 @@ struct confirmation {
     struct candidate survivors; /* what is left of the last */
     struct candidate proven;    /* the parts that have been shown to add something */
     struct candidate barred;    /* the dropped ones, several of which may be of one knob */
+    struct candidate faulty;    /* those of them that crashed, hung or were wrong while vetted */
     ARRAY_OF(struct dropped_part) dropped;
 };
 

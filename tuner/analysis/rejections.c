@@ -10,6 +10,7 @@ struct account {
     struct verdict *verdict;
     struct pairs twins;
     struct candidate advised;
+    const struct candidate *faulty;
 };
 
 /* Takes over the texts. */
@@ -55,7 +56,8 @@ static bool probed_tradeoff_add(const struct account *account, const struct cand
 static void dropped_account(const struct account *account, const struct dropped_part *part)
 {
     const struct candidate alone = { (struct setting *)part->setting, 1 };
-    bool is_listed = candidate_holds(&account->advised, part->setting);
+    bool is_listed = candidate_holds(&account->advised, part->setting) ||
+                     (part->status == STATUS_OK && candidate_holds(account->faulty, part->setting));
 
     if (!is_listed && part->is_harmful && part->setting->knob != KNOB_ALGORITHM) {
         struct pairs pairs = part->attempt ? attempt_part_pairs(account->results, account->target,
@@ -203,7 +205,8 @@ static void candidate_account(const struct account *account, const struct candid
     const struct candidate_state *state = &states[index];
     const bool is_single = candidate->count == 1;
 
-    if (!state->launches || candidate_contains(&account->advised, candidate))
+    if (!state->launches || candidate_contains(&account->advised, candidate) ||
+        candidate_overlaps(account->faulty, candidate))
         return;
     if (is_single ? !status_is_usable(state->status) : status_is_fault(state->status))
         reject(account, candidate_label(candidate), state->status, xstrdup(state->detail));
@@ -230,7 +233,9 @@ void rejections_gather(const struct results *results, const struct target *targe
                        const struct candidate_state *states, const struct confirmation *confirmation,
                        struct verdict *verdict)
 {
-    struct account account = { results, target, verdict, pairs_of_twins(results, target), { 0 } };
+    struct account account = { results, target,
+                               verdict, pairs_of_twins(results, target),
+                               { 0 },   &confirmation->faulty };
 
     ARRAY_FOREACH (const struct advised_setting, advised, verdict->settings)
         candidate_set(&account.advised, advised->setting);

@@ -281,6 +281,26 @@ static int step_take(struct search *search, double stop_at_s, bool *is_done, str
     return rc;
 }
 
+/* A trade-off is offered to the programs that it suits, so it must compute correctly too. */
+static int tradeoffs_vet(struct search *search, struct error *err)
+{
+    struct verdict *verdict = verdict_reach(search->results, search->target, ENDING_COMPLETE);
+    int rc = 0;
+
+    ARRAY_FOREACH (struct setting, setting, search->space->settings) {
+        char *label = setting_label(setting);
+        struct round next = { 0 };
+
+        ARRAY_FOREACH (const struct tradeoff, tradeoff, verdict->tradeoffs)
+            if (!rc && same_text(tradeoff->setting, label))
+                vetting_next(search, STAGE_CONFORMANCE, &(struct candidate){ setting, 1 }, &next);
+        rc = next.entries.count ? round_announce_and_run(search, &next, err) : rc;
+        free(label);
+    }
+    verdict_destroy(verdict);
+    return rc;
+}
+
 static struct candidate smaller_shapes_winner(const struct search *search)
 {
     const struct target *smaller = NULL;
@@ -320,7 +340,7 @@ int search_run(struct search *search, struct error *err)
     while (!rc && !is_done)
         rc = step_take(search, stop_at_s, &is_done, &stop, err);
     candidate_clear(&search->hint);
-    if (rc)
+    if (rc || tradeoffs_vet(search, err))
         return -1;
     untried_exclude(search);
     return search_end(search, stop, err);
