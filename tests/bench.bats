@@ -220,7 +220,8 @@ statuses_of() {
 }
 
 @test "bad usage is reported once, and leaves the output file alone" {
-    echo precious >out.jsonl
+    bench 2 barrier
+    cp out.jsonl earlier
     while IFS='|' read -r words message; do
         read -ra arguments <<<"$words"
         run -2 bench 2 "${arguments[@]}"
@@ -237,7 +238,7 @@ pingpong|here is "latency"
 --algorithms latency:all|not a collective
 --algorithms allreduce:recursive_dubling|"recursive_doubling"
 END
-    assert_equal "$(<out.jsonl)" precious
+    cmp out.jsonl earlier
 }
 
 @test "output that cannot be written is an error" {

@@ -69,5 +69,6 @@ module --silent load "mpich/4" # the usual=mpich/4
 ml purge; ml use /apps; ml -openmpi gcc/12 mpich/4; ml load ucx=gcc/12 mpich/4 ucx
 module swap openmpi mpich/4; module switch ucx/1.17=mpich/4 ucx/1.17
 module load "$MPI"; module unload ucx; module; echo module load x=
+if false; then module load never; fi; echo 'a&ml secret'; module load mpich/4=mpich/4
 ROWS
 }

@@ -90,7 +90,7 @@ assert_choices() {
 # unguard GUARD LEAF: wherever the guard leads straight to the leaf, puts the leaf in the guard's place.
 unguard() {
     local file=$BATS_TEST_TMPDIR/unguarded.json
-    jq --arg guard "$1" --arg leaf "_intra_$2" '
+    jq --arg guard "$1" --arg leaf "$2" '
         walk(if type == "object" and (.[$guard] // {} | keys | any(endswith($leaf))) then .[$guard] else . end)' \
         "$MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE" >"$file"
     export MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE=$file
@@ -104,7 +104,7 @@ unguard() {
         forget_rules
         apply_rules 1 2 "$rule"
         assert_correct 2
-        unguard "$guard" "${rule#*=}"
+        unguard "$guard" "_intra_${rule#*=}"
         run conformance 2
         ((status != 0 && status != 124))
         refute_contains "every collective is correct"
@@ -120,9 +120,8 @@ END
 @test "trap 4: without its guard, smp gives a wrong result, which the conformance pass names" {
     export MPIR_CVAR_NUM_CLIQUES=2
     apply_rules 2 2 allreduce=smp
-    unguard is_commutative=yes smp
-    run conformance 4
-    ((status != 0))
+    unguard is_commutative=yes Allreduce_intra_smp
+    run -3 conformance 4
     assert_contains "wrong result of allreduce+non-commutative at 4 B"
 }
 

@@ -331,8 +331,8 @@ reduce_scatter=recursive_halving reduce_scatter=ring"
     use 4
     for name in split_binary_tree scatter_allgather scatter_allgather_ring; do
         assert_contains "$(terms 3)" "bcast=$name refused"
-        OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_bcast_algorithm=$name run launch 3 "$WORK/bench" --conformance
-        assert_contains "wrong result of bcast+mixed-datatypes"
+        OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_bcast_algorithm=$name run ! launch 3 "$WORK/bench" --conformance --progress step
+        assert_equal "$(awk '{ print $1, $4 }' step)" "bcast mixed-datatypes"
     done
 }
 

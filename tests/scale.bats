@@ -201,10 +201,12 @@ END
     done
     table 'ranks,solver,time\n4,jacobi,900\n8,multigrid,400' --weak
     assert_contains '"solver" has "jacobi" in line 2 and "multigrid" in line 3'
+    table 'cores,partition,time\n16,cpu,100\n32,cpu,55\n64,gpu,10'
+    assert_contains '"partition" has "cpu" in line 2 and "gpu" in line 4'
     assert_table 'ranks,residual,time\n4,0.1,10\n4,0.2,12\n8,0.3,6' '.rows[0].time_s == 11' --ignore-column Residual
     assert_table 'cores,solver,time\n1,jacobi,10\n2,,5\n4,Jacobi,4' '.rows[1].speedup == 2'
     assert_table ',ranks,run,Date,MaxRSS,memory (GB),Efficiency %,setup (s),core hours,NodeList,partition,Notes,mean,time
-0,4,1,May 1,10K,1,100,1,3,n1,small,,1,10\n1,4,2,May 2,11K,2,90,2,4,n2,small,again,2,12\n2,8,1,May 3,9K,3,80,3,5,n3,big,,3,6' \
+0,4,1,May 1,10K,1,100,1,3,n1,max4,,1,10\n1,4,2,May 2,11K,2,90,2,4,n2,max4,again,2,12\n2,8,1,May 3,9K,3,80,3,5,n3,max8,,3,6' \
         '[.rows[].time_s] == [11, 6]'
 }
 

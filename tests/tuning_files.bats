@@ -82,7 +82,8 @@ check_lost_file() {
     done
     local file
     file=$(echo "$(pwd -P)/$PLACE"/*-compositions.json)
-    rm "$file"
+    run -0 timeout "$MPI_TIMEOUT" sh -euc '. ./sh/tuned/1; rm "$0"; mpituner_launch "$@"' "$file" "$LIBRARY_BENCH" "${CONFORMANCE[@]}" </dev/null
+    assert_contains "$RETREAT"
     MPIR_CVAR_CH4_COLL_SELECTION_TUNING_JSON_FILE=$file run ! mpich_run 2 "$LIBRARY_BENCH" "${CONFORMANCE[@]}"
     for way in "${WAYS[@]}"; do
         assert_runs_by_default "$way" "compositions.json is missing or unreadable"

@@ -178,6 +178,10 @@ struct verdict *verdict_reach(const struct results *results, const struct target
         verdict->attempt = attempt;
         change_describe(results, target, verdict);
         idle_parts_note(&confirmation, &target->candidates.items[candidate], &verdict->notes);
+        if (!target->proposals.items[attempt - 1].method && target_survey(target)->origin == ORIGIN_MEASURED)
+            strlist_add(&verdict->notes,
+                        "an earlier mpituner confirmed this, and checked only the calls that it timed; "
+                        "a new sweep checks every collective");
     } else if (ending == ENDING_COMPLETE) {
         verdict->kind = VERDICT_KEEP_DEFAULTS;
         verdict->detectable_gain = detectable_gain(results, target);

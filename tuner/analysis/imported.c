@@ -1,6 +1,7 @@
 #include "tuner/analysis/imported.h"
 
 #include "tuner/analysis/imported_contrast.h"
+#include "tuner/model/known_faults.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,6 +13,15 @@ static const struct gap *fault_of(const struct target *target, size_t candidate)
             if (launch->candidate == candidate && status_is_fault(gap->status))
                 return gap;
     return NULL;
+}
+
+static const char *known_fault_of(const struct target *target, size_t candidate)
+{
+    const char *fault = NULL;
+
+    ARRAY_FOREACH (const struct setting, setting, target->candidates.items[candidate])
+        fault = fault ? fault : known_fault(NULL, setting);
+    return fault;
 }
 
 static char *fault_text(const struct results *results, const struct gap *fault)
@@ -126,7 +136,7 @@ struct advice imported_advice(const struct results *results, const struct target
                 "these timings are imported, and nothing here is confirmed: the logs may differ "
                 "in more than their settings. A sweep tests settings side by side");
     for (size_t i = DEFAULT_CANDIDATE + 1; i < count; i++) {
-        if (fault_of(target, i))
+        if (fault_of(target, i) || known_fault_of(target, i))
             continue;
         contrasts[i] = contrast_with_default(results, target, i);
         const struct interval *gain = &contrasts[i].estimate.gain;
@@ -143,6 +153,10 @@ struct advice imported_advice(const struct results *results, const struct target
             verdict_reject(verdict,
                            (struct rejection){ candidate_label(&target->candidates.items[i]), fault->status,
                                                DRAWBACK_NONE, fault_text(results, fault) });
+        else if (known_fault_of(target, i))
+            verdict_reject(verdict,
+                           (struct rejection){ candidate_label(&target->candidates.items[i]), STATUS_SKIPPED,
+                                               DRAWBACK_UNSAFE, xstrdup(known_fault_of(target, i)) });
         else if (i != DEFAULT_CANDIDATE && i == best)
             change_describe(i, &contrasts[i], recipe, &advice);
         else if (i != DEFAULT_CANDIDATE)

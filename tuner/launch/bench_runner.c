@@ -19,7 +19,7 @@
 #define LEAST_STALL_S 8.0
 #define STALL_FACTOR 10
 
-enum { MOST_RANKS_STORED = 256, DISK_PROBE_BYTES = 1 << 20, MOST_DEFAULT_FAULTS = 16 };
+enum { MOST_RANKS_STORED = 256, DISK_PROBE_BYTES = 1 << 20, MOST_DEFAULT_PASSES = 32 };
 
 static int job_prepare(const struct bench_runner *runner, const struct trial *trial, bool logs,
                        struct bench_job *job, struct error *err)
@@ -232,39 +232,63 @@ static int application_run(struct trial *trial, struct error *err)
     return rc;
 }
 
-/* Adds the calls in which the default fails to the exceptions. Sets `is_shared` if one is of `collective`. */
-static int default_faults_learn(struct bench_runner *runner, const struct trial *trial,
-                                const char *collective, bool *is_shared, struct error *err)
+/* Sets `step` to the call in which the default fails, if it does. */
+static int default_conformance_run(struct bench_runner *runner, const struct trial *trial,
+                                   struct strlist *step, struct error *err)
 {
-    int rc = 0;
-
-    for (bool has_failed = true;
-         !rc && has_failed && runner->default_faults.gaps.count < MOST_DEFAULT_FAULTS;) {
-        const struct trial control = { .recipe = &runner->survey.recipe,
-                                       .workload = trial->workload,
-                                       .usual_s = trial->usual_s };
-        struct bench_job job = { 0 };
-        const struct strlist *step = &job.result.last_step;
-
-        rc = job_prepare(runner, &control, false, &job, err) ||
+    const struct trial control = { .recipe = &runner->survey.recipe,
+                                   .workload = trial->workload,
+                                   .usual_s = trial->usual_s };
+    struct bench_job job = { 0 };
+    int rc = job_prepare(runner, &control, false, &job, err) ||
                      bench_jobs_run(&job, 1, runner->workplace->results, err)
                  ? -1
                  : 0;
-        has_failed = !rc && status_is_fault(job.launch.status) && step->count >= 3;
-        if (has_failed) {
-            const char *traits = step->count > 3 ? step->items[3] : "";
-            const struct cell cell = { .benchmark = step->items[0],
-                                       .parameters = "",
-                                       .bytes = strtoull(step->items[1], NULL, 10) };
 
-            strlist_addf(&runner->exceptions, "%s+%s:%zu", cell.benchmark, traits, cell.bytes);
-            *ARRAY_APPEND(runner->default_faults.gaps) =
-                (struct gap){ cells_intern(&runner->workplace->results->cells, &cell), DEFAULT_ALGORITHM,
-                              STATUS_SKIPPED, xstrdup(*traits ? traits : "any call") };
-            *is_shared |= same_text(collective, cell.benchmark);
+    if (!rc && status_is_fault(job.launch.status) && job.result.last_step.count < 3)
+        rc = fail(err, "the default does not get as far as the conformance pass: %s", job.launch.detail);
+    else if (!rc && status_is_fault(job.launch.status))
+        strlist_add_all(step, &job.result.last_step);
+    bench_job_clear(&job);
+    return rc;
+}
+
+static void default_fault_add(struct bench_runner *runner, const struct strlist *step)
+{
+    const char *traits = step->count > 3 ? step->items[3] : "";
+    const struct cell cell = { .benchmark = step->items[0],
+                               .parameters = "",
+                               .bytes = strtoull(step->items[1], NULL, 10) };
+
+    strlist_addf(&runner->exceptions, "%s+%s:%zu", cell.benchmark, traits, cell.bytes);
+    *ARRAY_APPEND(runner->default_faults.gaps) =
+        (struct gap){ cells_intern(&runner->workplace->results->cells, &cell), DEFAULT_ALGORITHM,
+                      STATUS_SKIPPED, xstrdup(*traits ? traits : "any call") };
+}
+
+/* Makes an exception of each call in which the default fails as the launch before it did, since one failure
+ * may be chance. Sets `is_shared` if one is of the collective in which the trial failed. */
+static int default_faults_learn(struct bench_runner *runner, const struct trial *trial,
+                                const struct strlist *failed, bool *is_shared, struct error *err)
+{
+    char *before = strlist_join(failed, " ");
+    int rc = 0;
+
+    for (int launches = 0; !rc && (*before || !launches) && launches < MOST_DEFAULT_PASSES; launches++) {
+        struct strlist step = { 0 };
+
+        rc = default_conformance_run(runner, trial, &step, err);
+        char *now = strlist_join(&step, " ");
+
+        if (*now && same_text(now, before)) {
+            default_fault_add(runner, &step);
+            *is_shared |= failed->count && same_text(failed->items[0], step.items[0]);
         }
-        bench_job_clear(&job);
+        free(before);
+        before = now;
+        strlist_clear(&step);
     }
+    free(before);
     return rc;
 }
 
@@ -278,8 +302,7 @@ static int conformance_run(struct trial *trial, struct error *err)
     int rc = job_prepare(runner, trial, false, &job, err) || bench_jobs_run(&job, 1, results, err) ? -1 : 0;
 
     if (!rc && status_is_fault(job.launch.status))
-        rc = default_faults_learn(
-            runner, trial, job.result.last_step.count ? job.result.last_step.items[0] : "", &is_shared, err);
+        rc = default_faults_learn(runner, trial, &job.result.last_step, &is_shared, err);
     if (!rc && is_shared) {
         bench_job_clear(&job);
         rc = bench_jobs_run(&job, 1, results, err);

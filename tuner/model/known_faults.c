@@ -36,11 +36,12 @@ static const struct fault {
 const char *known_fault(const char *library, const struct setting *setting)
 {
     /* So that tests can show what the conformance pass finds by itself. */
-    if (!library || !setting->value || same_text(getenv("MPITUNER_TEST_KNOWN_FAULTS"), "off"))
+    if (!setting->value || same_text(getenv("MPITUNER_TEST_KNOWN_FAULTS"), "off"))
         return NULL;
     for (const struct fault *row = faults; row < faults + COUNT_OF(faults); row++)
-        if (starts_with(library, row->library) &&
-            (!row->mended_in || strverscmp(library + strlen(row->library), row->mended_in) < 0) &&
+        if ((!library ||
+             (starts_with(library, row->library) &&
+              (!row->mended_in || strverscmp(library + strlen(row->library), row->mended_in) < 0))) &&
             !fnmatch(row->name, setting->name, 0) && !fnmatch(row->value, setting->value, 0) &&
             (!row->least || strtol(setting->value, NULL, 0) >= row->least))
             return row->fault;

@@ -5,7 +5,8 @@
 
 #include "tuner/model/candidate.h"
 
-/* `library` is a name and a version, such as "Open MPI 4.1.4". Returns what goes wrong, or NULL. */
+/* `library` is a name and a version, such as "Open MPI 4.1.4"; or NULL if it may be any. Returns what goes
+ * wrong, or NULL. */
 const char *known_fault(const char *library, const struct setting *setting);
 
 #endif

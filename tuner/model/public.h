@@ -7,6 +7,9 @@
 
 /* Afterwards their recipes are for reading, not for launching. */
 void results_make_public(struct results *results);
+/* Adds those of a launch line. They are ours, but the plan chose the directories of the launcher and the
+ * platform. */
+void public_launch_words(const struct strlist *words, struct strlist *public, struct omissions *omissions);
 
 /* The caller frees each text below. */
 

@@ -34,9 +34,7 @@ static void words_omit(struct omissions *omissions, const char *what, struct str
     strlist_clear(words);
 }
 
-/* The words are ours, but the plan chose the directories of the launcher and the platform. */
-static void launch_words_publish(const struct strlist *words, struct strlist *public,
-                                 struct omissions *omissions)
+void public_launch_words(const struct strlist *words, struct strlist *public, struct omissions *omissions)
 {
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i], *name = basename(word);
@@ -60,7 +58,7 @@ static void wrapper_publish(const struct strlist *wrapper, size_t plan_words, st
                                  wrapper->count > plan_words ? wrapper->count - plan_words : 0 };
     struct strlist rest = { 0 };
 
-    launch_words_publish(&own, &public->wrapper, &public->omissions);
+    public_launch_words(&own, &public->wrapper, &public->omissions);
     for (size_t i = own.count; i < wrapper->count; i++)
         strlist_add(&rest, wrapper->items[i]);
     words_omit(&public->omissions, "the plan's wrapper", &rest);
@@ -94,7 +92,7 @@ static void recipe_publish(struct recipe *recipe, const struct candidate *tried,
                                           variable->names_file, NULL };
         else
             omissions_add(&public.omissions, variable->name, variable->value);
-    launch_words_publish(&recipe->launch, &public.launch, &public.omissions);
+    public_launch_words(&recipe->launch, &public.launch, &public.omissions);
     wrapper_publish(&recipe->wrapper, plan_wrapper_words, &public);
     strlist_add_all(&public.cautions, &recipe->cautions);
     recipe_clear(recipe);

@@ -85,14 +85,13 @@ static size_t series_count(const struct workload *workload)
     return workload->benchmarks.count + (workload->forces ? 0 : workload->algorithms.count);
 }
 
-/* A simulator has neither a real library nor chance. Advice for one program needs no sizes but its own. */
+/* A simulator has neither a real library nor chance, and one rank sends nothing. Advice for one program needs
+ * no sizes but its own. */
 bool schedule_vets(const struct search *search, enum stage stage)
 {
-    const struct plan *plan = search->plan;
-
     return target_survey(search->target)->origin != ORIGIN_SIMULATED &&
-           (stage == STAGE_CONFORMANCE ||
-            (plan->profile ? stage == STAGE_REPEAT : !plan_has_application(plan)));
+           shape_ranks(&search->target->shape) > 1 &&
+           (stage != STAGE_PROBE || !(search->plan->profile || plan_has_application(search->plan)));
 }
 
 static struct workload vetting_workload(const struct plan *plan, enum stage stage)
@@ -235,8 +234,10 @@ double schedule_launch_seconds(const struct search *search, enum stage stage)
 
     if (measured_s > 0 || !(race_s > 0))
         return measured_s;
+    if (stage_vets(stage) && runs_application(search->plan, STAGE_RACE))
+        return 2 * start_s;
     if (stage == STAGE_CONFORMANCE)
-        return runs_application(search->plan, STAGE_RACE) ? 2 * start_s : race_s;
+        return race_s;
     if (runs_application(search->plan, stage))
         return search->plan->profile ? measured_seconds(search->target, STAGE_FINALS) : race_s;
     return start_s +

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tuner/format/prose.h"
+#include "tuner/model/public.h"
 #include "tuner/render/advice/advice_format.h"
 #include "tuner/render/advice/advice_guard.h"
 #include "tuner/render/advice/advice_words.h"
@@ -103,14 +104,15 @@ static size_t first_loaded(const struct strlist *words)
 {
     static const char *const loading[] = { "load", "add", NULL }, *const replacing[] = { "swap", "switch",
                                                                                          NULL };
-    static const char *const others[] = { "purge", "reset",  "restore", "use",  "unuse", "unload", "rm",
-                                          "del",   "update", "list",    "show", "avail", "av",     NULL };
+    static const char *const others[] = { "purge",  "reset", "unload", "rm",    "del", "restore",
+                                          "update", "list",  "show",   "avail", "av",  NULL };
     size_t at = 1;
 
     while (at < words->count && *words->items[at] == '-')
         at++;
-    const bool is_short = at < words->count && same_text(words->items[0], "ml");
-    if (!is_short && !(at < words->count && same_text(words->items[0], "module")))
+    const bool is_short = same_text(words->items[0], "ml");
+
+    if (at >= words->count)
         return words->count;
     if (is_one_of(words->items[at], loading))
         return at + 1;
@@ -122,19 +124,22 @@ static size_t first_loaded(const struct strlist *words)
 /* The modules that the setup loads, so that the files cannot meet another version of the library. */
 static void prerequisites_write(const struct dialect *dialect, const char *setup, FILE *out)
 {
-    struct strlist commands = { 0 };
+    struct strlist commands = { 0 }, private = { 0 };
+    char *public = public_setup(setup, &private);
 
-    strlist_split(&commands, setup, ";&\n");
+    strlist_split(&commands, public ? public : "", "\n");
     for (size_t i = 0; i < commands.count; i++) {
         struct strlist words = { 0 };
 
-        strlist_split(&words, commands.items[i], " \t\"'");
-        for (size_t at = first_loaded(&words); at < words.count && shell_is_plain(words.items[at]); at++)
+        strlist_split(&words, commands.items[i], " ");
+        for (size_t at = first_loaded(&words); at < words.count; at++)
             if (*words.items[at] != '-')
                 command_write(dialect, "prereq", words.items[at], NULL, out);
         strlist_clear(&words);
     }
     strlist_clear(&commands);
+    strlist_clear(&private);
+    free(public);
 }
 
 /* The advised variables, with their values as they are exported. */
@@ -184,13 +189,21 @@ static bool places_ranks(const struct advice *advice)
 /* The plan's wrapper comes last, and the default has it too. The caller frees the line. */
 static char *bare_launch(const struct advice *advice)
 {
-    struct recipe bare = { .launch = advice->recipe->launch, .wrapper = advice->recipe->wrapper };
+    const struct recipe *recipe = advice->recipe;
+    struct recipe bare = { 0 };
     size_t planned = 0;
 
     ARRAY_FOREACH (const struct survey, survey, advice->target->surveys)
         planned = survey->recipe.wrapper.count > planned ? survey->recipe.wrapper.count : planned;
-    bare.wrapper.count -= planned < bare.wrapper.count ? planned : bare.wrapper.count;
-    return shell_launch(&bare);
+    public_launch_words(&recipe->launch, &bare.launch, &bare.omissions);
+    public_launch_words(&(struct strlist){ recipe->wrapper.items, recipe->wrapper.count > planned
+                                                                      ? recipe->wrapper.count - planned
+                                                                      : 0 },
+                        &bare.launch, &bare.omissions);
+    char *line = shell_launch(&bare);
+
+    recipe_clear(&bare);
+    return line;
 }
 
 /* The advice's notes stay out, since they can quote the plan and the output of launches. */

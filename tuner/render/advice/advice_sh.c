@@ -95,6 +95,11 @@ static void program_check_write(const struct advice *advice, const char *indent,
 {
     char *library = shell_quote(target_survey(advice->target)->library_file);
 
+    /* A long job may outlast the files. */
+    ARRAY_FOREACH (const struct recipe_variable, variable, advice->recipe->variables)
+        if (*indent && variable->names_file && variable_is_advised(advice, variable))
+            fprintf(out, "%s[ -r \"${%s-/}\" ] || mpituner_retreat \"$%s is missing or unreadable\"\n",
+                    indent, variable->name, variable->name);
     fprintf(out,
             "%smpituner_library=$(ldd \"$(command -v \"${1-}\" || printf %%s \"${1-}\")\" 2>/dev/null |\n"
             "%s    sed -En 's/^.libmpi(ch)?[.]so[^ ]* => (.*) [(]0x.*/\\2/p') || true\n"

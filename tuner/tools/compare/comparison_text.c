@@ -106,8 +106,10 @@ static void basis_describe(const struct comparison *comparison, const struct mat
                            "as a kernel or a fabric could, does not show.",
                            cells, plural(cells), old, new, comparison->reference, comparison->reference);
     if (matchup->gate == GATE_NO_REGRESSION)
-        document_paragraph(document, "Averaged over its sizes, no benchmark takes more than %.2fx as long.",
-                           ceil(100 * matchup->ruled_out) / 100);
+        document_paragraph(
+            document,
+            "Averaged over its sizes, no benchmark takes more than %.2fx as long (95%% confidence).",
+            ceil(100 * matchup->ruled_out) / 100);
 }
 
 static void advice_describe(const struct old_advice *advice, struct document *document)

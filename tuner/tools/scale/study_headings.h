@@ -19,7 +19,7 @@ enum role {
     ROLE_STATE,
     ROLE_JOB,
     ROLE_ASIDE,   /* an outcome or a remark, which says nothing of what was run */
-    ROLE_LABEL,   /* may differ between sizes, but not between repeats */
+    ROLE_LABEL,   /* its numbers may differ between sizes */
     ROLE_UNKNOWN, /* may be the solver, or the problem's size */
 };
 

@@ -1,5 +1,6 @@
 #include "tuner/tools/scale/study_series.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,6 +67,17 @@ static int growth_refuse(const struct study *study, const char *heading, struct 
         study->metric_is_rate ? ", unless the rate counts the whole job's work" : "", heading);
 }
 
+/* As "run8" and "run16" are. */
+static bool same_but_for_numbers(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, "0123456789");
+        b += strspn(b, "0123456789");
+        if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b))
+            return *a == *b;
+    }
+}
+
 int series_check(const struct study *study, const struct table_request *request, const char *heading,
                  const struct column *column, const struct series_cell *cells, size_t count,
                  struct error *err)
@@ -74,11 +86,12 @@ int series_check(const struct study *study, const struct table_request *request,
 
     if (repeats_check(study, heading, cells, count, err))
         return -1;
-    for (const struct series_cell *cell = cells; cell < cells + count && column->role == ROLE_UNKNOWN;
-         cell++) {
+    for (const struct series_cell *cell = cells; cell < cells + count; cell++) {
         if (!*cell->text) /* as under a merged cell */
             continue;
         first = first ? first : cell;
+        if (column->role == ROLE_LABEL && (request->is_weak || same_but_for_numbers(cell->text, first->text)))
+            continue;
         const double ratio =
                          amount_of(study, request, column, cell) / amount_of(study, request, column, first),
                      growth = count_of(&study->jobs.items[cell->job].size, column->divisor) /
