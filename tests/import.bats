@@ -201,6 +201,16 @@ persistent_latency,3 threaded_latency,4"
     assert_advice logs '.notes | any(test("one log per candidate is too little"))'
 }
 
+@test "a faster setting that is known to break programs is not advised" {
+    local i
+    repeats 2.0 2.0 2.0 2.0 2.0
+    for i in 1 2 3 4 5; do
+        latency "1.0$i" >"tuned$i"
+        import_pair "tuned$i" --set OMPI_MCA_coll_tuned_priority=100
+    done
+    assert_advice logs '.verdict != "change", .env == {}, (.rejected[0].detail | contains("GPU"))'
+}
+
 @test "rows that are cut short, or have lost their title, are passed over with their lines" {
     osu Latency 'Size Avg Latency(us)' '1 1.00' 'a warning' '2 2.00' '4 0.00' '8 1' 'killed' '4096 9.00' \
         '# Size Bandwidth (MB/s)' '8192 5.00' >log

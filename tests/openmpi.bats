@@ -298,6 +298,7 @@ shape_with_rules() {
         echo '1 2 1 2 2 0 3 0 0' >short
         echo '1 2 1 2 1 64 3 0 0' >late
         dropped="ignored Open MPI silently drops this rules file:"
+        export MPITUNER_TEST_KNOWN_FAULTS=off
         assert_sweep_checks '.vary.env = {OMPI_MCA_coll_tuned_dynamic_rules_filename: ["absent", "short", "late"],
             OMPI_MCA_coll_tuned_allreduce_algorithm: ["rign", "ring"], OMPI_MCA_coll_tuned_prority: [1],
             OMPI_MCA_coll_tuned_bcast_algorithm: ["scatter_allgather"], OMPI_MCA_coll: ["^hann"],
