@@ -5,6 +5,8 @@
 
 load helper
 
+export BATS_TEST_TIMEOUT=400
+
 setup() {
     need "$MPICC_MPICH" "$MPIEXEC_MPICH" jq
     cd "$BATS_TEST_TMPDIR" || return

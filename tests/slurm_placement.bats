@@ -22,7 +22,7 @@ distributions_sweep() {
         .vary = {distribution: ["block:block", "block:cyclic", "cyclic:block", "cyclic:cyclic"], env: {UCX_TLS: ["self,tcp"]}}' \
         --arg names "$*" --arg nap "$(build_mpich_preload nap)" --arg launcher "${launcher:-srun}" >plan.json
     login "$MPITUNER" submit plan.json -o sweep --wait
-    assert_json "$(jq --slurp 'map(select(.round > 1 and .status == "ok"))' sweep/journal-*)" 'all(.group > 1),
+    assert_json "$(jq --slurp 'map(select(.type == "launch" and .round > 1 and .status == "ok"))' sweep/journal-*)" 'all(.group > 1),
         any(.candidate[0].name == "UCX_TLS"), any(.candidate[0].knob == "distribution")'
 }
 

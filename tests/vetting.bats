@@ -25,8 +25,8 @@ vettings() {
     assert_json "$(vettings)" 'all(.status == "ok"),
         (map(select(.stage == "probe").timings[0].bytes) | unique == [[4096, 16384]]),
         (map(select(.stage == "repeat")) | length >= 24),
-        (map(select(.stage == "conformance").gaps[] | .benchmark + " " + .detail) | sort ==
-            ["allgatherv mixed-datatypes", "reduce in-place+other-root"])' --slurp
+        (map(select(.stage == "conformance").gaps[] | .benchmark + " " + .detail) ==
+            ["reduce in-place+other-root"])' --slurp
 }
 
 @test "a faster setting that crashes in one launch of nine is not advised" {

@@ -30,6 +30,7 @@ struct pass {
     struct workspace space;
     size_t elements; /* that a buffer holds */
     ARRAY_OF(struct communicator) communicators;
+    const struct call_pattern *awaited; /* the call to begin at; NULL once it has come */
 };
 
 static MPI_Comm split_add(struct pass *pass, int colour, int key, unsigned traits, int largest_count)
@@ -105,9 +106,11 @@ static bool is_left_out(const struct config *config, const struct check *check, 
 static int call_try(struct pass *pass, const struct check *check, const struct call *call, struct error *err)
 {
     const size_t bytes = (size_t)call->count * sizeof(unsigned);
-    char *traits = traits_text(call->traits);
+    char *traits = traits_text(call->traits), step[PROGRESS_LINE_BYTES];
 
-    progress_set(&pass->session->progress, "%s %zu - %s", check->collective, bytes, traits);
+    /* The agreement after the last call has shown that every rank survived it. */
+    snprintf(step, sizeof step, "%s %zu - %s", check->collective, bytes, traits);
+    progress_announce(&pass->session->progress, step);
     pass->space.serial++;
     check->run(call);
     const int rc = *pass->space.fault
@@ -133,9 +136,12 @@ static int count_try(struct pass *pass, const struct check *check, int count, bo
                      struct error *err)
 {
     const double elements = elements_needed(check, count, pass->session->world.all.size);
+    const size_t bytes = (size_t)count * sizeof(unsigned);
     const unsigned varied = check->traits & ~(unsigned)INTERCOMMUNICATOR;
 
-    if (elements > (double)pass->elements || (is_usual && elements > MOST_USUAL_ELEMENTS) ||
+    if (elements > (double)pass->elements ||
+        (is_usual &&
+         (elements > MOST_USUAL_ELEMENTS || (check->measure == EACH_BLOCK && count == LARGEST_COUNT))) ||
         (check->measure == NO_SIZE && count > 2))
         return 0;
     ARRAY_FOREACH (const struct communicator, on, pass->communicators) {
@@ -144,8 +150,10 @@ static int count_try(struct pass *pass, const struct check *check, int count, bo
         for (unsigned own = 0; own <= varied; own++) {
             const unsigned traits = own | on->traits | (count ? 0 : EMPTY);
 
-            if (own & ~varied ||
-                is_left_out(pass->session->config, check, traits, (size_t)count * sizeof(unsigned)))
+            if (pass->awaited && pass->awaited->check == check && pass->awaited->traits == traits &&
+                pass->awaited->bytes == bytes)
+                pass->awaited = NULL;
+            if (pass->awaited || own & ~varied || is_left_out(pass->session->config, check, traits, bytes))
                 continue;
             const struct call call = call_make(pass, on, traits, count);
 
@@ -189,13 +197,16 @@ static int calls_try(struct pass *pass, struct error *err)
 
 int conformance_run(struct session *session, struct error *err)
 {
-    struct pass pass = { session, .elements = elements_choose(session) };
+    struct pass pass = { session, .elements = elements_choose(session),
+                         .awaited = session->config->first_call.items };
 
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
     pass.space = workspace_create((size_t)session->world.all.size, pass.elements);
     communicators_make(&pass);
-    const int rc = calls_try(&pass, err);
+    int rc = calls_try(&pass, err);
 
+    if (!rc && pass.awaited)
+        rc = fail_input(err, "--from: the pass makes no such call");
     if (!rc && session->table)
         fprintf(session->table, "every collective is correct on %d ranks, in %u calls\n",
                 session->world.all.size, pass.space.serial);

@@ -231,6 +231,11 @@ static const struct option_spec options[] = {
       .parse = option_call_patterns,
       FIELD(exceptions),
       .help = "with --conformance, leave out calls such as reduce+in-place[:FROM_SIZE]" },
+    { .name = "from",
+      .value_name = "CALL",
+      .parse = option_call_patterns,
+      FIELD(first_call),
+      .help = "with --conformance, begin at this call, as --progress named it" },
     { .name = "variables",
       .value_name = "LIST",
       .parse = option_list,
@@ -302,6 +307,7 @@ void config_clear(struct config *config)
     free(config->only.items);
     free(config->thresholds.items);
     free(config->exceptions.items);
+    free(config->first_call.items);
     strlist_clear(&config->variables);
     sizes_clear(&config->sizes);
     sizes_clear(&config->rewritten_sizes);

@@ -32,7 +32,7 @@ struct config {
     const char *output_path, *progress_path;
     const char *roster_path; /* NULL unless it takes turns with other jobs */
     int seat;
-    struct call_patterns thresholds, exceptions; /* of the conformance pass */
+    struct call_patterns thresholds, exceptions, first_call; /* of the conformance pass */
     bool is_survey, is_conformance, is_quiet, wants_list, wants_version, wants_statistics, wants_samples;
 };
 

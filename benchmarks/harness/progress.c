@@ -51,12 +51,18 @@ void progress_set(struct progress *progress, const char *format, ...)
     va_end(args);
     if (!strcmp(text, progress->text))
         return;
-    memcpy(progress->text, text, sizeof text);
+    /* Every rank has survived what the old line names. */
+    team_barrier(progress->team);
+    progress_announce(progress, text);
+}
 
-    /* Every rank has survived what the old line names, and none starts the next before it is written. */
-    team_barrier(progress->team);
+void progress_announce(struct progress *progress, const char *text)
+{
+    if (!progress->path)
+        return;
+    snprintf(progress->text, sizeof progress->text, "%s", text);
     line_write(progress, 0, progress->text);
-    team_barrier(progress->team);
+    team_barrier(progress->team); /* so that none starts on it before it is written */
 }
 
 int progress_check(const struct progress *progress, struct error *err)

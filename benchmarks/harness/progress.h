@@ -18,6 +18,8 @@ struct progress {
 int progress_open(struct progress *progress, const char *path, const struct team *team, struct error *err);
 /* Does nothing, and waits for nobody, if the file already says this. */
 void progress_set(struct progress *progress, const char *format, ...) PRINTF_LIKE(2);
+/* The same, where the members have just met. */
+void progress_announce(struct progress *progress, const char *text);
 /* Writes the turns that the job has had in lockstep, as a second line. It waits for nobody. */
 void progress_count_turns(struct progress *progress, int turns);
 int progress_check(const struct progress *progress, struct error *err);

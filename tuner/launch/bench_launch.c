@@ -60,6 +60,8 @@ static void workload_arguments(const struct workload *workload, struct strlist *
 static void conformance_arguments(const struct bench_request *request, struct strlist *argv)
 {
     strlist_add(argv, "--conformance");
+    if (request->first_call)
+        strlist_addf(argv, "--from=%s", request->first_call);
     for (size_t i = 0; i < request->workload->thresholds.count; i++)
         strlist_addf(argv, "--thresholds=%s", request->workload->thresholds.items[i]);
     for (size_t i = 0; i < request->exceptions->count; i++)

@@ -20,6 +20,7 @@ struct bench_request {
     const struct recipe *recipe;
     const struct workload *workload;  /* NULL for a survey, which times nothing */
     const struct strlist *exceptions; /* the calls that a conformance pass leaves out */
+    const char *first_call;           /* at which it begins; or NULL */
     const char *scratch;              /* a directory that the ranks can write to */
     const char *tuning_directory;
     bool logs;                       /* asks UCX and the library to say what they chose */

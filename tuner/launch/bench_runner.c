@@ -19,15 +19,17 @@
 #define LEAST_STALL_S 8.0
 #define STALL_FACTOR 10
 
-enum { MOST_RANKS_STORED = 256, DISK_PROBE_BYTES = 1 << 20, MOST_DEFAULT_PASSES = 32 };
+enum { MOST_RANKS_STORED = 256, DISK_PROBE_BYTES = 1 << 20, MOST_DEFAULT_FAULTS = 32 };
 
 static int job_prepare(const struct bench_runner *runner, const struct trial *trial, bool logs,
                        struct bench_job *job, struct error *err)
 {
     const struct workplace *workplace = runner->workplace;
-    const double timeout_s = workplace->plan->timeout_s;
-    const double stall_s =
-        trial->usual_s > 0 ? fmax(LEAST_STALL_S, STALL_FACTOR * trial->usual_s) : FIRST_STALL_S;
+    /* The plan's timeout is for launches of its own sizes. In those that vet, one step may take that long. */
+    const double timeout_s = stage_vets(trial->stage) ? 0 : workplace->plan->timeout_s;
+    const double stall_s = workplace->plan->timeout_s > 0 ? workplace->plan->timeout_s
+                           : trial->usual_s > 0           ? fmax(LEAST_STALL_S, STALL_FACTOR * trial->usual_s)
+                                                          : FIRST_STALL_S;
 
     job->request = (struct bench_request){ .bench = runner->toolchain->bench,
                                            .options = &workplace->plan->benchmark_options,
@@ -232,63 +234,48 @@ static int application_run(struct trial *trial, struct error *err)
     return rc;
 }
 
-/* Sets `step` to the call in which the default fails, if it does. */
-static int default_conformance_run(struct bench_runner *runner, const struct trial *trial,
-                                   struct strlist *step, struct error *err)
+/* "reduce+in-place:2052", for the caller to free. NULL unless the job failed in a call. */
+static char *failed_call(const struct bench_job *job)
 {
-    const struct trial control = { .recipe = &runner->survey.recipe,
-                                   .workload = trial->workload,
-                                   .usual_s = trial->usual_s };
-    struct bench_job job = { 0 };
-    int rc = job_prepare(runner, &control, false, &job, err) ||
-                     bench_jobs_run(&job, 1, runner->workplace->results, err)
-                 ? -1
-                 : 0;
+    const struct strlist *step = &job->result.last_step;
 
-    if (!rc && status_is_fault(job.launch.status) && job.result.last_step.count < 3)
-        rc = fail(err, "the default does not get as far as the conformance pass: %s", job.launch.detail);
-    else if (!rc && status_is_fault(job.launch.status))
-        strlist_add_all(step, &job.result.last_step);
-    bench_job_clear(&job);
-    return rc;
+    return status_is_fault(job->launch.status) && step->count >= 3
+               ? xformat("%s+%s:%s", step->items[0], step->count > 3 ? step->items[3] : "", step->items[1])
+               : NULL;
 }
 
-static void default_fault_add(struct bench_runner *runner, const struct strlist *step)
+static void default_fault_add(struct bench_runner *runner, const char *call, const struct strlist *step)
 {
-    const char *traits = step->count > 3 ? step->items[3] : "";
     const struct cell cell = { .benchmark = step->items[0],
                                .parameters = "",
                                .bytes = strtoull(step->items[1], NULL, 10) };
 
-    strlist_addf(&runner->exceptions, "%s+%s:%zu", cell.benchmark, traits, cell.bytes);
+    strlist_add(&runner->exceptions, call);
     *ARRAY_APPEND(runner->default_faults.gaps) =
         (struct gap){ cells_intern(&runner->workplace->results->cells, &cell), DEFAULT_ALGORITHM,
-                      STATUS_SKIPPED, xstrdup(*traits ? traits : "any call") };
+                      STATUS_SKIPPED, xstrdup(step->count > 3 ? step->items[3] : "any call") };
 }
 
-/* Makes an exception of each call in which the default fails as the launch before it did, since one failure
- * may be chance. Sets `is_shared` if one is of the collective in which the trial failed. */
-static int default_faults_learn(struct bench_runner *runner, const struct trial *trial,
-                                const struct strlist *failed, bool *is_shared, struct error *err)
+/* Launches the default from the call in which `failed` did. If it fails there too, that call becomes an
+ * exception. */
+static int default_fault_learn(const struct trial *trial, const struct bench_job *failed, const char *call,
+                               bool *is_learnt, struct error *err)
 {
-    char *before = strlist_join(failed, " ");
-    int rc = 0;
+    struct bench_runner *runner = runner_of(trial);
+    struct bench_job job = { .request = failed->request };
 
-    for (int launches = 0; !rc && (*before || !launches) && launches < MOST_DEFAULT_PASSES; launches++) {
-        struct strlist step = { 0 };
+    job.request.recipe = &runner->survey.recipe;
+    job.request.first_call = call;
+    int rc = bench_jobs_run(&job, 1, runner->workplace->results, err);
+    char *own_call = failed_call(&job);
 
-        rc = default_conformance_run(runner, trial, &step, err);
-        char *now = strlist_join(&step, " ");
-
-        if (*now && same_text(now, before)) {
-            default_fault_add(runner, &step);
-            *is_shared |= failed->count && same_text(failed->items[0], step.items[0]);
-        }
-        free(before);
-        before = now;
-        strlist_clear(&step);
-    }
-    free(before);
+    *is_learnt = !rc && call && same_text(own_call, call);
+    if (*is_learnt)
+        default_fault_add(runner, call, &job.result.last_step);
+    else if (!rc && !own_call && status_is_fault(job.launch.status))
+        rc = fail(err, "the default does not get as far as the conformance pass: %s", job.launch.detail);
+    free(own_call);
+    bench_job_clear(&job);
     return rc;
 }
 
@@ -296,16 +283,19 @@ static int default_faults_learn(struct bench_runner *runner, const struct trial 
 static int conformance_run(struct trial *trial, struct error *err)
 {
     struct bench_runner *runner = runner_of(trial);
-    struct results *results = runner->workplace->results;
     struct bench_job job = { 0 };
-    bool is_shared = false;
-    int rc = job_prepare(runner, trial, false, &job, err) || bench_jobs_run(&job, 1, results, err) ? -1 : 0;
+    char *call = NULL;
+    int rc = job_prepare(runner, trial, false, &job, err);
 
-    if (!rc && status_is_fault(job.launch.status))
-        rc = default_faults_learn(runner, trial, &job.result.last_step, &is_shared, err);
-    if (!rc && is_shared) {
+    for (bool goes_on = true; !rc && goes_on;) {
         bench_job_clear(&job);
-        rc = bench_jobs_run(&job, 1, results, err);
+        job.request.first_call = call;
+        rc = bench_jobs_run(&job, 1, runner->workplace->results, err);
+        free(call);
+        job.request.first_call = call = failed_call(&job);
+        goes_on = !rc && status_is_fault(job.launch.status) &&
+                  runner->default_faults.gaps.count < MOST_DEFAULT_FAULTS;
+        rc = goes_on ? default_fault_learn(trial, &job, call, &goes_on, err) : rc;
     }
     if (!rc && status_is_fault(job.launch.status)) {
         struct bench_result control = { 0 };
@@ -320,6 +310,7 @@ static int conformance_run(struct trial *trial, struct error *err)
         *ARRAY_APPEND(trial->launch.gaps) =
             (struct gap){ gap->cell, gap->algorithm, gap->status, xstrdup(gap->detail) };
     bench_job_clear(&job);
+    free(call);
     return rc;
 }
 
