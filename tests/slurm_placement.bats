@@ -42,7 +42,7 @@ distributions_sweep() {
     for launcher in mpiexec srun; do
         distributions_sweep ring
         assert_advice sweep '.verdict == "keep-defaults",
-            any(.rejected[]; .setting == "distribution=cyclic:block" and (.detail | startswith("slower")))'
+            any(.rejected[]; .setting == "distribution=cyclic:block" and (.detail | test("^(looked )?slower")))'
     done
     assert_advice sweep '.launch | index("--distribution=block")'
 }
