@@ -78,7 +78,7 @@ compile_once() {
 
 # build_bench LIBRARY COMPILER FLAG...: the same for mpituner-bench.
 build_bench() {
-    build_once "$1-bench" "$2" -O1 -pthread "$TESTS_DIR"/../{benchmarks/{harness,ops,conformance},common}/*.c "${@:3}" -lcjson
+    build_once "$1-bench" "$2" -O1 -pthread "$TESTS_DIR"/../{benchmarks/{ranks,cell,ops,algorithms,conformance,harness},common}/*.c "${@:3}" -lcjson
 }
 
 # build_mpich_program NAME: prints the path of the program.

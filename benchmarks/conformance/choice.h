@@ -17,6 +17,10 @@ struct call_patterns {
     size_t count;
 };
 
+struct conformance_choice {
+    struct call_patterns thresholds, exceptions, first_call;
+};
+
 /* Its field is a struct call_patterns. */
 int option_call_patterns(const struct option_spec *spec, const char *text, void *field, struct error *err);
 /* "in-place+other-root", or "" for none. The caller frees it. */

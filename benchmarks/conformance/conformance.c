@@ -1,4 +1,6 @@
 #include "benchmarks/conformance/conformance.h"
+#include "common/memory.h"
+#include "common/units.h"
 
 #include <limits.h>
 #include <math.h>
@@ -26,7 +28,7 @@ struct communicator {
 };
 
 struct pass {
-    struct session *session;
+    const struct conformance_job *job;
     struct workspace space;
     size_t elements; /* that a buffer holds */
     ARRAY_OF(struct communicator) communicators;
@@ -46,7 +48,7 @@ static MPI_Comm split_add(struct pass *pass, int colour, int key, unsigned trait
  * them in blocks can show it a cyclic one, and the other way round. */
 static void communicators_make(struct pass *pass)
 {
-    const struct world *world = &pass->session->world;
+    const struct world *world = pass->job->world;
     const int rank = world->all.index;
     const int other_order = world->nodes == 1 || world->nodes == world->all.size ? -rank
                             : world->is_node_consecutive                         ? world->node.index
@@ -92,9 +94,10 @@ static struct call call_make(struct pass *pass, const struct communicator *on, u
     return call;
 }
 
-static bool is_left_out(const struct config *config, const struct check *check, unsigned traits, size_t bytes)
+static bool is_left_out(const struct conformance_choice *choice, const struct check *check, unsigned traits,
+                        size_t bytes)
 {
-    ARRAY_FOREACH (const struct call_pattern, pattern, config->exceptions)
+    ARRAY_FOREACH (const struct call_pattern, pattern, choice->exceptions)
         if ((!pattern->check || pattern->check == check) && !(pattern->traits & ~traits) &&
             bytes >= pattern->bytes)
             return true;
@@ -110,7 +113,7 @@ static int call_try(struct pass *pass, const struct check *check, const struct c
 
     /* The agreement after the last call has shown that every rank survived it. */
     snprintf(step, sizeof step, "%s %zu - %s", check->collective, bytes, traits);
-    progress_announce(&pass->session->progress, step);
+    progress_announce(pass->job->progress, step);
     pass->space.serial++;
     check->run(call);
     const int rc = *pass->space.fault
@@ -119,7 +122,7 @@ static int call_try(struct pass *pass, const struct check *check, const struct c
                        : 0;
 
     free(traits);
-    if (!team_agree(&pass->session->world.all, rc, err))
+    if (!team_agree(&pass->job->world->all, rc, err))
         return 0;
     err->exit_status = EXIT_FOUND_PROBLEM;
     return -1;
@@ -135,7 +138,7 @@ static double elements_needed(const struct check *check, double count, int ranks
 static int count_try(struct pass *pass, const struct check *check, int count, bool is_usual,
                      struct error *err)
 {
-    const double elements = elements_needed(check, count, pass->session->world.all.size);
+    const double elements = elements_needed(check, count, pass->job->world->all.size);
     const size_t bytes = (size_t)count * sizeof(unsigned);
     const unsigned varied = check->traits & ~(unsigned)INTERCOMMUNICATOR;
 
@@ -153,7 +156,7 @@ static int count_try(struct pass *pass, const struct check *check, int count, bo
             if (pass->awaited && pass->awaited->check == check && pass->awaited->traits == traits &&
                 pass->awaited->bytes == bytes)
                 pass->awaited = NULL;
-            if (pass->awaited || own & ~varied || is_left_out(pass->session->config, check, traits, bytes))
+            if (pass->awaited || own & ~varied || is_left_out(pass->job->choice, check, traits, bytes))
                 continue;
             const struct call call = call_make(pass, on, traits, count);
 
@@ -164,14 +167,14 @@ static int count_try(struct pass *pass, const struct check *check, int count, bo
     return 0;
 }
 
-static size_t elements_choose(const struct session *session)
+static size_t elements_choose(const struct conformance_job *job)
 {
-    const struct world *world = &session->world;
+    const struct world *world = job->world;
     const double room_bytes =
-        fmin(session->arena.rank_limit_bytes, session->arena.node_limit_bytes / world->node.size) / BUFFERS;
+        fmin(job->arena->rank_limit_bytes, job->arena->node_limit_bytes / world->node.size) / BUFFERS;
     double wanted = fmin(MOST_USUAL_ELEMENTS, (LARGEST_COUNT + 2.0 * TRIPLE + 1) * world->all.size);
 
-    ARRAY_FOREACH (const struct call_pattern, threshold, session->config->thresholds)
+    ARRAY_FOREACH (const struct call_pattern, threshold, job->choice->thresholds)
         wanted = fmax(wanted, ((double)threshold->bytes / sizeof(unsigned) + 4.0 * TRIPLE) * world->all.size);
     return (size_t)fmin(wanted, -team_max(&world->all, -fmin(room_bytes, INT_MAX) / sizeof(unsigned)));
 }
@@ -182,7 +185,7 @@ static int calls_try(struct pass *pass, struct error *err)
         for (const struct check *check = all_checks; check->collective; check++)
             if (count_try(pass, check, usual_counts[i], true, err))
                 return -1;
-    ARRAY_FOREACH (const struct call_pattern, threshold, pass->session->config->thresholds)
+    ARRAY_FOREACH (const struct call_pattern, threshold, pass->job->choice->thresholds)
         for (const struct check *check = all_checks; check->collective; check++) {
             /* Even, so that the other is odd; and apart by a triple. */
             const int below = (int)(fmin((double)threshold->bytes, INT_MAX) / sizeof(double)) * 2;
@@ -195,21 +198,20 @@ static int calls_try(struct pass *pass, struct error *err)
     return 0;
 }
 
-int conformance_run(struct session *session, struct error *err)
+int conformance_run(const struct conformance_job *job, struct error *err)
 {
-    struct pass pass = { session, .elements = elements_choose(session),
-                         .awaited = session->config->first_call.items };
+    struct pass pass = { job, .elements = elements_choose(job), .awaited = job->choice->first_call.items };
 
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
-    pass.space = workspace_create((size_t)session->world.all.size, pass.elements);
+    pass.space = workspace_create((size_t)job->world->all.size, pass.elements);
     communicators_make(&pass);
     int rc = calls_try(&pass, err);
 
     if (!rc && pass.awaited)
         rc = fail_input(err, "--from: the pass makes no such call");
-    if (!rc && session->table)
-        fprintf(session->table, "every collective is correct on %d ranks, in %u calls\n",
-                session->world.all.size, pass.space.serial);
+    if (!rc && job->out)
+        fprintf(job->out, "every collective is correct on %d ranks, in %u calls\n", job->world->all.size,
+                pass.space.serial);
     while (--pass.communicators.count)
         MPI_Comm_free(&pass.communicators.items[pass.communicators.count].comm);
     free(pass.communicators.items);

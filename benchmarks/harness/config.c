@@ -1,7 +1,7 @@
 #include "benchmarks/harness/config.h"
 
-#include "benchmarks/harness/bench.h"
-#include "benchmarks/harness/cache.h"
+#include "benchmarks/cell/bench.h"
+#include "benchmarks/ranks/cache.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -224,17 +224,17 @@ static const struct option_spec options[] = {
     { .name = "thresholds",
       .value_name = "LIST",
       .parse = option_call_patterns,
-      FIELD(thresholds),
+      FIELD(conformance.thresholds),
       .help = "with --conformance, call on both sides of these too: [COLLECTIVE]:SIZE,..." },
     { .name = "except",
       .value_name = "LIST",
       .parse = option_call_patterns,
-      FIELD(exceptions),
+      FIELD(conformance.exceptions),
       .help = "with --conformance, leave out calls such as reduce+in-place[:FROM_SIZE]" },
     { .name = "from",
       .value_name = "CALL",
       .parse = option_call_patterns,
-      FIELD(first_call),
+      FIELD(conformance.first_call),
       .help = "with --conformance, begin at this call, as --progress named it" },
     { .name = "variables",
       .value_name = "LIST",
@@ -305,9 +305,9 @@ void config_clear(struct config *config)
     strlist_clear(&config->benchmarks);
     strlist_clear(&config->algorithms);
     free(config->only.items);
-    free(config->thresholds.items);
-    free(config->exceptions.items);
-    free(config->first_call.items);
+    free(config->conformance.thresholds.items);
+    free(config->conformance.exceptions.items);
+    free(config->conformance.first_call.items);
     strlist_clear(&config->variables);
     sizes_clear(&config->sizes);
     sizes_clear(&config->rewritten_sizes);

@@ -1,8 +1,8 @@
 #ifndef BENCHMARKS_HARNESS_CONFIG_H
 #define BENCHMARKS_HARNESS_CONFIG_H
 
+#include "benchmarks/cell/bench.h"
 #include "benchmarks/conformance/choice.h"
-#include "benchmarks/harness/bench.h"
 #include "common/options.h"
 #include "common/units.h"
 
@@ -32,7 +32,7 @@ struct config {
     const char *output_path, *progress_path;
     const char *roster_path; /* NULL unless it takes turns with other jobs */
     int seat;
-    struct call_patterns thresholds, exceptions, first_call; /* of the conformance pass */
+    struct conformance_choice conformance;
     bool is_survey, is_conformance, is_quiet, wants_list, wants_version, wants_statistics, wants_samples;
 };
 

@@ -1,7 +1,7 @@
 #include "benchmarks/harness/measure.h"
 
+#include "benchmarks/cell/validation.h"
 #include "benchmarks/harness/timing.h"
-#include "benchmarks/harness/validation.h"
 
 #include <math.h>
 

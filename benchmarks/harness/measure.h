@@ -2,8 +2,8 @@
 #ifndef BENCHMARKS_HARNESS_MEASURE_H
 #define BENCHMARKS_HARNESS_MEASURE_H
 
+#include "benchmarks/algorithms/variants.h"
 #include "benchmarks/harness/session.h"
-#include "benchmarks/harness/variants.h"
 
 /* Gives the cell the titles of its figures. */
 void measure_name_figures(struct cell *cell);

@@ -1,9 +1,9 @@
 #include "benchmarks/harness/probe.h"
 
+#include "benchmarks/algorithms/control.h"
 #include "benchmarks/harness/config.h"
-#include "benchmarks/harness/control.h"
-#include "benchmarks/harness/links.h"
-#include "benchmarks/harness/loaded.h"
+#include "benchmarks/ranks/links.h"
+#include "benchmarks/ranks/loaded.h"
 #include "common/file.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "benchmarks/harness/records.h"
 
-#include "benchmarks/harness/control.h"
-#include "benchmarks/harness/loaded.h"
+#include "benchmarks/algorithms/control.h"
 #include "benchmarks/harness/timing.h"
+#include "benchmarks/ranks/loaded.h"
 #include "common/hash.h"
 #include "common/json.h"
 #include "common/version.h"

@@ -2,8 +2,8 @@
 #ifndef BENCHMARKS_HARNESS_RECORDS_H
 #define BENCHMARKS_HARNESS_RECORDS_H
 
+#include "benchmarks/algorithms/variants.h"
 #include "benchmarks/harness/session.h"
-#include "benchmarks/harness/variants.h"
 
 /* The run, rank and variable records. Every rank calls it. */
 void records_write_opening(const struct session *session);

@@ -1,13 +1,13 @@
 #include "benchmarks/harness/session.h"
 
+#include "benchmarks/algorithms/control.h"
+#include "benchmarks/cell/pair_file.h"
 #include "benchmarks/conformance/conformance.h"
-#include "benchmarks/harness/control.h"
-#include "benchmarks/harness/pair_file.h"
-#include "benchmarks/harness/priming.h"
 #include "benchmarks/harness/records.h"
 #include "benchmarks/harness/series.h"
 #include "benchmarks/harness/table.h"
 #include "benchmarks/harness/warnings.h"
+#include "benchmarks/ranks/priming.h"
 #include "common/overwrite.h"
 
 #include <errno.h>
@@ -154,9 +154,12 @@ static int work_do(struct session *session, struct error *err)
     if (session_flush(session, err))
         return -1;
 
+    const struct conformance_job conformance = { &config->conformance, &session->world, &session->arena,
+                                                 &session->progress, session->table };
+
     if (config->is_survey)
         algorithms_survey(session);
-    else if ((config->is_conformance ? conformance_run : benchmarks_run)(session, err))
+    else if (config->is_conformance ? conformance_run(&conformance, err) : benchmarks_run(session, err))
         return -1;
 
     const double copies = arena_copies_that_fit(&session->arena, &session->world);

@@ -2,13 +2,13 @@
 #ifndef BENCHMARKS_HARNESS_SESSION_H
 #define BENCHMARKS_HARNESS_SESSION_H
 
-#include "benchmarks/harness/arena.h"
-#include "benchmarks/harness/beginning.h"
+#include "benchmarks/algorithms/switcher.h"
+#include "benchmarks/cell/arena.h"
+#include "benchmarks/cell/beginning.h"
 #include "benchmarks/harness/config.h"
-#include "benchmarks/harness/lockstep.h"
-#include "benchmarks/harness/progress.h"
 #include "benchmarks/harness/sentry.h"
-#include "benchmarks/harness/switcher.h"
+#include "benchmarks/ranks/lockstep.h"
+#include "benchmarks/ranks/progress.h"
 #include "common/random.h"
 
 struct session {

@@ -2,7 +2,7 @@
 #ifndef BENCHMARKS_HARNESS_TABLE_H
 #define BENCHMARKS_HARNESS_TABLE_H
 
-#include "benchmarks/harness/variants.h"
+#include "benchmarks/algorithms/variants.h"
 
 #include <stdio.h>
 

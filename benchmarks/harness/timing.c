@@ -1,9 +1,9 @@
 #include "benchmarks/harness/timing.h"
 
-#include "benchmarks/harness/cache.h"
-#include "benchmarks/harness/clock.h"
-#include "benchmarks/harness/sampling.h"
-#include "benchmarks/harness/validation.h"
+#include "benchmarks/cell/validation.h"
+#include "benchmarks/ranks/cache.h"
+#include "benchmarks/ranks/clock.h"
+#include "benchmarks/ranks/sampling.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef BENCHMARKS_HARNESS_TIMING_H
 #define BENCHMARKS_HARNESS_TIMING_H
 
+#include "benchmarks/algorithms/variants.h"
 #include "benchmarks/harness/session.h"
-#include "benchmarks/harness/variants.h"
 
 /* Names the cell and variant in the progress file. */
 void timing_announce(struct session *session, const struct cell *cell, const struct variant *variant);

@@ -2,7 +2,7 @@
 #ifndef BENCHMARKS_OPS_ARGUMENTS_H
 #define BENCHMARKS_OPS_ARGUMENTS_H
 
-#include "benchmarks/harness/bench.h"
+#include "benchmarks/cell/bench.h"
 
 #define INPUT (cell->method.is_in_place ? MPI_IN_PLACE : cell->send.data)
 #define AT_ROOT_IN_PLACE (cell->method.is_in_place && cell->rank == cell->root)

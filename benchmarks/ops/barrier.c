@@ -1,4 +1,4 @@
-#include "benchmarks/harness/bench.h"
+#include "benchmarks/cell/bench.h"
 
 #include <unistd.h>
 

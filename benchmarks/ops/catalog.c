@@ -1,6 +1,6 @@
 #include "benchmarks/ops/catalog.h"
 
-#include "benchmarks/harness/bench.h"
+#include "benchmarks/cell/bench.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* What the launch itself costs. Each is read once, when the ranks have shown that they can reach each other.
  */
-#include "benchmarks/harness/beginning.h"
+#include "benchmarks/cell/beginning.h"
 #include "benchmarks/ops/point_to_point.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef BENCHMARKS_OPS_POINT_TO_POINT_H
 #define BENCHMARKS_OPS_POINT_TO_POINT_H
 
-#include "benchmarks/harness/bench.h"
+#include "benchmarks/cell/bench.h"
 
 enum { WINDOW = 64 }; /* messages in flight at once */
 enum { TAG_ACKNOWLEDGEMENT, TAG_DATA };

@@ -1,5 +1,5 @@
 /* Sends along the pairs of --pattern. A message is its pair's factor times the size. */
-#include "benchmarks/harness/pair_file.h"
+#include "benchmarks/cell/pair_file.h"
 #include "benchmarks/ops/point_to_point.h"
 #include "common/memory.h"
 

@@ -1,6 +1,6 @@
 /* Round trips between two ranks from several threads at once. Thread t has block t and a tag of its own. */
-#include "benchmarks/harness/cpus.h"
 #include "benchmarks/ops/point_to_point.h"
+#include "benchmarks/ranks/cpus.h"
 #include "common/memory.h"
 
 #include <pthread.h>

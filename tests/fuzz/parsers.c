@@ -3,11 +3,11 @@
 #include "common/file.h"
 #include "tuner/analysis/completion.h"
 #include "tuner/analysis/profile_demand.h"
-#include "tuner/analysis/rules.h"
 #include "tuner/batch/platform.h"
 #include "tuner/cli/command.h"
 #include "tuner/format/fold.h"
 #include "tuner/format/typed.h"
+#include "tuner/judge/rules.h"
 #include "tuner/launch/bench_output.h"
 #include "tuner/launch/metric.h"
 #include "tuner/model/placement.h"
@@ -15,7 +15,7 @@
 #include "tuner/mpi/openmpi.h"
 #include "tuner/mpi/openmpi_rules.h"
 #include "tuner/mpi/ucx_log.h"
-#include "tuner/os/telling_line.h"
+#include "tuner/os/error_line.h"
 #include "tuner/plan/continuation.h"
 #include "tuner/store/journal.h"
 #include "tuner/tools/check/diagnosis_text.h"
@@ -279,7 +279,7 @@ static bool launch_log_read(const char *text)
         require(evidence, "a judgement has evidence", text);
         free(evidence);
     }
-    free(telling_line(text));
+    free(error_line(text));
     free(value);
     return applied;
 }

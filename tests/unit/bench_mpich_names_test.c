@@ -1,4 +1,4 @@
-#include "benchmarks/harness/mpich_names.c" /* NOLINT(bugprone-suspicious-include): it is in no library */
+#include "benchmarks/algorithms/mpich_names.c" /* NOLINT(bugprone-suspicious-include): it is in no library */
 #include "common/memory.h"
 #include "tests/unit/unit.h"
 

@@ -1,5 +1,5 @@
-#include "benchmarks/harness/cpus.c"     /* NOLINT(bugprone-suspicious-include): it is in no library */
-#include "benchmarks/harness/headroom.c" /* NOLINT(bugprone-suspicious-include): it is in no library */
+#include "benchmarks/ranks/cpus.c"     /* NOLINT(bugprone-suspicious-include): it is in no library */
+#include "benchmarks/ranks/headroom.c" /* NOLINT(bugprone-suspicious-include): it is in no library */
 #include "common/file.h"
 #include "common/memory.h"
 #include "tests/unit/unit.h"

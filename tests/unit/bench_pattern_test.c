@@ -1,4 +1,4 @@
-#include "benchmarks/harness/pattern.c" /* NOLINT(bugprone-suspicious-include): it is in no library */
+#include "benchmarks/cell/pattern.c" /* NOLINT(bugprone-suspicious-include): it is in no library */
 #include "tests/unit/unit.h"
 
 enum { BYTES = 29, ELEMENTS = 6 };

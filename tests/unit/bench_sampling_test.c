@@ -1,4 +1,4 @@
-#include "benchmarks/harness/sampling.c" /* NOLINT(bugprone-suspicious-include): it is in no library */
+#include "benchmarks/ranks/sampling.c" /* NOLINT(bugprone-suspicious-include): it is in no library */
 #include "tests/unit/unit.h"
 
 static int calls_until_warm(struct warm_up warm_up, double cell_time_s)

@@ -4,9 +4,9 @@
 
 #include "common/memory.h"
 #include "tests/unit/unit.h"
-#include "tuner/analysis/conclusion.h"
-#include "tuner/analysis/confirmation.h"
-#include "tuner/analysis/judge.h"
+#include "tuner/judge/conclusion.h"
+#include "tuner/judge/confirmation.h"
+#include "tuner/judge/judge.h"
 #include "tuner/store/directory.h"
 
 enum { SIZES = 12, MOST_LISTED = 10 };

@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
-#include "tuner/analysis/pairs.h"
 #include "tuner/analysis/profile_demand.h"
-#include "tuner/analysis/rules.h"
+#include "tuner/judge/pairs.h"
+#include "tuner/judge/rules.h"
 
 #include <math.h>
 

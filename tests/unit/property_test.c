@@ -2,9 +2,9 @@
 #include "tests/unit/unit.h"
 
 #include "common/random.h"
-#include "tuner/analysis/rules.h"
 #include "tuner/format/csv.h"
 #include "tuner/format/rows.h"
+#include "tuner/judge/rules.h"
 #include "tuner/os/process.h"
 #include "tuner/render/shell.h"
 #include "tuner/stats/statistics.h"

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tuner/analysis/conclusion.h"
 #include "tuner/analysis/imported.h"
+#include "tuner/judge/conclusion.h"
 
 static void order_note(const struct candidate *candidate, struct advice *advice)
 {

@@ -3,7 +3,7 @@
 #define TUNER_ANALYSIS_ADVICE_H
 
 #include "tuner/analysis/contradictions.h"
-#include "tuner/analysis/judge.h"
+#include "tuner/judge/judge.h"
 
 struct advice {
     const struct target *target; /* borrowed, like the recipe */

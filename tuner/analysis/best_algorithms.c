@@ -1,7 +1,7 @@
 #include "tuner/analysis/best_algorithms.h"
 
-#include "tuner/analysis/judge.h"
-#include "tuner/analysis/rules.h"
+#include "tuner/judge/judge.h"
+#include "tuner/judge/rules.h"
 
 #include <math.h>
 #include <stdlib.h>

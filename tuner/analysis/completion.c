@@ -1,6 +1,6 @@
 #include "tuner/analysis/completion.h"
 
-#include "tuner/analysis/judge.h"
+#include "tuner/judge/judge.h"
 
 #include <stdlib.h>
 #include <string.h>

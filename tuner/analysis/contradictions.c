@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tuner/analysis/judge.h"
+#include "tuner/judge/judge.h"
 
 #define LEAST_SLOWDOWN 1.2
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tuner/analysis/judge.h"
+#include "tuner/judge/judge.h"
 
 struct sample {
     double *items;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tuner/analysis/judge.h"
+#include "tuner/judge/judge.h"
 
 static struct pairs pairs_of(const struct results *results, const struct advice *reference,
                              const struct advice *other)

@@ -2,7 +2,7 @@
 #ifndef TUNER_ANALYSIS_SEARCH_GAIN_H
 #define TUNER_ANALYSIS_SEARCH_GAIN_H
 
-#include "tuner/analysis/judge.h"
+#include "tuner/judge/judge.h"
 
 struct search_gain {
     struct interval gain; /* against the default; NAN where unknown */

@@ -162,7 +162,7 @@ static long latest_logged_id(const char *jobs, int nodes)
 }
 
 /* Slurm's own notice says more than our "interrupted" does. */
-static char *last_words_read(const char *log_path)
+static char *end_reason_read(const char *log_path)
 {
     struct error absent;
     char *log = file_read(log_path, MOST_LOG_BYTES, NULL, &absent);
@@ -228,7 +228,7 @@ int job_report_make(const char *directory, int nodes, struct job_report *report,
     if (report->id)
         report->log_path = xformat("%s/%d-nodes-%ld.log", jobs, nodes, report->id);
     if (report->id && !report->is_active)
-        report->last_words = last_words_read(report->log_path);
+        report->end_reason = end_reason_read(report->log_path);
     strlist_clear(&lines);
     free(name);
     free(jobs);
@@ -240,6 +240,6 @@ void job_report_clear(struct job_report *report)
     free(report->state);
     free(report->detail);
     free(report->log_path);
-    free(report->last_words);
+    free(report->end_reason);
     *report = (struct job_report){ 0 };
 }

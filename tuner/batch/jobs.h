@@ -22,7 +22,7 @@ struct job_report {
     bool is_active; /* it may still measure */
     bool is_ending; /* it measures no more, but its processes are not gone yet */
     char *log_path;
-    char *last_words; /* the error that ended it, or NULL */
+    char *end_reason; /* the error that ended it, or NULL */
 };
 
 /* The plan's node counts, or else one node. It borrows from the plan. */

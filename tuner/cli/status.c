@@ -55,8 +55,8 @@ static char *next_step(const struct campaign *campaign, const struct plan *plan,
         any_local |= part->is_locked && !part->job.is_active;
         any_stopped |= !part->job.is_active && !part->is_locked && !campaign_part_is_finished(part);
         any_short |= !part->job.is_active && part->completion.shortfalls.count;
-        any_short |= same_text(part->job.state, "FAILED") && part->job.last_words &&
-                     !strstr(part->job.last_words, "interrupted");
+        any_short |= same_text(part->job.state, "FAILED") && part->job.end_reason &&
+                     !strstr(part->job.end_reason, "interrupted");
     }
     if (campaign_is_finished(campaign))
         step = xformat("mpituner %s %s", plan_is_study(plan) ? "scale" : "recommend", quoted);
@@ -86,8 +86,8 @@ static void part_print(const struct campaign_part *part, const struct plan *plan
         prose_print(out, 4, "  job %ld: %s (%s)", job->id, job->state, job->detail);
     else if (job->id)
         fprintf(out, "  job %ld: no longer listed by Slurm\n", job->id);
-    if (job->last_words && !campaign_part_is_finished(part))
-        prose_print(out, 4, "  it ended with: %s", job->last_words);
+    if (job->end_reason && !campaign_part_is_finished(part))
+        prose_print(out, 4, "  it ended with: %s", job->end_reason);
     if (job->id && !same_text(job->state, "PENDING"))
         fprintf(out, "  log: %s\n", job->log_path);
     for (size_t i = 0; i < shortfalls->count; i++)
@@ -108,7 +108,7 @@ static void part_add(const struct campaign_part *part, cJSON *object)
     json_add_text(object, "slurm_state", part->job.state);
     json_add_text(object, "detail", part->job.detail);
     json_add_text(object, "log", part->job.log_path);
-    json_add_text(object, "error", part->job.last_words);
+    json_add_text(object, "error", part->job.end_reason);
     cJSON_AddNumberToObject(object, "searches", (double)part->completion.searches);
     cJSON_AddNumberToObject(object, "finished", (double)part->completion.finished);
     cJSON_AddNumberToObject(object, "launches", (double)part->completion.launches);

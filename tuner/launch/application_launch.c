@@ -28,7 +28,7 @@ struct run {
 /* One with placeholders is made for its shape. The caller frees it. */
 static char *workdir_of(const struct bench_runner *runner, struct error *err)
 {
-    const char *given = runner->workplace->plan->application.workdir;
+    const char *given = runner->context->plan->application.workdir;
     char *workdir = placeholders_fill(given ? given : ".", &runner->shape);
 
     if (given && !same_text(given, workdir) && directory_create(workdir, err)) {
@@ -74,7 +74,7 @@ static int library_compare(const struct bench_runner *runner, const char *progra
 
 int application_survey(const struct bench_runner *runner, struct error *err)
 {
-    const struct plan *plan = runner->workplace->plan;
+    const struct plan *plan = runner->context->plan;
     char *workdir = workdir_of(runner, err);
 
     if (!workdir)
@@ -130,16 +130,16 @@ static int script_run(const struct run *run, const char *code, char **complaint,
 static int program_run(const struct run *run, const struct trial *trial, struct process_result *ended,
                        struct launch *launch, struct error *err)
 {
-    const struct workplace *workplace = run->runner->workplace;
+    const struct launch_context *context = run->runner->context;
     struct strlist argv = { 0 }, environment = { 0 };
     const struct process process = {
         .argv = &argv,
         .environment = &environment,
         .directory = run->workdir,
         .output_fd = open(run->output_path, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600),
-        .timeout_s = workplace->plan->timeout_s > 0 ? workplace->plan->timeout_s
-                     : trial->usual_s > 0           ? fmax(LEAST_TIMEOUT_S, TIMEOUT_FACTOR * trial->usual_s)
-                                                    : INFINITY,
+        .timeout_s = context->plan->timeout_s > 0 ? context->plan->timeout_s
+                     : trial->usual_s > 0         ? fmax(LEAST_TIMEOUT_S, TIMEOUT_FACTOR * trial->usual_s)
+                                                  : INFINITY,
     };
 
     if (process.output_fd < 0)
@@ -148,14 +148,13 @@ static int program_run(const struct run *run, const struct trial *trial, struct 
     strlist_add_all(&argv, &trial->recipe->wrapper);
     for (size_t i = 0; i < run->application->command.count; i++)
         strlist_take(&argv, placeholders_fill(run->application->command.items[i], &run->runner->shape));
-    bench_environment(&run->runner->base_environment, trial->recipe, workplace->tuning_directory,
-                      &environment);
+    bench_environment(&run->runner->base_environment, trial->recipe, context->tuning_directory, &environment);
     int rc = process_run(&process, ended, err);
     if (!rc && !process_succeeded(ended)) {
         char *output = process_output(process.output_fd, NULL), *cause = process_explain(ended, output);
 
         launch_worsen(launch, ended->end == PROCESS_TIMED_OUT ? STATUS_TIMEOUT : STATUS_FAILED, cause);
-        rc = allocation_settle(workplace->allocation, err);
+        rc = allocation_settle(context->allocation, err);
         free(output);
         free(cause);
     }
@@ -187,7 +186,7 @@ static int outcome_judge(const struct run *run, double wall_s, struct launch *la
         launch_worsen(launch, STATUS_FAILED, unread.text);
     else
         *ARRAY_APPEND(launch->timings) =
-            (struct timing){ cells_intern(&run->runner->workplace->results->cells, &cell), DEFAULT_ALGORITHM,
+            (struct timing){ cells_intern(&run->runner->context->results->cells, &cell), DEFAULT_ALGORITHM,
                              value };
     free(complaint);
     return 0;
@@ -197,8 +196,8 @@ int application_launch(const struct bench_runner *runner, const struct trial *tr
                        struct error *err)
 {
     char *workdir = workdir_of(runner, err), *complaint = NULL;
-    char *output_path = xformat("%s/application", runner->workplace->scratch);
-    const struct run run = { runner, &runner->workplace->plan->application, workdir, output_path };
+    char *output_path = xformat("%s/application", runner->context->scratch);
+    const struct run run = { runner, &runner->context->plan->application, workdir, output_path };
     struct process_result ended = { 0 };
     int rc = workdir ? script_run(&run, run.application->reset, &complaint, err) : -1;
 

@@ -167,8 +167,10 @@ static int part_finish(struct part *part, int rc, struct error *err)
 static int sources_build(const struct strlist *compiler, const char *library, bool links_library,
                          const struct strlist *environment, const char *target, struct error *err)
 {
-    static const char *const directories[] = { "benchmarks/harness", "benchmarks/ops",
-                                               "benchmarks/conformance", "common" };
+    static const char *const directories[] = {
+        "benchmarks/harness", "benchmarks/ranks",       "benchmarks/cell", "benchmarks/algorithms",
+        "benchmarks/ops",     "benchmarks/conformance", "common"
+    };
     struct part parts[COUNT_OF(directories)] = { 0 };
     struct strlist link = { 0 };
     int rc = 0;

@@ -8,7 +8,7 @@
 #include "tuner/mpi/romio.h"
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/environment.h"
-#include "tuner/os/telling_line.h"
+#include "tuner/os/error_line.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -287,7 +287,7 @@ static bool failed_silently(const struct bench_result *result, const struct laun
 {
     if (launch->status != STATUS_FAILED || process_succeeded(&result->ended))
         return false;
-    char *line = telling_line(result->log), *recorded = failure_describe(result, "");
+    char *line = error_line(result->log), *recorded = failure_describe(result, "");
     const bool is_silent = !line && same_text(launch->detail, recorded);
 
     free(recorded);

@@ -16,7 +16,7 @@ static void job_describe(const struct bench_runner *runner, struct recipe *recip
     const char *variable = runner->toolchain->launcher->pmi_library_variable;
 
     job_options_of_shape(&runner->shape, &recipe->sbatch);
-    job_options_of_plan(&runner->workplace->plan->slurm, &recipe->sbatch);
+    job_options_of_plan(&runner->context->plan->slurm, &recipe->sbatch);
     /* mpiexec starts its daemons with srun, and the ranks could not leave the CPUs that those are bound to.
      */
     if (runner->launcher != &srun_launcher)
@@ -34,15 +34,15 @@ static void job_describe(const struct bench_runner *runner, struct recipe *recip
  * for. */
 static bool study_binds(const struct bench_runner *runner)
 {
-    return plan_is_study(runner->workplace->plan) &&
+    return plan_is_study(runner->context->plan) &&
            runner->shape.ranks_per_node * runner->shape.threads_per_rank <=
-               allocation_cores_per_node(runner->workplace->allocation);
+               allocation_cores_per_node(runner->context->allocation);
 }
 
 static void variables_describe(const struct bench_runner *runner, const struct candidate *candidate,
                                struct recipe *recipe)
 {
-    const struct plan *plan = runner->workplace->plan;
+    const struct plan *plan = runner->context->plan;
     char threads[16];
 
     snprintf(threads, sizeof threads, "%d", runner->shape.threads_per_rank);
@@ -66,7 +66,7 @@ static int gpus_limit(const struct bench_runner *runner, struct recipe *recipe, 
     const char *visible = environment_get(&runner->base_environment, CUDA_VISIBLE);
     struct strlist gpus = { 0 };
 
-    if (!plan_is_study(runner->workplace->plan) || !wanted || runner->launcher == &srun_launcher)
+    if (!plan_is_study(runner->context->plan) || !wanted || runner->launcher == &srun_launcher)
         return 0;
     strlist_split(&gpus, visible ? visible : "", ",");
     while (!visible && gpus.count < wanted)
@@ -89,19 +89,19 @@ int bench_runner_recipe(struct runner *base, const struct candidate *candidate, 
                         struct error *err)
 {
     const struct bench_runner *runner = (struct bench_runner *)base;
-    const struct workplace *workplace = runner->workplace;
+    const struct launch_context *context = runner->context;
     const struct launch_request request = { .version_text = runner->toolchain->launcher_version,
                                             .shape = &runner->shape,
                                             .placement = study_binds(runner)
                                                              ? (struct placement){ .binding = BIND_CORE }
                                                              : placement_of(candidate),
-                                            .node = workplace->allocation->nodes.items,
-                                            .platform = plan_platform(workplace->plan),
-                                            .hosts = &workplace->allocation->hosts,
+                                            .node = context->allocation->nodes.items,
+                                            .platform = plan_platform(context->plan),
+                                            .hosts = &context->allocation->hosts,
                                             .plugin = runner->plugin };
 
     recipe->setup = xstrdup(runner->toolchain->setup);
-    if (workplace->allocation->job)
+    if (context->allocation->job)
         job_describe(runner, recipe);
     if (gpus_limit(runner, recipe, err))
         return -1;
@@ -117,6 +117,6 @@ int bench_runner_recipe(struct runner *base, const struct candidate *candidate, 
         err->exit_status = EXIT_BAD_INPUT;
         return -1;
     }
-    strlist_add_all(&recipe->wrapper, &workplace->plan->wrapper);
-    return tuning_files_store(workplace->tuning_directory, recipe, err);
+    strlist_add_all(&recipe->wrapper, &context->plan->wrapper);
+    return tuning_files_store(context->tuning_directory, recipe, err);
 }

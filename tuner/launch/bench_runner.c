@@ -24,30 +24,30 @@ enum { MOST_RANKS_STORED = 256, DISK_PROBE_BYTES = 1 << 20, MOST_DEFAULT_FAULTS 
 static int job_prepare(const struct bench_runner *runner, const struct trial *trial, bool logs,
                        struct bench_job *job, struct error *err)
 {
-    const struct workplace *workplace = runner->workplace;
+    const struct launch_context *context = runner->context;
     /* The plan's timeout is for launches of its own sizes. In those that vet, one step may take that long. */
-    const double timeout_s = stage_vets(trial->stage) ? 0 : workplace->plan->timeout_s;
-    const double stall_s = workplace->plan->timeout_s > 0 ? workplace->plan->timeout_s
-                           : trial->usual_s > 0           ? fmax(LEAST_STALL_S, STALL_FACTOR * trial->usual_s)
-                                                          : FIRST_STALL_S;
+    const double timeout_s = stage_vets(trial->stage) ? 0 : context->plan->timeout_s;
+    const double stall_s = context->plan->timeout_s > 0 ? context->plan->timeout_s
+                           : trial->usual_s > 0         ? fmax(LEAST_STALL_S, STALL_FACTOR * trial->usual_s)
+                                                        : FIRST_STALL_S;
 
     job->request = (struct bench_request){ .bench = runner->toolchain->bench,
-                                           .options = &workplace->plan->benchmark_options,
-                                           .demand = &workplace->plan->demand,
+                                           .options = &context->plan->benchmark_options,
+                                           .demand = &context->plan->demand,
                                            .environment = &runner->base_environment,
-                                           .allocation = workplace->allocation,
+                                           .allocation = context->allocation,
                                            .shape = &runner->shape,
                                            .recipe = trial->recipe,
                                            .workload = trial->workload,
                                            .exceptions = &runner->exceptions,
-                                           .scratch = workplace->scratch,
-                                           .tuning_directory = workplace->tuning_directory,
+                                           .scratch = context->scratch,
+                                           .tuning_directory = context->tuning_directory,
                                            .logs = logs,
                                            .family = runner->family,
                                            .timeout_s = timeout_s > 0 ? timeout_s : DEFAULT_TIMEOUT_S,
                                            .stall_s = timeout_s > 0 ? INFINITY : stall_s,
                                            .usual_s = trial->usual_s };
-    return tuning_files_check(workplace->tuning_directory, trial->recipe, err);
+    return tuning_files_check(context->tuning_directory, trial->recipe, err);
 }
 
 static int default_run(const struct bench_runner *runner, const struct workload *workload,
@@ -57,13 +57,13 @@ static int default_run(const struct bench_runner *runner, const struct workload 
 
     return job_prepare(runner, &trial, !workload, job, err)
                ? -1
-               : bench_jobs_run(job, 1, runner->workplace->results, err);
+               : bench_jobs_run(job, 1, runner->context->results, err);
 }
 
 /* On a full disk, a launch cannot even say why it failed. */
-static int room_check(const struct workplace *workplace, struct error *err)
+static int room_check(const struct launch_context *context, struct error *err)
 {
-    char *path = xformat("%s/room", workplace->scratch), *filler = xcalloc(DISK_PROBE_BYTES + 1, 1);
+    char *path = xformat("%s/room", context->scratch), *filler = xcalloc(DISK_PROBE_BYTES + 1, 1);
     const int rc = file_replace(path, memset(filler, 'x', DISK_PROBE_BYTES), err);
 
     unlink(path);
@@ -78,7 +78,7 @@ int bench_runner_probe(struct bench_runner *runner, struct bench_result *result,
     int rc = default_run(runner, NULL, &job, err);
 
     if (!rc && job.launch.status != STATUS_OK)
-        rc = room_check(runner->workplace, err);
+        rc = room_check(runner->context, err);
     if (!rc && job.launch.status != STATUS_OK) {
         char *line = strlist_join(&runner->survey.recipe.launch, " ");
 
@@ -93,7 +93,7 @@ int bench_runner_probe(struct bench_runner *runner, struct bench_result *result,
 /* A full disk or a dying allocation fails every launch, and must not be held against the one that met it. */
 static int surroundings_check(struct bench_runner *runner, struct bench_result *control, struct error *err)
 {
-    return room_check(runner->workplace, err) ? -1 : bench_runner_probe(runner, control, err);
+    return room_check(runner->context, err) ? -1 : bench_runner_probe(runner, control, err);
 }
 
 static void library_judge(const struct bench_runner *runner, const cJSON *run, struct launch *launch)
@@ -116,7 +116,7 @@ struct observation bench_runner_observe(const struct bench_runner *runner, const
                                              logged ? result->log : NULL },
                                  .family = runner->family,
                                  .recipe = recipe,
-                                 .tuning_directory = runner->workplace->tuning_directory,
+                                 .tuning_directory = runner->context->tuning_directory,
                                  .output = &result->output };
 }
 
@@ -130,7 +130,7 @@ static void trial_finish(struct trial *trial, struct bench_job *job)
 {
     const struct bench_runner *runner = runner_of(trial);
     const struct bench_result *result = &job->result;
-    struct results *results = runner->workplace->results;
+    struct results *results = runner->context->results;
     struct launch *launch = &trial->launch;
 
     *launch = job->launch;
@@ -165,7 +165,7 @@ static void memory_learn(struct bench_runner *runner, const struct bench_job *jo
 /* Without a workload, a trial only checks that its settings apply. */
 static int group_run(struct trial *trials, size_t count, struct error *err)
 {
-    struct results *results = runner_of(trials)->workplace->results;
+    struct results *results = runner_of(trials)->context->results;
     struct bench_job jobs[MOST_SEATS] = { 0 };
     struct bench_result control = { 0 };
     int rc = 0;
@@ -252,7 +252,7 @@ static void default_fault_add(struct bench_runner *runner, const char *call, con
 
     strlist_add(&runner->exceptions, call);
     *ARRAY_APPEND(runner->default_faults.gaps) =
-        (struct gap){ cells_intern(&runner->workplace->results->cells, &cell), DEFAULT_ALGORITHM,
+        (struct gap){ cells_intern(&runner->context->results->cells, &cell), DEFAULT_ALGORITHM,
                       STATUS_SKIPPED, xstrdup(step->count > 3 ? step->items[3] : "any call") };
 }
 
@@ -266,7 +266,7 @@ static int default_fault_learn(const struct trial *trial, const struct bench_job
 
     job.request.recipe = &runner->survey.recipe;
     job.request.first_call = call;
-    int rc = bench_jobs_run(&job, 1, runner->workplace->results, err);
+    int rc = bench_jobs_run(&job, 1, runner->context->results, err);
     char *own_call = failed_call(&job);
 
     *is_learnt = !rc && call && same_text(own_call, call);
@@ -290,7 +290,7 @@ static int conformance_run(struct trial *trial, struct error *err)
     for (bool goes_on = true; !rc && goes_on;) {
         bench_job_clear(&job);
         job.request.first_call = call;
-        rc = bench_jobs_run(&job, 1, runner->workplace->results, err);
+        rc = bench_jobs_run(&job, 1, runner->context->results, err);
         free(call);
         job.request.first_call = call = failed_call(&job);
         goes_on = !rc && status_is_fault(job.launch.status) &&
@@ -332,28 +332,27 @@ static int trials_run(struct trial *trials, size_t *count, struct error *err)
     return 0;
 }
 
-struct bench_runner *bench_runner_create(const struct workplace *workplace, const struct toolchain *toolchain,
-                                         const struct shape *shape)
+struct bench_runner *bench_runner_create(const struct launch_context *context,
+                                         const struct toolchain *toolchain, const struct shape *shape)
 {
     struct bench_runner *runner = xcalloc(1, sizeof *runner);
 
-    runner->runner =
-        (struct runner){ bench_runner_recipe, trials_run,
-                         plan_platform(workplace->plan) ||
-                                 (plan_has_application(workplace->plan) && !workplace->plan->profile)
-                             ? 1
-                             : MOST_SEATS,
-                         NULL };
-    if (strlist_contains(&workplace->plan->benchmarks, "startup") ||
-        strlist_contains(&workplace->plan->benchmarks, "memory"))
+    runner->runner = (struct runner){ bench_runner_recipe, trials_run,
+                                      plan_platform(context->plan) ||
+                                              (plan_has_application(context->plan) && !context->plan->profile)
+                                          ? 1
+                                          : MOST_SEATS,
+                                      NULL };
+    if (strlist_contains(&context->plan->benchmarks, "startup") ||
+        strlist_contains(&context->plan->benchmarks, "memory"))
         seats_limit(&runner->runner, 1, "other jobs would change what startup and memory measure");
-    if (workplace->plan->assume_commutative)
+    if (context->plan->assume_commutative)
         strlist_add(&runner->exceptions, "non-commutative");
-    runner->workplace = workplace;
+    runner->context = context;
     runner->toolchain = toolchain;
     runner->shape = *shape;
     strlist_add_all(&runner->base_environment, &toolchain->environment);
-    allocation_narrow(workplace->allocation, shape, &runner->base_environment);
+    allocation_narrow(context->allocation, shape, &runner->base_environment);
     return runner;
 }
 

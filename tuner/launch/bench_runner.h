@@ -9,7 +9,7 @@
 #include "tuner/topology/transports.h"
 
 /* What all the runners of a sweep share. Everything is borrowed. */
-struct workplace {
+struct launch_context {
     const struct plan *plan;
     const struct allocation *allocation;
     struct results *results;
@@ -19,7 +19,7 @@ struct workplace {
 
 struct bench_runner {
     struct runner runner;
-    const struct workplace *workplace;
+    const struct launch_context *context;
     const struct toolchain *toolchain;
     struct shape shape;
     struct strlist base_environment; /* the toolchain's, in a job of this shape */
@@ -38,8 +38,8 @@ struct bench_runner {
 };
 
 /* Borrows its arguments. Nothing can be launched before bench_runner_survey() has succeeded. */
-struct bench_runner *bench_runner_create(const struct workplace *workplace, const struct toolchain *toolchain,
-                                         const struct shape *shape);
+struct bench_runner *bench_runner_create(const struct launch_context *context,
+                                         const struct toolchain *toolchain, const struct shape *shape);
 void bench_runner_destroy(struct bench_runner *runner);
 /* Starts the default once, without timing, to learn what the ranks really load and where they run. */
 int bench_runner_survey(struct bench_runner *runner, struct error *err);

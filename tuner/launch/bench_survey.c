@@ -52,7 +52,7 @@ static void transports_survey(struct bench_runner *runner)
     if (!program)
         return;
     strlist_add_all(&environment, &runner->environment);
-    allocation_reach(runner->workplace->allocation, 1, &argv, &environment);
+    allocation_reach(runner->context->allocation, 1, &argv, &environment);
     strlist_take(&argv, program);
     strlist_add(&argv, "-d");
     if (!process_capture(&argv, &environment, TOOL_TIMEOUT_S, &text, NULL, &unlisted))
@@ -68,7 +68,7 @@ static void transports_survey(struct bench_runner *runner)
 static void variables_survey(const struct bench_runner *runner, struct strlist *variables)
 {
     strlist_add_all(variables, &runner->toolchain->environment);
-    candidate_export(&runner->workplace->plan->env, variables);
+    candidate_export(&runner->context->plan->env, variables);
     for (size_t i = variables->count; i--;) {
         char *name = xstrndup(variables->items[i], strcspn(variables->items[i], "="));
 
@@ -124,7 +124,7 @@ static void fixed_variables_check(struct bench_runner *runner)
         bench_runner_observe(runner, &runner->survey.recipe, &runner->found, true);
     struct launch launch = { 0 };
 
-    checks_make(&seen, &runner->workplace->plan->env, &launch);
+    checks_make(&seen, &runner->context->plan->env, &launch);
     ARRAY_FOREACH (const struct check, check, launch.checks)
         if (check->status == STATUS_IGNORED)
             strlist_addf(&runner->survey.warnings, "the plan's %s has no effect: %s", check->setting.name,
@@ -184,8 +184,8 @@ static int srun_try(struct bench_runner *runner, struct error *err)
 
 static int launcher_choose(struct bench_runner *runner, struct error *err)
 {
-    const struct plan *plan = runner->workplace->plan;
-    const bool in_job = runner->workplace->allocation->job != NULL,
+    const struct plan *plan = runner->context->plan;
+    const bool in_job = runner->context->allocation->job != NULL,
                has_mpiexec = runner->toolchain->launcher_program != NULL;
     struct error under_srun;
 
@@ -222,9 +222,9 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
                                             &runner->environment,
                                             run,
                                             library_tool_ask,
-                                            plan_platform(runner->workplace->plan),
-                                            plan_does_io(runner->workplace->plan),
-                                            runner->workplace->plan->assume_commutative };
+                                            plan_platform(runner->context->plan),
+                                            plan_does_io(runner->context->plan),
+                                            runner->context->plan->assume_commutative };
     runner->family = mpi_family_find(runner->library.version_text, &survey->library);
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
     survey->date = xstrdup(date);
@@ -236,7 +236,7 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
     survey->ucx = xstrdup(json_text(run, "ucx"));
     survey->launcher = xstrdup(runner->launcher->name);
     survey->method = json_count(run, "method", 0);
-    profile_survey(runner->workplace->plan, survey);
+    profile_survey(runner->context->plan, survey);
     variables_survey(runner, &survey->variables);
     nodes_survey(runner);
     fixed_variables_check(runner);
@@ -246,7 +246,7 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
         runner->family->list_algorithms(&runner->library, &runner->found.output.algorithms);
     if (survey->origin == ORIGIN_MEASURED)
         transports_survey(runner);
-    if (plan_has_application(runner->workplace->plan) && application_survey(runner, err))
+    if (plan_has_application(runner->context->plan) && application_survey(runner, err))
         return -1;
     return process_interrupted() ? fail(err, "interrupted") : 0;
 }

@@ -1,5 +1,6 @@
 #include "tuner/model/candidate.h"
 
+#include "tuner/model/known_variables.h"
 #include "tuner/os/environment.h"
 
 #include <stdlib.h>
@@ -45,12 +46,11 @@ bool setting_places_ranks(const struct setting *setting)
 
 bool setting_picks_transport(const struct setting *setting)
 {
-    static const char *const names[] = {
-        "UCX_TLS",   "UCX_NET_DEVICES", "FI_PROVIDER",  "I_MPI_FABRICS", "I_MPI_OFI_PROVIDER",
-        "I_MPI_SHM", "OMPI_MCA_pml",    "OMPI_MCA_btl", "OMPI_MCA_mtl",  NULL
-    };
-
-    return setting->knob == KNOB_VARIABLE && is_one_of(setting->name, names);
+    for (const struct known_variable *row = known_variables; setting->knob == KNOB_VARIABLE && row->pattern;
+         row++)
+        if (row->picks_transport && same_text(row->pattern, setting->name))
+            return true;
+    return false;
 }
 
 char *setting_label(const struct setting *setting)

@@ -1,7 +1,5 @@
 #include "tuner/model/known_variables.h"
 
-#include "common/memory.h"
-
 #include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
@@ -11,37 +9,51 @@
 #define PATHS WORDS "/"
 
 /* These get published with their values, so none may hold a command, an address to log in to, or a key. */
-static const struct known_variable known_variables[] = {
-    { "UCX_@(TLS|NET_DEVICES|SHM_DEVICES|PROTO_ENABLE|MEMTYPE_CACHE|IB_GPU_DIRECT_RDMA)", WORDS },
-    { "UCX_@(RNDV_THRESH|RNDV_SCHEME|ZCOPY_THRESH|BCOPY_THRESH|MAX_RNDV_RAILS|MAX_EAGER_RAILS|IB_SL)",
-      WORDS },
-    { "FI_@(PROVIDER|TCP_IFACE|VERBS_IFACE|MR_CACHE_MONITOR|CXI_RX_MATCH_MODE)", WORDS },
-    { "FI_CXI_@(RDZV_THRESHOLD|DEFAULT_CQ_SIZE)", NUMBERS },
-    { "HYDRA_@(IFACE|BINDING)", WORDS },
-    { "@(MPIR_CVAR|MPICH|MVP)_@(CH4_NETMOD|DEVICE_COLLECTIVES|*_@(INTRA|INTER)_ALGORITHM)", WORDS },
-    { "@(MPIR_CVAR|MPICH|MVP)_@(NOLOCAL|ASYNC_PROGRESS|ENABLE_GPU|GPU_SUPPORT_ENABLED)", NUMBERS },
-    { "@(MPIR_CVAR|MPICH|MVP)_*_@(DEVICE_COLLECTIVE|MSG_SIZE)", NUMBERS },
-    { "@(MV2|MVP)_@(ENABLE_AFFINITY|USE_CUDA|CPU_MAPPING)", NUMBERS },
-    { "OMPI_MCA_@(pml|btl|mtl|osc|coll|io|opal_common_ucx_@(tls|devices))", WORDS },
-    { "OMPI_MCA_@(btl|oob)_tcp_if_@(include|exclude)", PATHS },
-    { "OMPI_MCA_coll_tuned_@(use_dynamic_rules|*_algorithm)", WORDS },
-    { "OMPI_MCA_coll_*_@(priority|enable|segmentsize|fanout)", NUMBERS },
-    { "OMPI_MCA_btl_*_eager_limit", NUMBERS },
-    { "I_MPI_@(FABRICS|OFI_PROVIDER|SHM|HYDRA_IFACE|JOB_RESPECT_PROCESS_PLACEMENT)", WORDS },
-    { "I_MPI_PIN?(_DOMAIN|_ORDER|_CELL|_PROCESSOR_LIST)", WORDS },
-    { "I_MPI_ADJUST_*", NUMBERS },
-    { "I_MPI_PMI_LIBRARY", PATHS },
-    { "OMP_@(NUM_THREADS|PLACES|PROC_BIND|WAIT_POLICY)", WORDS },
-    { "SLURM_@(MPI_TYPE|HINT|CPU_BIND)", WORDS },
-    { "CUDA_VISIBLE_DEVICES", NUMBERS },
+const struct known_variable known_variables[] = {
+    { "UCX_TLS", .characters = WORDS, .picks_transport = true, .acts_within_node = true },
+    { "UCX_NET_DEVICES", .characters = WORDS, .picks_transport = true },
+    { "OMPI_MCA_btl", .characters = WORDS, .picks_transport = true, .acts_within_node = true },
+    { "OMPI_MCA_pml", .characters = WORDS, .picks_transport = true },
+    { "OMPI_MCA_mtl", .characters = WORDS, .picks_transport = true },
+    { "I_MPI_FABRICS", .characters = WORDS, .picks_transport = true, .acts_within_node = true },
+    { "I_MPI_SHM", .characters = WORDS, .picks_transport = true, .acts_within_node = true },
+    { "MPIR_CVAR_NOLOCAL", .characters = NUMBERS, .picks_transport = true, .acts_within_node = true },
+    { "FI_PROVIDER", .characters = WORDS, .picks_transport = true },
+    { "I_MPI_OFI_PROVIDER", .characters = WORDS, .picks_transport = true },
+    /* Between the powers of two, so that the commonest message sizes do not sit on the edge. */
+    { "UCX_RNDV_THRESH", .characters = WORDS, .tried = "12k 48k 96k 384k inf" },
+    { "UCX_@(SHM_DEVICES|PROTO_ENABLE|MEMTYPE_CACHE|IB_GPU_DIRECT_RDMA)", .characters = WORDS },
+    { "UCX_@(RNDV_SCHEME|ZCOPY_THRESH|BCOPY_THRESH|MAX_RNDV_RAILS|MAX_EAGER_RAILS|IB_SL)",
+      .characters = WORDS },
+    { "FI_@(TCP_IFACE|VERBS_IFACE|MR_CACHE_MONITOR|CXI_RX_MATCH_MODE)", .characters = WORDS },
+    { "FI_CXI_@(RDZV_THRESHOLD|DEFAULT_CQ_SIZE)", .characters = NUMBERS },
+    { "HYDRA_@(IFACE|BINDING)", .characters = WORDS },
+    { "@(MPIR_CVAR|MPICH|MVP)_@(CH4_NETMOD|DEVICE_COLLECTIVES|*_@(INTRA|INTER)_ALGORITHM)",
+      .characters = WORDS },
+    { "@(MPIR_CVAR|MPICH|MVP)_@(NOLOCAL|ASYNC_PROGRESS|ENABLE_GPU|GPU_SUPPORT_ENABLED)",
+      .characters = NUMBERS },
+    { "@(MPIR_CVAR|MPICH|MVP)_*_@(DEVICE_COLLECTIVE|MSG_SIZE)", .characters = NUMBERS },
+    { "@(MV2|MVP)_@(ENABLE_AFFINITY|USE_CUDA|CPU_MAPPING)", .characters = NUMBERS },
+    { "OMPI_MCA_@(osc|coll|io|opal_common_ucx_@(tls|devices))", .characters = WORDS },
+    { "OMPI_MCA_@(btl|oob)_tcp_if_@(include|exclude)", .characters = PATHS },
+    { "OMPI_MCA_coll_tuned_@(use_dynamic_rules|*_algorithm)", .characters = WORDS },
+    { "OMPI_MCA_coll_*_@(priority|enable|segmentsize|fanout)", .characters = NUMBERS },
+    { "OMPI_MCA_btl_*_eager_limit", .characters = NUMBERS },
+    { "I_MPI_@(HYDRA_IFACE|JOB_RESPECT_PROCESS_PLACEMENT)", .characters = WORDS },
+    { "I_MPI_PIN?(_DOMAIN|_ORDER|_CELL|_PROCESSOR_LIST)", .characters = WORDS },
+    { "I_MPI_ADJUST_*", .characters = NUMBERS },
+    { "I_MPI_PMI_LIBRARY", .characters = PATHS },
+    { "OMP_@(NUM_THREADS|PLACES|PROC_BIND|WAIT_POLICY)", .characters = WORDS },
+    { "SLURM_@(MPI_TYPE|HINT|CPU_BIND)", .characters = WORDS },
+    { "CUDA_VISIBLE_DEVICES", .characters = NUMBERS },
+    { 0 },
 };
 
 const struct known_variable *known_variable_find(const char *name, const char *value)
 {
     if (strlen(name) > NAME_MAX) /* extended patterns would take very long */
         return NULL;
-    for (const struct known_variable *row = known_variables;
-         row < known_variables + COUNT_OF(known_variables); row++)
+    for (const struct known_variable *row = known_variables; row->pattern; row++)
         if (!fnmatch(row->pattern, name, FNM_EXTMATCH) && !value[strspn(value, row->characters)])
             return row;
     return NULL;

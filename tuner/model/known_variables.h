@@ -2,10 +2,19 @@
 #ifndef TUNER_MODEL_KNOWN_VARIABLES_H
 #define TUNER_MODEL_KNOWN_VARIABLES_H
 
+#include <stdbool.h>
+
 struct known_variable {
-    const char *pattern;    /* of names, for fnmatch() */
+    const char *pattern;    /* of names, for fnmatch(). A row that has more than `characters` names one */
     const char *characters; /* that its values are made of */
+    bool picks_transport;
+    bool acts_within_node; /* of one that does */
+    /* The values that a plan without "vary" tries, with spaces between; or NULL. Sizes ascend. */
+    const char *tried;
 };
+
+/* It ends in all zeroes. */
+extern const struct known_variable known_variables[];
 
 /* NULL for an unknown name, and for a value that such a variable cannot have. */
 const struct known_variable *known_variable_find(const char *name, const char *value);

@@ -30,12 +30,17 @@ void launch_clear(struct launch *launch)
     *launch = (struct launch){ 0 };
 }
 
+void exclusion_clear(struct exclusion *exclusion)
+{
+    free(exclusion->setting);
+    free(exclusion->detail);
+    candidate_clear(&exclusion->unsafe);
+}
+
 void target_clear_exclusions(struct target *target)
 {
-    ARRAY_FOREACH (struct exclusion, exclusion, target->exclusions) {
-        free(exclusion->setting);
-        free(exclusion->detail);
-    }
+    ARRAY_FOREACH (struct exclusion, exclusion, target->exclusions)
+        exclusion_clear(exclusion);
     free(target->exclusions.items);
     target->exclusions.items = NULL;
     target->exclusions.count = 0;
@@ -218,7 +223,8 @@ bool target_tried_only_default(const struct target *target)
     return true;
 }
 
-void target_exclude(struct target *target, const char *setting, enum status status, const char *detail)
+struct exclusion *target_exclude(struct target *target, const char *setting, enum status status,
+                                 const char *detail)
 {
     struct exclusion *slot = NULL;
 
@@ -227,9 +233,9 @@ void target_exclude(struct target *target, const char *setting, enum status stat
             slot = earlier;
     if (!slot)
         slot = ARRAY_APPEND(target->exclusions);
-    free(slot->setting);
-    free(slot->detail);
-    *slot = (struct exclusion){ xstrdup(setting), status, xstrdup(detail) };
+    exclusion_clear(slot);
+    *slot = (struct exclusion){ xstrdup(setting), status, xstrdup(detail), { 0 } };
+    return slot;
 }
 
 void launch_worsen(struct launch *launch, enum status status, const char *detail)

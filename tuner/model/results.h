@@ -87,6 +87,7 @@ struct exclusion {
     char *setting; /* its label */
     enum status status;
     char *detail;
+    struct candidate unsafe; /* with a usable status: that setting itself */
 };
 
 enum ending { ENDING_NONE, ENDING_OUT_OF_BUDGET, ENDING_COMPLETE };
@@ -146,9 +147,11 @@ int target_default_launches(const struct target *target, enum stage stage);
 /* Whether it has launched nothing else. */
 bool target_tried_only_default(const struct target *target);
 /* Replaces any earlier exclusion of that setting. */
-void target_exclude(struct target *target, const char *setting, enum status status, const char *detail);
+struct exclusion *target_exclude(struct target *target, const char *setting, enum status status,
+                                 const char *detail);
 void target_clear_exclusions(struct target *target);
 
+void exclusion_clear(struct exclusion *exclusion);
 void launch_clear(struct launch *launch);
 /* Makes `status` the launch's own if it is worse than the present one. */
 void launch_worsen(struct launch *launch, enum status status, const char *detail);

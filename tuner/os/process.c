@@ -3,8 +3,8 @@
 #include "common/memory.h"
 #include "common/units.h"
 #include "tuner/os/environment.h"
+#include "tuner/os/error_line.h"
 #include "tuner/os/guardian.h"
-#include "tuner/os/telling_line.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -190,7 +190,7 @@ char *process_explain_against(const struct process_result *result, const char *o
 {
     const bool hung = result->end == PROCESS_TIMED_OUT || result->end == PROCESS_ENDED_BY_US;
     char *unprompted = xstrndup(output, hung ? result->printed_bytes : strlen(output));
-    char *unusual = unusual_lines(unprompted, healthy), *line = telling_line(unusual), *how;
+    char *unusual = unusual_lines(unprompted, healthy), *line = error_line(unusual), *how;
 
     if (hung)
         how = xformat("stopped after %s", duration_format(result->seconds).text);

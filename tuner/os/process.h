@@ -61,12 +61,12 @@ bool process_was_ours(pid_t pid);
 
 bool process_succeeded(const struct process_result *result);
 /* Runs a helper program, and sets `output` to what it printed, for the caller to free; it may hold NULs, and
- * `length` may be NULL. Fails, quoting the telling line, unless the program exits with status 0. */
+ * `length` may be NULL. Fails, quoting the error line, unless the program exits with status 0. */
 int process_capture(const struct strlist *argv, const struct strlist *environment, double timeout_s,
                     char **output, size_t *length, struct error *err);
 /* The start of what a process wrote to `fd`, for the caller to free. */
 char *process_output(int fd, size_t *length);
-/* The telling line of `output` and "(exit status 1)", or the like. The caller frees it. */
+/* The error line of `output` and "(exit status 1)", or the like. The caller frees it. */
 char *process_explain(const struct process_result *result, const char *output);
 /* The same, passing over the lines that a `healthy` run printed too. */
 char *process_explain_against(const struct process_result *result, const char *output, const char *healthy);

@@ -2,7 +2,7 @@
 #ifndef TUNER_SEARCH_PROPOSAL_H
 #define TUNER_SEARCH_PROPOSAL_H
 
-#include "tuner/analysis/confirmation.h"
+#include "tuner/judge/confirmation.h"
 #include "tuner/search/round.h"
 
 /* Whether the next proposal may hold settings that the last did not. */

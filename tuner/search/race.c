@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tuner/analysis/candidate_states.h"
+#include "tuner/judge/candidate_states.h"
 
 /* The base with something added, and what that adds. */
 struct entrant {

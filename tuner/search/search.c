@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "tuner/analysis/advice.h"
-#include "tuner/analysis/conclusion.h"
+#include "tuner/judge/conclusion.h"
 #include "tuner/search/algorithms.h"
 #include "tuner/search/proposal.h"
 #include "tuner/search/race.h"
@@ -328,7 +328,8 @@ int search_run(struct search *search, struct error *err)
         return 0;
     target_clear_exclusions(search->target);
     ARRAY_FOREACH (const struct exclusion, exclusion, search->space->exclusions)
-        target_exclude(search->target, exclusion->setting, exclusion->status, exclusion->detail);
+        target_exclude(search->target, exclusion->setting, exclusion->status, exclusion->detail)->unsafe =
+            candidate_copy(&exclusion->unsafe);
     int rc = search_calibrate(search, err);
     bool is_done = !rc && !plan_is_study(search->plan) && !search->target->proposals.count &&
                    schedule_least_seconds(search) > search->budget_s;

@@ -15,10 +15,8 @@ void space_clear(struct space *space)
         free(choice->collective);
         free(choice->name);
     }
-    ARRAY_FOREACH (struct exclusion, exclusion, space->exclusions) {
-        free(exclusion->setting);
-        free(exclusion->detail);
-    }
+    ARRAY_FOREACH (struct exclusion, exclusion, space->exclusions)
+        exclusion_clear(exclusion);
     free(space->settings.items);
     free(space->algorithms.items);
     free(space->exclusions.items);

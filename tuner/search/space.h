@@ -2,7 +2,7 @@
 #ifndef TUNER_SEARCH_SPACE_H
 #define TUNER_SEARCH_SPACE_H
 
-#include "tuner/analysis/rules.h"
+#include "tuner/judge/rules.h"
 
 /* All zeroes is empty. */
 struct space {

@@ -1,7 +1,7 @@
 #include "tuner/search/vetting_rounds.h"
 
-#include "tuner/analysis/method.h"
-#include "tuner/analysis/vetting.h"
+#include "tuner/judge/method.h"
+#include "tuner/judge/vetting.h"
 #include "tuner/search/schedule.h"
 
 /* The parts that a stage is about: for a probe, those that act beyond the sizes tuned. */

@@ -114,6 +114,8 @@ cJSON *record_of_ending(const struct target *target, enum ending ending, const c
         json_add_text(object, "setting", exclusion->setting);
         json_add_text(object, "status", status_names[exclusion->status]);
         json_add_text(object, "detail", exclusion->detail);
+        if (exclusion->unsafe.count)
+            cJSON_AddItemToObject(object, "unsafe", candidate_to_json(&exclusion->unsafe));
     }
     if (verdict)
         cJSON_AddItemToObject(record, "verdict", verdict_to_json(verdict));
@@ -224,6 +226,21 @@ static bool proposal_add(struct results *results, struct target *target, const c
     return true;
 }
 
+/* Format 1 has only the label, which was always NAME=VALUE of a variable. */
+static bool unsafe_read(const cJSON *object, struct exclusion *exclusion)
+{
+    if (json_get(object, "unsafe"))
+        return candidate_from_json(json_get(object, "unsafe"), &exclusion->unsafe);
+    char *name = xstrdup(exclusion->setting), *value = name;
+
+    strsep(&value, "=");
+    if (value && status_is_usable(exclusion->status))
+        candidate_set(&exclusion->unsafe,
+                      &(struct setting){ .knob = KNOB_VARIABLE, .name = name, .value = value });
+    free(name);
+    return true;
+}
+
 static bool ending_add(struct results *results, struct target *target, const cJSON *record)
 {
     const cJSON *object;
@@ -242,7 +259,8 @@ static bool ending_add(struct results *results, struct target *target, const cJS
 
         if (!setting || !detail || !status_parse(json_text(object, "status"), &status))
             return false;
-        target_exclude(target, setting, status, detail);
+        if (!unsafe_read(object, target_exclude(target, setting, status, detail)))
+            return false;
     }
     verdict_destroy(target->verdict);
     target->verdict = NULL;

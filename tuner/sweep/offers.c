@@ -1,6 +1,7 @@
 #include "tuner/sweep/offers.h"
 
 #include "tuner/model/known_faults.h"
+#include "tuner/model/known_variables.h"
 #include "tuner/mpi/romio.h"
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/environment.h"
@@ -9,13 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Between the powers of two, so that the commonest message sizes do not sit on the edge. */
-static const char *const rendezvous_thresholds[] = { "12k", "48k", "96k", "384k", "inf" };
-
 /* Takes over `label`. */
 static void space_exclude(struct space *space, char *label, enum status status, const char *detail)
 {
-    *ARRAY_APPEND(space->exclusions) = (struct exclusion){ label, status, xstrdup(detail) };
+    *ARRAY_APPEND(space->exclusions) = (struct exclusion){ label, status, xstrdup(detail), { 0 } };
 }
 
 /* By default, or under a setting such as Open MPI's pml=ucx. */
@@ -24,7 +22,7 @@ static bool may_load_ucx(const struct space *space, const struct bench_runner *s
     ARRAY_FOREACH (const struct setting, setting, space->settings)
         if (same_text(setting->value, "ucx"))
             return true;
-    ARRAY_FOREACH (const struct setting, setting, surveyed->workplace->plan->vary.settings)
+    ARRAY_FOREACH (const struct setting, setting, surveyed->context->plan->vary.settings)
         if (same_text(setting->value, "ucx"))
             return true;
     return surveyed->survey.ucx != NULL;
@@ -51,9 +49,11 @@ static void setting_offer(struct space *space, const struct bench_runner *survey
         return;
     }
     if (is_transport && surveyed->shape.nodes == 1 &&
-        !transports_reach_other_nodes(&surveyed->transports, setting->value))
+        !transports_reach_other_nodes(&surveyed->transports, setting->value)) {
         space_exclude(space, setting_label(setting), STATUS_OK,
                       "it names no network transport, so it would break a job on several nodes");
+        candidate_set(&space->exclusions.items[space->exclusions.count - 1].unsafe, setting);
+    }
     setting_copy(setting, ARRAY_APPEND(space->settings));
 }
 
@@ -61,7 +61,7 @@ static void value_offer(struct space *space, const struct bench_runner *surveyed
                         const char *name, const char *value)
 {
     /* A variable that the plan fixes is not ours to vary. */
-    if (!candidate_find(&surveyed->workplace->plan->env, knob, name))
+    if (!candidate_find(&surveyed->context->plan->env, knob, name))
         setting_offer(space, surveyed,
                       &(struct setting){ .knob = knob, .name = (char *)name, .value = (char *)value });
 }
@@ -102,7 +102,6 @@ static void placements_offer(struct space *space, const struct bench_runner *sur
 
 static void ucx_offer(struct space *space, const struct bench_runner *surveyed)
 {
-    const struct sizes *sizes = &surveyed->workplace->plan->sizes;
     const bool has_ucx = may_load_ucx(space, surveyed);
     struct strlist values = { 0 };
 
@@ -119,17 +118,37 @@ static void ucx_offer(struct space *space, const struct bench_runner *surveyed)
     transports_device_choices(&surveyed->transports, &values);
     for (size_t i = 0; surveyed->shape.nodes > 1 && i < values.count; i++)
         value_offer(space, surveyed, KNOB_VARIABLE, "UCX_NET_DEVICES", values.items[i]);
-    for (size_t i = 0; i < COUNT_OF(rendezvous_thresholds); i++) {
-        struct error infinite;
-        size_t bytes = SIZE_MAX;
-
-        value_offer(space, surveyed, KNOB_VARIABLE, "UCX_RNDV_THRESH", rendezvous_thresholds[i]);
-        /* The sizes measured cannot tell a higher threshold from this one. */
-        if (!bytes_parse(rendezvous_thresholds[i], &bytes, &infinite) &&
-            bytes > sizes->items[sizes->count - 1])
-            break;
-    }
     strlist_clear(&values);
+}
+
+/* UCX's where it may be loaded, and a family's for that family alone. */
+static bool variable_may_act(const struct space *space, const struct bench_runner *surveyed, const char *name)
+{
+    const char *const *prefix = surveyed->family->variable_prefixes;
+
+    while (*prefix && !starts_with(name, *prefix))
+        prefix++;
+    return starts_with(name, "UCX_") ? may_load_ucx(space, surveyed) : *prefix || !variable_has_family(name);
+}
+
+static void known_variables_offer(struct space *space, const struct bench_runner *surveyed)
+{
+    const struct sizes *sizes = &surveyed->context->plan->sizes;
+
+    for (const struct known_variable *row = known_variables; row->pattern; row++) {
+        struct strlist values = { 0 };
+        struct error no_size;
+        size_t bytes = 0;
+
+        if (row->tried && variable_may_act(space, surveyed, row->pattern))
+            strlist_split(&values, row->tried, " ");
+        /* The sizes measured cannot tell apart the thresholds above them. */
+        for (size_t i = 0; i < values.count && bytes <= sizes->items[sizes->count - 1]; i++) {
+            value_offer(space, surveyed, KNOB_VARIABLE, row->pattern, values.items[i]);
+            bytes_parse(values.items[i], &bytes, &no_size);
+        }
+        strlist_clear(&values);
+    }
 }
 
 static void family_offer(struct space *space, const struct bench_runner *surveyed)
@@ -218,6 +237,7 @@ int space_build(const struct plan *plan, const struct bench_runner *surveyed, st
         placements_offer(space, surveyed);
         family_offer(space, surveyed);
         ucx_offer(space, surveyed);
+        known_variables_offer(space, surveyed);
         for (size_t i = 0; plan_does_io(plan) && romio_usual_hints[i][0]; i++)
             value_offer(space, surveyed, KNOB_HINT, romio_usual_hints[i][0], romio_usual_hints[i][1]);
     }

@@ -1,6 +1,6 @@
 #include "tuner/sweep/sweep.h"
 
-#include "tuner/analysis/judge.h"
+#include "tuner/judge/judge.h"
 #include "tuner/os/process.h"
 #include "tuner/search/library_rounds.h"
 #include "tuner/search/schedule.h"

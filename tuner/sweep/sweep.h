@@ -39,7 +39,7 @@ struct sweep {
     struct results *results;
     struct journal *journal;
     char *tuning_directory;
-    struct workplace workplace;
+    struct launch_context context;
     struct sweep_library *libraries;  /* one for each of the plan's */
     ARRAY_OF(struct target_run) runs; /* by shape, then by library */
 };

@@ -54,8 +54,8 @@ static int directory_open(struct sweep *sweep, struct error *err)
         return -1;
     sweep->journal = journal_create(sweep->results, sweep->allocation.origin);
     sweep->tuning_directory = sweep_tuning_directory(sweep->results);
-    sweep->workplace = (struct workplace){ sweep->request.plan, &sweep->allocation, sweep->results,
-                                           sweep->lock.scratch, sweep->tuning_directory };
+    sweep->context = (struct launch_context){ sweep->request.plan, &sweep->allocation, sweep->results,
+                                              sweep->lock.scratch, sweep->tuning_directory };
     return 0;
 }
 
@@ -115,7 +115,7 @@ static int run_add(struct sweep *sweep, size_t library_index, const struct shape
                                 .failure = xstrdup(library->failure) };
     if (run->failure)
         return 0;
-    run->runner = bench_runner_create(&sweep->workplace, &library->toolchain, shape);
+    run->runner = bench_runner_create(&sweep->context, &library->toolchain, shape);
     if (bench_runner_survey(run->runner, err))
         return sweep_keep_failure(sweep, &run->failure, err);
     if (!run->mpi)

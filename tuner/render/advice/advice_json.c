@@ -1,5 +1,5 @@
 /* Advice as JSON. Scripts rely on its fields: add to them, but change none. */
-#include "tuner/analysis/judge.h"
+#include "tuner/judge/judge.h"
 #include "tuner/render/advice/advice_format.h"
 
 #include <math.h>

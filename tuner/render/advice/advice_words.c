@@ -1,6 +1,6 @@
 #include "tuner/render/advice/advice_words.h"
 
-#include "tuner/analysis/judge.h"
+#include "tuner/judge/judge.h"
 #include "tuner/render/shell.h"
 
 #include <math.h>

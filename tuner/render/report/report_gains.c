@@ -1,8 +1,8 @@
 /* Heat maps of speed-ups by message size: of the advice, and of each algorithm. */
 #include "tuner/render/report/report_parts.h"
 
-#include "tuner/analysis/confirmation.h"
 #include "tuner/analysis/imported_contrast.h"
+#include "tuner/judge/confirmation.h"
 
 #include <math.h>
 #include <stdlib.h>

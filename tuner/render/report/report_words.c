@@ -1,7 +1,7 @@
 /* The parts of a report that are prose and tables. */
 #include "tuner/render/report/report_parts.h"
 
-#include "tuner/analysis/judge.h"
+#include "tuner/judge/judge.h"
 #include "tuner/render/advice/advice_words.h"
 #include "tuner/render/site/site_sheet.h"
 

@@ -1,8 +1,8 @@
 /* What the race of launch-level settings showed: distributions and transports. */
 #include "tuner/render/site/site_sheet.h"
 
-#include "tuner/analysis/rejections.h"
 #include "tuner/analysis/search_gain.h"
+#include "tuner/judge/rejections.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* Are a rank's GPUs and adapters as near as the node allows, and does it use the fastest way to its peers? */
 #include "tuner/format/fold.h"
+#include "tuner/model/known_variables.h"
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/environment.h"
 #include "tuner/tools/check/diagnosis.h"
@@ -125,19 +126,13 @@ static const struct device *fast_nic(const struct probed_host *host)
 
 static char *tcp_fix(const struct probed_host *host, bool within_node)
 {
-    static const struct {
-        const char *name;
-        bool acts_within_node;
-    } suspects[] = { { "UCX_TLS", true },       { "UCX_NET_DEVICES", false },   { "OMPI_MCA_btl", true },
-                     { "OMPI_MCA_pml", false }, { "I_MPI_FABRICS", true },      { "MPIR_CVAR_NOLOCAL", true },
-                     { "FI_PROVIDER", false },  { "I_MPI_OFI_PROVIDER", false } };
     struct strlist set = { 0 };
 
-    for (size_t i = 0; i < COUNT_OF(suspects); i++) {
-        const char *value = environment_get(&host->environment, suspects[i].name);
+    for (const struct known_variable *row = known_variables; row->pattern; row++) {
+        const char *value = row->picks_transport ? environment_get(&host->environment, row->pattern) : NULL;
 
-        if (value && (suspects[i].acts_within_node || !within_node))
-            strlist_addf(&set, "%s=%s", suspects[i].name, value);
+        if (value && (row->acts_within_node || !within_node))
+            strlist_addf(&set, "%s=%s", row->pattern, value);
     }
     char *list = strlist_join(&set, " and ");
     char *fix =

@@ -1,6 +1,6 @@
 #include "tuner/tools/compare/comparison_steps.h"
 
-#include "tuner/analysis/judge.h"
+#include "tuner/judge/judge.h"
 
 #include <math.h>
 #include <stdlib.h>

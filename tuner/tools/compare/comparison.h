@@ -2,7 +2,7 @@
 #ifndef TUNER_TOOLS_COMPARE_COMPARISON_H
 #define TUNER_TOOLS_COMPARE_COMPARISON_H
 
-#include "tuner/analysis/judge.h"
+#include "tuner/judge/judge.h"
 
 enum comparison_side { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
 enum { LEAST_ALLOCATIONS = 3 };

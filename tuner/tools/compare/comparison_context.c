@@ -2,7 +2,7 @@
 #include "tuner/tools/compare/comparison_steps.h"
 
 #include "tuner/analysis/advice.h"
-#include "tuner/analysis/confirmation.h"
+#include "tuner/judge/confirmation.h"
 
 #include <math.h>
 #include <stdlib.h>

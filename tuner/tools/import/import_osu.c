@@ -184,7 +184,7 @@ static void column_add(struct run *run, const char *name)
 /* Pasted text keeps no spacing, so a column's name ends at its unit or at a word that needs none. */
 static void columns_read(struct run *run, const char *text)
 {
-    static const char *const last_words[] = {
+    static const char *const end_reason[] = {
         "size", "iterations", "validation", "mb_s", "messages_s", NULL
     };
 
@@ -193,7 +193,7 @@ static void columns_read(struct run *run, const char *text)
         char *word = xstrndup(at, length), *word_name = text_as_name(word);
 
         at += length;
-        if (at[-1] == ')' || is_one_of(word_name, last_words) || !*at) {
+        if (at[-1] == ')' || is_one_of(word_name, end_reason) || !*at) {
             char *column = xstrndup(start, (size_t)(at - start)), *name = text_as_name(column);
 
             column_add(run, name);

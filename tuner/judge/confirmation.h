@@ -1,0 +1,55 @@
+/* Did a proposal beat the default in fresh launches, and which of its parts did?
+ * Each round seats the default and the proposal. While a part is in doubt, it also has its two seats. */
+#ifndef TUNER_JUDGE_CONFIRMATION_H
+#define TUNER_JUDGE_CONFIRMATION_H
+
+#include "tuner/judge/judge.h"
+#include "tuner/judge/vetting.h"
+
+struct dropped_part {
+    const struct setting *setting; /* borrowed */
+    size_t attempt;                /* 0 if it failed its vetting */
+    enum status status;
+    bool is_harmful;
+    char *detail;
+    struct effect probed; /* the harm that a probe found; otherwise all zeroes */
+};
+
+/* All of a target's attempts. Its numbers count from 1. */
+struct confirmation {
+    size_t attempts;       /* 0 before the first proposal */
+    enum outcome outcome;  /* of the last */
+    struct estimate whole; /* likewise, on the cells that it changes */
+    bool is_cut_short;     /* it failed early for an idle part, and could go on instead */
+    bool seeks_culprit;    /* of harm or of a fault, so that every part needs its seats */
+    bool seeks_collective; /* whose rules harm another, so that each needs a seat without them */
+    size_t safe_attempt;   /* the latest that is harmless and faster, though a part may add nothing; or 0 */
+    struct candidate survivors; /* what is left of the last */
+    struct candidate proven;    /* the parts that have been shown to add something */
+    struct candidate barred;    /* the dropped ones, several of which may be of one knob */
+    struct candidate faulty;    /* those of them that crashed, hung or were wrong while vetted */
+    ARRAY_OF(struct dropped_part) dropped;
+};
+
+/* Passes over the proposals of another version of the judge. Free with confirmation_clear(). */
+struct confirmation confirmation_judge(const struct results *results, const struct target *target);
+void confirmation_clear(struct confirmation *confirmation);
+
+struct launch_span attempt_span(const struct target *target, size_t attempt);
+/* The proposal against the default. */
+struct pairs attempt_pairs(const struct results *results, const struct target *target, size_t attempt);
+/* The seats that differ in one part: the proposal with and without all its rules, or else its launch-level
+ * settings with and without that one. The caller clears both. */
+void part_seats(const struct candidate *proposed, const struct setting *part, struct candidate *with,
+                struct candidate *without);
+/* The proposal without the rules of one collective. The caller clears it. */
+struct candidate collective_seat(const struct candidate *proposed, const char *collective);
+/* The seat with a part against the one without, in the latest attempt up to this one that seated them. */
+struct pairs attempt_part_pairs(const struct results *results, const struct target *target, size_t attempt,
+                                const struct setting *part);
+/* A mask of the cells that a part is judged on: a rule's own, or those in which the race saw it gain.
+ * If `part` is NULL, those of any part. `sizes` may be NULL, and gets their range. */
+bool *attempt_cells(const struct results *results, const struct target *target, size_t attempt,
+                    const struct setting *part, struct size_range *sizes);
+
+#endif
