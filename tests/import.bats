@@ -203,8 +203,9 @@ persistent_latency,3 threaded_latency,4"
 
 @test "a faster setting that is known to break programs is not advised" {
     local i
-    repeats 2.0 2.0 2.0 2.0 2.0
     for i in 1 2 3 4 5; do
+        latency "2.0$i" >"plain$i"
+        import_pair "plain$i"
         latency "1.0$i" >"tuned$i"
         import_pair "tuned$i" --set OMPI_MCA_coll_tuned_priority=100
     done

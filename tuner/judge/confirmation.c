@@ -570,10 +570,17 @@ struct confirmation confirmation_judge(const struct results *results, const stru
     const size_t confirmed_drops = confirmation.dropped.count;
 
     vettings_judge(results, target, &confirmation);
-    for (size_t i = confirmed_drops; i < confirmation.dropped.count && confirmation.safe_attempt; i++)
-        if (candidate_holds(proposed_in(target, confirmation.safe_attempt),
-                            confirmation.dropped.items[i].setting))
+    for (size_t i = confirmed_drops; last && i < confirmation.dropped.count; i++) {
+        const struct setting *part = confirmation.dropped.items[i].setting;
+
+        if (confirmation.safe_attempt &&
+            candidate_holds(proposed_in(target, confirmation.safe_attempt), part))
             confirmation.safe_attempt = 0;
+        if (candidate_holds(last, part)) {
+            confirmation.outcome = OUTCOME_FAILED;
+            confirmation.is_cut_short = false;
+        }
+    }
     if (last)
         confirmation.survivors = candidate_without(last, &confirmation.barred);
     return confirmation;

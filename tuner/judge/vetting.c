@@ -115,7 +115,10 @@ struct vetting vetting_judge(const struct results *results, const struct target 
         else if (stage == STAGE_CONFORMANCE || has_worked_often(target, index))
             vetting.outcome = OUTCOME_PASSED;
     }
-    if (vetting.outcome == OUTCOME_FAILED)
+    /* No number of launches without a rare crash clears a part as surely as one convicts it. */
+    if (vetting.outcome == OUTCOME_FAILED && stage == STAGE_REPEAT)
+        vetting.suspect = candidate_copy(candidate);
+    else if (vetting.outcome == OUTCOME_FAILED)
         suspect_choose(candidate, &vetting);
     return vetting;
 }

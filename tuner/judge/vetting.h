@@ -1,4 +1,4 @@
-/* What a candidate must pass before it is proposed. Advice acts on calls and sizes that no benchmark timed.
+/* What a candidate must pass before it is advised. Advice acts on calls and sizes that no benchmark timed.
  */
 #ifndef TUNER_JUDGE_VETTING_H
 #define TUNER_JUDGE_VETTING_H

@@ -21,7 +21,7 @@ enum stage {
     STAGE_RECONFIRM,  /* the later ones */
     STAGE_LIBRARIES,  /* the libraries of a shape in turn; its rounds span their targets */
     STAGE_FINALS,     /* the race's best few against the default, on the application */
-    /* These vet a candidate before it is proposed. */
+    /* These vet a candidate before it is advised. */
     STAGE_PROBE,       /* against the default, at larger sizes than were tuned */
     STAGE_REPEAT,      /* many short launches, for a crash that comes only now and then */
     STAGE_CONFORMANCE, /* every collective, in calls that no benchmark makes */

@@ -10,8 +10,8 @@
 enum { USUAL_REPEATS = 3 };
 
 /* In the order in which they run. */
-static const enum stage stages[] = { STAGE_RACE,   STAGE_REPEAT,      STAGE_PROBE,  STAGE_ALGORITHMS,
-                                     STAGE_FINALS, STAGE_CONFORMANCE, STAGE_CONFIRM };
+static const enum stage stages[] = { STAGE_RACE,        STAGE_PROBE,   STAGE_ALGORITHMS, STAGE_FINALS,
+                                     STAGE_CONFORMANCE, STAGE_CONFIRM, STAGE_REPEAT };
 
 bool schedule_has_application_trials(const struct plan *plan)
 {

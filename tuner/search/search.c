@@ -168,16 +168,14 @@ static void round_offer(struct search *search, struct round *wanted, bool leaves
     round_clear(wanted);
 }
 
-/* Offers the first round that the stages up to `last` still want. */
-static void vetting_offer(struct search *search, const struct candidate *candidate, enum stage last,
+static void vetting_offer(struct search *search, enum stage stage, const struct candidate *candidate,
                           struct round *next, bool *is_cut)
 {
-    for (enum stage stage = STAGE_PROBE; stage <= last && !next->entries.count && !*is_cut; stage++) {
-        struct round wanted = { 0 };
+    struct round wanted = { 0 };
 
+    if (!next->entries.count && !*is_cut)
         vetting_next(search, stage, candidate, &wanted);
-        round_offer(search, &wanted, false, next, is_cut);
-    }
+    round_offer(search, &wanted, false, next, is_cut);
 }
 
 /* Sets `found` to the best so far, and fills `next` if there is more to learn. Returns whether the budget has
@@ -210,7 +208,7 @@ static bool explore(struct search *search, const struct confirmation *confirmati
     candidate_merge(found, &target->candidates.items[leader]);
     round_offer(search, &race, has_prospect || algorithms.entries.count, next, &is_cut);
     /* Before algorithms are timed under a leader that may fall. */
-    vetting_offer(search, &target->candidates.items[leader], STAGE_REPEAT, next, &(bool){ false });
+    vetting_offer(search, STAGE_PROBE, &target->candidates.items[leader], next, &(bool){ false });
     round_offer(search, &algorithms, has_prospect, next, &is_cut);
     round_offer(search, &trials, true, next, &is_cut);
     return is_cut;
@@ -226,8 +224,10 @@ static int proposal_step(struct search *search, const struct confirmation *confi
     int rc = next->entries.count ? 0 : proposal_admit(search, &found, err);
     bool is_unvetted = false;
 
-    if (!rc && found.count && proposal_is_affordable(search, &found))
-        vetting_offer(search, &found, STAGE_CONFORMANCE, next, &is_unvetted);
+    if (!rc && found.count && proposal_is_affordable(search, &found)) {
+        vetting_offer(search, STAGE_PROBE, &found, next, &is_unvetted);
+        vetting_offer(search, STAGE_CONFORMANCE, &found, next, &is_unvetted);
+    }
     if (!rc && !next->entries.count) {
         if (!found.count)
             *stop = is_cut ? (struct stop){ "to try every setting", 2 * search->budget_s }
@@ -273,6 +273,12 @@ static int step_take(struct search *search, double stop_at_s, bool *is_done, str
     /* Confirmed advice is an answer, even if there is no time to confirm it again without its idle parts. */
     if (confirmation.safe_attempt)
         *stop = (struct stop){ 0 };
+    /* Last, since most that is proposed falls or changes before then. */
+    if (!rc && confirmation.safe_attempt && !has_proposed)
+        vetting_offer(
+            search, STAGE_REPEAT,
+            &target->candidates.items[target->proposals.items[confirmation.safe_attempt - 1].candidate],
+            &next, &(bool){ false });
     confirmation_clear(&confirmation);
     *is_done = !next.entries.count && !has_proposed;
     if (!rc && next.entries.count)

@@ -45,7 +45,9 @@ static void round_fill(struct search *search, enum stage stage, const struct can
 {
     const size_t seats = search->runner->seats < USUAL_SEATS ? search->runner->seats : USUAL_SEATS;
 
-    *next = (struct round){ .stage = stage, .references = stage == STAGE_PROBE };
+    *next = (struct round){ .stage = stage,
+                            .references = stage == STAGE_PROBE,
+                            .is_optional = stage == STAGE_REPEAT };
     strlist_add_all(&next->benchmarks, &vetting->doubts);
     if (stage == STAGE_PROBE)
         round_add(next, search, &(struct candidate){ 0 });
@@ -59,13 +61,11 @@ void vetting_next(struct search *search, enum stage stage, const struct candidat
     struct candidate parts = parts_choose(stage, candidate);
     bool is_open = schedule_vets(search, stage) && !has_passed_within_more(search, stage, &parts);
 
-    for (bool has_failed = false; is_open; has_failed = true) {
+    while (is_open) {
         struct vetting vetting = vetting_judge(search->results, search->target, stage, &parts);
 
-        if (vetting.outcome == OUTCOME_UNFINISHED) {
+        if (vetting.outcome == OUTCOME_UNFINISHED)
             round_fill(search, stage, &parts, &vetting, next);
-            next->is_optional = stage == STAGE_REPEAT && !has_failed;
-        }
         is_open = vetting.outcome == OUTCOME_FAILED;
         candidate_clear(&parts);
         parts = candidate_copy(&vetting.rest);
