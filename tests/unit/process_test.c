@@ -2,11 +2,14 @@
 
 #include "common/memory.h"
 #include "tuner/os/process.h"
+#include "tuner/os/shared_memory.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* Leaves a process in a session of its own, and prints its id. */
@@ -106,9 +109,40 @@ TEST(no_descendant_outlives_a_process_that_ignores_the_request_to_end)
     strlist_clear(&argv);
 }
 
+/* Its maker is dead by then. */
+static int segment_leave(bool holds_data)
+{
+    int ends[2], id = -1;
+
+    assert_int_equal(pipe(ends), 0);
+    const pid_t maker = fork();
+
+    if (!maker) {
+        id = shmget(IPC_PRIVATE, 4096, 0600);
+        *(volatile char *)(holds_data ? shmat(id, NULL, 0) : &(char){ 0 }) = 1;
+        _exit(write(ends[1], &id, sizeof id) != sizeof id);
+    }
+    assert_int_equal(read(ends[0], &id, sizeof id), sizeof id);
+    waitpid(maker, NULL, 0);
+    close(ends[0]);
+    close(ends[1]);
+    return id;
+}
+
+TEST(a_segment_that_a_dead_rank_left_is_removed_unless_it_holds_data)
+{
+    const time_t since = time(NULL) - 1;
+    const int empty = segment_leave(false), written = segment_leave(true);
+
+    shared_memory_sweep_up(since);
+    assert_int_equal(shmctl(written, IPC_RMID, NULL), 0);
+    assert_int_equal(shmctl(empty, IPC_RMID, NULL), -1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_segment_that_a_dead_rank_left_is_removed_unless_it_holds_data),
         cmocka_unit_test(both_streams_are_captured_and_the_input_is_empty),
         cmocka_unit_test(a_failure_says_how_the_process_ended),
         cmocka_unit_test(programs_are_sought_on_the_given_path),

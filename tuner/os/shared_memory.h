@@ -5,7 +5,8 @@
 
 #include <time.h>
 
-/* Removes such files of this user's on this node, made since then, that no process has open or mapped. */
+/* Removes such files and segments of this user's on this node, made since then, that no process has open or
+ * mapped. */
 void shared_memory_sweep_up(time_t since);
 
 #endif
