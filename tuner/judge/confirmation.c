@@ -189,7 +189,7 @@ static bool rule_covers(const struct candidate *rules, const struct setting *rul
            reach.min_bytes <= sizes.max_bytes && sizes.min_bytes <= reach.max_bytes;
 }
 
-/* The rules for those cells. Without any, it is those of that collective, or else all. */
+/* The rules for those cells. Without any, it is every collective's for those sizes, or else all. */
 static void rules_drop(const struct attempt *attempt, const char *benchmark, struct size_range sizes,
                        enum status status, const char *detail)
 {

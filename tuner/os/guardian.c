@@ -55,32 +55,31 @@ static void descendant_note(pid_t pid)
         report.pids[report.descendants++] = pid;
 }
 
-static void descendants_note(void)
+static void note_if_descendant(pid_t pid)
 {
-    DIR *processes = opendir("/proc");
+    pid_t ancestor = pid;
 
-    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
-        const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        pid_t ancestor = pid;
-
-        while (ancestor > 1 && (ancestor = parent_of(ancestor)) != getpid())
-            ;
-        if (ancestor == getpid())
-            descendant_note(pid);
-    }
-    if (processes)
-        closedir(processes);
+    while (ancestor > 1 && (ancestor = parent_of(ancestor)) != getpid())
+        ;
+    if (ancestor == getpid())
+        descendant_note(pid);
 }
 
-static void children_kill(void)
+static void kill_if_child(pid_t pid)
+{
+    if (parent_of(pid) == getpid())
+        kill(pid, SIGKILL);
+}
+
+static void processes_visit(void (*visit)(pid_t pid))
 {
     DIR *processes = opendir("/proc");
 
     for (const struct dirent *entry; processes && (entry = readdir(processes));) {
         const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
 
-        if (pid > 0 && parent_of(pid) == getpid())
-            kill(pid, SIGKILL);
+        if (pid > 0)
+            visit(pid);
     }
     if (processes)
         closedir(processes);
@@ -128,12 +127,12 @@ noreturn void guardian_run(char *const *argv, char **environment, int output_fd,
             ended = children_reap(command, &any_left);
     }
     if (any_left)
-        descendants_note();
+        processes_visit(note_if_descendant);
     if (command > 0 && !ended)
         kill(command, SIGTERM);
     for (int waited_ms = 0; any_left && waited_ms < 3 * GRACE_MS; waited_ms += STEP_MS) {
         if (ended || waited_ms >= GRACE_MS)
-            children_kill(); /* their orphans become our children, for the next turn */
+            processes_visit(kill_if_child); /* their orphans become our children, for the next turn */
         poll(NULL, 0, STEP_MS);
         ended |= children_reap(command, &any_left);
     }

@@ -90,16 +90,20 @@ static bool preparation_write(const struct selection *selection, FILE *out)
     return is_guarded;
 }
 
+/* A long job may outlast the files. */
+static void files_check_write(const struct advice *advice, FILE *out)
+{
+    ARRAY_FOREACH (const struct recipe_variable, variable, advice->recipe->variables)
+        if (variable->names_file && variable_is_advised(advice, variable))
+            fprintf(out, "    [ -r \"${%s-/}\" ] || mpituner_retreat \"$%s is missing or unreadable\"\n",
+                    variable->name, variable->name);
+}
+
 /* A program finds its library by its own run path, whatever is on PATH. */
 static void program_check_write(const struct advice *advice, const char *indent, FILE *out)
 {
     char *library = shell_quote(target_survey(advice->target)->library_file);
 
-    /* A long job may outlast the files. */
-    ARRAY_FOREACH (const struct recipe_variable, variable, advice->recipe->variables)
-        if (*indent && variable->names_file && variable_is_advised(advice, variable))
-            fprintf(out, "%s[ -r \"${%s-/}\" ] || mpituner_retreat \"$%s is missing or unreadable\"\n",
-                    indent, variable->name, variable->name);
     fprintf(out,
             "%smpituner_library=$(ldd \"$(command -v \"${1-}\" || printf %%s \"${1-}\")\" 2>/dev/null |\n"
             "%s    sed -En 's/^.libmpi(ch)?[.]so[^ ]* => (.*) [(]0x.*/\\2/p') || true\n"
@@ -127,6 +131,7 @@ int advice_write_sh(const struct selection *selection, FILE *out, struct error *
         shell_comment(out, "Imported logs give no launch line, so mpituner_launch is not defined.");
     else if (checks_program) {
         fputs("mpituner_launch() (\n", out); /* so that a retreat holds for this program alone */
+        files_check_write(advice, out);
         program_check_write(advice, "    ", out);
         fprintf(out, "    %s \"$@\"\n)\n", launch);
     } else
