@@ -65,9 +65,28 @@ static struct advice measured_advice(const struct results *results, const struct
     return advice;
 }
 
+static enum grounds grounds_of(const struct advice *advice)
+{
+    const struct verdict *verdict = advice->verdict;
+
+    if (verdict->kind == VERDICT_INSUFFICIENT_DATA)
+        return GROUNDS_TOO_LITTLE_DATA;
+    if (verdict->kind == VERDICT_KEEP_DEFAULTS)
+        return target_tried_only_default(advice->target) ? GROUNDS_NOTHING_TRIED : GROUNDS_NOTHING_FASTER;
+    if (target_is_imported(advice->target))
+        return GROUNDS_LOGS;
+    if (verdict->is_on_application)
+        return GROUNDS_APPLICATION;
+    return verdict->predicted.median > 0 ? GROUNDS_PROFILE : GROUNDS_BENCHMARKS;
+}
+
 struct advice advice_derive(const struct results *results, const struct target *target)
 {
-    return target_is_imported(target) ? imported_advice(results, target) : measured_advice(results, target);
+    struct advice advice =
+        target_is_imported(target) ? imported_advice(results, target) : measured_advice(results, target);
+
+    advice.grounds = grounds_of(&advice);
+    return advice;
 }
 
 void advice_clear(struct advice *advice)

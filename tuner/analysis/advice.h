@@ -5,15 +5,28 @@
 #include "tuner/analysis/contradictions.h"
 #include "tuner/judge/judge.h"
 
+/* What a piece of advice rests on. Each format words these cases in its own way. */
+enum grounds {
+    GROUNDS_TOO_LITTLE_DATA,
+    GROUNDS_NOTHING_TRIED,
+    GROUNDS_NOTHING_FASTER,
+    GROUNDS_LOGS, /* this and the rest are for a change */
+    GROUNDS_BENCHMARKS,
+    GROUNDS_PROFILE,
+    GROUNDS_APPLICATION,
+};
+
 struct advice {
     const struct target *target; /* borrowed, like the recipe */
     const struct recipe *recipe;
     const struct verdict *verdict; /* the stored one, or else `own_verdict` */
     struct verdict *own_verdict;
     size_t candidate; /* the advised one, among the target's */
+    enum grounds grounds;
     bool confirmed;
     bool is_nearest;                      /* it stands in for a shape that was not measured */
     struct contradictions contradictions; /* left for whoever prints it to fill in */
+    struct measurements *measurements;    /* NULL, except for the pages */
     struct strlist notes;
 };
 

@@ -1,177 +1,151 @@
 #include "tuner/analysis/best_algorithms.h"
 
-#include "tuner/judge/judge.h"
 #include "tuner/judge/rules.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-/* One algorithm's gain over the library's own choice, by cell. NAN where it did not run. */
-struct record {
-    uint32_t algorithm;
-    double *typical;
-    double *worst;
+/* The algorithms that are fit to use for one collective. */
+struct choices {
+    const struct timed_algorithm **items;
+    size_t count;
 };
 
-struct field {
-    const struct results *results;
-    const struct advice *advice;
-    size_t candidate; /* under which the algorithms were last timed */
-    ARRAY_OF(struct record) records;
-};
-
-static struct pairs field_pairs(const struct field *field, uint32_t algorithm)
+static void timed_gather(const struct results *results, const struct target *target,
+                         struct algorithm_findings *findings)
 {
-    return pairs_within(field->results, field->advice->target, field->candidate, algorithm);
-}
+    bool *is_timed = xcalloc(results->algorithms.count, sizeof *is_timed);
+    size_t candidate = DEFAULT_CANDIDATE;
 
-static void record_add(struct field *field, uint32_t algorithm)
-{
-    struct pairs pairs = field_pairs(field, algorithm);
-    const struct record record = { algorithm, xcalloc(pairs.cell_count, sizeof(double)),
-                                   xcalloc(pairs.cell_count, sizeof(double)) };
-    const char *collective = NULL;
-    bool is_faulty = false;
-
-    for (uint32_t cell = 0; cell < pairs.cell_count; cell++) {
-        const char *benchmark = pairs.cells->items[cell].benchmark;
-        const struct estimate estimate = judge_cell(&pairs, cell);
-
-        if (estimate.rounds && !same_text(collective, benchmark)) {
-            collective = benchmark;
-            is_faulty = algorithm_fault(field->results, field->advice->target, collective,
-                                        field->results->algorithms.items[algorithm]) != NULL;
-        }
-        record.typical[cell] = is_faulty ? NAN : estimate.gain.median;
-        record.worst[cell] = is_faulty ? NAN : estimate.worst_round;
-    }
-    *ARRAY_APPEND(field->records) = record;
-    pairs_clear(&pairs);
-}
-
-static struct field field_make(const struct results *results, const struct advice *advice)
-{
-    struct field field = { .results = results, .advice = advice };
-    bool *timed = xcalloc(results->algorithms.count, sizeof *timed);
-
-    ARRAY_FOREACH (const struct launch, launch, advice->target->launches)
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
         if (launch->stage == STAGE_ALGORITHMS && status_is_usable(launch->status)) {
-            field.candidate = launch->candidate;
+            candidate = launch->candidate;
             ARRAY_FOREACH (const struct timing, timing, launch->timings)
-                timed[timing->algorithm] = true;
+                is_timed[timing->algorithm] = true;
         }
     for (uint32_t algorithm = DEFAULT_ALGORITHM + 1; algorithm < results->algorithms.count; algorithm++)
-        if (timed[algorithm])
-            record_add(&field, algorithm);
-    free(timed);
-    return field;
+        if (is_timed[algorithm]) {
+            const struct pairs pairs = pairs_within(results, target, candidate, algorithm);
+
+            *ARRAY_APPEND(findings->timed) = (struct timed_algorithm){ results->algorithms.items[algorithm],
+                                                                       pairs, cell_gains_of_pairs(&pairs) };
+        }
+    free(is_timed);
 }
 
-static const struct advised_setting *rule_for(const struct advice *advice, const struct cell *cell)
+/* NAN unless it ran in all of the cells. */
+static double mean_gain(const struct timed_algorithm *algorithm, struct band band)
 {
-    ARRAY_FOREACH (const struct advised_setting, advised, advice->verdict->settings)
-        if (advised->setting->knob == KNOB_ALGORITHM && same_text(advised->setting->name, cell->benchmark) &&
-            size_range_holds(advised->sizes, cell->bytes))
-            return advised;
-    return NULL;
+    double sum = 0;
+
+    for (size_t i = 0; i < band.count; i++) {
+        const struct estimate *estimate = &algorithm->gains[band.cells[i]].estimate;
+
+        sum += estimate->rounds ? estimate->gain.median : NAN;
+    }
+    return sum / (double)band.count;
 }
 
 /* Whether any algorithm ran in this cell. `held` won the size before, and stays while it ties. */
-static bool winner_find(const struct field *field, uint32_t index, uint32_t held, struct best_algorithm *best)
+static bool winner_find(struct choices choices, uint32_t cell, const char *held, struct best_algorithm *best)
 {
-    const struct cell *cell = &field->results->cells.items[index];
     double lead = 0;
     bool ran = false;
 
-    *best = (struct best_algorithm){ .collective = cell->benchmark,
-                                     .sizes = { cell->bytes, cell->bytes },
-                                     .rule = rule_for(field->advice, cell) };
-    ARRAY_FOREACH (const struct record, record, field->records) {
-        const double merit = record->typical[index] + (record->algorithm == held ? TIE_GAIN : 0);
+    for (size_t i = 0; i < choices.count; i++) {
+        const struct estimate *estimate = &choices.items[i]->gains[cell].estimate;
+        const double merit = estimate->gain.median + (same_text(choices.items[i]->name, held) ? TIE_GAIN : 0);
 
-        ran |= !isnan(merit);
-        if (best->rule
-                ? same_text(best->rule->setting->value, field->results->algorithms.items[record->algorithm])
-                : merit >= BAND_CHANGE && record->worst[index] > 0 && merit > lead) {
-            best->algorithm = record->algorithm;
+        ran |= estimate->rounds > 0;
+        if (!best->rule && merit >= BAND_CHANGE && estimate->worst_round > 0 && merit > lead) {
+            best->name = choices.items[i]->name;
             lead = merit;
         }
     }
     return ran;
 }
 
-/* NAN unless it ran in all of the cells. */
-static double mean_gain(const struct record *record, const uint32_t *cells, size_t count)
+/* What holds for a cell unless an algorithm wins it: the advised rule, or the library's own choice. */
+static struct best_algorithm advised_for(const struct advice *advice, const struct cell *cell)
 {
-    double sum = 0;
-
-    for (size_t i = 0; i < count; i++)
-        sum += record->typical[cells[i]];
-    return sum / (double)count;
+    ARRAY_FOREACH (const struct advised_setting, rule, advice->verdict->settings)
+        if (rule->setting->knob == KNOB_ALGORITHM && same_text(rule->setting->name, cell->benchmark) &&
+            size_range_holds(rule->sizes, cell->bytes))
+            return (struct best_algorithm){ cell->benchmark, rule->setting->value, rule->sizes,
+                                            .rule = rule };
+    return (struct best_algorithm){ cell->benchmark, .sizes = { cell->bytes, cell->bytes } };
 }
 
-static void stretch_describe(const struct field *field, const uint32_t *cells, size_t count,
-                             struct best_algorithm *best)
+static void best_measure(struct choices choices, struct band band, struct best_algorithm *best)
 {
     double own = 0;
 
     best->gain = (struct interval){ NAN, NAN, NAN };
-    ARRAY_FOREACH (const struct record, record, field->records) {
-        if (record->algorithm != best->algorithm)
-            continue;
-        struct pairs pairs = field_pairs(field, record->algorithm);
-
-        best->gain = estimate_bounds(judge_band(&pairs, (struct band){ cells, count }));
-        own = mean_gain(record, cells, count);
-        pairs_clear(&pairs);
-    }
-    ARRAY_FOREACH (const struct record, record, field->records)
-        if (record->algorithm != best->algorithm && fabs(mean_gain(record, cells, count) - own) < TIE_GAIN)
-            strlist_add(&best->ties, field->results->algorithms.items[record->algorithm]);
+    for (size_t i = 0; i < choices.count; i++)
+        if (same_text(choices.items[i]->name, best->name)) {
+            best->gain = estimate_bounds(judge_band(&choices.items[i]->pairs, band));
+            own = mean_gain(choices.items[i], band);
+        }
+    for (size_t i = 0; i < choices.count; i++)
+        if (!same_text(choices.items[i]->name, best->name) &&
+            fabs(mean_gain(choices.items[i], band) - own) < TIE_GAIN)
+            strlist_add(&best->ties, choices.items[i]->name);
     strlist_sort(&best->ties);
 }
 
-struct best_algorithms best_algorithms_find(const struct results *results, const struct advice *advice)
+static void collective_add(const struct results *results, const struct advice *advice,
+                           const struct series *series, struct algorithm_findings *findings)
 {
-    struct field field = field_make(results, advice);
-    struct best_algorithms found = { 0 };
-    struct best_algorithm *open = NULL, next;
-    uint32_t *order = cells_sorted(&results->cells);
-    size_t members = 0; /* the open stretch's cells, gathered at the front of `order` */
+    uint32_t *members = xcalloc(series->cells.count, sizeof *members); /* the cells of `open` */
+    struct best_algorithm *open = NULL;
+    struct choices choices = { 0 };
+    size_t count = 0;
 
-    for (size_t i = 0; i < results->cells.count; i++) {
-        const uint32_t index = order[i];
-        const struct cell *cell = &results->cells.items[index];
-        const bool follows = open && same_text(open->collective, cell->benchmark);
+    ARRAY_FOREACH (const struct timed_algorithm, algorithm, findings->timed)
+        if (!algorithm_fault(results, advice->target, series->first->benchmark, algorithm->name))
+            *ARRAY_APPEND(choices) = algorithm;
+    ARRAY_FOREACH (const uint32_t, index, series->cells) {
+        const struct cell *cell = &results->cells.items[*index];
+        struct best_algorithm next = advised_for(advice, cell);
 
-        if (*cell->parameters ||
-            !winner_find(&field, index, follows ? open->algorithm : DEFAULT_ALGORITHM, &next))
+        if (!winner_find(choices, *index, open ? open->name : NULL, &next))
             continue;
-        if (!follows || open->algorithm != next.algorithm || open->rule != next.rule) {
+        if (!open || !same_text(open->name, next.name) || open->rule != next.rule) {
             if (open)
-                stretch_describe(&field, order, members, open);
-            open = ARRAY_APPEND(found);
+                best_measure(choices, (struct band){ members, count }, open);
+            open = ARRAY_APPEND(findings->best);
             *open = next;
-            members = 0;
+            count = 0;
         }
-        open->sizes.max_bytes = cell->bytes;
-        order[members++] = index;
+        open->sizes.max_bytes = next.sizes.max_bytes;
+        members[count++] = *index;
     }
     if (open)
-        stretch_describe(&field, order, members, open);
-    ARRAY_FOREACH (struct record, record, field.records) {
-        free(record->typical);
-        free(record->worst);
-    }
-    free(field.records.items);
-    free(order);
-    return found;
+        best_measure(choices, (struct band){ members, count }, open);
+    free((void *)choices.items);
+    free(members);
 }
 
-void best_algorithms_clear(struct best_algorithms *best)
+struct algorithm_findings algorithm_findings_make(const struct results *results,
+                                                  const struct series_list *list, const struct advice *advice)
 {
-    ARRAY_FOREACH (struct best_algorithm, item, *best)
-        strlist_clear(&item->ties);
-    free(best->items);
+    struct algorithm_findings findings = { 0 };
+
+    timed_gather(results, advice->target, &findings);
+    ARRAY_FOREACH (const struct series, series, *list)
+        if (!*series->first->parameters)
+            collective_add(results, advice, series, &findings);
+    return findings;
+}
+
+void algorithm_findings_clear(struct algorithm_findings *findings)
+{
+    ARRAY_FOREACH (struct timed_algorithm, algorithm, findings->timed) {
+        pairs_clear(&algorithm->pairs);
+        free(algorithm->gains);
+    }
+    ARRAY_FOREACH (struct best_algorithm, best, findings->best)
+        strlist_clear(&best->ties);
+    free(findings->timed.items);
+    free(findings->best.items);
 }

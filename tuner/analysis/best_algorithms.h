@@ -1,26 +1,38 @@
-/* The best algorithm for each collective and range of sizes: the advised rules, and the search's findings
- * between them. */
+/* How each algorithm did in the search, and the best for each collective and range of sizes: the advised
+ * rules, and the search's findings between them. */
 #ifndef TUNER_ANALYSIS_BEST_ALGORITHMS_H
 #define TUNER_ANALYSIS_BEST_ALGORITHMS_H
 
 #include "tuner/analysis/advice.h"
+#include "tuner/analysis/contrast.h"
+#include "tuner/analysis/series.h"
 
+/* Against the library's own choice, under the candidate with which algorithms were last timed. */
+struct timed_algorithm {
+    const char *name; /* borrowed */
+    struct pairs pairs;
+    struct cell_gain *gains;
+};
+
+/* An algorithm that ever crashed, hung or computed wrongly is never the best, nor a tie. */
 struct best_algorithm {
-    const char *collective;  /* borrowed */
-    struct size_range sizes; /* from the first to the last that was measured */
-    uint32_t algorithm;      /* DEFAULT_ALGORITHM where none clearly beats the library's own choice */
+    const char *collective;             /* borrowed */
+    const char *name;                   /* borrowed; NULL where none clearly beats the library's own choice */
+    struct size_range sizes;            /* the rule's, or from the first to the last that was measured */
     const struct advised_setting *rule; /* borrowed; NULL if it is not advised */
     struct interval gain;               /* in the search, as estimate_bounds() gives it */
     struct strlist ties;                /* the other algorithms within 5% of it */
 };
 
-struct best_algorithms {
-    struct best_algorithm *items;
-    size_t count;
+struct algorithm_findings {
+    ARRAY_OF(struct timed_algorithm) timed;
+    ARRAY_OF(struct best_algorithm) best;
 };
 
-/* An algorithm that ever crashed, hung or computed wrongly is left out. Free with best_algorithms_clear(). */
-struct best_algorithms best_algorithms_find(const struct results *results, const struct advice *advice);
-void best_algorithms_clear(struct best_algorithms *best);
+/* Free with algorithm_findings_clear(). */
+struct algorithm_findings algorithm_findings_make(const struct results *results,
+                                                  const struct series_list *list,
+                                                  const struct advice *advice);
+void algorithm_findings_clear(struct algorithm_findings *findings);
 
 #endif

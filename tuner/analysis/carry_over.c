@@ -7,16 +7,16 @@
 /* Crossing from one node to several changes more than any doubling. */
 #define NETWORK_DISTANCE 4.0
 
-static double doublings(int a, int b)
+static double doublings(double a, double b)
 {
-    return fabs(log2((double)a / b));
+    return fabs(log2(a / b));
 }
 
 double shape_distance(const struct shape *a, const struct shape *b)
 {
     return doublings(a->nodes, b->nodes) + doublings(a->ranks_per_node, b->ranks_per_node) +
            doublings(a->threads_per_rank, b->threads_per_rank) +
-           doublings(a->gpus_per_node + 1, b->gpus_per_node + 1) +
+           doublings(a->gpus_per_node + 1.0, b->gpus_per_node + 1.0) +
            ((a->nodes == 1) != (b->nodes == 1) ? NETWORK_DISTANCE : 0);
 }
 

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tuner/judge/judge.h"
+#include "tuner/analysis/series.h"
+#include "tuner/judge/method.h"
 
 #define LEAST_SLOWDOWN 1.2
 
@@ -29,8 +30,7 @@ static const struct guideline {
     { NULL, "a larger message", { { NULL, NEXT_SIZE } }, 1 },
 };
 
-/* The default's times. */
-struct sheet {
+struct default_times {
     const struct cells *cells;
     uint32_t *sorted;
     size_t launches;
@@ -38,70 +38,71 @@ struct sheet {
     bool *is_timed;
 };
 
-static struct sheet sheet_fill(const struct results *results, const struct target *target)
+static struct default_times default_times_gather(const struct results *results, const struct target *target)
 {
     const size_t cells = results->cells.count;
-    struct sheet sheet = { .cells = &results->cells,
-                           .sorted = cells_sorted(&results->cells),
-                           .is_timed = xcalloc(cells, sizeof(bool)) };
+    struct default_times timed = { .cells = &results->cells,
+                                   .sorted = cells_sorted(&results->cells),
+                                   .is_timed = xcalloc(cells, sizeof(bool)) };
 
     ARRAY_FOREACH (const struct launch, launch, target->launches) {
         if (launch->candidate != DEFAULT_CANDIDATE || launch->stage == STAGE_ALGORITHMS ||
             launch->status != STATUS_OK)
             continue;
-        sheet.times = array_grow(sheet.times, sheet.launches, (cells + 1) * sizeof *sheet.times);
-        double *row = memset(&sheet.times[sheet.launches++ * cells], 0, cells * sizeof *row);
+        timed.times = array_grow(timed.times, timed.launches, (cells + 1) * sizeof *timed.times);
+        double *row = memset(&timed.times[timed.launches++ * cells], 0, cells * sizeof *row);
         ARRAY_FOREACH (const struct timing, timing, launch->timings) {
             const struct cell *cell = &results->cells.items[timing->cell];
 
             row[timing->cell] = timing->value;
-            sheet.is_timed[timing->cell] =
-                cell->bytes && same_text(cell->unit, TIME_UNIT) && !strstr(cell->parameters, "buffers=");
+            timed.is_timed[timing->cell] =
+                cell->bytes && same_text(cell->unit, TIME_UNIT) && !*cell_parameter(cell, "buffers").text;
         }
     }
-    return sheet;
+    return timed;
 }
 
 /* The smallest cell that is at least as large as the part, since that bounds it. -1 if there is none. */
-static ptrdiff_t part_find(const struct sheet *sheet, size_t position, const struct part *part, int ranks)
+static ptrdiff_t part_find(const struct default_times *timed, size_t position, const struct part *part,
+                           int ranks)
 {
-    const struct cell *whole = &sheet->cells->items[sheet->sorted[position]];
+    const struct cell *whole = &timed->cells->items[timed->sorted[position]];
     const size_t bytes = part->size == NEXT_SIZE
                              ? whole->bytes + 1
                              : whole->bytes * (size_t)(part->size == SIZE_TIMES_RANKS ? ranks : 1);
 
-    for (size_t i = part->benchmark ? 0 : position; i < sheet->cells->count; i++) {
-        const struct cell *cell = &sheet->cells->items[sheet->sorted[i]];
+    for (size_t i = part->benchmark ? 0 : position; i < timed->cells->count; i++) {
+        const struct cell *cell = &timed->cells->items[timed->sorted[i]];
 
         if (!part->benchmark && !cell_same_series(cell, whole))
             break;
-        if (sheet->is_timed[sheet->sorted[i]] && cell->bytes >= bytes &&
+        if (timed->is_timed[timed->sorted[i]] && cell->bytes >= bytes &&
             (!part->benchmark ||
              (same_text(cell->benchmark, part->benchmark) && same_text(cell->parameters, whole->parameters))))
-            return sheet->sorted[i];
+            return timed->sorted[i];
     }
     return -1;
 }
 
 /* By how much the cell clearly breaks the guideline, or 0. */
-static double slowdown_of(const struct sheet *sheet, size_t position, const struct guideline *guideline,
-                          int ranks, double level)
+static double slowdown_of(const struct default_times *timed, size_t position,
+                          const struct guideline *guideline, int ranks, double level)
 {
     ptrdiff_t parts[MOST_PARTS];
     size_t count = 0;
 
     for (size_t i = 0; i < guideline->part_count; i++)
-        if ((parts[i] = part_find(sheet, position, &guideline->parts[i], ranks)) < 0)
+        if ((parts[i] = part_find(timed, position, &guideline->parts[i], ranks)) < 0)
             return 0;
-    double *excesses = xcalloc(sheet->launches, sizeof *excesses);
-    for (size_t launch = 0; launch < sheet->launches; launch++) {
-        const double *times = &sheet->times[launch * sheet->cells->count];
+    double *excesses = xcalloc(timed->launches, sizeof *excesses);
+    for (size_t launch = 0; launch < timed->launches; launch++) {
+        const double *times = &timed->times[launch * timed->cells->count];
         double sum = 0;
 
         for (size_t i = 0; i < guideline->part_count; i++)
             sum += times[parts[i]] > 0 ? times[parts[i]] : NAN;
-        if (sum > 0 && times[sheet->sorted[position]] > 0)
-            excesses[count++] = log(times[sheet->sorted[position]] / sum);
+        if (sum > 0 && times[timed->sorted[position]] > 0)
+            excesses[count++] = log(times[timed->sorted[position]] / sum);
     }
     const double slowdown = exp(median_of(excesses, count));
     struct t_test test = t_test_of(excesses, count);
@@ -123,25 +124,25 @@ static int worst_first(const void *left, const void *right)
 
 struct contradictions contradictions_find(const struct results *results, const struct target *target)
 {
-    struct sheet sheet = sheet_fill(results, target);
+    struct default_times timed = default_times_gather(results, target);
     struct contradictions found = { 0 };
-    double timed = 0;
+    double cell_count = 0;
 
     for (size_t cell = 0; cell < results->cells.count; cell++)
-        timed += sheet.is_timed[cell];
+        cell_count += timed.is_timed[cell];
     for (const struct guideline *guideline = guidelines; guideline < guidelines + COUNT_OF(guidelines);
          guideline++) {
         const struct cell *previous = NULL; /* the one before, if it broke this guideline too */
 
         for (size_t position = 0; position < results->cells.count; position++) {
-            const struct cell *cell = &results->cells.items[sheet.sorted[position]];
+            const struct cell *cell = &results->cells.items[timed.sorted[position]];
 
-            if (!sheet.is_timed[sheet.sorted[position]] ||
+            if (!timed.is_timed[timed.sorted[position]] ||
                 (guideline->benchmark && !same_text(guideline->benchmark, cell->benchmark)))
                 continue;
             /* No cell is under more than two guidelines. */
-            const double slowdown = slowdown_of(&sheet, position, guideline, shape_ranks(&target->shape),
-                                                ERROR_RATE / (2 * timed));
+            const double slowdown = slowdown_of(&timed, position, guideline, shape_ranks(&target->shape),
+                                                ERROR_RATE / (2 * cell_count));
             if (slowdown > 0 && !(previous && cell_same_series(previous, cell)))
                 *ARRAY_APPEND(found) = (struct contradiction){
                     cell->benchmark, guideline->than, { cell->bytes, cell->bytes }, 0
@@ -157,8 +158,8 @@ struct contradictions contradictions_find(const struct results *results, const s
     }
     if (found.count)
         qsort(found.items, found.count, sizeof *found.items, worst_first);
-    free(sheet.sorted);
-    free(sheet.times);
-    free(sheet.is_timed);
+    free(timed.sorted);
+    free(timed.times);
+    free(timed.is_timed);
     return found;
 }

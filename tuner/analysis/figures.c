@@ -3,12 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tuner/judge/judge.h"
-
-struct sample {
-    double *items;
-    size_t count;
-};
+#include "tuner/judge/method.h"
 
 struct figure figure_of(double *values, size_t count)
 {
@@ -20,23 +15,24 @@ struct figure figure_of(double *values, size_t count)
     return figure;
 }
 
-struct figure *figures_of(const struct results *results, const struct target *target, size_t candidate,
-                          uint32_t algorithm)
+struct figure *figures_of(const struct results *results, const struct target *target, size_t candidate)
 {
-    struct sample *samples = xcalloc(results->cells.count, sizeof *samples);
-    struct figure *figures = xcalloc(results->cells.count, sizeof *figures);
+    ARRAY_OF(double) *times = xcalloc(results->cells.count, sizeof *times);
+    struct figure *figures = NULL;
 
     ARRAY_FOREACH (const struct launch, launch, target->launches) {
-        if (launch->candidate != candidate || !status_is_usable(launch->status))
+        if (launch->candidate != candidate || !status_is_usable(launch->status) || !launch->timings.count)
             continue;
+        figures = figures ? figures : xcalloc(results->cells.count, sizeof *figures);
         ARRAY_FOREACH (const struct timing, timing, launch->timings)
-            if (timing->algorithm == algorithm)
-                *ARRAY_APPEND(samples[timing->cell]) = timing->value;
+            if (timing->algorithm == DEFAULT_ALGORITHM)
+                *ARRAY_APPEND(times[timing->cell]) = timing->value;
     }
-    for (size_t cell = 0; cell < results->cells.count; cell++) {
-        figures[cell] = figure_of(samples[cell].items, samples[cell].count);
-        free(samples[cell].items);
+    for (size_t cell = 0; figures && cell < results->cells.count; cell++) {
+        if (times[cell].count)
+            figures[cell] = figure_of(times[cell].items, times[cell].count);
+        free(times[cell].items);
     }
-    free(samples);
+    free(times);
     return figures;
 }

@@ -1,4 +1,4 @@
-/* The times themselves, cell by cell, for tables and charts. Gains come from pairs.h instead. */
+/* The times themselves, cell by cell, for tables and charts. Gains come from contrast.h instead. */
 #ifndef TUNER_ANALYSIS_FIGURES_H
 #define TUNER_ANALYSIS_FIGURES_H
 
@@ -13,9 +13,8 @@ struct figure {
 
 /* Sorts the values. */
 struct figure figure_of(double *values, size_t count);
-/* A figure for each cell of the results, from the usable launches of a candidate. The library's own choice of
- * algorithm is DEFAULT_ALGORITHM. The caller frees them. */
-struct figure *figures_of(const struct results *results, const struct target *target, size_t candidate,
-                          uint32_t algorithm);
+/* A figure for each cell of the results, from a candidate's usable launches under the library's own choice of
+ * algorithms. NULL if those launches timed nothing. The caller frees them. */
+struct figure *figures_of(const struct results *results, const struct target *target, size_t candidate);
 
 #endif

@@ -1,34 +1,30 @@
 #include "tuner/analysis/imported.h"
 
-#include "tuner/analysis/imported_contrast.h"
+#include "tuner/analysis/contrast.h"
 #include "tuner/model/known_faults.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static const struct gap *fault_of(const struct target *target, size_t candidate)
+/* Of a candidate that went wrong in a log, or is known to break programs. Otherwise it has no `setting`. */
+static struct rejection fault_find(const struct results *results, const struct target *target, size_t index)
 {
+    const struct candidate *candidate = &target->candidates.items[index];
+
     ARRAY_FOREACH (const struct launch, launch, target->launches)
-        ARRAY_FOREACH (const struct gap, gap, launch->gaps)
-            if (launch->candidate == candidate && status_is_fault(gap->status))
-                return gap;
-    return NULL;
-}
+        ARRAY_FOREACH (const struct gap, gap, launch->gaps) {
+            const struct cell *cell = &results->cells.items[gap->cell];
 
-static const char *known_fault_of(const struct target *target, size_t candidate)
-{
-    const char *fault = NULL;
-
-    ARRAY_FOREACH (const struct setting, setting, target->candidates.items[candidate])
-        fault = fault ? fault : known_fault(NULL, setting);
-    return fault;
-}
-
-static char *fault_text(const struct results *results, const struct gap *fault)
-{
-    const struct cell *cell = &results->cells.items[fault->cell];
-
-    return xformat("%s at %s: %s", cell->benchmark, bytes_format(cell->bytes).text, fault->detail);
+            if (launch->candidate == index && status_is_fault(gap->status))
+                return (struct rejection){ candidate_label(candidate), gap->status, DRAWBACK_NONE,
+                                           xformat("%s at %s: %s", cell->benchmark,
+                                                   bytes_format(cell->bytes).text, gap->detail) };
+        }
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        if (known_fault(NULL, setting))
+            return (struct rejection){ candidate_label(candidate), STATUS_SKIPPED, DRAWBACK_UNSAFE,
+                                       xstrdup(known_fault(NULL, setting)) };
+    return (struct rejection){ 0 };
 }
 
 static bool is_judged(const struct contrast *contrast)
@@ -60,9 +56,8 @@ static void change_describe(size_t index, struct contrast *contrast, struct reci
                                       STATUS_UNVERIFIED,
                                       "the logs do not show whether it applied",
                                       ALL_SIZES,
-                                      exp(contrast->estimate.gain.median),
-                                      NAN,
-                                      NULL };
+                                      .speedup = exp(contrast->estimate.gain.median),
+                                      .added = NAN };
         if (setting->knob == KNOB_VARIABLE)
             recipe_set(recipe, setting->name, setting->value);
         else
@@ -74,23 +69,21 @@ static void change_describe(size_t index, struct contrast *contrast, struct reci
                      contrast->shared_cells);
 }
 
-static void doubt_describe(const char *label, const struct contrast *contrast, struct advice *advice)
+static void doubt_describe(const char *label, const struct estimate *estimate, struct strlist *notes)
 {
-    const size_t logs = contrast->estimate.rounds;
+    struct short_text amount = { "one log per candidate is" };
 
-    if (!logs) {
-        strlist_addf(&advice->notes,
+    if (estimate->rounds > 1)
+        snprintf(amount.text, sizeof amount.text, "%zu logs per candidate are", estimate->rounds);
+    if (estimate->rounds)
+        strlist_addf(notes,
+                     "%s ran at %.2fx the default's speed, but %s too little to be sure; import %d of each",
+                     label, exp(estimate->gain.median), amount.text, ENOUGH_LOGS);
+    else
+        strlist_addf(notes,
                      "not known: whether %s is faster, since no log of the default (imported without --set) "
                      "times the same cells",
                      label);
-        return;
-    }
-    char *amount =
-        logs == 1 ? xstrdup("one log per candidate is") : xformat("%zu logs per candidate are", logs);
-    strlist_addf(&advice->notes,
-                 "%s ran at %.2fx the default's speed, but %s too little to be sure; import %d of each",
-                 label, exp(contrast->estimate.gain.median), amount, ENOUGH_LOGS);
-    free(amount);
 }
 
 static void other_describe(size_t index, struct contrast *contrast, struct advice *advice)
@@ -99,27 +92,27 @@ static void other_describe(size_t index, struct contrast *contrast, struct advic
     char *label = candidate_label(&advice->target->candidates.items[index]);
 
     if (!is_judged(contrast)) {
-        doubt_describe(label, contrast, advice);
+        doubt_describe(label, &contrast->estimate, &advice->notes);
         free(label);
     } else if (contrast->faster.count && !is_advisable(contrast)) {
-        verdict_add_tradeoff(
-            advice->own_verdict,
-            (struct tradeoff){ label, contrast->slower.count ? NULL : "it is not clearly faster as a whole",
-                               contrast->faster, contrast->slower });
+        const char *caveat = contrast->slower.count ? NULL : "it is not clearly faster as a whole";
+
+        verdict_add_tradeoff(advice->own_verdict,
+                             (struct tradeoff){ label, caveat, contrast->faster, contrast->slower });
         contrast->faster = contrast->slower = (struct effects){ 0 };
-    } else
+    } else {
+        const bool harms = judge_finding(contrast->estimate) == FINDING_SLOWER || contrast->slower.count;
+        const char *reason = is_advisable(contrast)   ? "faster, but less so than the advice"
+                             : gain->high < 0         ? "slower"
+                             : contrast->slower.count ? "slower at some sizes"
+                                                      : "no clear gain";
+        char *detail = xformat("%s (%.2fx, from %.2fx to %.2fx)", reason, exp(gain->median), exp(gain->low),
+                               exp(gain->high));
+
         verdict_reject(
             advice->own_verdict,
-            (struct rejection){ label, STATUS_UNVERIFIED,
-                                judge_finding(contrast->estimate) == FINDING_SLOWER || contrast->slower.count
-                                    ? DRAWBACK_SLOWER
-                                    : DRAWBACK_NONE,
-                                xformat("%s (%.2fx, from %.2fx to %.2fx)",
-                                        is_advisable(contrast)   ? "faster, but less so than the advice"
-                                        : gain->high < 0         ? "slower"
-                                        : contrast->slower.count ? "slower at some sizes"
-                                                                 : "no clear gain",
-                                        exp(gain->median), exp(gain->low), exp(gain->high)) });
+            (struct rejection){ label, STATUS_UNVERIFIED, harms ? DRAWBACK_SLOWER : DRAWBACK_NONE, detail });
+    }
 }
 
 struct advice imported_advice(const struct results *results, const struct target *target)
@@ -129,16 +122,18 @@ struct advice imported_advice(const struct results *results, const struct target
     struct verdict *verdict = verdict_create();
     struct advice advice = { .target = target, .recipe = recipe, .verdict = verdict, .own_verdict = verdict };
     struct contrast *contrasts = xcalloc(count, sizeof *contrasts);
+    struct rejection *faults = xcalloc(count, sizeof *faults);
     size_t best = DEFAULT_CANDIDATE, judged = 0, open = 0;
     double widest = 0;
 
     strlist_add(&advice.notes,
                 "these timings are imported, and nothing here is confirmed: the logs may differ "
                 "in more than their settings. A sweep tests settings side by side");
-    for (size_t i = DEFAULT_CANDIDATE + 1; i < count; i++) {
-        if (fault_of(target, i) || known_fault_of(target, i))
+    for (size_t i = 0; i < count; i++) {
+        faults[i] = fault_find(results, target, i);
+        if (i == DEFAULT_CANDIDATE || faults[i].setting)
             continue;
-        contrasts[i] = contrast_with_default(results, target, i);
+        contrasts[i] = contrast_of_logs(results, target, i);
         const struct interval *gain = &contrasts[i].estimate.gain;
         judged += is_judged(&contrasts[i]);
         open += !is_judged(&contrasts[i]);
@@ -147,23 +142,15 @@ struct advice imported_advice(const struct results *results, const struct target
             best = i;
     }
     for (size_t i = 0; i < count; i++) {
-        const struct gap *fault = fault_of(target, i);
-
-        if (fault)
-            verdict_reject(verdict,
-                           (struct rejection){ candidate_label(&target->candidates.items[i]), fault->status,
-                                               DRAWBACK_NONE, fault_text(results, fault) });
-        else if (known_fault_of(target, i))
-            verdict_reject(verdict,
-                           (struct rejection){ candidate_label(&target->candidates.items[i]), STATUS_SKIPPED,
-                                               DRAWBACK_UNSAFE, xstrdup(known_fault_of(target, i)) });
+        if (faults[i].setting)
+            verdict_reject(verdict, faults[i]);
         else if (i != DEFAULT_CANDIDATE && i == best)
             change_describe(i, &contrasts[i], recipe, &advice);
         else if (i != DEFAULT_CANDIDATE)
             other_describe(i, &contrasts[i], &advice);
         contrast_clear(&contrasts[i]);
     }
-    if (!best && judged && !open && !fault_of(target, DEFAULT_CANDIDATE)) {
+    if (!best && judged && !open && !status_is_fault(faults[DEFAULT_CANDIDATE].status)) {
         verdict->kind = VERDICT_KEEP_DEFAULTS;
         verdict->detectable_gain = exp(fmax(widest, TIE_GAIN));
     }
@@ -173,5 +160,6 @@ struct advice imported_advice(const struct results *results, const struct target
                      "of each, since one log per candidate is too little to be sure",
                      ENOUGH_LOGS);
     free(contrasts);
+    free(faults);
     return advice;
 }

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tuner/judge/judge.h"
-
 static struct pairs pairs_of(const struct results *results, const struct advice *reference,
                              const struct advice *other)
 {
@@ -35,8 +33,8 @@ static const struct advice *leader_find(const struct results *results, const str
 
 static int fastest_first(const void *left, const void *right)
 {
-    const double a = ((const struct rival *)left)->estimate.gain.median,
-                 b = ((const struct rival *)right)->estimate.gain.median;
+    const double a = ((const struct rival *)left)->contrast.estimate.gain.median,
+                 b = ((const struct rival *)right)->contrast.estimate.gain.median;
 
     return (a < b) - (a > b);
 }
@@ -45,30 +43,29 @@ struct library_choice library_choice_make(const struct results *results, const s
                                           size_t count)
 {
     const struct advice *leader = leader_find(results, advice, count);
-    struct library_choice choice = { .shape = advice->target->shape };
+    struct library_choice choice = { .advice = { advice, count } };
 
     for (const struct advice *other = advice; leader && other < advice + count; other++) {
         struct pairs pairs = pairs_of(results, leader, other);
         const struct estimate estimate = judge_gain(&pairs, NULL);
+        const bool is_behind = judge_finding(estimate) == FINDING_SLOWER;
 
-        if (other != leader && isfinite(estimate.gain.low))
+        if (other != leader && isfinite(estimate.gain.low)) {
             *ARRAY_APPEND(choice.rivals) =
-                (struct rival){ other->target->mpi, estimate, judge_finding(estimate) == FINDING_SLOWER,
-                                judge_effects(&pairs, FASTER), judge_effects(&pairs, SLOWER) };
+                (struct rival){ other->target, contrast_of_pairs(&pairs), is_behind };
+            choice.leader = leader->target;
+            choice.is_tied |= !is_behind;
+        }
         pairs_clear(&pairs);
     }
-    if (choice.rivals.count) {
-        choice.leader = leader->target->mpi;
+    if (choice.rivals.items)
         qsort(choice.rivals.items, choice.rivals.count, sizeof *choice.rivals.items, fastest_first);
-    }
     return choice;
 }
 
 void library_choice_clear(struct library_choice *choice)
 {
-    ARRAY_FOREACH (struct rival, rival, choice->rivals) {
-        free(rival->faster.items);
-        free(rival->slower.items);
-    }
+    ARRAY_FOREACH (struct rival, rival, choice->rivals)
+        contrast_clear(&rival->contrast);
     free(choice->rivals.items);
 }

@@ -3,19 +3,20 @@
 #define TUNER_ANALYSIS_LIBRARY_CHOICE_H
 
 #include "tuner/analysis/advice.h"
+#include "tuner/analysis/contrast.h"
 
 /* Against the leader. */
 struct rival {
-    const char *mpi; /* borrowed */
-    struct estimate estimate;
+    const struct target *target;
+    struct contrast contrast;
     bool is_behind; /* clearly, over all cells; otherwise it ties */
-    struct effects faster;
-    struct effects slower;
 };
 
+/* It borrows the advice and the targets. */
 struct library_choice {
-    struct shape shape;
-    const char *leader;            /* borrowed; NULL if too few rounds were made */
+    ARRAY_OF(const struct advice) advice;
+    const struct target *leader;   /* NULL if too few rounds were made */
+    bool is_tied;                  /* with any rival */
     ARRAY_OF(struct rival) rivals; /* fastest first */
 };
 

@@ -59,25 +59,6 @@ static char *benchmark_for(const char *call)
     return NULL;
 }
 
-static double started_count(const struct profile *profile, enum call_kind kind)
-{
-    double count = 0;
-
-    ARRAY_FOREACH (const struct profile_call, call, profile->calls)
-        ARRAY_FOREACH (const struct profile_bin, bin, call->bins)
-            count += call->kind == kind ? bin->count : 0;
-    return count;
-}
-
-static double kind_seconds(const struct profile *profile, enum call_kind kind)
-{
-    double seconds = 0;
-
-    ARRAY_FOREACH (const struct profile_call, call, profile->calls)
-        seconds += call->kind == kind ? call->seconds : 0;
-    return seconds;
-}
-
 /* `wait_s` is what waiting for one non-blocking collective takes. */
 static void collectives_tally(const struct profile *profile, double wait_s, struct tallies *tallies)
 {
@@ -202,19 +183,20 @@ struct demand profile_demand(const struct profile *profile)
 {
     struct demand demand = { .pattern = pattern_make(profile) };
     struct tallies tallies = { 0 };
-    const double requests = started_count(profile, CALL_SEND) + started_count(profile, CALL_RECEIVE),
-                 wait_s = kind_seconds(profile, CALL_WAIT) /
-                          fmax(1, requests + started_count(profile, CALL_NONBLOCKING_COLLECTIVE));
-    double mpi_s = 0, modelled_s = 0;
+    double started[CALL_OTHER + 1] = { 0 }, seconds[CALL_OTHER + 1] = { 0 }, mpi_s = 0, modelled_s = 0;
+
+    ARRAY_FOREACH (const struct profile_call, call, profile->calls) {
+        mpi_s += call->seconds - call->waiting_s;
+        seconds[call->kind] += call->seconds;
+        ARRAY_FOREACH (const struct profile_bin, bin, call->bins)
+            started[call->kind] += bin->count;
+    }
+    const double requests = started[CALL_SEND] + started[CALL_RECEIVE],
+                 wait_s = seconds[CALL_WAIT] / fmax(1, requests + started[CALL_NONBLOCKING_COLLECTIVE]);
 
     if (demand.pattern)
-        messages_tally(profile,
-                       kind_seconds(profile, CALL_SEND) + kind_seconds(profile, CALL_RECEIVE) +
-                           wait_s * requests,
-                       &tallies);
+        messages_tally(profile, seconds[CALL_SEND] + seconds[CALL_RECEIVE] + wait_s * requests, &tallies);
     collectives_tally(profile, wait_s, &tallies);
-    ARRAY_FOREACH (const struct profile_call, call, profile->calls)
-        mpi_s += call->seconds - call->waiting_s;
     ARRAY_FOREACH (const struct tally, tally, tallies)
         modelled_s += tally->seconds;
     /* The rest of the time in MPI is waiting for the busiest rank, which no setting shortens. */

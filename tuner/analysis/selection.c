@@ -1,91 +1,105 @@
 #include "tuner/analysis/selection.h"
 
 #include "tuner/analysis/carry_over.h"
+#include "tuner/analysis/completion.h"
 #include "tuner/model/paths.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static const struct dimension {
+static const struct {
     const char *option;
     size_t offset;
-} dimensions[] = {
+} dimensions[DIMENSION_COUNT] = {
     { "--nodes", offsetof(struct shape, nodes) },
     { "--ranks-per-node", offsetof(struct shape, ranks_per_node) },
     { "--threads-per-rank", offsetof(struct shape, threads_per_rank) },
     { "--gpus-per-node", offsetof(struct shape, gpus_per_node) },
 };
 
-static int count_along(const struct shape *shape, const struct dimension *dimension)
+static int *count_along(struct shape *shape, enum dimension dimension)
 {
-    return *(const int *)((const char *)shape + dimension->offset);
+    return (int *)((char *)shape + dimensions[dimension].offset);
 }
 
-static bool shape_matches(const struct shape *shape, const struct shape *wanted)
+void wanted_options(const struct wanted *wanted, struct strlist *words)
 {
-    for (const struct dimension *dimension = dimensions; dimension < dimensions + COUNT_OF(dimensions);
-         dimension++)
-        if (count_along(wanted, dimension) != ANY_COUNT &&
-            count_along(wanted, dimension) != count_along(shape, dimension))
-            return false;
-    return true;
+    if (wanted->mpi) {
+        strlist_add(words, "--mpi");
+        strlist_add(words, wanted->mpi);
+    }
+    for (enum dimension i = 0; i < DIMENSION_COUNT; i++)
+        if (wanted->counts[i].is_given) {
+            strlist_add(words, dimensions[i].option);
+            strlist_addf(words, "%d", wanted->counts[i].count);
+        }
 }
 
-static bool library_matches(const struct target *target, const struct wanted *wanted)
+/* The wanted shape, with what it leaves open taken from `shape`. */
+static struct shape shape_asked(const struct wanted *wanted, struct shape shape)
 {
-    return !wanted->mpi || same_text(wanted->mpi, target->mpi);
-}
-
-/* The wanted shape, with what it leaves open taken from `measured`. */
-static struct shape shape_completed(const struct shape *wanted, const struct shape *measured)
-{
-    struct shape shape = *wanted;
-
-    for (const struct dimension *dimension = dimensions; dimension < dimensions + COUNT_OF(dimensions);
-         dimension++)
-        if (count_along(wanted, dimension) == ANY_COUNT)
-            *(int *)((char *)&shape + dimension->offset) = count_along(measured, dimension);
+    for (enum dimension i = 0; i < DIMENSION_COUNT; i++)
+        if (wanted->counts[i].is_given)
+            *count_along(&shape, i) = wanted->counts[i].count;
     return shape;
 }
 
-static void nearest_select(const struct results *results, const struct wanted *wanted,
-                           struct selection *selection)
+/* NAN for another library. */
+static double distance_from(const struct wanted *wanted, const struct target *target)
 {
-    const struct shape *nearest = NULL;
-    double least = INFINITY;
+    const struct shape asked = shape_asked(wanted, target->shape);
 
-    ARRAY_FOREACH (struct target *const, target, results->targets) {
-        const struct shape asked = shape_completed(&wanted->shape, &(*target)->shape);
-        const double distance = shape_distance(&asked, &(*target)->shape);
-
-        if (library_matches(*target, wanted) && distance <= least) { /* of two equally near, the larger */
-            nearest = &(*target)->shape;
-            least = distance;
-        }
-    }
-    ARRAY_FOREACH (struct target *const, target, results->targets)
-        if (nearest && library_matches(*target, wanted) && !shape_compare(nearest, &(*target)->shape)) {
-            const struct shape asked = shape_completed(&wanted->shape, nearest);
-            struct advice *advice = ARRAY_APPEND(selection->advice);
-
-            *advice = advice_derive(results, *target);
-            advice->is_nearest = true;
-            carry_over_doubts(advice, &asked, &advice->notes);
-        }
+    return !wanted->mpi || same_text(wanted->mpi, target->mpi) ? shape_distance(&asked, &target->shape) : NAN;
 }
 
-int selection_make(const struct results *results, const struct wanted *wanted, struct selection *selection,
-                   struct error *err)
+static void advice_select(const struct wanted *wanted, struct selection *selection)
+{
+    struct shape nearest = { 0 };
+    double least = INFINITY;
+
+    ARRAY_FOREACH (struct target *const, target, selection->results->targets)
+        if (distance_from(wanted, *target) <= least) { /* of two equally near, the larger */
+            nearest = (*target)->shape;
+            least = distance_from(wanted, *target);
+        }
+    const struct shape asked = shape_asked(wanted, nearest);
+
+    ARRAY_FOREACH (struct target *const, target, selection->results->targets) {
+        if (distance_from(wanted, *target) != least ||
+            (least > 0 && shape_compare(&nearest, &(*target)->shape)))
+            continue;
+        struct advice *advice = ARRAY_APPEND(selection->advice);
+
+        *advice = advice_derive(selection->results, *target);
+        advice->is_nearest = least > 0;
+        if (advice->is_nearest)
+            carry_over_doubts(advice, &asked, &advice->notes);
+    }
+}
+
+static void waiting_note(struct selection *selection)
+{
+    ARRAY_FOREACH (const int, nodes, selection->plan->nodes) {
+        struct completion completion = completion_at(selection->results, selection->plan, *nodes);
+
+        if (!completion.launches && !completion.shortfalls.count)
+            strlist_addf(&selection->notes,
+                         "not known yet: anything about %d node%s, where nothing has been measured; see "
+                         "`mpituner status`",
+                         *nodes, plural((size_t)*nodes));
+        completion_clear(&completion);
+    }
+}
+
+int selection_make(const struct results *results, struct plan *plan, const struct wanted *wanted,
+                   struct selection *selection, struct error *err)
 {
     *selection =
-        (struct selection){ .results = results, .tuning_directory = sweep_tuning_directory(results) };
+        (struct selection){ results, plan, plan && plan_has_application(plan) ? &plan->application : NULL,
+                            .tuning_directory = sweep_tuning_directory(results) };
     if (results_check_library(results, wanted->mpi, err))
         return -1;
-    ARRAY_FOREACH (struct target *const, target, results->targets)
-        if (library_matches(*target, wanted) && shape_matches(&(*target)->shape, &wanted->shape))
-            *ARRAY_APPEND(selection->advice) = advice_derive(results, *target);
-    if (!selection->advice.count)
-        nearest_select(results, wanted, selection);
+    advice_select(wanted, selection);
     const struct advice *advice = selection->advice.items;
     for (size_t first = 0, end = 0; first < selection->advice.count; first = end) {
         while (end < selection->advice.count &&
@@ -94,20 +108,32 @@ int selection_make(const struct results *results, const struct wanted *wanted, s
         if (end - first > 1)
             *ARRAY_APPEND(selection->choices) = library_choice_make(results, &advice[first], end - first);
     }
+    if (plan)
+        waiting_note(selection);
     return 0;
+}
+
+void selection_measure(struct selection *selection)
+{
+    selection->series = series_list_make(&selection->results->cells);
+    ARRAY_FOREACH (struct advice, advice, selection->advice)
+        measurements_add(selection->results, &selection->series, advice);
 }
 
 void selection_clear(struct selection *selection)
 {
-    ARRAY_FOREACH (struct advice, advice, selection->advice)
+    ARRAY_FOREACH (struct advice, advice, selection->advice) {
+        measurements_destroy(advice);
         advice_clear(advice);
+    }
     ARRAY_FOREACH (struct library_choice, choice, selection->choices)
         library_choice_clear(choice);
     free(selection->choices.items);
     free(selection->advice.items);
     free(selection->tuning_directory);
+    series_list_clear(&selection->series);
     strlist_clear(&selection->notes);
-    *selection = (struct selection){ 0 };
+    plan_destroy(selection->plan);
 }
 
 /* Adds "--option a|b" if there is more than one value. Clears `values`. */
@@ -130,15 +156,15 @@ int selection_check_single(const struct selection *selection, struct error *err)
     ARRAY_FOREACH (const struct advice, advice, selection->advice)
         strlist_add_once(&values, advice->target->mpi);
     choice_add("--mpi", &values, &choices);
-    for (const struct dimension *dimension = dimensions; dimension < dimensions + COUNT_OF(dimensions);
-         dimension++) {
+    for (enum dimension i = 0; i < DIMENSION_COUNT; i++) {
         ARRAY_FOREACH (const struct advice, advice, selection->advice) {
+            struct shape shape = advice->target->shape;
             char count[16];
 
-            snprintf(count, sizeof count, "%d", count_along(&advice->target->shape, dimension));
+            snprintf(count, sizeof count, "%d", *count_along(&shape, i));
             strlist_add_once(&values, count);
         }
-        choice_add(dimension->option, &values, &choices);
+        choice_add(dimensions[i].option, &values, &choices);
     }
     char *list = strlist_join(&choices, " and ");
     fail_input(err, "this format holds one piece of advice, and there are %zu; choose with %s",

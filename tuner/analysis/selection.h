@@ -2,32 +2,42 @@
 #ifndef TUNER_ANALYSIS_SELECTION_H
 #define TUNER_ANALYSIS_SELECTION_H
 
-#include "tuner/analysis/advice.h"
 #include "tuner/analysis/library_choice.h"
-#include "tuner/plan/application.h"
+#include "tuner/analysis/measurements.h"
+#include "tuner/plan/plan.h"
 
-/* NULL and ANY_COUNT match anything. */
-enum { ANY_COUNT = -1 };
+enum dimension { DIMENSION_NODES, DIMENSION_RANKS, DIMENSION_THREADS, DIMENSION_GPUS, DIMENSION_COUNT };
+
+/* All zeroes asks for everything. */
 struct wanted {
     const char *mpi;
-    struct shape shape;
+    struct wanted_count {
+        bool is_given;
+        int count;
+    } counts[DIMENSION_COUNT];
 };
-#define WANT_ALL ((struct wanted){ NULL, { ANY_COUNT, ANY_COUNT, ANY_COUNT, ANY_COUNT } })
 
 struct selection {
     const struct results *results;         /* borrowed */
-    const struct application *application; /* borrowed; NULL unless the plan names one */
+    struct plan *plan;                     /* NULL if there is none that can be read */
+    const struct application *application; /* NULL unless the plan names one */
     ARRAY_OF(struct advice) advice;
     ARRAY_OF(struct library_choice) choices; /* for each shape with several libraries */
+    struct series_list series;               /* empty until selection_measure() */
     char *tuning_directory;
     bool for_one_shape;   /* a modulefile may hold what suits this shape only */
     struct strlist notes; /* on the sweep as a whole */
 };
 
-/* A shape that was not measured gets the nearest that was. Fails for an unknown library.
- * Free with selection_clear(), also after a failure. */
-int selection_make(const struct results *results, const struct wanted *wanted, struct selection *selection,
-                   struct error *err);
+/* Adds the options that would ask for the same again. */
+void wanted_options(const struct wanted *wanted, struct strlist *words);
+
+/* Takes over `plan`, which may be NULL. A shape that was not measured gets the nearest that was. Fails for an
+ * unknown library. Free with selection_clear(), also after a failure. */
+int selection_make(const struct results *results, struct plan *plan, const struct wanted *wanted,
+                   struct selection *selection, struct error *err);
+/* Adds what the pages show: the series, and the measurements of each piece of advice. */
+void selection_measure(struct selection *selection);
 void selection_clear(struct selection *selection);
 /* Fails, naming the options that would help, unless there is exactly one piece of advice. */
 int selection_check_single(const struct selection *selection, struct error *err);

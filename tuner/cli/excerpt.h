@@ -4,31 +4,25 @@
 
 #include "common/options.h"
 #include "tuner/analysis/selection.h"
-#include "tuner/plan/plan.h"
 
-/* All zeroes asks for everything. */
-struct excerpt_request {
-    const char *mpi;
-    int nodes, ranks_per_node, threads_per_rank;
-    int gpus_plus_one; /* since 0 GPUs can be asked for */
-};
+option_parser option_wanted_count; /* struct wanted_count, 1 or more */
+option_parser option_wanted_whole; /* struct wanted_count, 0 or more */
 
-option_parser option_gpus; /* int, one too high */
-
-/* For a configuration whose member `excerpt` is the request. */
+/* For a configuration with the member `struct wanted wanted`. */
 #define EXCERPT_OPTION(config_type, option, value, parser, member, text)                                     \
     {                                                                                                        \
         .name = (option), .value_name = (value), .parse = (parser),                                          \
-        .offset = offsetof(config_type, excerpt.member), .help = (text)                                      \
+        .offset = offsetof(config_type, wanted.member), .help = (text)                                       \
     }
 #define EXCERPT_OPTIONS(type)                                                                                \
     EXCERPT_OPTION(type, "mpi", "NAME", option_text, mpi, "only for this library"),                          \
-        EXCERPT_OPTION(type, "nodes", "N", option_count, nodes, "only for this many nodes"),                 \
-        EXCERPT_OPTION(type, "ranks-per-node", "N", option_count, ranks_per_node,                            \
+        EXCERPT_OPTION(type, "nodes", "N", option_wanted_count, counts[DIMENSION_NODES],                     \
+                       "only for this many nodes"),                                                          \
+        EXCERPT_OPTION(type, "ranks-per-node", "N", option_wanted_count, counts[DIMENSION_RANKS],            \
                        "only for this many ranks on each node"),                                             \
-        EXCERPT_OPTION(type, "threads-per-rank", "N", option_count, threads_per_rank,                        \
+        EXCERPT_OPTION(type, "threads-per-rank", "N", option_wanted_count, counts[DIMENSION_THREADS],        \
                        "only for this many threads in each rank"),                                           \
-        EXCERPT_OPTION(type, "gpus-per-node", "N", option_gpus, gpus_plus_one,                               \
+        EXCERPT_OPTION(type, "gpus-per-node", "N", option_wanted_whole, counts[DIMENSION_GPUS],              \
                        "only for this many GPUs on each node")
 #define OPTION_TUNING_PATH(config_type)                                                                      \
     {                                                                                                        \
@@ -37,22 +31,12 @@ option_parser option_gpus; /* int, one too high */
         .help = "where readers find the tuning files, which `recommend --tuning-dir` copies"                 \
     }
 
-/* Adds the options that would ask for the same again. */
-void excerpt_request_words(const struct excerpt_request *request, struct strlist *words);
-
-/* All zeroes is empty. */
-struct excerpt {
-    struct plan *plan; /* NULL if the directory holds none that can be read */
-    struct selection selection;
-};
-
-/* Borrows `results`. Fails if a tuning file of the advice is missing or changed.
- * Free with excerpt_clear(), also after a failure. */
-int excerpt_make(const struct results *results, const struct excerpt_request *request,
-                 struct excerpt *excerpt, struct error *err);
+/* As selection_make() with the stored plan. It also fails if a tuning file of the advice is missing or
+ * changed. */
+int excerpt_make(const struct results *results, const struct wanted *wanted, struct selection *selection,
+                 struct error *err);
 /* The same for a page, on which no shape stands in for another. `tuning_path` may be NULL. */
-int excerpt_make_for_page(const struct results *results, const struct excerpt_request *request,
-                          const char *tuning_path, struct excerpt *excerpt, struct error *err);
-void excerpt_clear(struct excerpt *excerpt);
+int excerpt_make_for_page(const struct results *results, const struct wanted *wanted, const char *tuning_path,
+                          struct selection *selection, struct error *err);
 
 #endif

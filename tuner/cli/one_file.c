@@ -124,14 +124,13 @@ static bool has_rules_file(const struct recipe *recipe)
 int advice_share_files(const struct selection *selection, struct advice *advice, struct recipe *recipe,
                        struct error *err)
 {
-    struct wanted wanted = WANT_ALL;
     struct selection all = { 0 };
 
     /* Advice without such a file lacks the variables that put one in force. */
     if (!has_rules_file(advice->recipe))
         return 0;
-    wanted.mpi = advice->target->mpi;
-    int rc = selection_make(selection->results, &wanted, &all, err);
+    int rc =
+        selection_make(selection->results, NULL, &(struct wanted){ .mpi = advice->target->mpi }, &all, err);
     all.for_one_shape = selection->for_one_shape;
     const struct advice *rival = rc ? NULL : rival_of(&all, advice);
     if (rival) {

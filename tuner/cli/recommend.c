@@ -102,22 +102,20 @@ static int tuning_files_publish(struct selection *selection, const struct recomm
 int recommend_print(const struct results *results, const struct recommend_config *config, struct error *err)
 {
     const struct advice_format *format = &advice_formats[config->format];
-    struct excerpt excerpt = { 0 };
-    struct selection *selection = &excerpt.selection;
-    bool failed = excerpt_make(results, &config->excerpt, &excerpt, err) ||
-                  (format->is_script && script_check(selection, err));
+    struct selection selection;
+    bool failed = excerpt_make(results, &config->wanted, &selection, err) ||
+                  (format->is_script && script_check(&selection, err));
+    struct recipe *shared = xcalloc(selection.advice.count, sizeof *shared);
 
-    struct recipe *shared = xcalloc(selection->advice.count, sizeof *shared);
-
-    selection->for_one_shape = config->for_one_shape || !format->is_module;
-    failed = failed || (config->tuning_directory && tuning_files_publish(selection, config, shared, err));
-    ARRAY_FOREACH (struct advice, advice, selection->advice)
+    selection.for_one_shape = config->for_one_shape || !format->is_module;
+    failed = failed || (config->tuning_directory && tuning_files_publish(&selection, config, shared, err));
+    ARRAY_FOREACH (struct advice, advice, selection.advice)
         advice->contradictions = contradictions_find(results, advice->target);
-    failed = failed || format->write(selection, stdout, err);
-    for (size_t i = 0; i < selection->advice.count; i++)
+    failed = failed || format->write(&selection, stdout, err);
+    for (size_t i = 0; i < selection.advice.count; i++)
         recipe_clear(&shared[i]);
     free(shared);
-    excerpt_clear(&excerpt);
+    selection_clear(&selection);
     return failed ? -1 : 0;
 }
 

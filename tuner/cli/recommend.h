@@ -5,7 +5,7 @@
 
 struct recommend_config {
     int format; /* among advice_formats */
-    struct excerpt_request excerpt;
+    struct wanted wanted;
     const char *tuning_directory; /* NULL for the sweep's own */
     bool for_one_shape;
     bool shares_files;

@@ -13,7 +13,7 @@ struct report_config {
     const char *output;
     const char *svg_directory;
     const char *tuning_path;
-    struct excerpt_request excerpt;
+    struct wanted wanted;
 };
 
 static const struct option_spec options[] = {
@@ -33,15 +33,6 @@ static const struct option_spec options[] = {
     { 0 },
 };
 
-/* Clears `files`. */
-static int charts_save(struct chart_files *files, const char *directory, struct error *err)
-{
-    const int rc = chart_files_save(files, directory, err);
-
-    chart_files_clear(files);
-    return rc;
-}
-
 /* Frees `page`. */
 static int page_save(char *page, const char *path, struct error *err)
 {
@@ -55,32 +46,45 @@ static int page_save(char *page, const char *path, struct error *err)
     return rc;
 }
 
-static int page_write(const struct selection *selection, const char *path, struct error *err)
+static int sweep_report(const struct report_config *config, const char *directory, const char *output,
+                        struct error *err)
 {
+    struct results *results = sweep_directory_read(directory, err);
+    struct selection selection = { 0 };
+    struct chart_files charts = { 0 };
     struct text text;
-    char *left_out = report_write(selection, REPORT_ROOM_BYTES, text_open(&text));
-    const int rc = page_save(text_close(&text), path, err);
 
-    if (left_out && !rc)
-        fprintf(stderr, "%s\n", left_out);
-    free(left_out);
+    if (!results)
+        return -1;
+    int rc =
+        results_hold_timings(results)
+            ? excerpt_make_for_page(results, &config->wanted, config->tuning_path, &selection, err)
+            : fail(err, "%s holds no timings yet; `mpituner status` tells how far its sweep is", directory);
+    if (!rc && config->svg_directory) {
+        report_draw_files(&selection, &charts);
+        rc = chart_files_save(&charts, config->svg_directory, err);
+    }
+    if (!rc && output) {
+        char *left_out = report_write(&selection, text_open(&text));
+
+        rc = page_save(text_close(&text), output, err);
+        if (left_out && !rc)
+            fprintf(stderr, "%s\n", left_out);
+        free(left_out);
+    }
+    selection_clear(&selection);
+    results_destroy(results);
     return rc;
-}
-
-static bool is_plain_file(const char *path)
-{
-    struct stat status;
-
-    return !stat(path, &status) && S_ISREG(status.st_mode);
 }
 
 static int profile_report(const struct report_config *config, const char *path, const char *output,
                           struct error *err)
 {
-    const struct excerpt_request *asked = &config->excerpt;
+    bool selects = config->wanted.mpi || config->tuning_path;
 
-    if (asked->mpi || asked->nodes || asked->ranks_per_node || asked->threads_per_rank ||
-        asked->gpus_plus_one || config->tuning_path)
+    for (enum dimension i = 0; i < DIMENSION_COUNT; i++)
+        selects |= config->wanted.counts[i].is_given;
+    if (selects)
         return fail_input(err, "the report of a profile takes only --output and --svg");
     struct profile *profile = profile_load(path, err);
     struct chart_files charts = { 0 };
@@ -90,7 +94,7 @@ static int profile_report(const struct report_config *config, const char *path, 
     profile_make_public(profile);
     if (!rc && config->svg_directory) {
         profile_draw_files(profile, &charts);
-        rc = charts_save(&charts, config->svg_directory, err);
+        rc = chart_files_save(&charts, config->svg_directory, err);
     }
     if (!rc && output) {
         profile_write_page(profile, text_open(&text));
@@ -104,37 +108,15 @@ static int report_run(const void *given, const struct strlist *operands, struct 
 {
     const struct report_config *config = given;
     const char *output = config->output || config->svg_directory ? config->output : "report.html";
+    struct stat status;
 
     if (same_text(output, "/dev/stdout"))
         output = "-";
     if (output && !same_text(output, "-") && replacement_check(output, OWN_PAGE, err))
         return -1;
-    if (is_plain_file(operands->items[0]))
+    if (!stat(operands->items[0], &status) && S_ISREG(status.st_mode))
         return profile_report(config, operands->items[0], output, err);
-    struct results *results = sweep_directory_read(operands->items[0], err);
-    struct excerpt excerpt = { 0 };
-    struct chart_files charts = { 0 };
-    int rc = -1;
-
-    if (!results)
-        goto done;
-    if (!results_hold_timings(results)) {
-        fail(err, "%s holds no timings yet; `mpituner status` tells how far its sweep is",
-             operands->items[0]);
-        goto done;
-    }
-    if (excerpt_make_for_page(results, &config->excerpt, config->tuning_path, &excerpt, err))
-        goto done;
-    if (config->svg_directory) {
-        report_draw_files(&excerpt.selection, &charts);
-        if (charts_save(&charts, config->svg_directory, err))
-            goto done;
-    }
-    rc = output ? page_write(&excerpt.selection, output, err) : EXIT_DONE;
-done:
-    excerpt_clear(&excerpt);
-    results_destroy(results);
-    return rc;
+    return sweep_report(config, operands->items[0], output, err);
 }
 
 const struct command report_command = {

@@ -9,7 +9,7 @@
 struct table_config {
     enum document_format format;
     const struct site_kind *kind; /* NULL for the whole page */
-    struct excerpt_request excerpt;
+    struct wanted wanted;
     const char *tuning_path;
 };
 
@@ -38,63 +38,63 @@ static const struct option_spec options[] = {
     { 0 },
 };
 
-static void option_repeat(const char *name, const char *value, struct strlist *words)
-{
-    if (value) {
-        strlist_add(words, name);
-        strlist_add(words, value);
-    }
-}
-
 /* Without --kind, so that a table reads the same alone and within the page. */
 static char *command_text(const struct table_config *config, const char *directory)
 {
     struct strlist words = { 0 };
     struct text text;
-    FILE *out = text_open(&text);
 
     strlist_addf(&words, "%s%s", *directory == '-' ? "./" : "", directory);
-    option_repeat("--format", format_names[config->format], &words);
-    excerpt_request_words(&config->excerpt, &words);
-    option_repeat("--tuning-path", config->tuning_path, &words);
-    fputs(table_command.spec.name, out);
-    shell_write_words(&words, out);
+    strlist_add(&words, "--format");
+    strlist_add(&words, format_names[config->format]);
+    wanted_options(&config->wanted, &words);
+    if (config->tuning_path) {
+        strlist_add(&words, "--tuning-path");
+        strlist_add(&words, config->tuning_path);
+    }
+    fputs(table_command.spec.name, text_open(&text));
+    shell_write_words(&words, text.out);
     strlist_clear(&words);
     return text_close(&text);
 }
 
-static void site_print(const struct site *site, const struct site_kind *kind, enum document_format format)
+static void site_print(const struct selection *selection, const struct table_config *config,
+                       const char *directory)
 {
+    const struct site_kind *kind = config->kind;
+    char *command = command_text(config, directory);
     struct document document = { 0 };
 
-    (kind ? kind->add : site_add_page)(site, &document);
+    if (kind)
+        site_add_kind(selection, kind, command, &document);
+    else
+        site_add_page(selection, command, &document);
     if (kind && !document.blocks.count) {
         document_paragraph(&document, "%s: nothing to show.", kind->heading);
         fprintf(stderr, "mpituner: warning: --kind %s needs %s; this sweep has none\n", kind->name,
                 kind->needs);
     }
-    document_write(&document, format, stdout);
+    document_write(&document, config->format, stdout);
     document_clear(&document);
+    free(command);
 }
 
 static int table_run(const void *given, const struct strlist *operands, struct error *err)
 {
     const struct table_config *config = given;
-    const struct site_kind *kind = config->kind;
-    struct excerpt excerpt = { 0 };
+    struct selection selection = { 0 };
 
-    if (kind && kind->add == site_add_snippets && config->format == DOCUMENT_CSV)
+    if (config->kind && config->kind->add == site_add_snippets && config->format == DOCUMENT_CSV)
         return fail_input(err, "CSV holds tables only, and snippets are shell code; choose another --format");
     struct results *results = sweep_directory_read(operands->items[0], err);
-    const bool failed =
-        !results || excerpt_make_for_page(results, &config->excerpt, config->tuning_path, &excerpt, err);
-    char *command = command_text(config, operands->items[0]);
-    if (!failed)
-        site_print(&(struct site){ &excerpt.selection, command }, kind, config->format);
-    free(command);
-    excerpt_clear(&excerpt);
+    const int rc =
+        results ? excerpt_make_for_page(results, &config->wanted, config->tuning_path, &selection, err) : -1;
+
+    if (!rc)
+        site_print(&selection, config, operands->items[0]);
+    selection_clear(&selection);
     results_destroy(results);
-    return failed ? -1 : EXIT_DONE;
+    return rc;
 }
 
 const struct command table_command = {

@@ -38,6 +38,12 @@ void document_paragraph(struct document *document, const char *format, ...)
     va_end(args);
 }
 
+void document_notes(struct document *document, const struct strlist *notes)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        document_paragraph(document, "Note: %s.", notes->items[i]);
+}
+
 void document_code(struct document *document, const char *language, const char *code)
 {
     size_t length = strlen(code);

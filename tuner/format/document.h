@@ -41,6 +41,8 @@ struct document {
 /* Line breaks and other control characters become spaces, except for code's line feeds and tabs. */
 void document_heading(struct document *document, int level, const char *format, ...) PRINTF_LIKE(3);
 void document_paragraph(struct document *document, const char *format, ...) PRINTF_LIKE(2);
+/* A paragraph "Note: TEXT." for each. */
+void document_notes(struct document *document, const struct strlist *notes);
 void document_code(struct document *document, const char *language, const char *code);
 /* The document owns the table, which never moves. Give it all its columns, then whole rows of cells. */
 struct table *document_table(struct document *document, const char *caption);

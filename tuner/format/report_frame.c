@@ -73,3 +73,13 @@ void report_open(const char *title, FILE *out)
             "<style>\n%s%s</style>\n</head>\n<body>\n<h1 id=\"top\">%s</h1>\n",
             title, report_style, svg_style, title);
 }
+
+void report_put(struct document *document, FILE *out)
+{
+    ARRAY_FOREACH (const struct block, block, document->blocks) {
+        fputs(block->kind == BLOCK_TABLE ? "<div class=\"table\">" : "", out);
+        block_write_html(block, out);
+        fputs(block->kind == BLOCK_TABLE ? "</div>\n" : "", out);
+    }
+    document_clear(document);
+}

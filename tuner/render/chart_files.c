@@ -62,7 +62,7 @@ static int stale_remove(const struct chart_files *files, const char *directory, 
     return rc;
 }
 
-int chart_files_save(const struct chart_files *files, const char *directory, struct error *err)
+int chart_files_save(struct chart_files *files, const char *directory, struct error *err)
 {
     struct strlist paths = { 0 };
     int rc = directory_create(directory, err);
@@ -73,13 +73,10 @@ int chart_files_save(const struct chart_files *files, const char *directory, str
     }
     for (size_t i = 0; i < paths.count && !rc; i++)
         rc = file_replace(paths.items[i], files->texts.items[i], err);
+    rc = rc ? rc : stale_remove(files, directory, err);
     strlist_clear(&paths);
-    return rc ? rc : stale_remove(files, directory, err);
-}
-
-void chart_files_clear(struct chart_files *files)
-{
     strlist_clear(&files->names);
     strlist_clear(&files->texts);
     strlist_clear(&files->sections);
+    return rc;
 }

@@ -12,8 +12,7 @@ struct chart_files {
 
 void chart_files_add(struct chart_files *files, const char *section, const char *name, const char *svg);
 /* Writes none unless it may write all. Removes the charts that an earlier report drew for these sections, and
- * this one does not. */
-int chart_files_save(const struct chart_files *files, const char *directory, struct error *err);
-void chart_files_clear(struct chart_files *files);
+ * this one does not. Clears `files`. */
+int chart_files_save(struct chart_files *files, const char *directory, struct error *err);
 
 #endif

@@ -4,94 +4,58 @@
 
 #include <string.h>
 
-#define REWRITTEN "buffers=rewritten"
-#define LOCALITY "locality="
-
-const char *series_suite(const struct cell *cell)
+char *series_title(const struct series *series, bool names_suite)
 {
-    return strstr(cell->parameters, "suite=osu")   ? "OSU"
-           : strstr(cell->parameters, "suite=imb") ? "IMB"
-                                                   : NULL;
-}
-
-static void parameter_write(const char *parameter, FILE *out)
-{
-    const int name_length = (int)strcspn(parameter, "=");
-    const char *value = parameter + name_length + (parameter[name_length] != 0);
-
-    if (starts_with(parameter, LOCALITY) || starts_with(parameter, "suite="))
-        return;
-    if (starts_with(parameter, "datatype=") || starts_with(parameter, "buffers="))
-        fprintf(out, ", %s", value);
-    else if (starts_with(parameter, "pairs=") || starts_with(parameter, "groups=") ||
-             starts_with(parameter, "senders=") || starts_with(parameter, "receivers="))
-        fprintf(out, ", %s %.*s", value, name_length - same_text(value, "1"), parameter);
-    else
-        fprintf(out, ", %.*s %s", name_length, parameter, value);
-}
-
-char *series_title(const struct cell *cell, bool names_suite)
-{
+    static const char *const shown_apart[] = { "locality", "suite", NULL };
+    static const char *const shown_bare[] = { "datatype", "buffers", NULL };
+    static const char *const counts[] = { "pairs", "groups", "senders", "receivers", NULL };
+    const struct short_text locality = cell_parameter(series->first, "locality");
     struct strlist parameters = { 0 };
     struct text text;
     FILE *out = text_open(&text);
 
-    strlist_split(&parameters, cell->parameters, " ");
-    fprintf(out, "%s%s", cell->benchmark,
-            strlist_contains(&parameters, "locality=intra-node")   ? " within a node"
-            : strlist_contains(&parameters, "locality=inter-node") ? " between nodes"
-                                                                   : "");
-    for (size_t i = 0; i < parameters.count; i++)
-        parameter_write(parameters.items[i], out);
-    if (names_suite && series_suite(cell))
-        fprintf(out, ", %s", series_suite(cell));
+    fprintf(out, "%s%s", series->first->benchmark,
+            same_text(locality.text, "intra-node")   ? " within a node"
+            : same_text(locality.text, "inter-node") ? " between nodes"
+                                                     : "");
+    strlist_split(&parameters, series->first->parameters, " ");
+    for (size_t i = 0; i < parameters.count; i++) {
+        char *value = parameters.items[i];
+        const char *name = strsep(&value, "=");
+
+        if (!value)
+            fprintf(out, ", %s ", name);
+        else if (is_one_of(name, shown_bare))
+            fprintf(out, ", %s", value);
+        else if (is_one_of(name, counts))
+            fprintf(out, ", %s %.*s", value, (int)strlen(name) - same_text(value, "1"), name);
+        else if (!is_one_of(name, shown_apart))
+            fprintf(out, ", %s %s", name, value);
+    }
+    if (names_suite && series->suite)
+        fprintf(out, ", %s", series->suite);
     strlist_clear(&parameters);
     return text_close(&text);
 }
 
-bool cell_is_rewritten(const struct cell *cell)
-{
-    return strstr(cell->parameters, REWRITTEN);
-}
-
-char *series_file_name(const struct cell *cell)
+char *series_file_name(const char *lead, const struct series *series)
 {
     struct strlist words = { 0 };
     struct text text;
-    FILE *out = text_open(&text);
 
-    strlist_split(&words, cell->parameters, " ");
-    fputs(cell->benchmark, out);
+    strlist_split(&words, series->first->parameters, " ");
+    fprintf(text_open(&text), "%s %s", lead, series->first->benchmark);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
+        const bool is_bare = starts_with(word, "locality=") || same_text(word, "buffers=rewritten");
 
-        fprintf(out, " %s",
-                same_text(word, REWRITTEN)    ? "rewritten"
-                : starts_with(word, LOCALITY) ? word + strlen(LOCALITY)
-                                              : word);
+        fprintf(text.out, " %s", is_bare ? strchr(word, '=') + 1 : word);
     }
     strlist_clear(&words);
     return text_close(&text);
 }
 
-enum reading series_reading(const struct cell *cell)
-{
-    if (!(cell->messages > 0) || !same_text(cell->unit, TIME_UNIT))
-        return READING_AS_STORED;
-    return strstr(cell->benchmark, "bandwidth")      ? READING_BANDWIDTH
-           : strstr(cell->benchmark, "message_rate") ? READING_MESSAGE_RATE
-                                                     : READING_AS_STORED;
-}
-
 const char *reading_unit(enum reading reading, const struct cell *cell)
 {
     return reading == READING_BANDWIDTH ? "MB/s" : reading == READING_MESSAGE_RATE ? "million/s" : cell->unit;
-}
-
-struct interval reading_of(enum reading reading, const struct cell *cell, struct interval stored)
-{
-    if (reading == READING_AS_STORED)
-        return stored;
-    const double in_one_us = reading == READING_BANDWIDTH ? cell_mb_per_s(cell, 1) : cell->messages;
-    return (struct interval){ in_one_us / stored.high, in_one_us / stored.median, in_one_us / stored.low };
 }

@@ -1,5 +1,4 @@
 /* Advice as JSON. Scripts rely on its fields: add to them, but change none. */
-#include "tuner/judge/judge.h"
 #include "tuner/render/advice/advice_format.h"
 
 #include <math.h>
@@ -162,17 +161,17 @@ static void advice_add(cJSON *object, const struct advice *advice, const char *t
 
 static void choice_add(cJSON *object, const struct library_choice *choice)
 {
-    shape_write(&choice->shape, object);
-    json_add_text(object, "leader", choice->leader);
+    shape_write(&choice->advice.items->target->shape, object);
+    json_add_text(object, "leader", choice->leader ? choice->leader->mpi : NULL);
     cJSON *others = cJSON_AddArrayToObject(object, "others");
     ARRAY_FOREACH (const struct rival, rival, choice->rivals) {
         cJSON *item = json_append_object(others);
 
-        json_add_text(item, "mpi", rival->mpi);
+        json_add_text(item, "mpi", rival->target->mpi);
         cJSON_AddBoolToObject(item, "tie", !rival->is_behind);
-        estimate_add(item, &rival->estimate);
-        effects_add(item, "faster", &rival->faster);
-        effects_add(item, "slower", &rival->slower);
+        estimate_add(item, &rival->contrast.estimate);
+        effects_add(item, "faster", &rival->contrast.faster);
+        effects_add(item, "slower", &rival->contrast.slower);
     }
 }
 

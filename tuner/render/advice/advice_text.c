@@ -12,7 +12,6 @@ enum {
     PASTE_INDENT = 4,
     MOST_SETTING_LINES = 8,
     MOST_TRADEOFFS = 2,
-    MOST_EFFECTS = 2,
     MOST_FAULTS = 8,
     MOST_UNAPPLIED = 3,
     MOST_LOSERS = 6,
@@ -40,20 +39,6 @@ static void paste_write(const struct selection *selection, const struct advice *
     free(entry);
     free(program);
     free(launch);
-}
-
-/* "latency 1.9x (8 KiB to 32 KiB), bcast 1.4x (all sizes) and 3 more". The caller frees it. */
-static char *effects_text(const struct effects *effects)
-{
-    struct text text;
-    FILE *out = text_open(&text);
-
-    for (size_t i = 0; i < effects->count && i < MOST_EFFECTS; i++)
-        fprintf(out, "%s%s %.2fx%s", i ? ", " : "", effects->items[i].benchmark, effects->items[i].speedup,
-                effect_sizes_format(&effects->items[i]).text);
-    if (effects->count > MOST_EFFECTS)
-        fprintf(out, " and %zu more", effects->count - MOST_EFFECTS);
-    return text_close(&text);
 }
 
 /* Its own, unless the advice was never launched without it. */
@@ -112,16 +97,13 @@ static void tradeoffs_write(const struct advice *advice, FILE *out)
 
     fputs("\nTrade-offs, which suit some programs only\n", out);
     ARRAY_FOREACH (const struct tradeoff, tradeoff, advice->verdict->tradeoffs) {
-        char *faster = effects_text(&tradeoff->faster), *slower = effects_text(&tradeoff->slower);
+        char *description = tradeoff_describe(tradeoff, ON_TERMINAL);
 
         if (tradeoff - advice->verdict->tradeoffs.items >= MOST_TRADEOFFS)
             strlist_add(&others, tradeoff->setting);
         else
-            prose_print(out, 4, "  %s: faster for %s%s%s%s%s", tradeoff->setting, faster,
-                        *slower ? "; slower for " : "", slower, tradeoff->caveat ? "; but " : "",
-                        tradeoff->caveat ? tradeoff->caveat : "");
-        free(faster);
-        free(slower);
+            prose_print(out, 4, "  %s: %s", tradeoff->setting, description);
+        free(description);
     }
     char *list = strlist_join(&others, "; ");
     if (others.count)
@@ -189,6 +171,13 @@ static void contradictions_write(const struct contradictions *found, FILE *out)
         fprintf(out, "  and %zu more\n", found->count - MOST_CONTRADICTIONS);
 }
 
+static void notes_write(const struct strlist *notes, FILE *out)
+{
+    fputs(notes->count ? "\n" : "", out);
+    for (size_t i = 0; i < notes->count; i++)
+        prose_print(out, 6, "Note: %s.", notes->items[i]);
+}
+
 static void one_write(const struct selection *selection, const struct advice *advice, FILE *out)
 {
     char *subject = advice_subject(advice), *summary = advice_summary(advice);
@@ -208,17 +197,14 @@ static void one_write(const struct selection *selection, const struct advice *ad
         contradictions_write(&advice->contradictions, out);
     if (advice->verdict->rejected.count)
         rejected_write(advice, out);
-    for (size_t i = 0; i < advice->notes.count; i++) {
-        fputs(i ? "" : "\n", out);
-        prose_print(out, 6, "Note: %s.", advice->notes.items[i]);
-    }
+    notes_write(&advice->notes, out);
     free(subject);
     free(summary);
 }
 
 static void choice_write(const struct library_choice *choice, bool is_imported, FILE *out)
 {
-    fprintf(out, "\n\nWhich library on %s\n\n", shape_format(&choice->shape).text);
+    fprintf(out, "\n\nWhich library on %s\n\n", shape_format(&choice->advice.items->target->shape).text);
     if (!choice->leader) {
         fputs(is_imported
                   ? "Not known: imported logs were not made in turns. `mpituner table` shows their times.\n"
@@ -230,13 +216,14 @@ static void choice_write(const struct library_choice *choice, bool is_imported, 
     prose_print(out, 0,
                 "%s %s over everything measured. Against it, each with its advice, in %zu rounds of launches "
                 "in turn:",
-                choice->leader, next->is_behind ? "is the fastest" : "leads, but not clearly,",
-                next->estimate.rounds);
+                choice->leader->mpi, next->is_behind ? "is the fastest" : "leads, but not clearly,",
+                next->contrast.estimate.rounds);
     ARRAY_FOREACH (const struct rival, rival, choice->rivals) {
-        const struct interval *gain = &rival->estimate.gain;
-        char *faster = effects_text(&rival->faster), *slower = effects_text(&rival->slower);
+        const struct interval *gain = &rival->contrast.estimate.gain;
+        char *faster = effects_describe(&rival->contrast.faster, ON_TERMINAL),
+             *slower = effects_describe(&rival->contrast.slower, ON_TERMINAL);
 
-        prose_print(out, 4, "  %s: %.2fx (%.2fx to %.2fx)%s%s%s%s%s", rival->mpi, exp(gain->median),
+        prose_print(out, 4, "  %s: %.2fx (%.2fx to %.2fx)%s%s%s%s%s", rival->target->mpi, exp(gain->median),
                     exp(gain->low), exp(gain->high), rival->is_behind ? "" : ", a tie",
                     *faster ? "; choose it for " : "", faster, *slower ? "; slower for " : "", slower);
         free(faster);
@@ -253,9 +240,6 @@ int advice_write_text(const struct selection *selection, FILE *out, struct error
     }
     ARRAY_FOREACH (const struct library_choice, choice, selection->choices)
         choice_write(choice, results_are_imported(selection->results), out);
-    for (size_t i = 0; i < selection->notes.count; i++) {
-        fputs(i ? "" : "\n", out);
-        prose_print(out, 6, "Note: %s.", selection->notes.items[i]);
-    }
+    notes_write(&selection->notes, out);
     return 0;
 }

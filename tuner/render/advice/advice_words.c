@@ -1,6 +1,6 @@
 #include "tuner/render/advice/advice_words.h"
 
-#include "tuner/judge/judge.h"
+#include "tuner/format/numbers.h"
 #include "tuner/render/shell.h"
 
 #include <math.h>
@@ -21,68 +21,113 @@ char *advice_subject(const struct advice *advice)
                    shape_format(&target->shape).text);
 }
 
-static char *imported_summary(const struct advice *advice)
+/* "(95% interval 1.20x to 1.31x)" */
+static struct short_text confidence_format(struct interval gain)
 {
-    const struct estimate *estimate = &advice->verdict->gain;
+    struct short_text out;
 
-    if (advice->verdict->kind == VERDICT_INSUFFICIENT_DATA)
-        return xstrdup("The imported logs are not enough for advice.");
-    if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS)
-        return xstrdup("Not confirmed: keep the defaults. Nothing in the imported logs was clearly faster "
-                       "without slowing something else.");
-    return xformat("Not confirmed: %.2fx faster than the default (%.0f%% interval %.2fx to %.2fx) on %zu "
-                   "cell%s, in %zu or more imported logs of each.",
-                   exp(estimate->gain.median), 100 * CONFIDENCE, exp(estimate->gain.low),
-                   exp(estimate->gain.high), estimate->cells, plural(estimate->cells), estimate->rounds);
+    snprintf(out.text, sizeof out.text, "(%.0f%% interval %.2fx to %.2fx)", 100 * CONFIDENCE, exp(gain.low),
+             exp(gain.high));
+    return out;
+}
+
+static char *benchmarks_summary(const struct estimate *targeted, const struct estimate *overall)
+{
+    struct text text;
+
+    fprintf(text_open(&text),
+            "%.2fx %s the default %s over all %zu cell%s measured, in %zu rounds of fresh launches.",
+            exp(overall->gain.median), overall->gain.low > 0 ? "faster than" : "the speed of",
+            confidence_format(overall->gain).text, overall->cells, plural(overall->cells), overall->rounds);
+    if (targeted->cells < overall->cells)
+        fprintf(text.out, " On the %zu that it targets, %.2fx (%.2fx to %.2fx).", targeted->cells,
+                exp(targeted->gain.median), exp(targeted->gain.low), exp(targeted->gain.high));
+    return text_close(&text);
 }
 
 char *advice_summary(const struct advice *advice)
 {
     const struct estimate *estimate = &advice->verdict->gain;
+    const struct interval predicted = speedup_of(advice->verdict->predicted);
+    const double speedup = exp(estimate->gain.median);
+    const bool is_imported = target_is_imported(advice->target);
 
-    if (target_is_imported(advice->target))
-        return imported_summary(advice);
-    if (advice->verdict->kind == VERDICT_INSUFFICIENT_DATA)
-        return xstrdup("Not enough data for advice, so this is the default launch.");
-    if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS && target_tried_only_default(advice->target))
+    switch (advice->grounds) {
+    case GROUNDS_TOO_LITTLE_DATA:
+        return xstrdup(is_imported ? "The imported logs are not enough for advice."
+                                   : "Not enough data for advice, so this is the default launch.");
+    case GROUNDS_NOTHING_TRIED:
         return xstrdup("Keep the defaults: nothing else was measured.");
-    if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS)
+    case GROUNDS_NOTHING_FASTER:
+        if (is_imported)
+            return xstrdup("Not confirmed: keep the defaults. Nothing in the imported logs was clearly "
+                           "faster without slowing something else.");
         return xformat("Keep the defaults: nothing tried was clearly faster without slowing something else. "
                        "A gain of %.2fx would have been detected.",
                        advice->verdict->detectable_gain);
-    if (advice->verdict->is_on_application)
-        return xformat("The application was %.2fx faster than by default (%.0f%% interval %.2fx to %.2fx), "
-                       "in %zu rounds of fresh runs.",
-                       exp(estimate->gain.median), 100 * CONFIDENCE, exp(estimate->gain.low),
-                       exp(estimate->gain.high), estimate->rounds);
-    if (advice->verdict->predicted.median > 0)
+    case GROUNDS_LOGS:
+        return xformat("Not confirmed: %.2fx faster than the default %s on %zu cell%s, in %zu or more "
+                       "imported logs of each.",
+                       speedup, confidence_format(estimate->gain).text, estimate->cells,
+                       plural(estimate->cells), estimate->rounds);
+    case GROUNDS_APPLICATION:
+        return xformat("The application was %.2fx faster than by default %s, in %zu rounds of fresh runs.",
+                       speedup, confidence_format(estimate->gain).text, estimate->rounds);
+    case GROUNDS_PROFILE:
         return xformat("The profile's messages were %.2fx faster than by default, in %zu rounds of fresh "
                        "launches. That predicts %.2fx (%.2fx to %.2fx) for the whole run; to measure it, "
                        "add \"application\" to the plan.",
-                       exp(estimate->gain.median), estimate->rounds, exp(advice->verdict->predicted.median),
-                       exp(advice->verdict->predicted.low), exp(advice->verdict->predicted.high));
-    const struct estimate *overall = &advice->verdict->overall;
-    char *part = estimate->cells < overall->cells
-                     ? xformat(" On the %zu that it targets, %.2fx (%.2fx to %.2fx).", estimate->cells,
-                               exp(estimate->gain.median), exp(estimate->gain.low), exp(estimate->gain.high))
-                     : xstrdup("");
-    char *summary = xformat("%.2fx %s the default (%.0f%% interval %.2fx to %.2fx) over all %zu cell%s "
-                            "measured, in %zu rounds of fresh launches.%s",
-                            exp(overall->gain.median), overall->gain.low > 0 ? "faster than" : "the speed of",
-                            100 * CONFIDENCE, exp(overall->gain.low), exp(overall->gain.high), overall->cells,
-                            plural(overall->cells), overall->rounds, part);
-
-    free(part);
-    return summary;
+                       speedup, estimate->rounds, predicted.median, predicted.low, predicted.high);
+    default:
+        return benchmarks_summary(estimate, &advice->verdict->overall);
+    }
 }
 
-struct short_text effect_sizes_format(const struct effect *effect)
-{
-    struct short_text out = { "" };
+static const struct {
+    size_t most_effects;
+    const char *between_effects, *before_slower, *before_caveat;
+} styles[] = { [ON_TERMINAL] = { 2, ", ", "; slower for ", "; but " },
+               [ON_PAGE] = { 3, "; ", ", but slower for ", ", but " } };
 
-    if (!same_text(effect->benchmark, APPLICATION_CELL))
-        snprintf(out.text, sizeof out.text, " (%.60s)", size_range_format(effect->sizes).text);
-    return out;
+char *effects_describe(const struct effects *effects, enum medium medium)
+{
+    const size_t most = styles[medium].most_effects;
+    struct text text;
+    FILE *out = text_open(&text);
+
+    for (size_t i = 0; i < effects->count && i < most; i++) {
+        const struct effect *effect = &effects->items[i];
+
+        fprintf(out, "%s%s ", i ? styles[medium].between_effects : "", effect->benchmark);
+        if (medium == ON_PAGE)
+            fputs(speedup_format(effect->speedup).text, out);
+        else
+            fprintf(out, "%.2fx", effect->speedup);
+        if (!same_text(effect->benchmark, APPLICATION_CELL))
+            fprintf(out, " (%s)", size_range_format(effect->sizes).text);
+    }
+    if (effects->count > most)
+        fprintf(out, " and %zu more", effects->count - most);
+    return text_close(&text);
+}
+
+char *tradeoff_describe(const struct tradeoff *tradeoff, enum medium medium)
+{
+    char *faster = effects_describe(&tradeoff->faster, medium),
+         *slower = effects_describe(&tradeoff->slower, medium);
+    char *text = xformat("faster for %s%s%s%s%s", faster, *slower ? styles[medium].before_slower : "", slower,
+                         tradeoff->caveat ? styles[medium].before_caveat : "",
+                         tradeoff->caveat ? tradeoff->caveat : "");
+
+    free(faster);
+    free(slower);
+    return text;
+}
+
+char *advice_strengths(const struct advice *advice)
+{
+    return advice->grounds == GROUNDS_APPLICATION ? xstrdup("")
+                                                  : effects_describe(&advice->verdict->faster, ON_PAGE);
 }
 
 void advice_write_comments(const struct advice *advice, FILE *out)

@@ -4,12 +4,19 @@
 
 #include "tuner/analysis/advice.h"
 
+/* A terminal has less room than a page. */
+enum medium { ON_TERMINAL, ON_PAGE };
+
 /* "mpich (MPICH 4.0.2, UCX 1.13.1) on 1 node x 2 ranks". The caller frees it. */
 char *advice_subject(const struct advice *advice);
 /* The verdict and its gain, as one sentence. The caller frees it. */
 char *advice_summary(const struct advice *advice);
-/* " (8 KiB to 32 KiB)", or nothing for the application, which has no sizes. */
-struct short_text effect_sizes_format(const struct effect *effect);
+/* "latency 1.9x (8 KiB to 32 KiB); bcast 1.4x (all sizes) and 3 more". The caller frees it. */
+char *effects_describe(const struct effects *effects, enum medium medium);
+/* "faster for ..., but slower for ...". The caller frees it. */
+char *tradeoff_describe(const struct tradeoff *tradeoff, enum medium medium);
+/* The effects that it gains most on; empty if it was judged on the application alone. The caller frees it. */
+char *advice_strengths(const struct advice *advice);
 /* What a script must say of its advice, as lines of # comments. */
 void advice_write_comments(const struct advice *advice, FILE *out);
 

@@ -3,12 +3,13 @@
 
 #include "common/version.h"
 #include "tuner/format/report_frame.h"
-#include "tuner/render/advice/advice_words.h"
 #include "tuner/render/report/report_parts.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* What the sections may fill. It leaves room for the frame, within 5 MB. */
+enum { ROOM_BYTES = 4800000 };
 /* With more sections than this, their charts start folded. */
 enum { MOST_OPEN_SECTIONS = 2, WRAPPING_BYTES = 512 };
 enum { DAY_LENGTH = sizeof "2000-01-01" - 1 };
@@ -39,6 +40,7 @@ static const struct part {
     bool is_drawn;    /* it is left out if it has no drawing */
     bool is_folded;
     bool is_page_wide;
+    bool is_for_rewritten;
 } parts[PART_COUNT] = {
     [PART_CARD] = { part_write_card, "Verdicts", .is_drawn = false },
     [PART_LIBRARIES] = { part_write_libraries, "Which library", .is_page_wide = true },
@@ -57,11 +59,11 @@ static const struct part {
                           "Speed-ups over the library's own choice, from the few rounds of the search. They "
                           "are leads, not confirmed gains.",
                           .is_drawn = true, .is_folded = true },
-    [PART_REWRITTEN_GAINS] = { part_write_rewritten_gains, "Gain with rewritten buffers",
+    [PART_REWRITTEN_GAINS] = { part_write_gains, "Gain with rewritten buffers",
                                "A cross-check at other sizes, with the data written anew before each call.",
-                               .is_drawn = true, .is_folded = true },
-    [PART_REWRITTEN_TIMES] = { part_write_rewritten_times, "Time with rewritten buffers", .is_drawn = true,
-                               .is_folded = true },
+                               .is_drawn = true, .is_folded = true, .is_for_rewritten = true },
+    [PART_REWRITTEN_TIMES] = { part_write_times, "Time with rewritten buffers", .is_drawn = true,
+                               .is_folded = true, .is_for_rewritten = true },
     [PART_PLACEMENT] = { part_write_placement, "Where the ranks ran",
                          "Each tile names the ranks that were allowed on those CPUs of a host.",
                          .is_drawn = true },
@@ -100,6 +102,7 @@ static bool part_make(struct page *page, size_t index, enum part_id id)
     struct text text;
     struct canvas canvas = { .selection = page->selection,
                              .advice = advice,
+                             .is_for_rewritten = parts[id].is_for_rewritten,
                              .out = text_open(&text),
                              .room_bytes =
                                  page->room_bytes > 2 * wrapping ? page->room_bytes - 2 * wrapping : 0 };
@@ -166,9 +169,8 @@ static void head_write(const struct page *page, const char *left_out)
                           : "es");
     html_write_text(dates, out);
     fputs(". Written by mpituner " MPITUNER_VERSION ".</p>\n<div class=\"warning-box\">", out);
-    site_add_origins(&(struct site){ .selection = selection }, &warnings);
-    for (size_t i = 0; i < selection->notes.count; i++)
-        document_paragraph(&warnings, "Note: %s.", selection->notes.items[i]);
+    site_add_origins(selection, &warnings);
+    document_notes(&warnings, &selection->notes);
     if (left_out)
         document_paragraph(&warnings, "%s", left_out);
     document_write(&warnings, DOCUMENT_HTML, out);
@@ -230,9 +232,9 @@ static void body_write(const struct page *page)
     fprintf(out, "%s</body>\n</html>\n", report_method_html);
 }
 
-char *report_write(const struct selection *selection, size_t room_bytes, FILE *out)
+char *report_write(const struct selection *selection, FILE *out)
 {
-    struct page page = { selection, xcalloc(selection->advice.count, sizeof *page.sections), room_bytes,
+    struct page page = { selection, xcalloc(selection->advice.count, sizeof *page.sections), ROOM_BYTES,
                          .out = out };
 
     parts_make(&page);
@@ -274,9 +276,11 @@ void report_draw_files(const struct selection *selection, struct chart_files *fi
         strlist_take(&files->sections, target_slug(advice->target, true));
         if (holds_whole_shape(selection, &advice->target->shape))
             strlist_take(&files->sections, target_slug(advice->target, false));
-        for (const struct part *part = parts; part < parts + PART_COUNT; part++)
+        for (const struct part *part = parts; part < parts + PART_COUNT; part++) {
+            canvas.is_for_rewritten = part->is_for_rewritten;
             if (part->is_drawn)
                 part->write(&canvas);
+        }
     }
     free(text_close(&unused));
 }

@@ -5,11 +5,8 @@
 #include "tuner/analysis/selection.h"
 #include "tuner/render/chart_files.h"
 
-/* What the sections may fill. It leaves room for the frame, within 5 MB. */
-enum { REPORT_ROOM_BYTES = 4800000 };
-
 /* Returns a sentence on what had no room, for the caller to free; or NULL if all is there. */
-char *report_write(const struct selection *selection, size_t room_bytes, FILE *out);
+char *report_write(const struct selection *selection, FILE *out);
 /* Adds every chart, also those that a page has no room for. */
 void report_draw_files(const struct selection *selection, struct chart_files *files);
 

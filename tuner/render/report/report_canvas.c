@@ -2,7 +2,6 @@
 #include "tuner/render/report/report_parts.h"
 
 #include "common/hash.h"
-#include "tuner/render/advice/advice_words.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -55,9 +54,10 @@ const char *target_warning(const struct target *target)
     return origin == ORIGIN_MEASURED ? NULL : origin_names[origin];
 }
 
-static enum svg_home home_of(const struct canvas *canvas)
+bool canvas_shows(const struct canvas *canvas, const struct series *series)
 {
-    return canvas->files ? SVG_IN_FILE : SVG_IN_PAGE;
+    return !canvas->is_full && series->is_rewritten == canvas->is_for_rewritten &&
+           series->group != GROUP_APPLICATION;
 }
 
 /* Frees `svg`. */
@@ -84,33 +84,38 @@ static void drawing_add(struct canvas *canvas, const char *name, bool spans_libr
     free(svg);
 }
 
-void canvas_add_chart(struct canvas *canvas, const char *name, bool spans_libraries, struct chart *chart)
+void canvas_add_chart(struct canvas *canvas, struct chart *chart, bool spans_libraries, char *name,
+                      char *title)
 {
     const struct target *target = canvas->advice->target;
     char *subject =
         spans_libraries ? xstrdup(shape_format(&target->shape).text) : advice_subject(canvas->advice);
     struct text text;
 
-    chart->caption.subtitle = subject;
-    if (!spans_libraries)
-        chart->caption.warning = target_warning(target);
-    chart_write_svg(chart, home_of(canvas), text_open(&text));
-    drawing_add(canvas, name, spans_libraries, text_close(&text));
+    chart->caption =
+        (struct caption){ title, subject, spans_libraries ? chart->caption.warning : target_warning(target) };
+    if (chart->series.count) {
+        chart_write_svg(chart, canvas->files ? SVG_IN_FILE : SVG_IN_PAGE, text_open(&text));
+        drawing_add(canvas, name, spans_libraries, text_close(&text));
+    }
     chart_clear(chart);
     free(subject);
+    free(title);
+    free(name);
 }
 
-void canvas_add_heatmap(struct canvas *canvas, const char *name, struct heatmap *map)
+void canvas_add_heatmap(struct canvas *canvas, struct heatmap *map, char *name, char *title)
 {
     char *subject = advice_subject(canvas->advice);
     struct text text;
 
-    map->caption.subtitle = subject;
-    map->caption.warning = target_warning(canvas->advice->target);
+    map->caption = (struct caption){ title, subject, target_warning(canvas->advice->target) };
     if (map->tiles.count) {
-        heatmap_write_svg(map, home_of(canvas), text_open(&text));
+        heatmap_write_svg(map, canvas->files ? SVG_IN_FILE : SVG_IN_PAGE, text_open(&text));
         drawing_add(canvas, name, false, text_close(&text));
     }
     heatmap_clear(map);
     free(subject);
+    free(title);
+    free(name);
 }

@@ -71,14 +71,13 @@ static void column_add(struct heatmap *map, const struct host_use *uses, int fir
                      first == last ? xformat("CPU %d", first) : xformat("CPU %d-%d", first, last));
 }
 
-static void placement_draw(struct canvas *canvas, const struct launch *launch, const char *name,
-                           const char *title)
+/* Frees `name`. */
+static void placement_draw(struct canvas *canvas, const struct launch *launch, char *name,
+                           const char *settings)
 {
     const int rank_count = shape_ranks(&canvas->advice->target->shape);
     struct host_use *uses = xcalloc(MOST_HOSTS_SHOWN, sizeof *uses);
-    struct heatmap map = {
-        .caption.title = title, .scale = HEAT_LINEAR, .quantity = QUANTITY_COUNT, .column_title = ""
-    };
+    struct heatmap map = { .scale = HEAT_LINEAR, .quantity = QUANTITY_COUNT, .column_title = "" };
     const size_t shown = uses_read(&launch->ranks, &map.rows, uses);
     char *key = shown < (size_t)rank_count ? xformat("Shaded by rank; %zu of %d are shown", shown, rank_count)
                                            : xstrdup("Shaded by rank");
@@ -92,7 +91,7 @@ static void placement_draw(struct canvas *canvas, const struct launch *launch, c
         for (int cpu = 0; cpu < MOST_CPUS; cpu++)
             hwloc_bitmap_free(uses[host].ranks[cpu]);
     map.key_title = key;
-    canvas_add_heatmap(canvas, name, &map);
+    canvas_add_heatmap(canvas, &map, name, xformat("Ranks under %s", settings));
     free(key);
     free(uses);
 }
@@ -123,29 +122,24 @@ void part_write_placement(struct canvas *canvas)
     int others = 0;
 
     fputs("<div class=\"maps\">\n", canvas->out);
-    if (plain)
-        placement_draw(canvas, plain, "ranks default", "Ranks under the default");
-    if (advised && canvas->advice->candidate != DEFAULT_CANDIDATE)
-        placement_draw(canvas, advised, "ranks advice", "Ranks under the advice");
-    if (plain)
+    if (plain) {
+        placement_draw(canvas, plain, xstrdup("ranks default"), "the default");
         strlist_take(&seen, strlist_join(&plain->ranks, "\n"));
-    if (advised)
+    }
+    if (advised && canvas->advice->candidate != DEFAULT_CANDIDATE) {
+        placement_draw(canvas, advised, xstrdup("ranks advice"), "the advice");
         strlist_take(&seen, strlist_join(&advised->ranks, "\n"));
+    }
     ARRAY_FOREACH (const struct launch, launch, target->launches) {
         if (!launch->ranks.count || !status_is_usable(launch->status) || canvas->is_full)
             continue;
-        char *places = strlist_join(&launch->ranks, "\n");
-        if (!strlist_contains(&seen, places)) {
-            char *label = candidate_summary(&target->candidates.items[launch->candidate]),
-                 *title = xformat("Ranks under %s", label), *name = xformat("ranks other%d", ++others);
+        char *places = strlist_join(&launch->ranks, "\n"),
+             *label = candidate_summary(&target->candidates.items[launch->candidate]);
 
-            placement_draw(canvas, launch, name, title);
-            strlist_add(&seen, places);
-            free(name);
-            free(title);
-            free(label);
-        }
-        free(places);
+        if (!strlist_contains(&seen, places))
+            placement_draw(canvas, launch, xformat("ranks other%d", ++others), label);
+        strlist_take(&seen, places);
+        free(label);
     }
     fputs("</div>\n", canvas->out);
     strlist_clear(&seen);

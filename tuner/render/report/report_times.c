@@ -1,203 +1,153 @@
 /* Time and bandwidth against message size, with a line for each candidate or library. */
 #include "tuner/render/report/report_parts.h"
 
-#include "tuner/analysis/figures.h"
-
 #include <stdlib.h>
-#include <string.h>
 
 enum { STYLE_DEFAULT, STYLE_ADVICE, STYLE_FIRST_OTHER };
 
 struct line {
     char *name;
-    struct figure *figures;
+    const struct figure *figures;
 };
 
 /* The lines that a run of charts shares. A line's place is its style, so places may be empty. */
 struct view {
     struct line lines[CHART_STYLES];
-    const char *name; /* begins the names of its charts */
-    bool rewritten;
+    char prefix[32]; /* of the names of its charts */
     bool spans_libraries;
     const char *warning; /* if it spans libraries */
 };
 
 /* Takes over `name`. */
-static struct line line_of(const struct canvas *canvas, const struct target *target, size_t candidate,
-                           char *name)
+static struct line line_of(const struct advice *advice, size_t candidate, char *name)
 {
-    return (struct line){ name,
-                          figures_of(canvas->selection->results, target, candidate, DEFAULT_ALGORITHM) };
+    return (struct line){ name, advice->measurements->candidates[candidate].figures };
 }
 
-/* `run` holds the cells of one series. */
-static void series_draw(struct canvas *canvas, const struct view *view, const uint32_t *run, size_t count,
+static void series_draw(struct canvas *canvas, const struct view *view, const struct series *series,
                         enum reading reading)
 {
-    const struct cell *cells = canvas->selection->results->cells.items, *first = &cells[run[0]];
-    const bool as_rate = reading != READING_AS_STORED,
-               is_time = !as_rate && same_text(first->unit, TIME_UNIT);
-    static const char *const kinds[] = {
-        [READING_AS_STORED] = "value", [READING_BANDWIDTH] = "bandwidth", [READING_MESSAGE_RATE] = "rate"
-    };
-    char *title = series_title(first, true), *file_name = series_file_name(first),
-         *name = xformat("%s%s %s", view->name, is_time ? "time" : kinds[reading], file_name),
-         *y_title = xformat("%s%s, %s is better",
-                            reading == READING_BANDWIDTH ? "Bandwidth in "
-                            : as_rate                    ? "Messages in "
-                                                         : "",
-                            is_time ? "Time" : reading_unit(reading, first),
-                            as_rate || first->higher_is_better ? "higher" : "lower");
-    char *heading = xformat("%s%s", title, reading != series_reading(first) ? " in MB/s" : "");
-    struct chart chart = { .caption = { .title = heading, .warning = view->warning },
+    static const struct {
+        const char *name, *axis_lead;
+    } words[] = { [READING_AS_STORED] = { "value", "" },
+                  [READING_BANDWIDTH] = { "bandwidth", "Bandwidth in " },
+                  [READING_MESSAGE_RATE] = { "rate", "Messages in " } };
+    const bool is_rate = reading != READING_AS_STORED,
+               is_time = !is_rate && same_text(series->first->unit, TIME_UNIT);
+    char *title = series_title(series, true),
+         *lead = xformat("%s%s", view->prefix, is_time ? "time" : words[reading].name),
+         *y_title = xformat("%s%s, %s is better", words[reading].axis_lead,
+                            is_time ? "Time" : reading_unit(reading, series->first),
+                            is_rate || series->first->higher_is_better ? "higher" : "lower");
+    struct chart chart = { .caption.warning = view->warning,
                            .x = { "Message size", QUANTITY_SIZE, true },
                            .y = { y_title, is_time ? QUANTITY_TIME : QUANTITY_NUMBER, true } };
 
-    for (const struct line *line = view->lines; line < view->lines + CHART_STYLES; line++) {
-        struct chart_series *series = NULL;
+    for (size_t style = 0; style < CHART_STYLES; style++) {
+        const struct line *line = &view->lines[style];
+        struct chart_series *drawn = NULL;
 
-        for (size_t i = 0; line->figures && i < count; i++) {
-            const struct cell *cell = &cells[run[i]];
-            const struct figure *figure = &line->figures[run[i]];
+        ARRAY_FOREACH (const uint32_t, index, series->cells) {
+            const struct cell *cell = &canvas->selection->results->cells.items[*index];
 
-            if (!figure->launches || (reading == READING_BANDWIDTH && !cell->bytes))
+            if (!line->figures || !line->figures[*index].launches ||
+                (reading == READING_BANDWIDTH && !cell->bytes))
                 continue;
-            series = series ? series : chart_add_series(&chart, line->name, (size_t)(line - view->lines));
-            *ARRAY_APPEND(series->points) =
-                (struct chart_point){ (double)cell->bytes, reading_of(reading, cell, figure->value) };
+            drawn = drawn ? drawn : chart_add_series(&chart, line->name, style);
+            *ARRAY_APPEND(drawn->points) =
+                (struct chart_point){ (double)cell->bytes,
+                                      reading_of(reading, cell, line->figures[*index].value) };
         }
     }
-    if (chart.series.count)
-        canvas_add_chart(canvas, name, view->spans_libraries, &chart);
-    free(heading);
+    canvas_add_chart(canvas, &chart, view->spans_libraries, series_file_name(lead, series),
+                     xformat("%s%s", title, reading != series->reading ? " in MB/s" : ""));
     free(y_title);
-    free(name);
-    free(file_name);
+    free(lead);
     free(title);
 }
 
-/* Exchanges are read as a bandwidth too. Nobody looks for one under "latency". */
-static bool has_second_reading(const struct cell *cell)
-{
-    return cell->messages > 0 && same_text(cell->unit, TIME_UNIT) &&
-           series_reading(cell) != READING_BANDWIDTH && !strstr(cell->benchmark, "latency");
-}
-
-/* Clears the view's lines. */
+/* Frees the names of the view's lines. */
 static void view_draw(struct canvas *canvas, struct view *view)
 {
-    const struct cells *cells = &canvas->selection->results->cells;
-    uint32_t *order = cells_sorted(cells);
-
     fputs("<div class=\"charts\">\n", canvas->out);
-    for (int again = 0; again <= 1; again++)
-        for (size_t first = 0, end = 0; first < cells->count && !canvas->is_full; first = end) {
-            const struct cell *cell = &cells->items[order[first]];
-
-            while (end < cells->count && cell_same_series(cell, &cells->items[order[end]]))
-                end++;
-            if (cell_is_rewritten(cell) == view->rewritten && !cell_is_application(cell) &&
-                (!again || has_second_reading(cell)))
-                series_draw(canvas, view, &order[first], end - first,
-                            again ? READING_BANDWIDTH : series_reading(cell));
-        }
+    ARRAY_FOREACH (const struct series, series, canvas->selection->series)
+        if (canvas_shows(canvas, series))
+            series_draw(canvas, view, series, series->reading);
+    ARRAY_FOREACH (const struct series, series, canvas->selection->series)
+        if (canvas_shows(canvas, series) && series->has_bandwidth_too)
+            series_draw(canvas, view, series, READING_BANDWIDTH);
     fputs("</div>\n", canvas->out);
-    for (struct line *line = view->lines; line < view->lines + CHART_STYLES; line++) {
-        free(line->name);
-        free(line->figures);
-        *line = (struct line){ 0 };
-    }
-    free(order);
+    for (size_t style = 0; style < CHART_STYLES; style++)
+        free(view->lines[style].name);
 }
 
-static void view_add_default_and_advice(const struct canvas *canvas, struct view *view)
+static void view_draw_with_advice(struct canvas *canvas, struct view *view)
 {
     const struct advice *advice = canvas->advice;
 
-    view->lines[STYLE_DEFAULT] = line_of(canvas, advice->target, DEFAULT_CANDIDATE, xstrdup("default"));
+    view->lines[STYLE_DEFAULT] = line_of(advice, DEFAULT_CANDIDATE, xstrdup("default"));
     if (advice->candidate != DEFAULT_CANDIDATE)
-        view->lines[STYLE_ADVICE] = line_of(canvas, advice->target, advice->candidate,
+        view->lines[STYLE_ADVICE] = line_of(advice, advice->candidate,
                                             xstrdup(advice->confirmed ? "advice" : "advice, not confirmed"));
+    view_draw(canvas, view);
 }
 
 void part_write_times(struct canvas *canvas)
 {
-    struct view view = { .name = "" };
-
-    view_add_default_and_advice(canvas, &view);
-    view_draw(canvas, &view);
-}
-
-void part_write_rewritten_times(struct canvas *canvas)
-{
-    struct view view = { .name = "", .rewritten = true };
-
-    view_add_default_and_advice(canvas, &view);
-    view_draw(canvas, &view);
+    view_draw_with_advice(canvas, &(struct view){ 0 });
 }
 
 void part_write_candidates(struct canvas *canvas)
 {
-    const struct target *target = canvas->advice->target;
-    bool *is_left = xcalloc(target->candidates.count, sizeof *is_left);
-    size_t next = 0;
+    const struct advice *advice = canvas->advice;
+    size_t next = DEFAULT_CANDIDATE + 1;
 
-    ARRAY_FOREACH (const struct launch, launch, target->launches)
-        is_left[launch->candidate] |= status_is_usable(launch->status) && launch->timings.count;
-    is_left[DEFAULT_CANDIDATE] = is_left[canvas->advice->candidate] = false;
     for (int group = 1; !canvas->is_full; group++) {
         struct view view = { 0 };
         size_t style = STYLE_FIRST_OTHER;
-        struct strlist names = { 0 };
 
-        for (; next < target->candidates.count && style < CHART_STYLES; next++)
-            if (is_left[next]) {
-                view.lines[style] =
-                    line_of(canvas, target, next, candidate_summary(&target->candidates.items[next]));
-                strlist_add(&names, view.lines[style++].name);
-            }
-        if (!names.count)
+        for (; next < advice->target->candidates.count && style < CHART_STYLES; next++)
+            if (next != advice->candidate && advice->measurements->candidates[next].figures)
+                view.lines[style++] =
+                    line_of(advice, next, candidate_summary(&advice->target->candidates.items[next]));
+        if (style == STYLE_FIRST_OTHER)
             break;
-        char *name = xformat("candidates%d ", group), *list = strlist_join(&names, " · ");
-        view.name = name;
-        view_add_default_and_advice(canvas, &view);
+        snprintf(view.prefix, sizeof view.prefix, "candidates%d ", group);
         fprintf(canvas->out, "<details%s><summary>", group == 1 ? " open" : "");
-        html_write_text(list, canvas->out);
-        fputs("</summary>\n", canvas->out);
-        view_draw(canvas, &view);
+        for (size_t i = STYLE_FIRST_OTHER; i < style; i++) {
+            html_write_text(view.lines[i].name, canvas->out);
+            fputs(i + 1 < style ? " · " : "</summary>\n", canvas->out);
+        }
+        view_draw_with_advice(canvas, &view);
         fputs("</details>\n", canvas->out);
-        strlist_clear(&names);
-        free(list);
-        free(name);
     }
-    free(is_left);
 }
 
-void part_write_library_times(struct canvas *canvas)
+static void libraries_draw(struct canvas *canvas, const struct advice *next, const struct advice *end)
 {
-    const struct advice *first = canvas->advice, *end = first, *all = canvas->selection->advice.items;
+    for (int group = 1; next < end && !canvas->is_full; group++) {
+        struct view view = { .spans_libraries = true };
 
-    if (first > all && !shape_compare(&first[-1].target->shape, &first->target->shape))
-        return;
-    while (end < all + canvas->selection->advice.count &&
-           !shape_compare(&end->target->shape, &first->target->shape))
-        end++;
-    const struct advice *next = first;
-    for (int group = 1; end - first > 1 && next < end && !canvas->is_full; group++) {
-        char *name = group > 1 ? xformat("group%d ", group) : xstrdup("");
-        struct view view = { .name = name, .spans_libraries = true };
-
+        if (group > 1)
+            snprintf(view.prefix, sizeof view.prefix, "group%d ", group);
         for (size_t style = STYLE_ADVICE; style < CHART_STYLES && next < end; style++, next++) {
             const char *warning = target_warning(next->target);
 
             view.lines[style] = line_of(
-                canvas, next->target, next->candidate,
+                next, next->candidate,
                 xformat("%s%s", next->target->mpi, next->candidate == DEFAULT_CANDIDATE ? "" : ", tuned"));
             if (warning)
                 view.warning =
                     view.warning && !same_text(view.warning, warning) ? "imported, simulated" : warning;
         }
         view_draw(canvas, &view);
-        free(name);
     }
+}
+
+/* They go into the section of a shape's first library. */
+void part_write_library_times(struct canvas *canvas)
+{
+    ARRAY_FOREACH (const struct library_choice, choice, canvas->selection->choices)
+        if (choice->advice.items == canvas->advice)
+            libraries_draw(canvas, canvas->advice, canvas->advice + choice->advice.count);
 }

@@ -1,41 +1,27 @@
 /* The parts of a report that are prose and tables. */
 #include "tuner/render/report/report_parts.h"
 
-#include "tuner/judge/judge.h"
-#include "tuner/render/advice/advice_words.h"
-#include "tuner/render/site/site_sheet.h"
+#include "tuner/format/report_frame.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* Clears the document. A wide table scrolls by itself. */
-static void blocks_write(struct document *document, FILE *out)
-{
-    ARRAY_FOREACH (const struct block, block, document->blocks) {
-        fputs(block->kind == BLOCK_TABLE ? "<div class=\"table\">" : "", out);
-        block_write_html(block, out);
-        fputs(block->kind == BLOCK_TABLE ? "</div>\n" : "", out);
-    }
-    document_clear(document);
-}
 
 static void site_write(const struct selection *selection, site_builder *add, FILE *out)
 {
     struct document document = { 0 };
 
-    add(&(struct site){ .selection = selection }, &document);
-    blocks_write(&document, out);
+    add(&(struct sheet){ selection, .document = &document });
+    report_put(&document, out);
 }
 
-static struct selection section_of(const struct canvas *canvas)
+/* The same for the advice of the canvas alone. */
+static void section_write(const struct canvas *canvas, site_builder *add)
 {
-    struct selection one = { .results = canvas->selection->results,
-                             .application = canvas->selection->application,
-                             .tuning_directory = canvas->selection->tuning_directory };
+    struct selection one = *canvas->selection;
 
-    one.advice.items = &canvas->selection->advice.items[canvas->advice - canvas->selection->advice.items];
+    one.advice.items += canvas->advice - one.advice.items;
     one.advice.count = 1;
-    return one;
+    site_write(&one, add, canvas->out);
 }
 
 static void gain_write(const struct advice *advice, FILE *out)
@@ -46,8 +32,8 @@ static void gain_write(const struct advice *advice, FILE *out)
     char *effects = advice_strengths(advice);
 
     fprintf(out, "<strong>%sx faster</strong><span>than the default %s (%.0f%% interval %s)", median.text,
-            verdict->is_on_application ? "on the application" : "over everything measured", 100 * CONFIDENCE,
-            *ends.text ? ends.text : median.text);
+            advice->grounds == GROUNDS_APPLICATION ? "on the application" : "over everything measured",
+            100 * CONFIDENCE, *ends.text ? ends.text : median.text);
     if (verdict->gain.cells < verdict->overall.cells)
         fprintf(out, ", and %s on the %zu cell%s that the advice targets",
                 speedup_format(exp(verdict->gain.gain.median)).text, verdict->gain.cells,
@@ -74,12 +60,12 @@ void part_write_card(struct canvas *canvas)
         gain_write(advice, out);
     else if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS)
         fprintf(out, "<strong>Keep the defaults</strong><span>%s</span>",
-                target_tried_only_default(advice->target)
+                advice->grounds == GROUNDS_NOTHING_TRIED
                     ? "Nothing else was measured."
                     : "Nothing tried was clearly faster without slowing something else.");
     else {
         fprintf(out, "<strong>%s</strong><span>",
-                advice->verdict->kind == VERDICT_CHANGE ? "A lead, not confirmed" : "No advice yet");
+                advice->grounds == GROUNDS_LOGS ? "A lead, not confirmed" : "No advice yet");
         html_write_text(summary, out);
         fputs("</span>", out);
     }
@@ -92,16 +78,14 @@ static void settings_add(const struct advice *advice, struct document *document)
 {
     struct table *table = document_table(document, NULL);
 
-    table_add_column(table, "What this sets", ALIGN_LEFT);
-    table_add_column(table, "Sizes", ALIGN_LEFT);
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "What this sets", "Sizes");
     table_add_column(table, "Speed-up there", ALIGN_RIGHT);
     table_add_column(table, "Did it apply?", ALIGN_LEFT);
     ARRAY_FOREACH (const struct advised_setting, advised, advice->verdict->settings) {
         struct setting unbounded = *advised->setting;
 
         unbounded.sizes = ALL_SIZES;
-        char *label = setting_label(&unbounded);
-        table_add_cell(table, "%s", label);
+        table_take_cell(table, setting_label(&unbounded));
         table_add_cell(table, "%s", size_range_format(advised->sizes).text);
         table_add_cell(table, "%s", isnan(advised->speedup) ? "" : speedup_format(advised->speedup).text);
         /* Rules all have the same long evidence. */
@@ -110,47 +94,42 @@ static void settings_add(const struct advice *advice, struct document *document)
         else
             table_add_cell(table, "%s: %s", advised->status == STATUS_OK ? "yes" : "unverified",
                            advised->evidence);
-        free(label);
     }
+}
+
+static void advice_add(struct sheet *sheet)
+{
+    const struct advice *advice = sheet->selection->advice.items;
+    char *summary = advice_summary(advice);
+
+    if (!advice->confirmed)
+        document_paragraph(sheet->document, "%s", summary);
+    site_add_snippets(sheet);
+    if (advice->verdict->settings.count)
+        settings_add(advice, sheet->document);
+    document_notes(sheet->document, &advice->notes);
+    free(summary);
 }
 
 void part_write_advice(struct canvas *canvas)
 {
-    const struct selection one = section_of(canvas);
-    struct document document = { 0 };
-    const struct advice *advice = canvas->advice;
-    char *summary = advice_summary(advice);
-
-    if (!advice->confirmed)
-        document_paragraph(&document, "%s", summary);
-    site_add_snippets(&(struct site){ .selection = &one }, &document);
-    if (advice->verdict->settings.count)
-        settings_add(advice, &document);
-    for (size_t i = 0; i < advice->notes.count; i++)
-        document_paragraph(&document, "Note: %s.", advice->notes.items[i]);
-    free(summary);
-    blocks_write(&document, canvas->out);
+    section_write(canvas, advice_add);
 }
 
 void part_write_application(struct canvas *canvas)
 {
-    const struct selection one = section_of(canvas);
-
-    site_write(&one, site_add_application, canvas->out);
+    section_write(canvas, site_add_application);
 }
 
 void part_write_rejected(struct canvas *canvas)
 {
-    const struct selection one = section_of(canvas);
     struct document document = { 0 };
 
-    site_write(&one, site_add_avoid, canvas->out);
+    section_write(canvas, site_add_avoid);
     if (!canvas->advice->verdict->rejected.count)
         return;
     struct table *table = document_table(&document, NULL);
-    table_add_column(table, "Setting", ALIGN_LEFT);
-    table_add_column(table, "Status", ALIGN_LEFT);
-    table_add_column(table, "Why it is not advised", ALIGN_LEFT);
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "Setting", "Status", "Why it is not advised");
     ARRAY_FOREACH (const struct rejection, rejection, canvas->advice->verdict->rejected) {
         table_add_cell(table, "%s", rejection->setting);
         table_add_cell(table, "%s", status_names[rejection->status]);
@@ -158,14 +137,13 @@ void part_write_rejected(struct canvas *canvas)
     }
     fprintf(canvas->out, "<details><summary>Every rejected setting (%zu)</summary>\n",
             canvas->advice->verdict->rejected.count);
-    blocks_write(&document, canvas->out);
+    report_put(&document, canvas->out);
     fputs("</details>\n", canvas->out);
 }
 
 void part_write_libraries(struct canvas *canvas)
 {
-    if (canvas->selection->choices.count)
-        site_write(canvas->selection, site_add_libraries, canvas->out);
+    site_write(canvas->selection, site_add_libraries, canvas->out);
 }
 
 void part_write_system(struct canvas *canvas)

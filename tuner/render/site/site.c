@@ -38,39 +38,48 @@ size_t site_count_runs(const struct selection *selection)
     return count;
 }
 
-static bool has_origin(const struct site *site, enum origin origin)
+static bool has_origin(const struct selection *selection, enum origin origin)
 {
-    ARRAY_FOREACH (const struct advice, advice, site->selection->advice)
+    ARRAY_FOREACH (const struct advice, advice, selection->advice)
         ARRAY_FOREACH (const struct survey, survey, advice->target->surveys)
             if (survey->origin == origin)
                 return true;
     return false;
 }
 
-void site_add_origins(const struct site *site, struct document *document)
+void site_add_origins(const struct selection *selection, struct document *document)
 {
-    if (has_origin(site, ORIGIN_SIMULATED))
+    if (has_origin(selection, ORIGIN_SIMULATED))
         document_paragraph(document, "Figures marked simulated come from a model, and were not measured.");
-    if (has_origin(site, ORIGIN_IMPORTED))
+    if (has_origin(selection, ORIGIN_IMPORTED))
         document_paragraph(
             document, "Figures marked imported come from the logs of other benchmarks. Those did not run "
                       "side by side, and nothing shows that their settings took effect.");
 }
 
-void site_add_page(const struct site *site, struct document *document)
+void site_add_kind(const struct selection *selection, const struct site_kind *kind, const char *command,
+                   struct document *document)
+{
+    char *own_command = xformat("%s --kind %s", command, kind->name);
+
+    kind->add(&(struct sheet){ selection, document, .command = own_command });
+    free(own_command);
+}
+
+void site_add_page(const struct selection *selection, const char *command, struct document *document)
 {
     document_heading(document, 1, "MPI settings and performance");
     document_paragraph(document,
                        "mpituner generated this page from %s, so time your own program before you "
                        "rely on a gain. A speed-up is the time with the default settings divided by the time "
                        "with others: above 1 is faster.",
-                       site_application_cell(site->selection) ? "a sweep for one application"
-                                                              : "microbenchmarks");
-    site_add_origins(site, document);
+                       series_list_application(&selection->series) ? "a sweep for one application"
+                                                                   : "microbenchmarks");
+    site_add_origins(selection, document);
     for (size_t i = 0; i < COUNT_OF(site_kinds); i++) {
         document_heading(document, 2, "%s", site_kinds[i].heading);
         const size_t before = document->blocks.count;
-        site_kinds[i].add(site, document);
+        site_add_kind(selection, &site_kinds[i], command, document);
         if (document->blocks.count == before)
             document_remove_last(document);
     }

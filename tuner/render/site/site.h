@@ -4,17 +4,21 @@
 
 #include "tuner/analysis/selection.h"
 #include "tuner/format/document.h"
-#include "tuner/render/site/site_numbers.h"
+#include "tuner/format/numbers.h"
 
-/* All is borrowed. */
-struct site {
-    const struct selection *selection;
-    /* What regenerates the page; each table adds its --kind. If NULL, tables carry no source or command. */
-    const char *command;
+/* Where a builder adds its tables. It keeps track of where their rows come from. */
+struct sheet {
+    const struct selection *selection; /* after selection_measure() */
+    struct document *document;
+    const char *command; /* that prints the tables again. If NULL, they carry no source or command */
+    /* The rest is of the open table. */
+    struct table *table;
+    bool names_library, names_shape; /* in columns of their own */
+    ARRAY_OF(const struct target *) targets;
 };
 
 /* Adds tables and paragraphs, but no heading. Adds nothing if the sweep has nothing of its kind. */
-typedef void site_builder(const struct site *site, struct document *document);
+typedef void site_builder(struct sheet *sheet);
 
 site_builder site_add_settings, site_add_snippets, site_add_libraries, site_add_point_to_point,
     site_add_collectives, site_add_distributions, site_add_transports, site_add_algorithms, site_add_avoid,
@@ -31,13 +35,14 @@ struct site_kind {
 extern const struct site_kind site_kinds[];
 extern const char *const site_kind_names[];
 
+/* `command` prints the page again, and each table adds its --kind to that. */
+void site_add_kind(const struct selection *selection, const struct site_kind *kind, const char *command,
+                   struct document *document);
 /* Every kind that the sweep has, under headings. */
-void site_add_page(const struct site *site, struct document *document);
-/* NULL unless the plan's application was timed. */
-const struct cell *site_application_cell(const struct selection *selection);
+void site_add_page(const struct selection *selection, const char *command, struct document *document);
 /* The launches, or of imported results the logs. */
 size_t site_count_runs(const struct selection *selection);
 /* Adds a warning for imported and for simulated results. */
-void site_add_origins(const struct site *site, struct document *document);
+void site_add_origins(const struct selection *selection, struct document *document);
 
 #endif

@@ -1,11 +1,8 @@
 #include "tuner/render/site/site_sheet.h"
 
-#include "tuner/analysis/best_algorithms.h"
-
 static void row_add(struct sheet *sheet, const struct target *target, const struct best_algorithm *best)
 {
-    const struct size_range sizes = best->rule ? best->rule->sizes : best->sizes;
-    const bool is_own = best->algorithm == DEFAULT_ALGORITHM;
+    const struct size_range sizes = best->sizes;
 
     sheet_row(sheet, target);
     table_add_cell(sheet->table, "%s", best->collective);
@@ -13,35 +10,28 @@ static void row_add(struct sheet *sheet, const struct target *target, const stru
                    !sizes.max_bytes                     ? "all sizes"
                    : sizes.min_bytes == sizes.max_bytes ? bytes_format(sizes.min_bytes).text
                                                         : size_range_format(sizes).text);
-    table_add_cell(sheet->table, "%s",
-                   best->rule ? best->rule->setting->value
-                   : is_own   ? "the default"
-                              : sheet->site->selection->results->algorithms.items[best->algorithm]);
+    table_add_cell(sheet->table, "%s", best->name ? best->name : "the default");
     sheet_interval(sheet, speedup_of(best->gain));
     if (best->rule)
         table_add_cell(sheet->table, "advised; %s in fresh launches",
                        speedup_format(best->rule->speedup).text);
     else
-        table_add_cell(sheet->table, "%s", is_own ? "none is clearly faster" : "not confirmed");
+        table_add_cell(sheet->table, "%s", best->name ? "not confirmed" : "none is clearly faster");
     table_take_cell(sheet->table, strlist_join(&best->ties, ", "));
 }
 
-void site_add_algorithms(const struct site *site, struct document *document)
+void site_add_algorithms(struct sheet *sheet)
 {
-    struct sheet sheet = sheet_open(site, document, "The best algorithm by collective and size");
+    struct table *table = sheet_open(sheet, "The best algorithm by collective and size");
 
-    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Collective", "Sizes", "Algorithm");
-    TABLE_ADD_COLUMNS(sheet.table, ALIGN_RIGHT, "Speed-up (x)", "Interval (x)");
-    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Result", "Ties with");
-    ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
-        struct best_algorithms found = best_algorithms_find(site->selection->results, advice);
-
-        ARRAY_FOREACH (const struct best_algorithm, best, found)
-            row_add(&sheet, advice->target, best);
-        best_algorithms_clear(&found);
-    }
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "Collective", "Sizes", "Algorithm");
+    TABLE_ADD_COLUMNS(table, ALIGN_RIGHT, "Speed-up (x)", "Interval (x)");
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "Result", "Ties with");
+    ARRAY_FOREACH (const struct advice, advice, sheet->selection->advice)
+        ARRAY_FOREACH (const struct best_algorithm, best, advice->measurements->algorithms.best)
+            row_add(sheet, advice->target, best);
     sheet_close(
-        &sheet, "algorithms",
+        sheet,
         "Speed-ups are over the library's own choice, in the search, which flatters the best of many. "
         "With fewer than six launches the interval is their whole range. The figure from fresh launches "
         "is for all the advised settings together. A tie is within 5%.");

@@ -1,7 +1,5 @@
 #include "tuner/render/site/site_sheet.h"
 
-#include <stdlib.h>
-
 static void avoid_row(struct sheet *sheet, const struct target *target, const char *setting,
                       const char *problem, char *reason)
 {
@@ -11,18 +9,7 @@ static void avoid_row(struct sheet *sheet, const struct target *target, const ch
     table_take_cell(sheet->table, reason);
 }
 
-static char *tradeoff_describe(const struct tradeoff *tradeoff)
-{
-    char *faster = effects_describe(&tradeoff->faster), *slower = effects_describe(&tradeoff->slower);
-    char *text = xformat("faster for %s%s%s%s%s", faster, *slower ? ", but slower for " : "", slower,
-                         tradeoff->caveat ? ", but " : "", tradeoff->caveat ? tradeoff->caveat : "");
-
-    free(faster);
-    free(slower);
-    return text;
-}
-
-void site_add_avoid(const struct site *site, struct document *document)
+void site_add_avoid(struct sheet *sheet)
 {
     static const char *const problems[] = { [STATUS_IGNORED] = "no effect",
                                             [STATUS_TIMEOUT] = "hangs",
@@ -31,19 +18,20 @@ void site_add_avoid(const struct site *site, struct document *document)
     static const char *const drawbacks[] = {
         [DRAWBACK_LOOKS_SLOWER] = "looks slower", [DRAWBACK_SLOWER] = "slower", [DRAWBACK_UNSAFE] = "unsafe"
     };
-    struct sheet sheet = sheet_open(site, document, "Settings that failed, did not apply or did harm");
+    struct table *table = sheet_open(sheet, "Settings that failed, did not apply or did harm");
 
-    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Setting", "Problem", "Reason");
-    ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "Setting", "Problem", "Reason");
+    ARRAY_FOREACH (const struct advice, advice, sheet->selection->advice) {
         ARRAY_FOREACH (const struct rejection, rejection, advice->verdict->rejected) {
             const char *problem = status_is_usable(rejection->status) ? drawbacks[rejection->drawback]
                                                                       : problems[rejection->status];
 
             if (problem)
-                avoid_row(&sheet, advice->target, rejection->setting, problem, xstrdup(rejection->detail));
+                avoid_row(sheet, advice->target, rejection->setting, problem, xstrdup(rejection->detail));
         }
         ARRAY_FOREACH (const struct tradeoff, tradeoff, advice->verdict->tradeoffs)
-            avoid_row(&sheet, advice->target, tradeoff->setting, "trade-off", tradeoff_describe(tradeoff));
+            avoid_row(sheet, advice->target, tradeoff->setting, "trade-off",
+                      tradeoff_describe(tradeoff, ON_PAGE));
     }
-    sheet_close(&sheet, "avoid", NULL);
+    sheet_close(sheet, NULL);
 }

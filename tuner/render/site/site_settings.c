@@ -6,30 +6,33 @@
 #include <math.h>
 #include <stdlib.h>
 
-static char *basis_describe(const struct advice *advice)
+static char *grounds_describe(const struct advice *advice)
 {
-    const struct estimate *gain = &advice->verdict->gain;
-    bool is_unverified = false;
+    const struct verdict *verdict = advice->verdict;
+    const char *caveat = "";
 
-    if (advice->verdict->kind == VERDICT_INSUFFICIENT_DATA)
+    ARRAY_FOREACH (const struct advised_setting, advised, verdict->settings)
+        if (advised->status != STATUS_OK)
+            caveat = "; unverified: nothing reports that it applied";
+    switch (advice->grounds) {
+    case GROUNDS_TOO_LITTLE_DATA:
         return xstrdup("too little data to tell");
-    if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS && target_tried_only_default(advice->target))
+    case GROUNDS_NOTHING_TRIED:
         return xstrdup("nothing else was measured");
-    if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS && !isfinite(advice->verdict->detectable_gain))
-        return xstrdup("nothing was safely faster");
-    if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS)
+    case GROUNDS_NOTHING_FASTER:
+        if (!isfinite(verdict->detectable_gain))
+            return xstrdup("nothing was safely faster");
         return xformat("nothing was safely faster; a gain of %.0f%% would have shown",
-                       ceil(100 * (advice->verdict->detectable_gain - 1)));
-    if (!advice->confirmed)
+                       ceil(100 * (verdict->detectable_gain - 1)));
+    case GROUNDS_LOGS:
         return xstrdup("from separate runs, and not confirmed");
-    ARRAY_FOREACH (const struct advised_setting, advised, advice->verdict->settings)
-        is_unverified |= advised->status != STATUS_OK;
-    const char *caveat = is_unverified ? "; unverified: nothing reports that it applied" : "";
-    if (advice->verdict->is_on_application)
-        return xformat("confirmed on the application in %zu rounds%s", gain->rounds, caveat);
-    return xformat("confirmed on %zu cell%s in %zu rounds; %s over all cells%s", gain->cells,
-                   plural(gain->cells), gain->rounds,
-                   speedup_format(exp(advice->verdict->overall.gain.median)).text, caveat);
+    case GROUNDS_APPLICATION:
+        return xformat("confirmed on the application in %zu rounds%s", verdict->gain.rounds, caveat);
+    default:
+        return xformat("confirmed on %zu cell%s in %zu rounds; %s over all cells%s", verdict->gain.cells,
+                       plural(verdict->gain.cells), verdict->gain.rounds,
+                       speedup_format(exp(verdict->overall.gain.median)).text, caveat);
+    }
 }
 
 /* A note that several targets share is given once. */
@@ -55,43 +58,37 @@ static void notes_add(const struct selection *selection, struct document *docume
         free(list);
         strlist_clear(&subjects);
     }
-    for (size_t i = 0; i < selection->notes.count; i++)
-        document_paragraph(document, "Note: %s.", selection->notes.items[i]);
+    document_notes(document, &selection->notes);
     strlist_clear(&notes);
 }
 
-void site_add_settings(const struct site *site, struct document *document)
+void site_add_settings(struct sheet *sheet)
 {
-    struct sheet sheet = { .site = site,
-                           .document = document,
-                           .table = document_table(document, "Settings by library and job shape"),
-                           .names_library = true,
-                           .names_shape = true };
     bool mentions_cells = false;
 
-    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Library", "Shape", "Use");
-    TABLE_ADD_COLUMNS(sheet.table, ALIGN_RIGHT, "Speed-up (x)", "95% interval (x)");
-    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Most for", "Evidence");
-    ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
+    sheet->names_library = sheet->names_shape = true;
+    TABLE_ADD_COLUMNS(sheet_open(sheet, "Settings by library and job shape"), ALIGN_LEFT, "Use");
+    TABLE_ADD_COLUMNS(sheet->table, ALIGN_RIGHT, "Speed-up (x)", "95% interval (x)");
+    TABLE_ADD_COLUMNS(sheet->table, ALIGN_LEFT, "Most for", "Evidence");
+    ARRAY_FOREACH (const struct advice, advice, sheet->selection->advice) {
         const bool changes = advice->verdict->kind == VERDICT_CHANGE;
 
-        mentions_cells |= changes && advice->confirmed && !advice->verdict->is_on_application;
-        sheet_row(&sheet, advice->target);
-        table_take_cell(sheet.table,
+        mentions_cells |= advice->grounds == GROUNDS_BENCHMARKS || advice->grounds == GROUNDS_PROFILE;
+        sheet_row(sheet, advice->target);
+        table_take_cell(sheet->table,
                         changes ? candidate_summary(&advice->target->candidates.items[advice->candidate])
                                 : xstrdup("the defaults"));
-        sheet_interval(&sheet,
+        sheet_interval(sheet,
                        changes ? speedup_of(advice->verdict->gain.gain) : (struct interval){ NAN, NAN, NAN });
-        table_take_cell(sheet.table, advice_strengths(advice));
-        table_take_cell(sheet.table, basis_describe(advice));
+        table_take_cell(sheet->table, advice_strengths(advice));
+        table_take_cell(sheet->table, grounds_describe(advice));
     }
     sheet_close(
-        &sheet, "settings",
-        mentions_cells
-            ? "A cell is one benchmark at one size. The speed-up is the geometric mean over the cells "
-              "that the settings are meant for, in fresh launches beside the defaults."
-            : NULL);
-    notes_add(site->selection, document);
+        sheet, mentions_cells
+                   ? "A cell is one benchmark at one size. The speed-up is the geometric mean over the cells "
+                     "that the settings are meant for, in fresh launches beside the defaults."
+                   : NULL);
+    notes_add(sheet->selection, sheet->document);
 }
 
 static char *snippet_write(const struct selection *selection, const struct advice *advice)
@@ -114,18 +111,19 @@ static char *snippet_write(const struct selection *selection, const struct advic
     return text_close(&text);
 }
 
-void site_add_snippets(const struct site *site, struct document *document)
+void site_add_snippets(struct sheet *sheet)
 {
-    ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
+    ARRAY_FOREACH (const struct advice, advice, sheet->selection->advice) {
         const struct target *target = advice->target;
 
         if (!advice->recipe->launch.count)
             continue;
-        char *snippet = snippet_write(site->selection, advice);
-        document_paragraph(document, "For %s on %s%s%s:", target->mpi, shape_format(&target->shape).text,
+        char *snippet = snippet_write(sheet->selection, advice);
+        document_paragraph(sheet->document, "For %s on %s%s%s:", target->mpi,
+                           shape_format(&target->shape).text,
                            advice->verdict->kind == VERDICT_CHANGE ? "" : ", with the default settings",
                            target_survey(target)->origin == ORIGIN_SIMULATED ? " (simulated)" : "");
-        document_code(document, "sh", snippet);
+        document_code(sheet->document, "sh", snippet);
         free(snippet);
     }
 }

@@ -1,41 +1,33 @@
 #include "tuner/render/site/site_sheet.h"
 
-#include "tuner/render/advice/advice_words.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_EFFECTS = 3, MOST_SCALES = 6, DAY_LENGTH = sizeof "2000-01-01" - 1 };
+enum { MOST_SCALES = 6, DAY_LENGTH = sizeof "2000-01-01" - 1 };
 
-struct sheet sheet_open(const struct site *site, struct document *document, const char *caption)
+struct table *sheet_open(struct sheet *sheet, const char *caption)
 {
-    struct sheet sheet = { .site = site, .document = document, .table = document_table(document, caption) };
+    sheet->table = document_table(sheet->document, caption);
+    ARRAY_FOREACH (const struct advice, advice, sheet->selection->advice) {
+        const struct target *first = sheet->selection->advice.items->target, *target = advice->target;
 
-    ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
-        const struct target *first = site->selection->advice.items->target, *target = advice->target;
-
-        sheet.names_library |= !same_text(first->mpi, target->mpi) ||
-                               target_survey(first)->origin != target_survey(target)->origin;
-        sheet.names_shape |= shape_compare(&first->shape, &target->shape) != 0;
+        sheet->names_library |= !same_text(first->mpi, target->mpi) ||
+                                target_survey(first)->origin != target_survey(target)->origin;
+        sheet->names_shape |= shape_compare(&first->shape, &target->shape) != 0;
     }
-    if (sheet.names_library)
-        table_add_column(sheet.table, "Library", ALIGN_LEFT);
-    if (sheet.names_shape)
-        table_add_column(sheet.table, "Shape", ALIGN_LEFT);
-    return sheet;
-}
-
-void sheet_cite(struct sheet *sheet, const struct target *target)
-{
-    if (!sheet->targets.count || sheet->targets.items[sheet->targets.count - 1] != target)
-        *ARRAY_APPEND(sheet->targets) = target;
+    if (sheet->names_library)
+        table_add_column(sheet->table, "Library", ALIGN_LEFT);
+    if (sheet->names_shape)
+        table_add_column(sheet->table, "Shape", ALIGN_LEFT);
+    return sheet->table;
 }
 
 void sheet_row(struct sheet *sheet, const struct target *target)
 {
     const enum origin origin = target_survey(target)->origin;
 
-    sheet_cite(sheet, target);
+    if (!sheet->targets.count || sheet->targets.items[sheet->targets.count - 1] != target)
+        *ARRAY_APPEND(sheet->targets) = target;
     if (sheet->names_library && origin == ORIGIN_MEASURED)
         table_add_cell(sheet->table, "%s", target->mpi);
     else if (sheet->names_library)
@@ -50,22 +42,10 @@ void sheet_interval(struct sheet *sheet, struct interval value)
     table_add_cell(sheet->table, "%s", interval_format(value).text);
 }
 
-char *effects_describe(const struct effects *effects)
+void sheet_effects(struct sheet *sheet, const struct contrast *contrast)
 {
-    struct text text;
-    FILE *out = text_open(&text);
-
-    for (size_t i = 0; i < effects->count && i < MOST_EFFECTS; i++)
-        fprintf(out, "%s%s %s%s", i ? "; " : "", effects->items[i].benchmark,
-                speedup_format(effects->items[i].speedup).text, effect_sizes_format(&effects->items[i]).text);
-    if (effects->count > MOST_EFFECTS)
-        fprintf(out, " and %zu more", effects->count - MOST_EFFECTS);
-    return text_close(&text);
-}
-
-char *advice_strengths(const struct advice *advice)
-{
-    return advice->verdict->is_on_application ? xstrdup("") : effects_describe(&advice->verdict->faster);
+    table_take_cell(sheet->table, effects_describe(&contrast->faster, ON_PAGE));
+    table_take_cell(sheet->table, effects_describe(&contrast->slower, ON_PAGE));
 }
 
 char *versions_describe(const struct target *target, const struct survey *survey)
@@ -75,15 +55,6 @@ char *versions_describe(const struct target *target, const struct survey *survey
                                                        : xformat("%s (version not recorded)", target->mpi);
     return xformat("%s%s%s", survey->library, survey->ucx ? " with UCX " : "",
                    survey->ucx ? survey->ucx : "");
-}
-
-static void list_write(const char *lead, struct strlist *list, FILE *out)
-{
-    char *text = strlist_join(list, "; ");
-
-    fprintf(out, " %s: %s.", lead, text);
-    free(text);
-    strlist_clear(list);
 }
 
 /* "Measured on 2026-03-01.", if any of the sheet's surveys has this origin. */
@@ -105,12 +76,12 @@ static bool origin_write(const struct sheet *sheet, enum origin origin, FILE *ou
             last = !last || strcmp(survey->date, last) > 0 ? survey->date : last;
         }
     if (first && strncmp(first, last, DAY_LENGTH) != 0)
-        fprintf(out, " %s from %.*s to %.*s", leads[origin], DAY_LENGTH, first, DAY_LENGTH, last);
+        fprintf(out, "%s from %.*s to %.*s", leads[origin], DAY_LENGTH, first, DAY_LENGTH, last);
     else if (first)
-        fprintf(out, " %s on %.*s", leads[origin], DAY_LENGTH, first);
+        fprintf(out, "%s on %.*s", leads[origin], DAY_LENGTH, first);
     if (lacks_date)
-        fprintf(out, " %s at an unknown date", first ? "or" : leads[origin]);
-    fputs(found ? "." : "", out);
+        fprintf(out, "%s at an unknown date", first ? " or" : leads[origin]);
+    fputs(found ? ". " : "", out);
     return found;
 }
 
@@ -130,16 +101,21 @@ static void stack_write(const struct sheet *sheet, FILE *out)
             free(text);
         }
     }
-    list_write("Versions", &versions, out);
+    char *version_list = strlist_join(&versions, "; "), *scale_list = strlist_join(&scales, "; ");
+
+    fprintf(out, "Versions: %s. Scale: ", version_list);
     if (scales.count > MOST_SCALES)
-        fprintf(out, " Scale: %zu shapes, from %s to %s.", scales.count, scales.items[0],
+        fprintf(out, "%zu shapes, from %s to %s.", scales.count, scales.items[0],
                 scales.items[scales.count - 1]);
     else
-        list_write("Scale", &scales, out);
+        fprintf(out, "%s.", scale_list);
+    free(version_list);
+    free(scale_list);
+    strlist_clear(&versions);
     strlist_clear(&scales);
 }
 
-static void source_add(const struct sheet *sheet, const char *kind)
+static void source_add(const struct sheet *sheet)
 {
     struct table *table = sheet->table;
     struct text text;
@@ -154,24 +130,19 @@ static void source_add(const struct sheet *sheet, const char *kind)
         }
     stack_write(sheet, out);
     char *source = text_close(&text);
-    if (sheet->site->command) {
-        char *command = xformat("%s --kind %s", sheet->site->command, kind);
-
-        table_set_source(table, source + strspn(source, " "), command);
-        free(command);
-    }
+    if (sheet->command)
+        table_set_source(table, source, sheet->command);
     free(source);
 }
 
-void sheet_close(struct sheet *sheet, const char *kind, const char *legend)
+void sheet_close(struct sheet *sheet, const char *legend)
 {
-    const bool has_rows = sheet->table->cells.count > 0;
-
-    if (has_rows)
-        source_add(sheet, kind);
-    else
+    if (sheet->table->cells.count) {
+        source_add(sheet);
+        if (legend)
+            document_paragraph(sheet->document, "%s", legend);
+    } else
         document_remove_last(sheet->document);
-    if (has_rows && legend)
-        document_paragraph(sheet->document, "%s", legend);
     free(sheet->targets.items);
+    *sheet = (struct sheet){ sheet->selection, sheet->document, .command = sheet->command };
 }

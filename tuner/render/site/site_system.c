@@ -2,19 +2,9 @@
 
 #include <stdlib.h>
 
-enum property {
-    LIBRARIES,
-    LAUNCHER,
-    PROCESSOR,
-    CORES,
-    KERNEL,
-    TRANSPORTS,
-    VARIABLES,
-    OMITTED,
-    PROPERTY_COUNT
-};
+enum property { LIBRARIES, LAUNCHER, PROCESSOR, CORES, KERNEL, TRANSPORTS, VARIABLES, OMITTED, PROPERTIES };
 
-static const char *const property_names[PROPERTY_COUNT] = {
+static const char *const property_names[PROPERTIES] = {
     [LIBRARIES] = "MPI library",
     [LAUNCHER] = "Launcher",
     [PROCESSOR] = "Processor",
@@ -55,27 +45,25 @@ static void survey_gather(const struct target *target, const struct survey *surv
     free(versions);
 }
 
-void site_add_system(const struct site *site, struct document *document)
+void site_add_system(struct sheet *sheet)
 {
-    struct sheet sheet = { .site = site,
-                           .document = document,
-                           .table = document_table(document, "What was tested") };
-    struct strlist values[PROPERTY_COUNT] = { 0 };
+    struct strlist values[PROPERTIES] = { 0 };
 
-    TABLE_ADD_COLUMNS(sheet.table, ALIGN_LEFT, "Property", "Value");
-    ARRAY_FOREACH (const struct advice, advice, site->selection->advice) {
-        sheet_cite(&sheet, advice->target);
+    sheet->table = document_table(sheet->document, "What was tested");
+    TABLE_ADD_COLUMNS(sheet->table, ALIGN_LEFT, "Property", "Value");
+    ARRAY_FOREACH (const struct advice, advice, sheet->selection->advice) {
+        *ARRAY_APPEND(sheet->targets) = advice->target;
         ARRAY_FOREACH (const struct survey, survey, advice->target->surveys)
             survey_gather(advice->target, survey, values);
     }
-    for (enum property property = LIBRARIES; property < PROPERTY_COUNT; property++) {
+    for (enum property property = LIBRARIES; property < PROPERTIES; property++) {
         if (values[property].count) {
-            table_add_cell(sheet.table, "%s", property_names[property]);
-            table_take_cell(sheet.table, strlist_join(&values[property], "; "));
+            table_add_cell(sheet->table, "%s", property_names[property]);
+            table_take_cell(sheet->table, strlist_join(&values[property], "; "));
         }
         strlist_clear(&values[property]);
     }
-    table_add_cell(sheet.table, results_are_imported(site->selection->results) ? "Logs" : "Launches");
-    table_add_cell(sheet.table, "%zu", site_count_runs(site->selection));
-    sheet_close(&sheet, "system", NULL);
+    table_add_cell(sheet->table, results_are_imported(sheet->selection->results) ? "Logs" : "Launches");
+    table_add_cell(sheet->table, "%zu", site_count_runs(sheet->selection));
+    sheet_close(sheet, NULL);
 }

@@ -1,7 +1,5 @@
 #include "tuner/tools/compare/comparison_text.h"
 
-#include "tuner/render/series_words.h"
-
 #include <math.h>
 #include <stdlib.h>
 

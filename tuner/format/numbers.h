@@ -1,10 +1,9 @@
 /* Numbers whose digits stop where the noise begins. */
-#ifndef TUNER_RENDER_SITE_SITE_NUMBERS_H
-#define TUNER_RENDER_SITE_SITE_NUMBERS_H
-
-#include "tuner/stats/statistics.h"
+#ifndef TUNER_FORMAT_NUMBERS_H
+#define TUNER_FORMAT_NUMBERS_H
 
 #include "common/units.h"
+#include "tuner/stats/statistics.h"
 
 /* The median, down to the first digit of half the interval's width: "0.31", "1200". It has two to four
  * significant digits, and three if the interval is a point. Empty if there is no median. */

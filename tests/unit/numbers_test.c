@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "tuner/render/site/site_numbers.h"
+#include "tuner/format/numbers.h"
 
 #include <math.h>
 

@@ -1,4 +1,6 @@
-#include "tuner/analysis/imported_contrast.h"
+/* Logs were not made in turns, so they are two unpaired samples, and all that one log holds of a cell counts
+ * once. */
+#include "tuner/analysis/contrast.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -118,95 +120,89 @@ static struct interval shift_between(const struct sample *before, const struct s
     return shift;
 }
 
-static struct estimate estimate_of(const struct cell_gains *gains, size_t least_logs)
-{
-    struct estimate estimate = { .rounds = SIZE_MAX };
-
-    ARRAY_FOREACH (const struct cell_gain, each, *gains)
-        if (each->logs >= least_logs) {
-            estimate.cells++;
-            estimate.rounds = least_of(estimate.rounds, each->logs);
-            estimate.gain.low += each->gain.low;
-            estimate.gain.median += each->gain.median;
-            estimate.gain.high += each->gain.high;
-        }
-    if (!estimate.cells)
-        return (struct estimate){ .gain = { -INFINITY, NAN, INFINITY } };
-    estimate.gain.low /= (double)estimate.cells;
-    estimate.gain.median /= (double)estimate.cells;
-    estimate.gain.high /= (double)estimate.cells;
-    estimate.worst_round = estimate.best_round = estimate.gain.median;
-    return estimate;
-}
-
-static bool is_clear(const struct cell_gain *each, enum direction direction)
-{
-    return direction == FASTER ? each->gain.low > TIE_GAIN : each->gain.high < -BAND_CHANGE;
-}
-
-/* One for each run of sizes. */
-static struct effects effects_of(const struct cell_gains *gains, enum direction direction)
-{
-    struct effects effects = { 0 };
-
-    for (size_t first = 0, end = 0; first<gains->count; first = end> first ? end : first + 1) {
-        const struct cell *cell = gains->items[first].cell;
-        double sum = 0;
-
-        for (end = first; end < gains->count && is_clear(&gains->items[end], direction) &&
-                          cell_same_series(cell, gains->items[end].cell);
-             end++)
-            sum += gains->items[end].gain.median;
-        if (end == first)
-            continue;
-        const struct size_range sizes = { cell->bytes, gains->items[end - 1].cell->bytes };
-        *ARRAY_APPEND(effects) = (struct effect){ cell->benchmark, sizes.max_bytes ? sizes : ALL_SIZES,
-                                                  exp(sum / (double)(end - first)) };
-    }
-    effects_sort(&effects);
-    return effects;
-}
-
-struct cell_gains cell_gains_over_default(const struct results *results, const struct target *target,
-                                          size_t candidate)
+struct cell_gain *cell_gains_of_logs(const struct results *results, const struct target *target,
+                                     size_t candidate)
 {
     struct sample *before = samples_of(results, target, DEFAULT_CANDIDATE),
                   *after = samples_of(results, target, candidate);
-    uint32_t *order = cells_sorted(&results->cells);
-    struct cell_gains gains = { 0 };
+    struct cell_gain *gains = xcalloc(results->cells.count, sizeof *gains);
 
-    for (size_t i = 0; i < results->cells.count; i++) {
-        const uint32_t cell = order[i];
+    for (size_t cell = 0; cell < results->cells.count; cell++) {
         const size_t logs = least_of(before[cell].count, after[cell].count);
 
         if (logs)
-            *ARRAY_APPEND(gains) = (struct cell_gain){ &results->cells.items[cell],
-                                                       shift_between(&before[cell], &after[cell]), logs };
+            gains[cell] =
+                cell_gain_of((struct estimate){ shift_between(&before[cell], &after[cell]), .rounds = logs });
         free(before[cell].items);
         free(after[cell].items);
     }
-    free(order);
     free(before);
     free(after);
     return gains;
 }
 
-struct contrast contrast_with_default(const struct results *results, const struct target *target,
-                                      size_t candidate)
+static struct estimate mean_of(const struct cells *cells, const struct cell_gain *gains, size_t least_logs)
 {
-    const struct cell_gains gains = cell_gains_over_default(results, target, candidate);
-    struct contrast contrast = { gains.count, estimate_of(&gains, ENOUGH_LOGS), effects_of(&gains, FASTER),
-                                 effects_of(&gains, SLOWER) };
+    struct estimate mean = { .rounds = SIZE_MAX };
 
-    if (!contrast.estimate.cells)
-        contrast.estimate = estimate_of(&gains, 1);
-    free(gains.items);
-    return contrast;
+    for (const struct cell_gain *each = gains; each < gains + cells->count; each++)
+        if (each->estimate.rounds >= least_logs) {
+            mean.cells++;
+            mean.rounds = least_of(mean.rounds, each->estimate.rounds);
+            mean.gain.low += each->estimate.gain.low;
+            mean.gain.median += each->estimate.gain.median;
+            mean.gain.high += each->estimate.gain.high;
+        }
+    if (!mean.cells)
+        return (struct estimate){ .gain = { -INFINITY, NAN, INFINITY } };
+    mean.gain.low /= (double)mean.cells;
+    mean.gain.median /= (double)mean.cells;
+    mean.gain.high /= (double)mean.cells;
+    mean.worst_round = mean.best_round = mean.gain.median;
+    return mean;
 }
 
-void contrast_clear(struct contrast *contrast)
+/* One for each run of sizes that has clearly changed. */
+static struct effects effects_of(const struct cells *cells, const struct cell_gain *gains,
+                                 enum direction direction)
 {
-    free(contrast->faster.items);
-    free(contrast->slower.items);
-    *contrast = (struct contrast){ 0 };
+    uint32_t *order = cells_sorted(cells);
+    struct effects effects = { 0 };
+    const struct cell *first = NULL; /* of the open run */
+    double sum = 0, count = 0;
+
+    for (size_t i = 0; i < cells->count; i++) {
+        const struct cell *cell = &cells->items[order[i]];
+        const struct estimate *each = &gains[order[i]].estimate;
+
+        if (!(direction == FASTER ? each->gain.low > TIE_GAIN : each->gain.high < -BAND_CHANGE)) {
+            first = each->rounds ? NULL : first;
+            continue;
+        }
+        if (!first || !cell_same_series(first, cell)) {
+            first = cell;
+            sum = count = 0;
+            ARRAY_APPEND(effects)->benchmark = cell->benchmark;
+        }
+        struct effect *last = &effects.items[effects.count - 1];
+
+        sum += each->gain.median;
+        last->speedup = exp(sum / ++count);
+        last->sizes = cell->bytes ? (struct size_range){ first->bytes, cell->bytes } : ALL_SIZES;
+    }
+    effects_sort(&effects);
+    free(order);
+    return effects;
+}
+
+struct contrast contrast_of_logs(const struct results *results, const struct target *target, size_t candidate)
+{
+    const struct cells *cells = &results->cells;
+    struct cell_gain *gains = cell_gains_of_logs(results, target, candidate);
+    const struct estimate judged = mean_of(cells, gains, ENOUGH_LOGS), all = mean_of(cells, gains, 1);
+    const struct contrast contrast = { judged.cells ? judged : all, effects_of(cells, gains, FASTER),
+                                       effects_of(cells, gains, SLOWER), all.cells };
+
+    free(gains);
+    return contrast;
 }

@@ -1,4 +1,4 @@
-#include "tuner/render/site/site_numbers.h"
+#include "tuner/format/numbers.h"
 
 #include <math.h>
 
