@@ -9,14 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char *line_format(const char *format, va_list args)
-{
-    struct text text;
-
-    vfprintf(text_open(&text), format, args);
-    return prose_flatten(text_close(&text));
-}
-
 void document_heading(struct document *document, int level, const char *format, ...)
 {
     va_list args;
@@ -24,7 +16,7 @@ void document_heading(struct document *document, int level, const char *format, 
     assert(level >= 1 && level <= DEEPEST_HEADING);
     va_start(args, format);
     *ARRAY_APPEND(document->blocks) =
-        (struct block){ .kind = BLOCK_HEADING, .text = line_format(format, args), .level = level };
+        (struct block){ .kind = BLOCK_HEADING, .text = prose_vformat(format, args), .level = level };
     va_end(args);
 }
 
@@ -34,7 +26,7 @@ void document_paragraph(struct document *document, const char *format, ...)
 
     va_start(args, format);
     *ARRAY_APPEND(document->blocks) =
-        (struct block){ .kind = BLOCK_PARAGRAPH, .text = line_format(format, args) };
+        (struct block){ .kind = BLOCK_PARAGRAPH, .text = prose_vformat(format, args) };
     va_end(args);
 }
 
@@ -121,7 +113,7 @@ void table_add_cell(struct table *table, const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    strlist_take(&table->cells, line_format(format, args));
+    strlist_take(&table->cells, prose_vformat(format, args));
     va_end(args);
 }
 
@@ -202,11 +194,8 @@ static void tables_write_csv(const struct document *document, FILE *out)
 
 void document_write(const struct document *document, enum document_format format, FILE *out)
 {
-    static block_writer *const writers[DOCUMENT_FORMAT_COUNT] = {
-        [DOCUMENT_TEXT] = block_write_text,   [DOCUMENT_MARKDOWN] = block_write_markdown,
-        [DOCUMENT_RST] = block_write_rst,     [DOCUMENT_HTML] = block_write_html,
-        [DOCUMENT_LATEX] = block_write_latex,
-    };
+#define ADDRESS_OF(id, name, writer) writer,
+    static void (*const writers[])(const struct block *, FILE *) = { DOCUMENT_FORMATS(ADDRESS_OF) };
 
     if (format == DOCUMENT_CSV) {
         tables_write_csv(document, out);

@@ -66,22 +66,24 @@ size_t character_count(const char *utf8);
 
 #define COMMAND_LEAD "Regenerate with"
 
-typedef void block_writer(const struct block *block, FILE *out);
-/* HTML and LaTeX are fragments, to include in a page. LaTeX needs the packages array and longtable. */
-block_writer block_write_text, block_write_markdown, block_write_rst, block_write_html, block_write_latex;
+/* A format is a row here, and its writer in a file of its own. The writer escapes all text.
+ * HTML and LaTeX are fragments, to include in a page. LaTeX needs the packages array and longtable. */
+#define DOCUMENT_FORMATS(ROW)                                                                                \
+    ROW(DOCUMENT_TEXT, "text", block_write_text)                                                             \
+    ROW(DOCUMENT_MARKDOWN, "markdown", block_write_markdown)                                                 \
+    ROW(DOCUMENT_RST, "rst", block_write_rst)                                                                \
+    ROW(DOCUMENT_HTML, "html", block_write_html)                                                             \
+    ROW(DOCUMENT_LATEX, "latex", block_write_latex)
 
+#define DOCUMENT_ID_OF(id, name, writer) id,
+#define DOCUMENT_NAME_OF(id, name, writer) name,
+#define DOCUMENT_WRITER_OF(id, name, writer) void writer(const struct block *block, FILE *out);
+
+DOCUMENT_FORMATS(DOCUMENT_WRITER_OF)
 /* CSV holds the tables alone. If there are several, each follows a row with its caption. */
-enum document_format {
-    DOCUMENT_TEXT,
-    DOCUMENT_MARKDOWN,
-    DOCUMENT_RST,
-    DOCUMENT_HTML,
-    DOCUMENT_LATEX,
-    DOCUMENT_CSV,
-    DOCUMENT_FORMAT_COUNT
-};
+enum document_format { DOCUMENT_FORMATS(DOCUMENT_ID_OF) DOCUMENT_CSV, DOCUMENT_FORMAT_COUNT };
 /* In that order, for the choices of an option. */
-#define DOCUMENT_FORMAT_NAMES "text", "markdown", "rst", "html", "latex", "csv"
+#define DOCUMENT_FORMAT_NAMES DOCUMENT_FORMATS(DOCUMENT_NAME_OF) "csv"
 
 void document_write(const struct document *document, enum document_format format, FILE *out);
 

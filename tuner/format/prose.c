@@ -3,7 +3,6 @@
 #include "common/memory.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,16 +14,22 @@ char *prose_flatten(char *text)
     return text;
 }
 
-void prose_print(FILE *out, int hang, const char *format, ...)
+char *prose_vformat(const char *format, va_list args)
 {
     struct text text;
+
+    vfprintf(text_open(&text), format, args);
+    return prose_flatten(text_close(&text));
+}
+
+void prose_print(FILE *out, int hang, const char *format, ...)
+{
     va_list args;
     int column = 0;
 
     va_start(args, format);
-    vfprintf(text_open(&text), format, args);
+    char *paragraph = prose_vformat(format, args);
     va_end(args);
-    char *paragraph = prose_flatten(text_close(&text));
     for (const char *at = paragraph; *at;) {
         const int gap = (int)strspn(at, " "), word = (int)strcspn(at + gap, " ");
 

@@ -4,12 +4,15 @@
 
 #include "common/error.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 enum { SCREEN_COLUMNS = 100 };
 
 /* Turns line breaks and other control characters into spaces, in place. Returns `text`. */
 char *prose_flatten(char *text);
+/* Formats text and flattens it. The caller frees it. */
+char *prose_vformat(const char *format, va_list args);
 /* Prints a paragraph within the screen's width. Its lines after the first are indented by `hang`. */
 void prose_print(FILE *out, int hang, const char *format, ...) __attribute__((format(printf, 3, 4)));
 

@@ -2,7 +2,6 @@
 
 #include "tuner/format/prose.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,13 +44,11 @@ void shell_write_words(const struct strlist *words, FILE *out)
 
 void shell_comment(FILE *out, const char *format, ...)
 {
-    struct text text;
     va_list args;
 
     va_start(args, format);
-    vfprintf(text_open(&text), format, args);
+    char *comment = prose_vformat(format, args);
     va_end(args);
-    char *comment = prose_flatten(text_close(&text));
     fprintf(out, "# %s\n", comment);
     free(comment);
 }
