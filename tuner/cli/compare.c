@@ -1,6 +1,6 @@
 #include "tuner/cli/command.h"
 #include "tuner/store/directory.h"
-#include "tuner/tools/compare/comparison_text.h"
+#include "tuner/tools/compare/comparison.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -78,11 +78,8 @@ static int source_read(const char *operand, struct sweeps *sweeps, struct source
     for (size_t i = 0; i < sweeps->count; i++)
         if (same_text(sweeps->items[i]->directory, real))
             source->results = sweeps->items[i];
-    if (!source->results) {
-        struct results *results = sweep_directory_read(directory, err);
-
-        source->results = *ARRAY_APPEND(*sweeps) = results;
-    }
+    if (!source->results)
+        source->results = *ARRAY_APPEND(*sweeps) = sweep_directory_read(directory, err);
     free(directory);
     free(real);
     return source->results ? 0 : -1;

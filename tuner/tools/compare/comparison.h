@@ -2,6 +2,7 @@
 #ifndef TUNER_TOOLS_COMPARE_COMPARISON_H
 #define TUNER_TOOLS_COMPARE_COMPARISON_H
 
+#include "tuner/format/document.h"
 #include "tuner/judge/judge.h"
 
 enum comparison_side { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
@@ -19,14 +20,14 @@ struct comparison_request {
     double threshold;      /* the least slowdown that counts, as a ratio: 1.1 */
 };
 
-struct contender_part {
+struct side_target {
     const struct results *results;
     const struct target *target;
 };
 
 /* One side's library at one shape, in each of its sweeps. */
-struct contender {
-    struct contender_part *items;
+struct side_targets {
+    struct side_target *items;
     size_t count;
 };
 
@@ -41,6 +42,11 @@ struct change {
     struct interval slowdown; /* new time over old */
 };
 
+struct changes {
+    struct change *items;
+    size_t count;
+};
+
 enum advice_fate { FATE_NO_ADVICE, FATE_NOT_MEASURED, FATE_HELPS, FATE_UNCLEAR, FATE_HARMS, FATE_BROKEN };
 
 struct old_advice {
@@ -52,13 +58,13 @@ struct old_advice {
 
 /* One old library against one new, at one shape. */
 struct matchup {
-    struct contender sides[SIDE_COUNT];
+    struct side_targets sides[SIDE_COUNT];
     enum gate gate;
     enum basis basis;
-    size_t samples[SIDE_COUNT]; /* rounds or allocations, as the basis says */
-    size_t cell_count;          /* timed on both sides */
-    double ruled_out;           /* no whole benchmark has a greater slowdown; infinite if unknown */
-    ARRAY_OF(struct change) slower, faster;
+    size_t sample_counts[SIDE_COUNT]; /* rounds or allocations, as the basis says */
+    size_t cell_count;                /* timed on both sides */
+    double ruled_out;                 /* no whole benchmark has a greater slowdown; infinite if unknown */
+    struct changes slower, faster;
     struct strlist failures; /* what worked, and now does not */
     struct strlist doubts;   /* what keeps it from passing */
     bool needs_more_data;
@@ -80,6 +86,11 @@ int comparison_make(const struct comparison_request *request, struct comparison 
                     struct error *err);
 void comparison_clear(struct comparison *comparison);
 /* In the last of its sweeps. */
-const struct target *contender_target(const struct contender *contender);
+const struct target *side_latest(const struct side_targets *targets);
+
+void comparison_describe(const struct comparison *comparison, struct document *document);
+void comparison_write_json(const struct comparison *comparison, FILE *out);
+/* The ways to get data that can tell, as commented shell commands; NULL if none is needed. */
+const char *comparison_remedy(const struct comparison *comparison);
 
 #endif

@@ -4,17 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* From position `first` of the shared cells to the end of its benchmark. */
-static struct band benchmark_from(const struct cells *cells, struct band shared, size_t first)
-{
-    struct band band = { shared.cells + first, 1 };
-
-    while (first + band.count < shared.count &&
-           same_text(cells->items[band.cells[0]].benchmark, cells->items[band.cells[band.count]].benchmark))
-        band.count++;
-    return band;
-}
-
 /* One for each run of marked sizes. Returns whether there was any. */
 static bool changes_list(const struct pairs *pairs, struct band benchmark, const bool *marks,
                          double threshold, struct matchup *matchup)
@@ -34,15 +23,12 @@ static bool changes_list(const struct pairs *pairs, struct band benchmark, const
         if (!marks[first] || !(fabs(test.mean) >= threshold))
             continue;
         const double reach = t_test_reach(test, ERROR_RATE / 2);
-        const struct change change = { &cells[first],
-                                       cells[benchmark.cells[end - 1]].bytes,
-                                       { exp(-test.mean - reach), exp(-test.mean),
-                                         exp(-test.mean + reach) } };
+        struct changes *changes = test.mean < 0 ? &matchup->slower : &matchup->faster;
 
-        if (test.mean < 0)
-            *ARRAY_APPEND(matchup->slower) = change;
-        else
-            *ARRAY_APPEND(matchup->faster) = change;
+        *ARRAY_APPEND(*changes) =
+            (struct change){ &cells[first],
+                             cells[benchmark.cells[end - 1]].bytes,
+                             { exp(-test.mean - reach), exp(-test.mean), exp(-test.mean + reach) } };
         any = true;
     }
     return any;
@@ -83,45 +69,38 @@ static struct pairs difference_of(const struct pairs samples[SIDE_COUNT])
     return pairs;
 }
 
-void matchup_find_changes(struct matchup *matchup, const struct comparison *comparison,
-                          const uint32_t *shared, const struct pairs samples[SIDE_COUNT])
+void changes_find(const struct workings *workings)
 {
-    const struct pairs pairs = difference_of(samples);
+    struct matchup *matchup = workings->matchup;
+    const struct comparison *comparison = workings->comparison;
+    const struct pairs pairs = difference_of(workings->samples);
     const double threshold = log(comparison->threshold);
     const struct bar bar = { threshold, 0, ERROR_RATE / (double)comparison->matchups.count };
     bool *slower = judge_changes(&pairs, SLOWER, bar), *faster = judge_changes(&pairs, FASTER, bar),
          *likely_beyond = judge_changes(&pairs, SLOWER, (struct bar){ 2 * threshold, 2 * threshold, 0 });
-    const struct band all = { shared, matchup->cell_count };
 
     matchup->ruled_out = 1;
-    for (size_t first = 0; first < all.count;) {
-        const struct band benchmark = benchmark_from(&comparison->cells, all, first);
-
-        changes_list(&pairs, benchmark, faster, threshold, matchup);
-        benchmark_bound(&pairs, benchmark, likely_beyond, threshold,
-                        changes_list(&pairs, benchmark, slower, threshold, matchup), matchup);
-        first += benchmark.count;
+    ARRAY_FOREACH (const struct band, benchmark, workings->benchmarks) {
+        changes_list(&pairs, *benchmark, faster, threshold, matchup);
+        benchmark_bound(&pairs, *benchmark, likely_beyond, threshold,
+                        changes_list(&pairs, *benchmark, slower, threshold, matchup), matchup);
     }
     free(slower);
     free(faster);
     free(likely_beyond);
 }
 
-void matchup_doubt_logs(struct matchup *matchup, const struct cells *cells, const uint32_t *shared,
-                        const struct pairs samples[SIDE_COUNT])
+void changes_doubt_logs(const struct workings *workings)
 {
-    const struct pairs pairs = difference_of(samples);
+    const struct pairs pairs = difference_of(workings->samples);
 
-    for (size_t first = 0; first < matchup->cell_count;) {
-        const struct band benchmark =
-            benchmark_from(cells, (struct band){ shared, matchup->cell_count }, first);
+    ARRAY_FOREACH (const struct band, benchmark, workings->benchmarks) {
         double loss = 0;
 
-        for (size_t i = 0; i < benchmark.count; i++)
-            loss -= judge_cell(&pairs, benchmark.cells[i]).test.mean / (double)benchmark.count;
-        strlist_addf(&matchup->doubts,
+        for (size_t i = 0; i < benchmark->count; i++)
+            loss -= judge_cell(&pairs, benchmark->cells[i]).test.mean / (double)benchmark->count;
+        strlist_addf(&workings->matchup->doubts,
                      "%s took %.2fx as long, but under %d logs a side are too little to be sure",
-                     cells->items[shared[first]].benchmark, exp(loss), LEAST_ALLOCATIONS);
-        first += benchmark.count;
+                     pairs.cells->items[*benchmark->cells].benchmark, exp(loss), LEAST_ALLOCATIONS);
     }
 }

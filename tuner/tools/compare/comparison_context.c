@@ -2,9 +2,7 @@
 #include "tuner/tools/compare/comparison_steps.h"
 
 #include "tuner/analysis/advice.h"
-#include "tuner/judge/confirmation.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static void texts_contrast(const char *what, const char *before, const char *now, struct strlist *differences)
@@ -35,7 +33,8 @@ static struct strlist variables_of(const struct recipe *recipe)
     return variables;
 }
 
-void libraries_contrast(const struct target *before, const struct target *now, struct strlist *differences)
+static void libraries_contrast(const struct target *before, const struct target *now,
+                               struct strlist *differences)
 {
     const struct survey *old = target_survey(before), *new = target_survey(now);
     struct strlist old_variables = variables_of(&old->recipe), new_variables = variables_of(&new->recipe);
@@ -51,11 +50,26 @@ void libraries_contrast(const struct target *before, const struct target *now, s
     strlist_clear(&new_variables);
 }
 
-static struct strlist hosts_of(const struct contender *contender)
+int sameness_check(const char *what, const struct side_target *a, const struct side_target *b,
+                   struct error *err)
+{
+    struct strlist differences = { 0 };
+
+    libraries_contrast(a->target, b->target, &differences);
+    const int rc =
+        differences.count
+            ? fail_input(err, "%s must be the same throughout, but %s differs between %s and %s: %s", what,
+                         a->target->mpi, a->results->directory, b->results->directory, differences.items[0])
+            : 0;
+    strlist_clear(&differences);
+    return rc;
+}
+
+static struct strlist hosts_of(const struct side_targets *targets)
 {
     struct strlist hosts = { 0 };
 
-    ARRAY_FOREACH (const struct contender_part, part, *contender)
+    ARRAY_FOREACH (const struct side_target, part, *targets)
         ARRAY_FOREACH (const struct survey, survey, part->target->surveys)
             strlist_add_all(&hosts, &survey->hosts);
     strlist_sort(&hosts);
@@ -67,8 +81,8 @@ static struct strlist hosts_of(const struct contender *contender)
 
 void matchup_describe_stack(struct matchup *matchup)
 {
-    const struct target *before = contender_target(&matchup->sides[SIDE_OLD]),
-                        *now = contender_target(&matchup->sides[SIDE_NEW]);
+    const struct target *before = side_latest(&matchup->sides[SIDE_OLD]),
+                        *now = side_latest(&matchup->sides[SIDE_NEW]);
     const struct survey *old = target_survey(before), *new = target_survey(now);
     struct strlist old_hosts = hosts_of(&matchup->sides[SIDE_OLD]),
                    new_hosts = hosts_of(&matchup->sides[SIDE_NEW]);
@@ -82,7 +96,7 @@ void matchup_describe_stack(struct matchup *matchup)
 }
 
 /* Keeps the stage that has the most rounds of the advice. It is judged on the cells of its old verdict. */
-static void advice_measure(const struct contender_part *part, const struct candidate *advised,
+static void advice_measure(const struct side_target *part, const struct candidate *advised,
                            const struct verdict *verdict, struct old_advice *old)
 {
     static const enum stage stages[] = { STAGE_CONFIRM, STAGE_RECONFIRM, STAGE_LIBRARIES, STAGE_RACE };
@@ -125,14 +139,14 @@ static enum advice_fate fate_of(const struct old_advice *old)
 
 void matchup_judge_old_advice(struct matchup *matchup)
 {
-    const struct contender *old = &matchup->sides[SIDE_OLD];
-    const struct target *target = contender_target(old);
+    const struct side_targets *old = &matchup->sides[SIDE_OLD];
+    const struct target *target = side_latest(old);
     struct advice advice = advice_derive(old->items[old->count - 1].results, target);
     const struct candidate *advised = &target->candidates.items[advice.candidate];
 
     /* Advice from logs was never confirmed, so there is no gain to hold it to. */
     if (advice.confirmed) {
-        ARRAY_FOREACH (const struct contender_part, part, matchup->sides[SIDE_NEW])
+        ARRAY_FOREACH (const struct side_target, part, matchup->sides[SIDE_NEW])
             advice_measure(part, advised, advice.verdict, &matchup->advice);
         matchup->advice.settings = candidate_summary(advised);
         matchup->advice.fate = fate_of(&matchup->advice);

@@ -30,12 +30,12 @@ static void coverage_add(struct coverage *coverage, struct cells *cells, const s
     }
 }
 
-static struct coverage coverage_of(const struct contender *contender, struct cells *cells)
+static struct coverage coverage_of(const struct side_targets *targets, struct cells *cells)
 {
     struct coverage coverage = { .timed = xcalloc(cells->count, sizeof(bool)),
                                  .gaps = xcalloc(cells->count, sizeof(const struct gap *)) };
 
-    ARRAY_FOREACH (const struct contender_part, part, *contender)
+    ARRAY_FOREACH (const struct side_target, part, *targets)
         ARRAY_FOREACH (const struct launch, launch, part->target->launches)
             if (launch->candidate == DEFAULT_CANDIDATE && launch->stage != STAGE_ALGORITHMS)
                 coverage_add(&coverage, cells, &part->results->cells, launch);
@@ -81,19 +81,22 @@ static void lack_report(struct matchup *matchup, enum lack lack, const struct ce
                                            [LACK_FAILS] = "failing on the new side" };
     struct text text;
 
-    fprintf(text_open(&text), "%s has %zu cell%s, from %s, %s", first->benchmark, count,
-            count == 1 ? "" : "s", bytes_format(first->bytes).text, phrases[lack]);
+    fprintf(text_open(&text), "%s has %zu cell%s, from %s, %s", first->benchmark, count, plural(count),
+            bytes_format(first->bytes).text, phrases[lack]);
     if (gap)
         fprintf(text.out, ": %s: %s", status_names[gap->status],
                 gap->detail ? gap->detail : "no reason given");
     strlist_take(lack == LACK_FAILS ? &matchup->failures : &matchup->doubts, text_close(&text));
 }
 
-uint32_t *matchup_check_coverage(struct matchup *matchup, struct cells *cells)
+void coverage_check(struct workings *workings)
 {
+    struct matchup *matchup = workings->matchup;
+    struct cells *cells = &workings->comparison->cells;
     const struct coverage old = coverage_of(&matchup->sides[SIDE_OLD], cells),
                           new = coverage_of(&matchup->sides[SIDE_NEW], cells);
-    uint32_t *order = cells_sorted(cells);
+    uint32_t *order = workings->shared = cells_sorted(cells);
+    struct band *last = NULL;
 
     faults_report(matchup, &old, &new);
     for (enum lack lack = LACK_IN_OLD; lack <= LACK_FAILS; lack++)
@@ -109,12 +112,18 @@ uint32_t *matchup_check_coverage(struct matchup *matchup, struct cells *cells)
             lack_report(matchup, lack, &cells->items[first], count,
                         (lack == LACK_IN_OLD ? &old : &new)->gaps[first]);
         }
-    for (size_t i = 0; i < cells->count; i++)
-        if (old.timed[order[i]] && new.timed[order[i]])
-            order[matchup->cell_count++] = order[i];
+    for (size_t i = 0; i < cells->count; i++) {
+        if (!old.timed[order[i]] || !new.timed[order[i]])
+            continue;
+        if (!last || !same_text(cells->items[*last->cells].benchmark, cells->items[order[i]].benchmark)) {
+            last = ARRAY_APPEND(workings->benchmarks);
+            last->cells = &order[matchup->cell_count];
+        }
+        last->count++;
+        order[matchup->cell_count++] = order[i];
+    }
     free(old.timed);
     free(old.gaps);
     free(new.timed);
     free(new.gaps);
-    return order;
 }

@@ -1,4 +1,6 @@
-#include "tuner/tools/compare/comparison_text.h"
+#include "tuner/tools/compare/comparison.h"
+
+#include "tuner/format/numbers.h"
 
 #include <math.h>
 
@@ -23,30 +25,28 @@ static void interval_add(cJSON *object, const char *key, struct interval ratios)
     ratio_add(interval, "high", ratios.high);
 }
 
-static void changes_add(cJSON *object, const char *key, const struct change *changes, size_t count)
+static void changes_add(cJSON *object, const char *key, const struct changes *changes)
 {
     cJSON *array = cJSON_AddArrayToObject(object, key);
 
-    for (size_t i = 0; i < count; i++) {
+    ARRAY_FOREACH (const struct change, change, *changes) {
         cJSON *item = json_append_object(array);
 
-        json_add_text(item, "benchmark", changes[i].first->benchmark);
-        json_add_text(item, "parameters", changes[i].first->parameters);
-        cJSON_AddNumberToObject(item, "min_bytes", (double)changes[i].first->bytes);
-        cJSON_AddNumberToObject(item, "max_bytes", (double)changes[i].max_bytes);
-        interval_add(item, "time_ratio", changes[i].slowdown);
+        json_add_text(item, "benchmark", change->first->benchmark);
+        json_add_text(item, "parameters", change->first->parameters);
+        cJSON_AddNumberToObject(item, "min_bytes", (double)change->first->bytes);
+        cJSON_AddNumberToObject(item, "max_bytes", (double)change->max_bytes);
+        interval_add(item, "time_ratio", change->slowdown);
     }
 }
 
 static void advice_add(cJSON *object, const struct old_advice *advice)
 {
-    const struct interval gain = advice->estimate.gain;
-
     json_add_text(object, "status", fate_names[advice->fate]);
     json_add_text(object, "settings", advice->settings);
     json_add_text(object, "detail", advice->detail);
     if (advice->estimate.rounds)
-        interval_add(object, "speedup", (struct interval){ exp(gain.low), exp(gain.median), exp(gain.high) });
+        interval_add(object, "speedup", speedup_of(advice->estimate.gain));
     else
         cJSON_AddNullToObject(object, "speedup");
 }
@@ -54,21 +54,21 @@ static void advice_add(cJSON *object, const struct old_advice *advice)
 static void matchup_add(cJSON *object, const struct matchup *matchup)
 {
     for (int side = 0; side < SIDE_COUNT; side++) {
-        const struct target *target = contender_target(&matchup->sides[side]);
+        const struct target *target = side_latest(&matchup->sides[side]);
         cJSON *item = cJSON_AddObjectToObject(object, side == SIDE_OLD ? "old" : "new");
 
         json_add_text(item, "mpi", target->mpi);
         json_add_text(item, "library", target_survey(target)->library);
         json_add_text(item, "origin", origin_names[target_survey(target)->origin]);
-        cJSON_AddNumberToObject(item, "samples", (double)matchup->samples[side]);
+        cJSON_AddNumberToObject(item, "samples", (double)matchup->sample_counts[side]);
     }
-    shape_write(&contender_target(&matchup->sides[SIDE_OLD])->shape, object);
+    shape_write(&side_latest(&matchup->sides[SIDE_OLD])->shape, object);
     json_add_text(object, "verdict", gate_names[matchup->gate]);
     json_add_text(object, "basis", basis_names[matchup->basis]);
     cJSON_AddNumberToObject(object, "cells", (double)matchup->cell_count);
     ratio_add(object, "ruled_out", matchup->ruled_out);
-    changes_add(object, "slower", matchup->slower.items, matchup->slower.count);
-    changes_add(object, "faster", matchup->faster.items, matchup->faster.count);
+    changes_add(object, "slower", &matchup->slower);
+    changes_add(object, "faster", &matchup->faster);
     cJSON_AddItemToObject(object, "failures", json_from_strings(&matchup->failures));
     cJSON_AddItemToObject(object, "doubts", json_from_strings(&matchup->doubts));
     cJSON_AddItemToObject(object, "stack", json_from_strings(&matchup->stack));

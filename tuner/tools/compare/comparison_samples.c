@@ -1,3 +1,4 @@
+/* The independent samples that a matchup is judged on. */
 #include "tuner/tools/compare/comparison_steps.h"
 
 #include <math.h>
@@ -23,8 +24,9 @@ static void last_drop_if_copy(struct pairs *samples)
         }
 }
 
-void samples_add_rounds(struct pairs *samples, struct cells *cells, const struct results *results,
-                        const struct target *base, const struct target *other)
+/* A round gives the gain of `other` over `base`. */
+static void rounds_add(struct pairs *samples, struct cells *cells, const struct results *results,
+                       const struct target *base, const struct target *other)
 {
     struct pairs pairs = pairs_across(results, (struct library_side){ base, DEFAULT_CANDIDATE },
                                       (struct library_side){ other, DEFAULT_CANDIDATE });
@@ -41,7 +43,7 @@ void samples_add_rounds(struct pairs *samples, struct cells *cells, const struct
 }
 
 /* A cell's lower quartile stands for the allocation, since disturbances only slow a launch. */
-static void allocation_add(struct pairs *samples, struct cells *cells, const struct contender_part *part,
+static void allocation_add(struct pairs *samples, struct cells *cells, const struct side_target *part,
                            size_t allocation)
 {
     const struct cells *own = &part->results->cells;
@@ -69,20 +71,16 @@ static void allocation_add(struct pairs *samples, struct cells *cells, const str
     free(times);
 }
 
-void samples_add_allocations(struct pairs *samples, struct cells *cells, const struct contender *contender)
-{
-    ARRAY_FOREACH (const struct contender_part, part, *contender)
-        for (size_t allocation = 0; allocation < part->results->allocations.count; allocation++)
-            allocation_add(samples, cells, part, allocation);
-}
-
-bool samples_align(struct pairs samples[SIDE_COUNT], size_t repeats[SIDE_COUNT])
+/* Allocations need not hold the same cells: a log is often of one benchmark, at sizes of its own. Counts the
+ * most rows that a shared cell has on each side, and says whether any cell has LEAST_ALLOCATIONS on both. If
+ * so, it empties the other cells, and makes each relative to its old mean, so that rows of unlike cells
+ * compare. */
+static bool allocations_align(struct pairs samples[SIDE_COUNT], size_t repeats[SIDE_COUNT])
 {
     const size_t cell_count = samples->cell_count;
     double *centres = xcalloc(cell_count, sizeof *centres);
     bool has_enough = false;
 
-    repeats[SIDE_OLD] = repeats[SIDE_NEW] = 0;
     for (uint32_t cell = 0; cell < cell_count; cell++) {
         const struct estimate sides[SIDE_COUNT] = { judge_cell(&samples[SIDE_OLD], cell),
                                                     judge_cell(&samples[SIDE_NEW], cell) };
@@ -100,4 +98,61 @@ bool samples_align(struct pairs samples[SIDE_COUNT], size_t repeats[SIDE_COUNT])
             samples[side].gains[i] -= centres[i % cell_count];
     free(centres);
     return has_enough;
+}
+
+static int reference_rounds_add(struct workings *workings, struct error *err)
+{
+    struct comparison *comparison = workings->comparison;
+    struct side_target first = { 0 };
+
+    for (int side = 0; side < SIDE_COUNT; side++)
+        ARRAY_FOREACH (const struct side_target, part, workings->matchup->sides[side]) {
+            const struct side_target reference = {
+                part->results, results_find_target(part->results, comparison->reference, &part->target->shape)
+            };
+
+            if (!reference.target)
+                continue;
+            first = first.target ? first : reference;
+            if (sameness_check("the reference", &first, &reference, err))
+                return -1;
+            rounds_add(&workings->samples[side], &comparison->cells, part->results, reference.target,
+                       part->target);
+        }
+    return 0;
+}
+
+int samples_gather(struct workings *workings, struct error *err)
+{
+    struct matchup *matchup = workings->matchup;
+    struct cells *cells = &workings->comparison->cells;
+    struct pairs *samples = workings->samples;
+
+    ARRAY_FOREACH (const struct side_target, old, matchup->sides[SIDE_OLD])
+        ARRAY_FOREACH (const struct side_target, new, matchup->sides[SIDE_NEW])
+            if (old->results == new->results)
+                rounds_add(&samples[SIDE_NEW], cells, old->results, old->target, new->target);
+    if (samples[SIDE_NEW].rounds >= LEAST_ROUNDS) {
+        matchup->basis = BASIS_INTERLEAVED;
+        matchup->sample_counts[SIDE_OLD] = matchup->sample_counts[SIDE_NEW] = samples[SIDE_NEW].rounds;
+        return 0;
+    }
+    pairs_clear(&samples[SIDE_NEW]);
+    if (workings->comparison->reference && reference_rounds_add(workings, err))
+        return -1;
+    if (samples[SIDE_OLD].rounds >= LEAST_ROUNDS && samples[SIDE_NEW].rounds >= LEAST_ROUNDS) {
+        matchup->basis = BASIS_REFERENCE;
+        for (int side = 0; side < SIDE_COUNT; side++)
+            matchup->sample_counts[side] = samples[side].rounds;
+        return 0;
+    }
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        pairs_clear(&samples[side]);
+        ARRAY_FOREACH (const struct side_target, part, matchup->sides[side])
+            for (size_t allocation = 0; allocation < part->results->allocations.count; allocation++)
+                allocation_add(&samples[side], cells, part, allocation);
+    }
+    if (allocations_align(samples, matchup->sample_counts))
+        matchup->basis = BASIS_ALLOCATIONS;
+    return 0;
 }

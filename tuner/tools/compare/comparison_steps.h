@@ -4,34 +4,32 @@
 
 #include "tuner/tools/compare/comparison.h"
 
-/* A side's samples are pairs over the comparison's cells. Each row is independent of the others, and holds
- * gains over a reference or, for an allocation, the logarithms of speeds. */
+/* What the steps for one matchup share. */
+struct workings {
+    struct matchup *matchup;
+    struct comparison *comparison;
+    /* Over the comparison's cells. Each row is independent of the others, and holds gains over a reference
+     * or, for an allocation, the logarithms of speeds. Interleaved rounds are all on the new side. */
+    struct pairs samples[SIDE_COUNT];
+    uint32_t *shared;                 /* the cells timed on both sides, in sorted order */
+    ARRAY_OF(struct band) benchmarks; /* the same, by benchmark */
+};
 
 /* Whether it ran the default settings on the plan's own cells. */
 bool launch_is_baseline(const struct launch *launch);
-/* Each adds rows. `cells` already holds the sweeps' cells. A round gives `other`'s gain over `base`. */
-void samples_add_rounds(struct pairs *samples, struct cells *cells, const struct results *results,
-                        const struct target *base, const struct target *other);
-void samples_add_allocations(struct pairs *samples, struct cells *cells, const struct contender *contender);
-
-/* Allocations need not hold the same cells: a log is often of one benchmark, at sizes of its own. Counts the
- * most rows that a shared cell has on each side, and says whether any cell has LEAST_ALLOCATIONS on both. If
- * so, it empties the other cells, and makes each relative to its old mean, so that rows of unlike cells
- * compare. */
-bool samples_align(struct pairs samples[SIDE_COUNT], size_t repeats[SIDE_COUNT]);
-
-/* Adds failures, and doubts about cells that one side lacks. Returns the other cells in sorted order, for the
- * caller to free, and sets `cell_count`. */
-uint32_t *matchup_check_coverage(struct matchup *matchup, struct cells *cells);
-/* Finds the changes in those cells, or doubts. Interleaved rounds are all in the new side's samples. */
-void matchup_find_changes(struct matchup *matchup, const struct comparison *comparison,
-                          const uint32_t *shared, const struct pairs samples[SIDE_COUNT]);
+/* Takes the strongest basis that the data allow, and its samples. Fails if the reference has changed. */
+int samples_gather(struct workings *workings, struct error *err);
+/* Finds the shared cells. Adds failures, and doubts about cells that one side lacks. */
+void coverage_check(struct workings *workings);
+/* Finds the changes in the shared cells, or doubts. */
+void changes_find(const struct workings *workings);
 /* Instead, for too few logs: a doubt for each benchmark, with the ratio that they show. */
-void matchup_doubt_logs(struct matchup *matchup, const struct cells *cells, const uint32_t *shared,
-                        const struct pairs samples[SIDE_COUNT]);
+void changes_doubt_logs(const struct workings *workings);
 
-/* Adds a line for each difference in the library, its variables and its setup. */
-void libraries_contrast(const struct target *before, const struct target *now, struct strlist *differences);
+/* Fails, naming `what` and the first difference in the library, its variables or its setup, if there is one.
+ */
+int sameness_check(const char *what, const struct side_target *a, const struct side_target *b,
+                   struct error *err);
 void matchup_describe_stack(struct matchup *matchup);
 void matchup_judge_old_advice(struct matchup *matchup);
 

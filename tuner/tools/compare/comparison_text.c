@@ -1,4 +1,4 @@
-#include "tuner/tools/compare/comparison_text.h"
+#include "tuner/tools/compare/comparison.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,20 +9,17 @@ static const char *const verdicts[] = {
     [GATE_REGRESSION] = "Regression",
 };
 
-static enum origin origin_of(const struct matchup *matchup, enum comparison_side side)
+static bool has_origin(const struct matchup *matchup, enum origin origin)
 {
-    return target_survey(contender_target(&matchup->sides[side]))->origin;
-}
-
-static bool is_imported(const struct matchup *matchup)
-{
-    return origin_of(matchup, SIDE_OLD) == ORIGIN_IMPORTED || origin_of(matchup, SIDE_NEW) == ORIGIN_IMPORTED;
+    return target_survey(side_latest(&matchup->sides[SIDE_OLD]))->origin == origin ||
+           target_survey(side_latest(&matchup->sides[SIDE_NEW]))->origin == origin;
 }
 
 const char *comparison_remedy(const struct comparison *comparison)
 {
     ARRAY_FOREACH (const struct matchup, matchup, comparison->matchups)
-        if (matchup->needs_more_data && comparison->gate == GATE_CANNOT_TELL && is_imported(matchup))
+        if (matchup->needs_more_data && comparison->gate == GATE_CANNOT_TELL &&
+            has_origin(matchup, ORIGIN_IMPORTED))
             return "# Run each benchmark three times or more a side, in separate jobs, alternately if you "
                    "can.\n"
                    "# Keep a log of each job, and import them with the options that you gave before.\n"
@@ -56,18 +53,19 @@ static void list_describe(const char *heading, const struct strlist *lines, stru
         table_add_cell(table, "%s", lines->items[i]);
 }
 
-static void changes_describe(const char *caption, const struct change *changes, size_t count,
+/* CSV has no headings, so the caption names the subject too. */
+static void changes_describe(const char *direction, const char *subject, const struct changes *changes,
                              struct document *document)
 {
-    if (!count)
+    if (!changes->count)
         return;
+    char *caption = xformat("%s: %s", direction, subject);
     struct table *table = document_table(document, caption);
-    table_add_column(table, "Benchmark", ALIGN_LEFT);
-    table_add_column(table, "Parameters", ALIGN_LEFT);
-    table_add_column(table, "Sizes", ALIGN_LEFT);
-    table_add_column(table, "New/old time", ALIGN_RIGHT);
-    table_add_column(table, "95% interval", ALIGN_RIGHT);
-    for (const struct change *change = changes; change < changes + count; change++) {
+
+    free(caption);
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "Benchmark", "Parameters", "Sizes");
+    TABLE_ADD_COLUMNS(table, ALIGN_RIGHT, "New/old time", "95% interval");
+    ARRAY_FOREACH (const struct change, change, *changes) {
         const bool is_range = change->max_bytes > change->first->bytes;
 
         table_add_cell(table, "%s", change->first->benchmark);
@@ -83,10 +81,10 @@ static void changes_describe(const char *caption, const struct change *changes, 
 static void basis_describe(const struct comparison *comparison, const struct matchup *matchup,
                            struct document *document)
 {
-    const size_t old = matchup->samples[SIDE_OLD], new = matchup->samples[SIDE_NEW];
+    const size_t old = matchup->sample_counts[SIDE_OLD], new = matchup->sample_counts[SIDE_NEW];
     const size_t cells = matchup->cell_count;
 
-    if (is_imported(matchup))
+    if (has_origin(matchup, ORIGIN_IMPORTED))
         document_paragraph(
             document,
             "Imported logs did not run side by side, and may differ in more than their library. "
@@ -131,29 +129,23 @@ static void advice_describe(const struct old_advice *advice, struct document *do
 static void matchup_describe(const struct comparison *comparison, const struct matchup *matchup,
                              struct document *document)
 {
-    const struct target *old = contender_target(&matchup->sides[SIDE_OLD]),
-                        *new = contender_target(&matchup->sides[SIDE_NEW]);
+    const struct target *old = side_latest(&matchup->sides[SIDE_OLD]),
+                        *new = side_latest(&matchup->sides[SIDE_NEW]);
     char *subject = xformat("%s against %s on %s%s", new->mpi, old->mpi, shape_format(&old->shape).text,
-                            is_imported(matchup) ? " (imported)"
-                            : origin_of(matchup, SIDE_OLD) == ORIGIN_SIMULATED ||
-                                    origin_of(matchup, SIDE_NEW) == ORIGIN_SIMULATED
-                                ? " (simulated)"
-                                : "");
+                            has_origin(matchup, ORIGIN_IMPORTED)    ? " (imported)"
+                            : has_origin(matchup, ORIGIN_SIMULATED) ? " (simulated)"
+                                                                    : "");
 
     document_heading(document, 2, "%s: %s", subject, verdicts[matchup->gate]);
     basis_describe(comparison, matchup, document);
     list_describe("Failing now", &matchup->failures, document);
-    /* CSV has no headings, so the captions name the subject too. */
-    char *slower = xformat("Slower: %s", subject), *faster = xformat("Faster: %s", subject);
-    changes_describe(slower, matchup->slower.items, matchup->slower.count, document);
-    changes_describe(faster, matchup->faster.items, matchup->faster.count, document);
+    changes_describe("Slower", subject, &matchup->slower, document);
+    changes_describe("Faster", subject, &matchup->faster, document);
     list_describe("Left open", &matchup->doubts, document);
     list_describe("What differs in the stack", &matchup->stack, document);
-    if (!matchup->stack.count && !is_imported(matchup))
+    if (!matchup->stack.count && !has_origin(matchup, ORIGIN_IMPORTED))
         document_paragraph(document, "Nothing that was recorded of the stack differs.");
     advice_describe(&matchup->advice, document);
-    free(slower);
-    free(faster);
     free(subject);
 }
 
