@@ -16,38 +16,13 @@ struct row {
     const char *detail;
 };
 
-enum column {
-    COLUMN_MPI,
-    COLUMN_NODES,
-    COLUMN_RANKS_PER_NODE,
-    COLUMN_SETTINGS,
-    COLUMN_BENCHMARK,
-    COLUMN_BYTES,
-    COLUMN_PARAMETERS,
-    COLUMN_ALLOCATION,
-    COLUMN_PHASE,
-    COLUMN_LAUNCH,
-    COLUMN_TIME_US,
-    COLUMN_MB_PER_S,
-    COLUMN_STATUS,
-    COLUMN_ROUND,
-    COLUMN_THREADS_PER_RANK,
-    COLUMN_GPUS_PER_NODE,
-    COLUMN_DETAIL,
-    COLUMN_ORIGIN,
-    COLUMN_VALUE,
-    COLUMN_UNIT,
-    COLUMNS
-};
-
-static const char *const column_names[COLUMNS] = {
-    "mpi",           "nodes",      "ranks_per_node", "settings", "benchmark",
-    "bytes",         "parameters", "allocation",     "phase",    "launch",
-    "time_us",       "mb_per_s",   "status",         "round",    "threads_per_rank",
-    "gpus_per_node", "detail",     "origin",         "value",    "unit"
-};
+/* The names of row_write()'s fields. */
+#define CSV_HEADING                                                                                          \
+    "mpi,nodes,ranks_per_node,settings,benchmark,bytes,parameters,allocation,phase,launch,time_us,mb_per_s," \
+    "status,round,threads_per_rank,gpus_per_node,detail,origin,value,unit\n"
 
 struct field {
+    const char *name;
     const char *text; /* NULL for a number */
     double number;    /* NAN leaves it empty */
 };
@@ -59,26 +34,26 @@ struct exporter {
     size_t rows;
 };
 
-static void csv_fields_write(const struct field *fields, FILE *out)
+static void csv_fields_write(const struct field *fields, size_t count, FILE *out)
 {
-    for (size_t i = 0; i < COLUMNS; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (fields[i].text)
             csv_write_text(fields[i].text, out);
         else if (!isnan(fields[i].number))
             fprintf(out, "%.10g", fields[i].number);
-        fputc(i + 1 < COLUMNS ? ',' : '\n', out);
+        fputc(i + 1 < count ? ',' : '\n', out);
     }
 }
 
-static void json_fields_write(const struct field *fields, bool is_first, FILE *out)
+static void json_fields_write(const struct field *fields, size_t count, bool is_first, FILE *out)
 {
     cJSON *object = checked(cJSON_CreateObject());
 
-    for (size_t i = 0; i < COLUMNS; i++)
+    for (size_t i = 0; i < count; i++)
         if (fields[i].text || isnan(fields[i].number))
-            json_add_text(object, column_names[i], fields[i].text);
+            json_add_text(object, fields[i].name, fields[i].text);
         else
-            cJSON_AddNumberToObject(object, column_names[i], fields[i].number);
+            cJSON_AddNumberToObject(object, fields[i].name, fields[i].number);
     fputs(is_first ? "" : ",", out);
     json_write_line(object, out);
 }
@@ -103,33 +78,33 @@ static void row_write(struct exporter *exporter, const struct row *row)
     const double value = status_is_usable(row->status) ? row->value : NAN;
     const double time_us = cell && same_text(cell->unit, TIME_UNIT) ? value : NAN;
     char *settings = settings_text(exporter->results, row);
-    const struct field fields[COLUMNS] = {
-        [COLUMN_MPI] = { row->target->mpi, 0 },
-        [COLUMN_NODES] = { NULL, shape->nodes },
-        [COLUMN_RANKS_PER_NODE] = { NULL, shape->ranks_per_node },
-        [COLUMN_SETTINGS] = { settings, 0 },
-        [COLUMN_BENCHMARK] = { cell ? cell->benchmark : "", 0 },
-        [COLUMN_BYTES] = { NULL, cell ? (double)cell->bytes : NAN },
-        [COLUMN_PARAMETERS] = { cell ? cell->parameters : "", 0 },
-        [COLUMN_ALLOCATION] = { exporter->results->allocations.items[row->launch->allocation], 0 },
-        [COLUMN_PHASE] = { stage_phase(row->launch->stage), 0 },
-        [COLUMN_LAUNCH] = { NULL, (double)(row->launch - row->target->launches.items + 1) },
-        [COLUMN_TIME_US] = { NULL, time_us },
-        [COLUMN_MB_PER_S] = { NULL, cell ? round(100 * cell_mb_per_s(cell, time_us)) / 100 : NAN },
-        [COLUMN_STATUS] = { status_names[row->status], 0 },
-        [COLUMN_ROUND] = { NULL, row->launch->round },
-        [COLUMN_THREADS_PER_RANK] = { NULL, shape->threads_per_rank },
-        [COLUMN_GPUS_PER_NODE] = { NULL, shape->gpus_per_node },
-        [COLUMN_DETAIL] = { row->detail ? row->detail : "", 0 },
-        [COLUMN_ORIGIN] = { origin_names[target_survey(row->target)->origin], 0 },
-        [COLUMN_VALUE] = { NULL, value },
-        [COLUMN_UNIT] = { cell ? cell->unit : "", 0 },
+    const struct field fields[] = {
+        { "mpi", .text = row->target->mpi },
+        { "nodes", .number = shape->nodes },
+        { "ranks_per_node", .number = shape->ranks_per_node },
+        { "settings", .text = settings },
+        { "benchmark", .text = cell ? cell->benchmark : "" },
+        { "bytes", .number = cell ? (double)cell->bytes : NAN },
+        { "parameters", .text = cell ? cell->parameters : "" },
+        { "allocation", .text = exporter->results->allocations.items[row->launch->allocation] },
+        { "phase", .text = stage_phase(row->launch->stage) },
+        { "launch", .number = (double)(row->launch - row->target->launches.items + 1) },
+        { "time_us", .number = time_us },
+        { "mb_per_s", .number = cell ? round(100 * cell_mb_per_s(cell, time_us)) / 100 : NAN },
+        { "status", .text = status_names[row->status] },
+        { "round", .number = row->launch->round },
+        { "threads_per_rank", .number = shape->threads_per_rank },
+        { "gpus_per_node", .number = shape->gpus_per_node },
+        { "detail", .text = row->detail ? row->detail : "" },
+        { "origin", .text = origin_names[target_survey(row->target)->origin] },
+        { "value", .number = value },
+        { "unit", .text = cell ? cell->unit : "" },
     };
 
     if (exporter->format == EXPORT_JSON)
-        json_fields_write(fields, !exporter->rows, exporter->out);
+        json_fields_write(fields, COUNT_OF(fields), !exporter->rows, exporter->out);
     else
-        csv_fields_write(fields, exporter->out);
+        csv_fields_write(fields, COUNT_OF(fields), exporter->out);
     exporter->rows++;
     free(settings);
 }
@@ -155,9 +130,7 @@ void export_write(const struct results *results, enum export_format format, FILE
 {
     struct exporter exporter = { results, format, out, 0 };
 
-    fputs(format == EXPORT_JSON ? "{\"format\":1,\"rows\":[\n" : "", out);
-    for (size_t i = 0; format == EXPORT_CSV && i < COLUMNS; i++)
-        fprintf(out, "%s%c", column_names[i], i + 1 < COLUMNS ? ',' : '\n');
+    fputs(format == EXPORT_JSON ? "{\"format\":1,\"rows\":[\n" : CSV_HEADING, out);
     ARRAY_FOREACH (struct target *const, target, results->targets)
         ARRAY_FOREACH (const struct launch, launch, (*target)->launches)
             launch_write(&exporter, *target, launch);

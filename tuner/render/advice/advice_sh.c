@@ -66,7 +66,7 @@ static void guarded_write(const struct selection *selection, const struct guard 
     fputs("fi\n", out);
 }
 
-/* Returns whether it defined mpituner_retreat. */
+/* Returns whether the program is to be checked too, for which mpituner_retreat is then defined. */
 static bool preparation_write(const struct selection *selection, FILE *out)
 {
     const struct advice *advice = selection->advice.items;
@@ -87,7 +87,7 @@ static bool preparation_write(const struct selection *selection, FILE *out)
     else
         shell_write_preparation(advice->recipe, selection->tuning_directory, out);
     guard_clear(&guard);
-    return is_guarded;
+    return is_guarded && advice_needs_release(advice) && target_survey(advice->target)->library_file;
 }
 
 /* A long job may outlast the files. */
@@ -113,11 +113,6 @@ static void program_check_write(const struct advice *advice, const char *indent,
     free(library);
 }
 
-static bool program_needs_check(const struct advice *advice)
-{
-    return advice_needs_release(advice) && target_survey(advice->target)->library_file;
-}
-
 int advice_write_sh(const struct selection *selection, FILE *out, struct error *err)
 {
     const struct advice *advice = selection->advice.items;
@@ -125,7 +120,7 @@ int advice_write_sh(const struct selection *selection, FILE *out, struct error *
 
     (void)err;
     advice_write_comments(advice, out);
-    const bool checks_program = preparation_write(selection, out) && program_needs_check(advice);
+    const bool checks_program = preparation_write(selection, out);
 
     if (!advice->recipe->launch.count)
         shell_comment(out, "Imported logs give no launch line, so mpituner_launch is not defined.");
@@ -174,7 +169,7 @@ int advice_write_sbatch(const struct selection *selection, FILE *out, struct err
     advice_write_comments(advice, out);
     shell_comment(out, "Use it as: sbatch --time=LIMIT THIS_FILE ./program ARGUMENTS");
     fputs(from_job ? "" : "export SLURM_CPU_BIND=none\n", out);
-    const bool checks_program = preparation_write(selection, out) && program_needs_check(advice);
+    const bool checks_program = preparation_write(selection, out);
 
     program_default_write(selection->application, &advice->target->shape, out);
     if (checks_program)
