@@ -1,4 +1,4 @@
-/* Shares the page's room among its parts, the weightiest first, and puts them in reading order. */
+/* Shares the page's room among its parts, the most important first, and puts them in reading order. */
 #include "tuner/render/report/report.h"
 
 #include "common/version.h"
@@ -14,74 +14,47 @@ enum { ROOM_BYTES = 4800000 };
 enum { MOST_OPEN_SECTIONS = 2, WRAPPING_BYTES = 512 };
 enum { DAY_LENGTH = sizeof "2000-01-01" - 1 };
 
-/* In reading order. */
-enum part_id {
-    PART_CARD,
-    PART_LIBRARIES,
-    PART_ADVICE,
-    PART_APPLICATION,
-    PART_GAINS,
-    PART_TIMES,
-    PART_CANDIDATES,
-    PART_ALGORITHMS,
-    PART_REWRITTEN_GAINS,
-    PART_REWRITTEN_TIMES,
-    PART_PLACEMENT,
-    PART_REJECTED,
-    PART_LIBRARY_TIMES,
-    PART_SYSTEM,
-    PART_COUNT
-};
+enum folding { ALWAYS_OPEN, OPEN, OPEN_WITHOUT_ADVICE, FOLDED };
+
+/* The rows that have a place of their own. The others make up a section, in this order. */
+enum { PART_CARD, PART_LIBRARIES, PART_SYSTEM, FIRST_OF_SECTION };
 
 static const struct part {
+    size_t turn; /* at taking room, from 0; no two are equal */
     part_writer *write;
     const char *heading;
-    const char *lead; /* or NULL */
-    bool is_drawn;    /* it is left out if it has no drawing */
-    bool is_folded;
-    bool is_page_wide;
+    enum folding folding;
+    bool is_drawn; /* it is left out if it has no drawing */
     bool is_for_rewritten;
-} parts[PART_COUNT] = {
-    [PART_CARD] = { part_write_card, "Verdicts", .is_drawn = false },
-    [PART_LIBRARIES] = { part_write_libraries, "Which library", .is_page_wide = true },
-    [PART_ADVICE] = { part_write_advice, "Settings to use", .is_drawn = false },
-    [PART_APPLICATION] = { part_write_application, "The application", .is_drawn = false },
-    [PART_GAINS] = { part_write_gains, "Gain by benchmark and size",
-                     "Speed-ups over the default. Grey is a tie: under 5%, or within the noise.",
-                     .is_drawn = true },
-    [PART_TIMES] = { part_write_times, "Time and bandwidth",
-                     "Medians, with a band for the uncertainty. Both axes are logarithmic. Hover for values.",
-                     .is_drawn = true },
-    [PART_CANDIDATES] = { part_write_candidates, "The other candidates",
-                          "Those that lost early had few launches, so their bands understate the noise.",
-                          .is_drawn = true, .is_folded = true },
-    [PART_ALGORITHMS] = { part_write_algorithms, "Collective algorithms",
-                          "Speed-ups over the library's own choice, from the few rounds of the search. They "
-                          "are leads, not confirmed gains.",
-                          .is_drawn = true, .is_folded = true },
-    [PART_REWRITTEN_GAINS] = { part_write_gains, "Gain with rewritten buffers",
-                               "A cross-check at other sizes, with the data written anew before each call.",
-                               .is_drawn = true, .is_folded = true, .is_for_rewritten = true },
-    [PART_REWRITTEN_TIMES] = { part_write_times, "Time with rewritten buffers", .is_drawn = true,
-                               .is_folded = true, .is_for_rewritten = true },
-    [PART_PLACEMENT] = { part_write_placement, "Where the ranks ran",
-                         "Each tile names the ranks that were allowed on those CPUs of a host.",
-                         .is_drawn = true },
-    [PART_REJECTED] = { part_write_rejected, "What was rejected", .is_drawn = false },
-    [PART_LIBRARY_TIMES] = { part_write_library_times, "Libraries side by side", .is_drawn = true,
-                             .is_folded = true },
-    [PART_SYSTEM] = { part_write_system, "System", .is_page_wide = true },
-};
-
-static const enum part_id by_weight[PART_COUNT] = {
-    PART_CARD,        PART_LIBRARIES,  PART_SYSTEM,          PART_ADVICE,          PART_REJECTED,
-    PART_APPLICATION, PART_GAINS,      PART_TIMES,           PART_PLACEMENT,       PART_LIBRARY_TIMES,
-    PART_ALGORITHMS,  PART_CANDIDATES, PART_REWRITTEN_GAINS, PART_REWRITTEN_TIMES,
+    const char *lead; /* or NULL */
+} parts[] = {
+    [PART_CARD] = { 0, part_write_card, .heading = "Verdicts" },
+    [PART_LIBRARIES] = { 1, part_write_libraries, .heading = "Which library" },
+    [PART_SYSTEM] = { 2, part_write_system, .heading = "System" },
+    { 3, part_write_advice, "Settings to use", .folding = ALWAYS_OPEN },
+    { 5, part_write_application, "The application", .folding = OPEN },
+    { 6, part_write_gains, "Gain by benchmark and size", ALWAYS_OPEN, .is_drawn = true,
+      .lead = "Speed-ups over the default. Grey is a tie: under 5%, or within the noise." },
+    { 7, part_write_times, "Time and bandwidth", OPEN, .is_drawn = true,
+      .lead = "Medians, with a band for the uncertainty. Both axes are logarithmic. Hover for values." },
+    { 11, part_write_candidates, "The other candidates", OPEN_WITHOUT_ADVICE, .is_drawn = true,
+      .lead = "Those that lost early had few launches, so their bands understate the noise." },
+    { 10, part_write_algorithms, "Collective algorithms", FOLDED, .is_drawn = true,
+      .lead = "Speed-ups over the library's own choice, from the few rounds of the search. They are leads, "
+              "not confirmed gains." },
+    { 12, part_write_gains, "Gain with rewritten buffers", FOLDED, .is_drawn = true, .is_for_rewritten = true,
+      .lead = "A cross-check at other sizes, with the data written anew before each call." },
+    { 13, part_write_times, "Time with rewritten buffers", FOLDED, .is_drawn = true,
+      .is_for_rewritten = true },
+    { 8, part_write_placement, "Where the ranks ran", OPEN, .is_drawn = true,
+      .lead = "Each tile names the ranks that were allowed on those CPUs of a host." },
+    { 4, part_write_rejected, "What was rejected", .folding = OPEN },
+    { 9, part_write_library_times, "Libraries side by side", FOLDED, .is_drawn = true },
 };
 
 /* One for each piece of advice. The first also holds the parts of the whole page. */
 struct section {
-    char *html[PART_COUNT]; /* NULL where there is nothing */
+    char *html[COUNT_OF(parts)]; /* NULL where there is nothing */
 };
 
 struct page {
@@ -93,7 +66,7 @@ struct page {
 };
 
 /* Returns whether all of it had room. */
-static bool part_make(struct page *page, size_t index, enum part_id id)
+static bool part_make(struct page *page, size_t index, size_t id)
 {
     const struct advice *advice = &page->selection->advice.items[index];
     /* A card pays for its section's heading too. */
@@ -122,24 +95,19 @@ static bool part_make(struct page *page, size_t index, enum part_id id)
     return !canvas.is_full && (fits || !has_content);
 }
 
-static void parts_make(struct page *page)
+static void part_make_all(struct page *page, size_t id)
 {
-    const size_t sections = page->selection->advice.count;
+    const size_t count = id == PART_LIBRARIES || id == PART_SYSTEM ? 1 : page->selection->advice.count;
+    size_t whole = 0;
 
-    for (const enum part_id *id = by_weight; id < by_weight + PART_COUNT; id++) {
-        const struct part *part = &parts[*id];
-        const size_t count = part->is_page_wide ? 1 : sections;
-        size_t whole = 0;
-
-        while (whole < count && (*id == PART_CARD || page->sections[whole].html[PART_CARD]) &&
-               part_make(page, whole, *id))
-            whole++;
-        if (whole < count && whole > 0)
-            strlist_addf(&page->left_out, "\"%s\" in the last %zu of %zu sections", part->heading,
-                         count - whole, count);
-        else if (whole < count)
-            strlist_addf(&page->left_out, "\"%s\"", part->heading);
-    }
+    while (whole < count && (id == PART_CARD || page->sections[whole].html[PART_CARD]) &&
+           part_make(page, whole, id))
+        whole++;
+    if (whole < count && whole > 0)
+        strlist_addf(&page->left_out, "\"%s\" in the last %zu of %zu sections", parts[id].heading,
+                     count - whole, count);
+    else if (whole < count)
+        strlist_addf(&page->left_out, "\"%s\"", parts[id].heading);
 }
 
 static void head_write(const struct page *page, const char *left_out)
@@ -179,21 +147,18 @@ static void head_write(const struct page *page, const char *left_out)
     free(dates);
 }
 
-static void part_put(const struct page *page, const struct section *section, enum part_id id)
+static void part_put(const struct page *page, const struct advice *advice, const struct part *part,
+                     const char *html)
 {
-    const struct part *part = &parts[id];
-    /* Without confirmed advice, the other candidates are what there is to see. */
-    const bool leads =
-        id == PART_CANDIDATES && !page->selection->advice.items[section - page->sections].confirmed;
-    const bool is_open = id == PART_ADVICE || id == PART_GAINS ||
-                         ((!part->is_folded || leads) && page->selection->advice.count <= MOST_OPEN_SECTIONS);
+    const bool has_few_sections = page->selection->advice.count <= MOST_OPEN_SECTIONS;
+    const bool is_open = part->folding == ALWAYS_OPEN ||
+                         (has_few_sections && (part->folding == OPEN ||
+                                               (part->folding == OPEN_WITHOUT_ADVICE && !advice->confirmed)));
 
-    if (!section->html[id])
-        return;
     fprintf(page->out, "<details%s><summary><h3>%s</h3></summary>\n", is_open ? " open" : "", part->heading);
     if (part->lead)
         fprintf(page->out, "<p class=\"lead\">%s</p>\n", part->lead);
-    fprintf(page->out, "%s</details>\n", section->html[id]);
+    fprintf(page->out, "%s</details>\n", html);
 }
 
 static void heading_write(const char *anchor, const char *text, FILE *out)
@@ -221,8 +186,9 @@ static void body_write(const struct page *page)
         char *slug = target_slug(advice->target, true), *subject = advice_subject(advice);
 
         heading_write(slug, subject, out);
-        for (enum part_id id = PART_ADVICE; id < PART_SYSTEM; id++)
-            part_put(page, section, id);
+        for (size_t id = FIRST_OF_SECTION; id < COUNT_OF(parts); id++)
+            if (section->html[id])
+                part_put(page, advice, &parts[id], section->html[id]);
         free(subject);
         free(slug);
     }
@@ -237,7 +203,10 @@ char *report_write(const struct selection *selection, FILE *out)
     struct page page = { selection, xcalloc(selection->advice.count, sizeof *page.sections), ROOM_BYTES,
                          .out = out };
 
-    parts_make(&page);
+    for (size_t turn = 0; turn < COUNT_OF(parts); turn++)
+        for (size_t id = 0; id < COUNT_OF(parts); id++)
+            if (parts[id].turn == turn)
+                part_make_all(&page, id);
     char *list = strlist_join(&page.left_out, "; "),
          *left_out = *list
                          ? xformat("To keep the page small, these are cut short or left out: %s. With --mpi "
@@ -247,7 +216,7 @@ char *report_write(const struct selection *selection, FILE *out)
     head_write(&page, left_out);
     body_write(&page);
     for (size_t i = 0; i < selection->advice.count; i++)
-        for (size_t id = 0; id < PART_COUNT; id++)
+        for (size_t id = 0; id < COUNT_OF(parts); id++)
             free(page.sections[i].html[id]);
     free(page.sections);
     strlist_clear(&page.left_out);
@@ -276,7 +245,7 @@ void report_draw_files(const struct selection *selection, struct chart_files *fi
         strlist_take(&files->sections, target_slug(advice->target, true));
         if (holds_whole_shape(selection, &advice->target->shape))
             strlist_take(&files->sections, target_slug(advice->target, false));
-        for (const struct part *part = parts; part < parts + PART_COUNT; part++) {
+        for (const struct part *part = parts; part < parts + COUNT_OF(parts); part++) {
             canvas.is_for_rewritten = part->is_for_rewritten;
             if (part->is_drawn)
                 part->write(&canvas);
