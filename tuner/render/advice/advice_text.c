@@ -15,7 +15,7 @@ enum {
     MOST_FAULTS = 8,
     MOST_UNAPPLIED = 3,
     MOST_LOSERS = 6,
-    MOST_FELLOWS = 4,
+    MOST_PER_REASON = 4,
     MOST_CONTRADICTIONS = 3
 };
 
@@ -48,7 +48,7 @@ static double gain_of(const struct advised_setting *advised)
 }
 
 /* Launch-level settings, and then rules by their gain. */
-static int weightiest_first(const void *left, const void *right)
+static int most_important_first(const void *left, const void *right)
 {
     const struct advised_setting *a = left, *b = right;
 
@@ -64,7 +64,7 @@ static void sources_write(const struct advice *advice, FILE *out)
     struct advised_setting *sorted =
         memcpy(xcalloc(count, sizeof *sorted), advice->verdict->settings.items, count * sizeof *sorted);
 
-    qsort(sorted, count, sizeof *sorted, weightiest_first);
+    qsort(sorted, count, sizeof *sorted, most_important_first);
     fputs(advice->verdict->is_on_application
               ? "\nThe settings\n"
               : "\nWhere the gain comes from, each on the cells that it targets\n",
@@ -113,7 +113,7 @@ static void tradeoffs_write(const struct advice *advice, FILE *out)
 }
 
 /* Settings that did not apply for one reason share a line. NULL if an earlier line has this one. */
-static char *fellows_text(const struct advice *advice, const struct rejection *first)
+static char *same_reason_text(const struct advice *advice, const struct rejection *first)
 {
     struct strlist settings = { 0 };
 
@@ -124,11 +124,12 @@ static char *fellows_text(const struct advice *advice, const struct rejection *f
             return NULL;
         strlist_add(&settings, other->setting);
     }
-    char *list = strlist_join(
-        &(struct strlist){ settings.items, settings.count < MOST_FELLOWS ? settings.count : MOST_FELLOWS },
-        "; ");
-    char *text = settings.count > MOST_FELLOWS
-                     ? xformat("%s and %zu more", list, settings.count - MOST_FELLOWS)
+    char *list =
+        strlist_join(&(struct strlist){ settings.items,
+                                        settings.count < MOST_PER_REASON ? settings.count : MOST_PER_REASON },
+                     "; ");
+    char *text = settings.count > MOST_PER_REASON
+                     ? xformat("%s and %zu more", list, settings.count - MOST_PER_REASON)
                      : xstrdup(list);
     free(list);
     strlist_clear(&settings);
@@ -143,7 +144,8 @@ static void rejected_write(const struct advice *advice, FILE *out)
     ARRAY_FOREACH (const struct rejection, rejection, advice->verdict->rejected) {
         const bool is_fault = status_is_fault(rejection->status),
                    is_loser = status_is_usable(rejection->status);
-        char *settings = is_fault || is_loser ? xstrdup(rejection->setting) : fellows_text(advice, rejection);
+        char *settings =
+            is_fault || is_loser ? xstrdup(rejection->setting) : same_reason_text(advice, rejection);
 
         if (settings && (is_loser   ? losers++ < MOST_LOSERS
                          : is_fault ? faults++ < MOST_FAULTS
