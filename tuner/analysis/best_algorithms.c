@@ -5,60 +5,55 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The algorithms that are fit to use for one collective. */
-struct choices {
-    const struct timed_algorithm **items;
+/* Against the library's own choice. */
+struct algorithm {
+    const char *name;
+    struct pairs pairs;
+};
+
+struct algorithms {
+    struct algorithm *items;
     size_t count;
 };
 
-static void timed_gather(const struct results *results, const struct target *target,
-                         struct algorithm_findings *findings)
+static struct algorithms algorithms_timed(const struct results *results, const struct target *target)
 {
-    bool *is_timed = xcalloc(results->algorithms.count, sizeof *is_timed);
-    size_t candidate = DEFAULT_CANDIDATE;
+    struct algorithms timed = { 0 };
+    const struct launch *latest = NULL;
 
     ARRAY_FOREACH (const struct launch, launch, target->launches)
-        if (launch->stage == STAGE_ALGORITHMS && status_is_usable(launch->status)) {
-            candidate = launch->candidate;
-            ARRAY_FOREACH (const struct timing, timing, launch->timings)
-                is_timed[timing->algorithm] = true;
-        }
-    for (uint32_t algorithm = DEFAULT_ALGORITHM + 1; algorithm < results->algorithms.count; algorithm++)
-        if (is_timed[algorithm]) {
-            const struct pairs pairs = pairs_within(results, target, candidate, algorithm);
-
-            *ARRAY_APPEND(findings->timed) = (struct timed_algorithm){ results->algorithms.items[algorithm],
-                                                                       pairs, cell_gains_of_pairs(&pairs) };
-        }
-    free(is_timed);
+        if (launch->stage == STAGE_ALGORITHMS && status_is_usable(launch->status))
+            latest = launch;
+    for (uint32_t i = DEFAULT_ALGORITHM + 1; latest && i < results->algorithms.count; i++)
+        *ARRAY_APPEND(timed) = (struct algorithm){ results->algorithms.items[i],
+                                                   pairs_within(results, target, latest->candidate, i) };
+    return timed;
 }
 
 /* NAN unless it ran in all of the cells. */
-static double mean_gain(const struct timed_algorithm *algorithm, struct band band)
+static double mean_gain(const struct algorithm *algorithm, struct band band)
 {
     double sum = 0;
 
-    for (size_t i = 0; i < band.count; i++) {
-        const struct estimate *estimate = &algorithm->gains[band.cells[i]].estimate;
-
-        sum += estimate->rounds ? estimate->gain.median : NAN;
-    }
+    for (size_t i = 0; i < band.count; i++)
+        sum += judge_cell(&algorithm->pairs, band.cells[i]).gain.median;
     return sum / (double)band.count;
 }
 
 /* Whether any algorithm ran in this cell. `held` won the size before, and stays while it ties. */
-static bool winner_find(struct choices choices, uint32_t cell, const char *held, struct best_algorithm *best)
+static bool winner_find(struct algorithms choices, uint32_t cell, const char *held,
+                        struct best_algorithm *best)
 {
     double lead = 0;
     bool ran = false;
 
-    for (size_t i = 0; i < choices.count; i++) {
-        const struct estimate *estimate = &choices.items[i]->gains[cell].estimate;
-        const double merit = estimate->gain.median + (same_text(choices.items[i]->name, held) ? TIE_GAIN : 0);
+    ARRAY_FOREACH (const struct algorithm, algorithm, choices) {
+        const struct estimate estimate = judge_cell(&algorithm->pairs, cell);
+        const double merit = estimate.gain.median + (same_text(algorithm->name, held) ? TIE_GAIN : 0);
 
-        ran |= estimate->rounds > 0;
-        if (!best->rule && merit >= BAND_CHANGE && estimate->worst_round > 0 && merit > lead) {
-            best->name = choices.items[i]->name;
+        ran |= estimate.rounds > 0;
+        if (!best->rule && merit >= BAND_CHANGE && estimate.worst_round > 0 && merit > lead) {
+            best->name = algorithm->name;
             lead = merit;
         }
     }
@@ -76,34 +71,30 @@ static struct best_algorithm advised_for(const struct advice *advice, const stru
     return (struct best_algorithm){ cell->benchmark, .sizes = { cell->bytes, cell->bytes } };
 }
 
-static void best_measure(struct choices choices, struct band band, struct best_algorithm *best)
+static void best_measure(struct algorithms choices, struct band band, struct best_algorithm *best)
 {
-    double own = 0;
+    double own = best->name ? NAN : 0;
 
     best->gain = (struct interval){ NAN, NAN, NAN };
-    for (size_t i = 0; i < choices.count; i++)
-        if (same_text(choices.items[i]->name, best->name)) {
-            best->gain = estimate_bounds(judge_band(&choices.items[i]->pairs, band));
-            own = mean_gain(choices.items[i], band);
+    ARRAY_FOREACH (const struct algorithm, algorithm, choices)
+        if (same_text(algorithm->name, best->name)) {
+            best->gain = estimate_bounds(judge_band(&algorithm->pairs, band));
+            own = mean_gain(algorithm, band);
         }
-    for (size_t i = 0; i < choices.count; i++)
-        if (!same_text(choices.items[i]->name, best->name) &&
-            fabs(mean_gain(choices.items[i], band) - own) < TIE_GAIN)
-            strlist_add(&best->ties, choices.items[i]->name);
+    ARRAY_FOREACH (const struct algorithm, algorithm, choices)
+        if (!same_text(algorithm->name, best->name) && fabs(mean_gain(algorithm, band) - own) < TIE_GAIN)
+            strlist_add(&best->ties, algorithm->name);
     strlist_sort(&best->ties);
 }
 
-static void collective_add(const struct results *results, const struct advice *advice,
-                           const struct series *series, struct algorithm_findings *findings)
+/* `choices` are fit to use for the series' collective. */
+static void best_add(const struct results *results, const struct advice *advice, const struct series *series,
+                     struct algorithms choices, struct algorithm_findings *findings)
 {
     uint32_t *members = xcalloc(series->cells.count, sizeof *members); /* the cells of `open` */
     struct best_algorithm *open = NULL;
-    struct choices choices = { 0 };
     size_t count = 0;
 
-    ARRAY_FOREACH (const struct timed_algorithm, algorithm, findings->timed)
-        if (!algorithm_fault(results, advice->target, series->first->benchmark, algorithm->name))
-            *ARRAY_APPEND(choices) = algorithm;
     ARRAY_FOREACH (const uint32_t, index, series->cells) {
         const struct cell *cell = &results->cells.items[*index];
         struct best_algorithm next = advised_for(advice, cell);
@@ -122,7 +113,6 @@ static void collective_add(const struct results *results, const struct advice *a
     }
     if (open)
         best_measure(choices, (struct band){ members, count }, open);
-    free((void *)choices.items);
     free(members);
 }
 
@@ -130,22 +120,33 @@ struct algorithm_findings algorithm_findings_make(const struct results *results,
                                                   const struct series_list *list, const struct advice *advice)
 {
     struct algorithm_findings findings = { 0 };
+    const struct algorithms timed = algorithms_timed(results, advice->target);
 
-    timed_gather(results, advice->target, &findings);
-    ARRAY_FOREACH (const struct series, series, *list)
+    ARRAY_FOREACH (const struct series, series, *list) {
+        struct algorithms choices = { 0 };
+
+        ARRAY_FOREACH (const struct algorithm, algorithm, timed) {
+            const size_t before = findings.gains.count;
+
+            gain_rows_add_pairs(&findings.gains, series, algorithm->name, &algorithm->pairs);
+            if (findings.gains.count > before &&
+                !algorithm_fault(results, advice->target, series->first->benchmark, algorithm->name))
+                *ARRAY_APPEND(choices) = *algorithm;
+        }
         if (!*series->first->parameters)
-            collective_add(results, advice, series, &findings);
+            best_add(results, advice, series, choices, &findings);
+        free(choices.items);
+    }
+    ARRAY_FOREACH (struct algorithm, algorithm, timed)
+        pairs_clear(&algorithm->pairs);
+    free(timed.items);
     return findings;
 }
 
 void algorithm_findings_clear(struct algorithm_findings *findings)
 {
-    ARRAY_FOREACH (struct timed_algorithm, algorithm, findings->timed) {
-        pairs_clear(&algorithm->pairs);
-        free(algorithm->gains);
-    }
     ARRAY_FOREACH (struct best_algorithm, best, findings->best)
         strlist_clear(&best->ties);
-    free(findings->timed.items);
+    gain_rows_clear(&findings->gains);
     free(findings->best.items);
 }

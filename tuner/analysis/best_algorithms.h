@@ -5,14 +5,6 @@
 
 #include "tuner/analysis/advice.h"
 #include "tuner/analysis/contrast.h"
-#include "tuner/analysis/series.h"
-
-/* Against the library's own choice, under the candidate with which algorithms were last timed. */
-struct timed_algorithm {
-    const char *name; /* borrowed */
-    struct pairs pairs;
-    struct cell_gain *gains;
-};
 
 /* An algorithm that ever crashed, hung or computed wrongly is never the best, nor a tie. */
 struct best_algorithm {
@@ -25,7 +17,8 @@ struct best_algorithm {
 };
 
 struct algorithm_findings {
-    ARRAY_OF(struct timed_algorithm) timed;
+    /* Series by series: over the library's own choice, under the candidate that last timed algorithms. */
+    struct gain_rows gains;
     ARRAY_OF(struct best_algorithm) best;
 };
 

@@ -15,19 +15,30 @@ void contrast_clear(struct contrast *contrast)
     free(contrast->slower.items);
 }
 
-struct cell_gain cell_gain_of(struct estimate estimate)
+void gain_rows_add(struct gain_rows *rows, const struct series *series, const char *algorithm, uint32_t cell,
+                   struct estimate estimate)
 {
-    return (struct cell_gain){ estimate, estimate_bounds(estimate),
-                               estimate.rounds < LEAST_TESTED_VALUES ||
-                                   judge_finding(estimate) == FINDING_TIE };
+    const bool is_tie = estimate.rounds < LEAST_TESTED_VALUES || judge_finding(estimate) == FINDING_TIE;
+    struct gain_row *row = rows->count ? &rows->items[rows->count - 1] : NULL;
+
+    if (!row || row->series != series || row->algorithm != algorithm) {
+        row = ARRAY_APPEND(*rows);
+        *row = (struct gain_row){ .series = series, .algorithm = algorithm };
+    }
+    *ARRAY_APPEND(row->gains) = (struct cell_gain){ cell, estimate, estimate_bounds(estimate), is_tie };
 }
 
-struct cell_gain *cell_gains_of_pairs(const struct pairs *pairs)
+void gain_rows_add_pairs(struct gain_rows *rows, const struct series *series, const char *algorithm,
+                         const struct pairs *pairs)
 {
-    struct cell_gain *gains = xcalloc(pairs->cell_count, sizeof *gains);
+    ARRAY_FOREACH (const uint32_t, cell, series->cells)
+        if (pairs_have_cell(pairs, *cell))
+            gain_rows_add(rows, series, algorithm, *cell, judge_cell(pairs, *cell));
+}
 
-    for (uint32_t cell = 0; cell < pairs->cell_count; cell++)
-        if (pairs_have_cell(pairs, cell))
-            gains[cell] = cell_gain_of(judge_cell(pairs, cell));
-    return gains;
+void gain_rows_clear(struct gain_rows *rows)
+{
+    ARRAY_FOREACH (struct gain_row, row, *rows)
+        free(row->gains.items);
+    free(rows->items);
 }

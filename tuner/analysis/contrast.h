@@ -2,6 +2,7 @@
 #ifndef TUNER_ANALYSIS_CONTRAST_H
 #define TUNER_ANALYSIS_CONTRAST_H
 
+#include "tuner/analysis/series.h"
 #include "tuner/judge/judge.h"
 
 /* With this many logs on each side, an interval exists. */
@@ -23,16 +24,35 @@ struct contrast contrast_of_logs(const struct results *results, const struct tar
                                  size_t candidate);
 void contrast_clear(struct contrast *contrast);
 
+/* An estimate for every cell of the results. It has no rounds unless both sides timed the cell. The caller
+ * frees them. */
+struct estimate *estimates_of_logs(const struct results *results, const struct target *target,
+                                   size_t candidate);
+
 struct cell_gain {
-    struct estimate estimate; /* it has no rounds unless both sides timed the cell */
-    struct interval bounds;   /* as estimate_bounds() gives them */
+    uint32_t cell;
+    struct estimate estimate;
+    struct interval bounds; /* as estimate_bounds() gives them */
     bool is_tie;
 };
 
-struct cell_gain cell_gain_of(struct estimate estimate);
-/* Each gives one for every cell of the results. The caller frees them. */
-struct cell_gain *cell_gains_of_pairs(const struct pairs *pairs);
-struct cell_gain *cell_gains_of_logs(const struct results *results, const struct target *target,
-                                     size_t candidate);
+/* The gains along one series, in the cells that both sides timed. */
+struct gain_row {
+    const struct series *series;
+    const char *algorithm; /* borrowed; NULL unless the gains are those of one */
+    ARRAY_OF(struct cell_gain) gains;
+};
+
+struct gain_rows {
+    struct gain_row *items;
+    size_t count;
+};
+
+/* Adds a gain to the last row or, if that is of another series or algorithm, to a new one. */
+void gain_rows_add(struct gain_rows *rows, const struct series *series, const char *algorithm, uint32_t cell,
+                   struct estimate estimate);
+void gain_rows_add_pairs(struct gain_rows *rows, const struct series *series, const char *algorithm,
+                         const struct pairs *pairs);
+void gain_rows_clear(struct gain_rows *rows);
 
 #endif

@@ -120,19 +120,18 @@ static struct interval shift_between(const struct sample *before, const struct s
     return shift;
 }
 
-struct cell_gain *cell_gains_of_logs(const struct results *results, const struct target *target,
-                                     size_t candidate)
+struct estimate *estimates_of_logs(const struct results *results, const struct target *target,
+                                   size_t candidate)
 {
     struct sample *before = samples_of(results, target, DEFAULT_CANDIDATE),
                   *after = samples_of(results, target, candidate);
-    struct cell_gain *gains = xcalloc(results->cells.count, sizeof *gains);
+    struct estimate *gains = xcalloc(results->cells.count, sizeof *gains);
 
     for (size_t cell = 0; cell < results->cells.count; cell++) {
         const size_t logs = least_of(before[cell].count, after[cell].count);
 
         if (logs)
-            gains[cell] =
-                cell_gain_of((struct estimate){ shift_between(&before[cell], &after[cell]), .rounds = logs });
+            gains[cell] = (struct estimate){ shift_between(&before[cell], &after[cell]), .rounds = logs };
         free(before[cell].items);
         free(after[cell].items);
     }
@@ -141,17 +140,17 @@ struct cell_gain *cell_gains_of_logs(const struct results *results, const struct
     return gains;
 }
 
-static struct estimate mean_of(const struct cells *cells, const struct cell_gain *gains, size_t least_logs)
+static struct estimate mean_of(const struct cells *cells, const struct estimate *gains, size_t least_logs)
 {
     struct estimate mean = { .rounds = SIZE_MAX };
 
-    for (const struct cell_gain *each = gains; each < gains + cells->count; each++)
-        if (each->estimate.rounds >= least_logs) {
+    for (const struct estimate *each = gains; each < gains + cells->count; each++)
+        if (each->rounds >= least_logs) {
             mean.cells++;
-            mean.rounds = least_of(mean.rounds, each->estimate.rounds);
-            mean.gain.low += each->estimate.gain.low;
-            mean.gain.median += each->estimate.gain.median;
-            mean.gain.high += each->estimate.gain.high;
+            mean.rounds = least_of(mean.rounds, each->rounds);
+            mean.gain.low += each->gain.low;
+            mean.gain.median += each->gain.median;
+            mean.gain.high += each->gain.high;
         }
     if (!mean.cells)
         return (struct estimate){ .gain = { -INFINITY, NAN, INFINITY } };
@@ -163,7 +162,7 @@ static struct estimate mean_of(const struct cells *cells, const struct cell_gain
 }
 
 /* One for each run of sizes that has clearly changed. */
-static struct effects effects_of(const struct cells *cells, const struct cell_gain *gains,
+static struct effects effects_of(const struct cells *cells, const struct estimate *gains,
                                  enum direction direction)
 {
     uint32_t *order = cells_sorted(cells);
@@ -173,7 +172,7 @@ static struct effects effects_of(const struct cells *cells, const struct cell_ga
 
     for (size_t i = 0; i < cells->count; i++) {
         const struct cell *cell = &cells->items[order[i]];
-        const struct estimate *each = &gains[order[i]].estimate;
+        const struct estimate *each = &gains[order[i]];
 
         if (!(direction == FASTER ? each->gain.low > TIE_GAIN : each->gain.high < -BAND_CHANGE)) {
             first = each->rounds ? NULL : first;
@@ -198,7 +197,7 @@ static struct effects effects_of(const struct cells *cells, const struct cell_ga
 struct contrast contrast_of_logs(const struct results *results, const struct target *target, size_t candidate)
 {
     const struct cells *cells = &results->cells;
-    struct cell_gain *gains = cell_gains_of_logs(results, target, candidate);
+    struct estimate *gains = estimates_of_logs(results, target, candidate);
     const struct estimate judged = mean_of(cells, gains, ENOUGH_LOGS), all = mean_of(cells, gains, 1);
     const struct contrast contrast = { judged.cells ? judged : all, effects_of(cells, gains, FASTER),
                                        effects_of(cells, gains, SLOWER), all.cells };

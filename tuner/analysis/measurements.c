@@ -81,23 +81,25 @@ static void candidates_measure(const struct results *results, const struct advic
 }
 
 /* Of confirmed advice, from the launches that confirmed it. Cells in too few logs are left out. */
-static struct cell_gain *leader_gains(const struct results *results, const struct advice *advice,
-                                      size_t leader)
+static void leader_measure(const struct results *results, const struct series_list *list,
+                           const struct advice *advice, struct measurements *found)
 {
     if (target_is_imported(advice->target)) {
-        struct cell_gain *gains = cell_gains_of_logs(results, advice->target, leader);
+        struct estimate *estimates = estimates_of_logs(results, advice->target, found->leader);
 
-        for (size_t cell = 0; cell < results->cells.count; cell++)
-            if (gains[cell].estimate.rounds < ENOUGH_LOGS)
-                gains[cell] = (struct cell_gain){ 0 };
-        return gains;
+        ARRAY_FOREACH (const struct series, series, *list)
+            ARRAY_FOREACH (const uint32_t, cell, series->cells)
+                if (estimates[*cell].rounds >= ENOUGH_LOGS)
+                    gain_rows_add(&found->gains, series, NULL, *cell, estimates[*cell]);
+        free(estimates);
+        return;
     }
     struct pairs pairs = advice->confirmed ? attempt_pairs(results, advice->target, advice->verdict->attempt)
-                                           : race_pairs(results, advice->target, leader);
-    struct cell_gain *gains = cell_gains_of_pairs(&pairs);
+                                           : race_pairs(results, advice->target, found->leader);
 
+    ARRAY_FOREACH (const struct series, series, *list)
+        gain_rows_add_pairs(&found->gains, series, NULL, &pairs);
     pairs_clear(&pairs);
-    return gains;
 }
 
 void measurements_add(const struct results *results, const struct series_list *list, struct advice *advice)
@@ -108,7 +110,7 @@ void measurements_add(const struct results *results, const struct series_list *l
     found->leader = advice->candidate;
     candidates_measure(results, advice, found);
     if (found->leader != DEFAULT_CANDIDATE)
-        found->gains = leader_gains(results, advice, found->leader);
+        leader_measure(results, list, advice, found);
     found->algorithms = algorithm_findings_make(results, list, advice);
 }
 
@@ -119,12 +121,12 @@ void measurements_destroy(struct advice *advice)
     if (!found)
         return;
     for (size_t i = 0; i < advice->target->candidates.count; i++) {
-        free(found->candidates[i].figures);
+        free(found->candidates[i].figures.items);
         free(found->candidates[i].obstacle);
         contrast_clear(&found->candidates[i].contrast);
     }
     algorithm_findings_clear(&found->algorithms);
     free(found->candidates);
-    free(found->gains);
+    gain_rows_clear(&found->gains);
     free(found);
 }

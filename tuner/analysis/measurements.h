@@ -12,9 +12,9 @@ enum topic { TOPIC_OTHER, TOPIC_PLACEMENT, TOPIC_TRANSPORT };
  * confirmed.
  */
 struct candidate_row {
-    struct figure *figures; /* as figures_of() gives them */
-    enum topic topic;       /* TOPIC_OTHER unless it was launched in the search */
-    char *obstacle;         /* it failed or copies another row, and so has no gain; or NULL */
+    struct figures figures;
+    enum topic topic; /* TOPIC_OTHER unless it was launched in the search */
+    char *obstacle;   /* it failed or copies another row, and so has no gain; or NULL */
     struct contrast contrast;
     struct interval gain; /* NAN where unknown */
     enum finding finding;
@@ -23,8 +23,8 @@ struct candidate_row {
 
 struct measurements {
     struct candidate_row *candidates; /* one for each of the target's */
-    size_t leader;           /* the advised candidate, or else the fastest that was timed often enough */
-    struct cell_gain *gains; /* the leader's; NULL if that is the default */
+    size_t leader;          /* the advised candidate, or else the fastest that was timed often enough */
+    struct gain_rows gains; /* the leader's; none if that is the default */
     struct algorithm_findings algorithms;
 };
 

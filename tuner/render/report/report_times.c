@@ -7,7 +7,7 @@ enum { STYLE_DEFAULT, STYLE_ADVICE, STYLE_FIRST_OTHER };
 
 struct line {
     char *name;
-    const struct figure *figures;
+    struct figures figures;
 };
 
 /* The lines that a run of charts shares. A line's place is its style, so places may be empty. */
@@ -49,14 +49,13 @@ static void series_draw(struct canvas *canvas, const struct view *view, const st
 
         ARRAY_FOREACH (const uint32_t, index, series->cells) {
             const struct cell *cell = &canvas->selection->results->cells.items[*index];
+            const struct figure *figure = figures_find(&line->figures, *index);
 
-            if (!line->figures || !line->figures[*index].launches ||
-                (reading == READING_BANDWIDTH && !cell->bytes))
+            if (!figure || (reading == READING_BANDWIDTH && !cell->bytes))
                 continue;
             drawn = drawn ? drawn : chart_add_series(&chart, line->name, style);
             *ARRAY_APPEND(drawn->points) =
-                (struct chart_point){ (double)cell->bytes,
-                                      reading_of(reading, cell, line->figures[*index].value) };
+                (struct chart_point){ (double)cell->bytes, reading_of(reading, cell, figure->value) };
         }
     }
     canvas_add_chart(canvas, &chart, view->spans_libraries, series_file_name(lead, series),
@@ -107,7 +106,7 @@ void part_write_candidates(struct canvas *canvas)
         size_t style = STYLE_FIRST_OTHER;
 
         for (; next < advice->target->candidates.count && style < CHART_STYLES; next++)
-            if (next != advice->candidate && advice->measurements->candidates[next].figures)
+            if (next != advice->candidate && advice->measurements->candidates[next].figures.count)
                 view.lines[style++] =
                     line_of(advice, next, candidate_summary(&advice->target->candidates.items[next]));
         if (style == STYLE_FIRST_OTHER)

@@ -8,20 +8,20 @@
 static void row_add(struct sheet *sheet, const struct advice *advice, size_t candidate,
                     const struct series *series)
 {
-    const struct figure *figures = advice->measurements->candidates[candidate].figures;
+    const struct figure *figure =
+        figures_find(&advice->measurements->candidates[candidate].figures, *series->cells.items);
     const double unit = same_text(series->first->unit, TIME_UNIT) ? MICROSECONDS_PER_SECOND : 1;
 
-    if (!figures || !figures[*series->cells.items].launches)
+    if (!figure)
         return;
-    const struct figure figure = figures[*series->cells.items];
     char *label = candidate_summary(&advice->target->candidates.items[candidate]);
 
     sheet_row(sheet, advice->target);
     table_add_cell(sheet->table, "%s%s", label,
                    advice->confirmed && candidate == advice->candidate ? " (advised)" : "");
-    sheet_interval(sheet, (struct interval){ figure.value.low / unit, figure.value.median / unit,
-                                             figure.value.high / unit });
-    table_add_cell(sheet->table, "%zu", figure.launches);
+    sheet_interval(sheet, (struct interval){ figure->value.low / unit, figure->value.median / unit,
+                                             figure->value.high / unit });
+    table_add_cell(sheet->table, "%zu", figure->launches);
     free(label);
 }
 

@@ -27,11 +27,11 @@ static void grid_extend(struct grid *grid, const struct selection *selection, co
 
     ARRAY_FOREACH (const struct advice, advice, selection->advice)
         for (size_t i = 0; i < shown_candidates(advice->target); i++) {
-            const struct figure *figures = advice->measurements->candidates[i].figures;
+            const struct figures *figures = &advice->measurements->candidates[i].figures;
 
             grid->names_settings |= i != DEFAULT_CANDIDATE;
             ARRAY_FOREACH (const uint32_t, index, series->cells)
-                if (figures && figures[*index].launches) {
+                if (figures_find(figures, *index)) {
                     sizes_add(&grid->sizes, selection->results->cells.items[*index].bytes);
                     is_timed = true;
                 }
@@ -43,17 +43,18 @@ static void grid_extend(struct grid *grid, const struct selection *selection, co
 static void row_add(struct sheet *sheet, const struct grid *grid, const struct advice *advice,
                     size_t candidate, size_t bytes)
 {
-    const struct figure *figures = advice->measurements->candidates[candidate].figures;
+    const struct figures *figures = &advice->measurements->candidates[candidate].figures;
     struct short_text row[MOST_SERIES] = { 0 };
     bool has_figure = false;
 
     ARRAY_FOREACH (const struct series, series, grid->columns)
         ARRAY_FOREACH (const uint32_t, index, series->cells) {
             const struct cell *cell = &sheet->selection->results->cells.items[*index];
+            const struct figure *figure = cell->bytes == bytes ? figures_find(figures, *index) : NULL;
 
-            if (cell->bytes == bytes && figures && figures[*index].launches) {
+            if (figure) {
                 row[series - grid->columns.items] =
-                    number_format(reading_of(series->reading, cell, figures[*index].value));
+                    number_format(reading_of(series->reading, cell, figure->value));
                 has_figure = true;
             }
         }
