@@ -19,7 +19,7 @@ profiled_sweep() {
     local nap command=("$(build_mpich_program stencil_app)" "${@:2}")
     cd "$BATS_TEST_TMPDIR" || return
     nap=$(build_mpich_preload nap)
-    login env LD_PRELOAD="$nap" "$MPITUNER" profile -o app.json -- srun --mpi=pmi2 -N2 -n4 "${command[@]}"
+    login env LD_PRELOAD="$nap" "$MPITUNER" profile -o app.json -- srun --mpi=pmi2 -N2 -n4 "${command[@]}" >/dev/null
     jq --null-input --arg mpicc "$MPICC_MPICH" --arg nap "$nap" '{mpi: [{mpicc: $mpicc}], profile: "app.json",
         env: {LD_PRELOAD: $nap}, vary: {distribution: ["cyclic"]}} | '"$1" --args "${command[@]}" >plan.json
     login "$MPITUNER" submit plan.json -o sweep --wait
@@ -33,7 +33,7 @@ profiled_sweep() {
 }
 
 @test "with the application too, the finalists run it and the advice is confirmed on it" {
-    profiled_sweep '.application = {command: $ARGS.positional, metric: "Loop time: (.*) s", better: "lower"}' 2 65536 20 0
+    profiled_sweep '.application = {command: $ARGS.positional, metric: "Loop time: (.*) s", better: "lower"}' 2 65536 80 0
     assert_advice sweep '.on_application, [.settings[].setting] == ["distribution=cyclic"], .speedup.low > 2'
     assert_json "$(launches sweep)" 'map([.stage, .timings[0].benchmark]) | unique ==
         [["confirm", "application"], ["finals", "application"], ["race", "replay"]]' --slurp

@@ -1,13 +1,20 @@
 /* A small application: each step computes for a while, then exchanges with the rank so many places on.
  * Usage: stencil_app DISTANCE BYTES STEPS COMPUTE_US */
 #include <mpi.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { SETTLE_US = 50000 };
+enum { SETTLE_US = 50000, FINALIZE_LIMIT_S = 3 };
 
 enum { DISTANCE = 1, BYTES, STEPS, COMPUTE_US, ARGUMENTS };
+
+static void leave(int signal)
+{
+    (void)signal;
+    _exit(EXIT_SUCCESS);
+}
 
 int main(int argc, char **argv)
 {
@@ -32,9 +39,13 @@ int main(int argc, char **argv)
     }
     if (!rank)
         printf("Loop time: %.6f s\n", MPI_Wtime() - started);
-    /* Without this pause, MPICH 4 over tcp can hang in MPI_Finalize. It stays out of profiles' calls. */
+    fflush(stdout);
+    /* MPICH 4 over tcp can hang in MPI_Finalize. A pause makes that rare, and on a busy machine the alarm ends
+     * it. The barrier stays out of profiles' calls. */
     PMPI_Barrier(MPI_COMM_WORLD);
     usleep(SETTLE_US);
+    signal(SIGALRM, leave);
+    alarm(FINALIZE_LIMIT_S);
     MPI_Finalize();
     free(buffer);
     return EXIT_SUCCESS;
