@@ -40,8 +40,8 @@ int main(int argc, char **argv)
     if (!rank)
         printf("Loop time: %.6f s\n", MPI_Wtime() - started);
     fflush(stdout);
-    /* MPICH 4 over tcp can hang in MPI_Finalize. A pause makes that rare, and on a busy machine the alarm ends
-     * it. The barrier stays out of profiles' calls. */
+    /* MPICH 4 over tcp can hang in MPI_Finalize. A pause makes that rare, and on a busy machine the alarm
+     * ends it. The barrier stays out of profiles' calls. */
     PMPI_Barrier(MPI_COMM_WORLD);
     usleep(SETTLE_US);
     signal(SIGALRM, leave);

@@ -98,6 +98,22 @@ TEST(a_rule_that_harms_another_collective_falls_alone)
     rejection_check(&scenario, "allreduce=a (up to 1 MiB)", "bcast=a (up to 1 MiB)", STATUS_OK, "latency (");
 }
 
+TEST(a_rule_that_harms_other_sizes_than_its_own_falls_alone)
+{
+    const struct scenario scenario = { .algorithms = "bcast=a allreduce=a",
+                                       .plants = { { "bcast=a", .sizes = { 0, 1024 }, .speedup = 2 },
+                                                   { "allreduce=a", .speedup = 2 },
+                                                   { "bcast=a", .benchmark = "latency", .sizes = { 65536, NO_UPPER_SIZE }, .speedup = 0.2,
+                                                     .only_in_confirmation = true } } };
+
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        struct synthetic *sweep = swept(&scenario, seed, AMPLE_BUDGET_S);
+
+        assert_string_equal(sweep->advised, "allreduce=a (up to 1 MiB)");
+        synthetic_destroy(sweep);
+    }
+}
+
 TEST(only_the_part_that_fails_the_conformance_pass_is_dropped)
 {
     static const char *const rows[][3] = {
@@ -458,6 +474,7 @@ int main(void)
         cmocka_unit_test(a_rule_that_goes_wrong_in_confirmation_leaves_the_setting),
         cmocka_unit_test(a_rule_that_gains_only_within_a_launch_is_dropped),
         cmocka_unit_test(a_rule_that_harms_another_collective_falls_alone),
+        cmocka_unit_test(a_rule_that_harms_other_sizes_than_its_own_falls_alone),
         cmocka_unit_test(only_the_part_that_fails_the_conformance_pass_is_dropped),
         cmocka_unit_test(a_setting_that_crashes_in_one_launch_of_nine_is_not_advised),
         cmocka_unit_test(a_loss_beyond_the_sizes_tuned_makes_a_trade_off),

@@ -185,20 +185,19 @@ static bool rule_covers(const struct candidate *rules, const struct setting *rul
 {
     const struct size_range reach = is_rule(rule) ? rule_reach(rules, rule) : ALL_SIZES;
 
-    return is_rule(rule) && (!benchmark || same_text(rule->name, benchmark)) &&
+    return is_rule(rule) && same_text(rule->name, benchmark) &&
            reach.min_bytes <= sizes.max_bytes && sizes.min_bytes <= reach.max_bytes;
 }
 
-/* The rules for those cells. Without any, it is every collective's for those sizes, or else all. */
-static void rules_drop(const struct attempt *attempt, const char *benchmark, struct size_range sizes,
+/* The collective's rules for those sizes, or else all of its rules. */
+static void rules_drop(const struct attempt *attempt, const char *collective, struct size_range sizes,
                        enum status status, const char *detail)
 {
     bool any = false;
 
-    for (int reach = 0; reach < 3 && !any; reach++)
+    for (int is_wide = 0; is_wide < 2 && !any; is_wide++)
         ARRAY_FOREACH (const struct setting, rule, *attempt->proposed)
-            if (rule_covers(attempt->proposed, rule, reach ? NULL : benchmark,
-                            reach < 2 ? sizes : ALL_SIZES)) {
+            if (rule_covers(attempt->proposed, rule, collective, is_wide ? ALL_SIZES : sizes)) {
                 part_drop(attempt, rule, status, status == STATUS_OK, xstrdup(detail));
                 any = true;
             }
@@ -257,7 +256,7 @@ static bool faults_judge(const struct attempt *attempt)
         if (!failed || is_open || !candidate_holds(&faults.suspects, part) ||
             (is_mixed && faults.count > 1 && !is_rule(part)))
             continue;
-        if (is_rule(part) && cell)
+        if (is_rule(part) && cell && candidate_find(attempt->proposed, KNOB_ALGORITHM, cell->benchmark))
             rules_drop(attempt, cell->benchmark, (struct size_range){ cell->bytes, cell->bytes },
                        failed->status, failed->detail);
         else
