@@ -103,7 +103,8 @@ TEST(a_rule_that_harms_other_sizes_than_its_own_falls_alone)
     const struct scenario scenario = { .algorithms = "bcast=a allreduce=a",
                                        .plants = { { "bcast=a", .sizes = { 0, 1024 }, .speedup = 2 },
                                                    { "allreduce=a", .speedup = 2 },
-                                                   { "bcast=a", .benchmark = "latency", .sizes = { 65536, NO_UPPER_SIZE }, .speedup = 0.2,
+                                                   { "bcast=a", .benchmark = "latency",
+                                                     .sizes = { 65536, NO_UPPER_SIZE }, .speedup = 0.2,
                                                      .only_in_confirmation = true } } };
 
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {

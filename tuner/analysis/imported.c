@@ -105,7 +105,7 @@ static void other_describe(size_t index, struct contrast *contrast, struct advic
         verdict_add_tradeoff(
             advice->own_verdict,
             (struct tradeoff){ label, contrast->slower.count ? NULL : "it is not clearly faster as a whole",
-                               contrast->faster, contrast->slower });
+                               contrast->faster, contrast->slower, NULL });
         contrast->faster = contrast->slower = (struct effects){ 0 };
     } else
         verdict_reject(

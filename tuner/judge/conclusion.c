@@ -54,7 +54,7 @@ static void part_describe(const struct results *results, const struct target *ta
     advised->evidence = check ? check->evidence : "nothing reports its effect";
     advised->speedup = exp(judge_gain(whole, cells).gain.median);
     advised->added = exp(judge_gain(&own, cells).gain.median);
-    advised->benchmarks = part->knob == KNOB_ALGORITHM ? NULL : benchmarks_name(whole, cells, verdict);
+    advised->benchmarks = setting_is_rule(part) ? NULL : benchmarks_name(whole, cells, verdict);
     free(cells);
     pairs_clear(&own);
 }

@@ -2,7 +2,7 @@
 #ifndef TUNER_JUDGE_FORMAT1_H
 #define TUNER_JUDGE_FORMAT1_H
 
-#include "tuner/judge/confirmation.h"
+#include "tuner/judge/attempt.h"
 
 /* The latest of their attempts that was faster and harmless as a whole; or 0. */
 size_t format1_safe_attempt(const struct results *results, const struct target *target);

@@ -26,8 +26,8 @@ static bool tradeoff_add(const struct account *account, const struct candidate *
     const struct effects faster = judge_effects(pairs, FASTER), slower = judge_effects(pairs, SLOWER);
 
     if (faster.count && (slower.count || caveat)) {
-        verdict_add_tradeoff(account->verdict,
-                             (struct tradeoff){ candidate_label(settings), caveat, faster, slower });
+        verdict_add_tradeoff(account->verdict, (struct tradeoff){ candidate_label(settings), caveat, faster,
+                                                                  slower, settings->items });
         return true;
     }
     free(faster.items);
@@ -42,7 +42,7 @@ static bool probed_tradeoff_add(const struct account *account, const struct cand
     struct pairs race =
         pairs_between(account->results, account->target, WHOLE_STAGE(STAGE_RACE), DEFAULT_CANDIDATE,
                       (size_t)target_find_candidate(account->target, alone));
-    struct tradeoff tradeoff = { .faster = judge_effects(&race, FASTER) };
+    struct tradeoff tradeoff = { .faster = judge_effects(&race, FASTER), .source = alone->items };
 
     pairs_clear(&race);
     if (!tradeoff.faster.count)
@@ -59,7 +59,7 @@ static void dropped_account(const struct account *account, const struct dropped_
     bool is_listed = candidate_holds(&account->advised, part->setting) ||
                      (part->status == STATUS_OK && candidate_holds(account->faulty, part->setting));
 
-    if (!is_listed && part->is_harmful && part->setting->knob != KNOB_ALGORITHM) {
+    if (!is_listed && part->is_harmful && !setting_is_rule(part->setting)) {
         struct pairs pairs = part->attempt ? attempt_part_pairs(account->results, account->target,
                                                                 part->attempt, part->setting)
                                            : (struct pairs){ 0 };
@@ -157,13 +157,8 @@ static void algorithms_account(const struct account *account)
                     (faults ? !status_is_fault(gap->status)
                             : gap->status != STATUS_IGNORED || has_timing(results, launch, gap)))
                     continue;
-                const bool located = !faults || starts_with(gap->detail, "in ");
-
                 reject(account, xformat("%s=%s", cell->benchmark, results->algorithms.items[gap->algorithm]),
-                       gap->status,
-                       located ? xstrdup(gap->detail)
-                               : xformat("in %s at %s: %s", cell->benchmark, bytes_format(cell->bytes).text,
-                                         gap->detail));
+                       gap->status, faults ? gap_describe(results, gap) : xstrdup(gap->detail));
             }
 }
 

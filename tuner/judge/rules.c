@@ -169,7 +169,7 @@ void rules_derive(const struct results *results, const struct target *target, si
 struct size_range rule_reach(const struct candidate *rules, const struct setting *rule)
 {
     ARRAY_FOREACH (const struct setting, other, *rules)
-        if (other->knob == KNOB_ALGORITHM && same_text(other->name, rule->name) &&
+        if (setting_is_rule(other) && same_text(other->name, rule->name) &&
             other->sizes.max_bytes == NO_UPPER_SIZE)
             return ALL_SIZES;
     return rule->sizes;
@@ -185,7 +185,7 @@ void rules_widen(struct candidate *rules)
 
         if (follows && sizes->max_bytes == NO_UPPER_SIZE)
             sizes->min_bytes = rule[-1].sizes.max_bytes + 1;
-        if (rule->knob != KNOB_ALGORITHM || sizes->max_bytes == NO_UPPER_SIZE || !sizes->max_bytes)
+        if (!setting_is_rule(rule) || sizes->max_bytes == NO_UPPER_SIZE || !sizes->max_bytes)
             continue;
         for (; above < sizes->max_bytes; above *= 2)
             below = above < sizes->min_bytes ? above + 1 : below;

@@ -81,7 +81,7 @@ static void suspect_choose(const struct candidate *candidate, struct vetting *ve
     const struct setting *last = NULL;
 
     ARRAY_FOREACH (const struct setting, part, *candidate)
-        if (part->knob != KNOB_ALGORITHM)
+        if (!setting_is_rule(part))
             last = part;
         else if (same_text(part->name, vetting->effect.benchmark) &&
                  size_range_holds(rule_reach(candidate, part), vetting->effect.sizes.min_bytes))

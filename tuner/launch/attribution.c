@@ -3,37 +3,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void gap_add(struct results *results, const char *benchmark, size_t bytes, uint32_t algorithm,
-                    struct launch *launch)
+static void fault_place(struct results *results, const char *benchmark, const struct bench_result *result,
+                        uint32_t algorithm, struct launch *launch)
 {
-    const struct cell cell = { .benchmark = benchmark, .parameters = "", .bytes = bytes };
-    const struct gap gap = { cells_intern(&results->cells, &cell), algorithm, launch->status,
-                             xstrdup(launch->detail) };
+    const struct cell cell = { .benchmark = benchmark, .parameters = "", .bytes = result->last_step.bytes };
 
-    *ARRAY_APPEND(launch->gaps) = gap;
+    *ARRAY_APPEND(launch->gaps) =
+        (struct gap){ cells_intern(&results->cells, &cell), algorithm, launch->status,
+                      xstrdup(result->cause ? result->cause : launch->detail) };
 }
 
-static void fault_move(struct results *results, const char *benchmark, size_t bytes, uint32_t algorithm,
-                       struct launch *launch)
+static void fault_move(struct results *results, const char *benchmark, const struct bench_result *result,
+                       uint32_t algorithm, struct launch *launch)
 {
-    gap_add(results, benchmark, bytes, algorithm, launch);
+    fault_place(results, benchmark, result, algorithm, launch);
     launch->status = STATUS_OK;
     free(launch->detail);
     launch->detail = NULL;
 }
 
-void attribute_to_step(struct results *results, const struct candidate *candidate, const struct strlist *step,
-                       struct launch *launch)
+void attribute_to_step(struct results *results, const struct candidate *candidate,
+                       const struct bench_result *result, struct launch *launch)
 {
-    if (step->count < 3)
-        return;
-    const size_t bytes = strtoull(step->items[1], NULL, 10);
+    const struct step *step = &result->last_step;
 
-    if (strcmp(step->items[2], "-") != 0)
-        fault_move(results, step->items[0], bytes, results_intern(&results->algorithms, step->items[2]),
+    if (step->algorithm)
+        fault_move(results, step->benchmark, result, results_intern(&results->algorithms, step->algorithm),
                    launch);
-    else if (candidate_find(candidate, KNOB_ALGORITHM, step->items[0]))
-        gap_add(results, step->items[0], bytes, DEFAULT_ALGORITHM, launch);
+    else if (step->benchmark && candidate_find(candidate, KNOB_ALGORITHM, step->benchmark))
+        fault_place(results, step->benchmark, result, DEFAULT_ALGORITHM, launch);
 }
 
 static uint32_t forced_for(struct results *results, const struct strlist *forced, const char *benchmark)
@@ -44,11 +42,13 @@ static uint32_t forced_for(struct results *results, const struct strlist *forced
     return DEFAULT_ALGORITHM;
 }
 
-void attribute_to_forced(struct results *results, const struct strlist *forced, const struct strlist *step,
-                         struct launch *launch)
+void attribute_to_forced(struct results *results, const struct strlist *forced,
+                         const struct bench_result *result, struct launch *launch)
 {
     char *first = xstrndup(forced->items[0], strcspn(forced->items[0], ":"));
-    const char *culprit = step->count >= 3 ? step->items[0] : forced->count == 1 ? first : NULL;
+    const char *culprit = result->last_step.benchmark ? result->last_step.benchmark
+                          : forced->count == 1        ? first
+                                                      : NULL;
 
     strlist_add_all(&launch->forced, forced);
     ARRAY_FOREACH (struct timing, timing, launch->timings)
@@ -56,17 +56,14 @@ void attribute_to_forced(struct results *results, const struct strlist *forced, 
     ARRAY_FOREACH (struct gap, gap, launch->gaps)
         gap->algorithm = forced_for(results, forced, results->cells.items[gap->cell].benchmark);
     if (launch->status != STATUS_OK && culprit)
-        fault_move(results, culprit, step->count >= 3 ? strtoull(step->items[1], NULL, 10) : 0,
-                   forced_for(results, forced, culprit), launch);
+        fault_move(results, culprit, result, forced_for(results, forced, culprit), launch);
     free(first);
 }
 
 void attribute_the_rest(const struct results *results, struct launch *launch)
 {
     ARRAY_FOREACH (const struct gap, gap, launch->gaps) {
-        const struct cell *cell = &results->cells.items[gap->cell];
-        char *detail =
-            xformat("in %s at %s: %s", cell->benchmark, bytes_format(cell->bytes).text, gap->detail);
+        char *detail = gap_describe(results, gap);
 
         if (gap->algorithm == DEFAULT_ALGORITHM && status_is_fault(gap->status))
             launch_worsen(launch, gap->status, detail);

@@ -126,57 +126,32 @@ static bool ends_at_wrong_result(const struct bench_result *result)
            strstr(result->log, "mpituner-bench: wrong result of ");
 }
 
-/* The caller frees it. */
-static char *failure_describe(const struct bench_result *result, const char *healthy_log)
+void bench_failure_reword(struct bench_job *job, const char *healthy_log)
 {
-    const struct process_result *ended = &result->ended;
-    char *cause = process_succeeded(ended) && !*result->log
-                      ? xstrdup("it exited without results")
-                      : process_explain_against(ended, result->log, healthy_log);
-    const struct strlist *step = &result->last_step;
+    struct bench_result *result = &job->result;
 
-    if (ends_at_wrong_result(result)) {
-        free(cause);
-        cause = xstrdup("a wrong result");
-    }
-    char *detail = step->count < 3
-                       ? xstrdup(cause)
-                       : xformat("in %s%s%s at %s: %s", step->items[0], step->count > 3 ? "+" : "",
-                                 step->count > 3 ? step->items[3] : "",
-                                 bytes_format(strtoull(step->items[1], NULL, 10)).text, cause);
-
-    free(cause);
-    return detail;
+    free(result->cause);
+    free(job->launch.detail);
+    result->cause = job->launch.status == STATUS_WRONG ? xstrdup("a wrong result")
+                    : process_succeeded(&result->ended) && !*result->log
+                        ? xstrdup("it exited without results")
+                        : process_explain_against(&result->ended, result->log, healthy_log);
+    job->launch.detail = step_describe(&result->last_step, result->cause);
 }
 
-static void failure_record(const struct bench_result *result, struct launch *launch)
+static void failure_record(struct bench_job *job)
 {
-    const struct process_result *ended = &result->ended;
+    const struct process_result *ended = &job->result.ended;
     const bool hung = ended->end == PROCESS_TIMED_OUT || ended->end == PROCESS_ENDED_BY_US;
     const bool validated =
         ended->end == PROCESS_EXITED && (ended->code == EXIT_DONE || ended->code == EXIT_FOUND_PROBLEM);
 
-    if (result->output.finished && (hung || validated))
+    if (job->result.output.finished && (hung || validated))
         return;
-    char *detail = failure_describe(result, "");
-    launch_worsen(launch,
-                  hung                           ? STATUS_TIMEOUT
-                  : ends_at_wrong_result(result) ? STATUS_WRONG
-                                                 : STATUS_FAILED,
-                  detail);
-    free(detail);
-}
-
-void bench_failure_reword(const struct bench_result *result, const char *healthy_log, struct launch *launch)
-{
-    char *recorded = failure_describe(result, "");
-
-    /* Otherwise the benchmark itself has named the fault. */
-    if (same_text(launch->detail, recorded)) {
-        free(launch->detail);
-        launch->detail = failure_describe(result, healthy_log);
-    }
-    free(recorded);
+    job->launch.status = hung                                 ? STATUS_TIMEOUT
+                         : ends_at_wrong_result(&job->result) ? STATUS_WRONG
+                                                              : STATUS_FAILED;
+    bench_failure_reword(job, "");
 }
 
 static void environment_build(const struct bench_request *request, struct strlist *environment)
@@ -237,15 +212,12 @@ static void job_read(struct bench_job *job, const struct job_files *files, const
 {
     struct bench_result *result = &job->result;
 
-    char *step = watched->progress ? xstrndup(watched->progress, strcspn(watched->progress, "\n")) : NULL;
-
-    strlist_split(&result->last_step, step ? step : "", " ");
-    free(step);
+    result->last_step = step_parse(watched->progress);
     result->log = process_output(files->log_fd, NULL);
     result->ended = watched->ended;
     bench_output_read(files->output, &job->request.allocation->nodes, results, &result->output, &job->launch);
     weights_assign(job->request.demand, &job->launch, &results->cells);
-    failure_record(result, &job->launch);
+    failure_record(job);
 }
 
 static void scratch_file_remove(char *path)
@@ -287,10 +259,9 @@ static bool failed_silently(const struct bench_result *result, const struct laun
 {
     if (launch->status != STATUS_FAILED || process_succeeded(&result->ended))
         return false;
-    char *line = error_line(result->log), *recorded = failure_describe(result, "");
-    const bool is_silent = !line && same_text(launch->detail, recorded);
+    char *line = error_line(result->log);
+    const bool is_silent = !line;
 
-    free(recorded);
     free(line);
     return is_silent;
 }
@@ -305,8 +276,7 @@ static int cause_recover(struct bench_job *job, struct results *results, struct 
     if (!rc && repeat.launch.status == STATUS_FAILED) {
         free(job->result.log);
         job->result.log = xstrdup(repeat.result.log);
-        free(job->launch.detail);
-        job->launch.detail = failure_describe(&job->result, "");
+        bench_failure_reword(job, "");
     }
     bench_job_clear(&repeat);
     return rc;
@@ -341,8 +311,9 @@ void bench_job_clear(struct bench_job *job)
 void bench_result_clear(struct bench_result *result)
 {
     bench_output_clear(&result->output);
-    strlist_clear(&result->last_step);
+    step_clear(&result->last_step);
     strlist_clear(&result->environment);
     free(result->log);
-    result->log = NULL;
+    free(result->cause);
+    result->log = result->cause = NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "tuner/batch/allocation.h"
 #include "tuner/launch/bench_output.h"
+#include "tuner/launch/step.h"
 #include "tuner/launch/toolchain.h"
 #include "tuner/model/runner.h"
 #include "tuner/mpi/family.h"
@@ -35,10 +36,8 @@ struct bench_result {
     struct strlist environment;
     char *log;
     struct process_result ended;
-    /* What was being measured when it failed: a benchmark, a size and an algorithm or "-". A conformance pass
-     * adds the kind of call, unless it was plain. Empty if unknown.
-     */
-    struct strlist last_step;
+    struct step last_step;
+    char *cause; /* of its failure; NULL if it worked */
 };
 
 struct bench_job {
@@ -52,8 +51,8 @@ struct bench_job {
 int bench_jobs_run(struct bench_job *jobs, size_t count, struct results *results, struct error *err);
 /* Keeps the request. */
 void bench_job_clear(struct bench_job *job);
-/* Words a launch's failure anew, passing over the lines that a healthy launch printed too. */
-void bench_failure_reword(const struct bench_result *result, const char *healthy_log, struct launch *launch);
+/* Finds the cause of a failure anew, passing over the lines that a healthy launch printed too. */
+void bench_failure_reword(struct bench_job *job, const char *healthy_log);
 void bench_result_clear(struct bench_result *result);
 /* Applies the recipe's variables to a copy of `base`. */
 void bench_environment(const struct strlist *base, const struct recipe *recipe, const char *tuning_directory,

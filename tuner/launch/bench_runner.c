@@ -9,6 +9,7 @@
 #include "common/roster.h"
 #include "tuner/launch/application_launch.h"
 #include "tuner/launch/attribution.h"
+#include "tuner/launch/conformance_launch.h"
 #include "tuner/launch/sharing.h"
 #include "tuner/store/directory.h"
 
@@ -19,10 +20,10 @@
 #define LEAST_STALL_S 8.0
 #define STALL_FACTOR 10
 
-enum { MOST_RANKS_STORED = 256, DISK_PROBE_BYTES = 1 << 20, MOST_DEFAULT_FAULTS = 32 };
+enum { MOST_RANKS_STORED = 256, DISK_PROBE_BYTES = 1 << 20 };
 
-static int job_prepare(const struct bench_runner *runner, const struct trial *trial, bool logs,
-                       struct bench_job *job, struct error *err)
+int job_prepare(const struct bench_runner *runner, const struct trial *trial, bool logs,
+                struct bench_job *job, struct error *err)
 {
     const struct launch_context *context = runner->context;
     /* The plan's timeout is for launches of its own sizes. In those that vet, one step may take that long. */
@@ -90,8 +91,7 @@ int bench_runner_probe(struct bench_runner *runner, struct bench_result *result,
     return rc;
 }
 
-/* A full disk or a dying allocation fails every launch, and must not be held against the one that met it. */
-static int surroundings_check(struct bench_runner *runner, struct bench_result *control, struct error *err)
+int surroundings_check(struct bench_runner *runner, struct bench_result *control, struct error *err)
 {
     return room_check(runner->context, err) ? -1 : bench_runner_probe(runner, control, err);
 }
@@ -125,8 +125,7 @@ static struct bench_runner *runner_of(const struct trial *trial)
     return (struct bench_runner *)trial->runner;
 }
 
-/* Checks that the settings applied, and moves the job's launch to the trial. */
-static void trial_finish(struct trial *trial, struct bench_job *job)
+void trial_finish(struct trial *trial, struct bench_job *job)
 {
     const struct bench_runner *runner = runner_of(trial);
     const struct bench_result *result = &job->result;
@@ -145,9 +144,9 @@ static void trial_finish(struct trial *trial, struct bench_job *job)
         layout_describe(&result->output.layout, trial->is_first ? MOST_RANKS_STORED : 0, &launch->ranks);
     }
     if (trial->workload && trial->workload->forces && trial->workload->algorithms.count)
-        attribute_to_forced(results, &trial->workload->algorithms, &result->last_step, launch);
+        attribute_to_forced(results, &trial->workload->algorithms, result, launch);
     else if (status_is_fault(launch->status))
-        attribute_to_step(results, trial->candidate, &result->last_step, launch);
+        attribute_to_step(results, trial->candidate, result, launch);
     attribute_the_rest(results, launch);
 }
 
@@ -185,7 +184,7 @@ static int group_run(struct trial *trials, size_t count, struct error *err)
         memory_learn(runner_of(trials), jobs);
     for (size_t i = 0; i < count; i++) {
         if (!rc && control.log && status_is_fault(jobs[i].launch.status))
-            bench_failure_reword(&jobs[i].result, control.log, &jobs[i].launch);
+            bench_failure_reword(&jobs[i], control.log);
         if (!rc)
             trial_finish(&trials[i], &jobs[i]);
         bench_job_clear(&jobs[i]);
@@ -234,86 +233,6 @@ static int application_run(struct trial *trial, struct error *err)
     return rc;
 }
 
-/* "reduce+in-place:2052", for the caller to free. NULL unless the job failed in a call. */
-static char *failed_call(const struct bench_job *job)
-{
-    const struct strlist *step = &job->result.last_step;
-
-    return status_is_fault(job->launch.status) && step->count >= 3
-               ? xformat("%s+%s:%s", step->items[0], step->count > 3 ? step->items[3] : "", step->items[1])
-               : NULL;
-}
-
-static void default_fault_add(struct bench_runner *runner, const char *call, const struct strlist *step)
-{
-    const struct cell cell = { .benchmark = step->items[0],
-                               .parameters = "",
-                               .bytes = strtoull(step->items[1], NULL, 10) };
-
-    strlist_add(&runner->exceptions, call);
-    *ARRAY_APPEND(runner->default_faults.gaps) =
-        (struct gap){ cells_intern(&runner->context->results->cells, &cell), DEFAULT_ALGORITHM,
-                      STATUS_SKIPPED, xstrdup(step->count > 3 ? step->items[3] : "any call") };
-}
-
-/* Launches the default from the call in which `failed` did. If it fails there too, that call becomes an
- * exception. */
-static int default_fault_learn(const struct trial *trial, const struct bench_job *failed, const char *call,
-                               bool *is_learnt, struct error *err)
-{
-    struct bench_runner *runner = runner_of(trial);
-    struct bench_job job = { .request = failed->request };
-
-    job.request.recipe = &runner->survey.recipe;
-    job.request.first_call = call;
-    int rc = bench_jobs_run(&job, 1, runner->context->results, err);
-    char *own_call = failed_call(&job);
-
-    *is_learnt = !rc && call && same_text(own_call, call);
-    if (*is_learnt)
-        default_fault_add(runner, call, &job.result.last_step);
-    else if (!rc && !own_call && status_is_fault(job.launch.status))
-        rc = fail(err, "the default does not get as far as the conformance pass: %s", job.launch.detail);
-    free(own_call);
-    bench_job_clear(&job);
-    return rc;
-}
-
-/* Libraries fail some legal calls untuned. Those are left out, and not held against the settings. */
-static int conformance_run(struct trial *trial, struct error *err)
-{
-    struct bench_runner *runner = runner_of(trial);
-    struct bench_job job = { 0 };
-    char *call = NULL;
-    int rc = job_prepare(runner, trial, false, &job, err);
-
-    for (bool goes_on = true; !rc && goes_on;) {
-        bench_job_clear(&job);
-        job.request.first_call = call;
-        rc = bench_jobs_run(&job, 1, runner->context->results, err);
-        free(call);
-        job.request.first_call = call = failed_call(&job);
-        goes_on = !rc && status_is_fault(job.launch.status) &&
-                  runner->default_faults.gaps.count < MOST_DEFAULT_FAULTS;
-        rc = goes_on ? default_fault_learn(trial, &job, call, &goes_on, err) : rc;
-    }
-    if (!rc && status_is_fault(job.launch.status)) {
-        struct bench_result control = { 0 };
-
-        if (!(rc = surroundings_check(runner, &control, err)))
-            bench_failure_reword(&job.result, control.log, &job.launch);
-        bench_result_clear(&control);
-    }
-    if (!rc)
-        trial_finish(trial, &job);
-    ARRAY_FOREACH (const struct gap, gap, runner->default_faults.gaps)
-        *ARRAY_APPEND(trial->launch.gaps) =
-            (struct gap){ gap->cell, gap->algorithm, gap->status, xstrdup(gap->detail) };
-    bench_job_clear(&job);
-    free(call);
-    return rc;
-}
-
 static int trials_run(struct trial *trials, size_t *count, struct error *err)
 {
     const double started = monotonic_seconds();
@@ -322,7 +241,7 @@ static int trials_run(struct trial *trials, size_t *count, struct error *err)
     *count = trials->workload->is_application ? 1 : *count;
     if (trials->workload->is_application ? application_run(trials, err)
         : trials->workload->is_conformance
-            ? conformance_run(trials, err)
+            ? conformance_launch(runner_of(trials), trials, err)
             : seats_count(trials, count, err) || group_run(trials, *count, err))
         return -1;
     for (size_t i = 0; i < *count; i++)

@@ -52,6 +52,15 @@ int bench_runner_recipe(struct runner *base, const struct candidate *candidate, 
 struct observation bench_runner_observe(const struct bench_runner *runner, const struct recipe *recipe,
                                         const struct bench_result *result, bool logged);
 
+/* Fills in the job's request. Fails if a tuning file of the trial's recipe is missing. */
+int job_prepare(const struct bench_runner *runner, const struct trial *trial, bool logs,
+                struct bench_job *job, struct error *err);
+/* A full disk or a dying allocation fails every launch, and must not be held against the one that met it. So
+ * this fails unless the default still works, and sets `control` to its result. */
+int surroundings_check(struct bench_runner *runner, struct bench_result *control, struct error *err);
+/* Checks that the settings applied, and moves the job's launch to the trial. */
+void trial_finish(struct trial *trial, struct bench_job *job);
+
 /* For the `ask` of a struct mpi_library. */
 char *library_tool_ask(const struct mpi_library *library, const char *const *words);
 

@@ -39,6 +39,11 @@ bool setting_conflicts(const struct setting *a, const struct setting *b)
            b->sizes.min_bytes <= a->sizes.max_bytes;
 }
 
+bool setting_is_rule(const struct setting *setting)
+{
+    return setting->knob == KNOB_ALGORITHM;
+}
+
 bool setting_places_ranks(const struct setting *setting)
 {
     return setting->knob == KNOB_DISTRIBUTION || setting->knob == KNOB_BIND;

@@ -33,6 +33,7 @@ void setting_clear(struct setting *setting);
 bool setting_equal(const struct setting *a, const struct setting *b);
 /* Whether they set the same knob, so that a candidate can hold only one of them. */
 bool setting_conflicts(const struct setting *a, const struct setting *b);
+bool setting_is_rule(const struct setting *setting);
 bool setting_places_ranks(const struct setting *setting);
 bool setting_picks_transport(const struct setting *setting);
 /* "bind=core", "unset UCX_TLS", "allreduce=ring (1 KiB to 4 KiB)". The caller frees it. */

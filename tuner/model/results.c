@@ -30,6 +30,17 @@ void launch_clear(struct launch *launch)
     *launch = (struct launch){ 0 };
 }
 
+char *gap_describe(const struct results *results, const struct gap *gap)
+{
+    const struct cell *cell = &results->cells.items[gap->cell];
+    char *place = xformat("in %s at %s: ", cell->benchmark, bytes_format(cell->bytes).text);
+    /* Format 1 stored the cell of a crash within the detail. */
+    char *text = xformat("%s%s", starts_with(gap->detail, place) ? "" : place, gap->detail);
+
+    free(place);
+    return text;
+}
+
 void exclusion_clear(struct exclusion *exclusion)
 {
     free(exclusion->setting);

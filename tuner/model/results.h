@@ -151,6 +151,8 @@ struct exclusion *target_exclude(struct target *target, const char *setting, enu
                                  const char *detail);
 void target_clear_exclusions(struct target *target);
 
+/* "in bcast at 8 B: " and its detail. The caller frees it. */
+char *gap_describe(const struct results *results, const struct gap *gap);
 void exclusion_clear(struct exclusion *exclusion);
 void launch_clear(struct launch *launch);
 /* Makes `status` the launch's own if it is worse than the present one. */

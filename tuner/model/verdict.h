@@ -51,6 +51,7 @@ struct tradeoff {
     const char *caveat; /* borrowed; NULL if it just slows some cells */
     struct effects faster;
     struct effects slower;
+    const struct setting *source; /* borrowed, and not stored */
 };
 
 /* Why a setting that works should be avoided. */

@@ -71,7 +71,7 @@ static void seats_fill(struct search *search, const struct candidate *candidate,
         struct candidate seats[3] = { 0 };
 
         part_seats(candidate, part, &seats[0], &seats[1]);
-        if (so_far->seeks_collective && part->knob == KNOB_ALGORITHM)
+        if (so_far->seeks_collective && setting_is_rule(part))
             seats[2] = collective_seat(candidate, part->name);
         for (size_t i = 0; i < COUNT_OF(seats); i++) {
             if ((so_far->seeks_culprit || !candidate_holds(&so_far->proven, part)) &&
@@ -87,9 +87,7 @@ void proposal_round_fill(struct search *search, const struct confirmation *so_fa
     const struct target *target = search->target;
 
     *round = (struct round){ .stage = attempt_span(target, target->proposals.count).stage };
-    seats_fill(search,
-               &target->candidates.items[target->proposals.items[target->proposals.count - 1].candidate],
-               so_far, round);
+    seats_fill(search, attempt_candidate(target, target->proposals.count), so_far, round);
 }
 
 double proposal_least_seconds(const struct search *search, const struct candidate *candidate)
@@ -141,10 +139,7 @@ static int rounds_needed(const struct search *search, const struct candidate *ca
     pairs_clear(&race);
     candidate_clear(&launch_level);
     /* The same again has met a wild round, and must be able to bear one. */
-    return is_retried &&
-                   candidate_equal(
-                       candidate,
-                       &target->candidates.items[target->proposals.items[earlier->attempts - 1].candidate])
+    return is_retried && candidate_equal(candidate, attempt_candidate(target, earlier->attempts))
                ? (int)fmax(rounds, LEAST_ROUNDS + RECHECK_ROUNDS)
                : rounds;
 }

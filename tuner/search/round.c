@@ -62,9 +62,12 @@ static void faults_report(const struct search *search, const struct candidate *c
     ARRAY_FOREACH (const struct gap, gap, launch->gaps)
         if (gap->algorithm != DEFAULT_ALGORITHM && status_is_fault(gap->status) &&
             !(reported && reported->algorithm == gap->algorithm)) {
+            char *detail = gap_describe(search->results, gap);
+
             progress_say(
                 search->progress, "  %s=%s: %s: %s", search->results->cells.items[gap->cell].benchmark,
-                search->results->algorithms.items[gap->algorithm], status_names[gap->status], gap->detail);
+                search->results->algorithms.items[gap->algorithm], status_names[gap->status], detail);
+            free(detail);
             reported = gap;
         }
 }

@@ -69,7 +69,7 @@ static void rule_sizes_add(const struct target *target, struct sizes *sizes)
     const struct proposal *last = &target->proposals.items[target->proposals.count - 1];
 
     ARRAY_FOREACH (const struct setting, rule, target->candidates.items[last->candidate]) {
-        bool is_measured = rule->knob != KNOB_ALGORITHM;
+        bool is_measured = !setting_is_rule(rule);
 
         ARRAY_FOREACH (const size_t, bytes, *sizes)
             is_measured |= size_range_holds(rule->sizes, *bytes);
@@ -134,7 +134,7 @@ void schedule_thresholds(const struct search *search, const struct candidate *ca
         struct error no_size;
         size_t bytes;
 
-        if (part->knob == KNOB_ALGORITHM) {
+        if (setting_is_rule(part)) {
             threshold_add(search, part->name, part->sizes.min_bytes ? part->sizes.min_bytes - 1 : 0,
                           workload);
             threshold_add(search, part->name, part->sizes.max_bytes, workload);

@@ -190,7 +190,7 @@ static bool explore(struct search *search, const struct confirmation *confirmati
 
     if (confirmation->attempts) {
         ARRAY_FOREACH (const struct setting, rule, confirmation->survivors)
-            if (rule->knob == KNOB_ALGORITHM)
+            if (setting_is_rule(rule))
                 candidate_set(found, rule);
     } else {
         algorithms_next(search, leader, &algorithms);
@@ -275,10 +275,8 @@ static int step_take(struct search *search, double stop_at_s, bool *is_done, str
         *stop = (struct stop){ 0 };
     /* Last, since most that is proposed falls or changes before then. */
     if (!rc && confirmation.safe_attempt && !has_proposed)
-        vetting_offer(
-            search, STAGE_REPEAT,
-            &target->candidates.items[target->proposals.items[confirmation.safe_attempt - 1].candidate],
-            &next, &(bool){ false });
+        vetting_offer(search, STAGE_REPEAT, attempt_candidate(target, confirmation.safe_attempt), &next,
+                      &(bool){ false });
     confirmation_clear(&confirmation);
     *is_done = !next.entries.count && !has_proposed;
     if (!rc && next.entries.count)
@@ -293,15 +291,13 @@ static int tradeoffs_vet(struct search *search, struct error *err)
     struct verdict *verdict = verdict_reach(search->results, search->target, ENDING_COMPLETE);
     int rc = 0;
 
-    ARRAY_FOREACH (struct setting, setting, search->space->settings) {
-        char *label = setting_label(setting);
+    ARRAY_FOREACH (const struct tradeoff, tradeoff, verdict->tradeoffs) {
         struct round next = { 0 };
 
-        ARRAY_FOREACH (const struct tradeoff, tradeoff, verdict->tradeoffs)
-            if (!rc && same_text(tradeoff->setting, label))
-                vetting_next(search, STAGE_CONFORMANCE, &(struct candidate){ setting, 1 }, &next);
+        if (!rc)
+            vetting_next(search, STAGE_CONFORMANCE,
+                         &(struct candidate){ (struct setting *)tradeoff->source, 1 }, &next);
         rc = next.entries.count ? round_announce_and_run(search, &next, err) : rc;
-        free(label);
     }
     verdict_destroy(verdict);
     return rc;

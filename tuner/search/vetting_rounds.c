@@ -12,7 +12,7 @@ static struct candidate parts_choose(enum stage stage, const struct candidate *c
     struct candidate parts = { 0 };
 
     ARRAY_FOREACH (const struct setting, part, *candidate) {
-        const bool is_rule = part->knob == KNOB_ALGORITHM;
+        const bool is_rule = setting_is_rule(part);
 
         if (stage == STAGE_REPEAT ? has_variable && !is_rule
             : stage == STAGE_PROBE

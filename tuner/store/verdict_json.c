@@ -217,7 +217,8 @@ struct verdict *verdict_from_json(const cJSON *object, const struct target *targ
         *ARRAY_APPEND(verdict->tradeoffs) =
             (struct tradeoff){ xstrdup(text_read(&reader, item, "setting")),
                                json_text(item, "caveat") ? text_read(&reader, item, "caveat") : NULL,
-                               effects_read(&reader, item, "faster"), effects_read(&reader, item, "slower") };
+                               effects_read(&reader, item, "faster"), effects_read(&reader, item, "slower"),
+                               NULL };
     cJSON_ArrayForEach (item, rejected)
         *ARRAY_APPEND(verdict->rejected) =
             (struct rejection){ xstrdup(text_read(&reader, item, "setting")),
