@@ -4,6 +4,8 @@
 #define RULE                                                                                                 \
     "{\"knob\":\"algorithm\",\"name\":\"bcast\",\"value\":\"smp\",\"min_bytes\":8,\"max_bytes\":null}"
 
+static const char imported_survey[] =
+    RECORD_OF("survey") "\"allocation\":\"001-imported\",\"origin\":\"imported\",\"recipe\":{}}";
 static const char full_launch[] =
     RECORD_OF("launch") "\"allocation\":\"002-job-7\",\"phase\":\"confirm\",\"stage\":\"reconfirm\","
                         "\"round\":3,\"status\":\"wrong\","
@@ -151,6 +153,8 @@ TEST(a_damaged_field_is_refused)
     static const char *const rows[][4] = {
         { SURVEY_RECORD, "nodes", "0", "shape" },
         { SURVEY_RECORD, "allocation", "1", "damaged survey" },
+        { imported_survey, "origin", "1", "damaged survey" },
+        { imported_survey, "origin", "null", "damaged survey" },
         { full_launch, "type", "\"lunch\"", "unknown type \"lunch\"" },
         { full_launch, "stage", "\"heat\"", "damaged launch" },
         { full_launch, "round", "-1", "damaged launch" },

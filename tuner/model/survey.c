@@ -84,7 +84,7 @@ bool survey_read(const cJSON *object, struct survey *survey)
     for (enum origin origin = 0; origin_names[origin]; origin++)
         survey->origin =
             same_text(json_text(object, "origin"), origin_names[origin]) ? origin : survey->origin;
-    if (json_get(object, "origin") && !is_one_of(json_text(object, "origin"), origin_names))
+    if (json_get(object, "origin") && !same_text(json_text(object, "origin"), origin_names[survey->origin]))
         return false;
     survey->seconds = json_number(object, "seconds", 0);
     survey->budget_s = json_number(object, "budget_s", 0);
