@@ -73,11 +73,14 @@ TEST(copies_stand_alone)
 TEST(a_candidate_survives_storage)
 {
     struct candidate written = example(), read = { 0 };
-    cJSON *array = candidate_to_json(&written);
+    cJSON *record = cJSON_CreateObject();
+    struct json_map reading = { .in = record };
 
-    assert_true(candidate_from_json(array, &read));
+    candidate_map(&(struct json_map){ .out = record }, "candidate", &written);
+    candidate_map(&reading, "candidate", &read);
+    assert_false(reading.is_damaged);
     assert_true(candidate_equal(&read, &written));
-    cJSON_Delete(array);
+    cJSON_Delete(record);
     candidate_clear(&written);
     candidate_clear(&read);
 }
@@ -93,13 +96,15 @@ TEST(damaged_candidates_are_refused)
     };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        cJSON *array = cJSON_Parse(rows[i]);
+        cJSON *record = cJSON_CreateObject();
+        struct json_map reading = { .in = record };
         struct candidate candidate = { 0 };
 
-        assert_non_null(array);
-        assert_false(candidate_from_json(array, &candidate));
+        assert_true(cJSON_AddItemToObject(record, "candidate", cJSON_Parse(rows[i])));
+        candidate_map(&reading, "candidate", &candidate);
+        assert_true(reading.is_damaged);
         assert_int_equal(candidate.count, 0);
-        cJSON_Delete(array);
+        cJSON_Delete(record);
     }
 }
 

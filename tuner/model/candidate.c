@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const knob_names[] = { "distribution", "bind", "env", "hint", "algorithm" };
+static const char *const knob_names[] = { "distribution", "bind", "env", "hint", "algorithm", NULL };
 
 void setting_copy(const struct setting *from, struct setting *to)
 {
@@ -67,36 +67,20 @@ char *setting_label(const struct setting *setting)
     return xformat("%s=%s (%s)", setting->name, setting->value, size_range_format(setting->sizes).text);
 }
 
-cJSON *setting_to_json(const struct setting *setting)
+void setting_map(struct json_map *map, void *value)
 {
-    cJSON *object = checked(cJSON_CreateObject());
+    struct setting *setting = value;
 
-    json_add_text(object, "knob", knob_names[setting->knob]);
-    if (setting->knob >= KNOB_VARIABLE)
-        json_add_text(object, "name", setting->name);
-    json_add_text(object, "value", setting->value);
+    map_choice(map, "knob", &setting->knob, knob_names);
+    if (!setting_places_ranks(setting))
+        map_text(map, "name", &setting->name, KEY_REQUIRED);
+    else if (!map->out)
+        setting->name = xstrdup(knob_names[setting->knob]);
+    const bool unsets = setting->knob == KNOB_VARIABLE && cJSON_IsNull(json_get(map->in, "value"));
+
+    map_text(map, "value", &setting->value, unsets ? KEY_OPTIONAL : KEY_REQUIRED);
     if (setting->knob == KNOB_ALGORITHM)
-        json_add_size_range(object, setting->sizes);
-    return object;
-}
-
-bool setting_from_json(const cJSON *object, struct setting *setting)
-{
-    size_t knob = 0;
-
-    while (knob < COUNT_OF(knob_names) && !same_text(json_text(object, "knob"), knob_names[knob]))
-        knob++;
-    if (knob == COUNT_OF(knob_names))
-        return false;
-    const char *name = knob >= KNOB_VARIABLE ? json_text(object, "name") : knob_names[knob];
-    const char *value = json_text(object, "value");
-    const bool unsets = knob == KNOB_VARIABLE && cJSON_IsNull(json_get(object, "value"));
-    if (!name || (!value && !unsets) || !json_size_range_is_sound(object))
-        return false;
-    *setting = (struct setting){ .knob = (enum knob)knob, .name = xstrdup(name), .value = xstrdup(value) };
-    if (knob == KNOB_ALGORITHM)
-        setting->sizes = json_size_range(object);
-    return true;
+        map_sizes(map, &setting->sizes);
 }
 
 static int setting_order(const void *left, const void *right)
@@ -244,28 +228,12 @@ char *candidate_summary(const struct candidate *candidate)
     return summary;
 }
 
-cJSON *candidate_to_json(const struct candidate *candidate)
+void candidate_map(struct json_map *map, const char *key, struct candidate *candidate)
 {
-    cJSON *array = checked(cJSON_CreateArray());
+    struct candidate unsorted = { 0 }, *listed = map->out ? candidate : &unsorted;
 
-    ARRAY_FOREACH (const struct setting, setting, *candidate)
-        cJSON_AddItemToArray(array, setting_to_json(setting));
-    return array;
-}
-
-bool candidate_from_json(const cJSON *array, struct candidate *candidate)
-{
-    const cJSON *object;
-
-    cJSON_ArrayForEach (object, array) {
-        struct setting setting;
-
-        if (!setting_from_json(object, &setting)) {
-            candidate_clear(candidate);
-            return false;
-        }
-        candidate_set(candidate, &setting);
-        setting_clear(&setting);
-    }
-    return cJSON_IsArray(array);
+    MAP_LIST(map, key, setting_map, *listed);
+    if (!map->is_damaged)
+        candidate_merge(candidate, &unsorted);
+    candidate_clear(&unsorted);
 }

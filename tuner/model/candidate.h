@@ -2,19 +2,13 @@
 #ifndef TUNER_MODEL_CANDIDATE_H
 #define TUNER_MODEL_CANDIDATE_H
 
-#include "common/json.h"
-#include "common/memory.h"
-#include "common/units.h"
-
-#include <stdbool.h>
-#include <stddef.h>
+#include "tuner/model/json_map.h"
 
 enum knob { KNOB_DISTRIBUTION, KNOB_BIND, KNOB_VARIABLE, KNOB_HINT, KNOB_ALGORITHM };
 
 struct setting {
     enum knob knob;
-    char
-        *name; /* "distribution", "bind", a variable, a hint for ROMIO, or a collective such as "allreduce" */
+    char *name;  /* "distribution", "bind", a variable, a hint for ROMIO, or a collective */
     char *value; /* NULL unsets a variable */
     /* An algorithm holds for these message sizes, in the benchmark's meaning of size.
      * Such a setting is called a rule. */
@@ -38,8 +32,7 @@ bool setting_places_ranks(const struct setting *setting);
 bool setting_picks_transport(const struct setting *setting);
 /* "bind=core", "unset UCX_TLS", "allreduce=ring (1 KiB to 4 KiB)". The caller frees it. */
 char *setting_label(const struct setting *setting);
-cJSON *setting_to_json(const struct setting *setting);
-bool setting_from_json(const cJSON *object, struct setting *setting);
+json_mapper setting_map;
 
 /* Adds a copy of `setting`, in place of any that it conflicts with. */
 void candidate_set(struct candidate *candidate, const struct setting *setting);
@@ -65,7 +58,6 @@ void candidate_clear(struct candidate *candidate);
 char *candidate_label(const struct candidate *candidate);
 /* The same, with several rules shortened to their number. */
 char *candidate_summary(const struct candidate *candidate);
-cJSON *candidate_to_json(const struct candidate *candidate);
-bool candidate_from_json(const cJSON *array, struct candidate *candidate);
+void candidate_map(struct json_map *map, const char *key, struct candidate *candidate);
 
 #endif

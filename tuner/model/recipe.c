@@ -85,49 +85,52 @@ void recipe_clear(struct recipe *recipe)
     *recipe = (struct recipe){ 0 };
 }
 
-cJSON *recipe_to_json(const struct recipe *recipe)
-{
-    cJSON *object = checked(cJSON_CreateObject());
-
-    json_add_text(object, "setup", recipe->setup);
-    cJSON_AddItemToObject(object, "sbatch", json_from_strings(&recipe->sbatch));
-    cJSON *env = cJSON_AddObjectToObject(object, "env"), *files = cJSON_AddObjectToObject(object, "files");
-    ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables)
-        json_add_text(variable->names_file ? files : env, variable->name, variable->value);
-    cJSON_AddItemToObject(object, "launch", json_from_strings(&recipe->launch));
-    cJSON_AddItemToObject(object, "wrapper", json_from_strings(&recipe->wrapper));
-    if (recipe->cautions.count)
-        cJSON_AddItemToObject(object, "cautions", json_from_strings(&recipe->cautions));
-    return object;
-}
-
 /* Names end up unquoted in scripts, and file names in paths, so a stored one is never trusted. */
-static bool variables_read(const cJSON *object, bool names_file, struct recipe *recipe)
+static void variables_map(struct json_map *map, const char *key, bool names_file, struct recipe *recipe)
 {
+    cJSON *written = map->out ? cJSON_AddObjectToObject(map->out, key) : NULL;
     const cJSON *item;
 
-    cJSON_ArrayForEach (item, object) {
-        const char *value = cJSON_GetStringValue((cJSON *)item);
+    ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables)
+        if (written && variable->names_file == names_file)
+            json_add_text(written, variable->name, variable->value);
+    map->is_damaged |= !JSON_KEYS_FIT(map->in, JSON_OBJECT, key);
+    cJSON_ArrayForEach (item, json_get(map->in, key)) {
+        const char *value = cJSON_GetStringValue(item);
 
-        if (!item->string || !environment_name_is_valid(item->string) || (!value && !cJSON_IsNull(item)) ||
-            (names_file && (!value || strchr(value, '/'))))
-            return false;
-        recipe_put(recipe,
-                   (struct recipe_variable){ xstrdup(item->string), xstrdup(value), names_file, NULL });
+        map->is_damaged |= !item->string || !environment_name_is_valid(item->string) ||
+                           (value ? names_file && strchr(value, '/') : names_file || !cJSON_IsNull(item));
+        if (!map->is_damaged)
+            recipe_put(recipe,
+                       (struct recipe_variable){ xstrdup(item->string), xstrdup(value), names_file, NULL });
     }
-    return true;
+}
+
+void recipe_map(struct json_map *map, void *value)
+{
+    struct recipe *recipe = value;
+
+    map_text(map, "setup", &recipe->setup, KEY_OPTIONAL);
+    map_texts(map, "sbatch", &recipe->sbatch, KEY_OPTIONAL);
+    variables_map(map, "env", false, recipe);
+    variables_map(map, "files", true, recipe);
+    map_texts(map, "launch", &recipe->launch, KEY_OPTIONAL);
+    map_texts(map, "wrapper", &recipe->wrapper, KEY_OPTIONAL);
+    map_texts(map, "cautions", &recipe->cautions, KEY_UNLESS_EMPTY);
+}
+
+cJSON *recipe_to_json(const struct recipe *recipe)
+{
+    struct json_map map = { .out = checked(cJSON_CreateObject()) };
+
+    recipe_map(&map, (struct recipe *)recipe);
+    return map.out;
 }
 
 bool recipe_from_json(const cJSON *object, struct recipe *recipe)
 {
-    recipe->setup = xstrdup(json_text(object, "setup"));
-    json_read_strings(json_get(object, "sbatch"), &recipe->sbatch);
-    json_read_strings(json_get(object, "launch"), &recipe->launch);
-    json_read_strings(json_get(object, "wrapper"), &recipe->wrapper);
-    json_read_strings(json_get(object, "cautions"), &recipe->cautions);
-    return cJSON_IsObject(object) && JSON_KEYS_FIT(object, JSON_TEXT, "setup") &&
-           JSON_KEYS_FIT(object, JSON_TEXTS, "sbatch", "launch", "wrapper", "cautions") &&
-           JSON_KEYS_FIT(object, JSON_OBJECT, "env", "files") &&
-           variables_read(json_get(object, "env"), false, recipe) &&
-           variables_read(json_get(object, "files"), true, recipe);
+    struct json_map map = { .in = object };
+
+    recipe_map(&map, recipe);
+    return cJSON_IsObject(object) && !map.is_damaged;
 }

@@ -2,9 +2,7 @@
 #ifndef TUNER_MODEL_RECIPE_H
 #define TUNER_MODEL_RECIPE_H
 
-#include "common/json.h"
-#include "common/memory.h"
-#include "common/strlist.h"
+#include "tuner/model/json_map.h"
 #include "tuner/model/omissions.h"
 
 struct recipe_variable {
@@ -39,6 +37,7 @@ char *recipe_value(const struct recipe_variable *variable, const char *tuning_di
 bool recipe_runs_within(const struct recipe *recipe, const struct recipe *trusted);
 void recipe_clear(struct recipe *recipe);
 
+json_mapper recipe_map;
 cJSON *recipe_to_json(const struct recipe *recipe);
 bool recipe_from_json(const cJSON *object, struct recipe *recipe);
 

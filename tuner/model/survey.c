@@ -7,89 +7,49 @@
 
 const char *const origin_names[] = { "measured", "imported", "simulated", NULL };
 
-static const struct member {
-    const char *key;
-    enum json_kind type;
-    size_t offset;
-} members[] = {
-    { "allocation", JSON_TEXT, offsetof(struct survey, allocation) },
-    { "date", JSON_TEXT, offsetof(struct survey, date) },
-    { "library", JSON_TEXT, offsetof(struct survey, library) },
-    { "library_file", JSON_TEXT, offsetof(struct survey, library_file) },
-    { "ucx", JSON_TEXT, offsetof(struct survey, ucx) },
-    { "launcher", JSON_TEXT, offsetof(struct survey, launcher) },
-    { "cpu", JSON_TEXT, offsetof(struct survey, cpu) },
-    { "kernel", JSON_TEXT, offsetof(struct survey, kernel) },
-    { "profile", JSON_TEXT, offsetof(struct survey, profile) },
-    { "method", JSON_COUNT, offsetof(struct survey, method) },
-    { "sockets", JSON_COUNT, offsetof(struct survey, sockets) },
-    { "numa_domains", JSON_COUNT, offsetof(struct survey, numa_domains) },
-    { "cores", JSON_COUNT, offsetof(struct survey, cores) },
-    { "cpus", JSON_COUNT, offsetof(struct survey, cpus) },
-    { "hosts", JSON_TEXTS, offsetof(struct survey, hosts) },
-    { "variables", JSON_TEXTS, offsetof(struct survey, variables) },
-    { "transports", JSON_TEXTS, offsetof(struct survey, transports) },
-    { "warnings", JSON_TEXTS, offsetof(struct survey, warnings) },
-};
-
 void survey_clear(struct survey *survey)
 {
-    for (size_t i = 0; i < COUNT_OF(members); i++) {
-        void *field = (char *)survey + members[i].offset;
+    char *const texts[] = { survey->allocation,   survey->date,   survey->library,
+                            survey->library_file, survey->ucx,    survey->launcher,
+                            survey->cpu,          survey->kernel, survey->profile };
 
-        if (members[i].type == JSON_TEXT)
-            free(*(char **)field);
-        else if (members[i].type == JSON_TEXTS)
-            strlist_clear(field);
-    }
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        free(texts[i]);
+    strlist_clear(&survey->hosts);
+    strlist_clear(&survey->variables);
+    strlist_clear(&survey->transports);
+    strlist_clear(&survey->warnings);
     recipe_clear(&survey->recipe);
     omissions_clear(&survey->omitted_variables);
     omissions_clear(&survey->omitted_file);
     *survey = (struct survey){ 0 };
 }
 
-void survey_write(const struct survey *survey, cJSON *object)
+void survey_map(struct json_map *map, struct survey *survey)
 {
-    for (size_t i = 0; i < COUNT_OF(members); i++) {
-        const void *field = (const char *)survey + members[i].offset;
-
-        if (members[i].type == JSON_TEXT)
-            json_add_text(object, members[i].key, *(char *const *)field);
-        else if (members[i].type == JSON_COUNT)
-            cJSON_AddNumberToObject(object, members[i].key, *(const int *)field);
-        else
-            cJSON_AddItemToObject(object, members[i].key, json_from_strings(field));
-    }
-    json_add_text(object, "origin", origin_names[survey->origin]);
-    cJSON_AddItemToObject(object, "seconds", json_rounded(survey->seconds, 4));
-    if (survey->budget_s > 0)
-        cJSON_AddNumberToObject(object, "budget_s", survey->budget_s);
-    cJSON_AddItemToObject(object, "recipe", recipe_to_json(&survey->recipe));
-}
-
-bool survey_read(const cJSON *object, struct survey *survey)
-{
-    for (size_t i = 0; i < COUNT_OF(members); i++) {
-        void *field = (char *)survey + members[i].offset;
-
-        if (!JSON_KEYS_FIT(object, members[i].type, members[i].key))
-            return false;
-        if (members[i].type == JSON_TEXT)
-            *(char **)field = xstrdup(json_text(object, members[i].key));
-        else if (members[i].type == JSON_COUNT)
-            *(int *)field = json_count(object, members[i].key, 0);
-        else
-            json_read_strings(json_get(object, members[i].key), field);
-    }
-    for (enum origin origin = 0; origin_names[origin]; origin++)
-        survey->origin =
-            same_text(json_text(object, "origin"), origin_names[origin]) ? origin : survey->origin;
-    if (json_get(object, "origin") && !same_text(json_text(object, "origin"), origin_names[survey->origin]))
-        return false;
-    survey->seconds = json_number(object, "seconds", 0);
-    survey->budget_s = json_number(object, "budget_s", 0);
-    return JSON_KEYS_FIT(object, JSON_AMOUNT, "seconds", "budget_s") &&
-           recipe_from_json(json_get(object, "recipe"), &survey->recipe) && survey->allocation;
+    map_text(map, "allocation", &survey->allocation, KEY_REQUIRED);
+    map_text(map, "date", &survey->date, KEY_OPTIONAL);
+    map_text(map, "library", &survey->library, KEY_OPTIONAL);
+    map_text(map, "library_file", &survey->library_file, KEY_OPTIONAL);
+    map_text(map, "ucx", &survey->ucx, KEY_OPTIONAL);
+    map_text(map, "launcher", &survey->launcher, KEY_OPTIONAL);
+    map_text(map, "cpu", &survey->cpu, KEY_OPTIONAL);
+    map_text(map, "kernel", &survey->kernel, KEY_OPTIONAL);
+    map_text(map, "profile", &survey->profile, KEY_OPTIONAL);
+    map_count(map, "method", &survey->method, KEY_OPTIONAL);
+    map_count(map, "sockets", &survey->sockets, KEY_OPTIONAL);
+    map_count(map, "numa_domains", &survey->numa_domains, KEY_OPTIONAL);
+    map_count(map, "cores", &survey->cores, KEY_OPTIONAL);
+    map_count(map, "cpus", &survey->cpus, KEY_OPTIONAL);
+    map_texts(map, "hosts", &survey->hosts, KEY_OPTIONAL);
+    map_texts(map, "variables", &survey->variables, KEY_OPTIONAL);
+    map_texts(map, "transports", &survey->transports, KEY_OPTIONAL);
+    map_texts(map, "warnings", &survey->warnings, KEY_OPTIONAL);
+    if (map_has(map, "origin", true))
+        map_choice(map, "origin", &survey->origin, origin_names);
+    map_amount(map, "seconds", &survey->seconds, 4, KEY_OPTIONAL);
+    map_amount(map, "budget_s", &survey->budget_s, ALL_DIGITS, KEY_UNLESS_EMPTY);
+    map_object(map, "recipe", recipe_map, &survey->recipe);
 }
 
 static void texts_compare(const char *what, const char *before, const char *now, struct strlist *differences)

@@ -2,7 +2,6 @@
 #ifndef TUNER_MODEL_SURVEY_H
 #define TUNER_MODEL_SURVEY_H
 
-#include "common/json.h"
 #include "tuner/model/recipe.h"
 
 enum origin { ORIGIN_MEASURED, ORIGIN_IMPORTED, ORIGIN_SIMULATED };
@@ -39,8 +38,7 @@ struct survey {
 };
 
 void survey_clear(struct survey *survey);
-void survey_write(const struct survey *survey, cJSON *object);
-bool survey_read(const cJSON *object, struct survey *survey);
+void survey_map(struct json_map *map, struct survey *survey);
 /* Adds a line for each difference in what makes timings comparable: "UCX: 1.13.1, now 1.17.0". */
 void survey_compare_stacks(const struct survey *before, const struct survey *now,
                            struct strlist *differences);

@@ -11,18 +11,13 @@ enum { VALUE_DIGITS = 6, IMPORTED_DIGITS = 10 };
 /* Beyond any measurement, and small enough that sums and ratios stay finite. */
 #define LARGEST_VALUE 1e30
 
-/* The series being written. */
-struct open_series {
-    const struct cell *cell;
-    uint32_t algorithm;
-    cJSON *object;
-};
-
-/* A timing or a gap, with its place in the launch. */
+/* A timing or a gap. Those of one series keep the order that they have in the launch. */
 struct entry {
     const struct cell *cell;
     uint32_t algorithm;
     size_t index;
+    double value;
+    const struct gap *gap; /* NULL for a timing */
 };
 
 static int entry_order(const void *left, const void *right)
@@ -37,89 +32,74 @@ static int entry_order(const void *left, const void *right)
     return order ? order : (a->index > b->index) - (a->index < b->index);
 }
 
-static bool series_takes(const struct open_series *series, const struct entry *entry)
+static bool same_series(const struct entry *a, const struct entry *b)
 {
-    return series->object && series->algorithm == entry->algorithm &&
-           cell_same_series(series->cell, entry->cell);
+    return a->algorithm == b->algorithm && cell_same_series(a->cell, b->cell) &&
+           (!a->gap || (a->gap->status == b->gap->status && same_text(a->gap->detail, b->gap->detail)));
 }
 
-static struct open_series series_open(const struct results *results, const struct entry *entry, cJSON *array)
+static void one_series_write(const struct results *results, const struct entry *first,
+                             const struct entry *end, cJSON *object)
 {
-    cJSON *object = json_append_object(array);
-
-    json_add_text(object, "benchmark", entry->cell->benchmark);
-    if (*entry->cell->parameters)
-        json_add_text(object, "parameters", entry->cell->parameters);
-    if (entry->algorithm != DEFAULT_ALGORITHM)
-        json_add_text(object, "algorithm", results->algorithms.items[entry->algorithm]);
-    if (strcmp(entry->cell->unit, TIME_UNIT) != 0)
-        json_add_text(object, "unit", entry->cell->unit);
-    if (entry->cell->higher_is_better)
-        json_add_text(object, "better", "higher");
-    cJSON_AddArrayToObject(object, "bytes");
-    return (struct open_series){ entry->cell, entry->algorithm, object };
-}
-
-static void series_append(const struct open_series *series, const char *key, cJSON *value)
-{
-    cJSON_AddItemToArray(cJSON_GetObjectItemCaseSensitive(series->object, key), value);
-}
-
-static void timings_write(const struct results *results, const struct launch *launch, cJSON *array)
-{
-    struct entry *entries = xcalloc(launch->timings.count, sizeof *entries);
-    struct open_series series = { 0 };
     const int digits = results_are_imported(results) ? IMPORTED_DIGITS : VALUE_DIGITS;
 
-    for (size_t i = 0; i < launch->timings.count; i++)
-        entries[i] = (struct entry){ &results->cells.items[launch->timings.items[i].cell],
-                                     launch->timings.items[i].algorithm, i };
-    qsort(entries, launch->timings.count, sizeof *entries, entry_order);
-    for (const struct entry *entry = entries; entry < entries + launch->timings.count; entry++) {
-        if (!series_takes(&series, entry)) {
-            series = series_open(results, entry, array);
-            cJSON_AddArrayToObject(series.object, "values");
-            if (entry->cell->weight > 0)
-                cJSON_AddArrayToObject(series.object, "weights");
-        }
-        if (json_get(series.object, "weights"))
-            series_append(&series, "weights", json_rounded(entry->cell->weight, VALUE_DIGITS));
-        if (entry->cell->messages > 0 && !json_get(series.object, "messages"))
-            cJSON_AddNumberToObject(series.object, "messages", entry->cell->messages);
-        series_append(&series, "bytes", cJSON_CreateNumber((double)entry->cell->bytes));
-        series_append(&series, "values", json_rounded(launch->timings.items[entry->index].value, digits));
+    json_add_text(object, "benchmark", first->cell->benchmark);
+    if (*first->cell->parameters)
+        json_add_text(object, "parameters", first->cell->parameters);
+    if (first->algorithm != DEFAULT_ALGORITHM)
+        json_add_text(object, "algorithm", results->algorithms.items[first->algorithm]);
+    if (strcmp(first->cell->unit, TIME_UNIT) != 0)
+        json_add_text(object, "unit", first->cell->unit);
+    if (first->cell->higher_is_better)
+        json_add_text(object, "better", "higher");
+    cJSON *bytes = cJSON_AddArrayToObject(object, "bytes");
+    for (const struct entry *entry = first; entry < end; entry++)
+        cJSON_AddItemToArray(bytes, cJSON_CreateNumber((double)entry->cell->bytes));
+    if (first->gap) {
+        json_add_text(object, "status", status_names[first->gap->status]);
+        json_add_text(object, "detail", first->gap->detail);
+        return;
     }
-    free(entries);
+    cJSON *values = cJSON_AddArrayToObject(object, "values"),
+          *weights = first->cell->weight > 0 ? cJSON_AddArrayToObject(object, "weights") : NULL;
+    for (const struct entry *entry = first; entry < end; entry++) {
+        cJSON_AddItemToArray(values, json_rounded(entry->value, digits));
+        if (weights)
+            cJSON_AddItemToArray(weights, json_rounded(entry->cell->weight, VALUE_DIGITS));
+        if (entry->cell->messages > 0 && !json_get(object, "messages"))
+            cJSON_AddNumberToObject(object, "messages", entry->cell->messages);
+    }
 }
 
-static void gaps_write(const struct results *results, const struct launch *launch, cJSON *array)
+static void entries_write(const struct results *results, struct entry *entries, size_t count, cJSON *array)
 {
-    struct entry *entries = xcalloc(launch->gaps.count, sizeof *entries);
-    struct open_series series = { 0 };
-
-    for (size_t i = 0; i < launch->gaps.count; i++)
-        entries[i] = (struct entry){ &results->cells.items[launch->gaps.items[i].cell],
-                                     launch->gaps.items[i].algorithm, i };
-    qsort(entries, launch->gaps.count, sizeof *entries, entry_order);
-    for (const struct entry *entry = entries; entry < entries + launch->gaps.count; entry++) {
-        const struct gap *gap = &launch->gaps.items[entry->index];
-
-        if (!series_takes(&series, entry) || !same_text(json_text(series.object, "detail"), gap->detail) ||
-            !same_text(json_text(series.object, "status"), status_names[gap->status])) {
-            series = series_open(results, entry, array);
-            json_add_text(series.object, "status", status_names[gap->status]);
-            json_add_text(series.object, "detail", gap->detail);
-        }
-        series_append(&series, "bytes", cJSON_CreateNumber((double)entry->cell->bytes));
+    qsort(entries, count, sizeof *entries, entry_order);
+    for (const struct entry *first = entries, *end = first; first < entries + count; first = end) {
+        while (end < entries + count && same_series(first, end))
+            end++;
+        one_series_write(results, first, end, json_append_object(array));
     }
-    free(entries);
 }
 
 void series_write(const struct results *results, const struct launch *launch, cJSON *record)
 {
-    timings_write(results, launch, cJSON_AddArrayToObject(record, "timings"));
+    const struct cell *cells = results->cells.items;
+    struct entry *entries = xcalloc(launch->timings.count + launch->gaps.count, sizeof *entries);
+
+    for (size_t i = 0; i < launch->timings.count; i++) {
+        const struct timing *timing = &launch->timings.items[i];
+
+        entries[i] = (struct entry){ &cells[timing->cell], timing->algorithm, i, timing->value, NULL };
+    }
+    entries_write(results, entries, launch->timings.count, cJSON_AddArrayToObject(record, "timings"));
+    for (size_t i = 0; i < launch->gaps.count; i++) {
+        const struct gap *gap = &launch->gaps.items[i];
+
+        entries[i] = (struct entry){ &cells[gap->cell], gap->algorithm, i, 0, gap };
+    }
     if (launch->gaps.count)
-        gaps_write(results, launch, cJSON_AddArrayToObject(record, "gaps"));
+        entries_write(results, entries, launch->gaps.count, cJSON_AddArrayToObject(record, "gaps"));
+    free(entries);
 }
 
 bool value_is_storable(double value)
@@ -188,5 +168,5 @@ bool series_read(struct results *results, const cJSON *record, struct launch *la
     cJSON_ArrayForEach (object, json_get(record, "gaps"))
         if (!one_series_read(results, object, true, launch))
             return false;
-    return true;
+    return cJSON_IsArray(json_get(record, "timings")) && JSON_KEYS_FIT(record, JSON_ARRAY, "gaps");
 }

@@ -1,233 +1,144 @@
 #include "tuner/store/verdict_json.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { DIGITS = 8 };
 
 static const char *const drawback_names[] = { "none", "looks-slower", "slower", "unsafe", NULL };
 
-static void figure_add(cJSON *object, const char *key, double value)
+/* One that is not finite is left out, and comes back as NAN. */
+static void figure_map(struct json_map *map, const char *key, double *figure)
 {
-    if (isfinite(value))
-        cJSON_AddItemToObject(object, key, json_rounded(value, DIGITS));
+    if (!map->out)
+        *figure = json_number(map->in, key, NAN);
+    else if (isfinite(*figure))
+        cJSON_AddItemToObject(map->out, key, json_rounded(*figure, DIGITS));
 }
 
-static cJSON *interval_add(cJSON *parent, const char *key, struct interval gain)
+static void gain_map(struct json_map *map, const char *key, double *gain)
 {
-    cJSON *object = cJSON_AddObjectToObject(parent, key);
+    double speedup = exp(*gain);
 
-    figure_add(object, "low", exp(gain.low));
-    figure_add(object, "median", exp(gain.median));
-    figure_add(object, "high", exp(gain.high));
-    return object;
+    figure_map(map, key, &speedup);
+    map->is_damaged |= !(speedup > 0);
+    if (!map->out)
+        *gain = log(speedup);
 }
 
-static void estimate_add(cJSON *parent, const char *key, const struct estimate *estimate)
+static void size_count_map(struct json_map *map, const char *key, size_t *count)
 {
-    cJSON *object = interval_add(parent, key, estimate->gain);
-
-    cJSON_AddNumberToObject(object, "rounds", (double)estimate->rounds);
-    cJSON_AddNumberToObject(object, "cells", (double)estimate->cells);
+    if (map->out)
+        cJSON_AddNumberToObject(map->out, key, (double)*count);
+    else
+        *count = (size_t)json_count(map->in, key, 0);
 }
 
-static void effects_add(cJSON *parent, const char *key, const struct effects *effects)
+/* What is read goes among the verdict's `texts`, which are the map's context. */
+static void borrowed_text_map(struct json_map *map, const char *key, const char **text,
+                              enum presence presence)
 {
-    cJSON *array = cJSON_AddArrayToObject(parent, key);
+    char *own = (char *)*text;
 
-    ARRAY_FOREACH (const struct effect, effect, *effects) {
-        cJSON *object = json_append_object(array);
-
-        json_add_text(object, "benchmark", effect->benchmark);
-        json_add_size_range(object, effect->sizes);
-        figure_add(object, "speedup", effect->speedup);
+    map_text(map, key, &own, presence);
+    if (!map->out && own) {
+        strlist_take(map->context, own);
+        *text = own;
     }
 }
 
-static void change_add(cJSON *root, const struct verdict *verdict)
+static void interval_map(struct json_map *map, void *value)
 {
-    cJSON_AddNumberToObject(root, "attempt", (double)verdict->attempt);
-    estimate_add(root, "speedup", &verdict->gain);
-    estimate_add(root, "all_cells", &verdict->overall);
-    interval_add(root, "predicted", verdict->predicted);
-    cJSON_AddBoolToObject(root, "on_application", verdict->is_on_application);
-    effects_add(root, "faster", &verdict->faster);
-    cJSON *settings = cJSON_AddArrayToObject(root, "settings");
+    struct interval *gain = value;
 
-    ARRAY_FOREACH (const struct advised_setting, advised, verdict->settings) {
-        cJSON *object = json_append_object(settings);
-
-        json_add_text(object, "status", status_names[advised->status]);
-        json_add_text(object, "evidence", advised->evidence);
-        json_add_size_range(object, advised->sizes);
-        figure_add(object, "speedup", advised->speedup);
-        figure_add(object, "added", advised->added);
-        if (advised->benchmarks)
-            json_add_text(object, "benchmarks", advised->benchmarks);
-    }
+    gain_map(map, "low", &gain->low);
+    gain_map(map, "median", &gain->median);
+    gain_map(map, "high", &gain->high);
 }
 
-cJSON *verdict_to_json(const struct verdict *verdict)
+static void estimate_map(struct json_map *map, void *value)
 {
-    cJSON *root = checked(cJSON_CreateObject());
+    struct estimate *estimate = value;
 
-    json_add_text(root, "kind", verdict_names[verdict->kind]);
-    cJSON_AddNumberToObject(root, "method", verdict->method);
-    figure_add(root, "detectable_gain", verdict->detectable_gain);
-    if (verdict->kind == VERDICT_CHANGE)
-        change_add(root, verdict);
-    cJSON *tradeoffs = cJSON_AddArrayToObject(root, "tradeoffs"),
-          *rejected = cJSON_AddArrayToObject(root, "rejected");
-
-    ARRAY_FOREACH (const struct tradeoff, tradeoff, verdict->tradeoffs) {
-        cJSON *object = json_append_object(tradeoffs);
-
-        json_add_text(object, "setting", tradeoff->setting);
-        json_add_text(object, "caveat", tradeoff->caveat);
-        effects_add(object, "faster", &tradeoff->faster);
-        effects_add(object, "slower", &tradeoff->slower);
-    }
-    ARRAY_FOREACH (const struct rejection, rejection, verdict->rejected) {
-        cJSON *object = json_append_object(rejected);
-
-        json_add_text(object, "setting", rejection->setting);
-        json_add_text(object, "status", status_names[rejection->status]);
-        json_add_text(object, "drawback", drawback_names[rejection->drawback]);
-        json_add_text(object, "detail", rejection->detail);
-    }
-    cJSON_AddItemToObject(root, "notes", json_from_strings(&verdict->notes));
-    return root;
+    interval_map(map, &estimate->gain);
+    size_count_map(map, "rounds", &estimate->rounds);
+    size_count_map(map, "cells", &estimate->cells);
 }
 
-/* A reader notes any damage, and goes on with a harmless value. */
-struct reader {
-    struct verdict *verdict;
-    bool is_damaged;
-};
-
-static const char *text_read(struct reader *reader, const cJSON *object, const char *key)
+static void effect_map(struct json_map *map, void *value)
 {
-    struct strlist *texts = &reader->verdict->texts;
-    const char *text = json_text(object, key);
+    struct effect *effect = value;
 
-    reader->is_damaged |= !text;
-    strlist_add(texts, text ? text : "");
-    return texts->items[texts->count - 1];
+    borrowed_text_map(map, "benchmark", &effect->benchmark, KEY_REQUIRED);
+    map_sizes(map, &effect->sizes);
+    figure_map(map, "speedup", &effect->speedup);
+    map->is_damaged |= !(effect->speedup > 0);
 }
 
-static int choice_read(struct reader *reader, const cJSON *object, const char *key, const char *const *names)
+static void advised_map(struct json_map *map, void *value)
 {
-    for (int i = 0; names[i]; i++)
-        if (same_text(json_text(object, key), names[i]))
-            return i;
-    reader->is_damaged = true;
-    return 0;
+    struct advised_setting *advised = value;
+
+    map_choice(map, "status", &advised->status, status_names);
+    borrowed_text_map(map, "evidence", &advised->evidence, KEY_REQUIRED);
+    map_sizes(map, &advised->sizes);
+    figure_map(map, "speedup", &advised->speedup);
+    figure_map(map, "added", &advised->added);
+    borrowed_text_map(map, "benchmarks", &advised->benchmarks, KEY_UNLESS_EMPTY);
 }
 
-static double speedup_read(struct reader *reader, const cJSON *object, const char *key)
+static void tradeoff_map(struct json_map *map, void *value)
 {
-    const double speedup = json_number(object, key, 0);
+    struct tradeoff *tradeoff = value;
 
-    reader->is_damaged |= !(speedup > 0);
-    return speedup;
+    map_text(map, "setting", &tradeoff->setting, KEY_REQUIRED);
+    borrowed_text_map(map, "caveat", &tradeoff->caveat, KEY_OPTIONAL);
+    MAP_LIST(map, "faster", effect_map, tradeoff->faster);
+    MAP_LIST(map, "slower", effect_map, tradeoff->slower);
 }
 
-static struct size_range sizes_read(struct reader *reader, const cJSON *object)
+static void rejection_map(struct json_map *map, void *value)
 {
-    reader->is_damaged |= !json_size_range_is_sound(object);
-    return json_size_range(object);
+    struct rejection *rejection = value;
+
+    map_text(map, "setting", &rejection->setting, KEY_REQUIRED);
+    map_choice(map, "status", &rejection->status, status_names);
+    map_choice(map, "drawback", &rejection->drawback, drawback_names);
+    map_text(map, "detail", &rejection->detail, KEY_REQUIRED);
 }
 
-static const cJSON *array_read(struct reader *reader, const cJSON *object, const char *key)
+/* The settings stand in the order of the proposal's. Returns false if there is no such proposal. */
+static bool settings_link(struct verdict *verdict, const struct target *target)
 {
-    reader->is_damaged |= !cJSON_IsArray(json_get(object, key));
-    return json_get(object, key);
-}
-
-static struct estimate estimate_read(struct reader *reader, const cJSON *object)
-{
-    return (struct estimate){ .gain = { log(speedup_read(reader, object, "low")),
-                                        log(speedup_read(reader, object, "median")),
-                                        log(speedup_read(reader, object, "high")) },
-                              .rounds = (size_t)json_count(object, "rounds", 0),
-                              .cells = (size_t)json_count(object, "cells", 0) };
-}
-
-static struct effects effects_read(struct reader *reader, const cJSON *parent, const char *key)
-{
-    const cJSON *array = array_read(reader, parent, key), *object;
-    struct effects effects = { 0 };
-
-    cJSON_ArrayForEach (object, array)
-        *ARRAY_APPEND(effects) =
-            (struct effect){ text_read(reader, object, "benchmark"), sizes_read(reader, object),
-                             speedup_read(reader, object, "speedup") };
-    return effects;
-}
-
-/* The settings stand in the order of the proposal's. */
-static void change_read(struct reader *reader, const cJSON *root, const struct target *target)
-{
-    struct verdict *verdict = reader->verdict;
-    const cJSON *settings = array_read(reader, root, "settings"), *object;
-
-    verdict->attempt = (size_t)json_count(root, "attempt", 0);
+    if (!verdict->attempt || verdict->attempt > target->proposals.count)
+        return false;
     const struct candidate *advised =
-        verdict->attempt && verdict->attempt <= target->proposals.count
-            ? &target->candidates.items[target->proposals.items[verdict->attempt - 1].candidate]
-            : NULL;
+        &target->candidates.items[target->proposals.items[verdict->attempt - 1].candidate];
 
-    if (!advised || (size_t)cJSON_GetArraySize(settings) != advised->count) {
-        reader->is_damaged = true;
-        return;
-    }
-    verdict->gain = estimate_read(reader, json_get(root, "speedup"));
-    verdict->overall = estimate_read(reader, json_get(root, "all_cells"));
-    verdict->predicted = estimate_read(reader, json_get(root, "predicted")).gain;
-    verdict->is_on_application = cJSON_IsTrue(json_get(root, "on_application"));
-    verdict->faster = effects_read(reader, root, "faster");
-    cJSON_ArrayForEach (object, settings) {
-        const struct advised_setting setting = {
-            &advised->items[verdict->settings.count],
-            (enum status)choice_read(reader, object, "status", status_names),
-            text_read(reader, object, "evidence"),
-            sizes_read(reader, object),
-            json_number(object, "speedup", NAN),
-            json_number(object, "added", NAN),
-            json_text(object, "benchmarks") ? text_read(reader, object, "benchmarks") : NULL
-        };
-
-        *ARRAY_APPEND(verdict->settings) = setting;
-    }
+    for (size_t i = 0; i < verdict->settings.count && i < advised->count; i++)
+        verdict->settings.items[i].setting = &advised->items[i];
+    return verdict->settings.count == advised->count;
 }
 
-struct verdict *verdict_from_json(const cJSON *object, const struct target *target)
+void verdict_map(struct json_map *map, void *value)
 {
-    struct verdict *verdict = verdict_create();
-    struct reader reader = { verdict, !JSON_KEYS_FIT(object, JSON_TEXTS, "notes") };
-    const cJSON *tradeoffs = array_read(&reader, object, "tradeoffs"),
-                *rejected = array_read(&reader, object, "rejected"), *item;
+    const struct target *target = value;
+    struct verdict *verdict = target->verdict;
 
-    verdict->kind = (enum verdict_kind)choice_read(&reader, object, "kind", verdict_names);
-    verdict->method = json_count(object, "method", 0);
-    verdict->detectable_gain = json_number(object, "detectable_gain", NAN);
-    if (verdict->kind == VERDICT_CHANGE)
-        change_read(&reader, object, target);
-    cJSON_ArrayForEach (item, tradeoffs)
-        *ARRAY_APPEND(verdict->tradeoffs) =
-            (struct tradeoff){ xstrdup(text_read(&reader, item, "setting")),
-                               json_text(item, "caveat") ? text_read(&reader, item, "caveat") : NULL,
-                               effects_read(&reader, item, "faster"), effects_read(&reader, item, "slower"),
-                               NULL };
-    cJSON_ArrayForEach (item, rejected)
-        *ARRAY_APPEND(verdict->rejected) =
-            (struct rejection){ xstrdup(text_read(&reader, item, "setting")),
-                                (enum status)choice_read(&reader, item, "status", status_names),
-                                (enum drawback)choice_read(&reader, item, "drawback", drawback_names),
-                                xstrdup(text_read(&reader, item, "detail")) };
-    json_read_strings(json_get(object, "notes"), &verdict->notes);
-    if (!reader.is_damaged)
-        return verdict;
-    verdict_destroy(verdict);
-    return NULL;
+    map->context = &verdict->texts;
+    map_choice(map, "kind", &verdict->kind, verdict_names);
+    map_count(map, "method", &verdict->method, KEY_OPTIONAL);
+    figure_map(map, "detectable_gain", &verdict->detectable_gain);
+    if (verdict->kind == VERDICT_CHANGE) {
+        size_count_map(map, "attempt", &verdict->attempt);
+        map_object(map, "speedup", estimate_map, &verdict->gain);
+        map_object(map, "all_cells", estimate_map, &verdict->overall);
+        map_object(map, "predicted", interval_map, &verdict->predicted);
+        map_flag(map, "on_application", &verdict->is_on_application, KEY_OPTIONAL);
+        MAP_LIST(map, "faster", effect_map, verdict->faster);
+        MAP_LIST(map, "settings", advised_map, verdict->settings);
+        map->is_damaged |= !map->out && !settings_link(verdict, target);
+    }
+    MAP_LIST(map, "tradeoffs", tradeoff_map, verdict->tradeoffs);
+    MAP_LIST(map, "rejected", rejection_map, verdict->rejected);
+    map_texts(map, "notes", &verdict->notes, KEY_OPTIONAL);
 }

@@ -4,8 +4,7 @@
 
 #include "tuner/model/results.h"
 
-cJSON *verdict_to_json(const struct verdict *verdict);
-/* NULL if it is damaged, or does not fit the target's proposals. It borrows from the target. */
-struct verdict *verdict_from_json(const cJSON *object, const struct target *target);
+/* Takes a struct target. The verdict that is read must fit the target's proposals, and borrows from them. */
+json_mapper verdict_map;
 
 #endif
