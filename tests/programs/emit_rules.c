@@ -5,7 +5,7 @@
  * It must be linked with that library. With --terms for the directory, it prints "COLLECTIVE ALGORITHM
  * by-size|all-sizes|refused" for each. */
 #include "common/file.h"
-#include "tuner/mpi/mpich.h"
+#include "tuner/mpi/family.h"
 #include "tuner/os/environment.h"
 
 #include <mpi.h>

@@ -2,7 +2,7 @@
 
 #include "common/memory.h"
 #include "tests/unit/unit.h"
-#include "tuner/mpi/intel.h"
+#include "tuner/mpi/family.h"
 #include "tuner/mpi/libfabric.h"
 
 TEST(rules_become_ranges_of_bytes)

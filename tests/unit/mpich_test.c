@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/file.h"
-#include "tuner/mpi/mpich.h"
+#include "tuner/mpi/family.h"
 #include "tuner/mpi/mpich_tree.h"
 
 #include <limits.h>

@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "tuner/model/known_faults.h"
-#include "tuner/mpi/openmpi.h"
+#include "tuner/mpi/family.h"
 #include "tuner/mpi/openmpi_rules.h"
 
 #include <stdlib.h>

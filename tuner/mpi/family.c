@@ -1,11 +1,5 @@
 #include "tuner/mpi/family.h"
 
-#include "common/memory.h"
-#include "tuner/mpi/intel.h"
-#include "tuner/mpi/mpich.h"
-#include "tuner/mpi/openmpi.h"
-#include "tuner/mpi/smpi.h"
-
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +7,7 @@
 enum { LONGEST_VERSION = 80 };
 
 /* Libraries start their text with a name and version, which a comma or the line's end closes. */
-static char *generic_recognise(const char *version_text)
+static char *generic_version(const char *version_text)
 {
     const char *start = version_text + strspn(version_text, " \t\r\n");
     char *line = xstrndup(start, strcspn(start, ",\r\n"));
@@ -28,10 +22,22 @@ static char *generic_recognise(const char *version_text)
     return version;
 }
 
+/* One word, as in "4.1.4, package: ..." and "3.32. Copyright ...", or Intel's "2019 Update 5 for Linux* OS".
+ */
+static char *family_version(const struct mpi_family *family, const char *version_text)
+{
+    const char *number = version_text + strlen(family->title);
+
+    number += strspn(number, " \t");
+    const char *system = memmem(number, strcspn(number, ",\r\n"), " for ", strlen(" for "));
+    const int length = (int)(system ? (size_t)(system - number) : strcspn(number, ", \t\r\n"));
+
+    return xformat("%s %.*s", family->product, length - (length && number[length - 1] == '.'), number);
+}
+
 static const struct mpi_family generic_family = {
     .name = "generic",
     .variable_prefixes = (const char *const[]){ "MV2_", NULL },
-    .recognise = generic_recognise,
 };
 
 static const struct mpi_family *const families[] = { &mpich_family, &mvapich_family, &intel_family,
@@ -40,11 +46,12 @@ static const struct mpi_family *const families[] = { &mpich_family, &mvapich_fam
 
 const struct mpi_family *mpi_family_find(const char *version_text, char **version)
 {
+    const char *text = version_text ? version_text : "";
     const struct mpi_family *const *family = families;
 
-    /* The last one recognises every library. */
-    while (!(*version = (*family)->recognise(version_text ? version_text : "")) && family[1])
+    while (*family != &generic_family && !starts_with(text, (*family)->title))
         family++;
+    *version = (*family)->title ? family_version(*family, text) : generic_version(text);
     return *family;
 }
 

@@ -1,16 +1,11 @@
-/* What differs between MPI libraries. Each family is one file and one row in family.c. */
+/* What differs between MPI libraries. Each family is one file, which family.c lists. */
 #ifndef TUNER_MPI_FAMILY_H
 #define TUNER_MPI_FAMILY_H
 
-#include "common/error.h"
-#include "common/strlist.h"
+#include "common/status.h"
 #include "tuner/model/candidate.h"
 #include "tuner/model/recipe.h"
 #include "tuner/model/shape.h"
-
-#include "common/json.h"
-#include "common/status.h"
-#include <stdbool.h>
 
 /* A library as the benchmark's ranks found it. Everything is borrowed. */
 struct mpi_library {
@@ -58,8 +53,8 @@ struct mpi_family {
     bool is_simulated;
     /* Variables that start with one of these affect the library. Ends in NULL. */
     const char *const *variable_prefixes;
-    /* "MPICH 4.0.2", for the caller to free; NULL if the library is of another family. */
-    char *(*recognise)(const char *version_text);
+    const char *title;   /* what stands before the number in MPI_Get_library_version's text */
+    const char *product; /* what stands before it in ours: "MPICH 4.0.2" */
 
     /* Each of the next five may be NULL. */
     /* Whether the library has a control variable for every valid name that starts like this one, so that
@@ -87,6 +82,8 @@ struct mpi_family {
     int (*apply_rules)(const struct mpi_library *library, const struct shape *shape,
                        const struct candidate *candidate, struct recipe *recipe, struct error *err);
 };
+
+extern const struct mpi_family mpich_family, mvapich_family, intel_family, smpi_family, openmpi_family;
 
 /* Never NULL: a library of no known family gets one that tunes no algorithms.
  * Sets `version` to the library's name and version, for the caller to free. */

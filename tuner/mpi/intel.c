@@ -1,5 +1,5 @@
 /* Intel MPI: numbered presets for each collective, chosen by I_MPI_ADJUST_* for a whole launch. */
-#include "tuner/mpi/intel.h"
+#include "tuner/mpi/family.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -85,17 +85,6 @@ static char *variable_of(const char *collective)
     for (char *letter = name; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
     return name;
-}
-
-/* "Intel(R) MPI Library 2021.17 for Linux* OS" */
-static char *intel_recognise(const char *version_text)
-{
-    static const char title[] = "Intel(R) MPI Library ";
-
-    if (!starts_with(version_text, title))
-        return NULL;
-    const char *number = version_text + strlen(title), *end = strstr(number, " for ");
-    return xformat("Intel MPI %.*s", (int)(end ? (size_t)(end - number) : strcspn(number, ",\r\n")), number);
 }
 
 static void intel_enable_log(struct strlist *environment)
@@ -254,7 +243,8 @@ static int intel_apply_rules(const struct mpi_library *library, const struct sha
 const struct mpi_family intel_family = {
     .name = "intelmpi",
     .variable_prefixes = (const char *const[]){ "I_MPI_", NULL },
-    .recognise = intel_recognise,
+    .title = "Intel(R) MPI Library ",
+    .product = "Intel MPI",
     .offer = libfabric_offer,
     .complete = intel_complete,
     .enable_log = intel_enable_log,

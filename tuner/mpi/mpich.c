@@ -1,6 +1,8 @@
-#include "tuner/mpi/mpich.h"
+/* MPICH, and the libraries built on it. */
+#include "tuner/mpi/family.h"
 
 #include "common/file.h"
+#include "tuner/model/results.h"
 #include "tuner/mpi/mpich_builtin.h"
 #include "tuner/mpi/mpich_device.h"
 #include "tuner/mpi/mpich_variables.h"
@@ -89,26 +91,20 @@ static const struct mpich_collective *collective_admit(const struct selection *s
     return rc ? NULL : collective;
 }
 
-/* NULL if the algorithm cannot be handed out. */
-static const struct mpich_algorithm *algorithm_admit(const struct selection *selection,
-                                                     const char *collective, const char *name,
-                                                     struct error *err)
+/* `algorithm` is NULL for an unknown one. */
+static int algorithm_check(const struct mpich_algorithm *algorithm, struct mpich_fence fence,
+                           struct error *err)
 {
-    const struct mpich_algorithm *algorithm = mpich_algorithm_find(collective, name);
-    const int ranks = selection->fence.ranks;
-
     if (!algorithm)
-        fail(err,
-             "mpituner does not know which calls it is correct for, and a selection file checks nothing");
-    else if (algorithm->refusal)
-        fail(err, "%s", algorithm->refusal);
-    else if ((algorithm->needs & NEEDS_POWER_OF_TWO) && (ranks & (ranks - 1)))
-        fail(err, "it needs a number of ranks that is a power of two, not %d", ranks);
-    else if ((algorithm->needs & NEEDS_SHARED_NODE) && selection->fence.ranks_per_node == 1)
-        fail(err, "it needs more than one rank on a node");
-    else
-        return algorithm;
-    return NULL;
+        return fail(
+            err, "mpituner does not know which calls it is correct for, and a selection file checks nothing");
+    if (algorithm->refusal)
+        return fail(err, "%s", algorithm->refusal);
+    if ((algorithm->needs & NEEDS_POWER_OF_TWO) && (fence.ranks & (fence.ranks - 1)))
+        return fail(err, "it needs a number of ranks that is a power of two, not %d", fence.ranks);
+    if ((algorithm->needs & NEEDS_SHARED_NODE) && fence.ranks_per_node == 1)
+        return fail(err, "it needs more than one rank on a node");
+    return 0;
 }
 
 static int parameter_add(cJSON *parameters, const struct mpich_parameter *parameter,
@@ -142,9 +138,9 @@ static int radix_check(const struct mpich_algorithm *algorithm, const cJSON *par
 static int branch_make(const struct selection *selection, const char *collective, const char *name,
                        struct mpich_branch *branch, struct error *err)
 {
-    const struct mpich_algorithm *algorithm = algorithm_admit(selection, collective, name, err);
+    const struct mpich_algorithm *algorithm = mpich_algorithm_find(collective, name);
 
-    if (!algorithm)
+    if (algorithm_check(algorithm, selection->fence, err) || !algorithm)
         return -1;
     const char *change = mpich_name_change(name);
     char *key = mpich_leaf_key(collective, algorithm->name);
@@ -164,17 +160,6 @@ static int branch_make(const struct selection *selection, const char *collective
     return rc ? rc : radix_check(algorithm, parameters, err);
 }
 
-static const char *kept_copy(const char *text)
-{
-    static struct strlist kept;
-    size_t i = 0;
-
-    strlist_add_once(&kept, text);
-    while (strcmp(kept.items[i], text) != 0)
-        i++;
-    return kept.items[i];
-}
-
 static struct rule_terms mpich_rule_terms(const struct mpi_library *library, const struct shape *shape,
                                           const char *collective_name, const char *algorithm)
 {
@@ -183,12 +168,15 @@ static struct rule_terms mpich_rule_terms(const struct mpi_library *library, con
     struct mpich_branch branch = { 0 };
     struct rule_terms terms = { 0 };
     struct error err;
+    static struct strlist refusals;
 
     if (selection_load(&selection, library, shape, &(struct candidate){ 0 }, &err) ||
         !(collective = collective_admit(&selection, collective_name, &err)) ||
-        branch_make(&selection, collective_name, algorithm, &branch, &err))
-        terms.refusal = kept_copy(err.text);
-    else if ((terms.by_size = collective->size_test != NULL))
+        branch_make(&selection, collective_name, algorithm, &branch, &err)) {
+        const size_t index = results_intern(&refusals, err.text);
+
+        terms.refusal = refusals.items[index];
+    } else if ((terms.by_size = collective->size_test != NULL))
         terms.largest_bound_bytes = mpich_largest_bound(collective, selection.fence);
     cJSON_Delete(branch.leaf);
     selection_clear(&selection);
@@ -255,30 +243,23 @@ static int rules_add(struct selection *selection, const struct setting *rules, s
     return rc;
 }
 
-/* How many settings from `first` on share its knob and name. */
-static size_t run_length(const struct candidate *candidate, size_t first)
-{
-    const struct setting *items = candidate->items;
-    size_t end = first + 1;
-
-    while (end < candidate->count && items[end].knob == items[first].knob &&
-           !strcmp(items[end].name, items[first].name))
-        end++;
-    return end - first;
-}
-
 static int mpich_apply_rules(const struct mpi_library *library, const struct shape *shape,
                              const struct candidate *candidate, struct recipe *recipe, struct error *err)
 {
-    if (!candidate_find(candidate, KNOB_ALGORITHM, NULL))
-        return 0;
-
+    const struct setting *rule = candidate_find(candidate, KNOB_ALGORITHM, NULL);
     struct selection selection = { 0 };
+
+    if (!rule)
+        return 0;
+    const struct setting *after_rules = candidate->items + candidate->count;
     int rc = selection_load(&selection, library, shape, candidate, err);
 
-    for (size_t i = 0; i < candidate->count && !rc; i += run_length(candidate, i))
-        if (candidate->items[i].knob == KNOB_ALGORITHM)
-            rc = rules_add(&selection, &candidate->items[i], run_length(candidate, i), err);
+    /* Rules sort last, and those of one collective stand together. */
+    for (const struct setting *end = rule; rule < after_rules && !rc; rule = end) {
+        while (end < after_rules && same_text(end->name, rule->name))
+            end++;
+        rc = rules_add(&selection, rule, (size_t)(end - rule), err);
+    }
     for (int layer = 0; layer < LAYER_COUNT && !rc; layer++) {
         char *text = mpich_tree_text(selection.trees[layer]);
 
@@ -288,28 +269,6 @@ static int mpich_apply_rules(const struct mpi_library *library, const struct sha
     }
     selection_clear(&selection);
     return rc;
-}
-
-/* The text starts "NAME Version:", then blanks and the number. */
-static char *version_of(const char *version_text, const char *name)
-{
-    static const char label[] = " Version:";
-
-    if (!starts_with(version_text, name) || !starts_with(version_text + strlen(name), label))
-        return NULL;
-    const char *number = version_text + strlen(name) + strlen(label);
-    number += strspn(number, " \t");
-    return xformat("%s %.*s", name, (int)strcspn(number, " \t\r\n"), number);
-}
-
-static char *mpich_recognise(const char *version_text)
-{
-    return version_of(version_text, "MPICH");
-}
-
-static char *mvapich_recognise(const char *version_text)
-{
-    return version_of(version_text, "MVAPICH");
 }
 
 static bool mpich_lists_variable(const char *name)
@@ -338,28 +297,23 @@ static bool mpich_lists_variable(const char *name)
     return starts_with(name, mpich_prefixes[0]) && !is_one_of(name + strlen(mpich_prefixes[0]), aliases);
 }
 
+#define MPICH_HOOKS                                                                                          \
+    .lists_variable = mpich_lists_variable, .offer = mpich_device_offer, .complete = mpich_device_complete,  \
+    .enable_log = mpich_device_enable_log, .judge = mpich_device_judge, .rule_terms = mpich_rule_terms,      \
+    .apply_rules = mpich_apply_rules
+
 const struct mpi_family mpich_family = {
     .name = "mpich",
     .variable_prefixes = mpich_prefixes,
-    .recognise = mpich_recognise,
-    .lists_variable = mpich_lists_variable,
-    .offer = mpich_device_offer,
-    .complete = mpich_device_complete,
-    .enable_log = mpich_device_enable_log,
-    .judge = mpich_device_judge,
-    .rule_terms = mpich_rule_terms,
-    .apply_rules = mpich_apply_rules,
+    .title = "MPICH Version:",
+    .product = "MPICH",
+    MPICH_HOOKS,
 };
 
 const struct mpi_family mvapich_family = {
     .name = "mvapich",
     .variable_prefixes = mvapich_prefixes,
-    .recognise = mvapich_recognise,
-    .lists_variable = mpich_lists_variable,
-    .offer = mpich_device_offer,
-    .complete = mpich_device_complete,
-    .enable_log = mpich_device_enable_log,
-    .judge = mpich_device_judge,
-    .rule_terms = mpich_rule_terms,
-    .apply_rules = mpich_apply_rules,
+    .title = "MVAPICH Version:",
+    .product = "MVAPICH",
+    MPICH_HOOKS,
 };

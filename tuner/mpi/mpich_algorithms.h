@@ -12,7 +12,7 @@ enum mpich_need {
     NEEDS_BUILT_IN_OPERATION = 1 << 2,
     NEEDS_ELEMENT_PER_RANK = 1 << 3, /* a count of at least the ranks, rounded down to a power of two */
     NEEDS_EQUAL_BLOCKS = 1 << 4,
-    /* Of the communicator, so the fence settles them. */
+    /* Of the communicator, so the shape settles them. */
     NEEDS_POWER_OF_TWO = 1 << 5,
     NEEDS_SHARED_NODE = 1 << 6,
 };

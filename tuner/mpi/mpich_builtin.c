@@ -75,17 +75,8 @@ static cJSON *tree_pick(const struct strlist *trees, enum mpich_layer layer, str
     return NULL;
 }
 
-static void builtin_destroy(struct mpich_builtin *builtin)
+static int builtin_read(const char *file, struct mpich_builtin *builtin, struct error *err)
 {
-    for (int layer = 0; layer < LAYER_COUNT; layer++)
-        cJSON_Delete(builtin->trees[layer]);
-    strlist_clear(&builtin->leaf_keys);
-    free(builtin);
-}
-
-static struct mpich_builtin *builtin_create(const char *file, struct error *err)
-{
-    struct mpich_builtin *builtin = xcalloc(1, sizeof *builtin);
     struct strlist trees = { 0 };
     int rc = library_scan(file, &trees, builtin, err);
 
@@ -93,32 +84,29 @@ static struct mpich_builtin *builtin_create(const char *file, struct error *err)
         if (!(builtin->trees[layer] = tree_pick(&trees, layer, err)))
             rc = fail_within(err, "cannot find the built-in selection rules of %s", file);
     strlist_clear(&trees);
-    if (!rc)
-        return builtin;
-    builtin_destroy(builtin);
-    return NULL;
+    return rc;
 }
-
-struct known_file {
-    char *file;
-    struct mpich_builtin *builtin;
-    struct error problem; /* if `builtin` is NULL */
-};
 
 const struct mpich_builtin *mpich_builtin_get(const char *file, struct error *err)
 {
-    static ARRAY_OF(struct known_file) known;
-    struct known_file *found = NULL;
+    static struct known_file {
+        struct known_file *next;
+        char *file;
+        struct mpich_builtin builtin;
+        bool has_failed;
+        struct error problem;
+    } * known;
+    struct known_file *found = known;
 
-    ARRAY_FOREACH (struct known_file, entry, known)
-        if (!strcmp(entry->file, file))
-            found = entry;
+    while (found && !same_text(found->file, file))
+        found = found->next;
     if (!found) {
-        found = ARRAY_APPEND(known);
-        found->file = xstrdup(file);
-        found->builtin = builtin_create(file, &found->problem);
+        found = xcalloc(1, sizeof *found);
+        *found = (struct known_file){ .next = known, .file = xstrdup(file) };
+        found->has_failed = builtin_read(file, &found->builtin, &found->problem);
+        known = found;
     }
-    if (!found->builtin)
+    if (found->has_failed)
         *err = found->problem;
-    return found->builtin;
+    return found->has_failed ? NULL : &found->builtin;
 }

@@ -230,10 +230,9 @@ int mpich_tree_check(const cJSON *tree, const struct mpich_collective *collectiv
         if (!starts_with(item->string, "collective="))
             return fail(err, "it starts with the test \"%s\", not with a collective", item->string);
     const cJSON *entry = mpich_tree_entry(tree, collective);
-    return entry &&
-                   (chain_check(entry, 1, err) || repeat_check(entry, err) || repeat_check(entry->child, err))
-               ? -1
-               : 0;
+    if (entry && (chain_check(entry, 1, err) || repeat_check(entry, err) || repeat_check(entry->child, err)))
+        return -1;
+    return 0;
 }
 
 char *mpich_tree_text(const cJSON *tree)

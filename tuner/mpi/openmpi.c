@@ -1,5 +1,5 @@
 /* Open MPI 4 and 5: which components carry the messages and the collectives, and whether a parameter acts. */
-#include "tuner/mpi/openmpi.h"
+#include "tuner/mpi/family.h"
 
 #include "common/file.h"
 #include "common/openmpi_names.h"
@@ -14,17 +14,6 @@
 #include <string.h>
 
 enum { LARGEST_RULES_FILE_BYTES = 16 << 20 };
-
-/* "Open MPI v4.1.4, package: ..." */
-static char *openmpi_recognise(const char *version_text)
-{
-    static const char title[] = "Open MPI v";
-
-    if (!starts_with(version_text, title))
-        return NULL;
-    const char *number = version_text + strlen(title);
-    return xformat("Open MPI %.*s", (int)strcspn(number, ", \r\n"), number);
-}
 
 /* NULL unless it sets an MCA parameter. */
 static const char *parameter_of(const struct setting *setting)
@@ -316,7 +305,8 @@ static enum status openmpi_judge(const struct mpi_launch *launch, const struct s
 const struct mpi_family openmpi_family = {
     .name = "openmpi",
     .variable_prefixes = (const char *const[]){ OPENMPI_PREFIX, "PRTE_MCA_", "PMIX_MCA_", NULL },
-    .recognise = openmpi_recognise,
+    .title = "Open MPI v",
+    .product = "Open MPI",
     .lists_variable = openmpi_lists_variable,
     .offer = openmpi_offer,
     .complete = openmpi_complete,

@@ -197,8 +197,8 @@ static int rows_make(const struct mpi_library *library, const struct shape *shap
 #define FIRST_BLOCK "0 1 # smaller communicators\n0 0 0 0\n"
 #define END_OF_RULES " 1 # larger communicators\n0 0 0 0\n"
 
-/* A block holds for all communicators up to the next block's, so blocks of algorithm 0 fence ours in.
- * Each of `blocks` starts with its number of ranks, and they ascend. */
+/* A block holds for all communicators up to the next block's, so ours get blocks of algorithm 0 on both
+ * sides. Each of `blocks` starts with its number of ranks, and they ascend. */
 static char *section_text(const struct collective *collective, const struct strlist *blocks)
 {
     struct strlist all = { 0 };
@@ -218,18 +218,6 @@ static char *section_text(const struct collective *collective, const struct strl
     return text;
 }
 
-static char *own_section_text(const struct collective *collective, int ranks, const struct strlist *rows)
-{
-    struct strlist blocks = { 0 };
-    char *lines = strlist_join(rows, "\n");
-
-    strlist_addf(&blocks, "%d %zu # ranks, rows\n%s\n", ranks, rows->count, lines);
-    char *text = section_text(collective, &blocks);
-    strlist_clear(&blocks);
-    free(lines);
-    return text;
-}
-
 static char *file_text(const char *title, const struct strlist *sections)
 {
     char *body = strlist_join(sections, "\n"),
@@ -241,7 +229,7 @@ static char *file_text(const char *title, const struct strlist *sections)
     return text;
 }
 
-/* Adds the block that own_section_text() wrote into the file, if it has one for the collective. */
+/* Adds the block that openmpi_apply_rules() wrote into the file, if it has one for the collective. */
 static void own_block_add(const struct shaped_file *file, const struct collective *collective,
                           struct strlist *blocks)
 {
@@ -314,12 +302,17 @@ int openmpi_apply_rules(const struct mpi_library *library, const struct shape *s
         if (rule->knob == KNOB_ALGORITHM && !collective_find(rule->name))
             return fail(err, "mpituner writes no rules for %s", rule->name);
     for (size_t i = 0; i < COUNT_OF(collectives) && !rc; i++) {
-        struct strlist rows = { 0 };
+        struct strlist rows = { 0 }, blocks = { 0 };
 
         rc = rows_make(library, shape, candidate, &collectives[i], recipe, &rows, err);
+        char *lines = strlist_join(&rows, "\n");
+
+        strlist_addf(&blocks, "%d %zu # ranks, rows\n%s\n", shape_ranks(shape), rows.count, lines);
         if (rows.count)
-            strlist_take(&sections, own_section_text(&collectives[i], shape_ranks(shape), &rows));
+            strlist_take(&sections, section_text(&collectives[i], &blocks));
+        free(lines);
         strlist_clear(&rows);
+        strlist_clear(&blocks);
     }
     if (!rc && sections.count && !(rc = rivals_check(openmpi_info_get(library), shape, recipe, err))) {
         char *title = xformat("# Rules for %.*s, written by mpituner.",

@@ -1,21 +1,8 @@
 /* SimGrid's SMPI: one algorithm for each collective, chosen on the launch line. */
-#include "tuner/mpi/smpi.h"
+#include "tuner/mpi/family.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#include "common/memory.h"
-
-static char *smpi_recognise(const char *version_text)
-{
-    static const char title[] = "SMPI Version ";
-
-    if (!starts_with(version_text, title))
-        return NULL;
-    const char *number = version_text + strlen(title);
-    const int length = (int)strspn(number, "0123456789.");
-    return xformat("SMPI %.*s", length - (length && number[length - 1] == '.'), number);
-}
 
 static enum status smpi_judge(const struct mpi_launch *launch, const struct setting *setting, char **evidence)
 {
@@ -77,7 +64,8 @@ const struct mpi_family smpi_family = {
     .name = "smpi",
     .is_simulated = true,
     .variable_prefixes = (const char *const[]){ "SMPI_", NULL },
-    .recognise = smpi_recognise,
+    .title = "SMPI Version ",
+    .product = "SMPI",
     .judge = smpi_judge,
     .list_algorithms = smpi_list_algorithms,
     .rule_terms = smpi_rule_terms,
