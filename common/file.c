@@ -4,8 +4,10 @@
 #include "common/strlist.h"
 #include "common/units.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -167,4 +169,18 @@ char *path_absolute(const char *path)
     real = real ? real : here ? xformat("%s/%s", here, path) : xstrdup(path);
     free(here);
     return real;
+}
+
+int directory_list(const char *directory, const char *pattern, struct strlist *paths)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(directory, &entries, NULL, versionsort);
+
+    for (int i = 0; i < count; i++) {
+        if (!fnmatch(pattern, entries[i]->d_name, FNM_PERIOD | FNM_EXTMATCH))
+            strlist_addf(paths, "%s/%s", directory, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free((void *)entries);
+    return count < 0 ? -1 : 0;
 }

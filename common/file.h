@@ -1,7 +1,7 @@
 #ifndef COMMON_FILE_H
 #define COMMON_FILE_H
 
-#include "common/error.h"
+#include "common/strlist.h"
 
 #include <stddef.h>
 
@@ -31,5 +31,7 @@ void directory_remove(const char *path);
 
 /* Also of what does not exist yet. The caller frees it. */
 char *path_absolute(const char *path);
+/* Adds the paths of the entries that match a shell pattern, with numbers in order. Fails with errno set. */
+int directory_list(const char *directory, const char *pattern, struct strlist *paths);
 
 #endif

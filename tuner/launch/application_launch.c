@@ -15,7 +15,6 @@
 #define LEAST_TIMEOUT_S 30.0
 #define TIMEOUT_FACTOR 10
 #define SCRIPT_TIMEOUT_S 3600.0
-#define LDD_TIMEOUT_S 60.0
 
 /* Everything is borrowed. */
 struct run {
@@ -40,16 +39,14 @@ static char *workdir_of(const struct bench_runner *runner, struct error *err)
 
 static int library_compare(const struct bench_runner *runner, const char *program, struct error *err)
 {
-    struct strlist argv = { 0 }, words = { 0 };
-    char *listing = NULL, *ours = runner->library.file ? realpath(runner->library.file, NULL) : NULL,
-         *other = NULL;
-    bool loads_ours = !ours;
+    struct strlist words = { 0 };
     struct error unlisted; /* a script, or a static program */
+    char *listing = program_ask("ldd", program, &runner->environment, &unlisted);
+    char *ours = runner->library.file ? realpath(runner->library.file, NULL) : NULL, *other = NULL;
+    bool loads_ours = !ours;
+    int rc = 0;
 
-    strlist_add(&argv, "ldd");
-    strlist_add(&argv, program);
-    if (!process_capture(&argv, &runner->environment, LDD_TIMEOUT_S, &listing, NULL, &unlisted))
-        strlist_split(&words, listing, " \t\n");
+    strlist_split(&words, listing ? listing : "", " \t\n");
     for (size_t i = 0; i < words.count; i++) {
         const char *name = basename(words.items[i]);
         char *file = *words.items[i] == '/' ? realpath(words.items[i], NULL) : NULL;
@@ -59,13 +56,10 @@ static int library_compare(const struct bench_runner *runner, const char *progra
             other = words.items[i];
         free(file);
     }
-    const int rc =
-        other && !loads_ours
-            ? fail_input(
-                  err, "%s loads %s, but the plan's library is %s; name the program's library under \"mpi\"",
-                  program, other, runner->library.file)
-            : 0;
-    strlist_clear(&argv);
+    if (other && !loads_ours)
+        rc = fail_input(err,
+                        "%s loads %s, but the plan's library is %s; name the program's library under \"mpi\"",
+                        program, other, runner->library.file);
     strlist_clear(&words);
     free(listing);
     free(ours);

@@ -6,28 +6,21 @@
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
 
-#include <dirent.h>
-#include <fnmatch.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { QUERY_TIMEOUT_S = 60, BUILD_TIMEOUT_S = 600, MOST_HEADER_BYTES = 4 << 20 };
+enum { BUILD_TIMEOUT_S = 600, MOST_HEADER_BYTES = 4 << 20 };
 
 void wrapper_show(const char *mpicc, const struct strlist *environment, struct strlist *words)
 {
-    struct strlist argv = { 0 };
     struct error ignored;
-    char *output = NULL;
+    char *output = program_ask(mpicc, "-show", environment, &ignored);
 
-    strlist_add(&argv, mpicc);
-    strlist_add(&argv, "-show");
-    if (!process_capture(&argv, environment, QUERY_TIMEOUT_S, &output, NULL, &ignored))
-        strlist_split(words, output, " \t\n\""); /* Intel's wrapper quotes its directories */
+    strlist_split(words, output ? output : "", " \t\n\""); /* Intel's wrapper quotes its directories */
     free(output);
-    strlist_clear(&argv);
 }
 
 /* The real path of the first `name` in the directories of `option`, -I or -L; or NULL. */
@@ -45,26 +38,16 @@ static char *search_path_find(const struct strlist *words, const char *option, c
     return found;
 }
 
-static char *library_linked_by(const struct strlist *words)
-{
-    if (strlist_contains(words, "-lmpich"))
-        return search_path_find(words, "-L", "libmpich.so");
-    return strlist_contains(words, "-lmpi") ? search_path_find(words, "-L", "libmpi.so") : NULL;
-}
-
 char *wrapper_library(const char *mpicc, const struct strlist *environment)
 {
     struct strlist words = { 0 };
 
     wrapper_show(mpicc, environment, &words);
-    char *library = library_linked_by(&words);
+    char *library = strlist_contains(&words, "-lmpich") ? search_path_find(&words, "-L", "libmpich.so")
+                    : strlist_contains(&words, "-lmpi") ? search_path_find(&words, "-L", "libmpi.so")
+                                                        : NULL;
     strlist_clear(&words);
     return library;
-}
-
-static int is_source(const struct dirent *entry)
-{
-    return !fnmatch("*.c", entry->d_name, FNM_PERIOD);
 }
 
 int installed_sources_add(const char *const *directories, struct strlist *argv, struct error *err)
@@ -76,16 +59,9 @@ int installed_sources_add(const char *const *directories, struct strlist *argv, 
     strlist_addf(argv, "-I%s", top);
     for (size_t i = 0; directories[i] && !rc; i++) {
         char *directory = xformat("%s/%s", top, directories[i]);
-        struct dirent **entries = NULL;
-        const int count = scandir(directory, &entries, is_source, alphasort);
 
-        if (count < 0)
+        if (directory_list(directory, "*.c", argv))
             rc = fail_errno(err, "cannot read its sources in %s", directory);
-        for (int j = 0; j < count; j++) {
-            strlist_addf(argv, "%s/%s", directory, entries[j]->d_name);
-            free(entries[j]);
-        }
-        free((void *)entries);
         free(directory);
     }
     free(beside);
@@ -148,12 +124,10 @@ static int part_finish(struct part *part, int rc, struct error *err)
             child_stop(&part->child, PROCESS_TIMED_OUT);
     if (part->child.guardian)
         child_reap(&part->child, &result);
-    if (!rc && !process_succeeded(&result)) {
-        char *output = process_output(part->child.output_fd, NULL),
-             *explanation = process_explain(&result, output);
+    if (!rc) {
+        char *output = process_output(part->child.output_fd, NULL);
 
-        rc = fail(err, "%s", explanation);
-        free(explanation);
+        rc = process_check(&result, output, err);
         free(output);
     }
     if (part->child.output_fd > 0)
@@ -209,7 +183,8 @@ static void absent_compiler_replace(const char *compiler, struct strlist *enviro
     free(found);
 }
 
-int bench_build(const char *mpicc, const struct strlist *environment, const char *target, struct error *err)
+int bench_build(const char *mpicc, const char *library, const struct strlist *environment, const char *target,
+                struct error *err)
 {
     struct strlist words = { 0 }, argv = { 0 }, build_environment = { 0 };
     int rc = 0;
@@ -221,11 +196,9 @@ int bench_build(const char *mpicc, const struct strlist *environment, const char
     wrapper_show(mpicc, environment, &words);
     if (words.count)
         absent_compiler_replace(words.items[0], &build_environment);
-    char *library = library_linked_by(&words);
     strlist_add(&argv, mpicc);
     if (sources_build(&argv, library, false, &build_environment, target, err))
         rc = fail_within(err, "cannot build mpituner-bench with %s", mpicc);
-    free(library);
     strlist_clear(&words);
     strlist_clear(&argv);
     strlist_clear(&build_environment);
@@ -303,18 +276,16 @@ char *mpi_in_listing(const char *listing)
 int bench_check_library(const char *bench, const char *library, const struct strlist *environment,
                         struct error *err)
 {
-    struct strlist argv = { 0 }, tracing = { 0 };
-    char *listing = NULL;
+    struct strlist tracing = { 0 };
+    int rc = 0;
 
-    strlist_add(&argv, bench);
-    strlist_add(&argv, "--help"); /* a static program ignores the variable, and runs */
     strlist_add_all(&tracing, environment);
     environment_set(&tracing, "LD_TRACE_LOADED_OBJECTS", "1");
-    int rc = process_capture(&argv, &tracing, QUERY_TIMEOUT_S, &listing, NULL, err);
-    char *loaded = rc ? NULL : mpi_in_listing(listing), *real = loaded ? realpath(loaded, NULL) : NULL;
+    char *listing = program_ask(bench, "--help", &tracing, err); /* a static program ignores the variable */
+    char *loaded = listing ? mpi_in_listing(listing) : NULL, *real = loaded ? realpath(loaded, NULL) : NULL;
 
-    if (rc)
-        fail_within(err, "cannot start %s", bench);
+    if (!listing)
+        rc = fail_within(err, "cannot start %s", bench);
     else if (loaded && !real)
         rc = fail(err, "mpituner-bench does not find its MPI library; add its directory to LD_LIBRARY_PATH");
     else if (real && library && !same_text(real, library))
@@ -323,7 +294,6 @@ int bench_check_library(const char *bench, const char *library, const struct str
     free(real);
     free(loaded);
     free(listing);
-    strlist_clear(&argv);
     strlist_clear(&tracing);
     return rc;
 }

@@ -20,8 +20,10 @@ char *mpi_in_listing(const char *listing);
  * NULL if the wrapper does not tell. */
 char *wrapper_library(const char *mpicc, const struct strlist *environment);
 
-/* Each writes the program `target`, or fails with the compiler's error line. */
-int bench_build(const char *mpicc, const struct strlist *environment, const char *target, struct error *err);
+/* Each writes the program `target`, or fails with the compiler's error line. `library` is
+ * wrapper_library()'s. */
+int bench_build(const char *mpicc, const char *library, const struct strlist *environment, const char *target,
+                struct error *err);
 /* For a `library` of the MPICH ABI that has no wrapper. It borrows the headers of an installed MPICH. */
 int bench_build_for_abi(const char *library, const struct strlist *environment, const char *target,
                         struct error *err);

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { LDD_TIMEOUT_S = 60, MOST_SCRIPT_BYTES = 64 << 10, MOST_CANDIDATES = 256, PREFIX_LEVELS = 3 };
+enum { MOST_SCRIPT_BYTES = 64 << 10, MOST_CANDIDATES = 256, PREFIX_LEVELS = 3 };
 
 #define SHELL_SEPARATORS " \t\r\n\"';&|()<>="
 
@@ -21,7 +21,7 @@ struct search {
     struct strlist later; /* words within words and scripts */
     char *library;
     char *static_program;
-    char *stranded_program; /* the loader does not find its MPI */
+    char *unresolved_program; /* the loader does not find its MPI */
 };
 
 /* Hydra also finds a program in the working directory, and Python's modules need not be executable. */
@@ -37,14 +37,9 @@ char *launched_file_find(const char *word)
 
 char *linked_mpi_of(const char *path, bool *is_dynamic)
 {
-    struct strlist argv = { 0 };
     struct error ignored;
-    char *listing = NULL;
-
-    strlist_add(&argv, "ldd");
-    strlist_add(&argv, path);
-    const bool has_libraries =
-        !process_capture(&argv, NULL, LDD_TIMEOUT_S, &listing, NULL, &ignored) && strstr(listing, " => ");
+    char *listing = program_ask("ldd", path, NULL, &ignored);
+    const bool has_libraries = listing && strstr(listing, " => ");
     char *loaded = has_libraries ? mpi_in_listing(listing) : NULL,
          *library = loaded && *loaded == '/' ? realpath(loaded, NULL) : xstrdup(loaded);
 
@@ -52,7 +47,6 @@ char *linked_mpi_of(const char *path, bool *is_dynamic)
         *is_dynamic = has_libraries;
     free(loaded);
     free(listing);
-    strlist_clear(&argv);
     return library;
 }
 
@@ -63,8 +57,8 @@ static void program_examine(struct search *search, const char *path, const char 
 
     if (library && *library == '/')
         search->library = xstrdup(library);
-    else if (library && !search->stranded_program)
-        search->stranded_program = xstrdup(word);
+    else if (library && !search->unresolved_program)
+        search->unresolved_program = xstrdup(word);
     else if (!is_dynamic && !search->static_program)
         search->static_program = xstrdup(word);
     free(library);
@@ -86,6 +80,8 @@ static void script_examine(struct search *search, const char *path)
 
 static void word_examine(struct search *search, const char *word, bool looks_within)
 {
+    if (search->library || search->seen.count >= MOST_CANDIDATES)
+        return;
     char *path = launched_file_find(word), start[SELFMAG] = "";
     FILE *in = path && !strlist_contains(&search->seen, path) ? fopen(path, "re") : NULL;
 
@@ -103,22 +99,17 @@ static void word_examine(struct search *search, const char *word, bool looks_wit
     free(path);
 }
 
-static bool search_goes_on(const struct search *search)
-{
-    return !search->library && search->seen.count < MOST_CANDIDATES;
-}
-
 char *linked_mpi_find(const struct strlist *words, struct error *err)
 {
     struct search search = { 0 };
 
-    for (size_t i = 0; i < words->count && search_goes_on(&search); i++)
+    for (size_t i = 0; i < words->count; i++)
         word_examine(&search, words->items[i], true);
-    for (size_t i = 0; i < search.later.count && search_goes_on(&search); i++)
+    for (size_t i = 0; i < search.later.count; i++)
         word_examine(&search, search.later.items[i], false);
-    if (!search.library && search.stranded_program)
+    if (!search.library && search.unresolved_program)
         fail_input(err, "%s does not find its MPI library here; load its module first",
-                   search.stranded_program);
+                   search.unresolved_program);
     else if (!search.library && search.static_program)
         fail_input(err,
                    "%s is linked statically, so nothing can be preloaded into it; link it against a shared "
@@ -132,7 +123,7 @@ char *linked_mpi_find(const struct strlist *words, struct error *err)
     strlist_clear(&search.seen);
     strlist_clear(&search.later);
     free(search.static_program);
-    free(search.stranded_program);
+    free(search.unresolved_program);
     return search.library;
 }
 

@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { VERSION_TIMEOUT_S = 30, SETUP_TIMEOUT_S = 120 };
+enum { SETUP_TIMEOUT_S = 120 };
 
 /* The bare name where PATH leads to the same program, since that is what people paste. Takes over `path`. */
 static char *as_typed(char *path, const struct strlist *environment)
@@ -134,14 +134,6 @@ static void runtime_activate(struct toolchain *toolchain)
     free(library);
 }
 
-static bool program_exists(const char *name, const struct strlist *environment)
-{
-    char *found = program_find(name, environment);
-
-    free(found);
-    return found != NULL;
-}
-
 static int pair_complete(char **mpicc, char **mpiexec, const struct strlist *environment, struct error *err)
 {
     if (!*mpicc && *mpiexec)
@@ -152,7 +144,11 @@ static int pair_complete(char **mpicc, char **mpiexec, const struct strlist *env
     if (!*mpiexec)
         *mpiexec = same_text(*mpicc, MPITUNER_MPICC) ? program_find(MPITUNER_MPIEXEC, NULL)
                                                      : sibling_find(*mpicc, "mpiexec");
-    if (!*mpiexec && !program_exists("srun", environment))
+    char *srun = program_find("srun", environment);
+    const bool can_launch = *mpiexec || srun;
+
+    free(srun);
+    if (!can_launch)
         return fail(err, "found no mpiexec beside %s; name it under \"mpi\" in the plan", *mpicc);
     *mpicc = as_typed(*mpicc, environment);
     *mpiexec = *mpiexec ? as_typed(*mpiexec, environment) : NULL;
@@ -176,8 +172,6 @@ static int programs_find(struct toolchain *toolchain, struct error *err)
 
 int toolchain_find(const struct library_entry *entry, struct toolchain *toolchain, struct error *err)
 {
-    struct strlist argv = { 0 };
-
     toolchain->entry = entry;
     environment_inherit(&toolchain->environment);
     toolchain->setup = xstrdup(entry->setup);
@@ -185,13 +179,12 @@ int toolchain_find(const struct library_entry *entry, struct toolchain *toolchai
         return -1;
     if (programs_find(toolchain, err))
         return -1;
-    strlist_add(&argv, toolchain->launcher_program ? toolchain->launcher_program : "srun");
-    strlist_add(&argv, "--version");
-    if (process_capture(&argv, &toolchain->environment, VERSION_TIMEOUT_S, &toolchain->launcher_version, NULL,
-                        err))
-        toolchain->launcher_version = xstrdup(""); /* the standard does not ask for --version */
+    char *version = program_ask(toolchain->launcher_program ? toolchain->launcher_program : "srun",
+                                "--version", &toolchain->environment, err);
+
+    toolchain->launcher_version =
+        version ? version : xstrdup(""); /* the standard does not ask for --version */
     toolchain->launcher = launcher_find(toolchain->launcher_version);
-    strlist_clear(&argv);
     return process_interrupted() ? -1 : 0;
 }
 
@@ -238,7 +231,7 @@ static int build_afresh(struct toolchain *toolchain, const char *library, const 
     if (build_directory_create(toolchain, scratch, err))
         return -1;
     toolchain->bench = xformat("%s/mpituner-bench", toolchain->build_directory);
-    if (toolchain->mpicc ? bench_build(toolchain->mpicc, environment, toolchain->bench, err)
+    if (toolchain->mpicc ? bench_build(toolchain->mpicc, library, environment, toolchain->bench, err)
                          : bench_build_for_abi(library, environment, toolchain->bench, err))
         return -1;
     /* A simulator loads the benchmark itself. */

@@ -18,11 +18,11 @@
 #include <unistd.h>
 
 /* Waking more often would disturb the ranks of a full node. */
-enum { POLL_MS = 250, MOST_OUTPUT_BYTES = 16 << 20 };
+enum { POLL_MS = 250, MOST_OUTPUT_BYTES = 16 << 20, ANSWER_TIMEOUT_S = 60 };
 
 static volatile sig_atomic_t interrupted;
 static ARRAY_OF(int) lifelines; /* of the children that are running */
-static ARRAY_OF(pid_t) fallen;  /* the processes of children that did not end well */
+static ARRAY_OF(pid_t) of_failed_children;
 
 static void on_signal(int number)
 {
@@ -134,7 +134,7 @@ void child_reap(struct child *child, struct process_result *result)
     const int status = report.status;
 
     for (int i = 0; (status || child->result.end != PROCESS_EXITED) && i < report.descendants; i++)
-        *ARRAY_APPEND(fallen) = report.pids[i];
+        *ARRAY_APPEND(of_failed_children) = report.pids[i];
     for (size_t i = lifelines.count; i--;)
         if (lifelines.items[i] == child->lifeline)
             lifelines.items[i] = lifelines.items[--lifelines.count];
@@ -150,7 +150,7 @@ void child_reap(struct child *child, struct process_result *result)
 
 bool process_was_ours(pid_t pid)
 {
-    ARRAY_FOREACH (const pid_t, ours, fallen)
+    ARRAY_FOREACH (const pid_t, ours, of_failed_children)
         if (*ours == pid)
             return kill(pid, 0) != 0; /* or the number has been given to another */
     return false;
@@ -232,25 +232,39 @@ bool process_succeeded(const struct process_result *result)
     return result->end == PROCESS_EXITED && !result->code;
 }
 
+int process_check(const struct process_result *result, const char *output, struct error *err)
+{
+    char *explanation = process_succeeded(result) ? NULL : process_explain(result, output);
+    const int rc = explanation ? fail(err, "%s", explanation) : 0;
+
+    free(explanation);
+    return rc;
+}
+
 int process_capture(const struct strlist *argv, const struct strlist *environment, double timeout_s,
                     char **output, size_t *length, struct error *err)
 {
     const struct process process = { .argv = argv, .environment = environment, .timeout_s = timeout_s };
     struct process_result result = { 0 };
     char *text;
-    int rc = process_collect(&process, &result, &text, length, err);
+    const int rc =
+        process_collect(&process, &result, &text, length, err) ? -1 : process_check(&result, text, err);
 
-    if (!rc && !process_succeeded(&result)) {
-        char *explanation = process_explain(&result, text);
-
-        rc = fail(err, "%s", explanation);
-        free(explanation);
-    }
     if (rc || !output)
         free(text);
     else
         *output = text;
     return rc;
+}
+
+char *program_ask(const char *program, const char *argument, const struct strlist *environment,
+                  struct error *err)
+{
+    const struct strlist argv = { (char *[]){ (char *)program, (char *)argument, NULL }, 2 };
+    char *answer = NULL;
+
+    process_capture(&argv, environment, ANSWER_TIMEOUT_S, &answer, NULL, err);
+    return answer;
 }
 
 static char *program_at(const char *directory, const char *name)

@@ -31,7 +31,7 @@ struct process_result {
 /* A process that runs beside others. */
 struct child {
     pid_t guardian; /* 0 unless it is running */
-    int lifeline;
+    int lifeline;   /* a socket to the guardian, which ends the process once this is closed */
     int output_fd;
     double started;
     bool is_stopped;
@@ -60,10 +60,15 @@ void child_reap(struct child *child, struct process_result *result);
 bool process_was_ours(pid_t pid);
 
 bool process_succeeded(const struct process_result *result);
+/* Fails, as process_explain() words it, unless the process succeeded. */
+int process_check(const struct process_result *result, const char *output, struct error *err);
 /* Runs a helper program, and sets `output` to what it printed, for the caller to free; it may hold NULs, and
  * `length` may be NULL. Fails, quoting the error line, unless the program exits with status 0. */
 int process_capture(const struct strlist *argv, const struct strlist *environment, double timeout_s,
                     char **output, size_t *length, struct error *err);
+/* The same for a quick question, such as `ldd FILE`. Returns the output, or NULL. */
+char *program_ask(const char *program, const char *argument, const struct strlist *environment,
+                  struct error *err);
 /* The start of what a process wrote to `fd`, for the caller to free. */
 char *process_output(int fd, size_t *length);
 /* The error line of `output` and "(exit status 1)", or the like. The caller frees it. */

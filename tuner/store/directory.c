@@ -6,8 +6,6 @@
 #include "tuner/plan/continuation.h"
 #include "tuner/store/journal.h"
 
-#include <dirent.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -19,18 +17,14 @@ enum { MOST_TUNING_BYTES = 16 << 20 };
 bool sweep_was_submitted(const char *directory)
 {
     char *jobs = sweep_jobs_directory(directory);
-    DIR *listing = opendir(jobs);
+    struct strlist paths = { 0 };
     bool is_found = false;
 
+    directory_list(jobs, "*", &paths);
     /* Users have folders of that name too. */
-    for (const struct dirent *entry; listing && !is_found && (entry = readdir(listing));) {
-        char *path = xformat("%s/%s", jobs, entry->d_name);
-
-        is_found = file_is_own(path, OWN_JOB_SCRIPT);
-        free(path);
-    }
-    if (listing)
-        closedir(listing);
+    for (size_t i = 0; i < paths.count && !is_found; i++)
+        is_found = file_is_own(paths.items[i], OWN_JOB_SCRIPT);
+    strlist_clear(&paths);
     free(jobs);
     return is_found;
 }
@@ -129,17 +123,12 @@ struct results *sweep_directory_continue(const char *directory, const struct pla
 /* They may have been copied here, or written by a version that left them open. */
 static void private_files_close(const char *directory)
 {
-    DIR *listing = opendir(directory);
+    struct strlist paths = { 0 };
 
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        char *path = xformat("%s/%s", directory, entry->d_name);
-
-        if (!fnmatch("@(plan.json|journal-*.jsonl|jobs)", entry->d_name, FNM_EXTMATCH))
-            path_set_readers(path, READERS_OWNER);
-        free(path);
-    }
-    if (listing)
-        closedir(listing);
+    directory_list(directory, "@(plan.json|journal-*.jsonl|jobs)", &paths);
+    for (size_t i = 0; i < paths.count; i++)
+        path_set_readers(paths.items[i], READERS_OWNER);
+    strlist_clear(&paths);
 }
 
 int sweep_directory_store_plan(const struct results *results, const struct plan *plan, struct error *err)
@@ -218,28 +207,24 @@ char *tuning_file_read(const char *tuning_directory, const struct recipe_variabl
 
 int tuning_files_check(const char *tuning_directory, const struct recipe *recipe, struct error *err)
 {
-    int rc = 0;
-
     ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables) {
-        if (rc || !variable->names_file)
-            continue;
-        char *text = tuning_file_read(tuning_directory, variable, err);
-        rc = text ? 0 : -1;
+        char *text = variable->names_file ? tuning_file_read(tuning_directory, variable, err) : NULL;
+
+        if (variable->names_file && !text)
+            return -1;
         free(text);
     }
-    return rc;
+    return 0;
 }
 
 int imports_refuse(const char *directory, struct error *err)
 {
-    DIR *listing = opendir(directory);
-    bool is_found = false;
+    struct strlist journals = { 0 };
 
-    if (!listing)
-        return 0;
-    for (const struct dirent *entry; !is_found && (entry = readdir(listing));)
-        is_found = !fnmatch("journal-*-" IMPORTED_ORIGIN ".jsonl", entry->d_name, 0);
-    closedir(listing);
+    directory_list(directory, "journal-*-" IMPORTED_ORIGIN ".jsonl", &journals);
+    const bool is_found = journals.count;
+
+    strlist_clear(&journals);
     if (is_found)
         return fail_input(
             err,

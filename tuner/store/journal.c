@@ -1,11 +1,10 @@
 #include "tuner/store/journal.h"
 
+#include "common/file.h"
 #include "tuner/store/capacity.h"
 #include "tuner/store/records.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,6 +12,7 @@
 
 #define JOURNAL_PREFIX "journal-"
 #define JOURNAL_SUFFIX ".jsonl"
+#define JOURNAL_PATTERN JOURNAL_PREFIX "*" JOURNAL_SUFFIX
 #define DELETE_IT "; delete that line to use the rest"
 
 struct journal {
@@ -21,11 +21,6 @@ struct journal {
     char *path;
     FILE *out;
 };
-
-static int is_journal(const struct dirent *entry)
-{
-    return !fnmatch(JOURNAL_PREFIX "*" JOURNAL_SUFFIX, entry->d_name, 0);
-}
 
 static int header_check(const cJSON *record, struct error *err)
 {
@@ -118,28 +113,25 @@ static int size_add(const char *path, off_t *total, struct error *err)
 
 struct results *journals_load(const char *directory, struct error *err)
 {
-    struct dirent **entries = NULL;
+    struct strlist paths = { 0 };
     char *absolute = realpath(directory, NULL);
-    const int count = absolute ? scandir(absolute, &entries, is_journal, versionsort) : -1;
-    struct results *results = count < 0 ? NULL : results_create(absolute);
+
+    if (!absolute || directory_list(directory, JOURNAL_PATTERN, &paths)) {
+        fail_errno(err, "cannot read the sweep directory %s", directory);
+        err->exit_status = EXIT_BAD_INPUT;
+        free(absolute);
+        return NULL;
+    }
+    struct results *results = results_create(absolute);
     char *line = checked(malloc(MOST_RECORD_BYTES + 2));
     off_t total = 0;
 
-    if (!results) {
-        fail_errno(err, "cannot read the sweep directory %s", directory);
-        err->exit_status = EXIT_BAD_INPUT;
-    }
-    for (int i = 0; i < count; i++) {
-        char *path = xformat("%s/%s", directory, entries[i]->d_name);
-
-        if (results && (size_add(path, &total, err) || journal_load(results, path, line, err))) {
+    for (size_t i = 0; results && i < paths.count; i++)
+        if (size_add(paths.items[i], &total, err) || journal_load(results, paths.items[i], line, err)) {
             results_destroy(results);
             results = NULL;
         }
-        free(path);
-        free(entries[i]);
-    }
-    free(entries);
+    strlist_clear(&paths);
     free(line);
     free(absolute);
     return results;
@@ -148,18 +140,18 @@ struct results *journals_load(const char *directory, struct error *err)
 /* Journals are numbered, so that they are read in the order of writing whatever the nodes' clocks say. */
 static long next_number(const char *directory)
 {
-    struct dirent **entries = NULL;
-    const int count = directory ? scandir(directory, &entries, is_journal, NULL) : 0;
+    struct strlist paths = { 0 };
     long highest = 0;
 
-    for (int i = 0; i < count; i++) {
-        const long number = strtol(entries[i]->d_name + strlen(JOURNAL_PREFIX), NULL, 10);
+    if (directory)
+        directory_list(directory, JOURNAL_PATTERN, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        const long number = strtol(basename(paths.items[i]) + strlen(JOURNAL_PREFIX), NULL, 10);
 
         if (number > highest && number < INT32_MAX)
             highest = number;
-        free(entries[i]);
     }
-    free(entries);
+    strlist_clear(&paths);
     return highest + 1;
 }
 
