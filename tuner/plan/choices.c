@@ -61,7 +61,6 @@ struct knob_values {
     struct plan_vary *vary;
     enum knob knob;
     const char *name;
-    char *(*normalise)(const char *text, struct error *err);
 };
 
 static int variable_value_read(const cJSON *item, char **value, struct error *err)
@@ -73,13 +72,27 @@ static int variable_value_read(const cJSON *item, char **value, struct error *er
     return 0;
 }
 
-static int placement_value_read(const cJSON *item, const struct knob_values *values, char **value,
-                                struct error *err)
+/* A hints file has a name and a value on each line, with blanks between. */
+static char *hint_normalise(const char *text, struct error *err)
 {
+    if (*text && !strpbrk(text, " \t\r\n#"))
+        return xstrdup(text);
+    fail_input(err, "a hint's value is one word");
+    return NULL;
+}
+
+static int value_read(const cJSON *item, enum knob knob, char **value, struct error *err)
+{
+    if (knob == KNOB_VARIABLE)
+        return variable_value_read(item, value, err);
+    if (knob == KNOB_HINT && !(cJSON_IsString(item) && *item->valuestring))
+        return field_text(item, value, err); /* which takes a number, and refuses the rest */
     if (!cJSON_IsString(item))
         return fail_expected(item, "text in double quotes", err);
     char *text = field_trimmed(item);
-    *value = values->normalise(text, err);
+    *value = knob == KNOB_HINT   ? hint_normalise(text, err)
+             : knob == KNOB_BIND ? binding_normalise(text, err)
+                                 : distribution_normalise(text, err);
     free(text);
     return *value ? 0 : -1;
 }
@@ -90,8 +103,7 @@ static int knob_value_read(const cJSON *item, void *field, struct error *err)
     struct setting setting = { .knob = values->knob, .name = (char *)values->name };
     bool repeated = false;
 
-    if (values->normalise ? placement_value_read(item, values, &setting.value, err)
-                          : variable_value_read(item, &setting.value, err))
+    if (value_read(item, values->knob, &setting.value, err))
         return -1;
     ARRAY_FOREACH (const struct setting, earlier, values->vary->settings)
         repeated |= setting_equal(earlier, &setting);
@@ -105,16 +117,13 @@ static int knob_value_read(const cJSON *item, void *field, struct error *err)
 
 static int distributions_read(const cJSON *item, void *field, struct error *err)
 {
-    struct knob_values values = { field, KNOB_DISTRIBUTION, "distribution", distribution_normalise };
-
-    return fields_read_each(item, knob_value_read, &values, err);
+    return fields_read_each(item, knob_value_read,
+                            &(struct knob_values){ field, KNOB_DISTRIBUTION, "distribution" }, err);
 }
 
 static int bindings_read(const cJSON *item, void *field, struct error *err)
 {
-    struct knob_values values = { field, KNOB_BIND, "bind", binding_normalise };
-
-    return fields_read_each(item, knob_value_read, &values, err);
+    return fields_read_each(item, knob_value_read, &(struct knob_values){ field, KNOB_BIND, "bind" }, err);
 }
 
 /* Calls `read` on each member of an object whose keys are variables. */
@@ -134,47 +143,20 @@ static int variables_read(const cJSON *object, field_reader *read, void *field, 
     return 0;
 }
 
-static int varied_variable_read(const cJSON *item, void *field, struct error *err)
+static int named_knob_read(const cJSON *item, void *field, struct error *err)
 {
-    struct knob_values values = { field, KNOB_VARIABLE, item->string, NULL };
-
-    return fields_read_each(item, knob_value_read, &values, err);
+    ((struct knob_values *)field)->name = item->string;
+    return fields_read_each(item, knob_value_read, field, err);
 }
 
 static int varied_variables_read(const cJSON *item, void *field, struct error *err)
 {
-    return variables_read(item, varied_variable_read, field, err);
-}
-
-/* A hints file has a name and a value on each line, with blanks between. */
-static char *hint_normalise(const char *text, struct error *err)
-{
-    if (*text && !strpbrk(text, " \t\r\n#"))
-        return xstrdup(text);
-    fail_input(err, "a hint's value is one word");
-    return NULL;
-}
-
-static int hint_value_read(const cJSON *item, void *field, struct error *err)
-{
-    char *text = NULL;
-    cJSON *as_text = field_text(item, &text, err) ? NULL : checked(cJSON_CreateString(text));
-    const int rc = as_text ? knob_value_read(as_text, field, err) : -1;
-
-    cJSON_Delete(as_text);
-    free(text);
-    return rc;
-}
-
-static int hint_read(const cJSON *item, void *field, struct error *err)
-{
-    return fields_read_each(item, hint_value_read,
-                            &(struct knob_values){ field, KNOB_HINT, item->string, hint_normalise }, err);
+    return variables_read(item, named_knob_read, &(struct knob_values){ field, KNOB_VARIABLE, NULL }, err);
 }
 
 static int hints_read(const cJSON *item, void *field, struct error *err)
 {
-    return variables_read(item, hint_read, field, err);
+    return variables_read(item, named_knob_read, &(struct knob_values){ field, KNOB_HINT, NULL }, err);
 }
 
 static int fixed_variable_read(const cJSON *item, void *field, struct error *err)

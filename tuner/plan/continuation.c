@@ -3,108 +3,97 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each lists one key's meaning as words, so that spelling and order in the file make no difference. */
-typedef void key_describer(const struct plan *plan, struct strlist *words);
+enum key {
+    MPI,
+    LAUNCHER,
+    APPLICATION,
+    PROFILE,
+    BENCHMARKS,
+    OPTIONS,
+    SIZES,
+    VARY,
+    COMMUTATIVE,
+    ENV,
+    WRAPPER,
+    KEYS
+};
 
-static void libraries_describe(const struct plan *plan, struct strlist *words)
+/* The keys that must keep their meaning. */
+static const char *const key_names[KEYS] = { "mpi",     "launcher",   "application",
+                                             "profile", "benchmarks", "benchmark_options",
+                                             "sizes",   "vary",       "assume_commutative",
+                                             "env",     "wrapper" };
+
+static void part_add(struct strlist *words, const char *key, const char *value)
 {
-    ARRAY_FOREACH (const struct library_entry, entry, plan->libraries) {
-        const char *const parts[] = { entry->name, entry->setup, entry->mpicc, entry->mpiexec,
-                                      entry->platform };
-        static const char *const keys[] = { "name", "setup", "mpicc", "mpiexec", "platform" };
-        struct strlist given = { 0 };
-
-        for (size_t i = 0; i < COUNT_OF(parts); i++)
-            if (parts[i])
-                strlist_addf(&given, "%s=%s", keys[i], parts[i]);
-        if (given.count)
-            strlist_take(words, strlist_join(&given, " "));
-        strlist_clear(&given);
-    }
+    if (value)
+        strlist_addf(words, "%s=%s", key, value);
 }
 
-static void launcher_describe(const struct plan *plan, struct strlist *words)
+static void phrase_add(struct strlist *words, const struct strlist *phrase)
 {
-    if (plan->launcher != LAUNCHER_AUTOMATIC)
-        strlist_add(words, plan->launcher == LAUNCHER_SRUN ? "srun" : "mpiexec");
+    if (phrase->count)
+        strlist_take(words, strlist_join(phrase, " "));
 }
 
-static void benchmarks_describe(const struct plan *plan, struct strlist *words)
+static void library_describe(const struct library_entry *entry, struct strlist *words)
 {
-    if (!plan->profile)
-        strlist_add_all(words, &plan->benchmarks);
+    struct strlist parts = { 0 };
+
+    part_add(&parts, "name", entry->name);
+    part_add(&parts, "setup", entry->setup);
+    part_add(&parts, "mpicc", entry->mpicc);
+    part_add(&parts, "mpiexec", entry->mpiexec);
+    part_add(&parts, "platform", entry->platform);
+    phrase_add(words, &parts);
+    strlist_clear(&parts);
 }
 
-static void benchmark_options_describe(const struct plan *plan, struct strlist *words)
+static void application_describe(const struct application *application, struct strlist *words)
 {
-    strlist_add_all(words, &plan->benchmark_options);
-}
-
-static void sizes_describe(const struct plan *plan, struct strlist *words)
-{
-    if (!plan->profile)
-        strlist_take(words, sizes_text(&plan->sizes));
-}
-
-static void vary_describe(const struct plan *plan, struct strlist *words)
-{
-    if (plan->vary.all_that_is_sensible)
-        return;
-    ARRAY_FOREACH (const struct setting, setting, plan->vary.settings)
-        strlist_take(words, setting_label(setting));
-    strlist_add_all(words, &plan->vary.algorithms);
-    if (!plan->vary.algorithms.count)
-        strlist_add(words, plan->vary.all_algorithms ? "all algorithms" : "no algorithms");
-}
-
-static void commutative_describe(const struct plan *plan, struct strlist *words)
-{
-    strlist_add(words, plan->assume_commutative ? "true" : "false");
-}
-
-static void env_describe(const struct plan *plan, struct strlist *words)
-{
-    ARRAY_FOREACH (const struct setting, setting, plan->env)
-        strlist_take(words, setting_label(setting));
-}
-
-static void wrapper_describe(const struct plan *plan, struct strlist *words)
-{
-    if (plan->wrapper.count)
-        strlist_take(words, strlist_join(&plan->wrapper, " "));
-}
-
-static void application_describe(const struct plan *plan, struct strlist *words)
-{
-    const struct application *application = &plan->application;
     char *command = strlist_join(&application->command, " ");
-    const char *const parts[] = {
-        *command ? command : NULL, application->workdir,
-        application->reset,        application->check,
-        application->metric,       application->better == BETTER_HIGHER ? "higher" : NULL
-    };
-    static const char *const keys[] = { "command", "workdir", "reset", "check", "metric", "better" };
 
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (parts[i])
-            strlist_addf(words, "%s=%s", keys[i], parts[i]);
+    part_add(words, "command", *command ? command : NULL);
+    part_add(words, "workdir", application->workdir);
+    part_add(words, "reset", application->reset);
+    part_add(words, "check", application->check);
+    part_add(words, "metric", application->metric);
+    part_add(words, "better", application->better == BETTER_HIGHER ? "higher" : NULL);
     free(command);
 }
 
-static void profile_describe(const struct plan *plan, struct strlist *words)
+/* Lists each key's meaning as words, so that spelling and order in the file make no difference. */
+static void plan_describe(const struct plan *plan, struct strlist words[KEYS])
 {
+    ARRAY_FOREACH (const struct library_entry, entry, plan->libraries)
+        library_describe(entry, &words[MPI]);
+    if (plan->launcher != LAUNCHER_AUTOMATIC)
+        strlist_add(&words[LAUNCHER], plan->launcher == LAUNCHER_SRUN ? "srun" : "mpiexec");
+    application_describe(&plan->application, &words[APPLICATION]);
     if (plan->profile)
-        strlist_add(words, plan->profile);
+        strlist_add(&words[PROFILE], plan->profile);
+    else {
+        strlist_add_all(&words[BENCHMARKS], &plan->benchmarks);
+        strlist_take(&words[SIZES], sizes_text(&plan->sizes));
+    }
+    strlist_add_all(&words[OPTIONS], &plan->benchmark_options);
+    ARRAY_FOREACH (const struct setting, setting, plan->vary.settings)
+        strlist_take(&words[VARY], setting_label(setting));
+    strlist_add_all(&words[VARY], &plan->vary.algorithms);
+    if (!plan->vary.all_that_is_sensible && !plan->vary.algorithms.count)
+        strlist_add(&words[VARY], plan->vary.all_algorithms ? "all algorithms" : "no algorithms");
+    strlist_add(&words[COMMUTATIVE], plan->assume_commutative ? "true" : "false");
+    ARRAY_FOREACH (const struct setting, setting, plan->env)
+        strlist_take(&words[ENV], setting_label(setting));
+    phrase_add(&words[WRAPPER], &plan->wrapper);
 }
 
-static char *description_of(const struct plan *plan, key_describer *describe)
+/* Clears `words`. The caller frees the text. */
+static char *description_of(struct strlist *words)
 {
-    struct strlist words = { 0 };
-
-    describe(plan, &words);
-    strlist_sort(&words);
-    char *text = words.count ? strlist_join(&words, ", ") : xstrdup("left out");
-    strlist_clear(&words);
+    strlist_sort(words);
+    char *text = words->count ? strlist_join(words, ", ") : xstrdup("left out");
+    strlist_clear(words);
     return text;
 }
 
@@ -119,31 +108,17 @@ static int counts_check_kept(const char *key, const struct counts *earlier, cons
 
 int plan_check_continues(const struct plan *earlier, const struct plan *plan, struct error *err)
 {
-    static const struct {
-        const char *key;
-        key_describer *describe;
-    } keys[] = {
-        { "mpi", libraries_describe },
-        { "launcher", launcher_describe },
-        { "application", application_describe },
-        { "profile", profile_describe },
-        { "benchmarks", benchmarks_describe },
-        { "benchmark_options", benchmark_options_describe },
-        { "sizes", sizes_describe },
-        { "vary", vary_describe },
-        { "assume_commutative", commutative_describe },
-        { "env", env_describe },
-        { "wrapper", wrapper_describe },
-    };
+    struct strlist earlier_words[KEYS] = { 0 }, words[KEYS] = { 0 };
     int rc = 0;
 
-    for (size_t i = 0; i < COUNT_OF(keys) && !rc; i++) {
-        char *before = description_of(earlier, keys[i].describe),
-             *now = description_of(plan, keys[i].describe);
+    plan_describe(earlier, earlier_words);
+    plan_describe(plan, words);
+    for (enum key key = 0; key < KEYS; key++) {
+        char *before = description_of(&earlier_words[key]), *now = description_of(&words[key]);
 
-        if (strcmp(before, now) != 0)
-            rc = fail_input(err, "its \"%s\" was [%.500s], and this plan's is [%.500s]", keys[i].key, before,
-                            now);
+        if (!rc && strcmp(before, now) != 0)
+            rc = fail_input(err, "its \"%s\" was [%.500s], and this plan's is [%.500s]", key_names[key],
+                            before, now);
         free(before);
         free(now);
     }

@@ -1,11 +1,9 @@
 #include "tuner/plan/plan.h"
 
 #include "common/file.h"
-#include "tuner/model/shape.h"
-#include "tuner/plan/fields.h"
-
 #include "tuner/plan/choices.h"
 #include "tuner/plan/slurm_keys.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -176,16 +174,12 @@ static int plan_complete(struct plan *plan, struct error *err)
             return fail_input(err, "%s needs a directory: add \"benchmark_options\": [\"--io-dir=DIR\"]",
                               plan->benchmarks.items[i]);
     for (size_t i = 0; !plan->profile && i < plan->vary.algorithms.count; i++) {
-        char *collective =
-            xstrndup(plan->vary.algorithms.items[i], strcspn(plan->vary.algorithms.items[i], ":"));
-        const int rc =
-            strlist_contains(&plan->benchmarks, collective)
-                ? 0
-                : fail_input(err, "vary: algorithms: add \"%s\" to \"benchmarks\" too", collective);
+        const char *entry = plan->vary.algorithms.items[i];
+        char collective[64];
 
-        free(collective);
-        if (rc)
-            return -1;
+        snprintf(collective, sizeof collective, "%.*s", (int)strcspn(entry, ":"), entry);
+        if (!strlist_contains(&plan->benchmarks, collective))
+            return fail_input(err, "vary: algorithms: add \"%s\" to \"benchmarks\" too", collective);
     }
     return plan->sizes.count ? 0 : sizes_parse(DEFAULT_SIZES, &plan->sizes, err);
 }

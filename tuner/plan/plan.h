@@ -2,15 +2,9 @@
 #ifndef TUNER_PLAN_PLAN_H
 #define TUNER_PLAN_PLAN_H
 
-#include "common/error.h"
-#include "common/strlist.h"
-#include "common/units.h"
 #include "tuner/model/candidate.h"
 #include "tuner/model/demand.h"
 #include "tuner/plan/application.h"
-
-#include "tuner/model/shape.h"
-#include <stdbool.h>
 
 enum { MOST_PLAN_BYTES = 1 << 20, MOST_LIST_ITEMS = 256, MOST_SETTINGS = 1024, MOST_SHAPES = 4096 };
 
