@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SETUP_TIMEOUT_S = 120 };
+enum { VERSION_TIMEOUT_S = 30, SETUP_TIMEOUT_S = 120 };
 
 /* The bare name where PATH leads to the same program, since that is what people paste. Takes over `path`. */
 static char *as_typed(char *path, const struct strlist *environment)
@@ -172,6 +172,8 @@ static int programs_find(struct toolchain *toolchain, struct error *err)
 
 int toolchain_find(const struct library_entry *entry, struct toolchain *toolchain, struct error *err)
 {
+    struct strlist argv = { 0 };
+
     toolchain->entry = entry;
     environment_inherit(&toolchain->environment);
     toolchain->setup = xstrdup(entry->setup);
@@ -179,12 +181,13 @@ int toolchain_find(const struct library_entry *entry, struct toolchain *toolchai
         return -1;
     if (programs_find(toolchain, err))
         return -1;
-    char *version = program_ask(toolchain->launcher_program ? toolchain->launcher_program : "srun",
-                                "--version", &toolchain->environment, err);
-
-    toolchain->launcher_version =
-        version ? version : xstrdup(""); /* the standard does not ask for --version */
+    strlist_add(&argv, toolchain->launcher_program ? toolchain->launcher_program : "srun");
+    strlist_add(&argv, "--version");
+    if (process_capture(&argv, &toolchain->environment, VERSION_TIMEOUT_S, &toolchain->launcher_version, NULL,
+                        err))
+        toolchain->launcher_version = xstrdup(""); /* the standard does not ask for --version */
     toolchain->launcher = launcher_find(toolchain->launcher_version);
+    strlist_clear(&argv);
     return process_interrupted() ? -1 : 0;
 }
 
@@ -204,32 +207,22 @@ static bool prebuilt_adopt(struct toolchain *toolchain, const char *library)
     return toolchain->bench != NULL;
 }
 
-/* Always a new directory, so that nothing that lay in `scratch` is ever run. */
-static int build_directory_create(struct toolchain *toolchain, const char *scratch, struct error *err)
-{
-    char parent[PATH_MAX];
-
-    if (directory_create(scratch, err))
-        return -1;
-    if (!realpath(scratch, parent))
-        return fail_errno(err, "cannot use %s", scratch);
-    char *directory = xformat("%s/bench-XXXXXX", parent);
-    if (!mkdtemp(directory)) {
-        fail_errno(err, "cannot build mpituner-bench in %s", scratch);
-        free(directory);
-        return -1;
-    }
-    toolchain->build_directory = directory;
-    return 0;
-}
-
 static int build_afresh(struct toolchain *toolchain, const char *library, const char *scratch,
                         struct error *err)
 {
     const struct strlist *environment = &toolchain->environment;
 
-    if (build_directory_create(toolchain, scratch, err))
+    if (directory_create(scratch, err))
         return -1;
+    char *parent = path_absolute(scratch), *directory = xformat("%s/bench-XXXXXX", parent);
+
+    free(parent);
+    /* Always a new directory, so that nothing that lay in `scratch` is ever run. */
+    if (!(toolchain->build_directory = mkdtemp(directory))) {
+        fail_errno(err, "cannot build mpituner-bench in %s", scratch);
+        free(directory);
+        return -1;
+    }
     toolchain->bench = xformat("%s/mpituner-bench", toolchain->build_directory);
     if (toolchain->mpicc ? bench_build(toolchain->mpicc, library, environment, toolchain->bench, err)
                          : bench_build_for_abi(library, environment, toolchain->bench, err))

@@ -9,7 +9,7 @@
 /* Where `mpituner bind` notes what it gave to a rank: "cpus=0-3 gpus=0 nics=mlx5_0:1". */
 #define BOUND_VARIABLE "MPITUNER_BOUND"
 
-/* Unless these are 0, MVAPICH 2 and 3 bind a rank anew in MPI_Init. No launcher gives those libraries away,
+/* Unless these are 0, MVAPICH 2 and 3 bind a rank anew in MPI_Init. Their launcher does not identify them,
  * so every rank that we bind gets them. Ends in NULL. */
 extern const char *const rebinding_switches[];
 

@@ -91,13 +91,9 @@ static const struct mpich_collective *collective_admit(const struct selection *s
     return rc ? NULL : collective;
 }
 
-/* `algorithm` is NULL for an unknown one. */
 static int algorithm_check(const struct mpich_algorithm *algorithm, struct mpich_fence fence,
                            struct error *err)
 {
-    if (!algorithm)
-        return fail(
-            err, "mpituner does not know which calls it is correct for, and a selection file checks nothing");
     if (algorithm->refusal)
         return fail(err, "%s", algorithm->refusal);
     if ((algorithm->needs & NEEDS_POWER_OF_TWO) && (fence.ranks & (fence.ranks - 1)))
@@ -138,11 +134,14 @@ static int radix_check(const struct mpich_algorithm *algorithm, const cJSON *par
 static int branch_make(const struct selection *selection, const char *collective, const char *name,
                        struct mpich_branch *branch, struct error *err)
 {
-    const struct mpich_algorithm *algorithm = mpich_algorithm_find(collective, name);
+    const struct mpich_parameter *changed;
+    const struct mpich_algorithm *algorithm = mpich_algorithm_find(collective, name, &changed);
 
-    if (algorithm_check(algorithm, selection->fence, err) || !algorithm)
+    if (!algorithm)
+        return fail(
+            err, "mpituner does not know which calls it is correct for, and a selection file checks nothing");
+    if (algorithm_check(algorithm, selection->fence, err))
         return -1;
-    const char *change = mpich_name_change(name);
     char *key = mpich_leaf_key(collective, algorithm->name);
     int rc = 0;
 
@@ -152,8 +151,8 @@ static int branch_make(const struct selection *selection, const char *collective
     if (!strlist_contains(&selection->builtin->leaf_keys, key))
         rc = fail(err, "this library's selection files have no \"%s\"", key);
     for (const struct mpich_parameter *parameter = algorithm->parameters; parameter->key && !rc; parameter++)
-        if (mpich_change_sets(change, parameter))
-            cJSON_AddObjectToObject(parameters, change);
+        if (parameter == changed)
+            cJSON_AddObjectToObject(parameters, strchr(name, '/') + 1);
         else
             rc = parameter_add(parameters, parameter, selection->environment, err);
     free(key);

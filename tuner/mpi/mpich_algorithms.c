@@ -141,48 +141,37 @@ const struct mpich_collective *mpich_collective_find(const char *name)
     return NULL;
 }
 
-const char *mpich_name_change(const char *name)
+/* Whether `change`, such as "k=4", gives this parameter a value that MPICH can run with. */
+static bool change_sets(const char *change, const struct mpich_parameter *parameter)
 {
-    const char *slash = strchr(name, '/');
+    const bool is_radix = same_text(parameter->key, "k");
+    char *end;
 
-    return slash ? slash + 1 : NULL;
-}
-
-bool mpich_change_sets(const char *change, const struct mpich_parameter *parameter)
-{
-    /* A radix below 2 hangs. */
-    const long least = same_text(parameter->key, "k") ? 2 : 0;
-
-    if (!change || (!least && !same_text(parameter->key, "chunk_size")) ||
-        !starts_with(change, parameter->key))
+    if ((!is_radix && !same_text(parameter->key, "chunk_size")) || !starts_with(change, parameter->key))
         return false;
     const char *rest = change + strlen(parameter->key);
-    char *end;
     if (rest[0] != '=' || !isdigit((unsigned char)rest[1]))
         return false;
     const long value = strtol(rest + 1, &end, 10);
-    return !*end && value >= least && value <= INT_MAX;
+    return !*end && value <= INT_MAX && (!is_radix || value >= 2); /* a smaller radix hangs */
 }
 
-static bool answers_to(const struct mpich_algorithm *algorithm, const char *name)
+const struct mpich_algorithm *mpich_algorithm_find(const char *collective, const char *name,
+                                                   const struct mpich_parameter **changed)
 {
-    const char *change = mpich_name_change(name);
+    const size_t length = strcspn(name, "/");
 
-    if (!change)
-        return same_text(algorithm->name, name);
-    if (!starts_with(name, algorithm->name) || name + strlen(algorithm->name) + 1 != change)
-        return false;
-    for (const struct mpich_parameter *parameter = algorithm->parameters; parameter->key; parameter++)
-        if (mpich_change_sets(change, parameter))
-            return true;
-    return false;
-}
-
-const struct mpich_algorithm *mpich_algorithm_find(const char *collective, const char *name)
-{
-    for (const struct mpich_algorithm *row = algorithms; row < algorithms + COUNT_OF(algorithms); row++)
-        if ((!row->collective || same_text(row->collective, collective)) && answers_to(row, name))
-            return row;
+    *changed = NULL;
+    for (const struct mpich_algorithm *row = algorithms; row < algorithms + COUNT_OF(algorithms); row++) {
+        if ((row->collective && !same_text(row->collective, collective)) || strlen(row->name) != length ||
+            !starts_with(name, row->name))
+            continue;
+        for (const struct mpich_parameter *parameter = row->parameters; name[length] && parameter->key;
+             parameter++)
+            if (change_sets(name + length + 1, parameter))
+                *changed = parameter;
+        return !name[length] || *changed ? row : NULL;
+    }
     return NULL;
 }
 

@@ -45,12 +45,9 @@ struct mpich_algorithm {
 
 /* Each returns NULL for an unknown name. */
 const struct mpich_collective *mpich_collective_find(const char *name);
-/* A name may change one parameter, as "recexch/k=4" does. */
-const struct mpich_algorithm *mpich_algorithm_find(const char *collective, const char *name);
-/* The "k=4" of such a name; NULL for a plain one. */
-const char *mpich_name_change(const char *name);
-/* Whether `change`, which may be NULL, gives this parameter a value that MPICH can run with. */
-bool mpich_change_sets(const char *change, const struct mpich_parameter *parameter);
+/* A name may change one parameter, as "recexch/k=4" does. Sets `changed` to that one, or to NULL. */
+const struct mpich_algorithm *mpich_algorithm_find(const char *collective, const char *name,
+                                                   const struct mpich_parameter **changed);
 /* "algorithm=MPIR_Bcast_intra_binomial". The caller frees it. */
 char *mpich_leaf_key(const char *collective, const char *algorithm);
 

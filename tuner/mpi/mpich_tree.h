@@ -8,7 +8,7 @@
 #include "tuner/mpi/merging.h"
 #include "tuner/mpi/mpich_algorithms.h"
 
-/* The communicator that was measured, as MPICH sees it. */
+/* The communicator that was measured, as MPICH sees it. Rules are fenced: they hold for no other. */
 struct mpich_fence {
     int ranks;
     int ranks_per_node;

@@ -277,7 +277,7 @@ static long number_of(const struct openmpi_info *info, const struct recipe *reci
 }
 
 /* The rules reach only the calls that coll_tuned gets. To outrank a rival would displace it on every
- * communicator, so that is a setting of its own, which has to win the race. */
+ * communicator, so that is a setting of its own, which has to beat the default by itself. */
 static int rivals_check(const struct openmpi_info *info, const struct shape *shape,
                         const struct recipe *recipe, struct error *err)
 {

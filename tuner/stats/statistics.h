@@ -1,4 +1,4 @@
-/* Estimates that a few wild launches cannot move. Functions that take `values` may reorder them. */
+/* Estimates that a few outliers cannot move. Functions that take `values` may reorder them. */
 #ifndef TUNER_STATS_STATISTICS_H
 #define TUNER_STATS_STATISTICS_H
 

@@ -1,4 +1,4 @@
-/* A running sweep's hold on its directory: a lock for each of its node counts, and room for passing files. */
+/* A running sweep's hold on its directory: a lock for each of its node counts, and a scratch directory. */
 #ifndef TUNER_STORE_SWEEP_LOCK_H
 #define TUNER_STORE_SWEEP_LOCK_H
 
