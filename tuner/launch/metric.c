@@ -5,7 +5,6 @@
 #include "tuner/store/series.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

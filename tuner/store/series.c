@@ -2,7 +2,6 @@
 
 #include "tuner/store/capacity.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
