@@ -100,6 +100,23 @@ TEST(removing_follows_no_links)
     assert_file_holds("kept/file", "precious");
 }
 
+TEST(a_listing_holds_what_matches_with_numbers_in_order)
+{
+    static const char *const names[] = { "[a]/n-10", "[a]/n-9", "[a]/other", "[a]/.n-1" };
+    struct strlist paths = { 0 };
+    struct error err;
+
+    assert_int_equal(directory_list("[a]", "*", &paths), -1);
+    assert_int_equal(directory_create("[a]", &err), 0);
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        assert_int_equal(file_replace(names[i], "", &err), 0);
+    assert_int_equal(directory_list("[a]", "*n-*", &paths), 0);
+    assert_int_equal(paths.count, 2);
+    assert_string_equal(paths.items[0], "[a]/n-9");
+    assert_string_equal(paths.items[1], "[a]/n-10");
+    strlist_clear(&paths);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -109,6 +126,7 @@ int main(void)
         cmocka_unit_test(reading_names_what_went_wrong),
         cmocka_unit_test(directories_are_made_with_their_parents),
         cmocka_unit_test(removing_follows_no_links),
+        cmocka_unit_test(a_listing_holds_what_matches_with_numbers_in_order),
     };
     char scratch[] = P_tmpdir "/mpituner-test-XXXXXX";
 
