@@ -171,7 +171,7 @@ char *path_absolute(const char *path)
     return real;
 }
 
-int directory_list(const char *directory, const char *pattern, struct strlist *paths)
+int directory_glob(const char *directory, const char *pattern, struct strlist *paths)
 {
     struct dirent **entries = NULL;
     const int count = scandir(directory, &entries, NULL, versionsort);

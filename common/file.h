@@ -32,6 +32,6 @@ void directory_remove(const char *path);
 /* Also of what does not exist yet. The caller frees it. */
 char *path_absolute(const char *path);
 /* Adds the paths of the entries that match a shell pattern, with numbers in order. Fails with errno set. */
-int directory_list(const char *directory, const char *pattern, struct strlist *paths);
+int directory_glob(const char *directory, const char *pattern, struct strlist *paths);
 
 #endif

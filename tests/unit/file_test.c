@@ -106,11 +106,11 @@ TEST(a_listing_holds_what_matches_with_numbers_in_order)
     struct strlist paths = { 0 };
     struct error err;
 
-    assert_int_equal(directory_list("[a]", "*", &paths), -1);
+    assert_int_equal(directory_glob("[a]", "*", &paths), -1);
     assert_int_equal(directory_create("[a]", &err), 0);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         assert_int_equal(file_replace(names[i], "", &err), 0);
-    assert_int_equal(directory_list("[a]", "*n-*", &paths), 0);
+    assert_int_equal(directory_glob("[a]", "*n-*", &paths), 0);
     assert_int_equal(paths.count, 2);
     assert_string_equal(paths.items[0], "[a]/n-9");
     assert_string_equal(paths.items[1], "[a]/n-10");

@@ -60,7 +60,7 @@ int installed_sources_add(const char *const *directories, struct strlist *argv, 
     for (size_t i = 0; directories[i] && !rc; i++) {
         char *directory = xformat("%s/%s", top, directories[i]);
 
-        if (directory_list(directory, "*.c", argv))
+        if (directory_glob(directory, "*.c", argv))
             rc = fail_errno(err, "cannot read its sources in %s", directory);
         free(directory);
     }

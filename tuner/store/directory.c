@@ -20,7 +20,7 @@ bool sweep_was_submitted(const char *directory)
     struct strlist paths = { 0 };
     bool is_found = false;
 
-    directory_list(jobs, "*", &paths);
+    directory_glob(jobs, "*", &paths);
     /* Users have folders of that name too. */
     for (size_t i = 0; i < paths.count && !is_found; i++)
         is_found = file_is_own(paths.items[i], OWN_JOB_SCRIPT);
@@ -125,7 +125,7 @@ static void private_files_close(const char *directory)
 {
     struct strlist paths = { 0 };
 
-    directory_list(directory, "@(plan.json|journal-*.jsonl|jobs)", &paths);
+    directory_glob(directory, "@(plan.json|journal-*.jsonl|jobs)", &paths);
     for (size_t i = 0; i < paths.count; i++)
         path_set_readers(paths.items[i], READERS_OWNER);
     strlist_clear(&paths);
@@ -221,7 +221,7 @@ int imports_refuse(const char *directory, struct error *err)
 {
     struct strlist journals = { 0 };
 
-    directory_list(directory, "journal-*-" IMPORTED_ORIGIN ".jsonl", &journals);
+    directory_glob(directory, "journal-*-" IMPORTED_ORIGIN ".jsonl", &journals);
     const bool is_found = journals.count;
 
     strlist_clear(&journals);

@@ -116,7 +116,7 @@ struct results *journals_load(const char *directory, struct error *err)
     struct strlist paths = { 0 };
     char *absolute = realpath(directory, NULL);
 
-    if (!absolute || directory_list(directory, JOURNAL_PATTERN, &paths)) {
+    if (!absolute || directory_glob(directory, JOURNAL_PATTERN, &paths)) {
         fail_errno(err, "cannot read the sweep directory %s", directory);
         err->exit_status = EXIT_BAD_INPUT;
         free(absolute);
@@ -144,7 +144,7 @@ static long next_number(const char *directory)
     long highest = 0;
 
     if (directory)
-        directory_list(directory, JOURNAL_PATTERN, &paths);
+        directory_glob(directory, JOURNAL_PATTERN, &paths);
     for (size_t i = 0; i < paths.count; i++) {
         const long number = strtol(basename(paths.items[i]) + strlen(JOURNAL_PREFIX), NULL, 10);
 
