@@ -21,11 +21,7 @@
 #define COUNTED(Name, name, action, ...)                                                                     \
     PLAIN(Name, name, action, __VA_ARGS__) SINCE_MPI_4(ENTRY(MPI_##Name##_c, Name, wide, true, __VA_ARGS__))
 
-/* A parameter is named after its role, which mpi.h cannot know. */
-ALL_CALLS /* NOLINT(readability-inconsistent-declaration-parameter-name) */
-
-    static int
-    begun(int result)
+static int begun(int result)
 {
     if (result == MPI_SUCCESS)
         run_begin();
@@ -55,3 +51,6 @@ EXPORTED int MPI_Abort(MPI_Comm comm, int errorcode)
     run_abort(errorcode);
     return PMPI_Abort(comm, errorcode);
 }
+
+/* A parameter is named after its role, which mpi.h cannot know. */
+ALL_CALLS /* NOLINT(readability-inconsistent-declaration-parameter-name) */

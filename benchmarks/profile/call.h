@@ -100,6 +100,11 @@ HANDLE_READER(type_at, MPI_Datatype, PMPI_Type_f2c)
 HANDLE_READER(request_at, MPI_Request, PMPI_Request_f2c)
 HANDLE_READER(win_at, MPI_Win, PMPI_Win_f2c)
 
+static inline MPI_Comm comm_of(const struct arguments *arguments)
+{
+    return comm_at(arguments, value_of(arguments, ROLE_comm), 0);
+}
+
 static inline MPI_Count count_at(const struct arguments *arguments, const void *array, int index)
 {
     return arguments->binding.is_wide ? ((const wide_count *)array)[index]

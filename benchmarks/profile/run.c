@@ -1,6 +1,6 @@
 #include "benchmarks/profile/run.h"
 
-#include "benchmarks/profile/circle.h"
+#include "benchmarks/profile/peers.h"
 #include "benchmarks/profile/tally.h"
 #include "benchmarks/profile/ticks.h"
 #include "benchmarks/profile/waiting.h"
@@ -83,7 +83,7 @@ void run_begin(void)
         return;
     }
     PMPI_Query_thread(&level);
-    circles_open();
+    peer_groups_open();
     if (MEASURES_WAITING)
         waiting_open();
     began_ns = nanoseconds();
@@ -117,7 +117,7 @@ void run_end(void)
     if (!run.is_active)
         return;
     run.is_active = false;
-    circles_close();
+    peer_groups_close();
     if (MEASURES_WAITING)
         waiting_close();
     snprintf(path, sizeof path, RANK_FILE_FORMAT, directory, world_rank);

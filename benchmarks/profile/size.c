@@ -71,26 +71,25 @@ uint64_t message_bytes(const struct arguments *arguments)
 }
 
 /* Each case reads the side that MPI_IN_PLACE leaves significant. */
-uint64_t collective_bytes(const struct arguments *arguments, const struct circle *circle)
+uint64_t collective_bytes(const struct arguments *arguments, const struct peer_group *group)
 {
     const bool is_rooted = has(arguments, ROLE_root);
     const int root = is_rooted ? int_of(arguments, ROLE_root) : 0;
-    const bool is_root = is_rooted && root == (circle->is_inter ? MPI_ROOT : circle->rank);
+    const bool is_root = is_rooted && root == (group->is_inter ? MPI_ROOT : group->rank);
 
-    if (!has(arguments, ROLE_output) || root == MPI_PROC_NULL || !circle->size)
+    if (!has(arguments, ROLE_output) || root == MPI_PROC_NULL || !group->size)
         return 0;
     switch (arguments->call->action) {
     case ACTION_REDUCE_SCATTER:
-        return total_bytes(arguments, &sent, circle->size);
+        return total_bytes(arguments, &sent, group->size);
     case ACTION_GATHER:
-        return mean_bytes(arguments, is_root ? &received : &sent, circle->peers);
+        return mean_bytes(arguments, is_root ? &received : &sent, group->peers);
     case ACTION_SCATTER:
-        return mean_bytes(arguments, is_root ? &sent : &received, circle->peers);
+        return mean_bytes(arguments, is_root ? &sent : &received, group->peers);
     case ACTION_EXCHANGE:
-        return mean_bytes(arguments, &received, circle->peers);
+        return mean_bytes(arguments, &received, group->peers);
     case ACTION_NEIGHBORS:
-        return mean_bytes(arguments, &received,
-                          sources_count(comm_at(arguments, value_of(arguments, ROLE_comm), 0), circle->rank));
+        return mean_bytes(arguments, &received, sources_count(comm_of(arguments), group->rank));
     default:
         return block_bytes(arguments, &sent);
     }

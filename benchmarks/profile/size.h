@@ -3,11 +3,11 @@
 #define BENCHMARKS_PROFILE_SIZE_H
 
 #include "benchmarks/profile/call.h"
-#include "benchmarks/profile/circle.h"
+#include "benchmarks/profile/peers.h"
 
 /* From the roles `count` and `type`. */
 uint64_t message_bytes(const struct arguments *arguments);
 /* As mpituner-bench means it. Where blocks differ, their mean. */
-uint64_t collective_bytes(const struct arguments *arguments, const struct circle *circle);
+uint64_t collective_bytes(const struct arguments *arguments, const struct peer_group *group);
 
 #endif

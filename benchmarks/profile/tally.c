@@ -50,8 +50,13 @@ static const struct call *call_of(uint64_t key)
     return &calls[(key >> ID_SHIFT) - 1];
 }
 
+/* `sum` is NULL if its table is full. */
 static void sum_add(struct sum *sum, uint64_t bytes, struct cost cost)
 {
+    if (!sum) {
+        overflows++;
+        return;
+    }
     sum->count++;
     sum->bytes += bytes;
     sum->cost.ticks += cost.ticks;
@@ -60,27 +65,17 @@ static void sum_add(struct sum *sum, uint64_t bytes, struct cost cost)
 
 void tally_call(const struct call *call, const void *site, struct cost cost)
 {
-    struct sum *sum = sites_find(key_of(call, (uintptr_t)site), true);
-
     sum_add(&totals[call - calls], 0, cost);
-    if (sum)
-        sum_add(sum, 0, cost);
-    else
-        overflows++;
+    sum_add(sites_find(key_of(call, (uintptr_t)site), true), 0, cost);
 }
 
 void tally_bin(const struct call *call, uint64_t bytes, int ranks, struct cost cost)
 {
     /* 0 for no bytes; otherwise the bin ends at 2^(order - 1). */
     const uint64_t order = bytes <= 1 ? bytes : 65 - (uint64_t)__builtin_clzll(bytes - 1);
-    struct sum *sum = order <= LARGEST_EXPONENT
-                          ? bins_find(key_of(call, order << EXPONENT_SHIFT | (uint32_t)ranks), true)
-                          : NULL;
+    const uint64_t key = key_of(call, order << EXPONENT_SHIFT | (uint32_t)ranks);
 
-    if (sum)
-        sum_add(sum, bytes, cost);
-    else
-        overflows++;
+    sum_add(order <= LARGEST_EXPONENT ? bins_find(key, true) : NULL, bytes, cost);
 }
 
 void tally_overflow(void)

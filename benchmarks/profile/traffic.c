@@ -8,7 +8,7 @@ struct transfer {
     uint64_t key;
     const struct call *call; /* NULL if nothing is known */
     uint64_t bytes;
-    struct circle *circle; /* or NULL */
+    struct peer_group *group; /* or NULL */
     int ranks;
     int to;
     int from;
@@ -25,11 +25,11 @@ static struct transfer *transfer_of_request(MPI_Request request)
     return transfer && transfer->call ? transfer : NULL;
 }
 
-static struct circle *circle_of(const struct arguments *arguments)
+static struct peer_group *group_of(const struct arguments *arguments)
 {
     if (has(arguments, ROLE_comm))
-        return circle_of_comm(comm_at(arguments, value_of(arguments, ROLE_comm), 0));
-    return has(arguments, ROLE_win) ? circle_of_win(win_at(arguments, value_of(arguments, ROLE_win), 0))
+        return peer_group_of_comm(comm_of(arguments));
+    return has(arguments, ROLE_win) ? peer_group_of_win(win_at(arguments, value_of(arguments, ROLE_win), 0))
                                     : NULL;
 }
 
@@ -43,17 +43,17 @@ static bool transfer_describe(const struct arguments *arguments, struct transfer
     if ((has(arguments, ROLE_dest) || has(arguments, ROLE_source)) && dest == MPI_PROC_NULL &&
         source == MPI_PROC_NULL)
         return false;
-    struct circle *circle = circle_of(arguments);
+    struct peer_group *group = group_of(arguments);
     *transfer = (struct transfer){ .call = arguments->call,
-                                   .circle = circle,
-                                   .ranks = circle ? circle->size : 0,
-                                   .to = circle ? circle_world_rank(circle, dest) : NO_PEER,
-                                   .from = circle ? circle_world_rank(circle, source) : NO_PEER,
-                                   .is_open = circle && source == MPI_ANY_SOURCE };
-    if (circle && !circle->size)
+                                   .group = group,
+                                   .ranks = group ? group->size : 0,
+                                   .to = group ? peer_world_rank(group, dest) : NO_PEER,
+                                   .from = group ? peer_world_rank(group, source) : NO_PEER,
+                                   .is_open = group && source == MPI_ANY_SOURCE };
+    if (group && !group->size)
         tally_overflow();
-    if (circle && action >= ACTION_VECTOR)
-        transfer->bytes = collective_bytes(arguments, circle);
+    if (group && action >= ACTION_VECTOR)
+        transfer->bytes = collective_bytes(arguments, group);
     else if (action != ACTION_PROBE)
         transfer->bytes = message_bytes(arguments);
     return true;
@@ -72,7 +72,7 @@ static void transfer_arrive(struct transfer *transfer, const struct arguments *a
     int bytes = MPI_UNDEFINED;
 
     if (transfer->is_open)
-        transfer->from = circle_world_rank(transfer->circle, status.MPI_SOURCE);
+        transfer->from = peer_world_rank(transfer->group, status.MPI_SOURCE);
     if (is_receive)
         PMPI_Get_count(&status, predefined.byte, &bytes);
     if (bytes >= 0)
@@ -210,9 +210,9 @@ void traffic_forget(const struct arguments *arguments)
     if (!handle)
         return;
     if (role == ROLE_oldcomm)
-        circle_forget_comm(comm_at(arguments, handle, 0));
+        peer_group_forget(HANDLE_KEY(comm_at(arguments, handle, 0)));
     else if (role == ROLE_oldwin)
-        circle_forget_win(win_at(arguments, handle, 0));
+        peer_group_forget(HANDLE_KEY(win_at(arguments, handle, 0)));
     else {
         struct transfer *transfer = transfer_of_request(request_at(arguments, handle, 0));
 

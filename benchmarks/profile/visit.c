@@ -81,8 +81,7 @@ void visit_enter(struct visit *visit, enum call_id id, struct binding binding, v
     else if (has(&visit->arguments, ROLE_status))
         statuses_supply(visit, visit->statuses);
     else if (MEASURES_WAITING && call_kind_of(call) == CALL_COLLECTIVE && call->action != ACTION_NEIGHBORS)
-        visit->waiting =
-            waiting_measure(comm_at(&visit->arguments, value_of(&visit->arguments, ROLE_comm), 0));
+        visit->waiting = waiting_measure(comm_of(&visit->arguments));
 }
 
 int visit_leave(struct visit *visit, const void *site, int result)

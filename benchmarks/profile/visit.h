@@ -1,4 +1,4 @@
-/* One stay in an MPI call, whatever the language. */
+/* The bookkeeping on entering and leaving an MPI call, whatever the language. */
 #ifndef BENCHMARKS_PROFILE_VISIT_H
 #define BENCHMARKS_PROFILE_VISIT_H
 

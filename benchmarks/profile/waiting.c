@@ -4,19 +4,19 @@
 #include "benchmarks/profile/ticks.h"
 
 /* Times in a barrier. The last rank to arrive has the shortest, which is the barrier's own cost. */
-struct stays {
+struct barrier_times {
     uint64_t shortest_ns;
     uint64_t shortest_rank;
     uint64_t total_ns;
 };
 
-static MPI_Datatype stays_type;
-static MPI_Op stays_op;
+static MPI_Datatype times_type;
+static MPI_Op times_op;
 
-static void stays_combine(void *input, void *output, int *count, MPI_Datatype *type)
+static void times_combine(void *input, void *output, int *count, MPI_Datatype *type)
 {
-    const struct stays *from = input;
-    struct stays *to = output;
+    const struct barrier_times *from = input;
+    struct barrier_times *to = output;
 
     (void)type;
     for (int i = 0; i < *count; i++, from++, to++) {
@@ -31,15 +31,15 @@ static void stays_combine(void *input, void *output, int *count, MPI_Datatype *t
 
 void waiting_open(void)
 {
-    PMPI_Type_contiguous(sizeof(struct stays) / sizeof(uint64_t), MPI_UINT64_T, &stays_type);
-    PMPI_Type_commit(&stays_type);
-    PMPI_Op_create(stays_combine, 1, &stays_op);
+    PMPI_Type_contiguous(sizeof(struct barrier_times) / sizeof(uint64_t), MPI_UINT64_T, &times_type);
+    PMPI_Type_commit(&times_type);
+    PMPI_Op_create(times_combine, 1, &times_op);
 }
 
 void waiting_close(void)
 {
-    PMPI_Op_free(&stays_op);
-    PMPI_Type_free(&stays_type);
+    PMPI_Op_free(&times_op);
+    PMPI_Type_free(&times_type);
 }
 
 struct waiting waiting_measure(MPI_Comm comm)
@@ -52,11 +52,11 @@ struct waiting waiting_measure(MPI_Comm comm)
     PMPI_Comm_size(comm, &size);
     const uint64_t arrived = nanoseconds();
     PMPI_Barrier(comm);
-    const uint64_t stay_ns = nanoseconds() - arrived;
-    struct stays own = { stay_ns, (uint64_t)rank, stay_ns }, all = own;
+    const uint64_t own_ns = nanoseconds() - arrived;
+    struct barrier_times own = { own_ns, (uint64_t)rank, own_ns }, all = own;
 
-    PMPI_Allreduce(&own, &all, 1, stays_type, stays_op, comm);
-    return (struct waiting){ stay_ns - all.shortest_ns, all.shortest_rank == (uint64_t)rank
-                                                            ? all.total_ns - all.shortest_ns * (uint64_t)size
-                                                            : 0 };
+    PMPI_Allreduce(&own, &all, 1, times_type, times_op, comm);
+    return (struct waiting){ own_ns - all.shortest_ns, all.shortest_rank == (uint64_t)rank
+                                                           ? all.total_ns - all.shortest_ns * (uint64_t)size
+                                                           : 0 };
 }
