@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each rank works out a reduction alone. In a large job it checks a part, and its neighbours the next ones.
- */
+/* Each rank works out a reduction alone. In a large job it checks a part, and its neighbours the next. */
 enum { MOST_TERMS = 1 << 20 };
 
 static void add(const unsigned *restrict left, unsigned *restrict right, int count, unsigned carry)

@@ -42,6 +42,7 @@ struct workspace {
 struct call {
     struct workspace *space;
     unsigned traits;
+    bool has_counts; /* it is the form with a count for each peer, such as MPI_Gatherv */
     MPI_Comm comm;
     int rank, peers;
     int self, first_peer; /* whose data; they tell the groups of an intercommunicator apart */
@@ -59,6 +60,19 @@ struct argument {
     int count;
     MPI_Datatype type;
 };
+
+/* What the size of a call counts, as in the benchmark of the same name. */
+enum measure { NO_SIZE, WHOLE_MESSAGE, EACH_BLOCK };
+
+struct check {
+    const char *collective;
+    void (*run)(const struct call *call); /* makes the call, and checks its result */
+    enum measure measure;
+    unsigned traits; /* that its calls can have; UNEVEN selects the form with a count for each peer */
+};
+
+/* In checks.c. It ends in all zeroes. */
+extern const struct check all_checks[];
 
 /* Each buffer gets room for so many elements. */
 struct workspace workspace_create(size_t ranks, size_t elements);

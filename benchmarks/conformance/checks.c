@@ -1,4 +1,5 @@
-#include "benchmarks/conformance/checks.h"
+/* One checked call of each collective. */
+#include "benchmarks/conformance/call.h"
 
 enum { BARRIER_POLLS = 20, TAG_BARRIER = 1 };
 
@@ -72,21 +73,14 @@ static void expect_gathered(const struct call *call, int first_position)
 static void gather_check(const struct call *call)
 {
     const struct argument own = gather_prepare(call, call->is_root);
-
-    /* What counts only at the root is left empty elsewhere, as programs do. */
-    CALL(MPI_Gather, MPI_Igather, own.buffer, own.count, own.type, call->space->receive,
-         call->is_root ? call->space->received.counts[0] : 0, call->type, call->root_argument);
-    if (call->is_root)
-        expect_gathered(call, 0);
-}
-
-static void gatherv_check(const struct call *call)
-{
-    const struct argument own = gather_prepare(call, call->is_root);
     const struct workspace *space = call->space;
 
-    CALL(MPI_Gatherv, MPI_Igatherv, own.buffer, own.count, own.type, space->receive, space->received.counts,
-         space->received.displacements, call->type, call->root_argument);
+    if (call->has_counts)
+        CALL(MPI_Gatherv, MPI_Igatherv, own.buffer, own.count, own.type, space->receive,
+             space->received.counts, space->received.displacements, call->type, call->root_argument);
+    else /* What counts only at the root is left empty elsewhere, as programs do. */
+        CALL(MPI_Gather, MPI_Igather, own.buffer, own.count, own.type, space->receive,
+             call->is_root ? space->received.counts[0] : 0, call->type, call->root_argument);
     if (call->is_root)
         expect_gathered(call, 0);
 }
@@ -94,19 +88,14 @@ static void gatherv_check(const struct call *call)
 static void allgather_check(const struct call *call)
 {
     const struct argument own = gather_prepare(call, true);
-
-    CALL(MPI_Allgather, MPI_Iallgather, own.buffer, own.count, own.type, call->space->receive,
-         call->space->received.counts[0], call->type);
-    expect_gathered(call, 0);
-}
-
-static void allgatherv_check(const struct call *call)
-{
-    const struct argument own = gather_prepare(call, true);
     const struct workspace *space = call->space;
 
-    CALL(MPI_Allgatherv, MPI_Iallgatherv, own.buffer, own.count, own.type, space->receive,
-         space->received.counts, space->received.displacements, call->type);
+    if (call->has_counts)
+        CALL(MPI_Allgatherv, MPI_Iallgatherv, own.buffer, own.count, own.type, space->receive,
+             space->received.counts, space->received.displacements, call->type);
+    else
+        CALL(MPI_Allgather, MPI_Iallgather, own.buffer, own.count, own.type, space->receive,
+             space->received.counts[0], call->type);
     expect_gathered(call, 0);
 }
 
@@ -119,43 +108,26 @@ static void blocks_fill(unsigned *buffer, const struct call *call)
         fill(call, buffer + sent->starts[peer], sent->lengths[peer], call->self, peer * 3);
 }
 
-static struct argument scatter_prepare(const struct call *call)
+static void scatter_check(const struct call *call)
 {
+    struct workspace *space = call->space;
     const int length = block_length(call, call->rank);
+    const struct argument own =
+        argument_of(call, space->receive, length, call->is_root && call->traits & IN_PLACE);
 
-    blocks_plan(&call->space->sent, call, 0, 1);
+    blocks_plan(&space->sent, call, 0, 1);
     if (call->is_root)
-        blocks_fill(call->space->send, call);
+        blocks_fill(space->send, call);
     receive_clear(call, length);
-    return argument_of(call, call->space->receive, length, call->is_root && call->traits & IN_PLACE);
-}
-
-static void expect_scattered(const struct call *call, struct argument own)
-{
-    const int length = block_length(call, call->rank);
-
+    if (call->has_counts)
+        CALL(MPI_Scatterv, MPI_Iscatterv, space->send, space->sent.counts, space->sent.displacements,
+             call->type, own.buffer, own.count, own.type, call->root_argument);
+    else
+        CALL(MPI_Scatter, MPI_Iscatter, space->send, call->is_root ? space->sent.counts[0] : 0, call->type,
+             own.buffer, own.count, own.type, call->root_argument);
     if (call->is_served && own.buffer != MPI_IN_PLACE)
         expect_block(call, 0, length, call->first_peer + call->root, call->rank * 3);
     expect(call, length, UNTOUCHED);
-}
-
-static void scatter_check(const struct call *call)
-{
-    const struct argument own = scatter_prepare(call);
-
-    CALL(MPI_Scatter, MPI_Iscatter, call->space->send, call->is_root ? call->space->sent.counts[0] : 0,
-         call->type, own.buffer, own.count, own.type, call->root_argument);
-    expect_scattered(call, own);
-}
-
-static void scatterv_check(const struct call *call)
-{
-    const struct argument own = scatter_prepare(call);
-    const struct workspace *space = call->space;
-
-    CALL(MPI_Scatterv, MPI_Iscatterv, space->send, space->sent.counts, space->sent.displacements, call->type,
-         own.buffer, own.count, own.type, call->root_argument);
-    expect_scattered(call, own);
 }
 
 static struct argument alltoall_prepare(const struct call *call)
@@ -175,19 +147,14 @@ static struct argument alltoall_prepare(const struct call *call)
 static void alltoall_check(const struct call *call)
 {
     const struct argument own = alltoall_prepare(call);
-
-    CALL(MPI_Alltoall, MPI_Ialltoall, own.buffer, own.count, own.type, call->space->receive,
-         call->space->received.counts[0], call->type);
-    expect_gathered(call, call->rank * 3);
-}
-
-static void alltoallv_check(const struct call *call)
-{
-    const struct argument own = alltoall_prepare(call);
     const struct workspace *space = call->space;
 
-    CALL(MPI_Alltoallv, MPI_Ialltoallv, own.buffer, space->sent.counts, space->sent.displacements, own.type,
-         space->receive, space->received.counts, space->received.displacements, call->type);
+    if (call->has_counts)
+        CALL(MPI_Alltoallv, MPI_Ialltoallv, own.buffer, space->sent.counts, space->sent.displacements,
+             own.type, space->receive, space->received.counts, space->received.displacements, call->type);
+    else
+        CALL(MPI_Alltoall, MPI_Ialltoall, own.buffer, own.count, own.type, space->receive,
+             space->received.counts[0], call->type);
     expect_gathered(call, call->rank * 3);
 }
 
@@ -252,7 +219,7 @@ static void exscan_check(const struct call *call)
 
 /* The count is that of the whole input. An odd one is rounded up, so that sizes on both sides of a threshold
  * stay there. */
-static void shares_check(const struct call *whole, bool is_vector)
+static void reduce_scatter_check(const struct call *whole)
 {
     struct call share = *whole;
     const struct call *call = &share;
@@ -263,7 +230,7 @@ static void shares_check(const struct call *whole, bool is_vector)
     blocks_plan(&space->received, call, 0, 1);
     const void *own = reduction_prepare(call, received->total, true);
 
-    if (is_vector)
+    if (call->has_counts)
         CALL(MPI_Reduce_scatter, MPI_Ireduce_scatter, own, space->receive, received->counts, call->type,
              call->operation);
     else
@@ -271,16 +238,6 @@ static void shares_check(const struct call *whole, bool is_vector)
              call->type, call->operation);
     expect_reduced(call, received->lengths[call->rank], call->peers, received->starts[call->rank]);
     expect(call, own == MPI_IN_PLACE ? received->total : received->lengths[call->rank], UNTOUCHED);
-}
-
-static void reduce_scatter_check(const struct call *call)
-{
-    shares_check(call, true);
-}
-
-static void reduce_scatter_block_check(const struct call *call)
-{
-    shares_check(call, false);
 }
 
 enum {
@@ -292,18 +249,18 @@ const struct check all_checks[] = {
     { "barrier", barrier_check, NO_SIZE, OTHER_ROOT | INTERCOMMUNICATOR },
     { "bcast", bcast_check, WHOLE_MESSAGE, (MOVES & ~IN_PLACE) | OTHER_ROOT },
     { "gather", gather_check, EACH_BLOCK, MOVES | OTHER_ROOT },
-    { "gatherv", gatherv_check, EACH_BLOCK, MOVES | OTHER_ROOT | UNEVEN },
+    { "gatherv", gather_check, EACH_BLOCK, MOVES | OTHER_ROOT | UNEVEN },
     { "scatter", scatter_check, EACH_BLOCK, MOVES | OTHER_ROOT },
-    { "scatterv", scatterv_check, EACH_BLOCK, MOVES | OTHER_ROOT | UNEVEN },
+    { "scatterv", scatter_check, EACH_BLOCK, MOVES | OTHER_ROOT | UNEVEN },
     { "allgather", allgather_check, EACH_BLOCK, MOVES },
-    { "allgatherv", allgatherv_check, EACH_BLOCK, MOVES | UNEVEN },
+    { "allgatherv", allgather_check, EACH_BLOCK, MOVES | UNEVEN },
     { "alltoall", alltoall_check, EACH_BLOCK, MOVES },
-    { "alltoallv", alltoallv_check, EACH_BLOCK, MOVES | UNEVEN },
+    { "alltoallv", alltoall_check, EACH_BLOCK, MOVES | UNEVEN },
     { "alltoallw", alltoallw_check, EACH_BLOCK, MOVES | UNEVEN },
     { "reduce", reduce_check, WHOLE_MESSAGE, REDUCES | OTHER_ROOT | INTERCOMMUNICATOR },
     { "allreduce", allreduce_check, WHOLE_MESSAGE, REDUCES | INTERCOMMUNICATOR },
     { "reduce_scatter", reduce_scatter_check, WHOLE_MESSAGE, REDUCES | UNEVEN },
-    { "reduce_scatter_block", reduce_scatter_block_check, WHOLE_MESSAGE, REDUCES },
+    { "reduce_scatter_block", reduce_scatter_check, WHOLE_MESSAGE, REDUCES },
     { "scan", scan_check, WHOLE_MESSAGE, REDUCES },
     { "exscan", exscan_check, WHOLE_MESSAGE, REDUCES },
     { 0 },

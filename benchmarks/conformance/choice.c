@@ -14,21 +14,18 @@ static const char *const trait_names[] = {
 static int word_add(const char *word, struct call_pattern *pattern, struct error *err)
 {
     struct strlist known = { 0 };
-    bool is_known = false;
 
     for (const struct check *check = all_checks; check->collective; check++) {
         strlist_add(&known, check->collective);
-        is_known |= same_text(word, check->collective);
         pattern->check = same_text(word, check->collective) ? check : pattern->check;
     }
     for (size_t i = 0; trait_names[i]; i++) {
         strlist_add(&known, trait_names[i]);
-        is_known |= same_text(word, trait_names[i]);
         pattern->traits |= (unsigned)same_text(word, trait_names[i]) << i;
     }
-    const int rc =
-        is_known ? 0
-                 : fail_unknown(err, "collective or kind of call", word, (const char *const *)known.items);
+    const int rc = strlist_contains(&known, word) ? 0
+                                                  : fail_unknown(err, "collective or kind of call", word,
+                                                                 (const char *const *)known.items);
 
     strlist_clear(&known);
     return rc;

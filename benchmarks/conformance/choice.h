@@ -2,7 +2,7 @@
 #ifndef BENCHMARKS_CONFORMANCE_CHOICE_H
 #define BENCHMARKS_CONFORMANCE_CHOICE_H
 
-#include "benchmarks/conformance/checks.h"
+#include "benchmarks/conformance/call.h"
 #include "common/options.h"
 
 /* "reduce+in-place:2K". Every part may be missing. */

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 
 enum {
-    /* The larger ones lie just over 1, 2, 12 and 64 KiB, and 256 KiB, where libraries begin to cut segments.
-     */
     LARGEST_COUNT = 66001,
     LARGEST_COUNT_OFF_WORLD = 16387,
     LARGEST_COUNT_OF_FEW = 513,
@@ -16,6 +14,7 @@ enum {
     BUFFERS = 6,                   /* ours, and two for the library */
 };
 
+/* The larger ones lie just over 1, 2, 12, 64 and 256 KiB, where libraries begin to cut segments. */
 static const int usual_counts[] = {
     0, 1, 2, 5, 256, 257, LARGEST_COUNT_OF_FEW, 3073, LARGEST_COUNT_OFF_WORLD, LARGEST_COUNT
 };
@@ -158,8 +157,9 @@ static int count_try(struct pass *pass, const struct check *check, int count, bo
                 pass->awaited = NULL;
             if (pass->awaited || own & ~varied || is_left_out(pass->job->choice, check, traits, bytes))
                 continue;
-            const struct call call = call_make(pass, on, traits, count);
+            struct call call = call_make(pass, on, traits, count);
 
+            call.has_counts = check->traits & UNEVEN;
             if (call_try(pass, check, &call, err))
                 return -1;
         }
