@@ -3,58 +3,34 @@
 #include "benchmarks/ranks/team.h"
 #include "common/memory.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #if IS_SIMULATED
+/* The simulator does not declare MPI_T. With these, it is a library that has no variables. */
+typedef int MPI_T_enum, MPI_T_cvar_handle;
+enum { MPI_T_ENUM_NULL, MPI_T_BIND_NO_OBJECT };
+#define MPI_T_init_thread(...) MPI_ERR_OTHER
+#define MPI_T_finalize() MPI_ERR_OTHER
+#define MPI_T_cvar_get_num(...) MPI_ERR_OTHER
+#define MPI_T_cvar_get_index(...) MPI_ERR_OTHER
+#define MPI_T_cvar_get_info(...) MPI_ERR_OTHER
+#define MPI_T_cvar_handle_alloc(...) MPI_ERR_OTHER
+#define MPI_T_cvar_handle_free(...) MPI_ERR_OTHER
+#define MPI_T_cvar_read(...) MPI_ERR_OTHER
+#define MPI_T_cvar_write(...) MPI_ERR_OTHER
+#define MPI_T_enum_get_info(...) MPI_ERR_OTHER
+#define MPI_T_enum_get_item(...) MPI_ERR_OTHER
+#endif
 
-void control_begin(void)
-{
-}
+enum { NAME_BYTES = 256 };
 
-void control_end(void)
-{
-}
-
-void control_list(struct strlist *names)
-{
-    (void)names;
-}
-
-bool control_exists(const char *name)
-{
-    (void)name;
-    return false;
-}
-
-char *control_description(const char *name)
-{
-    (void)name;
-    return NULL;
-}
-
-char *control_text(const char *name)
-{
-    return control_description(name);
-}
-
-struct algorithms control_choices(const char *name)
-{
-    (void)name;
-    return (struct algorithms){ 0 };
-}
-
-bool control_read_int(const char *name, int *value)
-{
-    *value = 0;
-    return control_exists(name);
-}
-
-bool control_write_int(const char *name, int value)
-{
-    return control_read_int(name, &value);
-}
-
-#else
+/* What control_override() has replaced. Like the variables themselves, it belongs to the process. */
+static struct {
+    char *name;
+    int value;
+} overridden[5];
+static size_t overridden_count;
 
 struct control {
     int index;
@@ -80,12 +56,12 @@ void control_end(void)
     MPI_T_finalize();
 }
 
-/* With a NULL `description`, it finds the room that one needs. */
-static bool control_describe(struct control *control, char *description)
+/* Either text may be NULL. For the description, it then finds the room that one needs. */
+static bool control_describe(struct control *control, char *name, char *description)
 {
-    int name_bytes = 0, verbosity, scope;
+    int name_bytes = name ? NAME_BYTES : 0, verbosity, scope;
 
-    return MPI_T_cvar_get_info(control->index, NULL, &name_bytes, &verbosity, &control->type, &control->names,
+    return MPI_T_cvar_get_info(control->index, name, &name_bytes, &verbosity, &control->type, &control->names,
                                description, &control->description_bytes, &control->binding,
                                &scope) == MPI_SUCCESS;
 }
@@ -93,7 +69,8 @@ static bool control_describe(struct control *control, char *description)
 static bool control_find(const char *name, struct control *control)
 {
     *control = (struct control){ 0 };
-    return MPI_T_cvar_get_index(name, &control->index) == MPI_SUCCESS && control_describe(control, NULL);
+    return MPI_T_cvar_get_index(name, &control->index) == MPI_SUCCESS &&
+           control_describe(control, NULL, NULL);
 }
 
 static bool control_open(const char *name, struct control *control)
@@ -104,18 +81,13 @@ static bool control_open(const char *name, struct control *control)
 
 void control_list(struct strlist *names)
 {
+    char name[NAME_BYTES];
     int count = 0;
 
     MPI_T_cvar_get_num(&count);
-    for (int index = 0; index < count; index++) {
-        char name[256];
-        struct control control = { 0 };
-        int name_bytes = sizeof name, verbosity, scope;
-
-        if (MPI_T_cvar_get_info(index, name, &name_bytes, &verbosity, &control.type, &control.names, NULL,
-                                &control.description_bytes, &control.binding, &scope) == MPI_SUCCESS)
+    for (int index = 0; index < count; index++)
+        if (control_describe(&(struct control){ .index = index }, name, NULL))
             strlist_add(names, name);
-    }
 }
 
 bool control_exists(const char *name)
@@ -132,7 +104,7 @@ char *control_description(const char *name)
     if (!control_find(name, &control))
         return NULL;
     char *description = xcalloc((size_t)control.description_bytes + 1, 1);
-    control_describe(&control, description);
+    control_describe(&control, NULL, description);
     return description;
 }
 
@@ -190,6 +162,15 @@ char *control_text(const char *name)
     return text;
 }
 
+bool control_is(const char *name, const char *text)
+{
+    char *own = control_text(name);
+    const bool is = same_text(own, text);
+
+    free(own);
+    return is;
+}
+
 static bool int_access(const char *name, const int *written, int *read)
 {
     struct control control;
@@ -203,16 +184,27 @@ static bool int_access(const char *name, const int *written, int *read)
     return is_done;
 }
 
-bool control_read_int(const char *name, int *value)
-{
-    return int_access(name, NULL, value);
-}
-
-bool control_write_int(const char *name, int value)
+bool control_write(const char *name, int value)
 {
     int read;
 
     return int_access(name, &value, &read) && read == value;
 }
 
-#endif
+bool control_override(const char *name, int value)
+{
+    assert(overridden_count < COUNT_OF(overridden));
+    if (!int_access(name, NULL, &overridden[overridden_count].value))
+        return false;
+    overridden[overridden_count++].name = xstrdup(name);
+    return control_write(name, value);
+}
+
+void controls_restore(void)
+{
+    while (overridden_count) {
+        overridden_count--;
+        control_write(overridden[overridden_count].name, overridden[overridden_count].value);
+        free(overridden[overridden_count].name);
+    }
+}

@@ -10,7 +10,7 @@
 #define SEPARATOR " - "
 
 /* Older releases drop the line breaks between the "name - text" entries, which glues each name to the word
- * before it. This list finds the seam. Numbers always come from an entry's position. */
+ * before it. This list finds where the name starts. Numbers always come from an entry's position. */
 static const char *const glued_names[] = {
     "auto",
     "binomial",
@@ -153,11 +153,7 @@ void mpich_variations_add(const char *collective, int ranks, bool (*exists)(cons
 const struct mpich_variation *mpich_variation_find(const char *collective, const char *name)
 {
     for (const struct mpich_variation *row = variations; row < variations + COUNT_OF(variations); row++)
-        if (same_text(row->collective, collective) && starts_with(name, row->algorithm)) {
-            const struct algorithm algorithm = varied(row, 0);
-
-            if (same_text(algorithm.name, name))
-                return row;
-        }
+        if (same_text(row->collective, collective) && same_text(varied(row, 0).name, name))
+            return row;
     return NULL;
 }

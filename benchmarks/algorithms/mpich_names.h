@@ -1,9 +1,7 @@
 #ifndef BENCHMARKS_ALGORITHMS_MPICH_NAMES_H
 #define BENCHMARKS_ALGORITHMS_MPICH_NAMES_H
 
-#include "benchmarks/algorithms/algorithm.h"
-
-#include <stdbool.h>
+#include "benchmarks/algorithms/control.h"
 
 /* Reads the description of a <COLL>_INTRA_ALGORITHM variable, the only place where MPICH names its values.
  * Leaves out the automatic choices, those that need special hardware, and any name of which it cannot be
@@ -18,8 +16,7 @@ struct mpich_variation {
     int value;
 };
 
-/* Appends the variations of `algorithms` that make sense for so many ranks, if `exists` knows their variable.
- */
+/* Appends the variations that make sense for so many ranks, if `exists` knows their variable. */
 void mpich_variations_add(const char *collective, int ranks, bool (*exists)(const char *variable),
                           struct algorithms *algorithms);
 /* NULL for a plain algorithm. */

@@ -1,10 +1,8 @@
 /* Open MPI's coll_tuned reads its variables when a communicator is made, so each algorithm gets its own. */
 #include "benchmarks/algorithms/switcher.h"
 
-#include "benchmarks/algorithms/control.h"
 #include "common/memory.h"
 #include "common/openmpi_names.h"
-#include "common/strlist.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +17,6 @@ struct copy {
 /* The communicators of the benchmark in hand. They are kept, since a new one's first calls build trees. */
 static struct {
     const struct bench *bench;
-    MPI_Comm original;
     ARRAY_OF(struct copy) copies;
 } current;
 
@@ -32,11 +29,6 @@ static void openmpi_prepare(void)
             (strstr(*entry, "_algorithm=") || strstr(*entry, "_filename=")))
             return;
     setenv(OPENMPI_PREFIX OPENMPI_DYNAMIC_RULES, "1", false);
-}
-
-static char *openmpi_control_name(const char *variable)
-{
-    return xstrdup(variable + (starts_with(variable, OPENMPI_PREFIX) ? strlen(OPENMPI_PREFIX) : 0));
 }
 
 static struct algorithms openmpi_list(const char *collective)
@@ -60,15 +52,6 @@ static struct algorithms openmpi_list(const char *collective)
     free(listed.items);
     free(variable);
     return algorithms;
-}
-
-static bool control_is(const char *name, const char *value)
-{
-    char *text = control_text(name);
-    const bool is = same_text(text, value);
-
-    free(text);
-    return is;
 }
 
 /* Open MPI hands such calls to another algorithm without a word, so no probe could tell. */
@@ -110,81 +93,57 @@ static const char *openmpi_obstacle(const struct algorithm *algorithm, const str
     return obstacle ? obstacle : size_obstacle(&choice, cell);
 }
 
-/* Exchanges `value` with the variable's. */
-static bool parameter_swap(const char *collective, const char *suffix, int *value)
-{
-    char *name = xformat("coll_tuned_%s_algorithm%s", collective, suffix);
-    const int wanted = *value;
-    const bool is_done = control_read_int(name, value) && control_write_int(name, wanted);
-
-    free(name);
-    return is_done;
-}
-
 static struct copy copy_create(const struct algorithm *algorithm, const struct cell *cell)
 {
     const struct openmpi_choice choice = openmpi_choice_of(algorithm->name);
     const char *collective = cell->bench->name;
     const char *const suffixes[] = { "", "_segmentsize", "_chain_fanout" };
-    int values[] = { algorithm->number, (int)choice.segment_bytes, OPENMPI_CHAIN_FANOUT };
+    const int values[] = { algorithm->number, (int)choice.segment_bytes, OPENMPI_CHAIN_FANOUT };
     const size_t count = openmpi_takes_segments(collective, choice.name) ? COUNT_OF(values) : 1;
     struct copy copy = { *algorithm, MPI_COMM_NULL, true };
     MPI_Info info;
 
-    for (size_t i = 0; i < count; i++)
-        copy.is_forced &= parameter_swap(collective, suffixes[i], &values[i]);
+    for (size_t i = 0; i < count; i++) {
+        char *name = xformat("coll_tuned_%s_algorithm%s", collective, suffixes[i]);
+
+        copy.is_forced &= control_override(name, values[i]);
+        free(name);
+    }
     /* han, ucc or hcoll may outrank coll_tuned, and would get the calls. */
     MPI_Info_create(&info);
     MPI_Info_set(info, "ompi_comm_coll_preference", "tuned");
     copy.is_forced &= MPI_Comm_dup_with_info(cell->comm, info, &copy.comm) == MPI_SUCCESS;
     MPI_Info_free(&info);
-    for (size_t i = 0; i < count; i++)
-        parameter_swap(collective, suffixes[i], &values[i]);
-    return copy;
-}
-
-static const struct copy *copy_get(const struct algorithm *algorithm, const struct cell *cell)
-{
-    for (; current.bench != cell->bench && current.copies.count; current.copies.count--)
-        if (current.copies.items[current.copies.count - 1].comm != MPI_COMM_NULL)
-            MPI_Comm_free(&current.copies.items[current.copies.count - 1].comm);
-    current.bench = cell->bench;
-    ARRAY_FOREACH (const struct copy, copy, current.copies)
-        if (same_text(copy->algorithm.name, algorithm->name))
-            return copy;
-    struct copy *copy = ARRAY_APPEND(current.copies);
-    *copy = copy_create(algorithm, cell);
+    controls_restore();
     return copy;
 }
 
 static bool openmpi_force(const struct algorithm *algorithm, struct cell *cell)
 {
-    const struct copy *copy = copy_get(algorithm, cell);
+    size_t index = 0;
 
-    current.original = cell->comm;
+    for (; current.bench != cell->bench && current.copies.count; current.copies.count--)
+        if (current.copies.items[current.copies.count - 1].comm != MPI_COMM_NULL)
+            MPI_Comm_free(&current.copies.items[current.copies.count - 1].comm);
+    current.bench = cell->bench;
+    while (index < current.copies.count &&
+           !same_text(current.copies.items[index].algorithm.name, algorithm->name))
+        index++;
+    if (index == current.copies.count)
+        *ARRAY_APPEND(current.copies) = copy_create(algorithm, cell);
+    const struct copy *copy = &current.copies.items[index];
+
     if (copy->is_forced)
         cell->comm = copy->comm;
     return copy->is_forced;
 }
 
-static void openmpi_probe(const struct algorithm *algorithm, const struct cell *cell, struct outcome *outcome)
-{
-    (void)algorithm;
-    outcome_note_call(outcome, cell->bench->run(cell));
-}
-
-static void openmpi_restore(struct cell *cell)
-{
-    cell->comm = current.original;
-}
-
 const struct switcher switcher_openmpi = {
     .version_prefix = "Open MPI v",
+    .control_prefix = "",
+    .variable_prefixes = { OPENMPI_PREFIX },
     .prepare = openmpi_prepare,
-    .control_name = openmpi_control_name,
     .list = openmpi_list,
     .obstacle = openmpi_obstacle,
     .force = openmpi_force,
-    .probe = openmpi_probe,
-    .restore = openmpi_restore,
 };

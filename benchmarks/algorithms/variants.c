@@ -23,24 +23,19 @@ static bool request_matches(const char *request, const struct bench *bench, cons
 static int name_check(const char *name, const struct bench *bench, const struct switcher *switcher,
                       struct error *err)
 {
-    struct algorithms algorithms = switcher_list(switcher, bench);
-    struct strlist names = { 0 };
+    struct strlist names = switcher_names(switcher, bench);
     bool is_known = !strcasecmp(name, "all");
-    int rc = 0;
 
-    ARRAY_FOREACH (const struct algorithm, algorithm, algorithms) {
-        strlist_add(&names, algorithm->name);
-        is_known |= !strcasecmp(name, algorithm->name);
-    }
+    for (size_t i = 0; i < names.count; i++)
+        is_known |= !strcasecmp(name, names.items[i]);
     if (!is_known && !names.count)
-        rc = fail_input(err, "no algorithm of %s can be chosen in this MPI library", bench->name);
+        fail_input(err, "no algorithm of %s can be chosen in this MPI library", bench->name);
     else if (!is_known) {
         fail_unknown(err, "algorithm", name, (const char *const *)names.items);
-        rc = fail_within(err, "%s", bench->name);
+        fail_within(err, "%s", bench->name);
     }
     strlist_clear(&names);
-    free(algorithms.items);
-    return rc;
+    return is_known ? 0 : -1;
 }
 
 static int request_check(const char *request, const struct switcher *switcher, struct error *err)

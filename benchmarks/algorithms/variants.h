@@ -3,13 +3,13 @@
 #define BENCHMARKS_ALGORITHMS_VARIANTS_H
 
 #include "benchmarks/algorithms/switcher.h"
-#include "common/strlist.h"
 
 struct variant {
     bool is_forced;
     struct algorithm algorithm;
     bool has_run;
-    struct outcome outcome; /* in the latest cell */
+    struct outcome outcome; /* in the cell in hand */
+    double *samples_us;     /* likewise: NULL, or the outcome's, in the order taken */
 };
 
 /* The owner frees `items`. */

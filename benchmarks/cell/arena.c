@@ -77,8 +77,7 @@ static void limit_check(double need_bytes, double limit_bytes, const char *holde
 void arena_place(struct arena *arena, struct cell *cell, const struct team *node, struct outcome *outcome)
 {
     const size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
-    const size_t send_bytes = (size_t)cell->send.blocks * cell->send.block_bytes;
-    const size_t receive_bytes = (size_t)cell->receive.blocks * cell->receive.block_bytes;
+    const size_t send_bytes = buffer_bytes(&cell->send), receive_bytes = buffer_bytes(&cell->receive);
     const size_t receive_offset = (send_bytes / page_bytes + 1) * page_bytes;
     double need_bytes = (double)(send_bytes + receive_bytes);
 

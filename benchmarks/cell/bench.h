@@ -19,6 +19,11 @@ struct buffer {
     size_t spare_bytes;                /* at the end of a block, which MPI leaves undefined */
 };
 
+static inline size_t buffer_bytes(const struct buffer *buffer)
+{
+    return (size_t)buffer->blocks * buffer->block_bytes;
+}
+
 /* Options that only some benchmarks read. */
 struct bench_options {
     const char *io_directory; /* or NULL */
@@ -28,7 +33,7 @@ struct bench_options {
     const char *pattern_path; /* or NULL */
 };
 
-enum { MOST_LABELS = 2, MOST_FIGURES = 2 };
+enum { MOST_LABELS = 2 };
 
 /* A parameter that one benchmark has of its own. */
 struct label {
@@ -36,21 +41,13 @@ struct label {
     char value[16];
 };
 
-/* A result beside the time. */
-struct figure {
-    const char *key; /* NULL if unused */
-    const char *title;
-    double value; /* NAN if there is none */
-};
-
 /* One benchmark at one size, as one rank sees it. */
 struct cell {
     const struct bench *bench;
     size_t bytes;
-    const char *locality;               /* NULL unless the benchmark runs on a pair */
-    bool is_rewritten;                  /* the send buffer gets new data before each sample */
-    struct method method;               /* as much of what was asked for as the benchmark honours */
-    double (*samples_us)[MOST_SAMPLES]; /* NULL, or room to keep each variant's */
+    const char *locality; /* NULL unless the benchmark runs on a pair */
+    bool is_rewritten;    /* the send buffer gets new data before each sample */
+    struct method method; /* as much of what was asked for as the benchmark honours */
 
     struct team *team; /* the ranks that take part */
     MPI_Comm comm;
@@ -59,7 +56,6 @@ struct cell {
     const struct bench_options *options;
     int form; /* see form_describe() */
     struct label labels[MOST_LABELS];
-    struct figure figures[MOST_FIGURES];
     double compute_s; /* to spend between the start of a non-blocking call and its wait */
 
     /* The benchmark's prepare() sets the rest, except the buffers' addresses. */
@@ -93,11 +89,11 @@ enum bench_kind {
     BENCH_GROUP, /* all ranks make the call together, but its algorithm cannot be chosen */
 };
 
-struct beginning;
+struct startup;
 
 /* For a figure of the launch as a whole, which is read once after validation in place of the loop. */
 struct gauge {
-    double (*read)(const struct beginning *beginning);
+    double (*read)(const struct startup *startup);
     const char *unit;
 };
 
@@ -132,6 +128,10 @@ struct bench {
     /* In place of origin(), for an operation whose result is not data. */
     void (*check)(const struct cell *cell, struct outcome *outcome);
 };
+
+/* Defines the benchmark of that row of ops/catalog.h. The last arguments set its other members. */
+#define BENCH(bench_name, text, ...)                                                                         \
+    const struct bench bench_##bench_name = { .name = #bench_name, .summary = text, __VA_ARGS__ }
 
 static inline bool bench_is_collective(const struct bench *bench)
 {

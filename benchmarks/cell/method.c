@@ -17,29 +17,21 @@ struct method method_honoured(struct method wanted, unsigned honours)
     };
 }
 
-static void parameter_add(struct method_parameters *parameters, const char *name, const char *value,
-                          const char *option)
-{
-    parameters->items[parameters->count++] = (struct method_parameter){ name, value, option };
-}
-
 struct method_parameters method_parameters(const struct method *method)
 {
+    const struct method_parameter all[MOST_METHOD_PARAMETERS] = {
+        { "datatype", method->datatype ? datatype_names[method->datatype] : NULL, "--datatype" },
+        { "operation", method->operation ? operation_names[method->operation] : NULL, "--operation" },
+        { "input", method->is_in_place ? "in-place" : NULL, "--in-place" },
+        { "root", method->rotates_root ? "rotating" : NULL, "--rotate-root" },
+        { "counts", method->is_uneven ? "uneven" : NULL, "--uneven" },
+        { "cache", method->is_cold ? "cold" : NULL, "--cold" },
+        { "start", method->start ? start_names[method->start] : NULL, "--start" },
+    };
     struct method_parameters parameters = { 0 };
 
-    if (method->datatype != DATATYPE_DOUBLE)
-        parameter_add(&parameters, "datatype", datatype_names[method->datatype], "--datatype");
-    if (method->operation != OPERATION_SUM)
-        parameter_add(&parameters, "operation", operation_names[method->operation], "--operation");
-    if (method->is_in_place)
-        parameter_add(&parameters, "input", "in-place", "--in-place");
-    if (method->rotates_root)
-        parameter_add(&parameters, "root", "rotating", "--rotate-root");
-    if (method->is_uneven)
-        parameter_add(&parameters, "counts", "uneven", "--uneven");
-    if (method->is_cold)
-        parameter_add(&parameters, "cache", "cold", "--cold");
-    if (method->start != START_BARRIER)
-        parameter_add(&parameters, "start", start_names[method->start], "--start");
+    for (size_t i = 0; i < MOST_METHOD_PARAMETERS; i++)
+        if (all[i].value)
+            parameters.items[parameters.count++] = all[i];
     return parameters;
 }

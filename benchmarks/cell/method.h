@@ -22,8 +22,7 @@ enum {
     HONOURS_IN_PLACE = 1 << 1,
     HONOURS_ROOT = 1 << 2, /* prepare() allows for any root, and run() and origin() read it at each call */
     HONOURS_UNEVEN = 1 << 3,
-    HONOURS_LOOP =
-        1 << 4, /* run() uses the cell's two buffers, so the loop can chill them and time the start */
+    HONOURS_LOOP = 1 << 4, /* run() uses the cell's two buffers, so --cold and --start apply */
 };
 
 enum { MOST_METHOD_PARAMETERS = 7 };
@@ -35,13 +34,14 @@ struct method_parameter {
 
 struct method_parameters {
     struct method_parameter items[MOST_METHOD_PARAMETERS];
-    int count;
+    size_t count;
 };
 
 /* In the order of their enums, and ending in NULL. */
 extern const char *const datatype_names[], *const operation_names[], *const start_names[];
 
 struct method method_honoured(struct method wanted, unsigned honours);
+/* Those that differ from the default. */
 struct method_parameters method_parameters(const struct method *method);
 
 static inline MPI_Datatype method_datatype(const struct method *method)

@@ -13,7 +13,8 @@ struct outcome {
     double median_us;
     double reading; /* of a gauge, which has no times */
     struct spread spread_us;
-    double rank_mean_us; /* OSU's figure for a collective: the mean over ranks of each one's mean; or NAN */
+    double rank_mean_us;  /* OSU's figure for a collective: the mean over ranks of each one's mean; or NAN */
+    double overlapped_us; /* with computation between the start of the call and its wait */
     int samples, calls_per_sample;
 };
 

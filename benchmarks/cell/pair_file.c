@@ -1,6 +1,7 @@
 #include "benchmarks/cell/pair_file.h"
 
 #include "common/file.h"
+#include "common/memory.h"
 #include "common/strlist.h"
 
 #include <errno.h>
@@ -11,12 +12,6 @@
 
 enum { LONGEST_LINE = 4096 };
 enum { WORD_FROM, WORD_TO, WORD_FACTOR, WORD_COUNT };
-
-int pair_file_open(const char *path, struct pair_file *file, struct error *err)
-{
-    *file = (struct pair_file){ .in = fopen(path, "re"), .path = path };
-    return file->in ? 0 : fail_input(err, "cannot read %s: %s", path, strerror(errno));
-}
 
 static bool rank_read(const char *word, int *rank)
 {
@@ -38,44 +33,49 @@ static bool pair_read(const struct strlist *words, struct listed_pair *pair)
            rank_read(words->items[WORD_FROM], &pair->from) && rank_read(words->items[WORD_TO], &pair->to);
 }
 
-int pair_file_next(struct pair_file *file, struct listed_pair *pair, struct error *err)
+/* `sent` counts each rank's pairs so far. */
+static void pair_keep(struct own_pairs *pairs, struct listed_pair pair, int *sent)
 {
-    for (char line[LONGEST_LINE]; fgets(line, sizeof line, file->in);) {
-        char *text = line + byte_order_mark_length(line);
-        struct strlist words = { 0 };
-
-        file->line++;
-        if (!strchr(line, '\n') && !feof(file->in))
-            return fail_input(err,
-                              "%s:%ld: the line is too long, or is not plain text; save the file as UTF-8",
-                              file->path, file->line);
-        text[strcspn(text, "#\n")] = '\0';
-        strlist_split(&words, text, " \t\r");
-        const bool is_blank = !words.count, is_pair = pair_read(&words, pair);
-        strlist_clear(&words);
-        if (is_pair)
-            return 1;
-        if (!is_blank)
-            return fail_input(err, "%s:%ld: write two ranks and a factor above 0, such as \"0 1 0.5\"",
-                              file->path, file->line);
-    }
-    return ferror(file->in) ? fail_input(err, "cannot read %s: %s", file->path, strerror(errno)) : 0;
+    pairs->exceeds_job |= pair.from >= pairs->ranks || pair.to >= pairs->ranks;
+    if (pairs->exceeds_job)
+        return;
+    pair.block = sent[pair.from]++;
+    if (pair.from == pairs->rank || pair.to == pairs->rank)
+        *ARRAY_APPEND(*pairs) = pair;
 }
 
-int pair_file_check(const char *path, struct error *err)
+int pair_file_read(const char *path, struct own_pairs *pairs, struct error *err)
 {
-    struct pair_file file;
-    struct listed_pair pair;
+    FILE *in = fopen(path, "re");
+    bool has_pair = false;
+    int rc = 0;
 
-    if (!path)
-        return 0;
-    if (pair_file_open(path, &file, err))
-        return fail_within(err, "--pattern");
-    int rc = pair_file_next(&file, &pair, err);
-    if (!rc)
-        rc = fail_input(err, "%s lists no pairs", path);
-    while (rc > 0)
-        rc = pair_file_next(&file, &pair, err);
-    fclose(file.in);
-    return rc ? fail_within(err, "--pattern") : 0;
+    if (!in)
+        return fail_input(err, "cannot read %s: %s", path, strerror(errno));
+    int *sent = xcalloc((size_t)pairs->ranks, sizeof *sent);
+    char line[LONGEST_LINE];
+
+    for (long number = 1; !rc && fgets(line, sizeof line, in); number++) {
+        const bool is_whole = strchr(line, '\n') || feof(in);
+        struct strlist words = { 0 };
+        struct listed_pair pair = { 0 };
+
+        line[strcspn(line, "#\n")] = '\0';
+        strlist_split(&words, line + byte_order_mark_length(line), " \t\r");
+        if (!is_whole)
+            rc = fail_input(err, "%s:%ld: the line is too long, or is not plain text; save the file as UTF-8",
+                            path, number);
+        else if (pair_read(&words, &pair)) {
+            has_pair = true;
+            pair_keep(pairs, pair, sent);
+        } else if (words.count)
+            rc = fail_input(err, "%s:%ld: write two ranks and a factor above 0, such as \"0 1 0.5\"", path,
+                            number);
+        strlist_clear(&words);
+    }
+    if (!rc && ferror(in))
+        rc = fail_input(err, "cannot read %s: %s", path, strerror(errno));
+    fclose(in);
+    free(sent);
+    return rc || has_pair ? rc : fail_input(err, "%s lists no pairs", path);
 }

@@ -1,28 +1,27 @@
-/* The file of --pattern: lines of "FROM TO FACTOR". It is read a pair at a time, since it grows with the job.
- */
+/* The file of --pattern: lines of "FROM TO FACTOR". It grows with the job, so a rank keeps only its part. */
 #ifndef BENCHMARKS_CELL_PAIR_FILE_H
 #define BENCHMARKS_CELL_PAIR_FILE_H
 
 #include "common/error.h"
 
-#include <stdio.h>
+#include <stdbool.h>
+#include <stddef.h>
 
 struct listed_pair {
     int from, to;
     double factor;
+    int block; /* its number among the pairs of its sender */
 };
 
-struct pair_file {
-    FILE *in;
-    const char *path; /* borrowed */
-    long line;
+/* The pairs that `rank` is part of, in a job of `ranks`. The owner sets those two, and frees `items`. */
+struct own_pairs {
+    int rank, ranks;
+    bool exceeds_job; /* the list stops at a pair that names no rank of the job */
+    struct listed_pair *items;
+    size_t count;
 };
 
-/* After a success, the caller closes `in`. */
-int pair_file_open(const char *path, struct pair_file *file, struct error *err);
-/* Returns 1 for a pair, 0 at the end, and -1 for a bad line. */
-int pair_file_next(struct pair_file *file, struct listed_pair *pair, struct error *err);
-/* Fails unless every line is sound and there is a pair. `path` may be NULL. */
-int pair_file_check(const char *path, struct error *err);
+/* Fails unless every line is sound and there is a pair. */
+int pair_file_read(const char *path, struct own_pairs *pairs, struct error *err);
 
 #endif

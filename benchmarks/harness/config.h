@@ -38,8 +38,7 @@ struct config {
 
 extern const struct command_spec bench_command;
 
-/* `config` starts as all zeroes, and needs config_clear() whatever the outcome. */
+/* `config` starts as all zeroes. What it holds lasts as long as the process. */
 enum options_outcome config_parse(int argc, char **argv, struct config *config, struct error *err);
-void config_clear(struct config *config);
 
 #endif

@@ -18,28 +18,11 @@ static void job_write(const struct world *world, FILE *out)
     control_list(&controls);
     control_end();
     json_add_text(record, "library", world->library);
-    json_take_text(record, "library_file", loaded_mpi_file());
-    json_take_text(record, "ucx", loaded_ucx_version());
+    loaded_describe(record);
     cJSON_AddNumberToObject(record, "ranks", world->all.size);
     cJSON_AddItemToObject(record, "controls", json_from_strings(&controls));
     json_write_line(record, out);
     strlist_clear(&controls);
-}
-
-/* Frees `record`. Returns the lines of all ranks on rank 0, and NULL on the others. */
-static char *ranks_gather(const struct world *world, bool with_links, cJSON *record)
-{
-    struct text line;
-
-    cJSON_AddNumberToObject(record, "rank", world->all.index);
-    json_take_text(record, "cpus", cpus_text(&world->cpus));
-    cJSON_AddNumberToObject(record, "tcp_from", links_find_tcp(world));
-    if (with_links)
-        links_time(world, checked(cJSON_AddArrayToObject(record, "links")));
-    json_write_line(record, text_open(&line));
-    char *all = team_gather_text(&world->all, text_close(&line));
-    free(line.data);
-    return all;
 }
 
 int probe_run(char *const *argv)
@@ -56,7 +39,12 @@ int probe_run(char *const *argv)
     }
     MPI_Init(NULL, NULL);
     world_discover(&world);
-    char *ranks = ranks_gather(&world, same_text(argv[PROBE_ARGUMENT_LINKS], PROBE_WITH_LINKS), facts);
+    cJSON_AddNumberToObject(facts, "rank", world.all.index);
+    json_take_text(facts, "cpus", cpus_text(&world.cpus));
+    cJSON_AddNumberToObject(facts, "tcp_from", links_find_tcp(&world));
+    if (same_text(argv[PROBE_ARGUMENT_LINKS], PROBE_WITH_LINKS))
+        links_time(&world, checked(cJSON_AddArrayToObject(facts, "links")));
+    char *ranks = team_gather_records(&world.all, facts);
     fflush(stdout); /* the libraries' logs */
     team_rest(&world.all);
     if (ranks) {

@@ -1,10 +1,8 @@
 #include "benchmarks/harness/records.h"
 
-#include "benchmarks/algorithms/control.h"
 #include "benchmarks/harness/timing.h"
 #include "benchmarks/ranks/loaded.h"
 #include "common/hash.h"
-#include "common/json.h"
 #include "common/version.h"
 
 #include <math.h>
@@ -20,6 +18,12 @@ static cJSON *record_create(const char *type)
     return record;
 }
 
+static void figure_add(cJSON *record, const char *key, double figure)
+{
+    if (!isnan(figure))
+        cJSON_AddItemToObject(record, key, json_rounded(figure, FIGURE_DIGITS));
+}
+
 static void run_write(const struct session *session)
 {
     cJSON *record = record_create("run");
@@ -28,14 +32,11 @@ static void run_write(const struct session *session)
     json_add_text(record, "version", MPITUNER_VERSION);
     cJSON_AddNumberToObject(record, "method", MPITUNER_METHOD_VERSION);
     json_add_text(record, "library", session->world.library);
-    json_take_text(record, "library_file", loaded_mpi_file());
-    json_take_text(record, "ucx", loaded_ucx_version());
-    json_take_text(record, "ucx_file", loaded_ucx_file());
+    loaded_describe(record);
     cJSON_AddNumberToObject(record, "ranks", session->world.all.size);
     cJSON_AddNumberToObject(record, "nodes", session->world.nodes);
     cJSON_AddNumberToObject(record, "seed", session->config->seed);
-    cJSON_AddItemToObject(record, "cell_time_us",
-                          json_rounded(1e6 * session->config->cell_time_s, FIGURE_DIGITS));
+    figure_add(record, "cell_time_us", 1e6 * session->config->cell_time_s);
     json_write_line(record, session->records);
 }
 
@@ -43,7 +44,6 @@ static void ranks_write(const struct world *world, FILE *out)
 {
     char host[MPI_MAX_PROCESSOR_NAME] = "";
     cJSON *record = record_create("rank");
-    struct text line;
     int length;
 
     MPI_Get_processor_name(host, &length);
@@ -51,13 +51,10 @@ static void ranks_write(const struct world *world, FILE *out)
     json_add_text(record, "host", host);
     cJSON_AddNumberToObject(record, "node", world->node_index);
     json_take_text(record, "cpus", cpus_text(&world->cpus));
-    json_write_line(record, text_open(&line));
-
-    char *own = text_close(&line), *all = team_gather_text(&world->all, own);
+    char *all = team_gather_records(&world->all, record);
     if (all)
         fputs(all, out);
     free(all);
-    free(own);
 }
 
 static void variable_write(const struct session *session, size_t index)
@@ -68,20 +65,19 @@ static void variable_write(const struct session *session, size_t index)
 
     team_broadcast(&session->world.all, 0, &first_hash, sizeof first_hash);
     const bool ranks_agree = !team_any(&session->world.all, own_hash != first_hash);
-    const enum sighting sighting =
-        (enum sighting)team_max(&session->world.all, session->sentry->posts[index].sighting);
+    const double file_use = team_max(&session->world.all, session->startup.files[index]);
     if (!session->records)
         return;
 
     cJSON *record = record_create("variable");
-    char *control = session->switcher ? session->switcher->control_name(name) : xstrdup(name);
+    char *control = switcher_control_name(session->switcher, name);
     char *control_value = control_text(control);
     json_add_text(record, "name", name);
     json_add_text(record, "value", value);
     cJSON_AddBoolToObject(record, "ranks_agree", ranks_agree);
     cJSON_AddBoolToObject(record, "control", control_exists(control));
-    if (sighting != SIGHTING_UNKNOWN)
-        cJSON_AddBoolToObject(record, "opened", sighting == SIGHTING_OPENED);
+    if (file_use != FILE_UNWATCHED)
+        cJSON_AddBoolToObject(record, "opened", file_use == FILE_OPENED);
     if (control_value)
         json_take_text(record, "control_value", control_value);
     json_write_line(record, session->records);
@@ -106,12 +102,6 @@ void records_write_algorithms(const struct bench *bench, const struct strlist *n
     json_write_line(record, out);
 }
 
-static void figure_add(cJSON *record, const char *key, double figure)
-{
-    if (!isnan(figure))
-        cJSON_AddItemToObject(record, key, json_rounded(figure, FIGURE_DIGITS));
-}
-
 static void parameters_add(cJSON *record, const struct cell *cell)
 {
     const struct method_parameters method = method_parameters(&cell->method);
@@ -123,7 +113,7 @@ static void parameters_add(cJSON *record, const struct cell *cell)
         json_add_text(parameters, "buffers", "rewritten");
     for (int i = 0; i < MOST_LABELS && cell->labels[i].name; i++)
         json_add_text(parameters, cell->labels[i].name, cell->labels[i].value);
-    for (int i = 0; i < method.count; i++)
+    for (size_t i = 0; i < method.count; i++)
         json_add_text(parameters, method.items[i].name, method.items[i].value);
 }
 
@@ -146,9 +136,11 @@ static void times_add(cJSON *record, const struct outcome *outcome, const double
         cJSON_AddItemToArray(samples, json_rounded(samples_us[i], FIGURE_DIGITS));
 }
 
-void records_write_result(const struct cell *cell, const struct variant *variant, size_t index, FILE *out)
+void records_write_result(const struct cell *cell, const struct variant *variant, bool with_samples,
+                          FILE *out)
 {
     const struct outcome *outcome = &variant->outcome;
+    const struct figures figures = timing_figures(cell, outcome);
     cJSON *record = record_create("result");
 
     json_add_text(record, "benchmark", cell->bench->name);
@@ -158,25 +150,28 @@ void records_write_result(const struct cell *cell, const struct variant *variant
     json_add_text(record, "status", status_names[outcome->status]);
     if (cell->bench->gauge.read)
         json_add_text(record, "unit", cell->bench->gauge.unit);
-    if (outcome->status == STATUS_OK && cell->bench->gauge.read)
-        figure_add(record, "value", outcome->reading);
-    else if (outcome->status == STATUS_OK)
-        times_add(record, outcome, cell->samples_us ? cell->samples_us[index] : NULL);
-    else
+    if (outcome->status != STATUS_OK)
         json_add_text(record, "detail", outcome->detail);
-    figure_add(record, "mb_per_s", timing_mb_per_s(cell, outcome));
-    for (int i = 0; i < MOST_FIGURES && cell->figures[i].key && outcome->status == STATUS_OK; i++)
-        cJSON_AddItemToObject(record, cell->figures[i].key,
-                              json_rounded(cell->figures[i].value, FIGURE_DIGITS));
+    else if (cell->bench->gauge.read)
+        figure_add(record, "value", outcome->reading);
+    else
+        times_add(record, outcome, with_samples ? variant->samples_us : NULL);
+    for (size_t i = 0; i < figures.count && outcome->status == STATUS_OK; i++)
+        figure_add(record, figures.items[i].key, figures.items[i].value);
     json_write_line(record, out);
 }
 
-void records_write_end(double copies_that_fit, bool is_busy_between_turns, FILE *out)
+void records_write_end(const struct session *session)
 {
+    const double copies = arena_copies_that_fit(&session->arena, &session->world);
+    const bool is_busy = lockstep_disturbs_others(&session->lockstep);
+
+    if (!session->records)
+        return;
     cJSON *record = record_create("end");
 
-    cJSON_AddNumberToObject(record, "copies_that_fit", floor(copies_that_fit));
-    if (is_busy_between_turns)
+    cJSON_AddNumberToObject(record, "copies_that_fit", floor(copies));
+    if (is_busy)
         cJSON_AddTrueToObject(record, "busy_between_turns");
-    json_write_line(record, out);
+    json_write_line(record, session->records);
 }

@@ -5,11 +5,12 @@
 #include "benchmarks/algorithms/variants.h"
 #include "benchmarks/harness/session.h"
 
-/* The run, rank and variable records. Every rank calls it. */
+/* The run, rank and variable records, and the last one. Every rank calls both. */
 void records_write_opening(const struct session *session);
+void records_write_end(const struct session *session);
+
 void records_write_algorithms(const struct bench *bench, const struct strlist *names, FILE *out);
-/* `index` is the variant's among those of the cell. */
-void records_write_result(const struct cell *cell, const struct variant *variant, size_t index, FILE *out);
-void records_write_end(double copies_that_fit, bool is_busy_between_turns, FILE *out);
+void records_write_result(const struct cell *cell, const struct variant *variant, bool with_samples,
+                          FILE *out);
 
 #endif

@@ -1,7 +1,7 @@
 /* A series is one benchmark with one set of parameters, over the sizes: one table of the output. */
 #include "benchmarks/harness/series.h"
 
-#include "benchmarks/harness/measure.h"
+#include "benchmarks/cell/validation.h"
 #include "benchmarks/harness/records.h"
 #include "benchmarks/harness/table.h"
 #include "benchmarks/harness/timing.h"
@@ -23,23 +23,74 @@ static bool cell_prepare(struct session *session, struct cell *cell, struct vari
     return is_ready;
 }
 
-static void cell_measure(struct session *session, struct cell *cell, struct variants *variants)
+/* Times the call again, with as much computation as it took alone. */
+static void overlap_measure(struct session *session, const struct cell *cell, struct outcome *alone,
+                            uint64_t seed)
+{
+    struct cell busy = *cell;
+    struct variant variant = { .has_run = true };
+
+    busy.compute_s = 1e-6 * alone->median_us;
+    timing_measure(session, &busy, &(struct variants){ &variant, 1 }, seed + 1);
+    alone->overlapped_us = variant.outcome.median_us;
+    if (variant.outcome.status != STATUS_OK)
+        *alone = variant.outcome;
+    free(variant.samples_us);
+}
+
+static bool hook_call(int (*hook)(struct cell *cell), struct cell *cell, struct outcome *outcome)
+{
+    if (!hook)
+        return true;
+    outcome_note_call(outcome, hook(cell));
+    return outcome_agree(outcome, cell->team);
+}
+
+/* The members of the cell's team call it. Only a plain collective has more than one variant. */
+static void team_measure(struct session *session, struct cell *cell, struct variants *variants, uint64_t seed)
+{
+    const struct bench *bench = cell->bench;
+    struct outcome *outcome = &variants->items[0].outcome;
+
+    if (!hook_call(bench->open, cell, outcome))
+        return;
+    if (bench->gauge.read) {
+        validation_run(cell, (unsigned)seed, outcome);
+        if (outcome_agree(outcome, cell->team))
+            outcome->reading = team_max(cell->team, bench->gauge.read(&session->startup));
+    } else
+        timing_measure(session, cell, variants, seed);
+    if (bench->overlaps && outcome->status == STATUS_OK)
+        overlap_measure(session, cell, outcome, seed);
+    hook_call(bench->close, cell, outcome);
+}
+
+/* Wakes the ranks outside a pair, and gives them its results. */
+static void results_share(const struct session *session, const struct team *pair, struct variant *variant)
 {
     const struct team *all = &session->world.all;
+
+    team_rest(all);
+    team_broadcast(all, team_rank_of(pair, 0), &variant->outcome, sizeof variant->outcome);
+    if (!session->config->wants_samples)
+        return;
+    const size_t bytes = (size_t)variant->outcome.samples * sizeof *variant->samples_us;
+
+    if (!variant->samples_us)
+        variant->samples_us = xcalloc(bytes, 1);
+    team_broadcast(all, team_rank_of(pair, 0), variant->samples_us, bytes);
+}
+
+static void cell_measure(struct session *session, struct cell *cell, struct variants *variants)
+{
     const uint64_t seed = random_next(&session->random);
 
     timing_announce(session, cell, &variants->items[0]);
     if (cell_prepare(session, cell, variants)) {
         if (cell->team->index >= 0)
-            measure_cell(session, cell, variants, seed);
-        if (cell->team->size < all->size) {
-            team_rest(all);
-            team_broadcast(all, team_rank_of(cell->team, 0), variants->items,
-                           variants->count * sizeof *variants->items);
-            if (cell->samples_us)
-                team_broadcast(all, team_rank_of(cell->team, 0), cell->samples_us,
-                               variants->count * sizeof *cell->samples_us);
-        }
+            team_measure(session, cell, variants, seed);
+        if (cell->team->size < session->world.all.size)
+            results_share(session, cell->team, &variants->items[0]);
     }
     free(cell->counts);
     free(cell->displacements);
@@ -47,11 +98,13 @@ static void cell_measure(struct session *session, struct cell *cell, struct vari
     free(cell->state);
 }
 
-static void cell_report(struct session *session, const struct cell *cell, const struct variants *variants)
+static void cell_report(struct session *session, const struct cell *cell, struct variants *variants)
 {
-    ARRAY_FOREACH (const struct variant, variant, *variants) {
+    ARRAY_FOREACH (struct variant, variant, *variants) {
         if (session->records)
-            records_write_result(cell, variant, (size_t)(variant - variants->items), session->records);
+            records_write_result(cell, variant, session->config->wants_samples, session->records);
+        free(variant->samples_us);
+        variant->samples_us = NULL;
         if (!status_is_fault(variant->outcome.status))
             continue;
         session->has_found_fault = true;
@@ -96,27 +149,6 @@ static int series_run(struct session *session, const struct cell *model, struct 
     return rc;
 }
 
-/* Each with buffers left alone, then rewritten. */
-static int forms_run(struct session *session, const struct cell *model, struct variants *variants,
-                     struct error *err)
-{
-    bool (*const describe)(struct cell *) = model->bench->form_describe;
-
-    for (int form = 0;; form++) {
-        struct cell cell = *model;
-
-        cell.form = form;
-        if (describe ? !describe(&cell) : form > 0)
-            return 0;
-        if (series_run(session, &cell, variants, err))
-            return -1;
-        cell.is_rewritten = true;
-        if (series_run(session, &cell, variants, err))
-            return -1;
-        variants->items[0].has_run = false;
-    }
-}
-
 /* `pair` is NULL where all ranks take part. */
 static int placement_run(struct session *session, const struct bench *bench, const struct pair *pair,
                          struct error *err)
@@ -132,18 +164,24 @@ static int placement_run(struct session *session, const struct bench *bench, con
         .rank = team.index,
         .ranks = team.size,
     };
+    int rc = 0;
 
-    if (session->config->wants_samples)
-        model.samples_us = xcalloc(variants.count, sizeof *model.samples_us);
     if (pair) {
         model.locality = pair->locality;
         team.members = pair->ranks;
         team.size = 2;
         team.index = model.rank == pair->ranks[0] ? 0 : model.rank == pair->ranks[1] ? 1 : -1;
     }
-    measure_name_figures(&model);
-    const int rc = forms_run(session, &model, &variants, err);
-    free(model.samples_us);
+    for (; !rc; model.form++) {
+        struct cell cell = model;
+
+        if (bench->form_describe ? !bench->form_describe(&cell) : cell.form > 0)
+            break;
+        rc = series_run(session, &cell, &variants, err);
+        cell.is_rewritten = true;
+        rc = rc ? rc : series_run(session, &cell, &variants, err);
+        variants.items[0].has_run = false;
+    }
     free(variants.items);
     return rc;
 }

@@ -1,6 +1,5 @@
 #include "benchmarks/harness/session.h"
 
-#include "benchmarks/algorithms/control.h"
 #include "benchmarks/cell/pair_file.h"
 #include "benchmarks/conformance/conformance.h"
 #include "benchmarks/harness/records.h"
@@ -80,18 +79,16 @@ static int records_close(struct session *session, struct error *err)
 
 static void algorithms_survey(const struct session *session)
 {
-    for (size_t i = 0; all_benches[i]; i++) {
-        struct algorithms algorithms = switcher_list(session->switcher, all_benches[i]);
-        struct strlist names = { 0 };
+    for (const struct bench *const *bench = all_benches; *bench; bench++) {
+        if ((*bench)->kind != BENCH_COLLECTIVE)
+            continue;
+        struct strlist names = switcher_names(session->switcher, *bench);
 
-        ARRAY_FOREACH (const struct algorithm, algorithm, algorithms)
-            strlist_add(&names, algorithm->name);
-        if (all_benches[i]->kind == BENCH_COLLECTIVE && session->records)
-            records_write_algorithms(all_benches[i], &names, session->records);
-        if (all_benches[i]->kind == BENCH_COLLECTIVE && session->table)
-            table_print_algorithms(all_benches[i], &names, session->table);
+        if (session->records)
+            records_write_algorithms(*bench, &names, session->records);
+        if (session->table)
+            table_print_algorithms(*bench, &names, session->table);
         strlist_clear(&names);
-        free(algorithms.items);
     }
 }
 
@@ -132,6 +129,11 @@ static int io_directory_check(const char *directory, struct error *err)
                  : 0;
 }
 
+static int pattern_check(const char *path, struct error *err)
+{
+    return path && pair_file_read(path, &(struct own_pairs){ 0 }, err) ? fail_within(err, "--pattern") : 0;
+}
+
 static int work_do(struct session *session, struct error *err)
 {
     const struct config *config = session->config;
@@ -143,7 +145,7 @@ static int work_do(struct session *session, struct error *err)
                                               &session->world, &session->progress, err)) ||
         team_agree(all, variants_check_requests(&config->algorithms, session->switcher, err), err) ||
         team_agree(all, io_directory_check(config->bench_options.io_directory, err), err) ||
-        team_agree(all, pair_file_check(config->bench_options.pattern_path, err), err) ||
+        team_agree(all, pattern_check(config->bench_options.pattern_path, err), err) ||
         team_agree(all, output_open(session, err), err))
         return -1;
     session->arena.node_limit_bytes /= config->roster_path ? session->lockstep.seats : 1;
@@ -161,48 +163,53 @@ static int work_do(struct session *session, struct error *err)
         algorithms_survey(session);
     else if (config->is_conformance ? conformance_run(&conformance, err) : benchmarks_run(session, err))
         return -1;
-
-    const double copies = arena_copies_that_fit(&session->arena, &session->world);
-    const bool disturbs = lockstep_disturbs_others(&session->lockstep);
-
-    if (session->records)
-        records_write_end(copies, disturbs, session->records);
+    records_write_end(session);
     if (session_flush(session, err) || team_agree(all, records_close(session, err), err))
         return -1;
     progress_set(&session->progress, "done");
     return session_flush(session, err);
 }
 
-int session_run(const struct config *config, const struct sentry *sentry, const struct beginning *beginning,
-                bool *has_found_fault, struct error *err)
+/* On failure, every rank gets the same error. */
+static int job_run(struct session *session, struct error *err)
 {
-    struct session session = {
-        .config = config, .sentry = sentry, .beginning = beginning, .random = { (uint64_t)config->seed }
-    };
-
-    if (ranks_check(config, err))
-        return -1;
     control_begin();
-    world_discover(&session.world);
-    session.switcher = switcher_find(&session.world);
-    session.arena = arena_create(config->memory_limit_bytes);
-    session.arena.node_limit_bytes /= IS_SIMULATED ? session.world.nodes : 1; /* they share this machine */
+    world_discover(&session->world);
+    session->arena = arena_create(session->config->memory_limit_bytes);
+    session->arena.node_limit_bytes /= IS_SIMULATED ? session->world.nodes : 1; /* they share this machine */
     /* Only now, so that the teams' communicators keep the handler that aborts. */
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
 
-    const int rc = work_do(&session, err);
-    lockstep_leave(&session.lockstep);
-    *has_found_fault = session.has_found_fault;
-
-    if (session.records)
-        fclose(session.records);
-    progress_close(&session.progress);
-    arena_release(&session.arena);
-    if (session.world.nodes > 1) {
-        team_barrier(&session.world.all);
+    const int rc = work_do(session, err);
+    lockstep_leave(&session->lockstep);
+    if (session->records)
+        fclose(session->records);
+    progress_close(&session->progress);
+    arena_release(&session->arena);
+    if (session->world.nodes > 1) {
+        team_barrier(&session->world.all);
         usleep(FINALIZE_PAUSE_US);
     }
-    world_release(&session.world);
+    world_release(&session->world);
     control_end();
     return rc;
+}
+
+enum exit_status session_run(const struct config *config, bool is_usage_good, struct error *err)
+{
+    struct session session = { .config = config, .random = { (uint64_t)config->seed } };
+    const struct switcher *switcher = config->algorithms.count && !IS_SIMULATED ? switcher_find() : NULL;
+    int rank;
+
+    if (switcher && switcher->prepare)
+        switcher->prepare();
+    session.startup = startup_run(&config->benchmarks, &config->variables);
+    session.switcher = switcher_find();
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    const bool has_failed = !is_usage_good || ranks_check(config, err) || job_run(&session, err);
+    if (has_failed && !rank)
+        fprintf(stderr, PROGRAM ": %s\n", err->text);
+    MPI_Finalize();
+    free(session.startup.files);
+    return has_failed ? err->exit_status : session.has_found_fault ? EXIT_FOUND_PROBLEM : EXIT_DONE;
 }

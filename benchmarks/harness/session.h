@@ -4,17 +4,15 @@
 
 #include "benchmarks/algorithms/switcher.h"
 #include "benchmarks/cell/arena.h"
-#include "benchmarks/cell/beginning.h"
+#include "benchmarks/cell/startup.h"
 #include "benchmarks/harness/config.h"
-#include "benchmarks/harness/sentry.h"
 #include "benchmarks/ranks/lockstep.h"
 #include "benchmarks/ranks/progress.h"
 #include "common/random.h"
 
 struct session {
     const struct config *config;
-    const struct sentry *sentry;
-    const struct beginning *beginning;
+    struct startup startup;
     struct world world;
     const struct switcher *switcher; /* or NULL */
     struct arena arena;
@@ -26,9 +24,9 @@ struct session {
     bool has_found_fault;
 };
 
-/* Does all that comes between MPI_Init and MPI_Finalize. On failure, every rank gets the same error. */
-int session_run(const struct config *config, const struct sentry *sentry, const struct beginning *beginning,
-                bool *has_found_fault, struct error *err);
+/* From MPI_Init to MPI_Finalize. Returns the exit status. Bad usage, which `err` then describes, starts MPI
+ * too, so that only one rank reports it. */
+enum exit_status session_run(const struct config *config, bool is_usage_good, struct error *err);
 /* Flushes the output, and tells every rank whether it was written. */
 int session_flush(struct session *session, struct error *err);
 

@@ -18,7 +18,7 @@ void table_print_opening(const struct world *world, FILE *out)
     strlist_split(&words, first_line, " \t");
     char *library = strlist_join(&words, " ");
     fprintf(out, "# " PROGRAM " " MPITUNER_VERSION ", %d rank%s on %d node%s\n# %s\n", world->all.size,
-            world->all.size == 1 ? "" : "s", world->nodes, world->nodes == 1 ? "" : "s", library);
+            plural((size_t)world->all.size), world->nodes, plural((size_t)world->nodes), library);
     free(library);
     strlist_clear(&words);
     free(first_line);
@@ -30,20 +30,6 @@ void table_print_algorithms(const struct bench *bench, const struct strlist *nam
 
     fprintf(out, "%-22s%s\n", bench->name, names->count ? joined : "-");
     free(joined);
-}
-
-static const char *column_title(const struct variants *variants, const struct variant *variant)
-{
-    return variant_name(variant, variants->count > 1 ? "default" : "Median (us)");
-}
-
-static int column_width(const struct variants *variants, const struct variant *variant)
-{
-    const int title_width = (int)strlen(column_title(variants, variant));
-
-    if (variants->count == 1)
-        return FIGURE_WIDTH;
-    return title_width > NARROWEST_COLUMN ? title_width : NARROWEST_COLUMN;
 }
 
 static void title_print(const struct cell *cell, FILE *out)
@@ -58,33 +44,29 @@ static void title_print(const struct cell *cell, FILE *out)
         fprintf(out, "# With %s=%s\n", cell->labels[i].name, cell->labels[i].value);
     if (cell->is_rewritten)
         fputs("# Send buffer rewritten before each sample\n", out);
-    for (int i = 0; i < method.count; i++)
+    for (size_t i = 0; i < method.count; i++)
         fprintf(out, "%s %s=%s%s", i ? "" : "# Method:", method.items[i].name, method.items[i].value,
                 i + 1 < method.count ? "" : "\n");
 }
 
-static void figures_heading_print(const struct cell *cell, FILE *out)
+/* The heading is printed like a line of figures, with each column's title in place of its figure. */
+static void column_print(const struct table *table, const char *title, int width, int decimals, double figure)
 {
-    if (cell->bench->directions)
-        fprintf(out, "  %*s", FIGURE_WIDTH, "Bandwidth (MB/s)");
-    for (int i = 0; i < MOST_FIGURES && cell->figures[i].key; i++)
-        fprintf(out, "  %*s", FIGURE_WIDTH, cell->figures[i].title);
+    if (table->has_heading)
+        fprintf(table->out, "  %*.*f", width, decimals, figure);
+    else
+        fprintf(table->out, "  %*s", width, title);
 }
 
-static void figures_print(const struct cell *cell, const struct outcome *outcome, FILE *out)
+static bool has_columns(const struct table *table, const struct outcome *outcome)
 {
-    if (outcome->status != STATUS_OK)
-        return;
-    if (cell->bench->directions)
-        fprintf(out, "  %*.2f", FIGURE_WIDTH, timing_mb_per_s(cell, outcome));
-    for (int i = 0; i < MOST_FIGURES && cell->figures[i].key; i++)
-        fprintf(out, "  %*.2f", FIGURE_WIDTH, cell->figures[i].value);
+    return !table->has_heading || outcome->status == STATUS_OK;
 }
 
-static void median_print(struct table *table, const struct outcome *outcome, int width)
+static void median_print(struct table *table, const char *title, int width, const struct outcome *outcome)
 {
-    if (outcome->status == STATUS_OK) {
-        fprintf(table->out, "  %*.2f", width, outcome->median_us);
+    if (has_columns(table, outcome)) {
+        column_print(table, title, width, 2, outcome->median_us);
         return;
     }
     char *note = xformat("%s: %s", status_names[outcome->status], outcome->detail);
@@ -93,92 +75,75 @@ static void median_print(struct table *table, const struct outcome *outcome, int
     free(note);
 }
 
-static void medians_heading_print(const struct cell *cell, const struct variants *variants, FILE *out)
+static void medians_print(struct table *table, const struct variants *variants)
 {
-    if (variants->count > 1)
-        fputs("# Median (us) by algorithm\n", out);
-    fprintf(out, "%-*s", SIZE_COLUMN_WIDTH, "# Size");
-    ARRAY_FOREACH (const struct variant, variant, *variants)
-        fprintf(out, "  %*s", column_width(variants, variant), column_title(variants, variant));
-    figures_heading_print(cell, out);
-    fputc('\n', out);
-}
-
-static void medians_print(struct table *table, const struct cell *cell, const struct variants *variants)
-{
-    if (!table->has_heading)
-        medians_heading_print(cell, variants, table->out);
-    fprintf(table->out, "%-*zu", SIZE_COLUMN_WIDTH, cell->bytes);
-    ARRAY_FOREACH (const struct variant, variant, *variants)
-        median_print(table, &variant->outcome, column_width(variants, variant));
-    figures_print(cell, &variants->items[0].outcome, table->out);
-    fputc('\n', table->out);
-}
-
-static void statistics_heading_print(const struct cell *cell, const struct variants *variants, FILE *out)
-{
-    static const char *const titles[] = { "Median", "Min", "Mean", "P95", "P99", "Samples" };
-
-    fprintf(out, "# Times in us\n%-*s", SIZE_COLUMN_WIDTH, "# Size");
-    for (size_t i = 0; i < COUNT_OF(titles); i++)
-        fprintf(out, "  %*s", NARROWEST_COLUMN, titles[i]);
-    if (bench_is_collective(cell->bench))
-        fprintf(out, "  %*s", NARROWEST_COLUMN, "Rank mean");
-    figures_heading_print(cell, out);
-    fputs(variants->count > 1 ? "  Algorithm\n" : "\n", out);
-}
-
-static void spread_print(const struct outcome *outcome, FILE *out)
-{
-    const struct spread *spread = &outcome->spread_us;
-    const double figures[] = { spread->min, spread->mean, spread->p95, spread->p99 };
-
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        fprintf(out, "  %*.2f", NARROWEST_COLUMN, figures[i]);
-    fprintf(out, "  %*d", NARROWEST_COLUMN, outcome->samples);
-    if (!isnan(outcome->rank_mean_us))
-        fprintf(out, "  %*.2f", NARROWEST_COLUMN, outcome->rank_mean_us);
-}
-
-/* A line for each variant. */
-static void statistics_print(struct table *table, const struct cell *cell, const struct variants *variants)
-{
-    if (!table->has_heading)
-        statistics_heading_print(cell, variants, table->out);
     ARRAY_FOREACH (const struct variant, variant, *variants) {
-        fprintf(table->out, "%-*zu", SIZE_COLUMN_WIDTH, cell->bytes);
-        median_print(table, &variant->outcome, NARROWEST_COLUMN);
-        if (variant->outcome.status == STATUS_OK)
-            spread_print(&variant->outcome, table->out);
-        else if (variants->count > 1)
-            fprintf(table->out, "%*s", COLLECTIVE_SPREAD_COLUMNS * (2 + NARROWEST_COLUMN), "");
-        figures_print(cell, &variant->outcome, table->out);
-        if (variants->count > 1)
-            fprintf(table->out, "  %s", variant_name(variant, "default"));
-        fputc('\n', table->out);
+        const char *title = variant_name(variant, variants->count > 1 ? "default" : "Median (us)");
+        const int width =
+            variants->count > 1 ? (int)fmax(NARROWEST_COLUMN, (double)strlen(title)) : FIGURE_WIDTH;
+
+        median_print(table, title, width, &variant->outcome);
     }
 }
 
-static void gauge_print(struct table *table, const struct cell *cell, const struct outcome *outcome)
+static void statistics_print(struct table *table, const struct cell *cell, const struct outcome *outcome)
 {
-    if (outcome->status == STATUS_OK)
-        fprintf(table->out, "%.0f %s", outcome->reading, cell->bench->gauge.unit);
+    median_print(table, "Median", NARROWEST_COLUMN, outcome);
+    if (!has_columns(table, outcome))
+        return;
+    column_print(table, "Min", NARROWEST_COLUMN, 2, outcome->spread_us.min);
+    column_print(table, "Mean", NARROWEST_COLUMN, 2, outcome->spread_us.mean);
+    column_print(table, "P95", NARROWEST_COLUMN, 2, outcome->spread_us.p95);
+    column_print(table, "P99", NARROWEST_COLUMN, 2, outcome->spread_us.p99);
+    column_print(table, "Samples", NARROWEST_COLUMN, 0, outcome->samples);
+    if (bench_is_collective(cell->bench))
+        column_print(table, "Rank mean", NARROWEST_COLUMN, 2, outcome->rank_mean_us);
+}
+
+/* The statistics of that variant, or the medians of all. */
+static void line_print(struct table *table, const struct cell *cell, const struct variants *variants,
+                       const struct variant *variant)
+{
+    const struct figures figures = timing_figures(cell, &variant->outcome);
+    const bool has_figures = has_columns(table, &variant->outcome);
+
+    if (table->has_heading)
+        fprintf(table->out, "%-*zu", SIZE_COLUMN_WIDTH, cell->bytes);
     else
-        median_print(table, outcome, 0);
+        fprintf(table->out, "%-*s", SIZE_COLUMN_WIDTH, "# Size");
+    if (table->shows_statistics)
+        statistics_print(table, cell, &variant->outcome);
+    else
+        medians_print(table, variants);
+    for (size_t i = 0; i < figures.count && has_figures; i++)
+        column_print(table, figures.items[i].title, FIGURE_WIDTH, 2, figures.items[i].value);
+    if (table->shows_statistics && variants->count > 1)
+        fprintf(table->out, "%*s  %s", has_figures ? 0 : COLLECTIVE_SPREAD_COLUMNS * (2 + NARROWEST_COLUMN),
+                "", table->has_heading ? variant_name(variant, "default") : "Algorithm");
     fputc('\n', table->out);
 }
 
 void table_print_row(struct table *table, const struct cell *cell, const struct variants *variants)
 {
+    const struct outcome *first = &variants->items[0].outcome;
+
     if (!table->has_heading)
         title_print(cell, table->out);
-    if (cell->bench->gauge.read)
-        gauge_print(table, cell, &variants->items[0].outcome);
-    else if (table->shows_statistics)
-        statistics_print(table, cell, variants);
-    else
-        medians_print(table, cell, variants);
+    if (!table->has_heading && !cell->bench->gauge.read) {
+        if (table->shows_statistics || variants->count > 1)
+            fputs(table->shows_statistics ? "# Times in us\n" : "# Median (us) by algorithm\n", table->out);
+        line_print(table, cell, variants, variants->items);
+    }
     table->has_heading = true;
+    if (!cell->bench->gauge.read)
+        for (size_t i = 0; i < (table->shows_statistics ? variants->count : 1); i++)
+            line_print(table, cell, variants, &variants->items[i]);
+    else if (first->status == STATUS_OK)
+        fprintf(table->out, "%.0f %s\n", first->reading, cell->bench->gauge.unit);
+    else {
+        median_print(table, NULL, 0, first);
+        fputc('\n', table->out);
+    }
 }
 
 void table_finish(struct table *table)

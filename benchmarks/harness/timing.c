@@ -12,18 +12,10 @@
 /* Each variant's samples are spread over this many blocks, so that all meet the same drift. */
 enum { BLOCKS = 5 };
 
-/* One variant in one cell. */
-struct trial {
-    struct variant *variant;
-    int batch;   /* calls in a sample */
-    int samples; /* 0 once it has dropped out */
-    double *seconds;
-    double *kept_us; /* NULL, or where the samples go in the order taken */
-};
-
 struct timing {
     struct session *session;
     struct cell *cell;
+    MPI_Comm comm;  /* the cell's own, which a forced algorithm may replace */
     unsigned round; /* of the test data; the same on all ranks */
     bool is_warm;   /* some variant has warmed up on these buffers */
     struct clock clock;
@@ -41,15 +33,10 @@ static void variant_enter(struct timing *timing, struct variant *variant)
         outcome_set(&variant->outcome, STATUS_IGNORED, "the library does not let MPI_T choose the algorithm");
 }
 
-static void variant_leave(struct timing *timing, const struct variant *variant)
+static void variant_leave(struct timing *timing)
 {
-    if (variant->is_forced)
-        timing->session->switcher->restore(timing->cell);
-}
-
-static void buffer_evict(const struct buffer *buffer)
-{
-    cache_evict(buffer->data, (size_t)buffer->blocks * buffer->block_bytes);
+    controls_restore();
+    timing->cell->comm = timing->comm;
 }
 
 /* All that comes before a sample. Returns the time at which it starts. */
@@ -62,8 +49,8 @@ static double sample_begin(struct timing *timing)
     if (cell->is_rewritten)
         validation_fill(cell, ++timing->round);
     if (cell->method.is_cold) {
-        buffer_evict(&cell->send);
-        buffer_evict(&cell->receive);
+        cache_evict(cell->send.data, buffer_bytes(&cell->send));
+        cache_evict(cell->receive.data, buffer_bytes(&cell->receive));
     }
     /* Simulated ranks share one clock, and always start by it. */
     if (cell->method.start == START_CLOCK && !IS_SIMULATED)
@@ -113,14 +100,17 @@ static double first_call_make(struct timing *timing, struct variant *variant)
     if (!variant->is_forced)
         return calls_make(timing, 1, &variant->outcome);
     const double start = MPI_Wtime();
-    timing->session->switcher->probe(&variant->algorithm, timing->cell, &variant->outcome);
+    if (timing->session->switcher->probe)
+        timing->session->switcher->probe(&variant->algorithm, timing->cell, &variant->outcome);
+    else
+        outcome_note_call(&variant->outcome, timing->cell->bench->run(timing->cell));
     return team_max(timing->cell->team, MPI_Wtime() - start);
 }
 
-static void trial_warm_up(struct timing *timing, struct trial *trial)
+static void variant_warm_up(struct timing *timing, struct variant *variant)
 {
     const double cell_time_s = timing->session->config->cell_time_s;
-    struct variant *variant = trial->variant;
+    struct outcome *outcome = &variant->outcome;
     struct warm_up warm_up = {
         .is_first = !variant->has_run,
         .meets_new_buffers = !timing->is_warm && timing->cell->bench->messages_per_call < SETTLING_PASSES,
@@ -128,11 +118,11 @@ static void trial_warm_up(struct timing *timing, struct trial *trial)
     };
 
     warm_up.call_s = first_call_make(timing, variant);
-    if (!outcome_agree(&variant->outcome, timing->cell->team))
+    if (!outcome_agree(outcome, timing->cell->team))
         return;
     /* Every simulated call takes the same time, so one is enough. */
     for (int calls; !IS_SIMULATED && (calls = warm_up_next_calls(&warm_up, cell_time_s));) {
-        const double call_s = calls_make(timing, calls, &variant->outcome);
+        const double call_s = calls_make(timing, calls, outcome);
 
         /* The least, so that one interruption does not cost the cell its samples. */
         warm_up.call_s = fmin(warm_up.call_s, call_s);
@@ -140,16 +130,17 @@ static void trial_warm_up(struct timing *timing, struct trial *trial)
         warm_up.spent_s += calls * call_s;
     }
     variant->has_run = timing->is_warm = true;
-    trial->batch =
+    outcome->calls_per_sample =
         cell_is_batched(timing->cell) && !IS_SIMULATED ? batch_size(warm_up.call_s, cell_time_s) : 1;
-    trial->samples = IS_SIMULATED ? 1 : sample_count(trial->batch * warm_up.call_s, cell_time_s);
-    trial->seconds = xcalloc((size_t)trial->samples, sizeof *trial->seconds);
+    outcome->samples =
+        IS_SIMULATED ? 1 : sample_count(outcome->calls_per_sample * warm_up.call_s, cell_time_s);
+    variant->samples_us = xcalloc((size_t)outcome->samples, sizeof *variant->samples_us);
 }
 
-static void trial_begin(struct timing *timing, struct trial *trial)
+/* A variant that drops out here has no samples. */
+static void variant_begin(struct timing *timing, struct variant *variant)
 {
     const struct session *session = timing->session;
-    struct variant *variant = trial->variant;
     const char *obstacle =
         variant->is_forced ? session->switcher->obstacle(&variant->algorithm, timing->cell, &session->world)
                            : NULL;
@@ -160,99 +151,104 @@ static void trial_begin(struct timing *timing, struct trial *trial)
     }
     variant_enter(timing, variant);
     if (outcome_agree(&variant->outcome, timing->cell->team))
-        trial_warm_up(timing, trial);
-    variant_leave(timing, variant);
+        variant_warm_up(timing, variant);
+    variant_leave(timing);
 }
 
-static void trial_time_block(struct timing *timing, struct trial *trial, int block)
+static void variant_time_block(struct timing *timing, struct variant *variant, int block)
 {
-    const int first = trial->samples * block / BLOCKS, end = trial->samples * (block + 1) / BLOCKS;
+    struct outcome *outcome = &variant->outcome;
+    const int first = outcome->samples * block / BLOCKS, end = outcome->samples * (block + 1) / BLOCKS;
+    const int batch = outcome->calls_per_sample, per_call = timing->cell->bench->messages_per_call;
+    const double scale = 1e6 / (batch * (per_call ? per_call : 1));
 
     if (first == end)
         return;
-    variant_enter(timing, trial->variant);
+    variant_enter(timing, variant);
     /* So that all variants meet the same roots. */
     if (timing->cell->method.rotates_root)
         timing->cell->root = first % timing->cell->ranks;
     for (int i = first; i < end; i++)
-        trial->seconds[i] = sample_take(timing, trial->batch, &trial->variant->outcome);
-    variant_leave(timing, trial->variant);
+        variant->samples_us[i] = scale * sample_take(timing, batch, outcome);
+    variant_leave(timing);
 }
 
-static void trial_summarise(const struct cell *cell, const struct trial *trial)
+static void variant_summarise(const struct cell *cell, struct variant *variant)
 {
-    const int messages = trial->batch * (cell->bench->messages_per_call ? cell->bench->messages_per_call : 1);
-    const size_t count = (size_t)trial->samples;
-    struct outcome *outcome = &trial->variant->outcome;
-    double *times = trial->seconds;
+    struct outcome *outcome = &variant->outcome;
+    const size_t count = (size_t)outcome->samples;
+    double *times = variant->samples_us, *sorted = xcalloc(count, sizeof *sorted);
 
-    for (size_t i = 0; i < count; i++)
-        times[i] *= 1e6 / messages;
     outcome->rank_mean_us = bench_is_collective(cell->bench)
                                 ? team_sum(cell->team, mean_of(times, count)) / cell->team->size
                                 : NAN;
     team_combine(cell->team, TEAM_MAX, times, count);
-    if (trial->kept_us)
-        memcpy(trial->kept_us, times, count * sizeof *times);
-    outcome->median_us = median_of(times, count);
-    outcome->spread_us = spread_of(times, count);
-    outcome->samples = trial->samples;
-    outcome->calls_per_sample = trial->batch;
+    outcome->median_us = median_of(memcpy(sorted, times, count * sizeof *times), count);
+    outcome->spread_us = spread_of(sorted, count);
+    free(sorted);
 }
 
 /* Validation comes last, to check the path that was timed: libraries change theirs after a few calls. */
-static void trial_finish(struct timing *timing, struct trial *trial)
+static void variant_finish(struct timing *timing, struct variant *variant)
 {
     struct cell *cell = timing->cell;
-    struct outcome *outcome = &trial->variant->outcome;
+    struct outcome *outcome = &variant->outcome;
 
-    if (!trial->samples)
+    if (!outcome->samples)
         return;
-    variant_enter(timing, trial->variant);
+    variant_enter(timing, variant);
     /* Of rotating roots: the last, the middle and the first. */
     for (int i = cell->method.rotates_root ? 2 : 0; i >= 0; i--) {
         if (cell->method.rotates_root)
             cell->root = i * (cell->ranks - 1) / 2;
         validation_run(cell, ++timing->round, outcome);
     }
-    variant_leave(timing, trial->variant);
+    variant_leave(timing);
     if (outcome_agree(outcome, cell->team))
-        trial_summarise(cell, trial);
+        variant_summarise(cell, variant);
 }
 
 void timing_measure(struct session *session, struct cell *cell, struct variants *variants, uint64_t seed)
 {
     const size_t count = variants->count;
     struct random random = { seed };
-    struct timing timing = { .session = session, .cell = cell, .round = (unsigned)random_next(&random) };
-    struct trial *trials = xcalloc(count, sizeof *trials);
+    struct timing timing = { session, cell, cell->comm, .round = (unsigned)random_next(&random) };
     size_t *order = xcalloc(count, sizeof *order);
 
     validation_fill(cell, timing.round);
-    for (size_t i = 0; i < count; i++) {
-        trials[i].variant = &variants->items[i];
-        trials[i].kept_us = cell->samples_us ? cell->samples_us[i] : NULL;
-        trial_begin(&timing, &trials[i]);
-    }
+    ARRAY_FOREACH (struct variant, variant, *variants)
+        variant_begin(&timing, variant);
     /* Waiting out a message's flight means spinning, which a shared or simulated CPU pays dearly for. */
     if (!session->world.is_crowded && !IS_SIMULATED)
         team_calibrate(cell->team);
     for (int block = 0; block < BLOCKS; block++) {
         random_order(&random, order, count);
         for (size_t i = 0; i < count; i++)
-            trial_time_block(&timing, &trials[order[i]], block);
+            variant_time_block(&timing, &variants->items[order[i]], block);
     }
-    for (size_t i = 0; i < count; i++) {
-        trial_finish(&timing, &trials[i]);
-        free(trials[i].seconds);
-    }
+    ARRAY_FOREACH (struct variant, variant, *variants)
+        variant_finish(&timing, variant);
     free(order);
-    free(trials);
 }
 
-double timing_mb_per_s(const struct cell *cell, const struct outcome *outcome)
+struct figures timing_figures(const struct cell *cell, const struct outcome *outcome)
 {
-    if (!cell->bench->directions || !(outcome->median_us > 0))
-        return NAN;
-    return cell->bench->directions * fmax(1, cell->streams) * (double)cell->bytes / outcome->median_us;
+    const double median_us = outcome->median_us,
+                 bytes = cell->bench->directions * fmax(1, cell->streams) * (double)cell->bytes;
+    /* With no overlap, the call and as much computation take twice as long as the call. */
+    const double overlap = fmin(1, fmax(0, 2 - outcome->overlapped_us / median_us));
+    struct figures figures = { 0 };
+
+    if (cell->bench->directions)
+        figures.items[figures.count++] =
+            (struct figure){ "mb_per_s", "Bandwidth (MB/s)", median_us > 0 ? bytes / median_us : NAN };
+    if (cell->bench->counts_messages)
+        figures.items[figures.count++] =
+            (struct figure){ "messages_per_s", "Messages/s", 1e6 * cell->streams / median_us };
+    if (cell->bench->overlaps) {
+        figures.items[figures.count++] =
+            (struct figure){ "overlapped_us", "With compute (us)", outcome->overlapped_us };
+        figures.items[figures.count++] = (struct figure){ "overlap_percent", "Overlap (%)", 100 * overlap };
+    }
+    return figures;
 }

@@ -5,12 +5,22 @@
 #include "benchmarks/algorithms/variants.h"
 #include "benchmarks/harness/session.h"
 
+/* A result beside the time. */
+struct figure {
+    const char *key, *title;
+    double value; /* meaningful only under STATUS_OK */
+};
+
+struct figures {
+    struct figure items[4];
+    size_t count;
+};
+
 /* Names the cell and variant in the progress file. */
 void timing_announce(struct session *session, const struct cell *cell, const struct variant *variant);
 /* Warms up, times and validates the cell under each variant. The members of its team call it with the same
- * seed, and get the same outcomes. */
+ * seed, and get the same outcomes. The caller frees the variants' samples. */
 void timing_measure(struct session *session, struct cell *cell, struct variants *variants, uint64_t seed);
-/* NAN if the benchmark reports no bandwidth. */
-double timing_mb_per_s(const struct cell *cell, const struct outcome *outcome);
+struct figures timing_figures(const struct cell *cell, const struct outcome *outcome);
 
 #endif

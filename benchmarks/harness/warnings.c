@@ -63,7 +63,7 @@ static void idle_options_warn(const struct config *config, FILE *out)
 
     const struct method idle = method_honoured(config->method, ~honours);
     const struct method_parameters parameters = method_parameters(&idle);
-    for (int i = 0; i < parameters.count; i++)
+    for (size_t i = 0; i < parameters.count; i++)
         fprintf(out, PROGRAM ": warning: %s has no effect on these benchmarks\n", parameters.items[i].option);
     /* A sweep gives each launch all of these, whichever part of the work it does. */
     if (!config->is_quiet) {

@@ -1,15 +1,10 @@
-#include "benchmarks/cell/bench.h"
+#include "benchmarks/ops/collective.h"
 
 #include <unistd.h>
 
 enum { NAP_US = 50 };
 
 #define SHORTEST_DELAY_S 200e-6
-
-static int barrier_run(const struct cell *cell)
-{
-    return MPI_Barrier(cell->comm);
-}
 
 /* The late rank starts its delay after every rank has started its own clock. So no correct barrier can end
  * sooner on any of them, and the clocks need not agree. */
@@ -37,12 +32,6 @@ static void barrier_check(const struct cell *cell, struct outcome *outcome)
     late_entry_check(cell, cell->ranks - 1, delay_s, outcome);
 }
 
-const struct bench bench_barrier = {
-    .name = "barrier",
-    .summary = "no rank leaves until all have entered",
-    .kind = BENCH_COLLECTIVE,
-    .honours = HONOURS_LOOP,
-    .has_no_size = true,
-    .run = barrier_run,
-    .check = barrier_check,
-};
+CALLS(barrier, Barrier, cell->comm)
+COLLECTIVE(barrier, "no rank leaves until all have entered", BENCH_COLLECTIVE, 0, NULL, .has_no_size = true,
+           .check = barrier_check);

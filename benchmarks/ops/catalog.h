@@ -1,5 +1,6 @@
 /* Every benchmark, in the order of --list. The tuner reads this too, so it must not need MPI.
- * ROW(name, in_default_set): the default set is part of the interface, and new rows stay out of it. */
+ * ROW(name, in_default_set): the default set is part of the interface, and new rows stay out of it.
+ * Some file of this folder defines each with BENCH(). */
 #ifndef BENCHMARKS_OPS_CATALOG_H
 #define BENCHMARKS_OPS_CATALOG_H
 

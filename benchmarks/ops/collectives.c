@@ -1,8 +1,11 @@
 /* Collectives that move bytes. The size is that of one block. */
-#include "benchmarks/ops/arguments.h"
-#include "common/memory.h"
+#include "benchmarks/ops/collective.h"
 
 #include <limits.h>
+
+#define BLOCKS(data) data, cell->counts, cell->displacements
+
+enum { ROOTED = HONOURS_ROOT | HONOURS_IN_PLACE, COUNTED = HONOURS_UNEVEN | HONOURS_IN_PLACE };
 
 static const char *blocks_lay_out(struct cell *cell, int sent, int received)
 {
@@ -77,80 +80,37 @@ static const char *bcast_prepare(struct cell *cell)
                           cell->method.rotates_root || cell->rank != cell->root);
 }
 
-static int bcast_run(const struct cell *cell)
-{
-    return MPI_Bcast(BCAST_ARGUMENTS);
-}
-
-const struct bench bench_bcast = {
-    .name = "bcast",
-    .summary = "the root sends one block to all",
-    .kind = BENCH_COLLECTIVE,
-    .honours = HONOURS_LOOP | HONOURS_ROOT,
-    .prepare = bcast_prepare,
-    .run = bcast_run,
-    .origin = from_root,
-};
+CALLS(bcast, Bcast, BLOCK(cell->rank == cell->root ? cell->send.data : cell->receive.data), cell->root,
+      cell->comm)
+COLLECTIVE(bcast, "the root sends one block to all", BENCH_COLLECTIVE, HONOURS_ROOT, bcast_prepare,
+           .origin = from_root);
 
 static const char *gather_prepare(struct cell *cell)
 {
     return blocks_lay_out(cell, 1, cell_may_be_root(cell) ? cell->ranks : 0);
 }
 
-static int gather_run(const struct cell *cell)
-{
-    return MPI_Gather(GATHER_ARGUMENTS);
-}
-
-const struct bench bench_gather = {
-    .name = "gather",
-    .summary = "each rank sends a block to the root",
-    .kind = BENCH_COLLECTIVE,
-    .honours = HONOURS_LOOP | HONOURS_ROOT | HONOURS_IN_PLACE,
-    .prepare = gather_prepare,
-    .run = gather_run,
-    .origin = from_each_to_root,
-};
+CALLS(gather, Gather, BLOCK(AT_ROOT(cell->send.data)), BLOCK(cell->receive.data), cell->root, cell->comm)
+COLLECTIVE(gather, "each rank sends a block to the root", BENCH_COLLECTIVE, ROOTED, gather_prepare,
+           .origin = from_each_to_root);
 
 static const char *scatter_prepare(struct cell *cell)
 {
     return blocks_lay_out(cell, cell_may_be_root(cell) ? cell->ranks : 0, 1);
 }
 
-static int scatter_run(const struct cell *cell)
-{
-    return MPI_Scatter(SCATTER_ARGUMENTS);
-}
-
-const struct bench bench_scatter = {
-    .name = "scatter",
-    .summary = "the root sends each rank a block of its own",
-    .kind = BENCH_COLLECTIVE,
-    .honours = HONOURS_LOOP | HONOURS_ROOT | HONOURS_IN_PLACE,
-    .prepare = scatter_prepare,
-    .run = scatter_run,
-    .origin = own_share_from_root,
-};
+CALLS(scatter, Scatter, BLOCK(cell->send.data), BLOCK(AT_ROOT(cell->receive.data)), cell->root, cell->comm)
+COLLECTIVE(scatter, "the root sends each rank a block of its own", BENCH_COLLECTIVE, ROOTED, scatter_prepare,
+           .origin = own_share_from_root);
 
 static const char *allgather_prepare(struct cell *cell)
 {
     return blocks_lay_out(cell, 1, cell->ranks);
 }
 
-static int allgather_run(const struct cell *cell)
-{
-    return MPI_Allgather(ALL_ARGUMENTS);
-}
-
-const struct bench bench_allgather = {
-    .name = "allgather",
-    .summary = "each rank sends one block to all",
-    .kind = BENCH_COLLECTIVE,
-    .honours = HONOURS_LOOP | HONOURS_IN_PLACE,
-    .prepare = allgather_prepare,
-    .run = allgather_run,
-    .origin = from_each,
-};
+CALLS(allgather, Allgather, BLOCK(INPUT), BLOCK(cell->receive.data), cell->comm)
+COLLECTIVE(allgather, "each rank sends one block to all", BENCH_COLLECTIVE, HONOURS_IN_PLACE,
+           allgather_prepare, .origin = from_each);
 
 static const char *allgatherv_prepare(struct cell *cell)
 {
@@ -163,40 +123,47 @@ static const char *allgatherv_prepare(struct cell *cell)
     return NULL;
 }
 
-static int allgatherv_run(const struct cell *cell)
+CALLS(allgatherv, Allgatherv, BLOCK(INPUT), BLOCKS(cell->receive.data), MPI_BYTE, cell->comm)
+COLLECTIVE(allgatherv, "allgather with a count for each rank", BENCH_COLLECTIVE, COUNTED, allgatherv_prepare,
+           .origin = from_each);
+
+static const char *gatherv_prepare(struct cell *cell)
 {
-    return MPI_Allgatherv(ALLGATHERV_ARGUMENTS);
+    const char *obstacle = allgatherv_prepare(cell);
+
+    if (!cell_may_be_root(cell))
+        cell->receive.blocks = 0;
+    return obstacle;
 }
 
-const struct bench bench_allgatherv = {
-    .name = "allgatherv",
-    .summary = "allgather with a count for each rank",
-    .kind = BENCH_COLLECTIVE,
-    .honours = HONOURS_LOOP | HONOURS_IN_PLACE | HONOURS_UNEVEN,
-    .prepare = allgatherv_prepare,
-    .run = allgatherv_run,
-    .origin = from_each,
-};
+CALLS(gatherv, Gatherv, BLOCK(AT_ROOT(cell->send.data)), BLOCKS(cell->receive.data), MPI_BYTE, cell->root,
+      cell->comm)
+COLLECTIVE(gatherv, "gather with a count for each rank", BENCH_GROUP, ROOTED | COUNTED, gatherv_prepare,
+           .origin = from_each_to_root);
+
+static const char *scatterv_prepare(struct cell *cell)
+{
+    const char *obstacle = gatherv_prepare(cell);
+    const struct buffer own = cell->send;
+
+    cell->send = cell->receive;
+    cell->receive = own;
+    return obstacle;
+}
+
+CALLS(scatterv, Scatterv, BLOCKS(cell->send.data), MPI_BYTE, BLOCK(AT_ROOT(cell->receive.data)), cell->root,
+      cell->comm)
+COLLECTIVE(scatterv, "scatter with a count for each rank", BENCH_GROUP, ROOTED | COUNTED, scatterv_prepare,
+           .origin = own_share_from_root);
 
 static const char *alltoall_prepare(struct cell *cell)
 {
     return blocks_lay_out(cell, cell->ranks, cell->ranks);
 }
 
-static int alltoall_run(const struct cell *cell)
-{
-    return MPI_Alltoall(ALL_ARGUMENTS);
-}
-
-const struct bench bench_alltoall = {
-    .name = "alltoall",
-    .summary = "each rank sends each rank a block of its own",
-    .kind = BENCH_COLLECTIVE,
-    .honours = HONOURS_LOOP | HONOURS_IN_PLACE,
-    .prepare = alltoall_prepare,
-    .run = alltoall_run,
-    .origin = own_share_from_each,
-};
+CALLS(alltoall, Alltoall, BLOCK(INPUT), BLOCK(cell->receive.data), cell->comm)
+COLLECTIVE(alltoall, "each rank sends each rank a block of its own", BENCH_COLLECTIVE, HONOURS_IN_PLACE,
+           alltoall_prepare, .origin = own_share_from_each);
 
 /* Two ranks send each other the same amount, as a call in place requires. */
 static const char *alltoallv_prepare(struct cell *cell)
@@ -208,17 +175,18 @@ static const char *alltoallv_prepare(struct cell *cell)
     return obstacle;
 }
 
-static int alltoallv_run(const struct cell *cell)
+CALLS(alltoallv, Alltoallv, BLOCKS(INPUT), MPI_BYTE, BLOCKS(cell->receive.data), MPI_BYTE, cell->comm)
+COLLECTIVE(alltoallv, "alltoall with a count for each rank", BENCH_COLLECTIVE, COUNTED, alltoallv_prepare,
+           .origin = own_share_from_each);
+
+static const char *alltoallw_prepare(struct cell *cell)
 {
-    return MPI_Alltoallv(ALLTOALLV_ARGUMENTS);
+    cell->types = xcalloc((size_t)cell->ranks, sizeof(MPI_Datatype));
+    for (int rank = 0; rank < cell->ranks; rank++)
+        cell->types[rank] = MPI_BYTE;
+    return alltoallv_prepare(cell);
 }
 
-const struct bench bench_alltoallv = {
-    .name = "alltoallv",
-    .summary = "alltoall with a count for each rank",
-    .kind = BENCH_COLLECTIVE,
-    .honours = HONOURS_LOOP | HONOURS_IN_PLACE | HONOURS_UNEVEN,
-    .prepare = alltoallv_prepare,
-    .run = alltoallv_run,
-    .origin = own_share_from_each,
-};
+CALLS(alltoallw, Alltoallw, BLOCKS(INPUT), cell->types, BLOCKS(cell->receive.data), cell->types, cell->comm)
+COLLECTIVE(alltoallw, "alltoall with a count and a datatype for each rank", BENCH_GROUP, COUNTED,
+           alltoallw_prepare, .origin = own_share_from_each);

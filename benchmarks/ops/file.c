@@ -50,17 +50,6 @@ static struct origin own_part(const struct cell *cell, int block)
     return (struct origin){ .rank = cell->rank, .ranks = 1, .block = block };
 }
 
-static void path_create(const struct cell *cell, struct shared_file *file)
-{
-    if (!cell->rank) {
-        snprintf(file->path, sizeof file->path, "%s/mpituner-io-XXXXXX", cell->options->io_directory);
-        const int fd = mkstemp(file->path);
-        if (fd < 0 || close(fd))
-            file->path[0] = '\0';
-    }
-    team_broadcast(cell->team, 0, file->path, sizeof file->path);
-}
-
 static int view_set(const struct cell *cell, const struct shared_file *file)
 {
     const MPI_Offset start = (MPI_Offset)file->piece_bytes * cell->rank;
@@ -122,7 +111,13 @@ static int file_open(struct cell *cell)
 
     file->piece_bytes = cell->form == LAYOUT_CONTIGUOUS ? cell->bytes : INTERLEAVED_PIECE_BYTES;
     file->handle = MPI_FILE_NULL;
-    path_create(cell, file);
+    if (!cell->rank) {
+        snprintf(file->path, sizeof file->path, "%s/mpituner-io-XXXXXX", cell->options->io_directory);
+        const int fd = mkstemp(file->path);
+        if (fd < 0 || close(fd))
+            file->path[0] = '\0';
+    }
+    team_broadcast(cell->team, 0, file->path, sizeof file->path);
     if (!file->path[0])
         return MPI_ERR_ACCESS;
     /* Open MPI would wait for ever for the ranks that cannot see the file. */
@@ -139,21 +134,12 @@ static int file_open(struct cell *cell)
     return code;
 }
 
-static int write_finish(const struct cell *cell, int code)
+static int timed_write(const struct cell *cell, bool is_collective)
 {
     const struct shared_file *file = cell->state;
+    const int code = part_write(cell, is_collective);
 
     return cell->options->syncs_writes ? first_error(code, MPI_File_sync(file->handle)) : code;
-}
-
-static int write_run(const struct cell *cell)
-{
-    return write_finish(cell, part_write(cell, false));
-}
-
-static int write_all_run(const struct cell *cell)
-{
-    return write_finish(cell, part_write(cell, true));
 }
 
 /* Reads back without MPI, which could undo on reading what it did wrong on writing. */
@@ -177,16 +163,6 @@ static int write_checked_run(const struct cell *cell)
     return code;
 }
 
-static int read_run(const struct cell *cell)
-{
-    return part_read(cell, false);
-}
-
-static int read_all_run(const struct cell *cell)
-{
-    return part_read(cell, true);
-}
-
 static int read_checked_run(const struct cell *cell)
 {
     int code = part_write(cell, true);
@@ -195,21 +171,20 @@ static int read_checked_run(const struct cell *cell)
     return first_error(code, cell->bench->run(cell));
 }
 
-#define FILE_BENCH(call, text, describe, check)                                                              \
-    const struct bench bench_file_##call = { .name = "file_" #call,                                          \
-                                             .summary = text,                                                \
-                                             .kind = BENCH_GROUP,                                            \
-                                             .directions = 1,                                                \
-                                             .form_describe = describe,                                      \
-                                             .prepare = file_prepare,                                        \
-                                             .open = file_open,                                              \
-                                             .close = file_close,                                            \
-                                             .run = call##_run,                                              \
-                                             .checked_run = check,                                           \
-                                             .origin = own_part }
+#define FILE_BENCH(call, text, transfer, is_collective, describe, check)                                     \
+    static int call##_run(const struct cell *cell)                                                           \
+    {                                                                                                        \
+        return transfer(cell, is_collective);                                                                \
+    }                                                                                                        \
+    BENCH(file_##call, text, .kind = BENCH_GROUP, .directions = 1, .form_describe = describe,                \
+          .prepare = file_prepare, .open = file_open, .close = file_close, .run = call##_run,                \
+          .checked_run = check, .origin = own_part)
 
-FILE_BENCH(write, "each rank writes its part of a shared file, on its own", write_describe,
+FILE_BENCH(write, "each rank writes its part of a shared file, on its own", timed_write, false,
+           write_describe, write_checked_run);
+FILE_BENCH(write_all, "the ranks write a shared file collectively", timed_write, true, write_describe,
            write_checked_run);
-FILE_BENCH(write_all, "the ranks write a shared file collectively", write_describe, write_checked_run);
-FILE_BENCH(read, "each rank reads its part of a shared file, on its own", layout_describe, read_checked_run);
-FILE_BENCH(read_all, "the ranks read a shared file collectively", layout_describe, read_checked_run);
+FILE_BENCH(read, "each rank reads its part of a shared file, on its own", part_read, false, layout_describe,
+           read_checked_run);
+FILE_BENCH(read_all, "the ranks read a shared file collectively", part_read, true, layout_describe,
+           read_checked_run);

@@ -116,32 +116,26 @@ static int settled_run(const struct cell *cell)
     return first_error(code, window_settle(cell));
 }
 
-#define ONE_SIDED(bench_name, text, operations, ...)                                                         \
-    const struct bench bench_##bench_name = { .name = #bench_name,                                           \
-                                              .summary = text,                                               \
-                                              .kind = BENCH_PAIR,                                            \
-                                              .may_batch = true,                                             \
-                                              .messages_per_call = operations,                               \
-                                              .form_describe = synchronisation_describe,                     \
-                                              .close = window_close,                                         \
-                                              .origin = partner_origin,                                      \
-                                              __VA_ARGS__ }
+/* One run is an epoch of so many `operations`, each made by the function OPERATION_start. */
+#define ONE_SIDED(operation, suffix, text, operations, ...)                                                  \
+    static int operation##suffix##_run(const struct cell *cell)                                              \
+    {                                                                                                        \
+        return epoch_run(cell, operation##_start);                                                           \
+    }                                                                                                        \
+    BENCH(operation##suffix, text, .kind = BENCH_PAIR, .may_batch = true, .messages_per_call = operations,   \
+          .form_describe = synchronisation_describe, .close = window_close, .run = operation##suffix##_run,  \
+          .origin = partner_origin, __VA_ARGS__)
 
 #define TRANSFER(operation, what, ...)                                                                       \
-    ONE_SIDED(operation##_latency, "one " what " and its synchronisation", 1, .directions = 1,               \
-              .open = exposed_buffer_open, .run = operation##_run, __VA_ARGS__);                             \
-    ONE_SIDED(operation##_bandwidth, "64 of " what " for each synchronisation", WINDOW, .directions = 1,     \
-              .open = exposed_buffer_open, .run = operation##_run, __VA_ARGS__)
+    ONE_SIDED(operation, _latency, "one " what " and its synchronisation", 1, .directions = 1,               \
+              .open = exposed_buffer_open, __VA_ARGS__);                                                     \
+    ONE_SIDED(operation, _bandwidth, "64 of " what " for each synchronisation", WINDOW, .directions = 1,     \
+              .open = exposed_buffer_open, __VA_ARGS__)
 
 static int put_start(const struct cell *cell, const struct window *window)
 {
     return MPI_Put(cell->send.data, cell->count, MPI_BYTE, window->target, 0, cell->count, MPI_BYTE,
                    window->win);
-}
-
-static int put_run(const struct cell *cell)
-{
-    return epoch_run(cell, put_start);
 }
 
 TRANSFER(put, "MPI_Put", .prepare = one_way_prepare, .checked_run = settled_run);
@@ -159,11 +153,6 @@ static int get_start(const struct cell *cell, const struct window *window)
                    window->win);
 }
 
-static int get_run(const struct cell *cell)
-{
-    return epoch_run(cell, get_start);
-}
-
 TRANSFER(get, "MPI_Get", .prepare = get_prepare, .checked_run = settled_run);
 
 static const char *accumulate_prepare(struct cell *cell)
@@ -177,11 +166,6 @@ static int accumulate_start(const struct cell *cell, const struct window *window
 {
     return MPI_Accumulate(cell->send.data, cell->count, MPI_DOUBLE, window->target, 0, cell->count,
                           MPI_DOUBLE, MPI_SUM, window->win);
-}
-
-static int accumulate_run(const struct cell *cell)
-{
-    return epoch_run(cell, accumulate_start);
 }
 
 /* The sums start at 1, so that replacing shows. Taking that back and dividing by a power of two are exact. */
@@ -230,11 +214,6 @@ static int fetch_and_op_start(const struct cell *cell, const struct window *wind
                             window->win);
 }
 
-static int fetch_and_op_run(const struct cell *cell)
-{
-    return epoch_run(cell, fetch_and_op_start);
-}
-
 static int fetch_and_op_checked_run(const struct cell *cell)
 {
     const int code = atomic_exchange_run(cell, 1);
@@ -244,8 +223,8 @@ static int fetch_and_op_checked_run(const struct cell *cell)
     return code;
 }
 
-ONE_SIDED(fetch_and_op_latency, "one MPI_Fetch_and_op that adds 4 bytes, and its synchronisation", 1,
-          .has_no_size = true, .prepare = atomic_prepare, .open = window_open, .run = fetch_and_op_run,
+ONE_SIDED(fetch_and_op, _latency, "one MPI_Fetch_and_op that adds 4 bytes, and its synchronisation", 1,
+          .has_no_size = true, .prepare = atomic_prepare, .open = window_open,
           .checked_run = fetch_and_op_checked_run);
 
 /* It expects what it last fetched, as a retry loop does. The origin's own window holds that meanwhile. */
@@ -256,17 +235,12 @@ static int compare_and_swap_start(const struct cell *cell, const struct window *
                                 window->target, 0, window->win);
 }
 
-static int compare_and_swap_run(const struct cell *cell)
-{
-    return epoch_run(cell, compare_and_swap_start);
-}
-
 /* The first call expects poison, so it must not swap. The second must. */
 static int compare_and_swap_checked_run(const struct cell *cell)
 {
     return atomic_exchange_run(cell, 2);
 }
 
-ONE_SIDED(compare_and_swap_latency, "one MPI_Compare_and_swap of 4 bytes, and its synchronisation", 1,
-          .has_no_size = true, .prepare = atomic_prepare, .open = window_open, .run = compare_and_swap_run,
+ONE_SIDED(compare_and_swap, _latency, "one MPI_Compare_and_swap of 4 bytes, and its synchronisation", 1,
+          .has_no_size = true, .prepare = atomic_prepare, .open = window_open,
           .checked_run = compare_and_swap_checked_run);

@@ -7,8 +7,9 @@ struct requests {
     int count;
 };
 
-static int requests_make(struct cell *cell, int messages)
+static int requests_make(struct cell *cell)
 {
+    const int messages = cell->bench->messages_per_call == WINDOW ? WINDOW : 1;
     struct requests *requests = cell->state = xcalloc(1, sizeof *requests);
     int code = MPI_SUCCESS;
 
@@ -40,11 +41,6 @@ static int requests_complete(MPI_Request *requests, int count)
     return first_error(code, MPI_Waitall(count, requests, statuses));
 }
 
-static int latency_open(struct cell *cell)
-{
-    return requests_make(cell, 1);
-}
-
 static int latency_run(const struct cell *cell)
 {
     struct requests *requests = cell->state;
@@ -53,13 +49,8 @@ static int latency_run(const struct cell *cell)
     return first_error(code, requests_complete(&requests->items[!leads_pair(cell)], 1));
 }
 
-PARTNER_BENCH(persistent_latency, "latency with persistent requests", AS_LATENCY, .open = latency_open,
+PARTNER_BENCH(persistent_latency, "latency with persistent requests", AS_LATENCY, .open = requests_make,
               .close = requests_free, .run = latency_run);
-
-static int window_open(struct cell *cell)
-{
-    return requests_make(cell, WINDOW);
-}
 
 static int window_run(const struct cell *cell)
 {
@@ -75,8 +66,8 @@ static int bandwidth_run(const struct cell *cell)
     return first_error(code, window_acknowledge(cell));
 }
 
-PARTNER_BENCH(persistent_bandwidth, "bandwidth with persistent requests", AS_BANDWIDTH, .open = window_open,
+PARTNER_BENCH(persistent_bandwidth, "bandwidth with persistent requests", AS_BANDWIDTH, .open = requests_make,
               .close = requests_free, .run = bandwidth_run);
 
 PARTNER_BENCH(persistent_bibandwidth, "bibandwidth with persistent requests", AS_BIBANDWIDTH,
-              .open = window_open, .close = requests_free, .run = window_run);
+              .open = requests_make, .close = requests_free, .run = window_run);

@@ -18,12 +18,7 @@ int window_acknowledge(const struct cell *cell);
 
 /* A benchmark in which each rank has one partner to receive from. */
 #define PARTNER_BENCH(bench_name, text, ...)                                                                 \
-    const struct bench bench_##bench_name = { .name = #bench_name,                                           \
-                                              .summary = text,                                               \
-                                              .honours = HONOURS_LOOP,                                       \
-                                              .may_batch = true,                                             \
-                                              .origin = partner_origin,                                      \
-                                              __VA_ARGS__ }
+    BENCH(bench_name, text, .honours = HONOURS_LOOP, .may_batch = true, .origin = partner_origin, __VA_ARGS__)
 
 /* What the plain and the persistent form of each have in common. */
 #define AS_LATENCY .kind = BENCH_PAIR, .messages_per_call = 2, .directions = 1, .prepare = pair_prepare

@@ -1,6 +1,9 @@
 /* Collectives that reduce vectors. The size is that of one rank's whole input. */
-#include "benchmarks/ops/arguments.h"
-#include "common/memory.h"
+#include "benchmarks/ops/collective.h"
+
+#define ARITHMETIC method_datatype(&cell->method), method_operation(&cell->method)
+
+enum { REDUCING = HONOURS_ARITHMETIC | HONOURS_IN_PLACE };
 
 static int elements_in(const struct cell *cell)
 {
@@ -51,37 +54,14 @@ static const char *reduce_prepare(struct cell *cell)
     return vectors_lay_out(cell, elements_in(cell), cell_may_be_root(cell) ? elements_in(cell) : 0);
 }
 
-static int reduce_run(const struct cell *cell)
-{
-    return MPI_Reduce(REDUCE_ARGUMENTS);
-}
+CALLS(reduce, Reduce, AT_ROOT(cell->send.data), cell->receive.data, cell->count, ARITHMETIC, cell->root,
+      cell->comm)
+COLLECTIVE(reduce, "the root gets the sum of all vectors", BENCH_COLLECTIVE, REDUCING | HONOURS_ROOT,
+           reduce_prepare, .origin = sum_at_root, .reduces = true);
 
-const struct bench bench_reduce = {
-    .name = "reduce",
-    .summary = "the root gets the sum of all vectors",
-    .kind = BENCH_COLLECTIVE,
-    .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_ROOT | HONOURS_IN_PLACE,
-    .reduces = true,
-    .prepare = reduce_prepare,
-    .run = reduce_run,
-    .origin = sum_at_root,
-};
-
-static int allreduce_run(const struct cell *cell)
-{
-    return MPI_Allreduce(VECTOR_ARGUMENTS);
-}
-
-const struct bench bench_allreduce = {
-    .name = "allreduce",
-    .summary = "every rank gets the sum of all vectors",
-    .kind = BENCH_COLLECTIVE,
-    .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
-    .reduces = true,
-    .prepare = whole_vector_prepare,
-    .run = allreduce_run,
-    .origin = sum_of_all,
-};
+CALLS(allreduce, Allreduce, INPUT, cell->receive.data, cell->count, ARITHMETIC, cell->comm)
+COLLECTIVE(allreduce, "every rank gets the sum of all vectors", BENCH_COLLECTIVE, REDUCING,
+           whole_vector_prepare, .origin = sum_of_all, .reduces = true);
 
 /* Where a rank's share starts. The lowest ranks take one each of the elements left over. */
 static int share_start(int elements, int ranks, int rank)
@@ -110,21 +90,9 @@ static const char *reduce_scatter_prepare(struct cell *cell)
     return vectors_lay_out(cell, elements, cell->counts[cell->rank]);
 }
 
-static int reduce_scatter_run(const struct cell *cell)
-{
-    return MPI_Reduce_scatter(REDUCE_SCATTER_ARGUMENTS);
-}
-
-const struct bench bench_reduce_scatter = {
-    .name = "reduce_scatter",
-    .summary = "each rank gets a share of the sum",
-    .kind = BENCH_COLLECTIVE,
-    .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
-    .reduces = true,
-    .prepare = reduce_scatter_prepare,
-    .run = reduce_scatter_run,
-    .origin = share_of_sum,
-};
+CALLS(reduce_scatter, Reduce_scatter, INPUT, cell->receive.data, cell->counts, ARITHMETIC, cell->comm)
+COLLECTIVE(reduce_scatter, "each rank gets a share of the sum", BENCH_COLLECTIVE, REDUCING,
+           reduce_scatter_prepare, .origin = share_of_sum, .reduces = true);
 
 static const char *reduce_scatter_block_prepare(struct cell *cell)
 {
@@ -135,60 +103,25 @@ static const char *reduce_scatter_block_prepare(struct cell *cell)
     return vectors_lay_out(cell, share * cell->ranks, share);
 }
 
-static int reduce_scatter_block_run(const struct cell *cell)
-{
-    return MPI_Reduce_scatter_block(REDUCE_SCATTER_BLOCK_ARGUMENTS);
-}
-
-const struct bench bench_reduce_scatter_block = {
-    .name = "reduce_scatter_block",
-    .summary = "each rank gets an equal share of the sum",
-    .kind = BENCH_COLLECTIVE,
-    .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
-    .reduces = true,
-    .prepare = reduce_scatter_block_prepare,
-    .run = reduce_scatter_block_run,
-    .origin = share_of_sum,
-};
+CALLS(reduce_scatter_block, Reduce_scatter_block, INPUT, cell->receive.data, cell->count / cell->ranks,
+      ARITHMETIC, cell->comm)
+COLLECTIVE(reduce_scatter_block, "each rank gets an equal share of the sum", BENCH_COLLECTIVE, REDUCING,
+           reduce_scatter_block_prepare, .origin = share_of_sum, .reduces = true);
 
 static struct origin sum_up_to_own(const struct cell *cell, int block)
 {
     return (struct origin){ .ranks = cell->rank + 1, .block = block };
 }
 
-static int scan_run(const struct cell *cell)
-{
-    return MPI_Scan(VECTOR_ARGUMENTS);
-}
-
-const struct bench bench_scan = {
-    .name = "scan",
-    .summary = "rank a gets the sum over ranks 0 to a",
-    .kind = BENCH_COLLECTIVE,
-    .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
-    .reduces = true,
-    .prepare = whole_vector_prepare,
-    .run = scan_run,
-    .origin = sum_up_to_own,
-};
+CALLS(scan, Scan, INPUT, cell->receive.data, cell->count, ARITHMETIC, cell->comm)
+COLLECTIVE(scan, "rank a gets the sum over ranks 0 to a", BENCH_COLLECTIVE, REDUCING, whole_vector_prepare,
+           .origin = sum_up_to_own, .reduces = true);
 
 static struct origin sum_before_own(const struct cell *cell, int block)
 {
     return (struct origin){ .ranks = cell->rank, .block = block };
 }
 
-static int exscan_run(const struct cell *cell)
-{
-    return MPI_Exscan(VECTOR_ARGUMENTS);
-}
-
-const struct bench bench_exscan = {
-    .name = "exscan",
-    .summary = "rank a gets the sum over ranks 0 to a - 1",
-    .kind = BENCH_COLLECTIVE,
-    .honours = HONOURS_LOOP | HONOURS_ARITHMETIC | HONOURS_IN_PLACE,
-    .reduces = true,
-    .prepare = whole_vector_prepare,
-    .run = exscan_run,
-    .origin = sum_before_own,
-};
+CALLS(exscan, Exscan, INPUT, cell->receive.data, cell->count, ARITHMETIC, cell->comm)
+COLLECTIVE(exscan, "rank a gets the sum over ranks 0 to a - 1", BENCH_COLLECTIVE, REDUCING,
+           whole_vector_prepare, .origin = sum_before_own, .reduces = true);

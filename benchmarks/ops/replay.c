@@ -5,7 +5,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_PEERS = 1024 };
@@ -44,41 +43,27 @@ static struct buffer side_buffer(const struct side *side)
                             .displacements = side->offsets };
 }
 
-static const char *pairs_read(struct pair_file *file, const struct cell *cell, struct replay *replay)
-{
-    int *sent = xcalloc((size_t)cell->ranks, sizeof *sent), rc = 0;
-    const char *obstacle = NULL;
-    struct listed_pair pair;
-    struct error unread;
-
-    while (!obstacle && (rc = pair_file_next(file, &pair, &unread)) > 0) {
-        const double bytes = ceil(pair.factor * (double)cell->bytes);
-
-        if (pair.from >= cell->ranks || pair.to >= cell->ranks)
-            obstacle = "--pattern names more ranks than the job has";
-        else if ((pair.from == cell->rank && !side_add(&replay->out, pair.to, sent[pair.from], bytes)) ||
-                 (pair.to == cell->rank && !side_add(&replay->in, pair.from, sent[pair.from], bytes)))
-            obstacle = "a rank of --pattern has over 1024 peers, or over 2 GiB of messages";
-        else
-            sent[pair.from]++;
-    }
-    free(sent);
-    return rc < 0 ? "the file of --pattern has changed" : obstacle;
-}
-
 static const char *replay_prepare(struct cell *cell)
 {
-    struct pair_file file;
+    struct replay *replay = cell->state = xcalloc(1, sizeof *replay);
+    struct own_pairs pairs = { .rank = cell->rank, .ranks = cell->ranks };
+    const char *obstacle = NULL;
     struct error unread;
 
     if (!cell->options->pattern_path)
         return "it needs --pattern FILE";
-    if (pair_file_open(cell->options->pattern_path, &file, &unread))
-        return "the file of --pattern cannot be read";
-    struct replay *replay = cell->state = xcalloc(1, sizeof *replay);
-    const char *obstacle = pairs_read(&file, cell, replay);
+    if (pair_file_read(cell->options->pattern_path, &pairs, &unread))
+        obstacle = "the file of --pattern has changed";
+    else if (pairs.exceeds_job)
+        obstacle = "--pattern names more ranks than the job has";
+    ARRAY_FOREACH (const struct listed_pair, pair, pairs) {
+        const double bytes = ceil(pair->factor * (double)cell->bytes);
 
-    fclose(file.in);
+        if ((pair->from == cell->rank && !side_add(&replay->out, pair->to, pair->block, bytes)) ||
+            (pair->to == cell->rank && !side_add(&replay->in, pair->from, pair->block, bytes)))
+            obstacle = "a rank of --pattern has over 1024 peers, or over 2 GiB of messages";
+    }
+    free(pairs.items);
     cell->send = side_buffer(&replay->out);
     cell->receive = side_buffer(&replay->in);
     return obstacle;
@@ -110,12 +95,5 @@ static struct origin replay_origin(const struct cell *cell, int block)
     return (struct origin){ .rank = replay->in.peers[block], .ranks = 1, .block = replay->in.blocks[block] };
 }
 
-const struct bench bench_replay = {
-    .name = "replay",
-    .summary = "each rank exchanges with the peers that --pattern lists",
-    .kind = BENCH_EXCHANGE,
-    .honours = HONOURS_LOOP,
-    .prepare = replay_prepare,
-    .run = replay_run,
-    .origin = replay_origin,
-};
+BENCH(replay, "each rank exchanges with the peers that --pattern lists", .kind = BENCH_EXCHANGE,
+      .honours = HONOURS_LOOP, .prepare = replay_prepare, .run = replay_run, .origin = replay_origin);

@@ -1,8 +1,6 @@
 /* Exchanges with the neighbours on a periodic 3-D grid of ranks. The size is that of one face. */
-#include "benchmarks/ops/arguments.h"
-#include "benchmarks/ops/nonblocking.h"
+#include "benchmarks/ops/collective.h"
 #include "benchmarks/ops/point_to_point.h"
-#include "common/memory.h"
 
 #include <limits.h>
 
@@ -17,6 +15,8 @@ struct stencil {
     MPI_Datatype types[MOST_FACES];
     MPI_Comm graph;
 };
+
+#define STENCIL ((struct stencil *)cell->state)
 
 /* A dimension of one rank has no faces. One of two has the same neighbour on both sides, and libraries
  * disagree on how a collective pairs those, so `merges_twins` leaves one. */
@@ -76,17 +76,9 @@ static int halo_run(const struct cell *cell)
     return first_error(code, MPI_Waitall(started, requests, statuses));
 }
 
-const struct bench bench_halo = {
-    .name = "halo",
-    .summary = "each rank exchanges faces with its neighbours on a 3-D grid",
-    .kind = BENCH_EXCHANGE,
-    .honours = HONOURS_LOOP,
-    .may_batch = true,
-    .directions = 2,
-    .prepare = halo_prepare,
-    .run = halo_run,
-    .origin = face_origin,
-};
+BENCH(halo, "each rank exchanges faces with its neighbours on a 3-D grid", .kind = BENCH_EXCHANGE,
+      .honours = HONOURS_LOOP, .may_batch = true, .directions = 2, .prepare = halo_prepare, .run = halo_run,
+      .origin = face_origin);
 
 static const char *each_own_prepare(struct cell *cell)
 {
@@ -113,8 +105,7 @@ static const char *all_alike_prepare(struct cell *cell)
     return obstacle;
 }
 
-/* The counts stand in as weights, since gcc takes MPI_UNWEIGHTED for an empty array. Ranks keep their places.
- */
+/* The counts stand in as weights, since gcc takes MPI_UNWEIGHTED for an empty array. */
 static int graph_open(struct cell *cell)
 {
     struct stencil *stencil = cell->state;
@@ -126,41 +117,22 @@ static int graph_open(struct cell *cell)
 
 static int graph_close(struct cell *cell)
 {
-    struct stencil *stencil = cell->state;
-
-    return MPI_Comm_free(&stencil->graph);
+    return MPI_Comm_free(&STENCIL->graph);
 }
 
 #define NEIGHBOR_FORM(bench_name, text, preparation, does_overlap)                                           \
-    const struct bench bench_##bench_name = { .name = #bench_name,                                           \
-                                              .summary = text,                                               \
-                                              .kind = BENCH_GROUP,                                           \
-                                              .honours = HONOURS_LOOP,                                       \
-                                              .overlaps = does_overlap,                                      \
-                                              .prepare = preparation,                                        \
-                                              .open = graph_open,                                            \
-                                              .close = graph_close,                                          \
-                                              .run = bench_name##_run,                                       \
-                                              .origin = face_origin }
+    BENCH(bench_name, text, .kind = BENCH_GROUP, .honours = HONOURS_LOOP, .overlaps = does_overlap,          \
+          .prepare = preparation, .open = graph_open, .close = graph_close, .run = bench_name##_run,         \
+          .origin = face_origin)
 
 #define NEIGHBOR_FORMS(base, preparation, ...)                                                               \
-    static int neighbor_##base##_run(const struct cell *cell)                                                \
-    {                                                                                                        \
-        const struct stencil *stencil = cell->state;                                                         \
-        return MPI_Neighbor_##base(__VA_ARGS__, stencil->graph);                                             \
-    }                                                                                                        \
-    static int ineighbor_##base##_run(const struct cell *cell)                                               \
-    {                                                                                                        \
-        const struct stencil *stencil = cell->state;                                                         \
-        MPI_Request request;                                                                                 \
-        return request_finish(cell, MPI_Ineighbor_##base(__VA_ARGS__, stencil->graph, &request), &request);  \
-    }                                                                                                        \
+    CALLS_WITHOUT_PERSISTENT(neighbor_##base, Neighbor_##base, __VA_ARGS__, STENCIL->graph)                  \
     NEIGHBOR_FORM(neighbor_##base, #base " among the neighbours on a 3-D grid", preparation, false);         \
     NEIGHBOR_FORM(ineighbor_##base, "neighbor_" #base ", started and waited for, and its overlap",           \
                   preparation, true)
 
-#define FACES(buffer) cell->buffer.data, stencil->counts, stencil->displacements, MPI_BYTE
-#define TYPED_FACES(buffer) cell->buffer.data, stencil->counts, stencil->wide_displacements, stencil->types
+#define FACES(buffer) cell->buffer.data, STENCIL->counts, STENCIL->displacements, MPI_BYTE
+#define TYPED_FACES(buffer) cell->buffer.data, STENCIL->counts, STENCIL->wide_displacements, STENCIL->types
 
 NEIGHBOR_FORMS(allgather, all_alike_prepare, BLOCK(cell->send.data), BLOCK(cell->receive.data));
 NEIGHBOR_FORMS(allgatherv, all_alike_prepare, BLOCK(cell->send.data), FACES(receive));

@@ -21,10 +21,10 @@ struct worker {
 };
 
 /* The workers poll, since waking from a sleep takes longer than a round trip. */
-struct crew {
+struct pool {
     atomic_uint calls; /* asked for so far */
     atomic_int busy;
-    atomic_bool is_dismissed;
+    atomic_bool is_stopped;
     int size;
     struct worker workers[]; /* beside the main thread */
 };
@@ -76,71 +76,62 @@ static int round_trips_run(const struct cell *cell, int block)
 static void *worker_run(void *argument)
 {
     struct worker *worker = argument;
-    struct crew *crew = worker->cell->state;
+    struct pool *pool = worker->cell->state;
 
-    for (unsigned made = 0; !crew->is_dismissed;)
-        if (made == crew->calls)
+    for (unsigned made = 0; !pool->is_stopped;)
+        if (made == pool->calls)
             sched_yield();
         else {
             worker->code = round_trips_run(worker->cell, worker->block);
             made++;
-            crew->busy--;
+            pool->busy--;
         }
     return NULL;
 }
 
-static int crew_dismiss(struct cell *cell)
+static int pool_stop(struct cell *cell)
 {
-    struct crew *crew = cell->state;
+    struct pool *pool = cell->state;
 
-    crew->is_dismissed = true;
-    for (int i = 0; i < crew->size; i++)
-        pthread_join(crew->workers[i].thread, NULL);
+    pool->is_stopped = true;
+    for (int i = 0; i < pool->size; i++)
+        pthread_join(pool->workers[i].thread, NULL);
     return MPI_SUCCESS;
 }
 
-static int crew_start(struct cell *cell)
+static int pool_start(struct cell *cell)
 {
     const int wanted = thread_count(cell) - 1;
-    struct crew *crew = cell->state = xcalloc(1, sizeof *crew + (size_t)wanted * sizeof *crew->workers);
+    struct pool *pool = cell->state = xcalloc(1, sizeof *pool + (size_t)wanted * sizeof *pool->workers);
 
-    for (; crew->size < wanted; crew->size++) {
-        struct worker *worker = &crew->workers[crew->size];
+    for (; pool->size < wanted; pool->size++) {
+        struct worker *worker = &pool->workers[pool->size];
 
-        *worker = (struct worker){ .cell = cell, .block = crew->size + 1 };
+        *worker = (struct worker){ .cell = cell, .block = pool->size + 1 };
         if (pthread_create(&worker->thread, NULL, worker_run, worker))
             break;
     }
-    if (!team_any(cell->team, crew->size < wanted))
+    if (!team_any(cell->team, pool->size < wanted))
         return MPI_SUCCESS;
-    crew_dismiss(cell);
+    pool_stop(cell);
     return MPI_ERR_NO_MEM;
 }
 
 static int threads_run(const struct cell *cell)
 {
-    struct crew *crew = cell->state;
+    struct pool *pool = cell->state;
 
-    crew->busy = crew->size;
-    crew->calls++;
+    pool->busy = pool->size;
+    pool->calls++;
     int code = round_trips_run(cell, 0);
-    while (crew->busy)
+    while (pool->busy)
         sched_yield();
-    for (int i = 0; i < crew->size; i++)
-        code = first_error(code, crew->workers[i].code);
+    for (int i = 0; i < pool->size; i++)
+        code = first_error(code, pool->workers[i].code);
     return code;
 }
 
-const struct bench bench_threaded_latency = {
-    .name = "threaded_latency",
-    .summary = "half a round trip between two ranks, from several threads at once",
-    .kind = BENCH_PAIR,
-    .needs_threads = true,
-    .messages_per_call = 2 * ROUND_TRIPS,
-    .form_describe = threads_describe,
-    .prepare = threads_prepare,
-    .open = crew_start,
-    .close = crew_dismiss,
-    .run = threads_run,
-    .origin = partner_origin,
-};
+BENCH(threaded_latency, "half a round trip between two ranks, from several threads at once",
+      .kind = BENCH_PAIR, .needs_threads = true, .messages_per_call = 2 * ROUND_TRIPS,
+      .form_describe = threads_describe, .prepare = threads_prepare, .open = pool_start, .close = pool_stop,
+      .run = threads_run, .origin = partner_origin);

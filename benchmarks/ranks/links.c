@@ -9,11 +9,11 @@
 #include <string.h>
 #include <sys/socket.h>
 
-enum { WITNESS_BYTES = 256 << 10, LARGE_BYTES = 2 << 20, SMALL_BYTES = 8 };
+enum { TCP_TEST_BYTES = 256 << 10, LARGE_BYTES = 2 << 20, SMALL_BYTES = 8 };
 enum { MOST_ROUNDS = 63, PASSES = 2, LEAST_TRIES = 2, LARGE_TRIES = 8, SMALL_TRIES = 100, FIGURE_DIGITS = 4 };
 #define ENOUGH_S 0.1
-#define RETRIALS_S 10.0
-#define DOUBTFUL_SHARE 0.75 /* of the best bandwidth */
+#define RETRIES_S 10.0
+#define SLOW_SHARE 0.75 /* of the best bandwidth */
 
 struct arrival {
     int rank; /* of the sender */
@@ -71,7 +71,7 @@ static double tcp_bytes_received(void)
 
 int links_find_tcp(const struct world *world)
 {
-    int *out = xcalloc(1, WITNESS_BYTES), *in = xcalloc(1, WITNESS_BYTES);
+    int *out = xcalloc(1, TCP_TEST_BYTES), *in = xcalloc(1, TCP_TEST_BYTES);
     const int nodes = world->nodes, node = world->node_index, place = world->node.index;
     MPI_Comm leaders = leaders_create(world), neighbours;
 
@@ -81,12 +81,12 @@ int links_find_tcp(const struct world *world)
     const double before = tcp_bytes_received();
     team_rest(&world->all);
     if (!place && nodes > 1)
-        exchange(leaders, (node + 1) % nodes, out, WITNESS_BYTES, (node + nodes - 1) % nodes, in,
-                 WITNESS_BYTES);
+        exchange(leaders, (node + 1) % nodes, out, TCP_TEST_BYTES, (node + nodes - 1) % nodes, in,
+                 TCP_TEST_BYTES);
     if (place < 2 && world->node.size > 1)
-        exchange(neighbours, place ? MPI_PROC_NULL : 1, out, WITNESS_BYTES, place ? 0 : MPI_PROC_NULL, in,
-                 WITNESS_BYTES);
-    const int sender = tcp_bytes_received() - before >= WITNESS_BYTES ? *in : -1;
+        exchange(neighbours, place ? MPI_PROC_NULL : 1, out, TCP_TEST_BYTES, place ? 0 : MPI_PROC_NULL, in,
+                 TCP_TEST_BYTES);
+    const int sender = tcp_bytes_received() - before >= TCP_TEST_BYTES ? *in : -1;
     team_rest(&world->all);
     if (!place)
         MPI_Comm_free(&leaders);
@@ -153,10 +153,9 @@ static int opponent(int node, int round, int circle)
     return other == node ? circle : other;
 }
 
-/* Pairs of one round can be in each other's way, as on a shared uplink. So the slower ones get a turn alone.
- */
-static void retrials_run(const struct world *world, const struct team *team, MPI_Comm leaders, int circle,
-                         void *buffer, struct arrival *arrivals)
+/* Pairs of one round can be in each other's way, as on a shared uplink. So slow ones get a turn alone. */
+static void slow_pairs_retry(const struct world *world, const struct team *team, MPI_Comm leaders, int circle,
+                             void *buffer, struct arrival *arrivals)
 {
     const double start = MPI_Wtime();
     double best_rate = 0;
@@ -169,14 +168,14 @@ static void retrials_run(const struct world *world, const struct team *team, MPI
     best_rate = team_max(team, best_rate);
     for (int round = 0; round < MOST_ROUNDS && round < circle; round++) {
         const int peer = opponent(team->index, round, circle);
-        bool is_doubtful = peer < team->size && 1 / arrivals[round].large_s < DOUBTFUL_SHARE * best_rate;
+        bool is_slow = peer < team->size && 1 / arrivals[round].large_s < SLOW_SHARE * best_rate;
 
-        for (int next; (next = team_first(team, is_doubtful)) < team->size;) {
-            if (team_any(team, MPI_Wtime() - start > RETRIALS_S))
+        for (int next; (next = team_first(team, is_slow)) < team->size;) {
+            if (team_any(team, MPI_Wtime() - start > RETRIES_S))
                 return;
             if (next == team->index || next == peer) {
                 pair_time(world, leaders, peer, buffer, &arrivals[round]);
-                is_doubtful = false;
+                is_slow = false;
             }
             team_rest(team);
         }
@@ -203,7 +202,7 @@ static void tournament_run(const struct world *world, MPI_Comm leaders, cJSON *l
         if (peer < world->nodes)
             pair_time(world, leaders, peer, buffer, &arrivals[round]);
     }
-    retrials_run(world, &team, leaders, circle, buffer, arrivals);
+    slow_pairs_retry(world, &team, leaders, circle, buffer, arrivals);
     for (const struct arrival *arrival = arrivals; arrival < arrivals + MOST_ROUNDS; arrival++) {
         if (arrival->rank < 0)
             continue;

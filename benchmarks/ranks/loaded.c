@@ -1,12 +1,7 @@
 #include "benchmarks/ranks/loaded.h"
 
-#include "common/memory.h"
-
 #include <dlfcn.h>
 #include <stdlib.h>
-
-#define UCX_SONAME "libucp.so.0"
-#define UCX_VERSION_FUNCTION "ucp_get_version_string"
 
 static char *file_holding(const void *address)
 {
@@ -15,32 +10,16 @@ static char *file_holding(const void *address)
     return address && dladdr(address, &info) && info.dli_fname ? realpath(info.dli_fname, NULL) : NULL;
 }
 
-char *loaded_mpi_file(void)
+void loaded_describe(cJSON *record)
 {
+    /* By name, since a plug-in may have loaded UCX without making its symbols global. */
+    void *ucx = dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD);
+    void *version = ucx ? dlsym(ucx, "ucp_get_version_string") : NULL;
+
     /* A preloaded profiler defines MPI_ symbols, but leaves the PMPI_ ones to the library. */
-    return file_holding(dlsym(RTLD_DEFAULT, "PMPI_Get_library_version"));
-}
-
-/* By name, since a plug-in may have loaded UCX without making its symbols global. */
-static void *ucx_version_function(void)
-{
-    void *library = dlopen(UCX_SONAME, RTLD_LAZY | RTLD_NOLOAD);
-
-    if (!library)
-        return NULL;
-    void *function = dlsym(library, UCX_VERSION_FUNCTION);
-    dlclose(library);
-    return function;
-}
-
-char *loaded_ucx_file(void)
-{
-    return file_holding(ucx_version_function());
-}
-
-char *loaded_ucx_version(void)
-{
-    const char *(*version)(void) = (const char *(*)(void))ucx_version_function();
-
-    return version ? xstrdup(version()) : NULL;
+    json_take_text(record, "library_file", file_holding(dlsym(RTLD_DEFAULT, "PMPI_Get_library_version")));
+    json_add_text(record, "ucx", version ? ((const char *(*)(void))version)() : NULL);
+    json_take_text(record, "ucx_file", file_holding(version));
+    if (ucx)
+        dlclose(ucx);
 }

@@ -1,9 +1,9 @@
-/* Which shared objects this process really loaded. Each returns text for the caller to free, or NULL. */
 #ifndef BENCHMARKS_RANKS_LOADED_H
 #define BENCHMARKS_RANKS_LOADED_H
 
-char *loaded_mpi_file(void);
-char *loaded_ucx_file(void);
-char *loaded_ucx_version(void);
+#include "common/json.h"
+
+/* Adds the shared objects that this process really loaded: "library_file", and UCX's version and file. */
+void loaded_describe(cJSON *record);
 
 #endif

@@ -19,7 +19,7 @@ enum {
 #define SLOW_S 2e-3
 #define SLOW_FIRST_CALL_S 4e-3
 #define VERY_SLOW_S 50e-3
-#define GLACIAL_S 2.0
+#define SINGLE_SAMPLE_S 2.0
 
 int warm_up_next_calls(const struct warm_up *warm_up, double cell_time_s)
 {
@@ -46,7 +46,9 @@ int batch_size(double call_s, double cell_time_s)
 
 int sample_count(double sample_s, double cell_time_s)
 {
-    const int fewest = sample_s > GLACIAL_S ? 1 : sample_s > SLOW_S ? FEWEST_SLOW_SAMPLES : FEWEST_SAMPLES;
+    const int fewest = sample_s > SINGLE_SAMPLE_S ? 1
+                       : sample_s > SLOW_S        ? FEWEST_SLOW_SAMPLES
+                                                  : FEWEST_SAMPLES;
 
     return (int)fmax(fewest, fmin(cell_time_s / sample_s, MOST_SAMPLES));
 }

@@ -5,11 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum {
-    MOST_SAMPLES = 2000,
-    SETTLING_PASSES =
-        6, /* over buffers too large for a core's own cache, until they stay in the shared one */
-};
+enum { MOST_SAMPLES = 2000 };
+/* Over buffers too large for a core's own cache, until they stay in the shared one. */
+enum { SETTLING_PASSES = 6 };
 
 struct warm_up {
     bool is_first;          /* of this benchmark and algorithm */

@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -196,10 +195,13 @@ int team_count_before(const struct team *team, bool condition)
     return count - condition;
 }
 
-char *team_gather_text(const struct team *team, const char *text)
+char *team_gather_records(const struct team *team, cJSON *record)
 {
-    char *joined = xstrdup(text);
-    size_t length = strlen(text);
+    struct text line;
+
+    json_write_line(record, text_open(&line));
+    char *joined = text_close(&line);
+    size_t length = line.length;
 
     for (int distance = 1; distance < child_distance_bound(team); distance *= 2) {
         MPI_Status status;

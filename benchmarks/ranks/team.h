@@ -3,7 +3,7 @@
 #ifndef BENCHMARKS_RANKS_TEAM_H
 #define BENCHMARKS_RANKS_TEAM_H
 
-#include "common/error.h"
+#include "common/json.h"
 
 #include <mpi.h>
 #include <stdbool.h>
@@ -49,8 +49,8 @@ bool team_any(const struct team *team, bool condition);
 int team_first(const struct team *team, bool condition);
 /* How many members of lower index meet `condition`. */
 int team_count_before(const struct team *team, bool condition);
-/* Member 0 gets all the texts, joined in order, and frees them. The others get NULL. */
-char *team_gather_text(const struct team *team, const char *text);
+/* Frees `record`. Member 0 gets all of them as lines, in order, and frees that text. The others get NULL. */
+char *team_gather_records(const struct team *team, cJSON *record);
 /* If `rc` is not 0 on some member, gives its error to all and returns -1. */
 int team_agree(const struct team *team, int rc, struct error *err);
 
