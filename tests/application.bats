@@ -53,10 +53,28 @@ application_plan() {
 @test "a study repeats each shape, with its placeholders filled and its threads bound" {
     application_plan 'echo "$1 $OMP_NUM_THREADS $(grep Cpus_allowed_list /proc/self/status | cut -f2)" >>../runs' \
         '.vary = {} | .threads_per_rank = [1, 2] | .application += {command: ["./app", "n={cores}"], repeats: 2}'
-    "$MPITUNER" sweep plan.json -o sweep --format json >scale.json
-    assert_json scale.json 'any(.notes[]; contains("scale --weak"))'
-    assert_contains "$("$MPITUNER" scale sweep --format sbatch)" "/work dir' || exit"
+    "$MPITUNER" sweep plan.json -o sweep
+    assert_contains "$("$MPITUNER" scale sweep --strong --format sbatch)" "/work dir' || exit"
     assert_equal "$(cat runs)" $'n=1 1 0\nn=1 1 0\nn=2 2 0-1\nn=2 2 0-1'
+}
+
+@test "a study whose command changes with the job gives no figures until it is called weak or strong" {
+    application_plan 'echo time 10' '.vary = {} | .threads_per_rank = [1, 2] |
+        .application += {command: ["./for-{cores}/app"], metric: "time (.*)", better: "lower", repeats: 1}'
+    ln -s . "work dir/for-1"
+    ln -s . "work dir/for-2"
+    run -0 --separate-stderr "$MPITUNER" sweep plan.json -o sweep --format json
+    assert_json "$output" '. == {format: 1, scaling: null}'
+    assert_contains "${stderr-}" "--weak if that grows the problem, or --strong if it does not"
+    for format in text sbatch; do
+        run -2 "$MPITUNER" scale sweep --format "$format"
+        assert_contains "a placeholder such as {cores}"
+    done
+    assert_json "$("$MPITUNER" scale sweep --weak --format json)" '.rows[1].efficiency == 1, .recommended.cores == 2'
+    assert_json "$("$MPITUNER" scale sweep --strong --format json)" '.rows[1].efficiency == 0.5, .recommended.cores == 1'
+    run -2 "$MPITUNER" scale sweep --weak --strong
+    sed -i 's/{cores}/{nodes}/' sweep/plan.json
+    assert_json "$("$MPITUNER" scale sweep --format json)" '.scaling == "strong", .rows[1].efficiency == 0.5'
 }
 
 @test "tracers and debuggers fit in through the wrapper" {

@@ -276,6 +276,8 @@ END
     assert_json "$("$MPITUNER" scale sweep --size 1K --predict 100 --format json)" '.predictions[0].time_s == 0.001'
     run -2 "$MPITUNER" scale sweep --benchmark alreduce
     assert_contains allreduce
+    run -2 "$MPITUNER" scale sweep --strong
+    assert_contains "a benchmark scales weakly"
     run -2 "$MPITUNER" scale sweep --size 16
     assert_contains "the sizes are 8,1K"
 }

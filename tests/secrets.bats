@@ -10,17 +10,17 @@ setup() {
     quicken_builds
 }
 
-# publish SWEEP OTHER: writes everything that can be published into ./public, and finds no secret there.
+# publish SWEEP OTHER [SCALE_OPTION]: writes everything that can be published into ./public, and finds no secret there.
 publish() {
     local format
     mkdir public
     for format in markdown rst html latex csv text; do
         "$MPITUNER" table "$1" --format "$format" >"public/table.$format"
         "$MPITUNER" compare "$1" "$2" --format "$format" &>"public/compare.$format" || (($? != 2))
-        "$MPITUNER" scale "$1" --format "$format" --chart public/scale.svg >"public/scale.$format"
+        "$MPITUNER" scale "$1" "${@:3}" --format "$format" --chart public/scale.svg >"public/scale.$format"
     done
     "$MPITUNER" compare "$1" "$2" --format json >public/compare.json || (($? != 2))
-    "$MPITUNER" scale "$1" --format json >public/scale.json
+    "$MPITUNER" scale "$1" "${@:3}" --format json >public/scale.json
     "$MPITUNER" export "$1" >public/export.csv
     "$MPITUNER" export "$1" --format json >public/export.json
     "$MPITUNER" report "$1" -o public/report.html --svg public/charts
@@ -55,7 +55,7 @@ application_plan() {
     application_plan '.env.COLOUR = "zq7-other" | .vary.env.MODE = ["fast"]' >other.json
     HYDRA_PROXY=http://me:zq7-inherited@proxy.invalid "$MPITUNER" sweep plan.json -o sweep
     "$MPITUNER" sweep other.json -o other
-    publish sweep other
+    publish sweep other --strong
 
     output=$(<public/table.markdown)
     assert_contains '# Measured with more, which is not published: setup commands, COLOUR, MPIR_CVAR_COLOUR, the directory of mpiexec, the plan'\''s wrapper.
@@ -70,8 +70,7 @@ mpiexec -n 2 ./app ARGUMENTS_FOR_2_ranks'
     assert_contains 'HYDRA\_PROXY'
     assert_json public/compare.json '.comparisons[0].stack ==
         ["HYDRA_PROXY: old side only (not published)", "COLOUR: changed (not published)"]'
-    assert_json public/scale.json '.recommended.sbatch[-1] == "--mem=1G", any(.notes[]; startswith("The command changes")),
-        any(.notes[]; contains("--format sbatch"))'
+    assert_json public/scale.json '.recommended.sbatch[-1] == "--mem=1G", any(.notes[]; contains("--format sbatch"))'
     run -2 "$MPITUNER" compare sweep other vs other
     refute_contains zq7
 
@@ -80,7 +79,7 @@ mpiexec -n 2 ./app ARGUMENTS_FOR_2_ranks'
         assert_contains "zq7-$secret"
     done
     assert_contains "$("$MPITUNER" recommend sweep)" "refused zq7-output"
-    "$MPITUNER" scale sweep --format sbatch >job.sh
+    "$MPITUNER" scale sweep --strong --format sbatch >job.sh
     assert_contains "$(<job.sh)" "#SBATCH --partition=zq7-partition"
     assert_contains "$(timeout 60 bash job.sh </dev/null)" "time 2"
 }
@@ -95,7 +94,7 @@ case $* in
 *) echo "sbatch: error: too large for $*" && exit 1 ;;
 esac
 END
-    PATH=$PWD/zq7-bin:$PATH run -0 --separate-stderr "$MPITUNER" scale sweep --queue
+    PATH=$PWD/zq7-bin:$PATH run -0 --separate-stderr "$MPITUNER" scale sweep --strong --queue
     assert_contains "Slurm would refuse 2 cores"
     refute_contains zq7
     assert_contains "${stderr-}" "too large"

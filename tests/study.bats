@@ -56,7 +56,8 @@ assert_script_runs() {
 
 @test "an MPI program goes from a plan to a job that runs" {
     study_plan '.nodes = [1, 2]' "$(compile_once integral_app parallel -fopenmp -DWITH_MPI)" '{ranks}0'
-    login "$MPITUNER" submit plan.json -o sweep --wait --format json >scale.json
+    login "$MPITUNER" submit plan.json -o sweep --wait
+    "$MPITUNER" scale sweep --weak --format json >scale.json
     assert_json scale.json '[.rows[].nodes] == [1, 2], .rows[0].too_short, any(.notes[]; contains("start-up"))'
     assert_script_runs "pi is 3.14159 on 2 ranks"
     assert_contains "$(<job.sh)" "parallel 20"
@@ -66,7 +67,7 @@ assert_script_runs() {
     study_plan 'del(.ranks_per_node) | .threads_per_rank = [1, 2] | .cores_per_node = 2 | .gpus_per_node = [1, 2] | .slurm.exclusive = false' \
         sh -c 'echo {ranks} $OMP_NUM_THREADS $(grep Cpus_allowed_list /proc/self/status | cut -f2) $CUDA_VISIBLE_DEVICES >>runs'
     run -0 login "$MPITUNER" submit plan.json -o sweep --wait
-    assert_contains "GPU-hours"
+    assert_contains "$("$MPITUNER" scale sweep --strong)" "GPU-hours"
     assert_contains "$(<sweep/jobs/1-nodes.sbatch)" "#SBATCH --gres=gpu:2"
     assert_equal "$(sort runs)" $'1 2 0-1 0\n1 2 0-1 0,1\n2 1 0 0\n2 1 0 0,1\n2 1 1 0\n2 1 1 0,1'
 }
@@ -76,7 +77,8 @@ assert_script_runs() {
         sh -c 'echo $CUDA_VISIBLE_DEVICES >>runs; echo rate $((10 + 40 * {gpus}))'
     assert_contains "$(login "$MPITUNER" sweep plan.json --here --dry-run)" "40 * 2"
     rm runs
-    CUDA_VISIBLE_DEVICES=5,3,7 login "$MPITUNER" sweep plan.json -o sweep --here --format json >scale.json
+    CUDA_VISIBLE_DEVICES=5,3,7 login "$MPITUNER" sweep plan.json -o sweep --here
+    "$MPITUNER" scale sweep --strong --format json >scale.json
     assert_equal "$(<runs)" $'5\n5,3'
     assert_json scale.json '.recommended | .gpus == 2, .metric == 90, .efficiency == 0.9, (.too_short | not)'
     CUDA_VISIBLE_DEVICES=5 run -2 login "$MPITUNER" sweep plan.json -o other --here

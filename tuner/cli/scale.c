@@ -26,6 +26,7 @@ struct scale_config {
     struct scaling_request request;
     struct study_choice choice;
     struct strlist predict;
+    bool is_strong;
     bool asks_queue;
     const char *chart_path;
     enum scaling_chart chart_kind;
@@ -66,6 +67,8 @@ static const char *const chart_names[] = { "speedup", "efficiency", "time", NULL
 
 static const struct option_spec options[] = {
     { OPTION("weak", NULL, option_flag, request.is_weak), .help = "the problem grew in step with the job" },
+    { OPTION("strong", NULL, option_flag, is_strong),
+      .help = "the problem stayed the same, although the command changed with the job" },
     { OPTION("min-efficiency", "F", efficiency_parse, request.min_efficiency), .fallback = USUAL_EFFICIENCY,
       .help = "the least parallel efficiency to accept" },
     { OPTION("predict", "CORES", option_list, predict),
@@ -112,6 +115,28 @@ static int predictions_read(const struct strlist *words, struct counts *sizes, s
     return rc ? fail_within(err, "--predict") : 0;
 }
 
+/* A placeholder may size the problem, or only tell the program how to divide it. */
+static int kind_check(const struct study *study, const char *command, const struct scale_config *config,
+                      struct error *err)
+{
+    if (study->is_benchmark && config->is_strong)
+        return fail_input(
+            err, "a benchmark scales weakly, since each rank's message keeps its size; leave out --strong");
+    if (study->is_benchmark || config->is_strong || config->request.is_weak ||
+        !study_command_varies(study, command))
+        return 0;
+    return fail_input(err,
+                      "a placeholder such as {cores} changes the application's command with the job; give "
+                      "`mpituner scale` --weak if that grows the problem, or --strong if it does not%s",
+                      study->metric_is_rate ? ", or if the metric counts the whole job's work" : "");
+}
+
+/* The caller frees it. */
+static char *command_of(const struct plan *plan)
+{
+    return plan ? strlist_join(&plan->application.command, " ") : xstrdup("");
+}
+
 static int sweep_load(const char *directory, const struct scale_config *config, struct results **results,
                       struct study *study, struct error *err)
 {
@@ -121,11 +146,15 @@ static int sweep_load(const char *directory, const struct scale_config *config, 
     if (!(*results = (is_public ? sweep_directory_read : sweep_directory_read_private)(directory, err)))
         return -1;
     struct plan *plan = sweep_stored_plan(directory, &absent);
+    char *command = command_of(plan); /* the public plan lacks the program's directory */
     if (plan && is_public) {
         study_keep_private(plan, study);
         plan_make_public(plan);
     }
-    const int rc = study_from_sweep(*results, plan, &config->choice, study, err);
+    const int rc = study_from_sweep(*results, plan, &config->choice, study, err)
+                       ? -1
+                       : kind_check(study, command, config, err);
+    free(command);
     plan_destroy(plan);
     return rc;
 }
@@ -162,6 +191,8 @@ static int study_load(const struct scale_config *config, const struct strlist *p
     struct stat status;
     const bool is_sweep = paths->count == 1 && !stat(paths->items[0], &status) && S_ISDIR(status.st_mode);
 
+    if (config->is_strong && config->request.is_weak)
+        return fail_input(err, "give --weak or --strong, but not both");
     if (is_sweep && config->table.time_heading)
         return fail_input(err, "--time-column needs a CSV file; in a sweep, --benchmark chooses the times");
     if (is_sweep && (config->table.mark != DECIMAL_UNKNOWN || config->table.ignored.count))
@@ -303,6 +334,14 @@ static int study_print(const struct study *study, const struct scale_config *con
     return rc;
 }
 
+/* The sweep has succeeded all the same, and so must its batch job. */
+static void question_print(const char *question, enum output_format format)
+{
+    fprintf(stderr, "No speed-ups yet: %s.\n", question);
+    if (format == OUTPUT_JSON)
+        puts("{\"format\": 1, \"scaling\": null}");
+}
+
 int scale_print_sweep(const struct results *results, const struct plan *plan, enum output_format format,
                       struct error *err)
 {
@@ -310,9 +349,14 @@ int scale_print_sweep(const struct results *results, const struct plan *plan, en
                                                       .length = 1 },
                                          .format = format == OUTPUT_JSON ? FORMAT_JSON : DOCUMENT_TEXT };
     struct study study = { 0 };
-    const int rc =
-        study_from_sweep(results, plan, &config.choice, &study, err) ? -1 : study_print(&study, &config, err);
+    char *command = command_of(plan);
+    int rc = study_from_sweep(results, plan, &config.choice, &study, err);
 
+    if (!rc && kind_check(&study, command, &config, err))
+        question_print(err->text, format);
+    else if (!rc)
+        rc = study_print(&study, &config, err);
+    free(command);
     study_clear(&study);
     return rc;
 }

@@ -137,17 +137,6 @@ static void model_notes(const struct scaling *scaling, struct strlist *notes)
             scaling_size_format(scaling, FARTHEST_TESTED * model->largest).text, FARTHEST_TESTED);
 }
 
-static bool commands_differ(const struct study *study)
-{
-    const struct strlist *first = &study->jobs.items->command;
-
-    ARRAY_FOREACH (const struct study_job, job, study->jobs)
-        for (size_t i = 0; i < first->count; i++)
-            if (!same_text(job->command.items[i], first->items[i]))
-                return true;
-    return false;
-}
-
 void scaling_notes(const struct scaling *scaling, struct strlist *notes)
 {
     const struct scaling_row *chosen = scaling->recommended;
@@ -174,9 +163,6 @@ void scaling_notes(const struct scaling *scaling, struct strlist *notes)
             "Each core is taken for a rank. For a threaded program, ask for --ntasks=1 --cpus-per-task=%d, "
             "or head the column \"threads\".",
             size->cores);
-    if (!scaling->request.is_weak && commands_differ(scaling->study))
-        strlist_add(notes, "The command changes with the job. If that grows the problem, these speed-ups do "
-                           "not hold: use `mpituner scale --weak`.");
     if (!scaling_times_jobs(scaling) && !scaling->study->is_benchmark)
         strlist_addf(notes, "\"%s\" does not say how long a job runs, so add your own --time%s.",
                      scaling->study->figure_heading,

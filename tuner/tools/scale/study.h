@@ -35,6 +35,7 @@ struct study_job {
     const struct recipe *recipe; /* how a sweep started it; or NULL */
     struct strlist command;      /* what it started */
     char *workdir;               /* and where; or NULL */
+    const struct shape *shape;   /* in a sweep; or NULL */
     size_t line;                 /* of its last row in a table */
 };
 
@@ -73,6 +74,8 @@ struct study_choice {
 /* From the launches of the default. Borrows `results`. `plan` may be NULL. */
 int study_from_sweep(const struct results *results, const struct plan *plan,
                      const struct study_choice *choice, struct study *study, struct error *err);
+/* Whether placeholders make the application's command, given as one text, differ between the jobs. */
+bool study_command_varies(const struct study *study, const char *command);
 
 struct table_request {
     const char *time_heading; /* of the column of times or rates; or NULL */

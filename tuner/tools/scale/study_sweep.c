@@ -167,6 +167,7 @@ static int target_add(const struct results *results, const struct plan *plan, co
         strlist_addf(&study->notes, "%s ran on nodes of only %d core%s.", shape_format(shape).text,
                      survey->cores, survey->cores == 1 ? "" : "s");
     if (job && !study->is_benchmark) {
+        job->shape = shape;
         job->startup_s = survey->seconds;
         job->recipe = &survey->recipe;
         if (plan && plan->application.workdir && !job->workdir)
@@ -251,4 +252,19 @@ int study_from_sweep(const struct results *results, const struct plan *plan,
     if (plan)
         plan_consult(results, plan, study);
     return 0;
+}
+
+bool study_command_varies(const struct study *study, const char *command)
+{
+    char *first = placeholders_fill(command, study->jobs.items->shape);
+    bool varies = false;
+
+    ARRAY_FOREACH (const struct study_job, job, study->jobs) {
+        char *filled = placeholders_fill(command, job->shape);
+
+        varies |= !same_text(filled, first);
+        free(filled);
+    }
+    free(first);
+    return varies;
 }
