@@ -210,6 +210,23 @@ END
         '[.rows[].time_s] == [11, 6]'
 }
 
+@test "a column of runs marks repeats only by numbers or ids" {
+    local heading ids first second
+    for heading in run Trial id job 'Unnamed: 0'; do
+        for ids in cg,gmres cg-1,gmres-1 ilu0,ilu1; do
+            first=${ids%,*} second=${ids#*,}
+            table "$heading,ranks,time\n$first,4,200\n$first,8,100\n$second,4,900\n$second,8,700"
+            assert_status 2
+            assert_contains "the column \"$heading\" has \"$first\" in line 2 and \"$second\" in line 4"
+        done
+    done
+    table 'ranks,run,time\n4,cg,200\n8,gmres,700' --weak
+    assert_status 2
+    for ids in 1,2 run1,Run-2 r1,r2 1st,2nd 4711_1,4711_2 9fc2a1e,03bd77a 2026-05-01T10:00,2026-05-02T10:00 cg,cg; do
+        assert_table "ranks,run,time\n4,${ids%,*},10\n4,${ids#*,},12\n8,${ids%,*},6" '[.rows[].time_s] == [11, 6]'
+    done
+}
+
 @test "a problem that grows with the job needs --weak" {
     for text in 'ranks,cells,time\n1,50000,80\n2,100000,82\n8,400000,91' 'ranks,grid,time\n1,8x8,80\n2,16x8,82\n8,32x16,91' \
         'ranks,cells per rank,time\n1,500,80\n2,500,82\n8,500,91'; do

@@ -7,7 +7,10 @@
 
 #include "common/memory.h"
 
-enum { MOST_WORDS = 32 };
+enum { MOST_WORDS = 32, SHORTEST_HASH = 7 };
+
+#define REPEAT_WORDS                                                                                         \
+    "run runno rep repeat repetition replicate trial attempt iteration iter seed id index unnamed job"
 
 /* Headings in lower case, with nothing between their words. */
 static const struct {
@@ -36,8 +39,8 @@ static const struct {
       "wait waittime waiting waitingtime queue queued queuetime queuewait planned reserved" },
     { ROLE_STATE, false, "state status" },
     { ROLE_JOB, false, "jobid jobidraw" },
+    { ROLE_REPEAT, false, REPEAT_WORDS },
     { ROLE_ASIDE, false,
-      "run runno rep repeat repetition replicate trial attempt iteration iter seed id index unnamed job "
       "start end begin submit eligible day min max minimum maximum best worst sem ci variance ideal linear "
       "host hosts hostname hostnames nodelist nodenames exit exitcode rc returncode user sys account qos "
       "priority reason alloctres reqtres reqcpus reqnodes reqmem timelimit timelimitraw cputime cputimeraw "
@@ -314,4 +317,18 @@ struct column column_of(const char *heading, const char *time_heading)
     strlist_clear(&words);
     strlist_clear(&all);
     return column;
+}
+
+bool is_repeat_id(const char *cell)
+{
+    const size_t length = strlen(cell);
+    struct strlist words = { 0 };
+    bool is_number = true;
+
+    words_split(cell, &words);
+    for (size_t i = 0; i < words.count; i++)
+        is_number &= isdigit((unsigned char)*words.items[i]) ||
+                     is_listed(words.items[i], REPEAT_WORDS " r try no slurm st nd rd th t z /");
+    strlist_clear(&words);
+    return is_number || (length >= SHORTEST_HASH && strspn(cell, "0123456789abcdefABCDEF-") == length);
 }

@@ -19,6 +19,7 @@ enum role {
     ROLE_STATE,
     ROLE_JOB,
     ROLE_ASIDE,   /* an outcome or a remark, which says nothing of what was run */
+    ROLE_REPEAT,  /* numbers the repeats, if all its cells pass is_repeat_id(); otherwise unknown */
     ROLE_LABEL,   /* its numbers may differ between sizes */
     ROLE_UNKNOWN, /* may be the solver, or the problem's size */
 };
@@ -56,5 +57,7 @@ struct column {
 struct column column_of(const char *heading, const char *time_heading);
 /* Letter case and punctuation aside. */
 bool headings_match(const char *a, const char *b);
+/* "3", "run-3", "3rd", "4711_2", a moment, a hash, or nothing; but not "cg" or "gmres30". */
+bool is_repeat_id(const char *cell);
 
 #endif

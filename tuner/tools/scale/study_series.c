@@ -83,7 +83,12 @@ int series_check(const struct study *study, const struct table_request *request,
                  struct error *err)
 {
     const struct series_cell *first = NULL;
+    bool numbers_repeats = column->role == ROLE_REPEAT;
 
+    for (size_t i = 0; i < count && numbers_repeats; i++)
+        numbers_repeats = is_repeat_id(cells[i].text);
+    if (numbers_repeats)
+        return 0;
     if (repeats_check(study, heading, cells, count, err))
         return -1;
     for (const struct series_cell *cell = cells; cell < cells + count; cell++) {

@@ -11,7 +11,7 @@ struct series_cell {
     size_t job; /* an index into the study's */
 };
 
-/* Checks one column of ROLE_LABEL or ROLE_UNKNOWN, given its cell in each timed row. */
+/* Checks one column of ROLE_REPEAT, ROLE_LABEL or ROLE_UNKNOWN, given its cell in each timed row. */
 int series_check(const struct study *study, const struct table_request *request, const char *heading,
                  const struct column *column, const struct series_cell *cells, size_t count,
                  struct error *err);
