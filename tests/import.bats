@@ -156,6 +156,41 @@ persistent_latency,3 threaded_latency,4"
         "igather,memory=sycl,2 latency,,3 put_latency,memory=openacc,1"
 }
 
+@test "the buffers of osu_mbw_mr and osu_multi_lat come from a command line or the file's name" {
+    local name above memory
+    while IFS='|' read -r name above memory; do
+        rm -rf logs
+        {
+            echo "$above"
+            osu 'Multi Latency' 'Size Avg Latency(us)' '8 9.00'
+            echo "${above/multi_lat/mbw_mr}"
+            printf '%s\n' '# OSU MPI Multiple Bandwidth / Message Rate Test v7.4' '# [ pairs: 1 ] [ window size: 64 ]' \
+                '# Size MB/s Messages/s' '8 8.00 1000000.00'
+        } >"$name"
+        import_pair "$name"
+        assert_equal "$(rows 7,11 | sed 's/pairs=1 //; s/suite=osu//g; s/ //g')" "$memory,1$memory,9"
+    done <<'END'
+log|+ mpirun -np 2 ./osu_multi_lat -d cuda|memory=cuda
+log|$ srun osu_multi_lat --accelerator=rocm -m 8|memory=rocm
+log|# osu_multi_lat -d cuda D H|memory=device_to_host
+log|mpiexec -n 2 osu_multi_lat D D|memory=device_to_device
+log|mpirun -x UCX_TLS=rc,cuda /opt/cuda/osu_multi_lat -m 8|
+log|mpirun osu_latency -d cuda|
+pairs-CUDA.txt||memory=cuda
+pairs-cuda.txt|mpirun osu_multi_lat|
+pairs-no-cuda.txt||
+cuda12.txt||
+END
+    rm -r logs
+    { latency 1.00 && osu 'Multi Latency' 'Size Avg Latency(us)' '8 9.00'; } >gpu-nodes.txt
+    import_pair gpu-nodes.txt
+    refute_contains "$(rows 7)" memory
+    sed 's/MPI Latency/MPI-CUDA Latency/' gpu-nodes.txt >log
+    run -0 import_pair log
+    assert_contains "passed over: a table that does not say where its buffers were"
+    assert_contains "4 timings in 1 table"
+}
+
 @test "a benchmark that prints another's title is not taken for it" {
     osu Bandwidth 'Size Avg Latency(us)' '8 900.00' >fan-in
     run -2 "$MPITUNER" import fan-in -o logs --nodes 2

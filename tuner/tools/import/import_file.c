@@ -83,7 +83,7 @@ int imported_file_read(const char *path, const struct import_request *request, s
         return -1;
     int rc = lines_check(text, MOST_LOG_LINES, err);
     if (!rc) {
-        file->log = log_parse(text);
+        file->log = log_parse(text, path);
         rc = tables_place(file, request, err);
     }
     free(text);

@@ -20,7 +20,7 @@ struct log_lines {
 struct log_lines log_lines_split(const char *text);
 void log_lines_clear(struct log_lines *lines);
 
-void osu_parse(const struct log_lines *lines, struct log *log);
+void osu_parse(const struct log_lines *lines, const char *path, struct log *log);
 void imb_parse(const struct log_lines *lines, struct log *log);
 
 /* What follows `prefix`, in any letter case, and a space or colon after it. NULL if it starts otherwise. */

@@ -95,12 +95,12 @@ static const char *stray_line_describe(const struct log_line *line)
     return "other text";
 }
 
-struct log log_parse(const char *text)
+struct log log_parse(const char *text, const char *path)
 {
     struct log_lines lines = log_lines_split(text);
     struct log log = { 0 };
 
-    osu_parse(&lines, &log);
+    osu_parse(&lines, path, &log);
     imb_parse(&lines, &log);
     ARRAY_FOREACH (const struct log_line, line, lines)
         if (!line->is_explained && !line->is_comment)

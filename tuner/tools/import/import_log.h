@@ -40,7 +40,7 @@ struct log {
 };
 
 /* Takes any text. Tables and notes come in the order of their lines. Free with log_clear(). */
-struct log log_parse(const char *text);
+struct log log_parse(const char *text, const char *path);
 void log_clear(struct log *log);
 void log_note(struct log *log, size_t line, const char *format, ...) PRINTF_LIKE(3);
 /* Sorts the notes, and joins neighbours that give one reason. */

@@ -1,6 +1,7 @@
 /* The output of the OSU micro-benchmarks: a title, lines on the options, a heading, and rows.
  * Their MB is 10^6 bytes, and their sizes mean what ours do. */
 #include "tuner/tools/import/import_lines.h"
+#include "tuner/tools/import/import_osu_memory.h"
 #include "tuner/tools/import/import_osu_names.h"
 
 #include <stdlib.h>
@@ -25,7 +26,7 @@ struct run {
     const struct osu_test *test; /* NULL outside a run, and in one that is passed over */
     bool is_passed_over;
     bool is_nonblocking;
-    const char *device; /* from the title, unless a line says where each buffer is */
+    struct short_text memory; /* "" while it is in doubt */
     double version;
     int pairs;
     int window;
@@ -42,6 +43,9 @@ struct parser {
     struct run run;
     struct strlist early_parameters; /* printed above the title */
     bool has_topology;
+    const char *command; /* the last one of OSU that was echoed since a title; or "" */
+    struct short_text
+        usual_memory; /* of a run that shows none, by the file's name and the titles so far; "" if in doubt */
 };
 
 static void run_end(struct run *run)
@@ -57,6 +61,24 @@ static void run_pass_over(struct parser *parser, const struct log_line *line, co
     parser->run.is_passed_over = true;
 }
 
+/* From version 7 on, osu_mbw_mr and osu_multi_lat print the same whatever their buffers. */
+static struct short_text memory_infer(struct parser *parser, const char *device)
+{
+    const struct run *run = &parser->run;
+    struct short_text memory;
+
+    if (!device && run->test->pattern == OSU_PAIRS && run->version >= 7) {
+        memory = memory_of_command(parser->command, run->test->prints_rate ? "osu_mbw_mr" : "osu_multi_lat");
+        return *memory.text ? memory : parser->usual_memory;
+    }
+    snprintf(memory.text, sizeof memory.text, "%s", device ? device : HOST_MEMORY);
+    if (device && same_text(parser->usual_memory.text, HOST_MEMORY))
+        *parser->usual_memory.text = '\0';
+    else if (!device && *parser->usual_memory.text)
+        parser->usual_memory = memory; /* the file's name speaks of the library or the nodes */
+    return memory;
+}
+
 static bool title_read(struct parser *parser, const struct log_line *line)
 {
     const char *start = text_after(line->text, "OSU "), *end = start ? strcasestr(start, " Test") : NULL;
@@ -70,7 +92,6 @@ static bool title_read(struct parser *parser, const struct log_line *line)
     run_end(run);
     run->test = meaning.test;
     run->is_nonblocking = meaning.is_nonblocking;
-    run->device = meaning.device;
     run->version = version ? strtod(version, NULL) : 0;
     run->parameters = parser->early_parameters;
     /* The title of osu_neighbor_alltoallw is that of osu_alltoallw. */
@@ -81,6 +102,9 @@ static bool title_read(struct parser *parser, const struct log_line *line)
         run_pass_over(parser, line, "a test of start-up, which times no message");
     else if (!run->test)
         run_pass_over(parser, line, "an OSU test that mpituner does not know");
+    else
+        run->memory = memory_infer(parser, meaning.device);
+    parser->command = "";
     parser->early_parameters = (struct strlist){ 0 };
     parser->has_topology = false;
     free(title);
@@ -100,25 +124,6 @@ static bool parameter_read(const char *text, const char *label, const char *name
     return true;
 }
 
-/* "Send Buffer on DEVICE (D) and Receive Buffer on HOST (H)" */
-static bool memory_read(const char *text, struct run *run)
-{
-    const char *first = text_after(text, "Send Buffer on");
-
-    first = first ? first : text_after(text, "Rank 0 Memory on");
-    const char *second = first ? strcasestr(first, " on ") : NULL;
-    if (!second)
-        return false;
-    second += strlen(" on ");
-    char *places =
-        xformat("%.*s to %.*s", (int)strcspn(first, " "), first, (int)strcspn(second, " "), second);
-    if (strcasecmp(places, "host to host") != 0)
-        parameter_read(places, "", "memory", &run->parameters);
-    run->device = NULL;
-    free(places);
-    return true;
-}
-
 static bool early_option_read(struct parser *parser, const char *text)
 {
     struct strlist *early = &parser->early_parameters;
@@ -134,6 +139,7 @@ static bool early_option_read(struct parser *parser, const char *text)
 static bool option_read(struct run *run, const char *text)
 {
     const char *datatype = text_after(text, "Datatype"), *pairs = text_after(text, "[ pairs");
+    const struct short_text memory = memory_of_line(text);
 
     if (datatype) {
         /* A run gives each datatype once, so the same one again is of a run whose title is lost. */
@@ -151,8 +157,10 @@ static bool option_read(struct run *run, const char *text)
         run->pairs = leading_count(pairs);
         run->window = leading_count(window ? text_after(window, "window size") : NULL);
     }
+    if (*memory.text)
+        run->memory = memory;
     return pairs || text_after(text, "Overall =") || text_after(text, "Uni-directional Bandwidth") ||
-           memory_read(text, run) || parameter_read(text, "Window creation", "creation", &run->parameters) ||
+           *memory.text || parameter_read(text, "Window creation", "creation", &run->parameters) ||
            parameter_read(text, "Synchronization", "sync", &run->parameters);
 }
 
@@ -239,6 +247,10 @@ static void heading_read(struct parser *parser, const struct log_line *line)
         run_pass_over(parser, line, "a table whose columns or units do not fit its title");
     else if (run->test->pattern == OSU_PAIRS && run->test->prints_rate && !run->pairs)
         run_pass_over(parser, line, "a table of message rates without its \"[ pairs: N ]\" line");
+    else if (!*run->memory.text)
+        run_pass_over(parser, line,
+                      "a table that does not say where its buffers were, after runs on GPUs; put its command "
+                      "line above its title");
 }
 
 static void table_open(struct parser *parser, size_t line, int window)
@@ -259,8 +271,8 @@ static void table_open(struct parser *parser, size_t line, int window)
     table->messages = run->test->messages * (run->pairs ? run->pairs : 1);
     strlist_add_all(&table->parameters, &run->parameters);
     table_add_datatype(table, run->datatype ? run->datatype : is_of_floats ? "MPI_FLOAT" : NULL);
-    if (run->device)
-        strlist_addf(&table->parameters, "memory=%s", run->device);
+    if (!same_text(run->memory.text, HOST_MEMORY))
+        strlist_addf(&table->parameters, "memory=%s", run->memory.text);
     if (run->pairs)
         strlist_addf(&table->parameters, "pairs=%d", run->pairs);
     if (window && window != USUAL_WINDOW)
@@ -363,12 +375,15 @@ static bool line_read(struct parser *parser, const struct log_line *line)
     return true;
 }
 
-void osu_parse(const struct log_lines *lines, struct log *log)
+void osu_parse(const struct log_lines *lines, const char *path, struct log *log)
 {
-    struct parser parser = { .log = log };
+    struct parser parser = { .log = log, .command = "", .usual_memory = memory_of_path(path) };
 
-    ARRAY_FOREACH (struct log_line, line, *lines)
+    ARRAY_FOREACH (struct log_line, line, *lines) {
         line->is_explained |= line_read(&parser, line);
+        if (*memory_of_command(line->text, "osu_").text)
+            parser.command = line->text;
+    }
     run_end(&parser.run);
     strlist_clear(&parser.early_parameters);
 }
