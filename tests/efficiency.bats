@@ -181,3 +181,16 @@ refuses() {
     assert_status 1
     assert_contains "sacct was not found"
 }
+
+@test "whether a cluster keeps accounting is read from its configuration, and not from sacct's complaint" {
+    cd "$BATS_TEST_TMPDIR"
+    mkdir bin
+    printf '#!/bin/sh\necho "in other words" >&2\nexit 1\n' | install /dev/stdin bin/sacct
+    printf '#!/bin/sh\necho "12|12|COMPLETED|1|1|0:05|5:00|job"\n' | install /dev/stdin bin/squeue
+    for case in 'accounting_storage/none:keeps no accounting' '(null):keeps no accounting' \
+        'accounting_storage/slurmdbd:gave no answer: in other words'; do
+        printf '#!/bin/sh\necho "AccountingStorageType   = %s"\n' "${case%%:*}" | install /dev/stdin bin/scontrol
+        run -1 env PATH="$PWD/bin" "$MPITUNER" efficiency 12
+        assert_contains "${case#*:}"
+    done
+}

@@ -4,7 +4,6 @@
 #include "tuner/os/process.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* squeue's fields, under sacct's names for them. */
 #define QUEUE_FORMAT "--format=%i|%A|%T|%C|%D|%M|%l|%j"
@@ -21,7 +20,8 @@ static int lines_parse(const char *program, struct strlist *lines, struct accoun
     return rc ? fail(err, "cannot read what %s printed: %s", program, err->text) : 0;
 }
 
-/* A controller that does not answer, or has forgotten the jobs, leaves accounting's word standing. */
+/* A controller that does not answer, or has forgotten the jobs, leaves the records of accounting as they are.
+ */
 static int queue_consult(const char *jobs_option, struct accounting *jobs, struct error *err)
 {
     struct strlist lines = { 0 };
@@ -61,6 +61,20 @@ static bool is_final(const struct strlist *ids, const struct accounting *jobs)
     return all_ended;
 }
 
+/* Older versions of Slurm name a plugin that stores nothing; newer ones name none. */
+static bool accounting_is_off(void)
+{
+    struct strlist lines = { 0 };
+    struct error ignored;
+    char plugin[64] = "";
+
+    SLURM_ASK(&lines, &ignored, "scontrol", "show", "config");
+    for (size_t i = 0; i < lines.count; i++)
+        sscanf(lines.items[i], "AccountingStorageType = %63s", plugin);
+    strlist_clear(&lines);
+    return same_text(plugin, "accounting_storage/none") || same_text(plugin, "(null)");
+}
+
 int sacct_query(const struct strlist *ids, struct accounting *jobs, bool *has_accounting, struct error *err)
 {
     static const char format_option[] = "--format=" ACCOUNTING_COLUMNS;
@@ -72,7 +86,7 @@ int sacct_query(const struct strlist *ids, struct accounting *jobs, bool *has_ac
                     "sacct was not found; run this on the cluster, or give --from a listing saved there");
     char *list = strlist_join(ids, ","), *jobs_option = xformat("--jobs=%s", list);
     int rc = SLURM_ASK(&lines, err, "sacct", "--parsable2", "--noconvert", format_option, jobs_option);
-    *has_accounting = !rc || !strstr(err->text, "accounting storage is disabled");
+    *has_accounting = !rc || !accounting_is_off();
     if (!rc)
         rc = lines_parse("sacct", &lines, jobs, err);
     else if (*has_accounting)
