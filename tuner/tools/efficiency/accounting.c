@@ -10,19 +10,7 @@
 
 #define DIGITS "0123456789"
 
-enum { MOST_LINES = 1000000, MOST_JOBS = 100000 };
-
-/* A job's line or a step's, before the two are brought together. */
-struct entry {
-    struct job_record job;
-    size_t line_number;
-    bool is_step;
-};
-
-struct entries {
-    struct entry *items;
-    size_t count;
-};
+enum { MOST_LINES = 1000000, MOST_JOBS = 100000, MOST_COLUMNS = 1000, MOST_BARS_IN_NAME = 16 };
 
 /* sacct never quotes, so a field ends with its line, whatever quotes users put into the names of jobs. */
 static struct strlist fields_split(const char *line, char separator, const size_t *inner, size_t columns)
@@ -37,8 +25,6 @@ static struct strlist fields_split(const char *line, char separator, const size_
 /* Replaces `header` if the line is one. */
 static bool header_read(const char *text, struct listing_header *header)
 {
-    enum { MOST_COLUMNS = 1000 };
-
     for (const char *separator = "|\t;,"; *separator && strcasestr(text, "JobID"); separator++) {
         struct listing_header found = { *separator, fields_split(text, *separator, NULL, 0) };
         const size_t count = found.headings.count;
@@ -55,58 +41,28 @@ static bool header_read(const char *text, struct listing_header *header)
     return false;
 }
 
-static int entry_add(const struct listing_header *header, const struct strlist *fields, size_t line_number,
-                     struct entries *entries, struct error *err)
-{
-    struct listing_row row;
-
-    if (listing_row_read(header, fields, &row, err))
-        return -1;
-    /* A long range of array tasks is cut short with dots. */
-    const char *dot = strchr(row.id, '[') ? NULL : strchr(row.id, '.');
-    struct entry *entry = ARRAY_APPEND(*entries);
-    row.line.is_launched = dot && isdigit((unsigned char)dot[1]);
-    *entry = (struct entry){ .job = { .id = dot ? xstrndup(row.id, (size_t)(dot - row.id)) : xstrdup(row.id),
-                                      .cluster = xstrdup(row.cluster),
-                                      .whole = row.line },
-                             .line_number = line_number,
-                             .is_step = dot };
-    if (!dot) {
-        entry->job.raw_id = xstrdup(row.raw_id);
-        entry->job.name = xstrdup(row.name);
-        entry->job.state_word = xstrdup(row.state_word);
-    }
-    return 0;
-}
-
-static bool holds_free_text(const char *heading)
-{
-    static const char *const headings[] = { "JobName",      "Constraints",   "Comment",
-                                            "WorkDir",      "SubmitLine",    "Extra",
-                                            "AdminComment", "SystemComment", NULL };
-
-    return field_is_one_of(heading, headings);
-}
-
 /* sacct does not escape a '|' in users' text. Deal the surplus ones out to the name and one other such
  * column, until the remaining values fit their headings. */
 static bool unescaped_line_add(const struct listing_header *header, const char *text, size_t surplus,
-                               size_t line_number, struct entries *entries)
+                               size_t line_number, struct accounting *records)
 {
-    enum { MOST_IN_NAME = 16 };
+    static const char *const free_texts[] = { "JobName",      "Constraints",   "Comment",
+                                              "WorkDir",      "SubmitLine",    "Extra",
+                                              "AdminComment", "SystemComment", NULL };
     const size_t columns = header->headings.count, name = listing_header_find(header, "JobName");
     size_t *inner = xcalloc(columns + 1, sizeof *inner);
     bool is_added = false;
     struct error misfit;
 
-    for (size_t in_name = 0; !is_added && in_name <= surplus && in_name <= MOST_IN_NAME; in_name++)
+    for (size_t in_name = 0; !is_added && in_name <= surplus && in_name <= MOST_BARS_IN_NAME; in_name++)
         for (size_t column = 0; !is_added && column < columns; column++) {
-            if (!holds_free_text(header->headings.items[column]))
+            if (!field_is_one_of(header->headings.items[column], free_texts))
                 continue;
             inner[name] = in_name;
             inner[column] += surplus - in_name;
             struct strlist fields = fields_split(text, '|', inner, columns);
-            is_added = fields.count == columns && !entry_add(header, &fields, line_number, entries, &misfit);
+            is_added =
+                fields.count == columns && !listing_row_add(header, &fields, line_number, records, &misfit);
             inner[column] = 0;
             strlist_clear(&fields);
         }
@@ -137,7 +93,7 @@ static bool is_sum(const struct listing_header *header, const struct strlist *fi
 }
 
 static int line_read(const struct listing_header *header, const char *text, size_t line_number,
-                     struct entries *entries, struct error *err)
+                     struct accounting *records, struct error *err)
 {
     struct strlist fields = fields_split(text, header->separator, NULL, 0);
     const size_t count = fields.count, wanted = header->headings.count;
@@ -148,9 +104,9 @@ static int line_read(const struct listing_header *header, const char *text, size
     if (header->separator != '|')
         row_trim(&fields, wanted);
     if (fields.count == wanted)
-        rc = entry_add(header, &fields, line_number, entries, err);
+        rc = listing_row_add(header, &fields, line_number, records, err);
     else if (count < wanted || header->separator != '|' ||
-             !unescaped_line_add(header, text, count - wanted, line_number, entries))
+             !unescaped_line_add(header, text, count - wanted, line_number, records))
         rc = fail_input(err, "%zu fields under %zu headings; %s. Delete the line, or save the listing again",
                         count, wanted,
                         count < wanted ? "the line is cut short" : "a value holds the separator");
@@ -159,7 +115,7 @@ done:
     return rc;
 }
 
-static int entries_read(const char *listing, struct entries *entries, struct error *err)
+static int records_read(const char *listing, struct accounting *records, struct error *err)
 {
     struct listing_header header = { 0 };
     size_t line_number = 0;
@@ -174,7 +130,7 @@ static int entries_read(const char *listing, struct entries *entries, struct err
         if (header_read(text, &header))
             rc = listing_header_check(&header, err);
         else if (header.separator && !starts_with(text, "sacct: ") && !strstr(text, "$ sacct "))
-            rc = line_read(&header, text, line_number, entries, err);
+            rc = line_read(&header, text, line_number, records, err);
         free(text);
         at = line_next(at);
     }
@@ -197,23 +153,12 @@ static int job_order(const void *left, const void *right)
     return by_cluster ? by_cluster : strverscmp(a->id, b->id);
 }
 
-static int entry_order(const void *left, const void *right)
+static int record_order(const void *left, const void *right)
 {
-    const struct entry *a = left, *b = right;
-    const int by_job = job_order(&a->job, &b->job);
+    const struct job_record *a = left, *b = right;
+    const int by_job = job_order(a, b);
 
     return by_job ? by_job : (a->line_number > b->line_number) - (a->line_number < b->line_number);
-}
-
-static void job_clear(struct job_record *job)
-{
-    free(job->id);
-    free(job->raw_id);
-    free(job->cluster);
-    free(job->name);
-    free(job->state_word);
-    free(job->steps.items);
-    *job = (struct job_record){ 0 };
 }
 
 static void job_move(struct job_record *job, struct accounting *jobs)
@@ -222,46 +167,44 @@ static void job_move(struct job_record *job, struct accounting *jobs)
     *job = (struct job_record){ 0 };
 }
 
-/* Makes one record of the entries of one job. */
-static int job_gather(struct entry *first, const struct entry *end, struct accounting *jobs,
+/* Makes one record of those of one job and its steps. */
+static int job_gather(struct job_record *first, const struct job_record *end, struct accounting *jobs,
                       struct error *err)
 {
-    struct entry *head = NULL, *start = first;
+    struct job_record *head = NULL, *start = first;
 
-    for (struct entry *entry = first; entry < end; entry++)
-        if (!entry->is_step) {
-            start = head ? entry : first; /* in a sorted listing, steps may come before their job */
-            head = entry;
+    for (struct job_record *record = first; record < end; record++)
+        if (!record->is_step) {
+            start = head ? record : first; /* in a sorted listing, steps may come before their job */
+            head = record;
         }
     if (!head)
         return fail_input(
             err,
             "line %zu: a step of job %.100s, whose own line is missing; add that line, or delete its steps",
-            first->line_number, first->job.id);
-    for (const struct entry *entry = start; entry < end; entry++)
-        if (entry->is_step)
-            *ARRAY_APPEND(head->job.steps) = entry->job.whole;
-    job_move(&head->job, jobs);
+            first->line_number, first->id);
+    for (const struct job_record *record = start; record < end; record++)
+        if (record->is_step)
+            *ARRAY_APPEND(head->steps) = record->whole;
+    job_move(head, jobs);
     return 0;
 }
 
 int accounting_parse(const char *listing, struct accounting *jobs, struct error *err)
 {
-    struct entries entries = { 0 };
-    int rc = lines_check(listing, MOST_LINES, err) ? -1 : entries_read(listing, &entries, err);
+    struct accounting records = { 0 };
+    int rc = lines_check(listing, MOST_LINES, err) ? -1 : records_read(listing, &records, err);
 
-    if (entries.count)
-        qsort(entries.items, entries.count, sizeof *entries.items, entry_order);
-    for (size_t first = 0, end = 0; first < entries.count && !rc; first = end) {
-        while (end < entries.count && !job_order(&entries.items[first].job, &entries.items[end].job))
+    if (records.count)
+        qsort(records.items, records.count, sizeof *records.items, record_order);
+    for (size_t first = 0, end = 0; first < records.count && !rc; first = end) {
+        while (end < records.count && !job_order(&records.items[first], &records.items[end]))
             end++;
         rc = jobs->count == MOST_JOBS
                  ? fail_input(err, "it has more jobs than the limit of %d; list a shorter time", MOST_JOBS)
-                 : job_gather(entries.items + first, entries.items + end, jobs, err);
+                 : job_gather(records.items + first, records.items + end, jobs, err);
     }
-    ARRAY_FOREACH (struct entry, entry, entries)
-        job_clear(&entry->job);
-    free(entries.items);
+    accounting_clear(&records);
     return rc;
 }
 
@@ -317,8 +260,13 @@ void accounting_keep(struct accounting *jobs, char *const *ids)
 
 void accounting_clear(struct accounting *jobs)
 {
-    ARRAY_FOREACH (struct job_record, job, *jobs)
-        job_clear(job);
+    ARRAY_FOREACH (struct job_record, job, *jobs) {
+        free(job->id);
+        free(job->raw_id);
+        free(job->cluster);
+        free(job->name);
+        free(job->steps.items);
+    }
     free(jobs->items);
     *jobs = (struct accounting){ 0 };
 }

@@ -39,9 +39,11 @@ struct job_record {
     char *raw_id; /* this and the other texts may be NULL */
     char *cluster;
     char *name;
-    char *state_word;
+    const char *state_word; /* static */
     struct job_line whole;
     ARRAY_OF(struct job_line) steps;
+    size_t line_number;
+    bool is_step;       /* only while a listing is read: `whole` is a step of job `id` */
     bool is_from_queue; /* the controller told of it, and accounting did not */
 };
 

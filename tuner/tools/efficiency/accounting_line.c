@@ -245,12 +245,6 @@ static enum job_state state_of(struct reading *reading, const char **known_word)
     return JOB_UNSTATED;
 }
 
-static void exit_read(const char *text, struct job_line *line)
-{
-    line->exit_code = text ? number_take(&text) : NAN;
-    line->signal = text && *text == ':' ? count_read(text + 1) : NAN;
-}
-
 static bool id_is_sound(const char *id)
 {
     const char *rest = id + strspn(id, DIGITS);
@@ -264,43 +258,57 @@ static bool id_is_sound(const char *id)
     return !*rest || (*rest == '.' && rest[1]);
 }
 
-int listing_row_read(const struct listing_header *header, const struct strlist *fields,
-                     struct listing_row *row, struct error *err)
+static void figures_read(struct reading *in, struct job_line *line)
 {
-    struct reading in = { header, fields, err, 0 };
-    struct job_line *line = &row->line;
+    const char *exit_text = field(in, "ExitCode");
 
-    *row = (struct listing_row){ .id = fields->items[listing_header_id(header)],
-                                 .raw_id = field(&in, "JobIDRaw"),
-                                 .cluster = field(&in, "Cluster"),
-                                 .name = field(&in, "JobName") };
-    if (!id_is_sound(row->id))
-        refuse(&in, "JobID", row->id, "an id such as 12, 12_3 or 12.batch");
-    line->state = state_of(&in, &row->state_word);
-    exit_read(field(&in, "ExitCode"), line);
+    line->exit_code = exit_text ? number_take(&exit_text) : NAN;
+    line->signal = exit_text && *exit_text == ':' ? count_read(exit_text + 1) : NAN;
 
-    line->start_s = moment_of(&in, "Start");
-    line->end_s = moment_of(&in, "End");
-    line->elapsed_s = either(seconds_of(&in, "Elapsed"), count_of(&in, "ElapsedRaw"));
-    line->limit_s = positive(either(seconds_of(&in, "Timelimit"), 60 * count_of(&in, "TimelimitRaw")));
-    line->cpu_s =
-        either(seconds_of(&in, "TotalCPU"), seconds_of(&in, "UserCPU") + seconds_of(&in, "SystemCPU"));
+    line->start_s = moment_of(in, "Start");
+    line->end_s = moment_of(in, "End");
+    line->elapsed_s = either(seconds_of(in, "Elapsed"), count_of(in, "ElapsedRaw"));
+    line->limit_s = positive(either(seconds_of(in, "Timelimit"), 60 * count_of(in, "TimelimitRaw")));
+    line->cpu_s = either(seconds_of(in, "TotalCPU"), seconds_of(in, "UserCPU") + seconds_of(in, "SystemCPU"));
 
-    line->cores = positive(either(either(count_of(&in, "AllocCPUS"), count_of(&in, "NCPUS")),
-                                  resource_of(&in, "AllocTRES", "cpu=")));
-    line->asked_cores = positive(count_of(&in, "ReqCPUS"));
-    line->nodes =
-        positive(either(either(count_of(&in, "NNodes"), count_of(&in, "AllocNodes")),
-                        either(resource_of(&in, "AllocTRES", "node="), line->cores == 1 ? 1 : NAN)));
-    line->tasks = positive(count_of(&in, "NTasks"));
-    line->gpus = resource_of(&in, "AllocTRES", "gres/gpu=");
+    line->cores = positive(either(either(count_of(in, "AllocCPUS"), count_of(in, "NCPUS")),
+                                  resource_of(in, "AllocTRES", "cpu=")));
+    line->asked_cores = positive(count_of(in, "ReqCPUS"));
+    line->nodes = positive(either(either(count_of(in, "NNodes"), count_of(in, "AllocNodes")),
+                                  either(resource_of(in, "AllocTRES", "node="), line->cores == 1 ? 1 : NAN)));
+    line->tasks = positive(count_of(in, "NTasks"));
+    line->gpus = resource_of(in, "AllocTRES", "gres/gpu=");
 
     line->memory_bytes =
-        positive(either(either(resource_of(&in, "AllocTRES", "mem="), asked_memory_of(&in, line)),
-                        resource_of(&in, "ReqTRES", "mem=")));
-    line->task_peak_bytes = positive(either(
-        text_value(&in, "MaxRSS", field(&in, "MaxRSS"), bytes_read, "an amount such as 2048K or 22.13G"),
-        resource_of(&in, "TRESUsageInMax", "mem=")));
-    line->summed_peak_bytes = positive(resource_of(&in, "TRESUsageInTot", "mem="));
-    return in.rc;
+        positive(either(either(resource_of(in, "AllocTRES", "mem="), asked_memory_of(in, line)),
+                        resource_of(in, "ReqTRES", "mem=")));
+    line->task_peak_bytes = positive(
+        either(text_value(in, "MaxRSS", field(in, "MaxRSS"), bytes_read, "an amount such as 2048K or 22.13G"),
+               resource_of(in, "TRESUsageInMax", "mem=")));
+    line->summed_peak_bytes = positive(resource_of(in, "TRESUsageInTot", "mem="));
+}
+
+int listing_row_add(const struct listing_header *header, const struct strlist *fields, size_t line_number,
+                    struct accounting *records, struct error *err)
+{
+    const char *id = fields->items[listing_header_id(header)];
+    /* A long range of array tasks is cut short with dots. */
+    const char *dot = strchr(id, '[') ? NULL : strchr(id, '.');
+    struct reading in = { header, fields, err, 0 };
+    struct job_record record = { .line_number = line_number,
+                                 .is_step = dot,
+                                 .whole.is_launched = dot && isdigit((unsigned char)dot[1]) };
+
+    if (!id_is_sound(id))
+        refuse(&in, "JobID", id, "an id such as 12, 12_3 or 12.batch");
+    record.whole.state = state_of(&in, &record.state_word);
+    figures_read(&in, &record.whole);
+    if (in.rc)
+        return -1;
+    record.id = xstrndup(id, dot ? (size_t)(dot - id) : strlen(id));
+    record.cluster = xstrdup(field(&in, "Cluster"));
+    record.raw_id = dot ? NULL : xstrdup(field(&in, "JobIDRaw"));
+    record.name = dot ? NULL : xstrdup(field(&in, "JobName"));
+    *ARRAY_APPEND(*records) = record;
+    return 0;
 }

@@ -10,20 +10,14 @@ struct listing_header {
     struct strlist headings;
 };
 
-/* The texts are borrowed from the fields, and NULL without their column. */
-struct listing_row {
-    const char *id, *raw_id, *cluster, *name, *state_word;
-    struct job_line line;
-};
-
 /* The column, in any letter case; or the number of columns, if it is absent. */
 size_t listing_header_find(const struct listing_header *header, const char *heading);
 /* The same for the job's id, under either of its headings. */
 size_t listing_header_id(const struct listing_header *header);
 /* Fails, naming them, if columns are missing without which nothing can be said. */
 int listing_header_check(const struct listing_header *header, struct error *err);
-/* `fields` has one for each heading. */
-int listing_row_read(const struct listing_header *header, const struct strlist *fields,
-                     struct listing_row *row, struct error *err);
+/* Appends the record of a job or a step, unless a value does not fit. `fields` has one for each heading. */
+int listing_row_add(const struct listing_header *header, const struct strlist *fields, size_t line_number,
+                    struct accounting *records, struct error *err);
 
 #endif

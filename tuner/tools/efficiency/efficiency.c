@@ -222,11 +222,6 @@ struct job_usages usages_group(struct job_usages usages, size_t first)
     return group;
 }
 
-static bool shows_whole_run(const struct job_usage *usage)
-{
-    return usage->job->whole.state == JOB_COMPLETED && !usage->notes[NOTE_OUT_OF_MEMORY];
-}
-
 /* As many as were busy on average; or all that it asked for, if they were busy or the record cannot tell. */
 static double cores_needed(const struct job_usage *usage, double asked_cores)
 {
@@ -236,10 +231,11 @@ static double cores_needed(const struct job_usage *usage, double asked_cores)
     if (!(busy_cores < BUSY_FRACTION * asked_cores) || usage->notes[NOTE_FIRST_NODE_ONLY] ||
         usage->notes[NOTE_CPU_TIME_CUT])
         return asked_cores;
-    return fmax(1, ceil(busy_cores - 0.1)); /* a launcher's own share does not earn a core */
+    return fmax(1, ceil(busy_cores - 0.1)); /* the launcher's own CPU time is no reason for another core */
 }
 
-/* A job that was cut short needs at least what it used, so it can raise the advice but not found it. */
+/* A job that was cut short needs at least what it used, so it can raise the advice, but is no basis for it.
+ */
 struct next_request usages_advise(struct job_usages group)
 {
     struct next_request next = { .busy_cores = NAN };
@@ -256,7 +252,7 @@ struct next_request usages_advise(struct job_usages group)
         has_hidden_peak |= usage->notes[NOTE_FIRST_NODE_ONLY] || usage->notes[NOTE_OVERLAP_UNTIMED];
         if (usage->notes[NOTE_OUT_OF_MEMORY])
             doubled_bytes = fmax(doubled_bytes, 2 * whole->memory_bytes / fmax(whole->nodes, 1));
-        if (!shows_whole_run(usage))
+        if (whole->state != JOB_COMPLETED || usage->notes[NOTE_OUT_OF_MEMORY])
             continue;
         const double asked = fmin(whole->cores, whole->asked_cores);
         next.completed++;

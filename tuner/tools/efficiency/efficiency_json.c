@@ -3,7 +3,6 @@
 
 #include "common/json.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -95,11 +94,9 @@ void efficiency_write_json(struct job_usages usages, FILE *out)
         if (!strchr(id, '_'))
             continue;
         cJSON *array = json_append_object(arrays);
-        char *array_id = xstrndup(id, strcspn(id, "_"));
-        json_add_text(array, "job", array_id);
+        json_take_text(array, "job", xstrndup(id, strcspn(id, "_")));
         request_add(array, group);
         summary_add(array, group);
-        free(array_id);
     }
     summary_add(root, usages);
     json_write_indented(root, out);

@@ -31,8 +31,7 @@ static struct share_summary shares_summarise(struct job_usages usages, enum reso
         summary.highest = fmax(summary.highest, fraction);
     }
     summary.overall = share_fraction(total);
-    if (summary.jobs)
-        summary.median = median_of(fractions, summary.jobs);
+    summary.median = median_of(fractions, summary.jobs);
     free(fractions);
     return summary;
 }

@@ -193,11 +193,6 @@ static void notes_describe(struct job_usages usages, struct document *document)
     }
 }
 
-static bool has_advice(const struct next_request *next)
-{
-    return next->node_mib > 0 || next->minutes > 0 || next->cores > 0;
-}
-
 #define FEWER_CORES_CAUTION                                                                                  \
     "Work that uses all cores in bursts takes longer on fewer, so try that under the old time limit first."
 
@@ -248,7 +243,7 @@ static void requests_describe(struct job_usages usages, struct document *documen
         const struct next_request next = usages_advise(group);
 
         first += group.count;
-        if (!has_advice(&next))
+        if (!(next.node_mib > 0 || next.minutes > 0 || next.cores > 0))
             continue;
         table_add_cell(table, "%s%s", id_format(usages, group.items->job, group.count > 1).text,
                        group.count > 1 ? " (array)" : "");
