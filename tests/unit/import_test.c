@@ -29,8 +29,8 @@ TEST(a_table_is_known_again_in_a_renamed_journal)
     assert_int_equal(import_store(&request, files, 2, &err), 0);
     assert_true(files[0].known_tables == 1 && files[0].tables == 0);
     assert_true(files[1].known_tables == 0 && files[1].tables == 1);
-    imported_file_clear(&files[0]);
-    imported_file_clear(&files[1]);
+    log_clear(&files[0].log);
+    log_clear(&files[1].log);
 }
 
 TEST(one_log_too_many_stores_none)
@@ -54,8 +54,8 @@ TEST(one_log_too_many_stores_none)
     assert_contains(err.text, "limit of 16384 allocations");
     assert_int_equal(access("logs/journal-002-imported.jsonl", F_OK), -1);
     free(journal.data);
-    imported_file_clear(&files[0]);
-    imported_file_clear(&files[1]);
+    log_clear(&files[0].log);
+    log_clear(&files[1].log);
 }
 
 int main(void)

@@ -54,35 +54,19 @@ static int setting_parse(const struct option_spec *spec, const char *text, void 
     return rc;
 }
 
-#define FIELD(member) offsetof(struct import_config, request.member)
+#define OPTION(option, value, parser, member)                                                                \
+    .name = option, .value_name = value, .parse = parser,                                                    \
+    .offset = offsetof(struct import_config, request.member)
 
 static const struct option_spec options[] = {
-    { .name = "output",
-      .letter = 'o',
-      .value_name = "DIR",
-      .parse = option_text,
-      .offset = FIELD(directory),
+    { OPTION("output", "DIR", option_text, directory), .letter = 'o',
       .help = "the directory to create, or to add to" },
-    { .name = "mpi",
-      .value_name = "NAME",
-      .parse = option_text,
-      .offset = FIELD(mpi),
-      .fallback = UNNAMED_LIBRARY,
+    { OPTION("mpi", "NAME", option_text, mpi), .fallback = UNNAMED_LIBRARY,
       .help = "a name for the library that ran them" },
-    { .name = "nodes",
-      .value_name = "N",
-      .parse = option_count,
-      .offset = FIELD(nodes),
-      .help = "how many nodes they ran on" },
-    { .name = "ranks-per-node",
-      .value_name = "N",
-      .parse = option_count,
-      .offset = FIELD(ranks_per_node),
+    { OPTION("nodes", "N", option_count, nodes), .help = "how many nodes they ran on" },
+    { OPTION("ranks-per-node", "N", option_count, ranks_per_node),
       .help = "how many ranks ran on each node" },
-    { .name = "set",
-      .value_name = "KNOB=VALUE",
-      .parse = setting_parse,
-      .offset = FIELD(candidate),
+    { OPTION("set", "KNOB=VALUE", setting_parse, candidate),
       .help =
           "a setting that they ran with: bind, distribution, a collective or a variable; may be repeated" },
     OPTION_FORMAT(struct import_config),
@@ -168,7 +152,7 @@ static int import_run(const void *given, const struct strlist *operands, struct 
     const int status = files_import(&config, operands, files, err);
 
     for (size_t i = 0; i < operands->count; i++)
-        imported_file_clear(&files[i]);
+        log_clear(&files[i].log);
     free(files);
     candidate_clear(&config.request.candidate);
     return status;

@@ -4,8 +4,7 @@
 #include "tuner/store/journal.h"
 #include "tuner/store/records.h"
 #include "tuner/store/sweep_lock.h"
-#include "tuner/tools/import/import_marks.h"
-#include "tuner/tools/import/import_overlap.h"
+#include "tuner/tools/import/import_known.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,26 +17,16 @@ struct draft {
     struct strlist series;
 };
 
+/* One file, while it is stored. */
 struct importer {
     const struct import_request *request;
     struct results *results;
-    struct marks marks;
     struct imported_file *file;
     struct journal *journal;
-    struct overlap overlap;
-    const char *allocation;        /* which counts as one log */
+    const char *allocation; /* which counts as one log */
+    int first_round;
     ARRAY_OF(struct draft) drafts; /* one for each shape of the file */
 };
-
-static int survey_store(struct importer *importer, const struct shape *shape, struct error *err)
-{
-    const struct survey survey = { .allocation = (char *)importer->allocation,
-                                   .origin = ORIGIN_IMPORTED,
-                                   .date = importer->file->log.date,
-                                   .kernel = importer->file->log.kernel };
-
-    return journal_append(importer->journal, record_of_survey(importer->request->mpi, shape, &survey), err);
-}
 
 static void draft_empty(struct draft *draft)
 {
@@ -54,11 +43,10 @@ static int draft_store(struct importer *importer, struct draft *draft, struct er
     const struct candidate *candidate = &importer->request->candidate;
     struct target *target = results_find_target(importer->results, importer->request->mpi, &draft->shape);
     struct launch *launch = &draft->launch;
-    const char *folder_end = strrchr(importer->file->path, '/');
 
     launch->candidate = target_intern_candidate(target, candidate);
     launch->allocation = results_intern(&importer->results->allocations, importer->allocation);
-    launch->detail = xformat("imported from %s", folder_end ? folder_end + 1 : importer->file->path);
+    launch->detail = xformat("imported from %s", basename(importer->file->path));
     ARRAY_FOREACH (const struct setting, setting, *candidate) {
         struct check *check = ARRAY_APPEND(launch->checks);
 
@@ -71,204 +59,161 @@ static int draft_store(struct importer *importer, struct draft *draft, struct er
     return journal_append(importer->journal, record, err);
 }
 
+/* A new shape gets its survey stored. */
 static struct draft *draft_for(struct importer *importer, const struct shape *shape, struct error *err)
 {
+    const struct survey survey = { .allocation = (char *)importer->allocation,
+                                   .origin = ORIGIN_IMPORTED,
+                                   .date = importer->file->log.date,
+                                   .kernel = importer->file->log.kernel };
+
     ARRAY_FOREACH (struct draft, draft, importer->drafts)
         if (!shape_compare(&draft->shape, shape))
             return draft;
+    if (journal_append(importer->journal, record_of_survey(importer->request->mpi, shape, &survey), err))
+        return NULL;
     struct draft *draft = ARRAY_APPEND(importer->drafts);
-    draft->shape = *shape;
-    draft->launch.round = importer->overlap.launches;
-    return survey_store(importer, shape, err) ? NULL : draft;
+    *draft = (struct draft){ .shape = *shape, .launch.round = importer->first_round };
+    return draft;
 }
 
-static char *parameters_of(const struct log_table *table, const struct shape *shape)
+static int table_store(struct importer *importer, const struct log_table *table, struct error *err)
 {
-    struct strlist parameters = { 0 };
+    struct draft *draft = draft_for(importer, &table->shape, err);
 
-    strlist_add_all(&parameters, &table->parameters);
-    if (table->is_pair)
-        strlist_add(&parameters, shape->nodes == 1 ? "locality=intra-node" : "locality=inter-node");
-    strlist_sort(&parameters);
-    char *text = strlist_join(&parameters, " ");
-    strlist_clear(&parameters);
-    return text;
-}
-
-static void overlap_gather(struct importer *importer, const struct log_table *table,
-                           const struct shape *shape)
-{
-    const struct target *target = results_find_target(importer->results, importer->request->mpi, shape);
-    char *parameters = parameters_of(table, shape);
-    struct cell cell = { .benchmark = table->benchmark,
-                         .parameters = parameters,
-                         .messages = table->messages };
-
+    if (!draft)
+        return -1;
+    const struct cell *cell = &importer->results->cells.items[table->rows.items->cell];
+    char *series = xformat("%s %s", cell->benchmark, cell->parameters);
+    const int rc = strlist_contains(&draft->series, series) ? draft_store(importer, draft, err) : 0;
+    strlist_take(&draft->series, series);
+    strlist_add(&draft->launch.marks, table->mark);
     ARRAY_FOREACH (const struct log_row, row, table->rows) {
-        cell.bytes = row->bytes;
-        *ARRAY_APPEND(importer->overlap.rows) =
-            (struct overlap_row){ target, cells_intern(&importer->results->cells, &cell),
-                                  row->status == STATUS_OK ? row->time_us : 0, false };
+        if (row->is_known)
+            continue;
+        if (row->status == STATUS_OK)
+            *ARRAY_APPEND(draft->launch.timings) =
+                (struct timing){ row->cell, DEFAULT_ALGORITHM, row->time_us };
+        else
+            *ARRAY_APPEND(draft->launch.gaps) =
+                (struct gap){ row->cell, DEFAULT_ALGORITHM, row->status, xstrdup(row->detail) };
+        importer->file->timings += row->status == STATUS_OK;
     }
-    free(parameters);
+    importer->file->tables++;
+    return rc;
 }
 
-static bool has_new_rows(const struct log_table *table, const struct overlap_row *places)
+static bool has_new_rows(const struct log_table *table)
 {
-    for (size_t i = 0; i < table->rows.count; i++)
-        if (!places[i].is_stored)
+    ARRAY_FOREACH (const struct log_row, row, table->rows)
+        if (!row->is_known)
             return true;
     return false;
 }
 
-static void rows_add(struct importer *importer, const struct log_table *table,
-                     const struct overlap_row *places, struct launch *launch)
+static void cells_assign(struct log *log, struct cells *cells)
 {
-    for (size_t i = 0; i < table->rows.count; i++) {
-        const struct log_row *row = &table->rows.items[i];
+    ARRAY_FOREACH (struct log_table, table, log->tables) {
+        char *parameters = strlist_join(&table->parameters, " ");
+        struct cell cell = { .benchmark = table->benchmark,
+                             .parameters = parameters,
+                             .messages = table->messages };
 
-        if (places[i].is_stored)
-            continue;
-        if (row->status == STATUS_OK)
-            *ARRAY_APPEND(launch->timings) =
-                (struct timing){ places[i].cell, DEFAULT_ALGORITHM, row->time_us };
-        else
-            *ARRAY_APPEND(launch->gaps) =
-                (struct gap){ places[i].cell, DEFAULT_ALGORITHM, row->status, xstrdup(row->detail) };
-        importer->file->timings += row->status == STATUS_OK;
+        ARRAY_FOREACH (struct log_row, row, table->rows) {
+            cell.bytes = row->bytes;
+            row->cell = cells_intern(cells, &cell);
+        }
+        free(parameters);
     }
 }
 
-static int table_store(struct importer *importer, size_t index, const struct mark *mark,
-                       const struct overlap_row *places, struct error *err)
+static int file_store(const struct import_request *request, struct results *results, struct marks *marks,
+                      struct imported_file *file, struct error *err)
 {
-    const struct log_table *table = &importer->file->log.tables.items[index];
-    struct draft *draft = draft_for(importer, &importer->file->shapes[index], err);
-
-    if (!draft)
-        return -1;
-    char *parameters = parameters_of(table, &draft->shape);
-    char *series = xformat("%s %s", table->benchmark, parameters);
-    const int rc = strlist_contains(&draft->series, series) ? draft_store(importer, draft, err) : 0;
-    strlist_take(&draft->series, series);
-    strlist_add(&draft->launch.marks, mark->text);
-    rows_add(importer, table, places, &draft->launch);
-    importer->file->tables++;
-    free(parameters);
-    return rc;
-}
-
-/* What a log has gained goes into a journal that is named after the log's first. */
-static void journal_open(struct importer *importer)
-{
-    const struct imported_file *file = importer->file;
-
-    for (size_t i = 0; i < file->log.tables.count; i++)
-        if (file->shapes[i].nodes)
-            overlap_gather(importer, &file->log.tables.items[i], &file->shapes[i]);
-    overlap_find(importer->results, importer->request->mpi, &importer->request->candidate,
-                 &importer->overlap);
-    const char *earlier = importer->overlap.allocation;
-    /* A rehearsal has no files to number its journals by, yet each must count as an allocation. */
-    importer->journal = journal_create(importer->results, earlier && !strchr(earlier, '/') ? earlier
-                                                          : importer->results->directory   ? IMPORTED_ORIGIN
-                                                                                           : file->path);
-    importer->allocation = earlier ? earlier : journal_allocation(importer->journal);
-}
-
-static int file_store(struct importer *importer, struct imported_file *file, struct error *err)
-{
-    struct mark *marks = marks_of(file, importer->request);
+    struct importer importer = { .request = request, .results = results, .file = file };
     int rc = 0;
 
-    importer->file = file;
-    journal_open(importer);
-    const struct overlap_row *places = importer->overlap.rows.items;
-    for (size_t i = 0; i < file->log.tables.count && !rc; i++) {
-        const struct log_table *table = &file->log.tables.items[i];
-
-        if (!file->shapes[i].nodes)
-            continue;
-        if (has_new_rows(table, places) && marks_add(&importer->marks, &marks[i]))
-            rc = table_store(importer, i, &marks[i], places, err);
+    file->tables = file->timings = file->known_tables = 0;
+    cells_assign(&file->log, &results->cells);
+    const struct overlap earlier = overlap_find(results, request, &file->log);
+    /* What a log has gained goes into a journal that is named after the log's first. A dry run has no files
+     * to number its journals by, yet each must count as an allocation. */
+    const char *origin = results->directory ? IMPORTED_ORIGIN : file->path;
+    importer.journal = journal_create(
+        results, earlier.allocation && !strchr(earlier.allocation, '/') ? earlier.allocation : origin);
+    importer.allocation = earlier.allocation ? earlier.allocation : journal_allocation(importer.journal);
+    importer.first_round = earlier.launches;
+    ARRAY_FOREACH (const struct log_table, table, file->log.tables)
+        if (!rc && has_new_rows(table) && marks_add(marks, table->mark))
+            rc = table_store(&importer, table, err);
         else
-            file->known_tables++;
-        places += table->rows.count;
-    }
-    ARRAY_FOREACH (struct draft, draft, importer->drafts) {
-        rc = rc ? rc : draft_store(importer, draft, err);
+            file->known_tables += table->rows.count > 0;
+    ARRAY_FOREACH (struct draft, draft, importer.drafts) {
+        rc = rc ? rc : draft_store(&importer, draft, err);
         draft_empty(draft);
     }
-    free(importer->drafts.items);
-    importer->drafts.items = NULL;
-    importer->drafts.count = 0;
-    free(importer->overlap.rows.items);
-    importer->overlap = (struct overlap){ 0 };
-    journal_destroy(importer->journal);
-    free(marks);
-    return rc;
+    free(importer.drafts.items);
+    journal_destroy(importer.journal);
+    return rc ? fail_within(err, "%s", file->path) : 0;
 }
 
-static int contradiction_check(const struct importer *importer, const struct imported_file *file,
-                               struct error *err)
+static int contradiction_check(const struct marks *marks, const struct imported_file *file,
+                               const char *directory, struct error *err)
 {
-    struct mark *marks = marks_of(file, importer->request);
     size_t rows = 0;
-    bool contradicts = true;
 
-    for (size_t i = 0; i < file->log.tables.count; i++)
-        if (file->shapes[i].nodes) {
-            rows += file->log.tables.items[i].rows.count;
-            contradicts &= marks_contradict(&importer->marks, &marks[i]);
-        }
-    free(marks);
-    if (contradicts && rows >= TELLING_ROWS)
-        return fail_input(
-            err,
-            "%s is already in %s, with another --mpi, shape or --set. If those were wrong, "
-            "delete the journals there whose names end in its allocation, which `mpituner export` shows",
-            file->path, importer->request->directory);
-    return 0;
+    ARRAY_FOREACH (const struct log_table, table, file->log.tables) {
+        if (table->rows.count && !marks_contradict(marks, table->mark))
+            return 0;
+        rows += table->rows.count;
+    }
+    if (rows < TELLING_ROWS)
+        return 0;
+    return fail_input(
+        err,
+        "%s is already in %s, with another --mpi, shape or --set. If those were wrong, "
+        "delete the journals there whose names end in its allocation, which `mpituner export` shows",
+        file->path, directory);
 }
 
-static int results_open(struct importer *importer, struct error *err)
+static int sweep_refuse(const struct results *results, const char *directory, struct error *err)
 {
-    const char *directory = importer->request->directory;
-
-    if (!(importer->results = journals_load(directory, err)))
-        return -1;
     char *plan_path = sweep_plan_path(directory);
-    const bool is_sweep = importer->results->targets.count ? !results_are_imported(importer->results)
-                                                           : !access(plan_path, F_OK);
+    const bool is_sweep = results->targets.count ? !results_are_imported(results) : !access(plan_path, F_OK);
+
     free(plan_path);
-    if (is_sweep)
-        return fail_input(err,
-                          "%s holds a sweep, and imported results do not mix with measured ones. Give "
-                          "a new directory with -o",
-                          directory);
-    importer->marks = marks_gather(importer->results);
-    return 0;
+    if (!is_sweep)
+        return 0;
+    return fail_input(
+        err,
+        "%s holds a sweep, and imported results do not mix with measured ones. Give a new directory with -o",
+        directory);
 }
 
 static int files_store(const struct import_request *request, struct imported_file *files, size_t count,
-                       bool is_rehearsal, struct error *err)
+                       bool is_dry_run, struct error *err)
 {
-    struct importer importer = { .request = request };
-    bool failed = results_open(&importer, err);
+    struct results *results = journals_load(request->directory, err);
+    struct marks marks = { 0 };
 
-    if (!failed && is_rehearsal) {
-        free(importer.results->directory);
-        importer.results->directory = NULL;
+    if (!results)
+        return -1;
+    int rc = sweep_refuse(results, request->directory, err);
+    if (is_dry_run) {
+        free(results->directory);
+        results->directory = NULL;
     }
-    for (size_t i = 0; i < count && !failed; i++)
-        failed = contradiction_check(&importer, &files[i], err);
-    for (size_t i = 0; i < count && !failed; i++) {
-        files[i].tables = files[i].timings = files[i].known_tables = 0;
-        failed = file_store(&importer, &files[i], err) && fail_within(err, "%s", files[i].path);
-    }
-    marks_clear(&importer.marks);
-    results_destroy(importer.results);
-    return failed ? -1 : 0;
+    ARRAY_FOREACH (struct target *const, target, results->targets)
+        ARRAY_FOREACH (const struct launch, launch, (*target)->launches)
+            for (size_t i = 0; i < launch->marks.count; i++)
+                marks_add(&marks, launch->marks.items[i]);
+    for (size_t i = 0; i < count && !rc; i++)
+        rc = contradiction_check(&marks, &files[i], request->directory, err);
+    for (size_t i = 0; i < count && !rc; i++)
+        rc = file_store(request, results, &marks, &files[i], err);
+    marks_clear(&marks);
+    results_destroy(results);
+    return rc;
 }
 
 int import_store(const struct import_request *request, struct imported_file *files, size_t count,
@@ -276,7 +221,7 @@ int import_store(const struct import_request *request, struct imported_file *fil
 {
     struct sweep_lock lock = { 0 };
     int no_nodes = 0; /* a lock that imports share, and no sweep takes */
-    /* The rehearsal meets any limit of the directory before anything is written. */
+    /* The dry run meets any limit of the directory before anything is written. */
     const bool failed = sweep_lock_take(request->directory, &(struct counts){ &no_nodes, 1 }, &lock, err) ||
                         files_store(request, files, count, true, err) ||
                         files_store(request, files, count, false, err);

@@ -19,17 +19,15 @@ struct import_request {
 struct imported_file {
     const char *path; /* borrowed */
     struct log log;
-    struct shape *shapes; /* by table; all zeroes for one that is passed over */
-    size_t tables;        /* that were stored */
+    size_t tables; /* that were stored */
     size_t timings;
     size_t known_tables; /* that the directory held already */
 };
 
 /* Reads a file and gives each table its shape. Fails if it yields no results, or the request lacks what it
- * does not say. Free with imported_file_clear(), also after a failure. */
+ * does not say. Free its log with log_clear(), also after a failure. */
 int imported_file_read(const char *path, const struct import_request *request, struct imported_file *file,
                        struct error *err);
-void imported_file_clear(struct imported_file *file);
 
 /* Stores the tables that are new. Bad input changes nothing. */
 int import_store(const struct import_request *request, struct imported_file *files, size_t count,

@@ -1,5 +1,5 @@
 /* Reading one log, and settling the shape that each of its tables ran on. */
-#include "tuner/tools/import/import.h"
+#include "tuner/tools/import/import_known.h"
 
 #include "common/file.h"
 #include "tuner/format/rows.h"
@@ -21,10 +21,9 @@ static struct shape job_shape(const struct import_request *request, int launched
     return shape;
 }
 
-static int table_place(struct imported_file *file, size_t index, const struct import_request *request,
+static int table_place(struct log *log, struct log_table *table, const struct import_request *request,
                        struct error *err)
 {
-    const struct log_table *table = &file->log.tables.items[index];
     const int launched = table->ranks + table->idle_ranks;
     struct shape shape = job_shape(request, launched);
 
@@ -42,34 +41,40 @@ static int table_place(struct imported_file *file, size_t index, const struct im
         shape.ranks_per_node = table->ranks;
     const long long ranks = (long long)shape.nodes * shape.ranks_per_node;
     if (table->ranks && ranks != table->ranks)
-        log_note(&file->log, table->line,
+        log_note(log, table->line,
                  "%s ran on %d rank%s, which the options do not describe; import the log again with the "
                  "--nodes and --ranks-per-node of just those",
-                 table->benchmark, table->ranks, table->ranks == 1 ? "" : "s");
+                 table->benchmark, table->ranks, plural((size_t)table->ranks));
     else if (ranks < table->least_ranks)
-        log_note(&file->log, table->line, "%s ran on at least %d ranks, and the options give %lld",
-                 table->benchmark, table->least_ranks, ranks);
+        log_note(log, table->line, "%s ran on at least %d ranks, and the options give %lld", table->benchmark,
+                 table->least_ranks, ranks);
     else if (ranks > MOST_RANKS)
         return fail_input(err, "%lld ranks are more than the limit of %d", ranks, MOST_RANKS);
     else
-        file->shapes[index] = shape;
+        table->shape = shape;
     return 0;
 }
 
-static int tables_place(struct imported_file *file, const struct import_request *request, struct error *err)
+static int tables_place(struct log *log, const struct import_request *request, struct error *err)
 {
     bool holds_results = false;
 
-    file->shapes = xcalloc(file->log.tables.count, sizeof *file->shapes);
-    for (size_t i = 0; i < file->log.tables.count; i++) {
-        const struct log_table *table = &file->log.tables.items[i];
-
-        if (table->rows.count && table_place(file, i, request, err))
+    ARRAY_FOREACH (struct log_table, table, log->tables) {
+        if (table->rows.count && table_place(log, table, request, err))
             return -1;
         ARRAY_FOREACH (const struct log_row, row, table->rows)
-            holds_results |= file->shapes[i].nodes && row->status != STATUS_SKIPPED;
+            holds_results |= table->shape.nodes && row->status != STATUS_SKIPPED;
     }
-    log_tidy_notes(&file->log);
+    log_tidy_notes(log);
+    tables_mark(log, request);
+    ARRAY_FOREACH (struct log_table, table, log->tables) {
+        if (!table->shape.nodes)
+            table->rows.count = 0;
+        if (table->is_pair)
+            strlist_add(&table->parameters,
+                        table->shape.nodes == 1 ? "locality=intra-node" : "locality=inter-node");
+        strlist_sort(&table->parameters);
+    }
     return holds_results ? 0 : fail_input(err, "no results of OSU or IMB that can be imported");
 }
 
@@ -84,15 +89,8 @@ int imported_file_read(const char *path, const struct import_request *request, s
     int rc = lines_check(text, MOST_LOG_LINES, err);
     if (!rc) {
         file->log = log_parse(text, path);
-        rc = tables_place(file, request, err);
+        rc = tables_place(&file->log, request, err);
     }
     free(text);
     return rc ? fail_within(err, "%s", path) : 0;
-}
-
-void imported_file_clear(struct imported_file *file)
-{
-    log_clear(&file->log);
-    free(file->shapes);
-    *file = (struct imported_file){ 0 };
 }

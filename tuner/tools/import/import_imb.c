@@ -12,7 +12,7 @@
 enum pattern { PATTERN_PAIR, PATTERN_GROUP, PATTERN_WINDOWS, PATTERN_COLLECTIVE };
 /* What the size of a reduce_scatter means. It changed in the course of the 2019 version. */
 enum share { SHARE_UNKNOWN, SHARE_WHOLE_INPUT, SHARE_ONE_BLOCK };
-enum { NO_COLUMN = -1, YEAR_OF_BLOCKS = 2019 };
+enum { YEAR_OF_BLOCKS = 2019 };
 
 static const struct imb_test {
     const char *title;
@@ -53,8 +53,8 @@ struct heading {
 
 /* From one title to the next. */
 struct section {
-    size_t line;
-    char *title; /* NULL outside a section */
+    size_t line; /* of its title; 0 outside a section */
+    struct name title;
     bool is_passed_over;
     int processes;
     int groups; /* 0 if it is no Multi- table */
@@ -70,12 +70,6 @@ struct parser {
     struct section section;
 };
 
-static void section_end(struct section *section)
-{
-    free(section->title);
-    *section = (struct section){ 0 };
-}
-
 static struct banner banner_of(const char *text)
 {
     const char *version = strpbrk(text, "0123456789");
@@ -90,19 +84,10 @@ static struct banner banner_of(const char *text)
     };
 }
 
-/* Only the day, since the log names no time zone. */
-static void date_read(const char *text, struct log *log)
-{
-    struct tm parts = { 0 };
-    char day[32];
-
-    if (!log->date && strptime(text, "%a %b %d %T %Y", &parts) && strftime(day, sizeof day, "%F", &parts))
-        log->date = xstrdup(day);
-}
-
 static void banner_read(struct parser *parser, const char *text)
 {
     const char *rest;
+    struct tm date = { 0 };
 
     if (text_after(text, "Intel") && strcasestr(text, "MPI Benchmark"))
         parser->banner = banner_of(text);
@@ -110,8 +95,10 @@ static void banner_read(struct parser *parser, const char *text)
         parser->banner.reduction_datatype = rest;
     else if ((rest = text_after(text, "MPI_Datatype")))
         parser->banner.datatype = rest;
-    else if ((rest = text_after(text, "Date :")))
-        date_read(rest, parser->log);
+    /* Only the day, since the log names no time zone. */
+    else if ((rest = text_after(text, "Date :")) && !parser->log->date &&
+             strptime(rest, "%a %b %d %T %Y", &date))
+        parser->log->date = xformat("%04d-%02d-%02d", date.tm_year + 1900, date.tm_mon + 1, date.tm_mday);
     else if ((rest = text_after(text, "Release :")) && !parser->log->kernel)
         parser->log->kernel = xstrdup(rest);
 }
@@ -227,8 +214,8 @@ static void table_open(struct parser *parser, const struct imb_test *test)
 static void heading_read(struct parser *parser, const struct log_line *line)
 {
     struct section *section = &parser->section;
-    const bool has_title = section->title && !section->heading.columns;
-    const struct imb_test test = test_find(has_title ? section->title : "");
+    const bool has_title = section->line && !section->heading.columns;
+    const struct imb_test test = test_find(has_title ? section->title.text : "");
 
     section->heading = heading_of(line->text);
     const char *obstacle = has_title ? obstacle_of(parser, &test)
@@ -280,7 +267,7 @@ static bool row_is_whole(const struct heading *heading, const struct strlist *wo
     if (words->count != heading->columns)
         return false;
     if (heading->defects != NO_COLUMN && strtod(words->items[heading->defects], NULL) != 0) {
-        *row = (struct log_row){ row->bytes, 0, STATUS_WRONG, "the benchmark's validation failed" };
+        row->status = STATUS_WRONG;
         return true;
     }
     return heading->message_rate != NO_COLUMN ? rate_read(heading, words, messages, row)
@@ -306,7 +293,7 @@ static bool row_read(struct parser *parser, const struct log_line *line)
         table_add_row(parser->log, table, line->number, row);
         section->is_after_text = false;
     } else {
-        section_end(section);
+        *section = (struct section){ 0 };
         return false;
     }
     return true;
@@ -322,8 +309,7 @@ static bool line_read(struct parser *parser, const struct log_line *line)
     if (title) {
         const char *single = text_after(title, "Multi-");
 
-        section_end(section);
-        *section = (struct section){ .line = line->number, .title = text_as_name(single ? single : title) };
+        *section = (struct section){ .line = line->number, .title = name_of(single ? single : title) };
         return true;
     }
     if (strcasestr(line->text, "#repetitions") || text_after(line->text, "repetitions t_")) {
@@ -331,10 +317,10 @@ static bool line_read(struct parser *parser, const struct log_line *line)
         return true;
     }
     if (section->heading.columns && (line->is_comment || text_after(line->text, "OSU ")))
-        section_end(section);
+        *section = (struct section){ 0 };
     section->is_after_text = true;
     banner_read(parser, line->text);
-    return section->title && !section->heading.columns && ranks_read(section, line->text);
+    return section->line && !section->heading.columns && ranks_read(section, line->text);
 }
 
 void imb_parse(const struct log_lines *lines, struct log *log)
@@ -344,5 +330,4 @@ void imb_parse(const struct log_lines *lines, struct log *log)
     ARRAY_FOREACH (struct log_line, line, *lines)
         if (!line->is_explained || !line_is_numeric(line))
             line->is_explained |= line_read(&parser, line);
-    section_end(&parser.section);
 }

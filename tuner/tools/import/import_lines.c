@@ -73,31 +73,22 @@ static const char *margin_skip(const char *line)
     return line + strspn(line, " ");
 }
 
-struct log_lines log_lines_split(const char *text)
+struct log_lines log_lines_split(char *text)
 {
     struct log_lines lines = { 0 };
 
     for (size_t number = 1; *text; number++) {
-        const size_t length = strcspn(text, "\r\n");
-        char *line = xstrndup(text, length);
+        char *line = text;
 
+        text += line_next(text) - text;
+        line[strcspn(line, "\r\n")] = '\0';
         blanks_squeeze(line);
         const char *start = margin_skip(line);
         if (*start)
             *ARRAY_APPEND(lines) =
-                (struct log_line){ number, xstrdup(start + strspn(start, "# ")), *start == '#', false };
-        free(line);
-        text = line_next(text);
+                (struct log_line){ number, start + strspn(start, "# "), *start == '#', false };
     }
     return lines;
-}
-
-void log_lines_clear(struct log_lines *lines)
-{
-    ARRAY_FOREACH (struct log_line, line, *lines)
-        free(line->text);
-    free(lines->items);
-    *lines = (struct log_lines){ 0 };
 }
 
 const char *text_after(const char *text, const char *prefix)
@@ -107,15 +98,20 @@ const char *text_after(const char *text, const char *prefix)
     return strncasecmp(text, prefix, length) != 0 ? NULL : text + length + strspn(text + length, " :");
 }
 
-char *text_as_name(const char *text)
+struct name name_of_part(const char *text, size_t length)
 {
-    char *name = xstrndup(text, strnlen(text, LONGEST_LABEL));
+    struct name name = { "" };
 
-    for (char *c = name; *c; c++)
-        *c = isalnum((unsigned char)*c) ? (char)tolower((unsigned char)*c) : '_';
-    for (size_t length = strlen(name); length && name[length - 1] == '_'; length--)
-        name[length - 1] = '\0';
+    for (size_t i = 0; i < length && i < LONGEST_NAME && text[i]; i++)
+        name.text[i] = isalnum((unsigned char)text[i]) ? (char)tolower((unsigned char)text[i]) : '_';
+    for (size_t end = strlen(name.text); end && name.text[end - 1] == '_'; end--)
+        name.text[end - 1] = '\0';
     return name;
+}
+
+struct name name_of(const char *text)
+{
+    return name_of_part(text, LONGEST_NAME);
 }
 
 int leading_count(const char *text)

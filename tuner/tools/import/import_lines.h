@@ -4,9 +4,15 @@
 
 #include "tuner/tools/import/import_log.h"
 
+enum { NO_COLUMN = -1, LONGEST_NAME = 100 };
+
+struct name {
+    char text[LONGEST_NAME + 1];
+};
+
 struct log_line {
     size_t number;
-    char *text;        /* without labels, markup or a leading '#', and with one space between words */
+    const char *text;  /* without labels, markup or a leading '#', and with one space between words */
     bool is_comment;   /* it began with '#' */
     bool is_explained; /* a parser has read it, or said why not */
 };
@@ -17,16 +23,17 @@ struct log_lines {
     size_t count;
 };
 
-struct log_lines log_lines_split(const char *text);
-void log_lines_clear(struct log_lines *lines);
+/* Cuts `text` up in place, and borrows it. The caller frees the items. */
+struct log_lines log_lines_split(char *text);
 
 void osu_parse(const struct log_lines *lines, const char *path, struct log *log);
 void imb_parse(const struct log_lines *lines, struct log *log);
 
 /* What follows `prefix`, in any letter case, and a space or colon after it. NULL if it starts otherwise. */
 const char *text_after(const char *text, const char *prefix);
-/* In lower case, with '_' for all but letters and digits. The caller frees it. */
-char *text_as_name(const char *text);
+/* The first `length` characters at most, in lower case, with '_' for all but letters and digits. */
+struct name name_of_part(const char *text, size_t length);
+struct name name_of(const char *text);
 /* The count that starts `text`, which may be NULL. 0 if there is none, or if it is beyond any job. */
 int leading_count(const char *text);
 bool word_as_whole(const char *word, size_t *value);

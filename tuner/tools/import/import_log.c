@@ -54,12 +54,11 @@ struct log_table *log_add_table(struct log *log, size_t line, const char *benchm
 void table_add_datatype(struct log_table *table, const char *name)
 {
     const char *bare = name ? text_after(name, "MPI_") : NULL;
-    char *datatype = text_as_name(bare ? bare : name ? name : "unknown");
+    const struct name datatype = name_of(bare ? bare : name ? name : "unknown");
 
     if (strstr(table->benchmark, "reduce") ||
-        (name && !same_text(datatype, "char") && !same_text(datatype, "byte")))
-        strlist_addf(&table->parameters, "datatype=%s", datatype);
-    free(datatype);
+        (name && !same_text(datatype.text, "char") && !same_text(datatype.text, "byte")))
+        strlist_addf(&table->parameters, "datatype=%s", datatype.text);
 }
 
 bool table_continues(const struct log_table *table, size_t bytes, bool is_after_text)
@@ -73,7 +72,13 @@ bool table_continues(const struct log_table *table, size_t bytes, bool is_after_
 void table_add_row(struct log *log, struct log_table *table, size_t line, struct log_row row)
 {
     if (row.status == STATUS_OK && !isnormal(row.time_us))
-        row = (struct log_row){ row.bytes, 0, STATUS_SKIPPED, "the figure in the log is rounded to zero" };
+        row = (struct log_row){ .bytes = row.bytes,
+                                .status = STATUS_SKIPPED,
+                                .detail = "the figure in the log is rounded to zero" };
+    if (row.status == STATUS_WRONG)
+        row = (struct log_row){ .bytes = row.bytes,
+                                .status = STATUS_WRONG,
+                                .detail = "the benchmark's validation failed" };
     if (row.status != STATUS_OK)
         log_note(log, line, "%s", row.detail);
     *ARRAY_APPEND(table->rows) = row;
@@ -95,7 +100,7 @@ static const char *stray_line_describe(const struct log_line *line)
     return "other text";
 }
 
-struct log log_parse(const char *text, const char *path)
+struct log log_parse(char *text, const char *path)
 {
     struct log_lines lines = log_lines_split(text);
     struct log log = { 0 };
@@ -113,7 +118,7 @@ struct log log_parse(const char *text, const char *path)
     if (log.tables.items)
         qsort(log.tables.items, log.tables.count, sizeof *log.tables.items, table_order);
     log_tidy_notes(&log);
-    log_lines_clear(&lines);
+    free(lines.items);
     return log;
 }
 
@@ -130,5 +135,4 @@ void log_clear(struct log *log)
     free(log->notes.items);
     free(log->date);
     free(log->kernel);
-    *log = (struct log){ 0 };
 }

@@ -2,15 +2,17 @@
 #ifndef TUNER_TOOLS_IMPORT_IMPORT_LOG_H
 #define TUNER_TOOLS_IMPORT_IMPORT_LOG_H
 
-#include "common/memory.h"
 #include "common/status.h"
-#include "common/strlist.h"
+#include "tuner/model/shape.h"
 
 struct log_row {
     size_t bytes;
-    double time_us; /* above 0 if the status is ok */
+    double time_us; /* above 0 if the status is ok; otherwise 0 */
     enum status status;
     const char *detail; /* static; NULL if the status is ok */
+    /* These are set while it is stored. */
+    uint32_t cell;
+    bool is_known; /* from another stage of the same log */
 };
 
 struct log_table {
@@ -23,6 +25,9 @@ struct log_table {
     int least_ranks;
     bool is_pair;
     ARRAY_OF(struct log_row) rows; /* by ascending size; may be none */
+    /* These are set from the user's options. */
+    struct shape shape; /* all zeroes, and no rows, if it is passed over */
+    char mark[34];      /* see import_known.h */
 };
 
 /* Lines that were passed over. */
@@ -39,8 +44,8 @@ struct log {
     char *kernel;
 };
 
-/* Takes any text. Tables and notes come in the order of their lines. Free with log_clear(). */
-struct log log_parse(const char *text, const char *path);
+/* Takes any text, and overwrites it. Tables come in the order of their lines. Free with log_clear(). */
+struct log log_parse(char *text, const char *path);
 void log_clear(struct log *log);
 void log_note(struct log *log, size_t line, const char *format, ...) PRINTF_LIKE(3);
 /* Sorts the notes, and joins neighbours that give one reason. */

@@ -1,4 +1,4 @@
-#include "tuner/tools/import/import_marks.h"
+#include "tuner/tools/import/import_known.h"
 
 #include "common/hash.h"
 
@@ -26,72 +26,52 @@ static uint64_t figures_hash(const struct log_table *table, uint64_t previous)
     return hash;
 }
 
-struct mark *marks_of(const struct imported_file *file, const struct import_request *request)
+void tables_mark(struct log *log, const struct import_request *request)
 {
-    struct mark *marks = xcalloc(file->log.tables.count, sizeof *marks);
     char *settings = candidate_label(&request->candidate);
     uint64_t hash = 0;
 
-    for (size_t i = 0; i < file->log.tables.count; i++) {
-        char *label = xformat("%d %d %s\n%s", file->shapes[i].nodes, file->shapes[i].ranks_per_node,
-                              request->mpi, settings);
+    ARRAY_FOREACH (struct log_table, table, log->tables) {
+        char *label =
+            xformat("%d %d %s\n%s", table->shape.nodes, table->shape.ranks_per_node, request->mpi, settings);
 
-        hash = figures_hash(&file->log.tables.items[i], hash);
-        snprintf(marks[i].text, sizeof marks[i].text, "%016" PRIx64 "-%016" PRIx64, hash, hash_text(label));
+        hash = figures_hash(table, hash);
+        snprintf(table->mark, sizeof table->mark, "%016" PRIx64 "-%016" PRIx64, hash, hash_text(label));
         free(label);
     }
     free(settings);
-    return marks;
 }
 
-static int whole_order(const void *left, const void *right)
+static int text_order(const void *left, const void *right)
 {
     return strcmp(left, right);
 }
 
-static int figures_order(const void *left, const void *right)
+/* Takes over `key`. Returns false if it was there already. */
+static bool key_add(struct marks *marks, char *key)
 {
-    return strncmp(left, right, HASH_DIGITS);
+    const bool is_new = *(char **)checked(tsearch(key, &marks->tree, text_order)) == key;
+
+    if (!is_new)
+        free(key);
+    return is_new;
 }
 
-bool marks_add(struct marks *marks, const struct mark *mark)
+bool marks_add(struct marks *marks, const char *mark)
 {
-    if (tfind(mark->text, &marks->whole, whole_order))
-        return false;
-    char *copy = xstrdup(mark->text);
-    checked(tsearch(copy, &marks->whole, whole_order));
-    checked(tsearch(copy, &marks->figures, figures_order));
-    return true;
+    key_add(marks, xstrndup(mark, HASH_DIGITS));
+    return key_add(marks, xstrdup(mark));
 }
 
-bool marks_contradict(const struct marks *marks, const struct mark *mark)
+bool marks_contradict(const struct marks *marks, const char *mark)
 {
-    return tfind(mark->text, &marks->figures, figures_order) &&
-           !tfind(mark->text, &marks->whole, whole_order);
-}
+    char figures[HASH_DIGITS + 1] = "";
 
-struct marks marks_gather(const struct results *results)
-{
-    struct marks marks = { 0 };
-    struct mark mark;
-
-    ARRAY_FOREACH (struct target *const, target, results->targets)
-        ARRAY_FOREACH (const struct launch, launch, (*target)->launches)
-            for (size_t i = 0; i < launch->marks.count; i++) {
-                snprintf(mark.text, sizeof mark.text, "%s", launch->marks.items[i]);
-                marks_add(&marks, &mark);
-            }
-    return marks;
-}
-
-static void leave_alone(void *shared)
-{
-    (void)shared;
+    memcpy(figures, mark, HASH_DIGITS);
+    return tfind(figures, &marks->tree, text_order) && !tfind(mark, &marks->tree, text_order);
 }
 
 void marks_clear(struct marks *marks)
 {
-    tdestroy(marks->figures, leave_alone);
-    tdestroy(marks->whole, free);
-    *marks = (struct marks){ 0 };
+    tdestroy(marks->tree, free);
 }

@@ -1,16 +1,13 @@
 /* The output of the OSU micro-benchmarks: a title, lines on the options, a heading, and rows.
  * Their MB is 10^6 bytes, and their sizes mean what ours do. */
-#include "tuner/tools/import/import_lines.h"
-#include "tuner/tools/import/import_osu_memory.h"
-#include "tuner/tools/import/import_osu_names.h"
+#include "tuner/tools/import/import_osu.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define BYTES_PER_MB 1e6
 
-enum { USUAL_WINDOW = 64, NO_COLUMN = -1, MOST_COLUMNS = 64 };
+enum { USUAL_WINDOW = 64, MOST_COLUMNS = 64 };
 
 struct heading {
     size_t columns; /* 0 before there is one */
@@ -26,7 +23,7 @@ struct run {
     const struct osu_test *test; /* NULL outside a run, and in one that is passed over */
     bool is_passed_over;
     bool is_nonblocking;
-    struct short_text memory; /* "" while it is in doubt */
+    struct name memory; /* "" while it is in doubt */
     double version;
     int pairs;
     int window;
@@ -44,7 +41,7 @@ struct parser {
     struct strlist early_parameters; /* printed above the title */
     bool has_topology;
     const char *command; /* the last one of OSU that was echoed since a title; or "" */
-    struct short_text
+    struct name
         usual_memory; /* of a run that shows none, by the file's name and the titles so far; "" if in doubt */
 };
 
@@ -62,21 +59,20 @@ static void run_pass_over(struct parser *parser, const struct log_line *line, co
 }
 
 /* From version 7 on, osu_mbw_mr and osu_multi_lat print the same whatever their buffers. */
-static struct short_text memory_infer(struct parser *parser, const char *device)
+static struct name memory_infer(struct parser *parser, const char *device)
 {
     const struct run *run = &parser->run;
-    struct short_text memory;
 
     if (!device && run->test->pattern == OSU_PAIRS && run->version >= 7) {
-        memory = memory_of_command(parser->command, run->test->prints_rate ? "osu_mbw_mr" : "osu_multi_lat");
+        const struct name memory =
+            memory_of_command(parser->command, run->test->prints_rate ? "osu_mbw_mr" : "osu_multi_lat");
         return *memory.text ? memory : parser->usual_memory;
     }
-    snprintf(memory.text, sizeof memory.text, "%s", device ? device : HOST_MEMORY);
     if (device && same_text(parser->usual_memory.text, HOST_MEMORY))
         *parser->usual_memory.text = '\0';
     else if (!device && *parser->usual_memory.text)
-        parser->usual_memory = memory; /* the file's name speaks of the library or the nodes */
-    return memory;
+        parser->usual_memory = name_of(HOST_MEMORY); /* the file's name speaks of the library or the nodes */
+    return name_of(device ? device : HOST_MEMORY);
 }
 
 static bool title_read(struct parser *parser, const struct log_line *line)
@@ -86,7 +82,7 @@ static bool title_read(struct parser *parser, const struct log_line *line)
 
     if (!end)
         return false;
-    char *title = xstrndup(start, (size_t)(end - start));
+    const struct name title = name_of_part(start, (size_t)(end - start));
     const char *version = text_after(end, " Test v");
     const struct osu_title meaning = osu_title_read(title);
     run_end(run);
@@ -95,10 +91,10 @@ static bool title_read(struct parser *parser, const struct log_line *line)
     run->version = version ? strtod(version, NULL) : 0;
     run->parameters = parser->early_parameters;
     /* The title of osu_neighbor_alltoallw is that of osu_alltoallw. */
-    if (parser->has_topology || strcasestr(title, "neighborhood"))
+    if (parser->has_topology || strstr(title.text, "neighborhood"))
         run_pass_over(parser, line,
                       "a neighbourhood collective, whose time depends on a graph that is not stored");
-    else if (strcasestr(title, "MPI Init") || strcasestr(title, "hello"))
+    else if (strstr(title.text, "mpi_init") || strstr(title.text, "hello"))
         run_pass_over(parser, line, "a test of start-up, which times no message");
     else if (!run->test)
         run_pass_over(parser, line, "an OSU test that mpituner does not know");
@@ -107,7 +103,6 @@ static bool title_read(struct parser *parser, const struct log_line *line)
     parser->command = "";
     parser->early_parameters = (struct strlist){ 0 };
     parser->has_topology = false;
-    free(title);
     return true;
 }
 
@@ -115,13 +110,9 @@ static bool parameter_read(const char *text, const char *label, const char *name
 {
     const char *rest = text_after(text, label), *bare = rest ? text_after(rest, "MPI_Win_") : NULL;
 
-    if (!rest)
-        return false;
-    char *value = text_as_name(bare ? bare : rest);
-    if (parameters->count < MOST_COLUMNS)
-        strlist_addf(parameters, "%s=%s", name, value);
-    free(value);
-    return true;
+    if (rest && parameters->count < MOST_COLUMNS)
+        strlist_addf(parameters, "%s=%s", name, name_of(bare ? bare : rest).text);
+    return rest;
 }
 
 static bool early_option_read(struct parser *parser, const char *text)
@@ -139,7 +130,7 @@ static bool early_option_read(struct parser *parser, const char *text)
 static bool option_read(struct run *run, const char *text)
 {
     const char *datatype = text_after(text, "Datatype"), *pairs = text_after(text, "[ pairs");
-    const struct short_text memory = memory_of_line(text);
+    const struct name memory = memory_of_line(text);
 
     if (datatype) {
         /* A run gives each datatype once, so the same one again is of a run whose title is lost. */
@@ -192,25 +183,18 @@ static void column_add(struct run *run, const char *name)
 /* Pasted text keeps no spacing, so a column's name ends at its unit or at a word that needs none. */
 static void columns_read(struct run *run, const char *text)
 {
-    static const char *const end_reason[] = {
+    static const char *const last_words[] = {
         "size", "iterations", "validation", "mb_s", "messages_s", NULL
     };
 
     for (const char *start = text, *at = text; *at; at += *at == ' ') {
-        const size_t length = strcspn(at, " ");
-        char *word = xstrndup(at, length), *word_name = text_as_name(word);
+        const struct name word = name_of_part(at, strcspn(at, " "));
 
-        at += length;
-        if (at[-1] == ')' || is_one_of(word_name, end_reason) || !*at) {
-            char *column = xstrndup(start, (size_t)(at - start)), *name = text_as_name(column);
-
-            column_add(run, name);
+        at += strcspn(at, " ");
+        if (at[-1] == ')' || is_one_of(word.text, last_words) || !*at) {
+            column_add(run, name_of_part(start, (size_t)(at - start)).text);
             start = at + (*at == ' ');
-            free(column);
-            free(name);
         }
-        free(word);
-        free(word_name);
     }
 }
 
@@ -301,22 +285,6 @@ static bool row_is_whole(const struct heading *heading, const struct strlist *wo
     return true;
 }
 
-static void row_store(struct parser *parser, size_t line, size_t bytes, const double *figures, bool is_wrong)
-{
-    const struct run *run = &parser->run;
-
-    for (size_t i = 0; i < tables_in(&run->heading); i++) {
-        struct log_table *table = &parser->log->tables.items[run->first_table + i];
-        struct log_row row = { bytes, figures[i], STATUS_OK, NULL };
-
-        if (run->test->prints_rate)
-            row.time_us = figures[i] > 0 ? table->messages * (double)bytes / figures[i] : 0;
-        if (is_wrong)
-            row = (struct log_row){ bytes, 0, STATUS_WRONG, "the benchmark's validation failed" };
-        table_add_row(parser->log, table, line, row);
-    }
-}
-
 /* Returns false for a row that belongs to something else. */
 static bool row_read(struct parser *parser, const struct log_line *line)
 {
@@ -345,7 +313,16 @@ static bool row_read(struct parser *parser, const struct log_line *line)
         run_end(run);
         return false;
     }
-    row_store(parser, line->number, bytes, figures, is_wrong);
+    for (size_t i = 0; i < tables_in(heading); i++) {
+        struct log_table *table = &parser->log->tables.items[run->first_table + i];
+        struct log_row row = { .bytes = bytes,
+                               .time_us = figures[i],
+                               .status = is_wrong ? STATUS_WRONG : STATUS_OK };
+
+        if (run->test->prints_rate && figures[i] > 0)
+            row.time_us = table->messages * (double)bytes / figures[i];
+        table_add_row(parser->log, table, line->number, row);
+    }
     run->is_after_text = false;
     return true;
 }

@@ -1,39 +1,26 @@
-#include "tuner/tools/import/import_osu_memory.h"
+#include "tuner/tools/import/import_osu.h"
 
-#include "tuner/tools/import/import_lines.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 static const char *const devices[] = { "cuda", "rocm", "openacc", "sycl", "managed", "gpu", NULL };
 
-static struct short_text memory_named(const char *words)
-{
-    struct short_text memory;
-    char *name = text_as_name(words);
-
-    snprintf(memory.text, sizeof memory.text, "%s", name);
-    free(name);
-    return memory;
-}
-
 /* Each place is the first word of its text. */
-static struct short_text memory_between(const char *from, const char *to)
+static struct name memory_between(const char *from, const char *to)
 {
-    struct short_text places;
+    struct name places;
 
     snprintf(places.text, sizeof places.text, "%.*s to %.*s", (int)strcspn(from, " "), from,
              (int)strcspn(to, " "), to);
-    return memory_named(places.text);
+    return name_of(places.text);
 }
 
-struct short_text memory_of_line(const char *text)
+struct name memory_of_line(const char *text)
 {
     const char *first = text_after(text, "Send Buffer on");
 
     first = first ? first : text_after(text, "Rank 0 Memory on");
     const char *second = first ? strcasestr(first, " on ") : NULL;
-    return second ? memory_between(first, second + strlen(" on ")) : memory_named("");
+    return second ? memory_between(first, second + strlen(" on ")) : name_of("");
 }
 
 /* For one of the two arguments that may end OSU's command line; or NULL. */
@@ -47,11 +34,11 @@ static const char *place_of(const char *word)
                                       : NULL;
 }
 
-struct short_text memory_of_command(const char *text, const char *program)
+struct name memory_of_command(const char *text, const char *program)
 {
     const char *arguments = strstr(text, program);
     const bool is_launch = strstr(text, "mpirun") || strstr(text, "mpiexec") || strstr(text, "srun");
-    struct short_text memory = memory_named(arguments && is_launch ? HOST_MEMORY : "");
+    struct name memory = name_of(arguments && is_launch ? HOST_MEMORY : "");
     struct strlist words = { 0 };
 
     strlist_split(&words, arguments ? arguments : "", " ");
@@ -60,7 +47,7 @@ struct short_text memory_of_command(const char *text, const char *program)
                    *value = text_after(word, word[1] == '-' ? "--accelerator=" : "-d");
 
         if (is_one_of(value ? value : word, devices))
-            memory = memory_named(value ? value : word);
+            memory = name_of(value ? value : word);
         else if (place_of(words.items[i - 1]) && place_of(word))
             memory = memory_between(place_of(words.items[i - 1]), place_of(word));
     }
@@ -68,21 +55,19 @@ struct short_text memory_of_command(const char *text, const char *program)
     return memory;
 }
 
-struct short_text memory_of_path(const char *path)
+struct name memory_of_path(const char *path)
 {
     static const char *const denials[] = { "host", "cpu", "no", "non", "without", NULL };
-    char *name = text_as_name(basename(path));
     struct strlist words = { 0 };
     const char *device = HOST_MEMORY;
     bool is_denied = false;
 
-    strlist_split(&words, name, "_");
+    strlist_split(&words, name_of(basename(path)).text, "_");
     for (size_t i = 0; i < words.count; i++) {
         device = is_one_of(words.items[i], devices) ? words.items[i] : device;
         is_denied |= is_one_of(words.items[i], denials);
     }
-    const struct short_text memory = memory_named(is_denied ? HOST_MEMORY : device);
+    const struct name memory = name_of(is_denied ? HOST_MEMORY : device);
     strlist_clear(&words);
-    free(name);
     return memory;
 }

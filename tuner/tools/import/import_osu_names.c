@@ -1,8 +1,5 @@
-#include "tuner/tools/import/import_osu_names.h"
+#include "tuner/tools/import/import_osu.h"
 
-#include "tuner/tools/import/import_lines.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 static const struct osu_test tests[] = {
@@ -57,12 +54,12 @@ static bool word_take(char *name, const char *word)
     return found;
 }
 
-struct osu_title osu_title_read(const char *words)
+struct osu_title osu_title_read(struct name words)
 {
     static const char *const devices[][2] = {
         { "cuda_", "cuda" }, { "rocm_", "rocm" }, { "openacc_", "openacc" }, { "sycl_", "sycl" }
     };
-    char *name = text_as_name(words);
+    char *name = words.text;
     const bool is_of_mpi = word_take(name, "mpi_");
     struct osu_title title = { .is_nonblocking = word_take(name, "non_blocking_") };
 
@@ -73,6 +70,5 @@ struct osu_title osu_title_read(const char *words)
     for (size_t i = 0; i < COUNT_OF(tests); i++)
         if (is_of_mpi && same_text(name, tests[i].title))
             title.test = &tests[i];
-    free(name);
     return title;
 }

@@ -1,122 +1,118 @@
-#include "tuner/tools/import/import_overlap.h"
+#include "tuner/tools/import/import_known.h"
 
 #include <stdlib.h>
 
 #define STORED_PRECISION 1e-9
 
-/* A stored figure stands for one row only, since a log's repeats may print the same. */
-struct claim {
-    struct overlap_row *row;
-    size_t owner; /* the last allocation that held it */
+struct figure {
+    const struct target *target; /* NULL if the results have none of its shape yet */
+    uint32_t cell;
+    double value;        /* 0 for a gap */
+    struct log_row *row; /* of the file; NULL for a stored figure */
+    size_t place;        /* in the file */
 };
 
-struct claims {
-    struct claim *items; /* sorted */
+/* Those of one log. */
+struct figures {
+    struct figure *items;
     size_t count;
+    int launches;
 };
 
-struct stored_launch {
-    const struct target *target;
-    const struct launch *launch;
-};
-
-static int figure_order(const struct overlap_row *a, const struct overlap_row *b)
+static int figure_compare(const struct figure *a, const struct figure *b, double precision)
 {
     if (a->target != b->target)
         return (uintptr_t)a->target < (uintptr_t)b->target ? -1 : 1;
     if (a->cell != b->cell)
         return a->cell < b->cell ? -1 : 1;
-    return (a->value > b->value) - (a->value < b->value);
+    return (a->value > b->value * (1 + precision)) - (a->value < b->value * (1 - precision));
 }
 
-static int claim_order(const void *left, const void *right)
+static int figure_order(const void *left, const void *right)
 {
-    const struct overlap_row *a = ((const struct claim *)left)->row, *b = ((const struct claim *)right)->row;
+    const struct figure *a = left, *b = right;
+    const int order = figure_compare(a, b, 0);
 
-    return figure_order(a, b) ? figure_order(a, b) : (a > b) - (a < b);
+    return order ? order : (a->place > b->place) - (a->place < b->place);
 }
 
-static int allocation_order(const void *left, const void *right)
+static void figures_sort(struct figures *figures)
 {
-    const size_t a = ((const struct stored_launch *)left)->launch->allocation,
-                 b = ((const struct stored_launch *)right)->launch->allocation;
-
-    return (a > b) - (a < b);
+    if (figures->count)
+        qsort(figures->items, figures->count, sizeof *figures->items, figure_order);
 }
 
-static bool row_claim(const struct claims *claims, const struct stored_launch *stored, uint32_t cell,
-                      double value)
-{
-    const struct overlap_row least = { stored->target, cell, value * (1 - STORED_PRECISION), false },
-                             most = { stored->target, cell, value * (1 + STORED_PRECISION), false };
-    size_t at = 0;
-
-    for (size_t end = claims->count; at < end;) {
-        const size_t middle = (at + end) / 2;
-
-        if (figure_order(claims->items[middle].row, &least) < 0)
-            at = middle + 1;
-        else
-            end = middle;
-    }
-    for (; at < claims->count && figure_order(claims->items[at].row, &most) <= 0; at++)
-        if (claims->items[at].owner != stored->launch->allocation) {
-            claims->items[at].owner = stored->launch->allocation;
-            return true;
-        }
-    return false;
-}
-
-static size_t launch_claim(const struct claims *claims, const struct stored_launch *stored)
+/* Both are sorted. A stored figure matches one row only, since a log's repeats may print the same. */
+static size_t figures_match(const struct figures *file, const struct figures *stored, bool sets_known)
 {
     size_t shared = 0;
 
-    ARRAY_FOREACH (const struct timing, timing, stored->launch->timings)
-        shared += row_claim(claims, stored, timing->cell, timing->value);
-    ARRAY_FOREACH (const struct gap, gap, stored->launch->gaps)
-        shared += row_claim(claims, stored, gap->cell, 0);
+    for (size_t i = 0, j = 0; i < file->count && j < stored->count;) {
+        const int order = figure_compare(&file->items[i], &stored->items[j], STORED_PRECISION);
+
+        shared += !order;
+        file->items[i].row->is_known |= sets_known && !order;
+        i += order <= 0;
+        j += order >= 0;
+    }
     return shared;
 }
 
-void overlap_find(const struct results *results, const char *mpi, const struct candidate *candidate,
-                  struct overlap *overlap)
+/* One for each allocation. The caller frees them, and their items. */
+static struct figures *stored_gather(const struct results *results, const struct import_request *request)
 {
-    ARRAY_OF(struct stored_launch) stored = { 0 };
-    struct claims claims = { 0 };
-    size_t most_shared = 0;
+    struct figures *logs = xcalloc(results->allocations.count, sizeof *logs);
 
     ARRAY_FOREACH (struct target *const, target, results->targets) {
-        const ptrdiff_t wanted =
-            same_text((*target)->mpi, mpi) ? target_find_candidate(*target, candidate) : -1;
+        const ptrdiff_t wanted = same_text((*target)->mpi, request->mpi)
+                                     ? target_find_candidate(*target, &request->candidate)
+                                     : -1;
 
-        ARRAY_FOREACH (const struct launch, launch, (*target)->launches)
-            if ((ptrdiff_t)launch->candidate == wanted)
-                *ARRAY_APPEND(stored) = (struct stored_launch){ *target, launch };
-    }
-    ARRAY_FOREACH (struct overlap_row, row, overlap->rows)
-        *ARRAY_APPEND(claims) = (struct claim){ row, SIZE_MAX };
-    if (stored.items && claims.items) {
-        qsort(stored.items, stored.count, sizeof *stored.items, allocation_order);
-        qsort(claims.items, claims.count, sizeof *claims.items, claim_order);
-    }
-    for (size_t first = 0, end = 0; first < stored.count; first = end) {
-        const size_t allocation = stored.items[first].launch->allocation;
-        size_t held = 0, shared = 0;
+        ARRAY_FOREACH (const struct launch, launch, (*target)->launches) {
+            struct figures *log = &logs[launch->allocation];
 
-        for (; end < stored.count && stored.items[end].launch->allocation == allocation; end++) {
-            held += stored.items[end].launch->timings.count + stored.items[end].launch->gaps.count;
-            shared += launch_claim(&claims, &stored.items[end]);
+            if ((ptrdiff_t)launch->candidate != wanted)
+                continue;
+            log->launches++;
+            ARRAY_FOREACH (const struct timing, timing, launch->timings)
+                *ARRAY_APPEND(*log) = (struct figure){ *target, timing->cell, timing->value, NULL, 0 };
+            ARRAY_FOREACH (const struct gap, gap, launch->gaps)
+                *ARRAY_APPEND(*log) = (struct figure){ *target, gap->cell, 0, NULL, 0 };
         }
-        if (shared < held && shared < claims.count)
-            continue;
-        ARRAY_FOREACH (const struct claim, claim, claims)
-            claim->row->is_stored |= claim->owner == allocation;
-        if (shared > most_shared) {
+    }
+    return logs;
+}
+
+struct overlap overlap_find(const struct results *results, const struct import_request *request,
+                            struct log *log)
+{
+    struct figures *logs = stored_gather(results, request), file = { 0 };
+    struct overlap overlap = { 0 };
+    size_t most_shared = 0, place = 0;
+
+    ARRAY_FOREACH (struct log_table, table, log->tables) {
+        const struct target *target = results_find_target(results, request->mpi, &table->shape);
+
+        ARRAY_FOREACH (struct log_row, row, table->rows) {
+            row->is_known = false;
+            *ARRAY_APPEND(file) = (struct figure){ target, row->cell, row->time_us, row, place++ };
+        }
+    }
+    figures_sort(&file);
+    for (size_t i = 0; i < results->allocations.count; i++) {
+        figures_sort(&logs[i]);
+        const size_t shared = figures_match(&file, &logs[i], false);
+        const bool is_same_log = shared == logs[i].count || shared == file.count;
+
+        if (is_same_log)
+            figures_match(&file, &logs[i], true);
+        if (is_same_log && shared > most_shared) {
             most_shared = shared;
-            overlap->allocation = results->allocations.items[allocation];
-            overlap->launches = (int)(end - first);
+            overlap = (struct overlap){ results->allocations.items[i], logs[i].launches };
         }
+        free(logs[i].items);
     }
-    free(stored.items);
-    free(claims.items);
+    free(logs);
+    free(file.items);
+    return overlap;
 }
