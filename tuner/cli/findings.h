@@ -8,5 +8,8 @@
 /* Prints what a sweep has found: a study's scaling, or else the advice. */
 int findings_print(const struct results *results, const struct plan *plan, enum output_format format,
                    struct error *err);
+/* Prints a study as `mpituner scale` does without options. It is NULL in a build without that command. */
+__attribute__((weak)) int study_findings_print(const struct results *results, const struct plan *plan,
+                                               enum output_format format, struct error *err);
 
 #endif

@@ -1,5 +1,3 @@
-#include "tuner/cli/scale.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +7,7 @@
 #include "common/file.h"
 #include "common/overwrite.h"
 #include "tuner/batch/jobs.h"
+#include "tuner/cli/findings.h"
 #include "tuner/model/profile.h"
 #include "tuner/plan/public_plan.h"
 #include "tuner/store/directory.h"
@@ -32,6 +31,13 @@ struct scale_config {
     enum scaling_chart chart_kind;
     struct table_request table;
     int format;
+};
+
+/* The study, and what it borrows from. */
+struct input {
+    struct study study;
+    struct results *results;
+    struct plan *plan;
 };
 
 static int efficiency_parse(const struct option_spec *spec, const char *text, void *field, struct error *err)
@@ -96,9 +102,8 @@ static const struct option_spec options[] = {
     { 0 },
 };
 
-static int predictions_read(const struct strlist *words, struct counts *sizes, struct error *err)
+static int predictions_read(const struct strlist *words, struct sizes *sizes, struct error *err)
 {
-    struct sizes sorted = { 0 };
     int rc = words->count > MOST_PREDICTIONS ? fail_input(err, "give at most %d sizes", MOST_PREDICTIONS) : 0;
 
     for (size_t i = 0; !rc && i < words->count; i++) {
@@ -107,11 +112,8 @@ static int predictions_read(const struct strlist *words, struct counts *sizes, s
         if (*words->items[i] == '0')
             rc = fail_input(err, "\"%s\" is not a size; write 1024, with no comma", words->items[i]);
         else if (!(rc = typed_count(words->items[i], DECIMAL_POINT, MOST_CORES, &size, err)))
-            sizes_add(&sorted, (size_t)size);
+            sizes_add(sizes, (size_t)size);
     }
-    for (size_t i = 0; i < sorted.count; i++)
-        *ARRAY_APPEND(*sizes) = (int)sorted.items[i];
-    sizes_clear(&sorted);
     return rc ? fail_within(err, "--predict") : 0;
 }
 
@@ -137,26 +139,24 @@ static char *command_of(const struct plan *plan)
     return plan ? strlist_join(&plan->application.command, " ") : xstrdup("");
 }
 
-static int sweep_load(const char *directory, const struct scale_config *config, struct results **results,
-                      struct study *study, struct error *err)
+static int sweep_load(const char *directory, const struct scale_config *config, struct input *input,
+                      struct error *err)
 {
     const bool is_public = config->format != FORMAT_SBATCH;
     struct error absent;
 
-    if (!(*results = (is_public ? sweep_directory_read : sweep_directory_read_private)(directory, err)))
+    if (!(input->results = (is_public ? sweep_directory_read : sweep_directory_read_private)(directory, err)))
         return -1;
-    struct plan *plan = sweep_stored_plan(directory, &absent);
-    char *command = command_of(plan); /* the public plan lacks the program's directory */
-    if (plan && is_public) {
-        study_keep_private(plan, study);
-        plan_make_public(plan);
+    input->plan = sweep_stored_plan(directory, &absent);
+    char *command = command_of(input->plan); /* the public plan lacks the program's directory */
+    if (input->plan && is_public) {
+        study_keep_private(input->plan, &input->study);
+        plan_make_public(input->plan);
     }
-    const int rc = study_from_sweep(*results, plan, &config->choice, study, err)
-                       ? -1
-                       : kind_check(study, command, config, err);
+    const bool failed = study_from_sweep(input->results, input->plan, &config->choice, &input->study, err) ||
+                        kind_check(&input->study, command, config, err);
     free(command);
-    plan_destroy(plan);
-    return rc;
+    return failed ? -1 : 0;
 }
 
 static int file_load(const char *path, bool is_alone, const struct scale_config *config, struct study *study,
@@ -179,13 +179,13 @@ static int file_load(const char *path, bool is_alone, const struct scale_config 
     else if ((rc = study_from_table(text, &config->table, study, err)))
         fail_within(err, "%s", path);
     else
-        study->subject = xstrdup(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+        study->subject = xstrdup(basename(path));
     free(text);
     return rc;
 }
 
-static int study_load(const struct scale_config *config, const struct strlist *paths,
-                      struct results **results, struct study *study, struct error *err)
+static int study_load(const struct scale_config *config, const struct strlist *paths, struct input *input,
+                      struct error *err)
 {
     const struct study_choice *choice = &config->choice;
     struct stat status;
@@ -199,47 +199,42 @@ static int study_load(const struct scale_config *config, const struct strlist *p
         return fail_input(err, "%s needs a CSV file; leave it out for a sweep",
                           config->table.ignored.count ? "--ignore-column" : "--decimal");
     if (is_sweep)
-        return sweep_load(paths->items[0], config, results, study, err);
+        return sweep_load(paths->items[0], config, input, err);
     if (choice->mpi || choice->benchmark || choice->bytes || choice->ranks_per_node)
         return fail_input(err,
                           "--mpi, --benchmark, --size and --ranks-per-node need the directory of a sweep");
     for (size_t i = 0; i < paths->count; i++)
-        if (file_load(paths->items[i], paths->count == 1, config, study, err))
+        if (file_load(paths->items[i], paths->count == 1, config, &input->study, err))
             return -1;
     return 0;
 }
 
-static int jobs_check(const struct study *study, struct error *err)
+static int one_job_refuse(const struct study *study, struct error *err)
 {
     char *notes = strlist_join(&study->notes, " ");
-    const int rc = study->jobs.count > 1 ? 0
-                                         : fail_input(err,
-                                                      "scaling needs timings of at least two different jobs, "
-                                                      "and there is one; time another size%s%s",
-                                                      *notes ? ". " : "", notes);
 
+    fail_input(
+        err, "scaling needs timings of at least two different jobs, and there is one; time another size%s%s",
+        *notes ? ". " : "", notes);
     free(notes);
-    return rc;
+    return -1;
 }
 
-static int table_check(const struct study *study, const struct scale_config *config, struct error *err)
+static int table_check(const struct scaling *scaling, const struct scale_config *config, struct error *err)
 {
-    struct scaling scaling = scaling_make(study, &config->request);
-    int rc = 0;
+    const char *heading = scaling->study->figure_heading;
 
-    if (scaling_check_table(&scaling, err))
-        rc = fail_within(err, "%s", study->subject);
-    else if (!scaling_has(&scaling, MEASURE_TIME) && config->chart_kind == SCALING_TIME)
-        rc = fail_input(err, "--chart-kind time needs times, and \"%s\" is a rate", study->figure_heading);
-    else if (!scaling_times_jobs(&scaling) && config->asks_queue)
-        rc = fail_input(err, "--queue needs the times of whole runs, which \"%s\" does not give",
-                        study->figure_heading);
-    scaling_clear(&scaling);
-    return rc;
+    if (scaling_check_table(scaling, err))
+        return fail_within(err, "%s", scaling->study->subject);
+    if (!scaling_has(scaling, MEASURE_TIME) && config->chart_kind == SCALING_TIME)
+        return fail_input(err, "--chart-kind time needs times, and \"%s\" is a rate", heading);
+    if (!scaling_times_jobs(scaling) && config->asks_queue)
+        return fail_input(err, "--queue needs the times of whole runs, which \"%s\" does not give", heading);
+    return 0;
 }
 
-/* Sets the job's wait, or else its refusal. */
-static void wait_ask(const struct scaling *scaling, const struct scaling_row *row, struct study_job *job)
+/* Sets the row's wait, or else its refusal. */
+static void wait_ask(const struct scaling *scaling, struct scaling_row *row)
 {
     struct job_request request = { 0 };
     struct tm expected = { .tm_isdst = -1 };
@@ -253,44 +248,39 @@ static void wait_ask(const struct scaling *scaling, const struct scaling_row *ro
 
         if (may_quote)
             fprintf(stderr, "mpituner: %s\n", refusal.text);
-        job->refusal = xstrdup(may_quote ? "its reason is not published" : refusal.text);
+        row->refusal = xstrdup(may_quote ? "its reason is not published" : refusal.text);
     } else if (start && strptime(start, "%Y-%m-%dT%H:%M:%S", &expected))
-        *ARRAY_APPEND(job->waits) = fmax(difftime(mktime(&expected), time(NULL)), 0);
+        row->wait_s = fmax(difftime(mktime(&expected), time(NULL)), 0);
     free(start);
     job_request_clear(&request);
 }
 
-static int waits_ask(struct study *study, const struct scaling_request *request, struct error *err)
+static int waits_ask(struct scaling *scaling, struct strlist *notes, struct error *err)
 {
-    struct scaling scaling = scaling_make(study, request);
     const time_t now = time(NULL);
     const char *refusal = NULL;
     bool any_taken = false;
     char when[32];
-    int rc = 0;
 
-    if (study->is_benchmark)
-        rc = fail_input(err, "--queue needs the times of whole runs, and this sweep timed benchmarks");
-    else if (scaling.size_count > MOST_QUEUE_TESTS)
-        rc = fail_input(err, "--queue asks Slurm about at most %d sizes", MOST_QUEUE_TESTS);
-    for (size_t i = 0; !rc && i < scaling.rows.count; i++) {
-        const struct scaling_row *row = &scaling.rows.items[i];
-        struct study_job *job = &study->jobs.items[row->job - study->jobs.items];
-
-        job->waits.count = 0;
+    if (scaling->study->is_benchmark)
+        return fail_input(err, "--queue needs the times of whole runs, and this sweep timed benchmarks");
+    if (scaling->size_count > MOST_QUEUE_TESTS)
+        return fail_input(err, "--queue asks Slurm about at most %d sizes", MOST_QUEUE_TESTS);
+    ARRAY_FOREACH (struct scaling_row, row, scaling->rows) {
+        row->wait_s = NAN;
         if (row->is_best)
-            wait_ask(&scaling, row, job);
-        any_taken |= job->waits.count > 0;
-        refusal = refusal ? refusal : job->refusal;
+            wait_ask(scaling, row);
+        any_taken |= !isnan(row->wait_s);
+        refusal = refusal ? refusal : row->refusal;
     }
-    scaling_clear(&scaling);
-    if (!rc && !any_taken)
-        rc = fail(err, "--queue: Slurm gives no start for any size%s%s", refusal ? ": " : "",
-                  refusal ? refusal : "");
+    if (!any_taken)
+        return fail(err, "--queue: Slurm gives no start for any size%s%s", refusal ? ": " : "",
+                    refusal ? refusal : "");
+    scaling_choose(scaling);
     strftime(when, sizeof when, "%Y-%m-%d %H:%M", localtime(&now));
-    strlist_addf(&study->notes,
-                 "The waits are a snapshot of Slurm's estimates at %s. They change with the queue.", when);
-    return rc;
+    strlist_addf(notes, "The waits are a snapshot of Slurm's estimates at %s. They change with the queue.",
+                 when);
+    return 0;
 }
 
 static int chart_save(const struct scaling *scaling, const struct scale_config *config, struct error *err)
@@ -315,23 +305,32 @@ static int chart_check(const struct scale_config *config, struct error *err)
     return replacement_check(config->chart_path, OWN_CHART, err);
 }
 
-static int study_print(const struct study *study, const struct scale_config *config, struct error *err)
+static void scaling_print(const struct scaling *scaling, int format)
 {
-    struct scaling scaling = scaling_make(study, &config->request);
     struct document document = { 0 };
-    const int rc = config->chart_path ? chart_save(&scaling, config, err) : 0;
 
-    if (!rc && config->format == FORMAT_JSON)
-        scaling_write_json(&scaling, stdout);
-    else if (!rc && config->format == FORMAT_SBATCH)
-        scaling_write_script(&scaling, stdout);
-    else if (!rc) {
-        scaling_add_page(&scaling, &document);
-        document_write(&document, (enum document_format)config->format, stdout);
+    if (format == FORMAT_JSON)
+        scaling_write_json(scaling, stdout);
+    else if (format == FORMAT_SBATCH)
+        scaling_write_script(scaling, stdout);
+    else {
+        scaling_add_page(scaling, &document);
+        document_write(&document, (enum document_format)format, stdout);
     }
     document_clear(&document);
+}
+
+static int study_report(struct study *study, const struct scale_config *config, struct error *err)
+{
+    struct scaling scaling = scaling_make(study, &config->request);
+    const bool failed = (study->figure_heading && table_check(&scaling, config, err)) ||
+                        (config->asks_queue && waits_ask(&scaling, &study->notes, err)) ||
+                        (config->chart_path && chart_save(&scaling, config, err));
+
+    if (!failed)
+        scaling_print(&scaling, config->format);
     scaling_clear(&scaling);
-    return rc;
+    return failed ? -1 : 0;
 }
 
 /* The sweep has succeeded all the same, and so must its batch job. */
@@ -342,8 +341,8 @@ static void question_print(const char *question, enum output_format format)
         puts("{\"format\": 1, \"scaling\": null}");
 }
 
-int scale_print_sweep(const struct results *results, const struct plan *plan, enum output_format format,
-                      struct error *err)
+int study_findings_print(const struct results *results, const struct plan *plan, enum output_format format,
+                         struct error *err)
 {
     const struct scale_config config = { .request = { .min_efficiency = strtod(USUAL_EFFICIENCY, NULL),
                                                       .length = 1 },
@@ -355,7 +354,7 @@ int scale_print_sweep(const struct results *results, const struct plan *plan, en
     if (!rc && kind_check(&study, command, &config, err))
         question_print(err->text, format);
     else if (!rc)
-        rc = study_print(&study, &config, err);
+        rc = study_report(&study, &config, err);
     free(command);
     study_clear(&study);
     return rc;
@@ -364,18 +363,18 @@ int scale_print_sweep(const struct results *results, const struct plan *plan, en
 static int scale_run(const void *given, const struct strlist *operands, struct error *err)
 {
     struct scale_config config = *(const struct scale_config *)given;
-    struct results *results = NULL;
-    struct study study = { 0 };
+    struct input input = { 0 };
 
     config.table.is_weak = config.request.is_weak;
-    const bool failed =
-        chart_check(&config, err) || predictions_read(&config.predict, &config.request.predict, err) ||
-        study_load(&config, operands, &results, &study, err) || jobs_check(&study, err) ||
-        (study.figure_heading && table_check(&study, &config, err)) ||
-        (config.asks_queue && waits_ask(&study, &config.request, err)) || study_print(&study, &config, err);
+    const bool failed = chart_check(&config, err) ||
+                        predictions_read(&config.predict, &config.request.predict, err) ||
+                        study_load(&config, operands, &input, err) ||
+                        (input.study.jobs.count < 2 && one_job_refuse(&input.study, err)) ||
+                        study_report(&input.study, &config, err);
 
-    study_clear(&study);
-    results_destroy(results);
+    study_clear(&input.study);
+    plan_destroy(input.plan);
+    results_destroy(input.results);
     strlist_clear(&config.predict);
     strlist_clear(&config.table.ignored);
     free(config.request.predict.items);

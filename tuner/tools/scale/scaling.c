@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "tuner/analysis/figures.h"
+#include "tuner/batch/job_options.h"
 
 #define TIME_LIMIT_MARGIN 1.2
 #define LONGEST_LIMIT_MINUTES 1e8
@@ -47,14 +48,9 @@ static struct scaling_row row_make(const struct scaling *scaling, const struct s
 
     for (int measure = 0; measure < MEASURE_COUNT; measure++)
         row.values[measure] = runs_summary(&job->runs[measure]);
-    const struct interval time_s = row.values[MEASURE_TIME];
-    row.core_hours = job->size.cores ? job->size.cores * time_s.median / 3600 : NAN;
-    row.solution_s = scaling_times_jobs(scaling) ? row.wait_s + scaling->request.length * time_s.median : NAN;
-    row.limit_minutes =
-        (int)fmin(fmax(ceil(TIME_LIMIT_MARGIN * scaling->request.length * time_s.high / 60 - ROUNDING), 1),
-                  LONGEST_LIMIT_MINUTES);
     /* An application's own metric leaves the start-up out. */
-    row.is_short = scaling->judged == MEASURE_TIME && job->startup_s > LARGEST_STARTUP_SHARE * time_s.median;
+    if (job->target && scaling->judged == MEASURE_TIME)
+        row.startup_share = target_survey(job->target)->seconds / row.values[MEASURE_TIME].median;
     return row;
 }
 
@@ -99,26 +95,29 @@ static void rows_relate(struct scaling *scaling)
     }
 }
 
-static void job_choose(struct scaling *scaling)
+void scaling_choose(struct scaling *scaling)
 {
     const struct scaling_row *soonest = NULL;
 
     scaling->efficient = scaling->rows.items;
-    ARRAY_FOREACH (const struct scaling_row, row, scaling->rows) {
+    ARRAY_FOREACH (struct scaling_row, row, scaling->rows) {
+        const double run_s = scaling->request.length * row->values[MEASURE_TIME].median;
+
+        row->solution_s = scaling_times_jobs(scaling) ? row->wait_s + run_s : NAN;
         if (row->efficiency.median < scaling->request.min_efficiency - ROUNDING)
             continue;
         if (scaling->request.is_weak
                 ? row->is_best
                 : row->speedup.median > scaling->efficient->speedup.median * (1 + ROUNDING))
             scaling->efficient = row;
-        if (!row->job->refusal && !isnan(row->solution_s) &&
+        if (!row->refusal && !isnan(row->solution_s) &&
             (!soonest ||
              (scaling->request.is_weak ? row->size > soonest->size : row->solution_s < soonest->solution_s)))
             soonest = row;
     }
     /* A job whose wait is unknown cannot lose by it. In weak scaling, no job stands in for a larger one. */
     const bool queue_decides =
-        scaling->efficient->job->refusal || (!scaling->request.is_weak && !isnan(scaling->efficient->wait_s));
+        scaling->efficient->refusal || (!scaling->request.is_weak && !isnan(scaling->efficient->wait_s));
     scaling->recommended = soonest && queue_decides ? soonest : scaling->efficient;
 }
 
@@ -167,7 +166,7 @@ struct scaling scaling_make(const struct study *study, const struct scaling_requ
         scaling.rows.items[i] = row_make(&scaling, &study->jobs.items[i]);
     qsort_r(scaling.rows.items, scaling.rows.count, sizeof *scaling.rows.items, row_compare, &scaling.judged);
     rows_relate(&scaling);
-    job_choose(&scaling);
+    scaling_choose(&scaling);
     for (int measure = 0; measure < MEASURE_COUNT; measure++)
         scaling.models[measure] = model_of(&scaling, measure);
     scaling.crossover = crossover_find(&scaling.models[MEASURE_COMPUTATION], &scaling.models[MEASURE_MPI]);
@@ -178,8 +177,9 @@ void scaling_clear(struct scaling *scaling)
 {
     for (int measure = 0; measure < MEASURE_COUNT; measure++)
         model_clear(&scaling->models[measure]);
+    ARRAY_FOREACH (struct scaling_row, row, scaling->rows)
+        free(row->refusal);
     free(scaling->rows.items);
-    *scaling = (struct scaling){ 0 };
 }
 
 bool scaling_has(const struct scaling *scaling, enum measure measure)
@@ -202,10 +202,33 @@ struct interval scaling_shown(const struct scaling *scaling, enum measure measur
     return (struct interval){ 1 / value.high, 1 / value.median, 1 / value.low };
 }
 
+static void job_size_options(const struct job_size *size, struct strlist *options)
+{
+    const int nodes = size->nodes, ranks = size->ranks ? size->ranks : size->cores;
+
+    if (nodes && ranks % nodes == 0 && size->gpus % nodes == 0) {
+        job_options_of_shape(&(struct shape){ nodes, ranks / nodes, size->threads, size->gpus / nodes },
+                             options);
+        return;
+    }
+    if (nodes)
+        strlist_addf(options, "--nodes=%d", nodes);
+    if (ranks)
+        strlist_addf(options, "--ntasks=%d", ranks);
+    if (size->threads > 1)
+        strlist_addf(options, "--cpus-per-task=%d", size->threads);
+    if (size->gpus)
+        strlist_addf(options, "--gpus=%d", size->gpus);
+}
+
 void scaling_options(const struct scaling *scaling, const struct scaling_row *row, struct strlist *options)
 {
+    const double minutes =
+        ceil(TIME_LIMIT_MARGIN * scaling->request.length * row->values[MEASURE_TIME].high / 60 - ROUNDING);
+
     job_size_options(&row->job->size, options);
     if (scaling_times_jobs(scaling))
-        strlist_addf(options, "--time=%s", slurm_time_format(60.0 * row->limit_minutes).text);
+        strlist_addf(options, "--time=%s",
+                     slurm_time_format(60 * fmin(fmax(minutes, 1), LONGEST_LIMIT_MINUTES)).text);
     strlist_add_all(options, &scaling->study->sbatch);
 }

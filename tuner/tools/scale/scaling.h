@@ -5,8 +5,7 @@
 #include "tuner/tools/scale/scaling_model.h"
 #include "tuner/tools/scale/study.h"
 
-/* What a job's size counts: GPUs where they vary and every job has some, and nodes where cores are unknown.
- */
+/* What a job's size counts: GPUs where they vary and every job has some; nodes where cores are unknown. */
 enum size_unit { SIZE_CORES, SIZE_GPUS, SIZE_NODES };
 
 /* A run is short if start-up takes over this share of it. */
@@ -17,8 +16,8 @@ enum { FARTHEST_CROSSOVER = 64 };
 struct scaling_request {
     bool is_weak;
     double min_efficiency;
-    double length; /* of the runs to come, over those that were timed */
-    struct counts predict;
+    double length;        /* of the runs to come, over those that were timed */
+    struct sizes predict; /* in the unit of the jobs */
 };
 
 struct scaling_row {
@@ -26,12 +25,11 @@ struct scaling_row {
     int size;
     struct interval values[MEASURE_COUNT]; /* NAN where the study lacks the measure */
     struct interval speedup, efficiency;
-    double core_hours; /* NAN if cores are unknown */
-    double wait_s;     /* NAN if unknown */
-    double solution_s; /* the wait, and a run of the requested length */
-    int limit_minutes; /* for such a run */
-    bool is_best;      /* of the layouts of its size */
-    bool is_short;
+    double startup_share; /* of its time, by a launch that does nothing; 0 if unknown or left out */
+    char *refusal;        /* why Slurm would not take it; or NULL */
+    double wait_s;        /* NAN if unknown */
+    double solution_s;    /* the wait, and a run of the requested length */
+    bool is_best;         /* of the layouts of its size */
     const struct scaling_row *beaten_by; /* the fastest smaller job, if this is its size's best and slower */
 };
 
@@ -49,8 +47,10 @@ struct scaling {
     double crossover;
 };
 
-/* Borrows the study and the request's counts. The study has at least one job. Free with scaling_clear(). */
+/* Borrows the study and the request's sizes. The study has at least one job. Free with scaling_clear(). */
 struct scaling scaling_make(const struct study *study, const struct scaling_request *request);
+/* Chooses the job again, once waits or refusals have changed. */
+void scaling_choose(struct scaling *scaling);
 void scaling_clear(struct scaling *scaling);
 bool scaling_has(const struct scaling *scaling, enum measure measure);
 /* Whether the length of a job is known, which a rate or the time of one step does not give. */

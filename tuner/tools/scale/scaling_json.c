@@ -5,12 +5,15 @@
 
 enum { DIGITS = 8 };
 
-static const char *const measure_keys[] = { "time_s", "metric", "computation_s", "mpi_s" };
-static const char *const unit_keys[] = { "cores", "gpus", "nodes" };
-
+/* cJSON writes a NAN or an infinity as null. */
 static void number_add(cJSON *object, const char *key, double value)
 {
-    cJSON_AddItemToObject(object, key, isfinite(value) ? json_rounded(value, DIGITS) : cJSON_CreateNull());
+    cJSON_AddItemToObject(object, key, json_rounded(value, DIGITS));
+}
+
+static double known(double count)
+{
+    return count > 0 ? count : NAN;
 }
 
 static void interval_add(cJSON *object, const char *key, struct interval value)
@@ -31,38 +34,32 @@ static void interval_add(cJSON *object, const char *key, struct interval value)
 static void row_write(const struct scaling *scaling, const struct scaling_row *row, cJSON *object)
 {
     const struct job_size *size = &row->job->size;
-    const struct {
-        const char *key;
-        int count;
-    } counts[] = { { "cores", size->cores },
-                   { "nodes", size->nodes },
-                   { "ranks", size->ranks },
-                   { "threads", size->threads },
-                   { "gpus", size->gpus } };
 
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        number_add(object, counts[i].key, counts[i].count ? (double)counts[i].count : NAN);
+    number_add(object, "cores", known(size->cores));
+    number_add(object, "nodes", known(size->nodes));
+    number_add(object, "ranks", known(size->ranks));
+    number_add(object, "threads", known(size->threads));
+    number_add(object, "gpus", known(size->gpus));
     number_add(object, "runs", (double)study_job_runs(row->job));
     for (int measure = 0; measure < MEASURE_COUNT; measure++)
         if (measure == MEASURE_TIME || scaling_has(scaling, measure))
-            interval_add(object, measure_keys[measure],
+            interval_add(object, measure_words[measure].key,
                          scaling_shown(scaling, measure, row->values[measure]));
     interval_add(object, "speedup", row->speedup);
     interval_add(object, "efficiency", row->efficiency);
-    number_add(object, "core_hours", row->core_hours);
+    number_add(object, "core_hours", known(size->cores) * row->values[MEASURE_TIME].median / 3600);
     number_add(object, "wait_s", row->wait_s);
     number_add(object, "time_to_solution_s", row->solution_s);
     cJSON_AddBoolToObject(object, "best_layout", row->is_best);
     cJSON_AddBoolToObject(object, "slower", row->beaten_by != NULL);
-    cJSON_AddBoolToObject(object, "too_short", row->is_short);
+    cJSON_AddBoolToObject(object, "too_short", row->startup_share > LARGEST_STARTUP_SHARE);
 }
 
 static void model_write(const struct model *model, cJSON *object)
 {
     const struct law *law = model->laws.items;
-    char *formula = law_format(law);
 
-    json_add_text(object, "formula", formula);
+    json_take_text(object, "formula", law_format(law));
     number_add(object, "worst_error", model->worst_error);
     cJSON *terms = cJSON_AddArrayToObject(object, "terms");
     for (size_t i = 0; i < law->count; i++) {
@@ -72,15 +69,14 @@ static void model_write(const struct model *model, cJSON *object)
         number_add(term, "power", (double)law->terms[i]->numerator / law->terms[i]->denominator);
         number_add(term, "log_power", law->terms[i]->logs);
     }
-    free(formula);
 }
 
 static void prediction_write(const struct scaling *scaling, double size, cJSON *object)
 {
-    number_add(object, unit_keys[scaling->unit], size);
+    number_add(object, unit_words[scaling->unit].key, size);
     for (int measure = 0; measure < MEASURE_COUNT; measure++)
         if (scaling->models[measure].laws.count)
-            interval_add(object, measure_keys[measure],
+            interval_add(object, measure_words[measure].key,
                          scaling_shown(scaling, measure, model_predict(&scaling->models[measure], size)));
     number_add(object, "confidence", PREDICTION_CONFIDENCE);
     number_add(
@@ -96,7 +92,7 @@ void scaling_write_json(const struct scaling *scaling, FILE *out)
     cJSON_AddNumberToObject(root, "format", 1);
     json_add_text(root, "origin", origin_names[scaling->study->origin]);
     json_add_text(root, "scaling", scaling->request.is_weak ? "weak" : "strong");
-    json_add_text(root, "unit", unit_keys[scaling->unit]);
+    json_add_text(root, "unit", unit_words[scaling->unit].key);
     number_add(root, "min_efficiency", scaling->request.min_efficiency);
     cJSON *rows = cJSON_AddArrayToObject(root, "rows");
     ARRAY_FOREACH (const struct scaling_row, row, scaling->rows)
@@ -110,10 +106,11 @@ void scaling_write_json(const struct scaling *scaling, FILE *out)
     cJSON *models = cJSON_AddObjectToObject(root, "models");
     for (int measure = 0; measure < MEASURE_COUNT; measure++)
         if (scaling->models[measure].laws.count)
-            model_write(&scaling->models[measure], cJSON_AddObjectToObject(models, measure_keys[measure]));
+            model_write(&scaling->models[measure],
+                        cJSON_AddObjectToObject(models, measure_words[measure].key));
     if (scaling->models[MEASURE_MPI].laws.count) {
         json_add_text(root, "dominant", scaling->crossover > 0 ? "mpi" : "computation");
-        number_add(root, "mpi_dominates_from", scaling->crossover > 0 ? scaling->crossover : NAN);
+        number_add(root, "mpi_dominates_from", known(scaling->crossover));
     }
     cJSON *predictions = cJSON_AddArrayToObject(root, "predictions");
     for (size_t i = 0; i < scaling->request.predict.count && scaling->models[scaling->judged].laws.count; i++)

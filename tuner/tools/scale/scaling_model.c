@@ -239,7 +239,6 @@ struct model model_fit(const struct observation *observations, size_t count)
 void model_clear(struct model *model)
 {
     free(model->laws.items);
-    *model = (struct model){ 0 };
 }
 
 /* What one law says of the logarithm of a time. */

@@ -5,139 +5,130 @@
 /* Longer times read better as hours and minutes. */
 #define MOST_PLAIN_SECONDS 7200
 
-enum column_kind {
-    COLUMN_SIZE,
-    COLUMN_NODES,
-    COLUMN_RANKS,
-    COLUMN_THREADS,
-    COLUMN_CORES,
-    COLUMN_GPUS,
-    COLUMN_RUNS,
-    COLUMN_TIME,
-    COLUMN_METRIC,
-    COLUMN_COMPUTATION,
-    COLUMN_MPI,
-    COLUMN_SPEEDUP,
-    COLUMN_EFFICIENCY,
-    COLUMN_COST,
-    COLUMN_REMARK,
-    COLUMN_KINDS
+enum count { COUNT_NODES, COUNT_RANKS, COUNT_THREADS, COUNT_CORES, COUNT_GPUS, COUNT_RUNS, COUNT_KINDS };
+
+struct unit {
+    double size;
+    const char *suffix;
+    int digits; /* significant ones, at least; 0 for whole numbers */
 };
 
-const char *const size_unit_names[] = { "cores", "GPUs", "nodes" }, *const size_unit_headings[] = { "Cores",
-                                                                                                    "GPUs",
-                                                                                                    "Nodes" };
+static const struct unit plain = { 1, "", 3 }, percent = { 0.01, "%", 0 };
 
-static const char *measure_heading(const struct scaling *scaling, enum measure measure)
-{
-    static const char *const headings[] = { "Time", "Metric", "Computation", "MPI" };
+/* One row of a table, with the heading of each cell. */
+struct row_cells {
+    struct strlist headings, texts;
+};
 
-    return measure == MEASURE_METRIC && scaling->study->figure_heading ? scaling->study->figure_heading
-                                                                       : headings[measure];
-}
+const struct unit_words unit_words[] = {
+    [SIZE_CORES] = { "cores", "core", "cores", "Cores", "Core-hours" },
+    [SIZE_GPUS] = { "gpus", "GPU", "GPUs", "GPUs", "GPU-hours" },
+    [SIZE_NODES] = { "nodes", "node", "nodes", "Nodes", "Node-hours" },
+};
+
+const struct measure_words measure_words[] = {
+    [MEASURE_TIME] = { "time_s", "time", "Time" },
+    [MEASURE_METRIC] = { "metric", "metric", "Metric" },
+    [MEASURE_COMPUTATION] = { "computation_s", "computation", "Computation" },
+    [MEASURE_MPI] = { "mpi_s", "MPI", "MPI" },
+};
 
 struct short_text scaling_size_format(const struct scaling *scaling, double size)
 {
-    static const char *const singulars[] = { "core", "GPU", "node" };
+    const struct unit_words *words = &unit_words[scaling->unit];
     struct short_text out;
 
-    snprintf(out.text, sizeof out.text, "%.0f %s", size,
-             (size == 1 ? singulars : size_unit_names)[scaling->unit]);
+    snprintf(out.text, sizeof out.text, "%.0f %s", size, size == 1 ? words->singular : words->plural);
     return out;
 }
 
-/* Three significant digits, or a whole number. */
-static struct short_text digits_format(double value)
+static struct unit time_unit(double seconds)
 {
-    struct short_text out;
-
-    snprintf(out.text, sizeof out.text, "%.*f",
-             value > 0 ? (int)fmin(fmax(2 - floor(log10(value * 1.0005)), 0), 15) : 0, value);
-    return out;
+    return seconds >= MOST_PLAIN_SECONDS    ? (struct unit){ 3600, " h", 3 }
+           : seconds >= 0.1 || seconds == 0 ? (struct unit){ 1, " s", 3 }
+           : seconds >= 1e-3                ? (struct unit){ 1e-3, " ms", 3 }
+                                            : (struct unit){ 1e-6, " µs", 3 };
 }
 
-static double unit_choose(double seconds, const char **name)
+static struct short_text number_format(double value, struct unit unit, const char *suffix)
 {
-    *name = seconds >= 0.1 || seconds == 0 ? "s" : seconds >= 1e-3 ? "ms" : "µs";
-    return seconds >= 0.1 || seconds == 0 ? 1 : seconds >= 1e-3 ? 1e-3 : 1e-6;
+    const double number = value / unit.size;
+    const double decimals = unit.digits && number > 0 ? unit.digits - 1 - floor(log10(number * 1.0005)) : 0;
+    struct short_text out;
+
+    snprintf(out.text, sizeof out.text, "%.*f%s", (int)fmin(fmax(decimals, 0), 15), number, suffix);
+    return out;
 }
 
 struct short_text seconds_format(double seconds)
 {
-    const char *name;
-    const double unit_s = unit_choose(seconds, &name);
-    struct short_text out;
+    const struct unit unit = time_unit(seconds);
 
-    if (seconds >= MOST_PLAIN_SECONDS)
-        return duration_format(seconds);
-    snprintf(out.text, sizeof out.text, "%.40s %s", digits_format(seconds / unit_s).text, name);
-    return out;
+    return seconds >= MOST_PLAIN_SECONDS ? duration_format(seconds)
+                                         : number_format(seconds, unit, unit.suffix);
 }
 
-/* "22.0 s (21.8-22.5)". A `whole` number has no decimals. */
-static void interval_add(struct table *table, struct interval value, double unit, const char *suffix,
-                         bool is_whole)
+/* Takes over `text`. */
+static void cell_add(struct row_cells *cells, const char *heading, char *text)
 {
-    const double numbers[] = { value.median / unit, value.low / unit, value.high / unit };
-    struct short_text texts[COUNT_OF(numbers)];
-
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        if (is_whole)
-            snprintf(texts[i].text, sizeof texts[i].text, "%.0f", numbers[i]);
-        else
-            texts[i] = digits_format(numbers[i]);
-    if (value.high > value.low)
-        table_add_cell(table, "%s%s (%s-%s)", texts[0].text, suffix, texts[1].text, texts[2].text);
-    else
-        table_add_cell(table, "%s%s", texts[0].text, suffix);
+    strlist_add(&cells->headings, heading);
+    strlist_take(&cells->texts, text);
 }
 
-static void measure_add(struct table *table, const struct scaling *scaling, enum measure measure,
+/* The first row gives the table its columns. Clears `cells`. */
+static void row_add(struct table *table, struct row_cells *cells)
+{
+    for (size_t i = table->columns.count; i < cells->headings.count; i++)
+        table_add_column(table, cells->headings.items[i],
+                         *cells->headings.items[i] ? ALIGN_RIGHT : ALIGN_LEFT);
+    for (size_t i = 0; i < cells->texts.count; i++)
+        table_add_cell(table, "%s", cells->texts.items[i]);
+    strlist_clear(&cells->headings);
+    strlist_clear(&cells->texts);
+}
+
+/* "22.0 s (21.8-22.5)". */
+static char *interval_format(struct interval value, struct unit unit)
+{
+    const struct short_text median = number_format(value.median, unit, unit.suffix);
+
+    if (!(value.high > value.low))
+        return xstrdup(median.text);
+    return xformat("%s (%s-%s)", median.text, number_format(value.low, unit, "").text,
+                   number_format(value.high, unit, "").text);
+}
+
+static void measure_add(struct row_cells *cells, const struct scaling *scaling, enum measure measure,
                         struct interval value)
 {
-    const bool is_hours = value.median >= MOST_PLAIN_SECONDS;
-    const char *name = "h";
-    const double unit_s = is_hours ? 3600 : unit_choose(value.median, &name);
-    char suffix[8];
+    const bool is_metric = measure == MEASURE_METRIC;
+    const char *own_heading = is_metric ? scaling->study->figure_heading : NULL;
 
-    snprintf(suffix, sizeof suffix, " %s", name);
-    if (measure == MEASURE_METRIC)
-        interval_add(table, scaling_shown(scaling, measure, value), 1, "", false);
-    else
-        interval_add(table, value, unit_s, suffix, false);
+    cell_add(
+        cells, own_heading ? own_heading : measure_words[measure].heading,
+        interval_format(scaling_shown(scaling, measure, value), is_metric ? plain : time_unit(value.median)));
 }
 
-static int count_of(const struct scaling_row *row, enum column_kind kind)
+static int count_of(const struct study_job *job, enum count kind)
 {
-    const struct job_size *size = &row->job->size;
-    const int counts[] = { row->size,
-                           size->nodes,
-                           size->ranks,
-                           size->threads,
-                           size->cores,
-                           size->gpus,
-                           (int)study_job_runs(row->job) };
+    const struct job_size *size = &job->size;
+    const int counts[] = { size->nodes, size->ranks, size->threads,
+                           size->cores, size->gpus,  (int)study_job_runs(job) };
 
     return counts[kind];
 }
 
-/* A count earns its column by saying more than the size does. */
-static bool column_is_shown(const struct scaling *scaling, enum column_kind kind)
+/* Hide a count that is never above 1 (0 for GPUs). Except for runs and threads, also hide one that always
+ * equals the size. */
+static bool count_is_shown(const struct scaling *scaling, enum count kind)
 {
     bool over_one = false, differs = false;
 
-    if (kind >= COLUMN_TIME && kind <= COLUMN_MPI)
-        return scaling_has(scaling, (enum measure)(kind - COLUMN_TIME));
-    if (kind == COLUMN_COST || kind == COLUMN_SPEEDUP)
-        return !scaling->study->is_benchmark &&
-               (kind == COLUMN_SPEEDUP || scaling_has(scaling, MEASURE_TIME));
-    if (kind == COLUMN_SIZE || kind > COLUMN_RUNS)
-        return true;
     ARRAY_FOREACH (const struct scaling_row, row, scaling->rows) {
-        over_one |= count_of(row, kind) > (kind != COLUMN_GPUS);
-        differs |= count_of(row, kind) != row->size;
+        over_one |= count_of(row->job, kind) > (kind != COUNT_GPUS);
+        differs |= count_of(row->job, kind) != row->size;
     }
-    return over_one && (differs || kind == COLUMN_RUNS || kind == COLUMN_THREADS);
+    return over_one && (differs || kind == COUNT_RUNS || kind == COUNT_THREADS);
 }
 
 static const char *remark_of(const struct scaling *scaling, const struct scaling_row *row)
@@ -151,33 +142,12 @@ static const char *remark_of(const struct scaling *scaling, const struct scaling
                                                            : "";
 }
 
-static void cell_add(struct table *table, const struct scaling *scaling, const struct scaling_row *row,
-                     enum column_kind kind)
-{
-    const double hours = row->values[MEASURE_TIME].median / 3600;
-
-    if (kind <= COLUMN_RUNS)
-        table_add_cell(table, "%d", count_of(row, kind));
-    else if (kind <= COLUMN_MPI)
-        measure_add(table, scaling, (enum measure)(kind - COLUMN_TIME), row->values[kind - COLUMN_TIME]);
-    else if (kind == COLUMN_SPEEDUP)
-        interval_add(table, row->speedup, 1, "", false);
-    else if (kind == COLUMN_EFFICIENCY)
-        interval_add(table, row->efficiency, 0.01, "%", true);
-    else if (kind == COLUMN_COST)
-        table_add_cell(table, "%s", digits_format(row->size * hours).text);
-    else
-        table_add_cell(table, "%s", remark_of(scaling, row));
-}
-
 static void queue_table_add(const struct scaling *scaling, struct document *document)
 {
     struct table *table = document_table(document, "With the wait in the queue");
 
-    table_add_column(table, size_unit_headings[scaling->unit], ALIGN_RIGHT);
-    table_add_column(table, "Wait", ALIGN_RIGHT);
-    table_add_column(table, "Run", ALIGN_RIGHT);
-    table_add_column(table, "Time to solution", ALIGN_RIGHT);
+    TABLE_ADD_COLUMNS(table, ALIGN_RIGHT, unit_words[scaling->unit].heading, "Wait", "Run",
+                      "Time to solution");
     ARRAY_FOREACH (const struct scaling_row, row, scaling->rows) {
         if (isnan(row->solution_s) || (!row->is_best && row != scaling->recommended))
             continue;
@@ -192,33 +162,33 @@ static void queue_table_add(const struct scaling *scaling, struct document *docu
 
 void scaling_add_table(const struct scaling *scaling, struct document *document)
 {
-    static const char *const costs[] = { "Core-hours", "GPU-hours", "Node-hours" };
-    const char *const headings[COLUMN_KINDS] = { size_unit_headings[scaling->unit],
-                                                 "Nodes",
-                                                 "Ranks",
-                                                 "Threads",
-                                                 "Cores",
-                                                 "GPUs",
-                                                 "Runs",
-                                                 measure_heading(scaling, MEASURE_TIME),
-                                                 measure_heading(scaling, MEASURE_METRIC),
-                                                 measure_heading(scaling, MEASURE_COMPUTATION),
-                                                 measure_heading(scaling, MEASURE_MPI),
-                                                 "Speed-up",
-                                                 "Efficiency",
-                                                 costs[scaling->unit],
-                                                 "" };
+    static const char *const count_headings[] = { "Nodes", "Ranks", "Threads", "Cores", "GPUs", "Runs" };
+    const struct unit_words *unit = &unit_words[scaling->unit];
     struct table *table = document_table(document, NULL);
-    bool is_shown[COLUMN_KINDS];
+    struct row_cells cells = { 0 };
+    bool is_shown[COUNT_KINDS];
 
-    for (int kind = 0; kind < COLUMN_KINDS; kind++)
-        if ((is_shown[kind] = column_is_shown(scaling, kind)))
-            table_add_column(table, headings[kind], kind == COLUMN_REMARK ? ALIGN_LEFT : ALIGN_RIGHT);
-    ARRAY_FOREACH (const struct scaling_row, row, scaling->rows)
-        for (int kind = 0; kind < COLUMN_KINDS; kind++)
+    for (int kind = 0; kind < COUNT_KINDS; kind++)
+        is_shown[kind] = count_is_shown(scaling, kind);
+    ARRAY_FOREACH (const struct scaling_row, row, scaling->rows) {
+        const double cost = row->size * (row->values[MEASURE_TIME].median / 3600);
+
+        cell_add(&cells, unit->heading, xformat("%d", row->size));
+        for (int kind = 0; kind < COUNT_KINDS; kind++)
             if (is_shown[kind])
-                cell_add(table, scaling, row, kind);
-    if (is_shown[COLUMN_RUNS])
+                cell_add(&cells, count_headings[kind], xformat("%d", count_of(row->job, kind)));
+        for (int measure = 0; measure < MEASURE_COUNT; measure++)
+            if (scaling_has(scaling, measure))
+                measure_add(&cells, scaling, measure, row->values[measure]);
+        if (!scaling->study->is_benchmark)
+            cell_add(&cells, "Speed-up", interval_format(row->speedup, plain));
+        cell_add(&cells, "Efficiency", interval_format(row->efficiency, percent));
+        if (!scaling->study->is_benchmark && scaling_has(scaling, MEASURE_TIME))
+            cell_add(&cells, unit->cost_heading, xstrdup(number_format(cost, plain, "").text));
+        cell_add(&cells, "", xstrdup(remark_of(scaling, row)));
+        row_add(table, &cells);
+    }
+    if (is_shown[COUNT_RUNS])
         document_paragraph(
             document,
             "%s are medians. In brackets: the 95%% interval, or with under six runs their whole range.",
@@ -228,25 +198,18 @@ void scaling_add_table(const struct scaling *scaling, struct document *document)
 
 void scaling_add_predictions(const struct scaling *scaling, struct document *document)
 {
-    const struct counts *sizes = &scaling->request.predict;
-    char caption[80];
+    struct table *table = document_table(document, NULL);
+    struct row_cells cells = { 0 };
 
-    snprintf(caption, sizeof caption, "Predicted, not measured, with %.0f%% ranges",
-             100 * PREDICTION_CONFIDENCE);
-    struct table *table = document_table(document, caption);
-    table_add_column(table, size_unit_headings[scaling->unit], ALIGN_RIGHT);
-    for (int measure = 0; measure < MEASURE_COUNT; measure++)
-        if (scaling->models[measure].laws.count)
-            table_add_column(table, measure_heading(scaling, measure), ALIGN_RIGHT);
-    table_add_column(table, "Efficiency", ALIGN_RIGHT);
-    for (size_t i = 0; i < sizes->count; i++) {
-        const double size = sizes->items[i],
-                     judged = law_value(scaling->models[scaling->judged].laws.items, size);
+    table->caption = xformat("Predicted, not measured, with %.0f%% ranges", 100 * PREDICTION_CONFIDENCE);
+    ARRAY_FOREACH (const size_t, size, scaling->request.predict) {
+        const double judged = law_value(scaling->models[scaling->judged].laws.items, *size);
 
-        table_add_cell(table, "%.0f", size);
+        cell_add(&cells, unit_words[scaling->unit].heading, xformat("%zu", *size));
         for (int measure = 0; measure < MEASURE_COUNT; measure++)
             if (scaling->models[measure].laws.count)
-                measure_add(table, scaling, measure, model_predict(&scaling->models[measure], size));
-        table_add_cell(table, "%.0f%%", 100 * scaling_efficiency(scaling, size, judged));
+                measure_add(&cells, scaling, measure, model_predict(&scaling->models[measure], *size));
+        cell_add(&cells, "Efficiency", xformat("%.0f%%", 100 * scaling_efficiency(scaling, *size, judged)));
+        row_add(table, &cells);
     }
 }

@@ -11,12 +11,14 @@
 #define SUPERLINEAR 1.1
 enum { FARTHEST_TESTED = 4 };
 
-static void power_write(int numerator, int denominator, FILE *out)
+static void power_write(char sign, const struct term *term, FILE *out)
 {
-    if (denominator > 1)
-        fprintf(out, "p^(%d/%d)", numerator, denominator);
+    const int numerator = abs(term->numerator);
+
+    if (term->denominator > 1)
+        fprintf(out, "%cp^(%d/%d)", sign, numerator, term->denominator);
     else
-        fprintf(out, numerator == 1 ? "p" : "p^%d", numerator);
+        fprintf(out, numerator == 1 ? "%cp" : "%cp^%d", sign, numerator);
 }
 
 char *law_format(const struct law *law)
@@ -30,68 +32,49 @@ char *law_format(const struct law *law)
 
         fputs(i ? " + " : "", out);
         fprintf(out, coefficient >= 999.5 && coefficient < 1e7 ? "%.0f" : "%.3g", coefficient);
-        if (term->numerator > 0) {
-            fputc(' ', out);
-            power_write(term->numerator, term->denominator, out);
-        }
+        if (term->numerator > 0)
+            power_write(' ', term, out);
         if (term->logs)
             fprintf(out, term->logs == 1 ? " log2(p)" : " log2(p)^%d", term->logs);
-        if (term->numerator < 0) {
-            fputc('/', out);
-            power_write(-term->numerator, term->denominator, out);
-        }
+        if (term->numerator < 0)
+            power_write('/', term, out);
     }
     return text_close(&text);
-}
-
-static void count_add(struct strlist *parts, int count, const char *noun)
-{
-    strlist_addf(parts, "%d %s%s", count, noun, plural((size_t)count));
 }
 
 /* "16 cores (4 ranks x 4 threads on 2 nodes)". The caller frees it. */
 static char *job_format(const struct scaling *scaling, const struct scaling_row *row)
 {
     const struct job_size *size = &row->job->size;
-    struct strlist parts = { 0 };
+    const bool has_ranks = size->ranks && (size->threads > 1 || size->ranks != row->size || size->nodes > 1);
+    struct text text;
+    FILE *out = text_open(&text);
 
-    if (size->ranks && (size->threads > 1 || size->ranks != row->size || size->nodes > 1))
-        count_add(&parts, size->ranks, "rank");
-    if (parts.count && size->threads > 1) {
-        strlist_add(&parts, "x");
-        count_add(&parts, size->threads, "thread");
-    }
-    if (size->nodes > 1 && scaling->unit != SIZE_NODES) {
-        strlist_add(&parts, "on");
-        count_add(&parts, size->nodes, "node");
-    }
-    char *layout = strlist_join(&parts, " "),
-         *text = xformat(!parts.count  ? "%s%s"
-                         : size->ranks ? "%s (%s)"
-                                       : "%s %s",
-                         scaling_size_format(scaling, row->size).text, layout);
-    free(layout);
-    strlist_clear(&parts);
-    return text;
+    fputs(scaling_size_format(scaling, row->size).text, out);
+    if (has_ranks)
+        fprintf(out, " (%d rank%s", size->ranks, plural((size_t)size->ranks));
+    if (has_ranks && size->threads > 1)
+        fprintf(out, " x %d threads", size->threads);
+    if (size->nodes > 1 && scaling->unit != SIZE_NODES)
+        fprintf(out, " on %d nodes", size->nodes);
+    fputs(has_ranks ? ")" : "", out);
+    return text_close(&text);
 }
 
 static void rows_note(const struct scaling *scaling, struct strlist *notes)
 {
-    const struct scaling_row *shortest = NULL, *slower = NULL, *superlinear = NULL;
+    const struct scaling_row *shortest = scaling->rows.items, *slower = NULL, *superlinear = NULL;
     size_t short_count = 0, slower_count = 0;
 
     ARRAY_FOREACH (const struct scaling_row, row, scaling->rows) {
-        short_count += row->is_short;
+        short_count += row->startup_share > LARGEST_STARTUP_SHARE;
         slower_count += row->beaten_by != NULL;
         slower = slower || !row->beaten_by ? slower : row;
         superlinear = superlinear || row->efficiency.low <= SUPERLINEAR ? superlinear : row;
-        if (row->is_short &&
-            (!shortest || row->job->startup_s / row->values[MEASURE_TIME].median >
-                              shortest->job->startup_s / shortest->values[MEASURE_TIME].median))
-            shortest = row;
-        if (row->job->refusal)
+        shortest = row->startup_share > shortest->startup_share ? row : shortest;
+        if (row->refusal)
             strlist_addf(notes, "Slurm would refuse %s: %s", scaling_size_format(scaling, row->size).text,
-                         row->job->refusal);
+                         row->refusal);
     }
     if (slower && !scaling->study->is_benchmark)
         strlist_addf(notes, "More is slower: %s %s than %s%s%s.",
@@ -103,13 +86,13 @@ static void rows_note(const struct scaling *scaling, struct strlist *notes)
                          ? ", though within the noise"
                          : "",
                      slower_count > 1 ? "; so do the others marked slower" : "");
-    if (shortest)
+    if (short_count)
         strlist_addf(
             notes,
             "The runs of %zu job%s are too short to outweigh their start-up: on %s, a launch that does "
             "nothing takes %s, and a run %s. Give the program more work, or time it by its own \"metric\".",
             short_count, plural(short_count), scaling_size_format(scaling, shortest->size).text,
-            seconds_format(shortest->job->startup_s).text,
+            seconds_format(target_survey(shortest->job->target)->seconds).text,
             seconds_format(shortest->values[MEASURE_TIME].median).text);
     if (superlinear && !scaling->study->is_benchmark)
         strlist_addf(
@@ -121,7 +104,7 @@ static void rows_note(const struct scaling *scaling, struct strlist *notes)
 static void model_notes(const struct scaling *scaling, struct strlist *notes)
 {
     const struct model *model = &scaling->models[scaling->judged];
-    const struct counts *sizes = &scaling->request.predict;
+    const struct sizes *sizes = &scaling->request.predict;
 
     if (sizes->count && !model->laws.count)
         strlist_addf(notes, "No prediction: a model needs %d sizes, and there %s %zu.", LEAST_MODEL_SIZES,
@@ -182,7 +165,7 @@ static void reason_add(const struct scaling *scaling, struct document *document)
         larger_qualifies |= row->size > chosen->size && 100 * row->efficiency.median >= wanted;
     if (scaling->rows.count == 1)
         document_paragraph(document, "Only %s has a timing, so there is nothing to compare.", job);
-    else if (chosen != efficient && efficient->job->refusal)
+    else if (chosen != efficient && efficient->refusal)
         document_paragraph(document, "Ask for %s, since Slurm would refuse %s.", job, other);
     else if (chosen != efficient)
         document_paragraph(document, "Ask for %s. With the wait, it is done in %s, against %s for %s.", job,
@@ -203,23 +186,24 @@ static void reason_add(const struct scaling *scaling, struct document *document)
 }
 
 /* As the job was timed, since its binding is part of its speed. */
-static void launch_write(const struct study *study, const struct study_job *job, FILE *out)
+static void launch_write(const struct study *study, const struct target *target, FILE *out)
 {
-    char *launch = shell_launch(job->recipe), *workdir = job->workdir ? shell_quote(job->workdir) : NULL;
-    char *omitted = omissions_describe(&job->recipe->omissions);
+    const struct recipe *recipe = &target_survey(target)->recipe;
+    char *launch = shell_launch(recipe), *program = shell_program(study->application, &target->shape);
+    char *entry = shell_workdir_entry(study->application, &target->shape);
+    char *omitted = omissions_describe(&recipe->omissions);
 
     if (omitted)
         shell_comment(out, "%s", omitted);
-    free(omitted);
-    if (!job->recipe->sbatch.count)
+    if (!recipe->sbatch.count)
         fputs("export SLURM_CPU_BIND=none\n", out);
-    shell_write_preparation(job->recipe, study->tuning_directory, out);
-    if (workdir)
-        fprintf(out, "cd %s || exit\n", workdir);
-    fputs(launch, out);
-    shell_write_words(&job->command, out);
-    fputc('\n', out);
-    free(workdir);
+    shell_write_preparation(recipe, study->tuning_directory, out);
+    if (entry)
+        fprintf(out, "%s || exit\n", entry);
+    fprintf(out, "%s %s\n", launch, program);
+    free(omitted);
+    free(entry);
+    free(program);
     free(launch);
 }
 
@@ -229,23 +213,13 @@ void scaling_write_script(const struct scaling *scaling, FILE *out)
     struct strlist options = { 0 };
 
     scaling_options(scaling, scaling->recommended, &options);
-    shell_write_batch_header(&options, job->command.count && job->recipe->setup, out);
-    if (job->command.count)
-        launch_write(scaling->study, job, out);
+    shell_write_batch_header(&options,
+                             scaling->study->application && target_survey(job->target)->recipe.setup, out);
+    if (scaling->study->application)
+        launch_write(scaling->study, job->target, out);
     else if (job->size.threads && !scaling->study->is_benchmark)
         fprintf(out, "export OMP_NUM_THREADS=%d\n", job->size.threads);
     strlist_clear(&options);
-}
-
-static void advice_add(const struct scaling *scaling, struct document *document)
-{
-    struct text text;
-
-    reason_add(scaling, document);
-    scaling_write_script(scaling, text_open(&text));
-    char *script = text_close(&text);
-    document_code(document, "sh", strchr(script, '\n') + 1);
-    free(script);
 }
 
 static void dominance_add(const struct scaling *scaling, struct document *document)
@@ -267,8 +241,6 @@ static void dominance_add(const struct scaling *scaling, struct document *docume
 
 static void models_add(const struct scaling *scaling, struct document *document)
 {
-    const char *const names[] = { "time", scaling->study->metric_is_rate ? "1/metric" : "metric",
-                                  "computation", "MPI" };
     struct text text;
 
     if (!scaling->models[scaling->judged].laws.count)
@@ -284,15 +256,17 @@ static void models_add(const struct scaling *scaling, struct document *document)
         for (size_t i = 0; in_us && i < law.count; i++)
             law.coefficients[i] *= 1e6;
         char *formula = law_format(&law);
-        fprintf(out, "%s%s = %s   (fits within %.0f%%)\n", names[measure],
-                measure == MEASURE_METRIC ? ""
-                : in_us                   ? " in µs"
-                                          : " in s",
+        const bool is_metric = measure == MEASURE_METRIC;
+        fprintf(out, "%s%s%s = %s   (fits within %.0f%%)\n",
+                is_metric && scaling->study->metric_is_rate ? "1/" : "", measure_words[measure].name,
+                is_metric ? ""
+                : in_us   ? " in µs"
+                          : " in s",
                 formula, fmax(ceil(100 * model->worst_error), 1));
         free(formula);
     }
     char *formulas = text_close(&text);
-    document_paragraph(document, "Model, for p %s:", size_unit_names[scaling->unit]);
+    document_paragraph(document, "Model, for p %s:", unit_words[scaling->unit].plural);
     document_code(document, "text", formulas);
     free(formulas);
     if (scaling->models[MEASURE_MPI].laws.count)
@@ -304,12 +278,17 @@ static void models_add(const struct scaling *scaling, struct document *document)
 void scaling_add_page(const struct scaling *scaling, struct document *document)
 {
     struct strlist notes = { 0 };
+    struct text text;
 
     document_heading(document, 2, "%s scaling of %s, against %s",
                      scaling->request.is_weak ? "Weak" : "Strong", scaling->study->subject,
                      scaling_size_format(scaling, scaling->rows.items->size).text);
     scaling_add_table(scaling, document);
-    advice_add(scaling, document);
+    reason_add(scaling, document);
+    scaling_write_script(scaling, text_open(&text));
+    char *script = text_close(&text);
+    document_code(document, "sh", strchr(script, '\n') + 1); /* past its #! line */
+    free(script);
     models_add(scaling, document);
     scaling_notes(scaling, &notes);
     for (size_t i = 0; i < notes.count; i++)

@@ -13,14 +13,20 @@ void scaling_write_script(const struct scaling *scaling, FILE *out);
 void scaling_write_json(const struct scaling *scaling, FILE *out);
 void scaling_write_chart(const struct scaling *scaling, enum scaling_chart kind, FILE *out);
 
-/* For those three. */
+/* For those writers. */
 
 void scaling_add_table(const struct scaling *scaling, struct document *document);
 void scaling_add_predictions(const struct scaling *scaling, struct document *document);
 /* All that the reader should know before following the advice. */
 void scaling_notes(const struct scaling *scaling, struct strlist *notes);
-/* Indexed by unit: "cores", and "Cores". */
-extern const char *const size_unit_names[], *const size_unit_headings[];
+
+extern const struct unit_words {
+    const char *key, *singular, *plural, *heading, *cost_heading;
+} unit_words[];
+extern const struct measure_words {
+    const char *key, *name, *heading;
+} measure_words[];
+
 /* "1 core", "8 GPUs". */
 struct short_text scaling_size_format(const struct scaling *scaling, double size);
 /* "1.2 + 40/p + 0.03 log2(p)". The caller frees it. */

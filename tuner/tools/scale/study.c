@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tuner/batch/job_options.h"
 #include "tuner/model/profile.h"
 
 /* A part that took no time would have no logarithm. */
@@ -35,9 +34,6 @@ void study_clear(struct study *study)
         for (int measure = 0; measure < MEASURE_COUNT; measure++)
             free(job->runs[measure].items);
         free(job->waits.items);
-        free(job->refusal);
-        strlist_clear(&job->command);
-        free(job->workdir);
     }
     free(study->jobs.items);
     free(study->subject);
@@ -46,26 +42,6 @@ void study_clear(struct study *study)
     strlist_clear(&study->sbatch);
     strlist_clear(&study->private_sbatch);
     strlist_clear(&study->notes);
-    *study = (struct study){ 0 };
-}
-
-void job_size_options(const struct job_size *size, struct strlist *options)
-{
-    const int nodes = size->nodes, ranks = size->ranks ? size->ranks : size->cores;
-
-    if (nodes && ranks % nodes == 0 && size->gpus % nodes == 0) {
-        job_options_of_shape(&(struct shape){ nodes, ranks / nodes, size->threads, size->gpus / nodes },
-                             options);
-        return;
-    }
-    if (nodes)
-        strlist_addf(options, "--nodes=%d", nodes);
-    if (ranks)
-        strlist_addf(options, "--ntasks=%d", ranks);
-    if (size->threads > 1)
-        strlist_addf(options, "--cpus-per-task=%d", size->threads);
-    if (size->gpus)
-        strlist_addf(options, "--gpus=%d", size->gpus);
 }
 
 int study_add_profile(const char *path, struct study *study, struct error *err)

@@ -30,20 +30,16 @@ struct study_job {
     struct job_size size;
     struct runs runs[MEASURE_COUNT];
     struct runs waits;           /* in the queue, in seconds; these may be 0 */
-    char *refusal;               /* why Slurm would not take it; or NULL */
-    double startup_s;            /* of a launch that does nothing; 0 if unknown */
-    const struct recipe *recipe; /* how a sweep started it; or NULL */
-    struct strlist command;      /* what it started */
-    char *workdir;               /* and where; or NULL */
-    const struct shape *shape;   /* in a sweep; or NULL */
+    const struct target *target; /* of a sweep that timed an application; otherwise NULL */
     size_t line;                 /* of its last row in a table */
 };
 
 /* All zeroes is empty. */
 struct study {
     ARRAY_OF(struct study_job) jobs;
-    char *subject;          /* what was timed */
-    char *tuning_directory; /* for the recipes */
+    char *subject;                         /* what was timed */
+    char *tuning_directory;                /* for the recipes */
+    const struct application *application; /* that the jobs ran; or NULL */
     enum origin origin;
     bool is_benchmark; /* a time is that of one call, not of a job */
     bool metric_is_rate;
@@ -60,8 +56,6 @@ struct study {
 struct study_job *study_job(struct study *study, const struct job_size *size, struct error *err);
 size_t study_job_runs(const struct study_job *job);
 void study_clear(struct study *study);
-/* Adds the options of sbatch that ask for this size. */
-void job_size_options(const struct job_size *size, struct strlist *options);
 
 /* Which timings of a sweep. NULL or 0 leaves the choice open; the notes then say what was chosen. */
 struct study_choice {
@@ -71,7 +65,9 @@ struct study_choice {
     int ranks_per_node;
 };
 
-/* From the launches of the default. Borrows `results`. `plan` may be NULL. */
+/* Before the plan is made public: sets `private_sbatch`, and notes where the whole script is. */
+void study_keep_private(const struct plan *plan, struct study *study);
+/* From the launches of the default. Borrows `results`, and `plan`, which may be NULL. */
 int study_from_sweep(const struct results *results, const struct plan *plan,
                      const struct study_choice *choice, struct study *study, struct error *err);
 /* Whether placeholders make the application's command, given as one text, differ between the jobs. */
@@ -84,8 +80,6 @@ struct table_request {
     bool is_weak;
 };
 
-/* Before the plan is made public: sets `private_sbatch`, and notes where the whole script is. */
-void study_keep_private(const struct plan *plan, struct study *study);
 int study_from_table(const char *text, const struct table_request *request, struct study *study,
                      struct error *err);
 int study_add_profile(const char *path, struct study *study, struct error *err);

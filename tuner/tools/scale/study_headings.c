@@ -235,26 +235,27 @@ static bool mentions_run_time(const struct strlist *words)
                             "error wait queue stamp date steps");
 }
 
-static char *words_join(struct strlist *words)
+/* Its words, with one space between them. The caller frees it. */
+static char *heading_normalise(const char *heading)
 {
-    for (size_t i = words->count; i--;)
-        if (same_text(words->items[i], "/"))
-            strlist_remove(words, i);
-    return strlist_join(words, " ");
+    struct strlist words = { 0 };
+
+    words_split(heading, &words);
+    for (size_t i = words.count; i--;)
+        if (same_text(words.items[i], "/"))
+            strlist_remove(&words, i);
+    char *text = strlist_join(&words, " ");
+    strlist_clear(&words);
+    return text;
 }
 
 bool headings_match(const char *a, const char *b)
 {
-    struct strlist left = { 0 }, right = { 0 };
+    char *left = heading_normalise(a), *right = heading_normalise(b);
+    const bool same = *left && same_text(left, right);
 
-    words_split(a, &left);
-    words_split(b, &right);
-    char *ours = words_join(&left), *theirs = words_join(&right);
-    const bool same = *ours && same_text(ours, theirs);
-    free(ours);
-    free(theirs);
-    strlist_clear(&left);
-    strlist_clear(&right);
+    free(left);
+    free(right);
     return same;
 }
 

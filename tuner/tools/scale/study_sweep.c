@@ -1,5 +1,4 @@
 #include <stdlib.h>
-#include <string.h>
 
 #include "tuner/batch/job_options.h"
 #include "tuner/model/public.h"
@@ -10,25 +9,23 @@
 #define ONE_THREAD_A_CORE "--hint=nomultithread"
 #define SECONDS_PER_US 1e-6
 
-static bool target_is_wanted(const struct target *target, const char *mpi, const struct study_choice *choice)
+static bool target_is_wanted(const struct target *target, const struct study_choice *choice)
 {
-    return same_text(target->mpi, mpi) &&
+    return same_text(target->mpi, choice->mpi) &&
            (!choice->ranks_per_node || target->shape.ranks_per_node == choice->ranks_per_node);
 }
 
-static bool launch_counts(const struct launch *launch)
+static bool timing_counts(const struct launch *launch, const struct timing *timing)
 {
-    return launch->candidate == DEFAULT_CANDIDATE && status_is_usable(launch->status);
+    return launch->candidate == DEFAULT_CANDIDATE && status_is_usable(launch->status) &&
+           timing->algorithm == DEFAULT_ALGORITHM;
 }
 
-static const char *library_choose(const struct results *results, const struct study_choice *choice,
-                                  struct study *study)
+static const char *library_choose(const struct results *results, struct study *study)
 {
     const char *first = results->targets.items[0]->mpi;
     struct strlist names = { 0 };
 
-    if (choice->mpi)
-        return choice->mpi;
     ARRAY_FOREACH (struct target *const, target, results->targets)
         strlist_add_once(&names, (*target)->mpi);
     if (names.count > 1)
@@ -39,21 +36,19 @@ static const char *library_choose(const struct results *results, const struct st
 }
 
 /* At how many shapes each cell was timed. The caller frees them. */
-static size_t *shapes_count(const struct results *results, const char *mpi, const struct study_choice *choice)
+static size_t *shapes_count(const struct results *results, const struct study_choice *choice)
 {
     size_t *shapes = xcalloc(results->cells.count, sizeof *shapes),
            *last_target = xcalloc(results->cells.count, sizeof *last_target);
 
     for (size_t i = 0; i < results->targets.count; i++)
-        ARRAY_FOREACH (const struct launch, launch, results->targets.items[i]->launches) {
-            if (!target_is_wanted(results->targets.items[i], mpi, choice) || !launch_counts(launch))
-                continue;
+        ARRAY_FOREACH (const struct launch, launch, results->targets.items[i]->launches)
             ARRAY_FOREACH (const struct timing, timing, launch->timings)
-                if (timing->algorithm == DEFAULT_ALGORITHM && last_target[timing->cell] != i + 1) {
+                if (last_target[timing->cell] != i + 1 && timing_counts(launch, timing) &&
+                    target_is_wanted(results->targets.items[i], choice)) {
                     last_target[timing->cell] = i + 1;
                     shapes[timing->cell]++;
                 }
-        }
     free(last_target);
     return shapes;
 }
@@ -99,10 +94,10 @@ static size_t cell_merit(const struct cell *cell, size_t shapes)
     return shapes ? preference * MOST_SHAPES + shapes : 0;
 }
 
-static int cell_choose(const struct results *results, const char *mpi, const struct study_choice *choice,
-                       uint32_t *chosen, struct error *err)
+static int cell_choose(const struct results *results, const struct study_choice *choice, uint32_t *chosen,
+                       struct error *err)
 {
-    size_t *shapes = shapes_count(results, mpi, choice), best = 0;
+    size_t *shapes = shapes_count(results, choice), best = 0;
     uint32_t *order = cells_sorted(&results->cells);
 
     for (size_t i = 0; i < results->cells.count; i++) {
@@ -131,8 +126,8 @@ static void timing_add(const struct cell *cell, const struct launch *launch, dou
         *ARRAY_APPEND(job->runs[MEASURE_METRIC]) = cell->higher_is_better ? 1 / value : value;
 }
 
-static int target_add(const struct results *results, const struct plan *plan, const struct target *target,
-                      uint32_t cell, struct study *study, struct error *err)
+static int target_add(const struct results *results, const struct target *target, uint32_t cell,
+                      struct study *study, struct error *err)
 {
     const struct shape *shape = &target->shape;
     const struct launch *fault = NULL;
@@ -148,7 +143,7 @@ static int target_add(const struct results *results, const struct plan *plan, co
         if (launch->candidate == DEFAULT_CANDIDATE && status_is_fault(launch->status))
             fault = launch;
         ARRAY_FOREACH (const struct timing, timing, launch->timings) {
-            if (!launch_counts(launch) || timing->cell != cell || timing->algorithm != DEFAULT_ALGORITHM)
+            if (timing->cell != cell || !timing_counts(launch, timing))
                 continue;
             if (!job && !(job = study_job(study, &size, err)))
                 return -1;
@@ -165,16 +160,9 @@ static int target_add(const struct results *results, const struct plan *plan, co
                      status_names[fault->status], cause ? ": " : "", cause ? cause : "");
     if (job && survey->cores && size.cores / size.nodes > survey->cores)
         strlist_addf(&study->notes, "%s ran on nodes of only %d core%s.", shape_format(shape).text,
-                     survey->cores, survey->cores == 1 ? "" : "s");
-    if (job && !study->is_benchmark) {
-        job->shape = shape;
-        job->startup_s = survey->seconds;
-        job->recipe = &survey->recipe;
-        if (plan && plan->application.workdir && !job->workdir)
-            job->workdir = placeholders_fill(plan->application.workdir, shape);
-        for (size_t i = 0; plan && i < plan->application.command.count; i++)
-            strlist_take(&job->command, placeholders_fill(plan->application.command.items[i], shape));
-    }
+                     survey->cores, plural((size_t)survey->cores));
+    if (job && !study->is_benchmark)
+        job->target = target;
     /* Otherwise Slurm may hand out a hardware thread for each core that was timed. */
     if (survey->cpus > survey->cores && survey->cores)
         strlist_add_once(&study->sbatch, ONE_THREAD_A_CORE);
@@ -182,11 +170,10 @@ static int target_add(const struct results *results, const struct plan *plan, co
     return 0;
 }
 
-static char *subject_of(const struct cell *cell, const char *mpi, const struct plan *plan)
+static char *subject_of(const struct cell *cell, const char *mpi, const struct application *application)
 {
     if (cell_is_application(cell))
-        return xstrdup(plan && plan->application.command.count ? plan->application.command.items[0]
-                                                               : "the application");
+        return xstrdup(application ? application->command.items[0] : "the application");
     return xformat("%s%s%s%s%s under %s", cell->benchmark, cell->bytes ? " of " : "",
                    cell->bytes ? bytes_format(cell->bytes).text : "", *cell->parameters ? ", " : "",
                    cell->parameters, mpi);
@@ -211,7 +198,7 @@ static void plan_consult(const struct results *results, const struct plan *plan,
             has_begun |= results->targets.items[target]->shape.nodes == nodes;
         if (!has_begun)
             strlist_addf(&study->notes, "Nothing has run on %d node%s yet; see `mpituner status`.", nodes,
-                         nodes == 1 ? "" : "s");
+                         plural((size_t)nodes));
     }
 }
 
@@ -231,23 +218,25 @@ void study_keep_private(const struct plan *plan, struct study *study)
 int study_from_sweep(const struct results *results, const struct plan *plan,
                      const struct study_choice *choice, struct study *study, struct error *err)
 {
+    struct study_choice settled = *choice;
     uint32_t index = 0;
 
     if (results_check_library(results, choice->mpi, err))
         return -1;
-    const char *mpi = library_choose(results, choice, study);
-    if (cell_choose(results, mpi, choice, &index, err))
+    settled.mpi = choice->mpi ? choice->mpi : library_choose(results, study);
+    if (cell_choose(results, &settled, &index, err))
         return -1;
     const struct cell *cell = &results->cells.items[index];
-    study->subject = subject_of(cell, mpi, plan);
-    study->tuning_directory = sweep_tuning_directory(results);
     study->is_benchmark = !cell_is_application(cell);
+    study->application =
+        !study->is_benchmark && plan && plan_has_application(plan) ? &plan->application : NULL;
+    study->subject = subject_of(cell, settled.mpi, study->application);
+    study->tuning_directory = sweep_tuning_directory(results);
     study->metric_is_rate = cell->higher_is_better;
     if (study->is_benchmark && !choice->benchmark && results->cells.count > 1)
         strlist_add(&study->notes, "--benchmark and --size choose other timings of this sweep.");
-    for (size_t i = 0; i < results->targets.count; i++)
-        if (target_is_wanted(results->targets.items[i], mpi, choice) &&
-            target_add(results, plan, results->targets.items[i], index, study, err))
+    ARRAY_FOREACH (struct target *const, target, results->targets)
+        if (target_is_wanted(*target, &settled) && target_add(results, *target, index, study, err))
             return -1;
     if (plan)
         plan_consult(results, plan, study);
@@ -256,11 +245,11 @@ int study_from_sweep(const struct results *results, const struct plan *plan,
 
 bool study_command_varies(const struct study *study, const char *command)
 {
-    char *first = placeholders_fill(command, study->jobs.items->shape);
+    char *first = placeholders_fill(command, &study->jobs.items->target->shape);
     bool varies = false;
 
     ARRAY_FOREACH (const struct study_job, job, study->jobs) {
-        char *filled = placeholders_fill(command, job->shape);
+        char *filled = placeholders_fill(command, &job->target->shape);
 
         varies |= !same_text(filled, first);
         free(filled);

@@ -3,30 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tuner/format/rows.h"
-#include "tuner/tools/scale/study_series.h"
+#include "tuner/tools/scale/study_sheet.h"
 
 #define SEPARATORS "\t;,| "
-#define SAME_WORK 2.0 /* a rate may leave the start-up out */
 #define LEAST_RATE 1e-30
 #define LARGEST_RATE 1e30
 enum { MOST_TITLE_LINES = 100, MOST_COLUMNS = 1024, MOST_NAMED_LINES = 8 };
-
-struct timed_row {
-    struct strlist cells;
-    size_t line, job;
-};
-
-struct sheet {
-    struct table_request request; /* with the decimal mark settled */
-    struct row_reader body;
-    struct strlist headings;
-    ARRAY_OF(struct column) columns;
-    size_t places[ROLE_ASIDE]; /* of each role's first column, from 1; 0 if it has none */
-    ARRAY_OF(struct timed_row) timed;
-    struct strlist skipped_lines;
-    size_t skipped;
-};
 
 static bool filled_row_read(struct row_reader *reader, struct strlist *row)
 {
@@ -69,6 +51,11 @@ static bool is_error_value(const char *text)
 static bool has_time(const char *text)
 {
     return has_digit(text) && !is_error_value(text);
+}
+
+static bool holds_figures(const struct column *column)
+{
+    return column->role == ROLE_TIME || column->role == ROLE_WAIT;
 }
 
 static bool has_counts(const struct sheet *sheet)
@@ -198,14 +185,11 @@ static enum decimal_mark mark_find(const struct sheet *sheet)
     bool shown[DECIMAL_UNKNOWN + 1] = { false }, has_unusual = false;
 
     while (filled_row_read(&reader, &row))
-        for (size_t i = 0; i < sheet->columns.count; i++) {
-            const char *cell = cell_at(&row, i);
-
-            if (sheet->columns.items[i].role != ROLE_TIME && sheet->columns.items[i].role != ROLE_WAIT)
-                continue;
-            shown[decimal_mark_shown(cell)] = true;
-            has_unusual |= strchr(cell, has_semicolons ? '.' : ',') != NULL;
-        }
+        for (size_t i = 0; i < sheet->columns.count && i < row.count; i++)
+            if (holds_figures(&sheet->columns.items[i])) {
+                shown[decimal_mark_shown(row.items[i])] = true;
+                has_unusual |= strchr(row.items[i], has_semicolons ? '.' : ',') != NULL;
+            }
     strlist_clear(&row);
     if (shown[DECIMAL_POINT] != shown[DECIMAL_COMMA])
         return shown[DECIMAL_POINT] ? DECIMAL_POINT : DECIMAL_COMMA;
@@ -257,11 +241,10 @@ static int size_make(const struct sheet *sheet, const int *counts, struct job_si
                           "a job without GPUs has no size here; leave it out, or add a column \"cores\"");
     if (fmax(fmax(cores, ranks), gpus) > MOST_CORES)
         return fail_input(err, "the job has over %d cores", MOST_CORES);
-    for (enum role role = ROLE_RANKS; role <= ROLE_CORES; role += ROLE_CORES - ROLE_RANKS)
-        if (counts[role] && counts[role] < nodes)
-            return fail_input(err,
-                              "\"%s\" is %d on %d nodes; if it counts one node's, add \"per node\" to it",
-                              heading_of(sheet, role), counts[role], nodes);
+    const enum role role = counts[ROLE_RANKS] && counts[ROLE_RANKS] < nodes ? ROLE_RANKS : ROLE_CORES;
+    if (counts[role] && counts[role] < nodes)
+        return fail_input(err, "\"%s\" is %d on %d nodes; if it counts one node's, add \"per node\" to it",
+                          heading_of(sheet, role), counts[role], nodes);
     *size = (struct job_size){ nodes, (int)ranks, threads, (int)cores, (int)gpus };
     if (!size->threads && size->ranks && size->cores % size->ranks == 0 && size->cores > size->ranks)
         size->threads = size->cores / size->ranks;
@@ -297,41 +280,25 @@ static bool row_has_run(const struct sheet *sheet, const struct strlist *row)
     return is_timed && field_is_one_of(cell_of(sheet, row, ROLE_STATE), good);
 }
 
-static int rate_read(const struct sheet *sheet, const char *cell, struct study_job *job, struct error *err)
+/* Adds a cell under a heading of times, rates or waits. */
+static int figure_add(const struct sheet *sheet, const struct column *column, const char *cell,
+                      struct study_job *job, struct error *err)
 {
-    double rate = 0;
+    const bool is_wait = column->role == ROLE_WAIT,
+               is_rate = !is_wait && time_column(sheet)->reading == READING_RATE;
+    double value = 0;
 
-    if (typed_number(cell, sheet->request.mark, heading_of(sheet, ROLE_TIME), &rate, err))
+    if (is_rate ? typed_number(cell, sheet->request.mark, heading_of(sheet, ROLE_TIME), &value, err)
+                : typed_seconds(cell, sheet->request.mark, column->unit_s, &value, err))
         return -1;
-    if (rate < LEAST_RATE || rate > LARGEST_RATE)
+    if (is_rate && (value < LEAST_RATE || value > LARGEST_RATE))
         return fail_input(
             err, "\"%.40s\" is out of the range of rates; leave it empty for a run that did not finish",
             cell);
-    *ARRAY_APPEND(job->runs[MEASURE_METRIC]) = 1 / rate;
-    return 0;
-}
-
-static int times_read(const struct sheet *sheet, const struct strlist *row, struct study_job *job,
-                      struct error *err)
-{
-    for (size_t i = 0; i < sheet->columns.count; i++) {
-        const struct column *column = &sheet->columns.items[i];
-        struct runs *runs = column->role == ROLE_TIME ? &job->runs[MEASURE_TIME] : &job->waits;
-        double seconds = 0;
-
-        if ((column->role != ROLE_TIME && column->role != ROLE_WAIT) || !has_time(cell_at(row, i)))
-            continue;
-        if (column->role == ROLE_TIME && time_column(sheet)->reading == READING_RATE) {
-            if (rate_read(sheet, cell_at(row, i), job, err))
-                return -1;
-            continue;
-        }
-        if (typed_seconds(cell_at(row, i), sheet->request.mark, column->unit_s, &seconds, err))
-            return -1;
-        if (column->role == ROLE_TIME && seconds == 0)
-            return fail_input(err, "the time is 0; leave it empty for a run that did not finish");
-        *ARRAY_APPEND(*runs) = seconds;
-    }
+    if (!is_wait && value == 0)
+        return fail_input(err, "the time is 0; leave it empty for a run that did not finish");
+    struct runs *runs = is_wait ? &job->waits : &job->runs[is_rate ? MEASURE_METRIC : MEASURE_TIME];
+    *ARRAY_APPEND(*runs) = is_rate ? 1 / value : value;
     return 0;
 }
 
@@ -344,7 +311,7 @@ static int row_add(struct sheet *sheet, const struct strlist *row, struct study 
     if (row_is_aside(sheet, row))
         return 0;
     if (!row_has_run(sheet, row)) {
-        if (sheet->skipped++ < MOST_NAMED_LINES)
+        if (sheet->skipped_lines.count <= MOST_NAMED_LINES)
             strlist_addf(&sheet->skipped_lines, "%zu", sheet->body.line);
         return 0;
     }
@@ -362,85 +329,15 @@ static int row_add(struct sheet *sheet, const struct strlist *row, struct study 
         return -1;
     struct timed_row *timed = ARRAY_APPEND(sheet->timed);
     strlist_add_all(&timed->cells, row);
+    while (timed->cells.count < sheet->headings.count)
+        strlist_add(&timed->cells, "");
     timed->line = job->line = sheet->body.line;
     timed->job = (size_t)(job - study->jobs.items);
-    return times_read(sheet, row, job, err);
-}
-
-/* With no heading, it numbers the rows or holds remarks, unless it stands in front and names them. */
-static bool is_margin(const struct sheet *sheet, size_t column)
-{
-    const char *heading = sheet->headings.items[column], *cell = cell_at(&sheet->timed.items->cells, column);
-
-    return !heading[strspn(heading, "#")] && (column || !cell[strspn(cell, "0123456789")]);
-}
-
-/* Runs that all stop after an hour have equal times, and only the rate beside them shows their speed. */
-static int work_check(const struct sheet *sheet, const struct study *study, size_t column, struct error *err)
-{
-    double least = INFINITY, most = 0, rate = 0;
-    struct error ignored;
-
-    ARRAY_FOREACH (const struct timed_row, row, sheet->timed) {
-        const struct study_job *job = &study->jobs.items[row->job];
-        const struct runs *times = &job->runs[MEASURE_TIME];
-
-        if (row->line != job->line ||
-            typed_number(cell_at(&row->cells, column), sheet->request.mark, "", &rate, &ignored) || rate == 0)
-            continue;
-        least = fmin(least, rate * times->items[times->count - 1]);
-        most = fmax(most, rate * times->items[times->count - 1]);
-    }
-    return most <= SAME_WORK * least
-               ? 0
-               : fail_input(err,
-                            "by \"%s\" and \"%s\", the runs did different amounts of work; choose one of "
-                            "them with --time-column",
-                            heading_of(sheet, ROLE_TIME), sheet->headings.items[column]);
-}
-
-static int other_columns_check(const struct sheet *sheet, const struct study *study, struct error *err)
-{
-    struct series_cell *cells = xcalloc(sheet->timed.count, sizeof *cells);
-    int rc = 0;
-
-    for (size_t i = 0; i < sheet->columns.count && !rc; i++) {
-        size_t count = 0;
-
-        if (sheet->columns.items[i].certainty == CERTAINTY_RATE &&
-            sheet->columns.items[i].reading == READING_RATE && !study->metric_is_rate &&
-            !sheet->request.time_heading && !sheet->request.is_weak)
-            rc = work_check(sheet, study, i, err);
-        if (sheet->columns.items[i].role <= ROLE_ASIDE || is_margin(sheet, i))
-            continue;
-        ARRAY_FOREACH (const struct timed_row, row, sheet->timed)
-            cells[count++] = (struct series_cell){ cell_at(&row->cells, i), row->line, row->job };
-        rc = series_check(study, &sheet->request, sheet->headings.items[i], &sheet->columns.items[i], cells,
-                          count, err);
-    }
-    free(cells);
-    return rc;
-}
-
-/* "nodes 1, 2, 4" beside "ranks 32, 32, 32" may spread one job thinner, or may grow it. */
-static int per_node_check(const struct sheet *sheet, const struct study *study, struct error *err)
-{
-    const enum role role = sheet->places[ROLE_CORES] ? ROLE_CORES : ROLE_RANKS;
-    const struct job_size *first = &study->jobs.items->size;
-    bool nodes_vary = false;
-
-    if (!sheet->places[role] || sheet->columns.items[sheet->places[role] - 1].is_total)
-        return 0;
-    ARRAY_FOREACH (const struct study_job, job, study->jobs) {
-        if (job->size.cores != first->cores)
-            return 0;
-        nodes_vary |= job->size.nodes != first->nodes;
-    }
-    return nodes_vary ? fail_input(err,
-                                   "\"%s\" may count the whole job or one node; head it \"total %s\" or "
-                                   "\"%s per node\"",
-                                   heading_of(sheet, role), heading_of(sheet, role), heading_of(sheet, role))
-                      : 0;
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        if (holds_figures(&sheet->columns.items[i]) && has_time(cell_at(row, i)) &&
+            figure_add(sheet, &sheet->columns.items[i], cell_at(row, i), job, err))
+            return -1;
+    return 0;
 }
 
 static int body_read(struct sheet *sheet, struct study *study, struct error *err)
@@ -455,17 +352,19 @@ static int body_read(struct sheet *sheet, struct study *study, struct error *err
         return fail_within(err, "line %zu", sheet->body.line);
     if (!study->jobs.count)
         return fail_input(err, "no row has the time of a completed run");
-    if (sheet->skipped) {
-        char *lines = strlist_join(&sheet->skipped_lines, ", ");
+    if (sheet->skipped_lines.count) {
+        const bool has_more = sheet->skipped_lines.count > MOST_NAMED_LINES;
 
+        if (has_more)
+            strlist_remove(&sheet->skipped_lines, MOST_NAMED_LINES);
+        char *lines = strlist_join(&sheet->skipped_lines, ", ");
         strlist_addf(&study->notes, "Left out, for want of the time of a completed run: line%s %s%s.",
-                     sheet->skipped == 1 ? "" : "s", lines,
-                     sheet->skipped > MOST_NAMED_LINES ? " and more" : "");
+                     plural(sheet->skipped_lines.count), lines, has_more ? " and more" : "");
         free(lines);
     }
     if (time_column(sheet)->certainty <= CERTAINTY_MENTIONED && !study->metric_is_rate)
         strlist_addf(&study->notes, "The times are those under \"%s\".", heading_of(sheet, ROLE_TIME));
-    return other_columns_check(sheet, study, err) ? -1 : per_node_check(sheet, study, err);
+    return series_check(sheet, study, err);
 }
 
 int study_from_table(const char *text, const struct table_request *request, struct study *study,

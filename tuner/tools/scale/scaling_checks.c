@@ -59,23 +59,9 @@ static int cut_check(const struct scaling *scaling, const struct scaling_row *ro
                       row->job->line, scaling_size_format(scaling, other->size).text);
 }
 
-static int leap_check(const struct scaling *scaling, const struct scaling_row *row, double best,
-                      struct error *err)
-{
-    const bool is_weak_rate = scaling->request.is_weak && scaling->study->metric_is_rate;
-
-    if (row->efficiency.median <= best * (is_weak_rate ? LARGEST_WEAK_LEAP_OF_A_RATE : LARGEST_LEAP))
-        return 0;
-    return fail_input(err, "line %zu gives %s an efficiency of %.0f%%; %s", row->job->line,
-                      scaling_size_format(scaling, row->size).text, 100 * row->efficiency.median,
-                      is_weak_rate
-                          ? "if the rate counts the whole job's work, leave out --weak"
-                          : "a figure is cut short, or a run ended early. If all is right, leave out "
-                            "the smaller jobs, which are no fair baseline");
-}
-
 int scaling_check_table(const struct scaling *scaling, struct error *err)
 {
+    const bool is_weak_rate = scaling->request.is_weak && scaling->study->metric_is_rate;
     double best = 1;
 
     ARRAY_FOREACH (const struct scaling_row, row, scaling->rows)
@@ -84,8 +70,12 @@ int scaling_check_table(const struct scaling *scaling, struct error *err)
     if (direction_check(scaling, err))
         return -1;
     ARRAY_FOREACH (const struct scaling_row, row, scaling->rows) {
-        if (leap_check(scaling, row, best, err))
-            return -1;
+        if (row->efficiency.median > best * (is_weak_rate ? LARGEST_WEAK_LEAP_OF_A_RATE : LARGEST_LEAP))
+            return fail_input(err, "line %zu gives %s an efficiency of %.0f%%; %s", row->job->line,
+                              scaling_size_format(scaling, row->size).text, 100 * row->efficiency.median,
+                              is_weak_rate ? "if the rate counts the whole job's work, leave out --weak"
+                                           : "a figure is cut short, or a run ended early. If all is right, "
+                                             "leave out the smaller jobs, which are no fair baseline");
         best = fmax(best, row->efficiency.median);
     }
     return 0;
