@@ -2,6 +2,7 @@
 
 #include "tests/unit/unit.h"
 #include "tuner/launcher/launcher.h"
+#include "tuner/launcher/rank_process.h"
 #include "tuner/render/shell.h"
 
 #define HYDRA "HYDRA build details:"
@@ -99,9 +100,37 @@ TEST(placements_are_translated)
     node_clear(&node);
 }
 
+TEST(a_rank_goes_by_the_variables_of_its_innermost_launcher)
+{
+    static const struct {
+        const char *environment;
+        struct rank_identity expected;
+    } rows[] = {
+        { "SLURM_LOCALID=1 SLURM_PROCID=3 SLURM_STEP_NUM_TASKS=4 SLURM_STEP_ID=7", { 3, 4, 7 } },
+        { "SLURM_LOCALID=1 PMI_RANK=3 PMI_SIZE=4 SLURM_STEP_ID=7", { 3, 4, 7 } },
+        { "SLURM_LOCALID=0 SLURM_PROCID=1 SLURM_STEP_ID=7 MPI_LOCALRANKID=1 PMI_ID=5 PMI_SIZE=8",
+          { 5, 8, NO_STEP } },
+        { "SLURM_LOCALID=0 SLURM_PROCID=1 SLURM_STEP_ID=7 OMPI_COMM_WORLD_LOCAL_RANK=0 "
+          "OMPI_COMM_WORLD_RANK=2",
+          { 2, 0, NO_STEP } },
+        { "HOME=/", { -1, 0, NO_STEP } },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct strlist environment = { 0 };
+
+        strlist_split(&environment, rows[i].environment, " ");
+        const struct rank_identity identity = rank_identity_of(&environment);
+        assert_memory_equal(&identity, &rows[i].expected, sizeof identity);
+        strlist_clear(&environment);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = { cmocka_unit_test(placements_are_translated) };
+    const struct CMUnitTest tests[] = { cmocka_unit_test(placements_are_translated),
+                                        cmocka_unit_test(
+                                            a_rank_goes_by_the_variables_of_its_innermost_launcher) };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -63,5 +63,16 @@ static int hydra_describe(const struct launch_request *request, struct recipe *r
 }
 
 const struct launcher hydra_launcher = {
-    .name = "hydra", .recognise = hydra_recognise, .describe = hydra_describe, .srun_plugin = "pmi2"
+    .name = "hydra",
+    .programs = { "mpiexec*", "mpirun*" },
+    .recognise = hydra_recognise,
+    .describe = hydra_describe,
+    .local_rank_variable = "MPI_LOCALRANKID",
+    .local_size_variable = "MPI_LOCALNRANKS",
+    .rank_variables = { "PMI_RANK", "PMI_ID" },
+    .size_variable = "PMI_SIZE",
+    .bind_one_core = "-bind-to core",
+    .bind_cores = "-bind-to core:#",
+    .ranks_per_node = "-ppn #",
+    .srun_plugin = "pmi2",
 };

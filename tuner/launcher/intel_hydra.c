@@ -1,4 +1,4 @@
-/* Intel MPI's mpiexec, which takes its binding from variables. */
+/* Intel MPI's mpiexec, which takes its binding from variables. Its ranks get Hydra's variables. */
 #include <stdio.h>
 #include <string.h>
 
@@ -46,12 +46,19 @@ static int intel_describe(const struct launch_request *request, struct recipe *r
     else if (placement->binding != BIND_DEFAULT)
         domain_set(request, recipe);
     /* I_MPI_PIN_PROCESSOR_LIST does not keep the order of its list. */
-    return launch_request_lists_cpus(request) ? launch_request_wrap(request, "MPI_LOCALRANKID", recipe, err)
-                                              : 0;
+    return launch_request_lists_cpus(request)
+               ? launch_request_wrap(request, hydra_launcher.local_rank_variable, recipe, err)
+               : 0;
 }
 
-const struct launcher intel_hydra_launcher = { .name = "intel-hydra",
-                                               .recognise = intel_recognise,
-                                               .describe = intel_describe,
-                                               .srun_plugin = "pmi2",
-                                               .pmi_library_variable = "I_MPI_PMI_LIBRARY" };
+const struct launcher intel_hydra_launcher = {
+    .name = "intel-hydra",
+    .programs = { "mpiexec*", "mpirun*" },
+    .recognise = intel_recognise,
+    .describe = intel_describe,
+    .bind_one_core = "-genv I_MPI_PIN=1 -genv I_MPI_PIN_DOMAIN=core",
+    .bind_cores = "-genv I_MPI_PIN=1 -genv I_MPI_PIN_DOMAIN=#:scatter",
+    .ranks_per_node = "-ppn #",
+    .srun_plugin = "pmi2",
+    .pmi_library_variable = "I_MPI_PMI_LIBRARY",
+};

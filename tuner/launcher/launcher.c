@@ -1,12 +1,10 @@
 #include "tuner/launcher/launcher.h"
+#include "tuner/os/environment.h"
 #include "tuner/os/process.h"
 #include "tuner/topology/pinning.h"
 
-static bool standard_recognise(const char *version_text)
-{
-    (void)version_text;
-    return true;
-}
+#include <fnmatch.h>
+#include <string.h>
 
 static int standard_describe(const struct launch_request *request, struct recipe *recipe, struct error *err)
 {
@@ -17,21 +15,57 @@ static int standard_describe(const struct launch_request *request, struct recipe
     return 0;
 }
 
-static const struct launcher standard_launcher = { .name = "mpiexec",
-                                                   .recognise = standard_recognise,
-                                                   .describe = standard_describe };
+static const struct launcher standard_launcher = { .name = "mpiexec", .describe = standard_describe };
 
-/* The last one recognises every launcher. */
-static const struct launcher *const launchers[] = { &intel_hydra_launcher, &hydra_launcher, &openmpi_launcher,
-                                                    &smpirun_launcher, &standard_launcher };
+const struct launcher *const launchers[] = { &openmpi_launcher, &intel_hydra_launcher, &hydra_launcher,
+                                             &smpirun_launcher, &srun_launcher,        NULL };
 
 const struct launcher *launcher_find(const char *version_text)
 {
-    size_t i = 0;
+    for (size_t i = 0; launchers[i]; i++)
+        if (launchers[i]->recognise && launchers[i]->recognise(version_text))
+            return launchers[i];
+    return &standard_launcher;
+}
 
-    while (i + 1 < COUNT_OF(launchers) && !launchers[i]->recognise(version_text))
-        i++;
-    return launchers[i];
+const struct launcher *launcher_named(const char *program)
+{
+    for (size_t i = 0; launchers[i]; i++)
+        for (const char *const *pattern = launchers[i]->programs; *pattern; pattern++)
+            if (!fnmatch(*pattern, basename(program), 0))
+                return launchers[i];
+    return NULL;
+}
+
+const struct launcher *launcher_of_rank(const struct strlist *environment)
+{
+    for (size_t i = 0; launchers[i]; i++)
+        if (launchers[i]->local_rank_variable &&
+            environment_get(environment, launchers[i]->local_rank_variable))
+            return launchers[i];
+    return NULL;
+}
+
+static char *with_number(const char *options, int number)
+{
+    const char *mark = strchr(options, '#');
+
+    return mark ? xformat("%.*s%d%s", (int)(mark - options), options, number, mark + 1) : xstrdup(options);
+}
+
+char *launcher_binding_options(const struct launcher *launcher, int cores_per_rank)
+{
+    if (launcher && launcher->bind_cores)
+        return with_number(cores_per_rank > 1 ? launcher->bind_cores : launcher->bind_one_core,
+                           cores_per_rank);
+    return cores_per_rank > 1 ? xformat("the launcher's option for %d cores a rank", cores_per_rank)
+                              : xstrdup("the launcher's option for one core a rank");
+}
+
+char *launcher_ranks_per_node_option(const struct launcher *launcher, int ranks)
+{
+    return launcher && launcher->ranks_per_node ? with_number(launcher->ranks_per_node, ranks)
+                                                : xformat("the launcher's option for %d ranks a node", ranks);
 }
 
 int launcher_describe(const struct launcher *launcher, const struct launch_request *request,

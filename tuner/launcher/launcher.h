@@ -21,10 +21,20 @@ struct launch_request {
 
 struct launcher {
     const char *name;
+    const char *programs[5]; /* patterns for what it is called in a user's launch line; they end in NULL */
     bool (*recognise)(const char *version_text);
     /* Adds its arguments, and any variables, to a recipe whose launch line holds just the program.
-     * Fails with the reason if it has no words for the placement. */
+     * Fails with the reason if it has no options for the placement. */
     int (*describe)(const struct launch_request *request, struct recipe *recipe, struct error *err);
+
+    /* The variables that tell a rank its number and the count of ranks, on its node and in the job. They are
+     * NULL if it sets none of its own. */
+    const char *local_rank_variable, *local_size_variable;
+    const char *rank_variables[2], *size_variable;
+
+    /* The options that `mpituner check` suggests, or NULL. A number takes the place of '#'. */
+    const char *bind_one_core, *bind_cores, *ranks_per_node;
+
     /* How the libraries that come with this launcher start under srun instead. Each may be NULL. */
     const char *srun_plugin;
     const char *pmi_library_variable; /* must name Slurm's libpmi2 */
@@ -32,9 +42,20 @@ struct launcher {
 
 extern const struct launcher hydra_launcher, intel_hydra_launcher, openmpi_launcher, smpirun_launcher,
     srun_launcher;
+/* Ends in NULL. srun comes last: an mpiexec starts its daemons with srun, and its ranks inherit the variables
+ * that those were given. */
+extern const struct launcher *const launchers[];
 
 /* Never NULL: an unknown launcher gets the MPI standard's -n and no placement. */
 const struct launcher *launcher_find(const char *version_text);
+/* The first that may have this program's name, or NULL. Only the version tells one mpiexec from another. */
+const struct launcher *launcher_named(const char *program);
+/* The one that started a process with this environment, or NULL. */
+const struct launcher *launcher_of_rank(const struct strlist *environment);
+
+/* Options for a user to add. `launcher` may be NULL. The caller frees the result. */
+char *launcher_binding_options(const struct launcher *launcher, int cores_per_rank);
+char *launcher_ranks_per_node_option(const struct launcher *launcher, int ranks);
 
 /* As launcher->describe(), and also for BIND_NEAREST, which is the same wrapper under every launcher. */
 int launcher_describe(const struct launcher *launcher, const struct launch_request *request,

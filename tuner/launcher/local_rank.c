@@ -1,6 +1,6 @@
 #include "tuner/launcher/local_rank.h"
 
-#include "common/memory.h"
+#include "tuner/launcher/launcher.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/proc_files.h"
 #include "tuner/topology/mapping.h"
@@ -8,18 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define SLURM_RANK "SLURM_LOCALID"
-
-/* Slurm comes last: an mpiexec starts its daemons with srun, and the ranks inherit what that told them. */
-static const struct source {
-    const char *rank;
-    const char *count;
-} sources[] = {
-    { "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE" },
-    { "MPI_LOCALRANKID", "MPI_LOCALNRANKS" },
-    { SLURM_RANK, "SLURM_STEP_TASKS_PER_NODE" },
-};
 
 static const char *variable(const char *name)
 {
@@ -52,14 +40,16 @@ static long tasks_on_node(const char *list, long node)
     return -1;
 }
 
-static long count_find(const struct source *source, long rank)
+static long local_size_find(const struct launcher *launcher, long rank)
 {
-    if (!same_text(source->rank, SLURM_RANK))
-        return number_in(source->count);
+    const char *name = launcher->local_size_variable;
+
+    if (launcher != &srun_launcher)
+        return number_in(name);
     /* A batch script is a task too, though of no step. */
-    if (!getenv(source->count))
+    if (!getenv(name))
         return rank ? -1 : 1;
-    return tasks_on_node(variable(source->count), getenv("SLURM_NODEID") ? number_in("SLURM_NODEID") : 0);
+    return tasks_on_node(variable(name), getenv("SLURM_NODEID") ? number_in("SLURM_NODEID") : 0);
 }
 
 static bool has_variable(pid_t process, const char *name)
@@ -105,11 +95,12 @@ static bool slurm_has_bound_gpus(void)
 
 int local_rank_find(int count, struct local_rank *local, struct error *err)
 {
-    const struct source *source = sources;
+    struct strlist environment = { 0 };
 
-    while (source < sources + COUNT_OF(sources) && !getenv(source->rank))
-        source++;
-    if (source == sources + COUNT_OF(sources)) {
+    environment_inherit(&environment);
+    const struct launcher *launcher = launcher_of_rank(&environment);
+    strlist_clear(&environment);
+    if (!launcher) {
         *local = (struct local_rank){ .count = 1, .launcher = getpid() };
         if (count > 1 || has_process_manager())
             return fail_input(err,
@@ -117,26 +108,27 @@ int local_rank_find(int count, struct local_rank *local, struct error *err)
                               "mpiexec, or set MPI_LOCALRANKID and MPI_LOCALNRANKS");
         return 0;
     }
-    const long rank = number_in(source->rank), ranks = count ? count : count_find(source, rank);
+    const char *rank_name = launcher->local_rank_variable, *size_name = launcher->local_size_variable;
+    const long rank = number_in(rank_name), ranks = count ? count : local_size_find(launcher, rank);
     if (rank < 0)
-        return fail_input(err, "%s is \"%.100s\", which is not a rank", source->rank, variable(source->rank));
+        return fail_input(err, "%s is \"%.100s\", which is not a rank", rank_name, variable(rank_name));
     if (ranks < 1)
         return fail_input(err,
                           "%s is \"%.100s\", which is not this node's count of ranks; give --ranks-per-node",
-                          source->count, variable(source->count));
+                          size_name, variable(size_name));
     if (ranks > MOST_LOCAL_RANKS)
         return fail_input(err, "a node may have at most %d ranks, not %ld", MOST_LOCAL_RANKS, ranks);
     if (rank >= ranks)
-        return fail_input(err, "%s is %ld, but %s gives the node only %ld ranks", source->rank, rank,
-                          count ? "--ranks-per-node" : source->count, ranks);
-    const bool by_srun = same_text(source->rank, SLURM_RANK);
+        return fail_input(err, "%s is %ld, but %s gives the node only %ld ranks", rank_name, rank,
+                          count ? "--ranks-per-node" : size_name, ranks);
+    const bool by_srun = launcher == &srun_launcher;
     *local = (struct local_rank){ .rank = (int)rank,
                                   .count = (int)ranks,
                                   .by_srun = by_srun,
                                   .has_launchers_cpus =
                                       !by_srun && has_process_manager() && !mpiexec_has_cpu_list(),
                                   .has_own_gpus = by_srun && ranks > 1 && slurm_has_bound_gpus(),
-                                  .launcher = launcher_process(source->rank) };
+                                  .launcher = launcher_process(rank_name) };
     return 0;
 }
 

@@ -73,10 +73,21 @@ static int openmpi_describe(const struct launch_request *request, struct recipe 
                      is_crowded && !same_text(object, "none") ? ":overload-allowed" : "");
     }
     return launch_request_lists_cpus(request)
-               ? launch_request_wrap(request, "OMPI_COMM_WORLD_LOCAL_RANK", recipe, err)
+               ? launch_request_wrap(request, openmpi_launcher.local_rank_variable, recipe, err)
                : 0;
 }
 
 const struct launcher openmpi_launcher = {
-    .name = "openmpi", .recognise = openmpi_recognise, .describe = openmpi_describe, .srun_plugin = "pmix"
+    .name = "openmpi",
+    .programs = { "mpiexec*", "mpirun*", "orterun*", "prterun*" },
+    .recognise = openmpi_recognise,
+    .describe = openmpi_describe,
+    .local_rank_variable = "OMPI_COMM_WORLD_LOCAL_RANK",
+    .local_size_variable = "OMPI_COMM_WORLD_LOCAL_SIZE",
+    .rank_variables = { "OMPI_COMM_WORLD_RANK" },
+    .size_variable = "OMPI_COMM_WORLD_SIZE",
+    .bind_one_core = "--map-by core --bind-to core",
+    .bind_cores = "--map-by slot:PE=# --bind-to core",
+    .ranks_per_node = "--map-by ppr:#:node",
+    .srun_plugin = "pmix",
 };

@@ -1,5 +1,6 @@
 #include "tuner/launcher/rank_process.h"
 
+#include "tuner/launcher/launcher.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/proc_files.h"
 
@@ -12,36 +13,32 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_RANKS = 1 << 24 };
+enum { LARGEST_NUMBER = 1 << 24 };
 
 /* A wrapper can have the library too, through LD_PRELOAD; an interpreter has nothing more. */
 enum mpi_sign { SIGN_NONE, SIGN_LOADS_LIBRARY, SIGN_STARTS_MPI };
 
 static int number_of(const struct strlist *environment, const char *name, int fallback)
 {
-    const char *text = environment_get(environment, name);
+    const char *text = name ? environment_get(environment, name) : NULL;
     const long number = text && *text ? strtol(text, NULL, 10) : -1;
 
-    return number >= 0 && number < MOST_RANKS ? (int)number : fallback;
+    return number >= 0 && number < LARGEST_NUMBER ? (int)number : fallback;
 }
 
 struct rank_identity rank_identity_of(const struct strlist *environment)
 {
-    /* Slurm's come last: the ranks of mpiexec inherit those of the daemon that started them. */
-    static const char *const variables[][2] = { { "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE" },
-                                                { "PMI_RANK", "PMI_SIZE" },
-                                                { "PMI_ID", "PMI_SIZE" },
-                                                { "PMIX_RANK", "SLURM_STEP_NUM_TASKS" },
-                                                { "SLURM_PROCID", "SLURM_STEP_NUM_TASKS" } };
-    const bool has_mpiexec = environment_get(environment, "MPI_LOCALRANKID") ||
-                             environment_get(environment, "OMPI_COMM_WORLD_RANK");
-    struct rank_identity identity = { -1, 0,
-                                      has_mpiexec ? NO_STEP
-                                                  : number_of(environment, "SLURM_STEP_ID", NO_STEP) };
+    const struct launcher *started_by = launcher_of_rank(environment);
+    struct rank_identity identity = { -1, 0, NO_STEP };
 
-    for (size_t i = 0; i < COUNT_OF(variables) && identity.rank < 0; i++) {
-        identity.rank = number_of(environment, variables[i][0], -1);
-        identity.size = number_of(environment, variables[i][1], 0);
+    if (!started_by || started_by == &srun_launcher)
+        identity.step = number_of(environment, "SLURM_STEP_ID", NO_STEP);
+    /* Not only those of `started_by`: srun --mpi=pmi2 sets Hydra's too. */
+    for (size_t i = 0; launchers[i] && identity.rank < 0; i++) {
+        const char *const *names = launchers[i]->rank_variables;
+
+        identity.rank = number_of(environment, names[0], number_of(environment, names[1], -1));
+        identity.size = number_of(environment, launchers[i]->size_variable, 0);
     }
     return identity;
 }

@@ -81,4 +81,15 @@ static int srun_describe(const struct launch_request *request, struct recipe *re
     return 0;
 }
 
-const struct launcher srun_launcher = { .name = "srun", .describe = srun_describe };
+const struct launcher srun_launcher = {
+    .name = "srun",
+    .programs = { "srun" },
+    .describe = srun_describe,
+    .local_rank_variable = "SLURM_LOCALID",
+    .local_size_variable = "SLURM_STEP_TASKS_PER_NODE",
+    .rank_variables = { "PMIX_RANK", "SLURM_PROCID" },
+    .size_variable = "SLURM_STEP_NUM_TASKS",
+    .bind_one_core = "--cpu-bind=cores --threads-per-core=1",
+    .bind_cores = "--cpus-per-task=# --cpu-bind=cores --threads-per-core=1",
+    .ranks_per_node = "--ntasks-per-node=#",
+};

@@ -1,20 +1,26 @@
 /* A wrapper for whole nodes of one kind. It needs only POSIX tools and taskset. */
 #include "tuner/tools/bind/mapping.h"
 
+#include "tuner/launcher/launcher.h"
 #include "tuner/model/placement.h"
 #include "tuner/render/shell.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const char place_finding[] =
-    "refuse() {\n"
-    "    printf '%s: %s\\n' \"$0\" \"$1\" >&2\n"
-    "    exit 2\n"
-    "}\n"
-    "[ $# -gt 0 ] || refuse 'name the program to run'\n"
-    "rank=${OMPI_COMM_WORLD_LOCAL_RANK-${MPI_LOCALRANKID-${SLURM_LOCALID-}}}\n"
-    "[ -n \"$rank\" ] || refuse 'start it with srun or mpiexec'\n";
+/* "${A-${B-}}": the first launcher's variable that is set. */
+static void local_rank_write(FILE *out)
+{
+    int depth = 0;
+
+    for (size_t i = 0; launchers[i]; i++)
+        if (launchers[i]->local_rank_variable) {
+            fprintf(out, "${%s-", launchers[i]->local_rank_variable);
+            depth++;
+        }
+    while (depth--)
+        fputc('}', out);
+}
 
 /* Takes over `value`. */
 static void assignment_write(const char *name, char *value, FILE *out)
@@ -57,8 +63,17 @@ void mapping_write_sh(const struct node *node, const struct offer *offer, const 
     fputs("#!/bin/sh\n", out);
     shell_comment(out, "Binds %zu ranks on each node like %s (%d cores). Written by `mpituner bind`.",
                   mapping->count, node->host ? node->host : "the one described", cores);
-    fprintf(out, "# Usage: srun|mpiexec ... THIS_FILE PROGRAM...\n%s", place_finding);
+    fputs("# Usage: srun|mpiexec ... THIS_FILE PROGRAM...\n"
+          "refuse() {\n"
+          "    printf '%s: %s\\n' \"$0\" \"$1\" >&2\n"
+          "    exit 2\n"
+          "}\n"
+          "[ $# -gt 0 ] || refuse 'name the program to run'\n"
+          "rank=",
+          out);
+    local_rank_write(out);
     fprintf(out,
+            "\n[ -n \"$rank\" ] || refuse 'start it with srun or mpiexec'\n"
             "[ \"${SLURM_CPUS_ON_NODE-%d}\" -ge %d ] || refuse 'it needs whole nodes; add --exclusive'\n"
             "case $rank in\n",
             cores, cores);

@@ -82,7 +82,7 @@ static char *binding_fix(const struct diagnosis *diagnosis, const struct crowd *
     if (!fair)
         return xformat("start at most %d rank%s on such a node, one for each core", cores_of(crowd->host),
                        plural((size_t)cores_of(crowd->host)));
-    char *options = launch_line_binding(diagnosis->line, threads < fair ? threads : fair);
+    char *options = launcher_binding_options(diagnosis->line->launcher, threads < fair ? threads : fair);
     char *fix =
         xformat("use %s, in place of any other binding; or put " USE_BIND " before the program", options);
     free(options);
@@ -150,7 +150,7 @@ static void threads_judge(struct diagnosis *diagnosis, const struct crowd *crowd
 
     if (threads <= 1 || crowd->threads_summed <= cpu_count)
         return;
-    char *options = launch_line_binding(diagnosis->line, threads);
+    char *options = launcher_binding_options(diagnosis->line->launcher, threads);
     const bool has_room = (long)threads * (long)crowd->host->ranks.count <= cores_of(crowd->host);
     crowd_report(diagnosis, PROBLEM_THREADS, crowd,
                  xformat("would run %ld OpenMP threads on %d CPU%s (%s)", crowd->threads_summed, cpu_count,

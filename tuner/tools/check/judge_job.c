@@ -15,7 +15,7 @@ static void evenness_judge(struct diagnosis *diagnosis)
     if (fullest->ranks.count == emptiest->ranks.count)
         return;
     const size_t hosts = probe->hosts.count, share = probe->ranks.count / hosts;
-    char *option = launch_line_ranks_per_node(diagnosis->line, share);
+    char *option = launcher_ranks_per_node_option(diagnosis->line->launcher, (int)share);
     diagnosis_add(
         diagnosis, PROBLEM_UNEVEN, fullest,
         xformat("%s has %zu ranks but %s has %zu, so the fuller node sets the pace", fullest->node.host,

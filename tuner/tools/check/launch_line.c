@@ -9,48 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A number takes the place of '#'. */
-static const struct dialect {
-    const struct launcher *launcher;
-    const char *one_core, *cores, *ranks_per_node;
-} dialects[] = {
-    { &srun_launcher, "--cpu-bind=cores --threads-per-core=1",
-      "--cpus-per-task=# --cpu-bind=cores --threads-per-core=1", "--ntasks-per-node=#" },
-    { &hydra_launcher, "-bind-to core", "-bind-to core:#", "-ppn #" },
-    { &intel_hydra_launcher, "-genv I_MPI_PIN=1 -genv I_MPI_PIN_DOMAIN=core",
-      "-genv I_MPI_PIN=1 -genv I_MPI_PIN_DOMAIN=#:scatter", "-ppn #" },
-    { &openmpi_launcher, "--map-by core --bind-to core", "--map-by slot:PE=# --bind-to core",
-      "--map-by ppr:#:node" },
-    { NULL, "the launcher's option for one core a rank", "the launcher's option for # cores a rank",
-      "the launcher's option for # ranks a node" },
-};
-
-static char *with_number(const char *words, size_t number)
-{
-    const char *mark = strchr(words, '#');
-
-    return mark ? xformat("%.*s%zu%s", (int)(mark - words), words, number, mark + 1) : xstrdup(words);
-}
-
-static const struct dialect *dialect_of(const struct launch_line *line)
-{
-    const struct dialect *dialect = dialects;
-
-    while (dialect->launcher && dialect->launcher != line->launcher)
-        dialect++;
-    return dialect;
-}
-
-char *launch_line_binding(const struct launch_line *line, int cores)
-{
-    return with_number(cores > 1 ? dialect_of(line)->cores : dialect_of(line)->one_core, (size_t)cores);
-}
-
-char *launch_line_ranks_per_node(const struct launch_line *line, size_t ranks)
-{
-    return with_number(dialect_of(line)->ranks_per_node, ranks);
-}
-
 static char *mismatch_fix(const struct launch_line *line)
 {
     const char *plugin = line->toolchain.launcher->srun_plugin,
@@ -90,19 +48,11 @@ char *launch_line_mismatch_fix(const struct launch_line *line)
     return hedged;
 }
 
-static bool is_mpiexec(const char *word)
-{
-    const char *name = basename(word);
-
-    return starts_with(name, "mpiexec") || starts_with(name, "mpirun") || starts_with(name, "orterun") ||
-           starts_with(name, "prterun");
-}
-
 /* A library that is named for LD_PRELOAD may link MPI too. */
 static bool program_adopt(struct launch_line *line, const char *word)
 {
     const bool is_library = strstr(basename(word), ".so.") || same_text(strrchr(word, '.'), ".so");
-    char *path = is_library || is_mpiexec(word) ? NULL : launched_file_find(word);
+    char *path = is_library || launcher_named(word) ? NULL : launched_file_find(word);
 
     line->library = path ? linked_mpi_of(path, NULL) : NULL;
     if (line->library || (path && program_starts_mpi(path)))
@@ -130,11 +80,10 @@ static int words_read(const struct strlist *words, struct launch_line *line, str
         if (same_text(basename(word), "sbatch"))
             return fail_input(err,
                               "sbatch starts no ranks; put `mpituner check -- srun ...` in the batch script");
-        const bool is_srun = same_text(basename(word), "srun");
-        if (is_srun || is_mpiexec(word)) {
+        if (launcher_named(word)) {
+            line->launcher = launcher_named(word);
             free(line->entry.mpiexec);
-            line->entry.mpiexec = is_srun ? NULL : xstrdup(word);
-            line->launcher = is_srun ? &srun_launcher : NULL;
+            line->entry.mpiexec = line->launcher == &srun_launcher ? NULL : xstrdup(word);
         }
     }
     for (size_t i = line->words.count; i < words->count; i++)

@@ -1,4 +1,4 @@
-/* A user's launch line, and its launcher's words for the fixes that we suggest. */
+/* A user's launch line: its launcher, its program and that program's MPI library. */
 #ifndef TUNER_TOOLS_CHECK_LAUNCH_LINE_H
 #define TUNER_TOOLS_CHECK_LAUNCH_LINE_H
 
@@ -20,11 +20,7 @@ int launch_line_read(const struct strlist *words, const char *mpicc, struct laun
                      struct error *err);
 void launch_line_clear(struct launch_line *line);
 
-/* The caller frees each result. */
-/* Options that bind each rank to cores of its own. */
-char *launch_line_binding(const struct launch_line *line, int cores);
-char *launch_line_ranks_per_node(const struct launch_line *line, size_t ranks);
-/* What to do if the launcher and the library do not understand each other. */
+/* What to do if the launcher and the library do not understand each other. The caller frees it. */
 char *launch_line_mismatch_fix(const struct launch_line *line);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "common/file.h"
 #include "common/probe_protocol.h"
+#include "tuner/launcher/launcher.h"
 #include "tuner/launcher/rank_process.h"
 #include "tuner/mpi/family.h"
 #include "tuner/mpi/ucx_log.h"
@@ -77,7 +78,7 @@ static hwloc_bitmap_t nics_chosen(const struct device_list *nics)
 static hwloc_bitmap_t daemon_cpus(const struct rank_identity *identity)
 {
     hwloc_bitmap_t cpus = checked(hwloc_bitmap_alloc());
-    const char *list = getenv("SLURM_CPU_BIND_LIST"), *place = getenv("SLURM_LOCALID");
+    const char *list = getenv("SLURM_CPU_BIND_LIST"), *place = getenv(srun_launcher.local_rank_variable);
     struct strlist masks = { 0 };
 
     if (identity->step == NO_STEP && list && starts_with(list, "0x"))
