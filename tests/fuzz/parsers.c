@@ -17,9 +17,9 @@
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/error_line.h"
 #include "tuner/plan/continuation.h"
+#include "tuner/render/profile/profile.h"
 #include "tuner/store/journal.h"
 #include "tuner/tools/check/diagnosis_text.h"
-#include "tuner/tools/profile/profile.h"
 #include "tuner/tools/profile/profile_merge.h"
 #include "tuner/tools/stacks/backtrace.h"
 #include "tuner/topology/transports.h"
@@ -28,6 +28,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+extern const struct command compare_command, efficiency_command, export_command, import_command,
+    profile_command, recommend_command, report_command, scale_command, table_command;
 
 /* The input itself holds "nan" or "inf", which the output may then repeat. */
 static bool input_spells_no_number;

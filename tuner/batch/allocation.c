@@ -76,9 +76,9 @@ static char *description_path(const char *scratch, const char *host)
     return xformat("%s/node-%s.json", scratch, host);
 }
 
-int allocation_describe_this_node(const char *scratch, struct error *err)
+int allocation_describe_this_node(char *const *arguments, struct error *err)
 {
-    const char *host = getenv("SLURMD_NODENAME");
+    const char *scratch = arguments[0], *host = getenv("SLURMD_NODENAME");
     struct node node = { 0 };
 
     if (!host)

@@ -20,8 +20,8 @@ struct allocation {
 int allocation_discover(struct allocation *allocation, struct error *err);
 /* Asks the nodes themselves, through a directory that they all reach. */
 int allocation_describe(struct allocation *allocation, const char *scratch, struct error *err);
-/* What each node does for that. */
-int allocation_describe_this_node(const char *scratch, struct error *err);
+/* What each node does for that. The one argument is `scratch`. */
+int allocation_describe_this_node(char *const *arguments, struct error *err);
 void allocation_clear(struct allocation *allocation);
 
 /* The fewest cores that the job may use on any of its nodes. */

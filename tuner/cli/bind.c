@@ -21,26 +21,15 @@ static const char *const format_names[] = { "text", "json", "sh", NULL };
 static mapping_writer *const writers[] = { mapping_write_text, mapping_write_json, mapping_write_sh };
 
 static const struct option_spec options[] = {
-    { .name = "ranks-per-node",
-      .value_name = "N",
-      .parse = option_count,
-      .offset = offsetof(struct bind_config, ranks),
-      .help = "without a program, print the mapping for this many ranks" },
-    { .name = "threads-per-rank",
-      .value_name = "N",
-      .parse = option_count,
-      .offset = offsetof(struct bind_config, threads),
-      .help =
-          "give each rank at least this many cores, even if far from its GPU; otherwise OMP_NUM_THREADS" },
-    { .name = "input",
-      .value_name = "XML",
-      .parse = option_text,
-      .offset = offsetof(struct bind_config, input),
-      .help = "the node's topology, as `lstopo FILE.xml` writes it" },
-    { .name = "mps",
-      .parse = option_flag,
-      .offset = offsetof(struct bind_config, mps),
-      .help = "run NVIDIA's MPS daemon on each node for as long as its ranks run" },
+    OPTION_VALUE(struct bind_config, ranks, "ranks-per-node", "N", option_count,
+                 "without a program, print the mapping for this many ranks"),
+    OPTION_VALUE(
+        struct bind_config, threads, "threads-per-rank", "N", option_count,
+        "give each rank at least this many cores, even if far from its GPU; otherwise OMP_NUM_THREADS"),
+    OPTION_VALUE(struct bind_config, input, "input", "XML", option_text,
+                 "the node's topology, as `lstopo FILE.xml` writes it"),
+    OPTION_FLAG(struct bind_config, mps, "mps",
+                "run NVIDIA's MPS daemon on each node for as long as its ranks run"),
     { .name = "format",
       .value_name = "FORMAT",
       .parse = option_choice,
@@ -153,5 +142,5 @@ const struct command bind_command = {
     sizeof(struct bind_config),
     0,
     SIZE_MAX,
-    bind_run,
+    .run = bind_run,
 };

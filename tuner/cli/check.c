@@ -1,7 +1,6 @@
 #include "tuner/cli/command.h"
 #include "tuner/os/process.h"
 #include "tuner/tools/check/diagnosis_text.h"
-#include "tuner/tools/check/probe_launch.h"
 
 #include <stdint.h>
 
@@ -12,25 +11,17 @@ struct check_config {
     bool with_links, in_full;
 };
 
-#define FIELD(member) .offset = offsetof(struct check_config, member)
-
 static const struct option_spec options[] = {
-    { .name = "links",
-      .parse = option_flag,
-      FIELD(with_links),
-      .help = "also time pairs of nodes, and name slow ones" },
-    { .name = "mpicc",
-      .value_name = "PROGRAM",
-      .parse = option_text,
-      FIELD(mpicc),
-      .help = "the compiler of your program's MPI library, if the line does not show it" },
+    OPTION_FLAG(struct check_config, with_links, "links", "also time pairs of nodes, and name slow ones"),
+    OPTION_VALUE(struct check_config, mpicc, "mpicc", "PROGRAM", option_text,
+                 "the compiler of your program's MPI library, if the line does not show it"),
     { .name = "timeout",
       .value_name = "TIME",
       .parse = option_duration,
-      FIELD(timeout_s),
+      .offset = offsetof(struct check_config, timeout_s),
       .fallback = "10m",
       .help = "for the launch, with any wait in the queue" },
-    { .name = "all", .parse = option_flag, FIELD(in_full), .help = "show a row for every rank" },
+    OPTION_FLAG(struct check_config, in_full, "all", "show a row for every rank"),
     OPTION_FORMAT(struct check_config),
     { 0 },
 };
@@ -78,5 +69,6 @@ const struct command check_command = {
     sizeof(struct check_config),
     1,
     SIZE_MAX,
-    check_run,
+    .run = check_run,
+    .remote = { PROBE_RANK_COMMAND, 3, probe_rank_run },
 };

@@ -5,6 +5,14 @@
 #include "common/options.h"
 #include "tuner/format/document.h"
 
+/* What a command starts on other nodes or in the place of ranks, as `mpituner NAME ARGUMENTS`. No help lists
+ * it. */
+struct remote_command {
+    const char *name;
+    int argument_count;
+    int (*run)(char *const *arguments, struct error *err);
+};
+
 struct command {
     struct command_spec spec;
     size_t config_size;
@@ -12,11 +20,29 @@ struct command {
     size_t most_operands;
     /* Returns an exit status, or -1 with `err` set. */
     int (*run)(const void *config, const struct strlist *operands, struct error *err);
+    struct remote_command remote; /* all zeroes for most */
 };
 
-extern const struct command compare_command, init_command, sweep_command, submit_command, status_command,
-    recommend_command, table_command, report_command, import_command, export_command, topo_command,
-    bind_command, check_command, scale_command, efficiency_command, stacks_command, profile_command;
+/* Rows of an option table, which fill `member` of a `config_type`. */
+#define OPTION_FLAG(config_type, member, option, text)                                                       \
+    {                                                                                                        \
+        .name = (option), .parse = option_flag, .offset = offsetof(config_type, member), .help = (text)      \
+    }
+#define OPTION_VALUE(config_type, member, option, value, parser, text)                                       \
+    {                                                                                                        \
+        .name = (option), .value_name = (value), .parse = (parser), .offset = offsetof(config_type, member), \
+        .help = (text)                                                                                       \
+    }
+#define OPTION_OUTPUT(config_type, member, value, text)                                                      \
+    {                                                                                                        \
+        .name = "output", .letter = 'o', .value_name = (value), .parse = option_text,                        \
+        .offset = offsetof(config_type, member), .help = (text)                                              \
+    }
+
+/* What `sweep` and `submit` share. */
+#define OPTION_SWEEP_DIRECTORY(config_type, remark)                                                          \
+    OPTION_OUTPUT(config_type, directory, "DIR", "the sweep's directory, new or to resume; " remark)
+#define OPTION_DRY_RUN(config_type, text) OPTION_FLAG(config_type, dry_run, "dry-run", text)
 
 #define OPTION_FORMAT_AMONG(config_type, names, usual)                                                       \
     {                                                                                                        \

@@ -156,5 +156,5 @@ const struct command compare_command = {
     sizeof(struct compare_config),
     2,
     SIZE_MAX,
-    compare_run,
+    .run = compare_run,
 };

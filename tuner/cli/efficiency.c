@@ -147,5 +147,5 @@ const struct command efficiency_command = {
     sizeof(struct efficiency_config),
     0,
     SIZE_MAX,
-    efficiency_run,
+    .run = efficiency_run,
 };

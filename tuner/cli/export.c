@@ -33,5 +33,5 @@ const struct command export_command = {
     sizeof(struct export_config),
     1,
     1,
-    export_run,
+    .run = export_run,
 };

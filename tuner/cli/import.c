@@ -167,5 +167,5 @@ const struct command import_command = {
     sizeof(struct import_config),
     1,
     SIZE_MAX,
-    import_run,
+    .run = import_run,
 };

@@ -159,5 +159,5 @@ const struct command init_command = {
     1,
     0,
     0,
-    init_run,
+    .run = init_run,
 };

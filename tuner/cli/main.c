@@ -1,42 +1,47 @@
 #include "common/memory.h"
 #include "common/version.h"
 #include "config.h"
-#include "tuner/batch/allocation.h"
 #include "tuner/cli/command.h"
 #include "tuner/os/process.h"
-#include "tuner/tools/check/probe_rank.h"
-#include "tuner/tools/stacks/tracing.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define PROGRAM "mpituner"
 
-struct listed_command {
-    const struct command *command;
-    const char *page;    /* of the manual */
-    const char *heading; /* on the first command of a group */
-};
+enum group { TUNE, PUBLISH, DIAGNOSE };
+static const char *const group_headings[] = { "Tune", "Publish", "Diagnose and size jobs" };
 
-static const struct listed_command commands[] = {
-    { &init_command, "plan", "Tune" },
-    { &sweep_command, "plan", NULL },
-    { &submit_command, "slurm", NULL },
-    { &status_command, "slurm", NULL },
-    { &recommend_command, "advice", NULL },
-    { &compare_command, "compare", NULL },
-    { &table_command, "publishing", "Publish" },
-    { &report_command, "report", NULL },
-    { &import_command, "import", NULL },
-    { &export_command, "results", NULL },
-    { &topo_command, "affinity", "Diagnose and size jobs" },
-    { &check_command, "diagnosis", NULL },
-    { &bind_command, "affinity", NULL },
-    { &stacks_command, "diagnosis", NULL },
-    { &profile_command, "profile", NULL },
-    { &scale_command, "scaling", NULL },
-    { &efficiency_command, "efficiency", NULL },
-};
+/* Each command, with its group in the help and its page of the manual. The row also declares it. */
+#define COMMANDS(ROW)                                                                                        \
+    ROW(init_command, TUNE, "plan")                                                                          \
+    ROW(sweep_command, TUNE, "plan")                                                                         \
+    ROW(submit_command, TUNE, "slurm")                                                                       \
+    ROW(status_command, TUNE, "slurm")                                                                       \
+    ROW(recommend_command, TUNE, "advice")                                                                   \
+    ROW(compare_command, TUNE, "compare")                                                                    \
+    ROW(table_command, PUBLISH, "publishing")                                                                \
+    ROW(report_command, PUBLISH, "report")                                                                   \
+    ROW(import_command, PUBLISH, "import")                                                                   \
+    ROW(export_command, PUBLISH, "results")                                                                  \
+    ROW(topo_command, DIAGNOSE, "affinity")                                                                  \
+    ROW(check_command, DIAGNOSE, "diagnosis")                                                                \
+    ROW(bind_command, DIAGNOSE, "affinity")                                                                  \
+    ROW(stacks_command, DIAGNOSE, "diagnosis")                                                               \
+    ROW(profile_command, DIAGNOSE, "profile")                                                                \
+    ROW(scale_command, DIAGNOSE, "scaling")                                                                  \
+    ROW(efficiency_command, DIAGNOSE, "efficiency")
+
+#define DECLARE(name, group, page) extern const struct command name;
+#define LIST(name, group, page) { &(name), group, page },
+
+COMMANDS(DECLARE)
+
+static const struct listed_command {
+    const struct command *command;
+    enum group group;
+    const char *page;
+} commands[] = { COMMANDS(LIST) };
 
 static const char *command_word(const struct command *command)
 {
@@ -60,8 +65,8 @@ static void overview_print(FILE *out)
           "Finds MPI launch settings that take effect, compute correctly and are faster.\n",
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (commands[i].heading)
-            fprintf(out, "\n%s:\n", commands[i].heading);
+        if (!i || commands[i].group != commands[i - 1].group)
+            fprintf(out, "\n%s:\n", group_headings[commands[i].group]);
         fprintf(out, "  %-11s %s\n", command_word(commands[i].command), commands[i].command->spec.summary);
     }
     fprintf(out,
@@ -127,15 +132,15 @@ static int dispatch(int argc, char **argv, struct error *err)
         overview_print(stderr);
         return EXIT_BAD_INPUT;
     }
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const struct remote_command *remote = &commands[i].command->remote;
+
+        if (same_text(argv[1], remote->name) && argc == 2 + remote->argument_count)
+            return remote->run(argv + 2, err);
+    }
     const bool wants_help = is_one_of(argv[1], help_words);
     if (!strcmp(argv[1], "--version"))
         puts(PROGRAM " " MPITUNER_VERSION);
-    else if (!strcmp(argv[1], DESCRIBE_NODE_COMMAND) && argc == 3)
-        return allocation_describe_this_node(argv[2], err);
-    else if (!strcmp(argv[1], TRACE_NODE_COMMAND) && argc == 3)
-        return tracing_serve_node(argv[2], err);
-    else if (!strcmp(argv[1], PROBE_RANK_COMMAND) && argc == 5)
-        return probe_rank_run(argv[2], argv[3], argv[4], err);
     else if (wants_help && argc == 2)
         overview_print(stdout);
     else {

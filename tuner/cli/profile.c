@@ -1,4 +1,4 @@
-#include "tuner/tools/profile/profile.h"
+#include "tuner/render/profile/profile.h"
 #include "common/file.h"
 #include "common/overwrite.h"
 #include "tuner/cli/command.h"
@@ -23,26 +23,14 @@ struct profile_config {
 };
 
 static const struct option_spec options[] = {
-    { .name = "output",
-      .letter = 'o',
-      .value_name = "FILE",
-      .parse = option_text,
-      .offset = offsetof(struct profile_config, output),
-      .help = "run the launch line, and store its profile here, in a directory that all nodes share" },
-    { .name = "waiting",
-      .parse = option_flag,
-      .offset = offsetof(struct profile_config, waiting),
-      .help = "measure how long ranks wait at collectives, and for whom; it slows each collective" },
-    { .name = "program",
-      .value_name = "FILE",
-      .parse = option_text,
-      .offset = offsetof(struct profile_config, program),
-      .help = "the program or library that links MPI, if the launch line does not show it" },
-    { .name = "mpicc",
-      .value_name = "PROGRAM",
-      .parse = option_text,
-      .offset = offsetof(struct profile_config, mpicc),
-      .help = "the compiler of your program's MPI library, if none is found" },
+    OPTION_OUTPUT(struct profile_config, output, "FILE",
+                  "run the launch line, and store its profile here, in a directory that all nodes share"),
+    OPTION_FLAG(struct profile_config, waiting, "waiting",
+                "measure how long ranks wait at collectives, and for whom; it slows each collective"),
+    OPTION_VALUE(struct profile_config, program, "program", "FILE", option_text,
+                 "the program or library that links MPI, if the launch line does not show it"),
+    OPTION_VALUE(struct profile_config, mpicc, "mpicc", "PROGRAM", option_text,
+                 "the compiler of your program's MPI library, if none is found"),
     OPTION_FORMAT(struct profile_config),
     { 0 },
 };
@@ -230,5 +218,5 @@ const struct command profile_command = {
     sizeof(struct profile_config),
     1,
     SIZE_MAX,
-    profile_run,
+    .run = profile_run,
 };

@@ -160,5 +160,5 @@ const struct command recommend_command = {
     sizeof(struct recommend_config),
     1,
     1,
-    recommend_run,
+    .run = recommend_run,
 };

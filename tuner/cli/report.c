@@ -3,8 +3,8 @@
 #include "common/overwrite.h"
 #include "tuner/cli/command.h"
 #include "tuner/cli/excerpt.h"
+#include "tuner/render/profile/profile.h"
 #include "tuner/store/directory.h"
-#include "tuner/tools/profile/profile.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -146,5 +146,5 @@ const struct command report_command = {
     sizeof(struct report_config),
     1,
     1,
-    report_run,
+    .run = report_run,
 };

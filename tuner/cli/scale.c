@@ -390,5 +390,5 @@ const struct command scale_command = {
     sizeof(struct scale_config),
     1,
     SIZE_MAX,
-    scale_run,
+    .run = scale_run,
 };

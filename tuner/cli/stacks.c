@@ -14,14 +14,11 @@ struct stacks_config {
     bool is_job, is_pid, in_full;
 };
 
-#define FLAG(member) .parse = option_flag, .offset = offsetof(struct stacks_config, member)
-
 static const struct option_spec options[] = {
-    { .name = "job",
-      FLAG(is_job),
-      .help = "the number is a Slurm job, even if a launcher here has that pid" },
-    { .name = "pid", FLAG(is_pid), .help = "the number is a process; do not ask Slurm" },
-    { .name = "all", FLAG(in_full), .help = "show every stack and every frame" },
+    OPTION_FLAG(struct stacks_config, is_job, "job",
+                "the number is a Slurm job, even if a launcher here has that pid"),
+    OPTION_FLAG(struct stacks_config, is_pid, "pid", "the number is a process; do not ask Slurm"),
+    OPTION_FLAG(struct stacks_config, in_full, "all", "show every stack and every frame"),
     OPTION_FORMAT(struct stacks_config),
     { 0 },
 };
@@ -102,5 +99,6 @@ const struct command stacks_command = {
     sizeof(struct stacks_config),
     1,
     1,
-    stacks_run,
+    .run = stacks_run,
+    .remote = { TRACE_NODE_COMMAND, 1, tracing_serve_node },
 };

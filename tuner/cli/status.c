@@ -175,5 +175,5 @@ const struct command status_command = {
     sizeof(struct status_config),
     1,
     1,
-    status_run,
+    .run = status_run,
 };

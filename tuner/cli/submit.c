@@ -26,20 +26,11 @@ struct submit_config {
 };
 
 static const struct option_spec options[] = {
-    { .name = "output",
-      .letter = 'o',
-      .value_name = "DIR",
-      .parse = option_text,
-      .offset = offsetof(struct submit_config, directory),
-      .help = "the sweep's directory, new or to resume; the compute nodes must reach it" },
-    { .name = "dry-run",
-      .parse = option_flag,
-      .offset = offsetof(struct submit_config, dry_run),
-      .help = "print the scripts, the node-hours and the expected starts, and submit nothing" },
-    { .name = "wait",
-      .parse = option_flag,
-      .offset = offsetof(struct submit_config, wait),
-      .help = "follow the jobs, then print the advice; Ctrl-C leaves them running" },
+    OPTION_SWEEP_DIRECTORY(struct submit_config, "the compute nodes must reach it"),
+    OPTION_DRY_RUN(struct submit_config,
+                   "print the scripts, the node-hours and the expected starts, and submit nothing"),
+    OPTION_FLAG(struct submit_config, wait, "wait",
+                "follow the jobs, then print the advice; Ctrl-C leaves them running"),
     OPTION_FORMAT(struct submit_config),
     { 0 },
 };
@@ -211,5 +202,5 @@ const struct command submit_command = {
     sizeof(struct submit_config),
     1,
     1,
-    submit_run,
+    .run = submit_run,
 };

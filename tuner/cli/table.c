@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+extern const struct command table_command;
+
 struct table_config {
     enum document_format format;
     const struct site_kind *kind; /* NULL for the whole page */
@@ -106,5 +108,5 @@ const struct command table_command = {
     sizeof(struct table_config),
     1,
     1,
-    table_run,
+    .run = table_run,
 };

@@ -14,11 +14,8 @@ struct topo_config {
 };
 
 static const struct option_spec options[] = {
-    { .name = "input",
-      .value_name = "XML",
-      .parse = option_text,
-      .offset = offsetof(struct topo_config, input),
-      .help = "describe the node in this file, as `lstopo FILE.xml` writes it" },
+    OPTION_VALUE(struct topo_config, input, "input", "XML", option_text,
+                 "describe the node in this file, as `lstopo FILE.xml` writes it"),
     OPTION_FORMAT(struct topo_config),
     { 0 },
 };
@@ -75,5 +72,5 @@ const struct command topo_command = {
     sizeof(struct topo_config),
     0,
     0,
-    topo_run,
+    .run = topo_run,
 };

@@ -2,7 +2,10 @@
 #ifndef TUNER_TOOLS_CHECK_PROBE_H
 #define TUNER_TOOLS_CHECK_PROBE_H
 
+#include "tuner/tools/check/launch_line.h"
 #include "tuner/topology/devices.h"
+
+#define PROBE_RANK_COMMAND "probe-rank"
 
 /* The probe's files start with these. A host's name follows. */
 #define PROBE_JOB_PREFIX "job-"
@@ -47,6 +50,16 @@ struct probe {
     ARRAY_OF(struct probed_host) hosts; /* in the order of their first ranks */
     ARRAY_OF(struct probed_link) links;
 };
+
+/* Runs the probe under the line, and builds it for the line's library if it must. It works in a temporary
+ * directory under the current one, which the nodes must share. Free `probe` with probe_clear(), also after a
+ * failure. */
+int probe_launch(struct launch_line *line, bool with_links, double timeout_s, struct probe *probe,
+                 struct error *err);
+/* Runs in the place of each rank: it describes what the rank was given, then becomes the MPI probe, which may
+ * not link hwloc. The arguments are that directory, the benchmark and PROBE_ARGUMENT_LINKS. Returns only if
+ * it fails. */
+int probe_rank_run(char *const *arguments, struct error *err);
 
 /* A host's file. */
 cJSON *probe_host_to_json(const struct node *node, const struct devices *devices,

@@ -1,9 +1,9 @@
-#include "tuner/tools/check/probe_launch.h"
+/* One run of the probe under a user's launch line. */
+#include "tuner/tools/check/probe.h"
 
 #include "common/file.h"
 #include "common/probe_protocol.h"
 #include "tuner/os/process.h"
-#include "tuner/tools/check/probe_rank.h"
 
 #include <dirent.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-#include "tuner/tools/check/probe_rank.h"
+/* The side of the probe that runs in each rank. */
+#include "tuner/tools/check/probe.h"
 
 #include "common/file.h"
 #include "common/probe_protocol.h"
@@ -7,7 +8,6 @@
 #include "tuner/mpi/family.h"
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/environment.h"
-#include "tuner/tools/check/probe.h"
 #include "tuner/topology/offer.h"
 
 #include <errno.h>
@@ -152,8 +152,9 @@ static int host_represent(const char *directory, const struct node *node, const 
     return rc;
 }
 
-int probe_rank_run(const char *directory, const char *bench, const char *links, struct error *err)
+int probe_rank_run(char *const *arguments, struct error *err)
 {
+    const char *directory = arguments[0], *bench = arguments[1], *links = arguments[2];
     struct strlist environment = { 0 };
     struct node node = { 0 };
     struct devices devices = { 0 };

@@ -144,11 +144,11 @@ int tracing_run_here(const struct rank_processes *ranks, struct stacks *stacks, 
     return rc;
 }
 
-int tracing_serve_node(const char *step, struct error *err)
+int tracing_serve_node(char *const *arguments, struct error *err)
 {
     if (!slurm_job_id())
         return fail_input(err, "this command is for mpituner's own job steps; see `mpituner --help`");
-    const struct rank_processes ranks = ranks_of_job(slurm_job_id(), (int)strtol(step, NULL, 10));
+    const struct rank_processes ranks = ranks_of_job(slurm_job_id(), (int)strtol(arguments[0], NULL, 10));
     const int rc = ranks_trace(&ranks, stdout, err);
 
     if (!rc)

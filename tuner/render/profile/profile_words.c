@@ -1,4 +1,4 @@
-#include "tuner/tools/profile/profile.h"
+#include "tuner/render/profile/profile.h"
 
 #include "tuner/format/chart_axis.h"
 #include "tuner/render/shell.h"

@@ -1,4 +1,4 @@
-#include "tuner/tools/profile/profile_verdict.h"
+#include "tuner/analysis/profile_verdict.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* An application's profile, in words, tables and charts. */
-#ifndef TUNER_TOOLS_PROFILE_PROFILE_H
-#define TUNER_TOOLS_PROFILE_PROFILE_H
+#ifndef TUNER_RENDER_PROFILE_PROFILE_H
+#define TUNER_RENDER_PROFILE_PROFILE_H
 
+#include "tuner/analysis/profile_verdict.h"
 #include "tuner/format/document.h"
 #include "tuner/render/chart_files.h"
-#include "tuner/tools/profile/profile_verdict.h"
 
 /* What ran, and the verdict. */
 void profile_add_summary(const struct profile *profile, struct document *document);

@@ -1,6 +1,6 @@
 /* What holds an application back, and how much launch settings could give. */
-#ifndef TUNER_TOOLS_PROFILE_PROFILE_VERDICT_H
-#define TUNER_TOOLS_PROFILE_PROFILE_VERDICT_H
+#ifndef TUNER_ANALYSIS_PROFILE_VERDICT_H
+#define TUNER_ANALYSIS_PROFILE_VERDICT_H
 
 #include "tuner/model/profile.h"
 
