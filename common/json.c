@@ -1,5 +1,6 @@
 #include "common/json.h"
 
+#include "common/file.h"
 #include "common/memory.h"
 
 #include <limits.h>
@@ -250,4 +251,23 @@ void json_write_line(cJSON *value, FILE *out)
 void json_write_indented(cJSON *value, FILE *out)
 {
     json_write(value, cJSON_Print(value), out);
+}
+
+cJSON *json_load(const char *path, size_t most_bytes, struct error *err)
+{
+    char *text = file_read(path, most_bytes, NULL, err);
+    cJSON *value = text ? json_parse(text, err) : NULL;
+
+    free(text);
+    return value;
+}
+
+int json_save(cJSON *value, const char *path, struct error *err)
+{
+    struct text text;
+
+    json_write_line(value, text_open(&text));
+    const int rc = file_replace(path, text_close(&text), err);
+    free(text.data);
+    return rc;
 }

@@ -53,4 +53,9 @@ void json_write_line(cJSON *value, FILE *out);
 /* The same, indented over several lines. */
 void json_write_indented(cJSON *value, FILE *out);
 
+/* Reads and parses a file of at most `most_bytes`. Returns NULL if either fails. */
+cJSON *json_load(const char *path, size_t most_bytes, struct error *err);
+/* Replaces a file with `value`, as one line, and frees the value. */
+int json_save(cJSON *value, const char *path, struct error *err);
+
 #endif

@@ -16,7 +16,7 @@
 /* A search may overrun its budget by a tenth. Building and surveying come before it, and Slurm may send the
  * warning signal a minute early. */
 #define BUDGET_MARGIN 1.1
-enum { EXTRA_MINUTES = 5, WARNING_S = 20, MOST_LOG_BYTES = 64 << 20 };
+enum { EXTRA_MINUTES = 5, WARNING_S = 20 };
 
 struct counts job_node_counts(const struct plan *plan)
 {
@@ -39,6 +39,14 @@ static struct shape widest_shape(const struct plan *plan, int nodes)
     widest.ranks_per_node = plan->ranks_per_node.count || plan->cores_per_node ? widest.ranks_per_node : 0;
     free(shapes.items);
     return widest;
+}
+
+char *job_log_path(const char *directory, int nodes, long id)
+{
+    char *jobs = sweep_jobs_directory(directory), *path = xformat("%s/%d-nodes-%ld.log", jobs, nodes, id);
+
+    free(jobs);
+    return path;
 }
 
 static char *output_option(const char *jobs, int nodes)
@@ -161,30 +169,6 @@ static long latest_logged_id(const char *jobs, int nodes)
     return latest;
 }
 
-/* Slurm's own notice says more than our "interrupted" does. */
-static char *end_reason_read(const char *log_path)
-{
-    struct error absent;
-    char *log = file_read(log_path, MOST_LOG_BYTES, NULL, &absent);
-    const char *words = NULL;
-
-    for (char *rest = log; rest;) {
-        const char *line = strsep(&rest, "\n");
-
-        if (strstr(line, "*** JOB "))
-            words = strstr(line, "JOB ");
-        else if (starts_with(line, "mpituner: ") && !(words && starts_with(words, "JOB ")))
-            words = line + strlen("mpituner: ");
-        else if (starts_with(line, "Tuning ") || starts_with(line, "Measuring ") ||
-                 starts_with(line, "Continuing ")) /* after a requeue */
-            words = NULL;
-    }
-    const char *stars = words ? strstr(words, " ***") : NULL;
-    char *copy = stars ? xstrndup(words, (size_t)(stars - words)) : xstrdup(words);
-    free(log);
-    return copy;
-}
-
 /* "ID|STATE|REASON|START|ELAPSED|LIMIT". An active job outranks a later one that has ended. */
 static void listing_read(const char *line, struct job_report *report)
 {
@@ -226,9 +210,9 @@ int job_report_make(const char *directory, int nodes, struct job_report *report,
     for (size_t i = 0; i < lines.count; i++)
         listing_read(lines.items[i], report);
     if (report->id)
-        report->log_path = xformat("%s/%d-nodes-%ld.log", jobs, nodes, report->id);
+        report->log_path = job_log_path(directory, nodes, report->id);
     if (report->id && !report->is_active)
-        report->end_reason = end_reason_read(report->log_path);
+        report->end = job_end_read(report->log_path, same_text(report->state, "FAILED"), &report->end_reason);
     strlist_clear(&lines);
     free(name);
     free(jobs);

@@ -3,6 +3,7 @@
 #ifndef TUNER_BATCH_JOBS_H
 #define TUNER_BATCH_JOBS_H
 
+#include "tuner/batch/job_end.h"
 #include "tuner/plan/plan.h"
 
 /* A job that is yet to be submitted. */
@@ -22,11 +23,15 @@ struct job_report {
     bool is_active; /* it may still measure */
     bool is_ending; /* it measures no more, but its processes are not gone yet */
     char *log_path;
+    enum job_end end;
     char *end_reason; /* the error that ended it, or NULL */
 };
 
 /* The plan's node counts, or else one node. It borrows from the plan. */
 struct counts job_node_counts(const struct plan *plan);
+
+/* The caller frees it. */
+char *job_log_path(const char *directory, int nodes, long id);
 
 /* `directory` is absolute. Fails if sbatch could not carry it. Free with job_request_clear() in any case. */
 int job_request_make(const struct plan *plan, const char *directory, int nodes, struct job_request *request,

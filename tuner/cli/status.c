@@ -7,7 +7,6 @@
 #include "tuner/store/sweep_lock.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_FAILURE_LINES = 5 };
 
@@ -55,8 +54,7 @@ static char *next_step(const struct campaign *campaign, const struct plan *plan,
         any_local |= part->is_locked && !part->job.is_active;
         any_stopped |= !part->job.is_active && !part->is_locked && !campaign_part_is_finished(part);
         any_short |= !part->job.is_active && part->completion.shortfalls.count;
-        any_short |= same_text(part->job.state, "FAILED") && part->job.end_reason &&
-                     !strstr(part->job.end_reason, "interrupted");
+        any_short |= same_text(part->job.state, "FAILED") && part->job.end == JOB_END_FAILED;
     }
     if (campaign_is_finished(campaign))
         step = xformat("mpituner %s %s", plan_is_study(plan) ? "scale" : "recommend", quoted);

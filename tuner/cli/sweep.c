@@ -1,4 +1,5 @@
 #include "tuner/sweep/sweep.h"
+#include "tuner/batch/jobs.h"
 #include "tuner/batch/slurm.h"
 #include "tuner/cli/command.h"
 #include "tuner/cli/findings.h"
@@ -90,10 +91,8 @@ static int login_node_refuse(const char *plan_path, struct error *err)
     return -1;
 }
 
-static int sweep_command_run(const void *given, const struct strlist *operands, struct error *err)
+static int plan_sweep(const struct sweep_config *config, const char *plan_path, struct error *err)
 {
-    const struct sweep_config *config = given;
-    const char *plan_path = operands->count ? operands->items[0] : NULL;
     struct plan *plan = plan_path ? plan_open(plan_path, err) : plan_parse("{}\n", err);
     struct progress progress = progress_create(stderr);
 
@@ -121,6 +120,25 @@ static int sweep_command_run(const void *given, const struct strlist *operands, 
         rmdir(invented);
     free(invented);
     plan_destroy(plan);
+    return rc;
+}
+
+/* As a job of `submit`, it also stores why it ended. */
+static int sweep_command_run(const void *given, const struct strlist *operands, struct error *err)
+{
+    const struct sweep_config *config = given;
+    const char *plan_path = operands->count ? operands->items[0] : NULL, *job = slurm_job_id();
+
+    if (!job || !config->directory || config->dry_run)
+        return plan_sweep(config, plan_path, err);
+    char *log = job_log_path(config->directory, config->nodes, strtol(job, NULL, 10));
+    const size_t start = job_start_store(log);
+    const int rc = plan_sweep(config, plan_path, err);
+    if (rc < 0)
+        job_end_store(log, start, process_interrupted() ? JOB_END_INTERRUPTED : JOB_END_FAILED, err->text);
+    else
+        job_end_store(log, start, JOB_END_DONE, NULL);
+    free(log);
     return rc;
 }
 
