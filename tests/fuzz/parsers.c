@@ -3,7 +3,7 @@
 #include "common/file.h"
 #include "tuner/analysis/completion.h"
 #include "tuner/analysis/profile_demand.h"
-#include "tuner/batch/platform.h"
+#include "tuner/batch/allocation.h"
 #include "tuner/cli/command.h"
 #include "tuner/format/fold.h"
 #include "tuner/format/typed.h"
@@ -19,9 +19,9 @@
 #include "tuner/plan/continuation.h"
 #include "tuner/render/profile/profile.h"
 #include "tuner/store/journal.h"
-#include "tuner/tools/check/diagnosis_text.h"
-#include "tuner/tools/profile/profile_merge.h"
-#include "tuner/tools/stacks/backtrace.h"
+#include "tuner/tools/check/diagnosis.h"
+#include "tuner/tools/profile/profiler.h"
+#include "tuner/tools/stacks/stacks.h"
 #include "tuner/topology/transports.h"
 
 #include <math.h>

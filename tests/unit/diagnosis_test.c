@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "tuner/format/fold.h"
-#include "tuner/tools/check/diagnosis_text.h"
+#include "tuner/tools/check/diagnosis.h"
 
 #include <stdlib.h>
 

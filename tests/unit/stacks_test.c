@@ -1,7 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "tuner/tools/stacks/backtrace.h"
-#include "tuner/tools/stacks/stacks_text.h"
+#include "tuner/tools/stacks/stacks.h"
 
 #include <stdlib.h>
 

@@ -6,11 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/file.h"
 #include "common/json.h"
 #include "tuner/batch/slurm.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
+
+#define DESCRIPTION_PATH "%s/node-%s.json"
 
 enum { DESCRIBE_TIMEOUT_S = 300, SETTLE_TIMEOUT_S = 120, SETTLE_POLL_MS = 500, MOST_NODE_BYTES = 1 << 20 };
 
@@ -71,11 +72,6 @@ int allocation_discover(struct allocation *allocation, struct error *err)
                : 0;
 }
 
-static char *description_path(const char *scratch, const char *host)
-{
-    return xformat("%s/node-%s.json", scratch, host);
-}
-
 int allocation_describe_this_node(char *const *arguments, struct error *err)
 {
     const char *scratch = arguments[0], *host = getenv("SLURMD_NODENAME");
@@ -83,28 +79,20 @@ int allocation_describe_this_node(char *const *arguments, struct error *err)
 
     if (!host)
         return fail_input(err, "this command is for mpituner's own job steps; see `mpituner --help`");
-    int rc = node_describe_local(&node, err);
-    if (!rc) {
-        char *path = description_path(scratch, host);
-        struct text text;
-
-        json_write_line(node_to_json(&node), text_open(&text));
-        rc = file_replace(path, text_close(&text), err);
-        free(text.data);
-        free(path);
-    }
+    char *path = xformat(DESCRIPTION_PATH, scratch, host);
+    const int rc = node_describe_local(&node, err) ? -1 : json_save(node_to_json(&node), path, err);
+    free(path);
     node_clear(&node);
     return rc;
 }
 
 static int description_read(const char *scratch, const char *host, struct node *node, struct error *err)
 {
-    char *path = description_path(scratch, host), *text = file_read(path, MOST_NODE_BYTES, NULL, err);
-    cJSON *object = text ? json_parse(text, err) : NULL;
+    char *path = xformat(DESCRIPTION_PATH, scratch, host);
+    cJSON *object = json_load(path, MOST_NODE_BYTES, err);
     const int rc = !object ? -1 : node_from_json(object, node) ? 0 : fail(err, "%s is damaged", path);
 
     cJSON_Delete(object);
-    free(text);
     free(path);
     return rc;
 }

@@ -22,6 +22,8 @@ int allocation_discover(struct allocation *allocation, struct error *err);
 int allocation_describe(struct allocation *allocation, const char *scratch, struct error *err);
 /* What each node does for that. The one argument is `scratch`. */
 int allocation_describe_this_node(char *const *arguments, struct error *err);
+/* For a SimGrid platform file, takes the place of allocation_discover() and allocation_describe(). */
+int allocation_simulate(const char *platform, struct allocation *allocation, struct error *err);
 void allocation_clear(struct allocation *allocation);
 
 /* The fewest cores that the job may use on any of its nodes. */
@@ -30,7 +32,7 @@ int allocation_cores_per_node(const struct allocation *allocation);
  * all others, so that none waits for another. */
 void allocation_narrow(const struct allocation *allocation, const struct shape *shape,
                        struct strlist *environment);
-/* Adds the words that start one task on each of the first `nodes` nodes; none outside a job. */
+/* Adds the arguments that start one task on each of the first `nodes` nodes; none outside a job. */
 void allocation_reach(const struct allocation *allocation, int nodes, struct strlist *argv,
                       struct strlist *environment);
 /* Cancels the steps that a stopped launch has left, and no others, and waits for them to end. */

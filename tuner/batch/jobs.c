@@ -1,6 +1,5 @@
 #include "tuner/batch/jobs.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -115,7 +114,7 @@ static int sbatch_run(const struct job_request *request, const char *mode, const
     const int rc = slurm_run(&argv, lines, err);
     strlist_clear(&argv);
     return rc && request->nodes ? fail_within(err, "Slurm refuses the job for %d node%s", request->nodes,
-                                              request->nodes == 1 ? "" : "s")
+                                              plural((size_t)request->nodes))
                                 : rc;
 }
 
@@ -154,17 +153,16 @@ int job_submit(const struct job_request *request, long *id, struct error *err)
 static long latest_logged_id(const char *jobs, int nodes)
 {
     char *prefix = xformat("%d-nodes-", nodes);
-    DIR *directory = opendir(jobs);
+    struct strlist logs = { 0 };
     long latest = 0;
 
-    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
-        const long id =
-            starts_with(entry->d_name, prefix) ? strtol(entry->d_name + strlen(prefix), NULL, 10) : 0;
+    directory_list(jobs, prefix, &logs);
+    for (size_t i = 0; i < logs.count; i++) {
+        const long id = strtol(logs.items[i] + strlen(prefix), NULL, 10);
 
         latest = id > latest ? id : latest;
     }
-    if (directory)
-        closedir(directory);
+    strlist_clear(&logs);
     free(prefix);
     return latest;
 }

@@ -1,4 +1,5 @@
-#include "tuner/batch/platform.h"
+/* The nodes of a cluster that SimGrid simulates, from its platform file. */
+#include "tuner/batch/allocation.h"
 
 #include <inttypes.h>
 #include <regex.h>

@@ -1,8 +1,6 @@
+#include "tuner/tools/bind/bind.h"
 #include "tuner/cli/command.h"
 #include "tuner/os/environment.h"
-#include "tuner/tools/bind/mapping.h"
-#include "tuner/tools/bind/rank_wrapper.h"
-#include "tuner/topology/affinity.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "tuner/cli/command.h"
 #include "tuner/os/process.h"
-#include "tuner/tools/check/diagnosis_text.h"
+#include "tuner/tools/check/diagnosis.h"
 
 #include <stdint.h>
 

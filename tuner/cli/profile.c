@@ -113,7 +113,7 @@ static bool batch_job_await(struct strlist *argv)
 static int profile_store(const struct profile_config *config, const struct strlist *line,
                          const struct profiler *profiler, struct error *err)
 {
-    struct profile *profile = profiler_collect(profiler, err);
+    struct profile *profile = profile_merge(profiler->directory, place_from_addr2line, err);
     struct text text;
 
     if (!profile)
@@ -151,7 +151,6 @@ static int profile_take(const struct profile_config *config, const struct strlis
     if (config->program)
         strlist_add(&named, config->program);
     char *library = linked_mpi_find(config->program ? &named : line, &obstacle);
-    const struct profiler_request request = { library, config->mpicc, config->output, config->waiting };
 
     strlist_add_all(&argv, line);
     environment_inherit(&environment);
@@ -165,7 +164,7 @@ static int profile_take(const struct profile_config *config, const struct strlis
     }
     if (!library)
         fprintf(stderr, "mpituner: running without a profile: %s\n", obstacle.text);
-    else if (profiler_build(&request, &profiler, err))
+    else if (profiler_build(library, config->mpicc, config->output, config->waiting, &profiler, err))
         goto done;
     else
         profiler_preload(&profiler, &argv, &environment);

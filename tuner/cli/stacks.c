@@ -1,8 +1,7 @@
+#include "tuner/tools/stacks/stacks.h"
 #include "tuner/cli/command.h"
 #include "tuner/os/proc_files.h"
 #include "tuner/os/process.h"
-#include "tuner/tools/stacks/stacks_text.h"
-#include "tuner/tools/stacks/tracing.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -2,7 +2,6 @@
 #include "tuner/cli/command.h"
 #include "tuner/os/process.h"
 #include "tuner/tools/topo/topology.h"
-#include "tuner/topology/affinity.h"
 
 #include <stdlib.h>
 

@@ -83,7 +83,7 @@ static bool mpiexec_has_cpu_list(void)
     return getenv("OMPI_MCA_hwloc_base_cpu_list") || getenv("OMPI_MCA_hwloc_base_cpu_set");
 }
 
-/* The first variable is the node's word on what it did; the others are only the job's requests. */
+/* The first variable says what the node did; the others are only the job's requests. */
 static bool slurm_has_bound_gpus(void)
 {
     const char *done = getenv("SLURMD_TRES_BIND");

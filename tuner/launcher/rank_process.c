@@ -1,10 +1,10 @@
 #include "tuner/launcher/rank_process.h"
 
+#include "common/file.h"
 #include "tuner/launcher/launcher.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/proc_files.h"
 
-#include <dirent.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -102,32 +102,33 @@ static bool descends_from(pid_t pid, pid_t ancestor)
     return pid > 0;
 }
 
-/* Of a process and its descendant that claim one rank, the one with the clearer sign is it; else the elder.
- */
-static void rank_offer(struct rank_processes *ranks, struct rank_process offered, enum mpi_sign sign)
+/* Of a process and its descendant that claim one rank, keeps the one with the clearer sign of MPI, or else
+ * the ancestor. */
+static void rank_add(struct rank_processes *ranks, struct rank_process found, enum mpi_sign sign)
 {
     ARRAY_FOREACH (struct rank_process, known, *ranks) {
-        if (known->identity.rank != offered.identity.rank)
+        if (known->identity.rank != found.identity.rank)
             continue;
-        const bool is_elder = descends_from(known->pid, offered.pid);
-        if (!is_elder && !descends_from(offered.pid, known->pid))
+        const bool is_ancestor = descends_from(known->pid, found.pid);
+        if (!is_ancestor && !descends_from(found.pid, known->pid))
             continue;
         const enum mpi_sign known_sign = mpi_sign_of(known->pid);
-        if (sign > known_sign || (sign == known_sign && is_elder))
-            *known = offered;
+        if (sign > known_sign || (sign == known_sign && is_ancestor))
+            *known = found;
         return;
     }
-    *ARRAY_APPEND(*ranks) = offered;
+    *ARRAY_APPEND(*ranks) = found;
 }
 
 /* Those of `job`, or if that is NULL, those under `launcher`. */
 static struct rank_processes ranks_find(pid_t launcher, const char *job, int step)
 {
     struct rank_processes ranks = { 0 };
-    DIR *processes = opendir("/proc");
+    struct strlist entries = { 0 };
 
-    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
-        const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+    directory_list("/proc", "", &entries);
+    for (size_t i = 0; i < entries.count; i++) {
+        const pid_t pid = (pid_t)strtol(entries.items[i], NULL, 10);
         struct strlist environment = { 0 };
 
         if (pid <= 0 || (!job && !descends_from(pid, launcher)))
@@ -139,11 +140,10 @@ static struct rank_processes ranks_find(pid_t launcher, const char *job, int ste
                      (step == NO_STEP || step == number_of(&environment, "SLURM_STEP_ID", NO_STEP)));
         const enum mpi_sign sign = belongs && process.identity.rank >= 0 ? mpi_sign_of(pid) : SIGN_NONE;
         if (sign != SIGN_NONE)
-            rank_offer(&ranks, process, sign);
+            rank_add(&ranks, process, sign);
         strlist_clear(&environment);
     }
-    if (processes)
-        closedir(processes);
+    strlist_clear(&entries);
     return ranks;
 }
 

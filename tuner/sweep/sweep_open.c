@@ -2,7 +2,6 @@
 #include "tuner/sweep/sweep.h"
 
 #include "common/file.h"
-#include "tuner/batch/platform.h"
 #include "tuner/os/process.h"
 #include "tuner/store/directory.h"
 #include "tuner/store/records.h"

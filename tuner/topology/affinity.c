@@ -1,4 +1,5 @@
-#include "tuner/topology/affinity.h"
+/* The CPUs that the kernel lets a process run on. */
+#include "tuner/topology/node.h"
 
 #include <sched.h>
 

@@ -15,7 +15,7 @@ struct bin {
     size_t arrival; /* the item that this chain moves here, or NO_ITEM for the new one */
 };
 
-static void chains_find(const int64_t *costs, const size_t *homes, size_t item, struct bin *bins,
+static void chains_find(const int64_t *costs, const size_t *bin_of, size_t item, struct bin *bins,
                         size_t count)
 {
     for (size_t bin = 0; bin < count; bin++) {
@@ -26,7 +26,7 @@ static void chains_find(const int64_t *costs, const size_t *homes, size_t item, 
         improved = false;
         for (size_t moved = 0; moved < item; moved++) {
             const int64_t *row = &costs[moved * count];
-            const int64_t leaving = bins[homes[moved]].cost - row[homes[moved]];
+            const int64_t leaving = bins[bin_of[moved]].cost - row[bin_of[moved]];
 
             for (size_t bin = 0; bin < count; bin++)
                 if (leaving + row[bin] < bins[bin].cost) {
@@ -40,7 +40,7 @@ static void chains_find(const int64_t *costs, const size_t *homes, size_t item, 
 
 size_t *assignment_solve(const int64_t *costs, size_t items, size_t bins)
 {
-    size_t *homes = xcalloc(items, sizeof *homes);
+    size_t *bin_of = xcalloc(items, sizeof *bin_of);
     struct bin *state = xcalloc(bins, sizeof *state);
     const size_t even_load = items / bins;
 
@@ -49,19 +49,19 @@ size_t *assignment_solve(const int64_t *costs, size_t items, size_t bins)
         const size_t room = even_load + (item >= even_load * bins);
         size_t bin = 0;
 
-        chains_find(costs, homes, item, state, bins);
+        chains_find(costs, bin_of, item, state, bins);
         for (size_t other = 1; other < bins; other++)
             if (state[other].load < room && (state[bin].load >= room || state[other].cost < state[bin].cost))
                 bin = other;
         state[bin].load++;
         while (state[bin].arrival != NO_ITEM) {
-            const size_t moved = state[bin].arrival, from = homes[moved];
+            const size_t moved = state[bin].arrival, from = bin_of[moved];
 
-            homes[moved] = bin;
+            bin_of[moved] = bin;
             bin = from;
         }
-        homes[item] = bin;
+        bin_of[item] = bin;
     }
     free(state);
-    return homes;
+    return bin_of;
 }

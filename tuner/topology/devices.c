@@ -1,7 +1,5 @@
 #include "tuner/topology/devices.h"
 
-#include "tuner/topology/gpu_driver.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +53,7 @@ static void gpu_add(hwloc_topology_t topology, hwloc_obj_t pci, struct device_li
             gpu->name = xstrdup(hwloc_obj_get_info_by_name(os, "GPUModel"));
         if (uuid && !gpu->uuid)
             gpu->uuid = xformat("%s%s", amd ? "GPU-" : "", uuid);
-        /* CUDA can be told to number by PCI address. ROCm cannot, so take its word: OpenCL's, which comes
+        /* CUDA can be told to number by PCI address. ROCm cannot, so use its numbers: OpenCL's, which comes
          * from the runtime itself, before that of the management library. */
         if (amd && starts_with(name, "opencl") && strchr(name, 'd'))
             gpu->index = (int)strtol(strchr(name, 'd') + 1, NULL, 10);
@@ -294,13 +292,6 @@ bool nic_is_listed(const struct device *nic, const struct strlist *names)
         if (nic_is_called(nic, names->items[i]))
             return true;
     return false;
-}
-
-const char *device_kind_name(enum device_kind kind)
-{
-    static const char *const names[] = { "NVIDIA", "AMD", "Ethernet", "RDMA over Ethernet", "fabric" };
-
-    return names[kind];
 }
 
 enum device_kind devices_fastest_network(const struct devices *devices)

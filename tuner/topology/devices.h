@@ -43,6 +43,11 @@ const char *topology_file(const char *xml);
 bool topology_is_local(const char *xml);
 void devices_clear(struct devices *devices);
 
+/* Matches this machine's GPUs with the driver's by PCI address, and orders and numbers them as the runtime
+ * will. Those that this process may not open, as under Slurm's ConstrainDevices, come last. Without a driver,
+ * nothing changes. Like hwloc, it looks under HWLOC_FSROOT. */
+void gpu_driver_consult(struct device_list *gpus);
+
 /* Appends a copy, and returns it. */
 struct device *device_list_add(struct device_list *list, const struct device *device);
 void device_list_clear(struct device_list *list);
@@ -51,7 +56,6 @@ void device_list_clear(struct device_list *list);
  */
 bool nic_is_called(const struct device *nic, const char *name);
 bool nic_is_listed(const struct device *nic, const struct strlist *names);
-const char *device_kind_name(enum device_kind kind);
 /* The kind of the node's fastest adapters; DEVICE_ETHERNET if it has none. */
 enum device_kind devices_fastest_network(const struct devices *devices);
 

@@ -1,4 +1,5 @@
-#include "tuner/topology/gpu_driver.h"
+/* What the kernel's GPU drivers say, read from /proc and /sys, since starting a runtime takes seconds. */
+#include "tuner/topology/devices.h"
 
 #include "common/file.h"
 

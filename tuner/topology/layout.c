@@ -82,11 +82,11 @@ int layout_check_shape(const struct layout *layout, const struct shape *shape, s
 {
     if (layout->hosts.count != (size_t)shape->nodes)
         return fail(err, "the ranks ran on %zu node%s, not %d", layout->hosts.count,
-                    layout->hosts.count == 1 ? "" : "s", shape->nodes);
+                    plural(layout->hosts.count), shape->nodes);
     ARRAY_FOREACH (const struct layout_host, host, layout->hosts)
         if (host->ranks.count != (size_t)shape->ranks_per_node)
             return fail(err, "%s ran %zu rank%s, not %d", host->name, host->ranks.count,
-                        host->ranks.count == 1 ? "" : "s", shape->ranks_per_node);
+                        plural(host->ranks.count), shape->ranks_per_node);
     return 0;
 }
 

@@ -1,7 +1,7 @@
 #include "tuner/topology/mapping.h"
 
 #include "tuner/topology/assignment.h"
-#include "tuner/topology/seating.h"
+#include "tuner/topology/cpu_split.h"
 
 #include <stdlib.h>
 
@@ -75,13 +75,13 @@ static void devices_deal(const struct mapping_request *request, bool of_gpus, st
                                                                        &mapping->items[by_rank ? item : bin],
                                                                        &devices->items[by_rank ? bin : item]);
         }
-    size_t *homes = assignment_solve(costs, items, bins);
+    size_t *bin_of = assignment_solve(costs, items, bins);
     for (size_t item = 0; item < items; item++) {
-        const struct share *share = &mapping->items[by_rank ? item : homes[item]];
+        const struct share *share = &mapping->items[by_rank ? item : bin_of[item]];
 
-        hwloc_bitmap_set(of_gpus ? share->gpus : share->nics, (unsigned)(by_rank ? homes[item] : item));
+        hwloc_bitmap_set(of_gpus ? share->gpus : share->nics, (unsigned)(by_rank ? bin_of[item] : item));
     }
-    free(homes);
+    free(bin_of);
     free(costs);
 }
 
@@ -96,25 +96,25 @@ static struct share *share_add(struct mapping *mapping)
 
 void mapping_make(const struct mapping_request *request, struct mapping *mapping)
 {
-    hwloc_bitmap_t *seats = xcalloc((size_t)request->ranks, sizeof(hwloc_bitmap_t));
+    hwloc_bitmap_t *rank_cpus = xcalloc((size_t)request->ranks, sizeof(hwloc_bitmap_t));
 
     for (int rank = 0; rank < request->ranks; rank++)
         share_add(mapping);
     for (size_t first = 0; first < mapping->count; first++) {
-        struct seating seating = { request->node, request->given[first], &request->offer->gpus, 0,
-                                   request->threads };
+        struct split_request group = { request->node, request->given[first], &request->offer->gpus, 0,
+                                       request->threads };
 
         if (!hwloc_bitmap_iszero(mapping->items[first].cpus))
             continue;
         for (size_t rank = first; rank < mapping->count; rank++)
-            if (hwloc_bitmap_isequal(request->given[rank], seating.cpus))
-                seats[seating.ranks++] = mapping->items[rank].cpus;
-        if (request->confined && seating.ranks == 1)
-            hwloc_bitmap_copy(seats[0], seating.cpus);
+            if (hwloc_bitmap_isequal(request->given[rank], group.cpus))
+                rank_cpus[group.ranks++] = mapping->items[rank].cpus;
+        if (request->confined && group.ranks == 1)
+            hwloc_bitmap_copy(rank_cpus[0], group.cpus);
         else
-            seating_divide(&seating, seats);
+            cpus_split(&group, rank_cpus);
     }
-    free(seats);
+    free(rank_cpus);
     devices_deal(request, true, mapping);
     devices_deal(request, false, mapping);
 }

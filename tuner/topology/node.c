@@ -87,15 +87,6 @@ bool cpus_parse(const char *list, hwloc_bitmap_t cpus)
     return false;
 }
 
-cJSON *cpus_to_json(hwloc_const_bitmap_t cpus)
-{
-    char *list = cpus_text(cpus);
-    cJSON *item = cJSON_CreateString(list);
-
-    free(list);
-    return item;
-}
-
 cJSON *node_to_json(const struct node *node)
 {
     cJSON *object = checked(cJSON_CreateObject());
@@ -103,12 +94,14 @@ cJSON *node_to_json(const struct node *node)
     json_add_text(object, "host", node->host);
     json_add_text(object, "cpu", node->cpu);
     json_add_text(object, "kernel", node->kernel);
-    cJSON_AddItemToObject(object, "allowed", cpus_to_json(node->allowed));
+    json_take_text(object, "allowed", cpus_text(node->allowed));
     for (enum level level = 0; level < LEVEL_COUNT; level++) {
-        cJSON *array = cJSON_AddArrayToObject(object, level_keys[level]);
+        struct strlist lists = { 0 };
 
         for (size_t i = 0; i < node->levels[level].count; i++)
-            cJSON_AddItemToArray(array, cpus_to_json(node->levels[level].items[i]));
+            strlist_take(&lists, cpus_text(node->levels[level].items[i]));
+        cJSON_AddItemToObject(object, level_keys[level], json_from_strings(&lists));
+        strlist_clear(&lists);
     }
     return object;
 }
@@ -170,6 +163,24 @@ hwloc_bitmap_t node_touched(const struct node *node, enum level level, hwloc_con
         if (hwloc_bitmap_intersects(node->levels[level].items[i], cpus))
             hwloc_bitmap_set(touched, (unsigned)i);
     return touched;
+}
+
+char *node_touched_text(const struct node *node, enum level level, hwloc_const_bitmap_t cpus)
+{
+    hwloc_bitmap_t touched = node_touched(node, level, cpus);
+    char *text = cpus_text(touched);
+
+    hwloc_bitmap_free(touched);
+    return text;
+}
+
+int node_count_cpus(const struct node *node)
+{
+    int count = 0;
+
+    for (size_t core = 0; core < node->levels[LEVEL_CORE].count; core++)
+        count += hwloc_bitmap_weight(node->levels[LEVEL_CORE].items[core]);
+    return count;
 }
 
 int node_count_allowed(const struct node *node, enum level level)

@@ -34,14 +34,22 @@ void node_clear(struct node *node);
 int node_count_touched(const struct node *node, enum level level, hwloc_const_bitmap_t cpus, int *first);
 /* Their indexes, for the caller to free. */
 hwloc_bitmap_t node_touched(const struct node *node, enum level level, hwloc_const_bitmap_t cpus);
+/* The same as a list, such as "0-3". */
+char *node_touched_text(const struct node *node, enum level level, hwloc_const_bitmap_t cpus);
 /* How many the job may use. */
 int node_count_allowed(const struct node *node, enum level level);
+/* Its hardware threads, whether or not the job may use them. */
+int node_count_cpus(const struct node *node);
 
 /* "0-3,8". The caller frees it. */
 char *cpus_text(hwloc_const_bitmap_t cpus);
 /* The reverse, for a list that comes from a file. If it is damaged, `cpus` is left empty. */
 bool cpus_parse(const char *list, hwloc_bitmap_t cpus);
-cJSON *cpus_to_json(hwloc_const_bitmap_t cpus);
+
+/* Takes from `cpus` those that `process` (0 for this one) is not bound to. */
+int affinity_narrow(pid_t process, hwloc_bitmap_t cpus, struct error *err);
+/* Binds this process. */
+int affinity_set(hwloc_const_bitmap_t cpus, struct error *err);
 
 /* The node of this name, which may have a domain on either side; failing that, the first. */
 const struct node *nodes_find(const struct nodes *nodes, const char *host);

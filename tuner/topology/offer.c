@@ -130,8 +130,15 @@ static void nics_offer(const struct devices *devices, const char *value, struct 
 
 void offer_make(const struct devices *devices, const struct strlist *environment, struct offer *offer)
 {
+    struct strlist own = { 0 };
+
+    if (!environment) {
+        environment_inherit(&own);
+        environment = &own;
+    }
     gpus_offer(&devices->gpus, environment, offer);
     nics_offer(devices, environment_get(environment, NET_DEVICES), &offer->nics);
+    strlist_clear(&own);
 }
 
 void offer_clear(struct offer *offer)

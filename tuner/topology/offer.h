@@ -17,7 +17,7 @@ struct offer {
     struct device_list nics; /* none if the choice is not ours to make */
 };
 
-/* `environment` is a list of NAME=VALUE. */
+/* `environment` is a list of NAME=VALUE, or NULL for our own. */
 void offer_make(const struct devices *devices, const struct strlist *environment, struct offer *offer);
 void offer_clear(struct offer *offer);
 

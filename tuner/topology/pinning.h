@@ -1,4 +1,4 @@
-/* The CPUs of each rank of a node, for bindings that a launcher has no word for. */
+/* The CPUs of each rank of a node, for bindings that a launcher has no option for. */
 #ifndef TUNER_TOPOLOGY_PINNING_H
 #define TUNER_TOPOLOGY_PINNING_H
 

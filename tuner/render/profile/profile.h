@@ -8,7 +8,7 @@
 
 /* What ran, and the verdict. */
 void profile_add_summary(const struct profile *profile, struct document *document);
-/* The weightiest `most_rows` of each table. */
+/* Of each table, the `most_rows` that took longest. */
 void profile_add_tables(const struct profile *profile, size_t most_rows, struct document *document);
 
 void profile_write_text(const struct profile *profile, FILE *out);

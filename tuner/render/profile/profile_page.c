@@ -8,21 +8,15 @@
 /* With more ranks than groups, neighbours share a tile. */
 enum { MOST_GROUPS = 64, PAGE_ROWS = 25 };
 
-struct grouping {
-    int width; /* in ranks */
-    int count;
-};
-
-static struct grouping grouping_of(const struct profile *profile)
+/* In ranks. */
+static int group_width(const struct profile *profile)
 {
-    const int width = (profile->ranks + MOST_GROUPS - 1) / MOST_GROUPS;
-
-    return (struct grouping){ width, (profile->ranks + width - 1) / width };
+    return (profile->ranks + MOST_GROUPS - 1) / MOST_GROUPS;
 }
 
 static void groups_label(const struct profile *profile, struct strlist *labels)
 {
-    const int width = grouping_of(profile).width;
+    const int width = group_width(profile);
 
     for (int first = 0; first < profile->ranks; first += width) {
         const int last = (first + width < profile->ranks ? first + width : profile->ranks) - 1;
@@ -34,12 +28,11 @@ static void groups_label(const struct profile *profile, struct strlist *labels)
 static void ranks_draw(const struct profile *profile, struct heatmap *map)
 {
     static const char *const rows[] = { "Useful", "In MPI", "Waiting at collectives" };
-    const struct grouping groups = grouping_of(profile);
+    const int width = group_width(profile);
     const size_t row_count = COUNT_OF(rows) - !profile->has_waiting;
 
     *map = (struct heatmap){ .caption = { .title = "Time of each rank",
-                                          .subtitle =
-                                              groups.width > 1 ? "Means over neighbouring ranks" : NULL },
+                                          .subtitle = width > 1 ? "Means over neighbouring ranks" : NULL },
                              .scale = HEAT_LINEAR,
                              .quantity = QUANTITY_TIME,
                              .key_title = "",
@@ -47,11 +40,11 @@ static void ranks_draw(const struct profile *profile, struct heatmap *map)
     groups_label(profile, &map->columns);
     for (size_t row = 0; row < row_count; row++) {
         strlist_add(&map->rows, rows[row]);
-        for (int group = 0; group < groups.count; group++) {
+        for (int group = 0; group < (int)map->columns.count; group++) {
             double total_s = 0;
             int members = 0;
 
-            for (int i = group * groups.width; members < groups.width && i < profile->ranks; i++, members++) {
+            for (int i = group * width; members < width && i < profile->ranks; i++, members++) {
                 const struct profile_rank *rank = &profile->per_rank.items[i];
 
                 total_s +=
@@ -65,27 +58,27 @@ static void ranks_draw(const struct profile *profile, struct heatmap *map)
     }
 }
 
-/* Takes over `sums`, a square of groups. */
-static void square_draw(const struct profile *profile, double *sums, const char *unit, struct heatmap *map)
+static void square_draw(const struct profile *profile, double sums[][MOST_GROUPS], const char *unit,
+                        struct heatmap *map)
 {
-    const size_t side = (size_t)grouping_of(profile).count;
-
     groups_label(profile, &map->rows);
     groups_label(profile, &map->columns);
-    for (size_t i = 0; i < side * side; i++)
-        if (sums[i] > 0) {
-            char *label = xformat("%s%s", quantity_format(map->quantity, sums[i]).text, unit);
+    for (size_t row = 0; row < map->rows.count; row++)
+        for (size_t column = 0; column < map->columns.count; column++) {
+            const double sum = sums[row][column];
 
+            if (sum <= 0)
+                continue;
+            char *label = xformat("%s%s", quantity_format(map->quantity, sum).text, unit);
             *ARRAY_APPEND(map->tiles) =
-                (struct heat_tile){ i / side, i % side, sums[i], .label = label, .detail = xstrdup(label) };
+                (struct heat_tile){ row, column, sum, .label = label, .detail = xstrdup(label) };
         }
-    free(sums);
 }
 
 static void matrix_draw(const struct profile *profile, struct heatmap *map)
 {
-    const struct grouping groups = grouping_of(profile);
-    double *sums = xcalloc((size_t)groups.count * groups.count, sizeof *sums);
+    const int width = group_width(profile);
+    double sums[MOST_GROUPS][MOST_GROUPS] = { 0 };
 
     *map = (struct heatmap){ .caption = { .title = "Communication matrix",
                                           .subtitle = "A row for each sending rank" },
@@ -94,14 +87,14 @@ static void matrix_draw(const struct profile *profile, struct heatmap *map)
                              .key_title = "MB",
                              .column_title = "To rank" };
     ARRAY_FOREACH (const struct profile_pair, pair, profile->pairs)
-        sums[pair->from / groups.width * groups.count + pair->to / groups.width] += pair->bytes / 1e6;
+        sums[pair->from / width][pair->to / width] += pair->bytes / 1e6;
     square_draw(profile, sums, " MB", map);
 }
 
 static void blocked_draw(const struct profile *profile, struct heatmap *map)
 {
-    const struct grouping groups = grouping_of(profile);
-    double *sums = xcalloc((size_t)groups.count * groups.count, sizeof *sums);
+    const int width = group_width(profile);
+    double sums[MOST_GROUPS][MOST_GROUPS] = { 0 };
 
     *map = (struct heatmap){ .caption = { .title = "Blocked in receives and waits",
                                           .subtitle = "A row for each blocked rank" },
@@ -110,8 +103,7 @@ static void blocked_draw(const struct profile *profile, struct heatmap *map)
                              .key_title = "",
                              .column_title = "On peer" };
     ARRAY_FOREACH (const struct profile_blocked, blocked, profile->blocked)
-        sums[blocked->rank / groups.width * groups.count + blocked->peer / groups.width] +=
-            blocked->seconds * 1e6;
+        sums[blocked->rank / width][blocked->peer / width] += blocked->seconds * 1e6;
     square_draw(profile, sums, "", map);
 }
 

@@ -19,7 +19,7 @@ struct sheet {
     ARRAY_OF(struct row) rows;
 };
 
-static void row_offer(struct sheet *sheet, double seconds, const void *item, const struct profile_call *call)
+static void row_add(struct sheet *sheet, double seconds, const void *item, const struct profile_call *call)
 {
     const struct row row = { seconds, sheet->rows.count, item, call };
 
@@ -108,7 +108,7 @@ static void calls_add(struct sheet *sheet)
 
     ARRAY_FOREACH (const struct profile_call, call, sheet->profile->calls)
         if (call->count > 0)
-            row_offer(sheet, call->seconds, call, NULL);
+            row_add(sheet, call->seconds, call, NULL);
     struct table *table = TABLE_START(sheet, "Calls, summed over ranks", "Call", COST_HEADINGS,
                                       has_waiting ? ">Waiting" : NULL);
     ARRAY_FOREACH (const struct row, row, sheet->rows) {
@@ -127,7 +127,7 @@ static void bins_add(struct sheet *sheet)
 {
     ARRAY_FOREACH (const struct profile_call, call, sheet->profile->calls)
         ARRAY_FOREACH (const struct profile_bin, bin, call->bins)
-            row_offer(sheet, bin->seconds, bin, call);
+            row_add(sheet, bin->seconds, bin, call);
     struct table *table =
         TABLE_START(sheet, "By message and communicator size", "Call", ">Up to", ">Ranks", COST_HEADINGS);
     ARRAY_FOREACH (const struct row, row, sheet->rows) {
@@ -146,7 +146,7 @@ static void bins_add(struct sheet *sheet)
 static void sites_add(struct sheet *sheet)
 {
     ARRAY_FOREACH (const struct profile_site, site, sheet->profile->sites)
-        row_offer(sheet, site->seconds, site, NULL);
+        row_add(sheet, site->seconds, site, NULL);
     struct table *table = TABLE_START(sheet, "Call sites", "Call", COST_HEADINGS, "From");
     ARRAY_FOREACH (const struct row, row, sheet->rows) {
         const struct profile_site *site = row->item;
@@ -165,7 +165,7 @@ static void late_add(struct sheet *sheet)
     ARRAY_FOREACH (const struct profile_rank, rank, profile->per_rank) {
         total_s += rank->late_s;
         if (rank->late_s > 0)
-            row_offer(sheet, rank->late_s, rank, NULL);
+            row_add(sheet, rank->late_s, rank, NULL);
     }
     struct table *table =
         TABLE_START(sheet, "Late ranks at collectives", ">Rank", ">Others waited", ">Of all waiting", "Host");
@@ -184,7 +184,7 @@ static void blocked_add(struct sheet *sheet)
     const struct profile *profile = sheet->profile;
 
     ARRAY_FOREACH (const struct profile_blocked, blocked, profile->blocked)
-        row_offer(sheet, blocked->seconds, blocked, NULL);
+        row_add(sheet, blocked->seconds, blocked, NULL);
     struct table *table = TABLE_START(sheet, "Blocked in receives and waits", ">Rank", ">On peer", ">Time",
                                       ">Of the run", "Peer's host");
     ARRAY_FOREACH (const struct row, row, sheet->rows) {

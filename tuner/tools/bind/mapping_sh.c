@@ -1,5 +1,5 @@
 /* A wrapper for whole nodes of one kind. It needs only POSIX tools and taskset. */
-#include "tuner/tools/bind/mapping.h"
+#include "tuner/tools/bind/bind.h"
 
 #include "tuner/launcher/launcher.h"
 #include "tuner/model/placement.h"

@@ -1,12 +1,12 @@
 /* The ranks meet at an abstract socket, which belongs to one node and leaves no file behind. Whoever binds it
- * forks a keeper, which runs the daemon until every rank's connection has closed, however that came about. */
-#include "tuner/tools/bind/mps.h"
+ * forks a supervisor, which runs the daemon until every rank's connection has closed, however that came
+ * about. */
+#include "tuner/tools/bind/bind.h"
 
 #include "common/file.h"
 #include "common/memory.h"
 #include "tuner/os/process.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -20,19 +20,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define MPS_CONTROL "nvidia-cuda-mps-control"
 #define PIPE_DIRECTORY "CUDA_MPS_PIPE_DIRECTORY"
 #define LOG_DIRECTORY "CUDA_MPS_LOG_DIRECTORY"
 
 enum { CONTROL_TIMEOUT_S = 30, LATE_RANK_S = 30, TICK_MS = 100, RETRY_MS = 5, MOST_RETRIES = 2000 };
 
-/* What the keeper tells each rank. */
-struct welcome {
+/* What the supervisor tells each rank. */
+struct reply {
     bool running;
     char text[sizeof((struct error *)0)->text]; /* a directory of our own, or why there is no daemon */
 };
 
-struct keeper {
-    struct welcome welcome;
+struct supervisor {
+    struct reply reply;
     int expected;                  /* ranks that have yet to come */
     ARRAY_OF(struct pollfd) peers; /* the listener, then the ranks */
 };
@@ -85,7 +86,7 @@ static int control_run(const char *option, const char *input, struct error *err)
     return rc;
 }
 
-static void daemon_start(struct welcome *welcome)
+static void daemon_start(struct reply *reply)
 {
     const char *temporary = getenv("TMPDIR");
     char *directory = xformat("%s/mpituner-mps-XXXXXX", temporary && *temporary ? temporary : "/tmp");
@@ -95,10 +96,10 @@ static void daemon_start(struct welcome *welcome)
         fail_errno(&err, "cannot create %s for MPS", directory);
     else {
         directories_export(directory);
-        if (!(welcome->running = !control_run("-d", "", &err)))
+        if (!(reply->running = !control_run("-d", "", &err)))
             directory_remove(directory);
     }
-    snprintf(welcome->text, sizeof welcome->text, "%s", welcome->running ? directory : err.text);
+    snprintf(reply->text, sizeof reply->text, "%s", reply->running ? directory : err.text);
     free(directory);
 }
 
@@ -110,38 +111,38 @@ static bool is_same_user(int connection)
     return !getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) && peer.uid == geteuid();
 }
 
-static void rank_admit(struct keeper *keeper)
+static void rank_accept(struct supervisor *supervisor)
 {
-    const int connection = accept4(keeper->peers.items[0].fd, NULL, NULL, SOCK_CLOEXEC);
+    const int connection = accept4(supervisor->peers.items[0].fd, NULL, NULL, SOCK_CLOEXEC);
 
     if (connection >= 0 && is_same_user(connection)) {
-        send(connection, &keeper->welcome, sizeof keeper->welcome, MSG_NOSIGNAL);
-        *ARRAY_APPEND(keeper->peers) = (struct pollfd){ .fd = connection, .events = POLLIN };
-        keeper->expected--;
+        send(connection, &supervisor->reply, sizeof supervisor->reply, MSG_NOSIGNAL);
+        *ARRAY_APPEND(supervisor->peers) = (struct pollfd){ .fd = connection, .events = POLLIN };
+        supervisor->expected--;
     } else if (connection >= 0)
         close(connection);
 }
 
-/* Leaves the last rank's connection open, so that it waits for the keeper's end. */
-static void ranks_serve(struct keeper *keeper, pid_t launcher)
+/* Leaves the last rank's connection open, so that it waits for the supervisor's end. */
+static void ranks_serve(struct supervisor *supervisor, pid_t launcher)
 {
     for (double idle_since = monotonic_seconds();;) {
-        if (poll(keeper->peers.items, keeper->peers.count, TICK_MS) < 0)
+        if (poll(supervisor->peers.items, supervisor->peers.count, TICK_MS) < 0)
             continue;
-        if (keeper->peers.items[0].revents)
-            rank_admit(keeper);
+        if (supervisor->peers.items[0].revents)
+            rank_accept(supervisor);
         const bool awaits_more =
-            keeper->expected > 0 && !told_to_end && (!kill(launcher, 0) || errno == EPERM);
-        for (size_t i = keeper->peers.count; --i;) {
-            if (!keeper->peers.items[i].revents)
+            supervisor->expected > 0 && !told_to_end && (!kill(launcher, 0) || errno == EPERM);
+        for (size_t i = supervisor->peers.count; --i;) {
+            if (!supervisor->peers.items[i].revents)
                 continue;
-            if (keeper->peers.count == 2 && !awaits_more)
+            if (supervisor->peers.count == 2 && !awaits_more)
                 return;
-            close(keeper->peers.items[i].fd);
-            keeper->peers.items[i] = keeper->peers.items[--keeper->peers.count];
+            close(supervisor->peers.items[i].fd);
+            supervisor->peers.items[i] = supervisor->peers.items[--supervisor->peers.count];
             idle_since = monotonic_seconds();
         }
-        if (keeper->peers.count == 1 && (!awaits_more || monotonic_seconds() - idle_since > LATE_RANK_S))
+        if (supervisor->peers.count == 1 && (!awaits_more || monotonic_seconds() - idle_since > LATE_RANK_S))
             return;
     }
 }
@@ -149,25 +150,25 @@ static void ranks_serve(struct keeper *keeper, pid_t launcher)
 /* A launcher waits until the descriptors that it gave to a rank are closed. */
 static void descriptors_drop(int kept)
 {
-    DIR *open_files = opendir("/proc/self/fd");
+    struct strlist open_files = { 0 };
 
-    for (const struct dirent *entry; open_files && (entry = readdir(open_files));) {
-        const int fd = (int)strtol(entry->d_name, NULL, 10);
+    directory_list("/proc/self/fd", "", &open_files);
+    for (size_t i = 0; i < open_files.count; i++) {
+        const int fd = (int)strtol(open_files.items[i], NULL, 10);
 
-        if (*entry->d_name != '.' && fd != kept && fd != dirfd(open_files))
+        if (fd != kept)
             close(fd);
     }
-    if (open_files)
-        closedir(open_files);
+    strlist_clear(&open_files);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         open("/dev/null", O_RDWR);
 }
 
-static noreturn void keeper_run(int listener, const struct local_rank *local)
+static noreturn void supervisor_run(int listener, const struct local_rank *local)
 {
     static const int endings[] = { SIGTERM, SIGINT, SIGHUP, SIGQUIT };
-    struct keeper keeper = { .expected = local->count };
-    struct error unheard;
+    struct supervisor supervisor = { .expected = local->count };
+    struct error ignored;
 
     setsid(); /* launchers kill a rank's whole process group */
     descriptors_drop(listener);
@@ -175,19 +176,19 @@ static noreturn void keeper_run(int listener, const struct local_rank *local)
         sigaction(endings[i], &(struct sigaction){ .sa_handler = end_note }, NULL);
     signal(SIGUSR1, SIG_IGN);
     signal(SIGUSR2, SIG_IGN);
-    *ARRAY_APPEND(keeper.peers) = (struct pollfd){ .fd = listener, .events = POLLIN };
-    daemon_start(&keeper.welcome);
-    ranks_serve(&keeper, local->launcher);
+    *ARRAY_APPEND(supervisor.peers) = (struct pollfd){ .fd = listener, .events = POLLIN };
+    daemon_start(&supervisor.reply);
+    ranks_serve(&supervisor, local->launcher);
     close(listener);
-    if (keeper.welcome.running) {
-        control_run(NULL, "quit\n", &unheard);
-        directory_remove(keeper.welcome.text);
+    if (supervisor.reply.running) {
+        control_run(NULL, "quit\n", &ignored);
+        directory_remove(supervisor.reply.text);
     }
     _exit(EXIT_DONE);
 }
 
 /* Does nothing if another rank was first. */
-static void keeper_start(const struct sockaddr_un *address, const struct local_rank *local)
+static void supervisor_start(const struct sockaddr_un *address, const struct local_rank *local)
 {
     const int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 
@@ -195,17 +196,17 @@ static void keeper_start(const struct sockaddr_un *address, const struct local_r
         return;
     if (!bind(listener, (const struct sockaddr *)address, sizeof *address) && !listen(listener, SOMAXCONN) &&
         !fork())
-        keeper_run(listener, local);
+        supervisor_run(listener, local);
     close(listener);
 }
 
-static int keeper_reach(const struct sockaddr_un *address, struct welcome *welcome)
+static int supervisor_connect(const struct sockaddr_un *address, struct reply *reply)
 {
     const int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 
     if (connection < 0 ||
         (!connect(connection, (const struct sockaddr *)address, sizeof *address) &&
-         is_same_user(connection) && recv(connection, welcome, sizeof *welcome, 0) == sizeof *welcome))
+         is_same_user(connection) && recv(connection, reply, sizeof *reply, 0) == sizeof *reply))
         return connection;
     close(connection);
     return -1;
@@ -214,36 +215,36 @@ static int keeper_reach(const struct sockaddr_un *address, struct welcome *welco
 int mps_join(const struct local_rank *local, struct error *err)
 {
     struct sockaddr_un address = { .sun_family = AF_UNIX };
-    struct welcome welcome;
+    struct reply reply;
     char *control = program_find(MPS_CONTROL, NULL);
-    int membership = -1;
+    int connection = -1;
 
     if (!control)
         return fail(err, "--mps needs " MPS_CONTROL ", which comes with NVIDIA's driver and is not on PATH");
     free(control);
     snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "mpituner-mps-%ld-%ld", (long)geteuid(),
              (long)local->launcher);
-    for (int tries = 0; membership < 0 && tries < MOST_RETRIES; tries++) {
+    for (int tries = 0; connection < 0 && tries < MOST_RETRIES; tries++) {
         poll(NULL, 0, tries ? RETRY_MS : 0);
-        keeper_start(&address, local);
-        membership = keeper_reach(&address, &welcome);
+        supervisor_start(&address, local);
+        connection = supervisor_connect(&address, &reply);
     }
-    if (membership < 0)
+    if (connection < 0)
         return fail_errno(err, "cannot reach the process that keeps MPS for this node");
-    if (!welcome.running) {
-        close(membership);
-        return fail(err, "%s", welcome.text);
+    if (!reply.running) {
+        close(connection);
+        return fail(err, "%s", reply.text);
     }
-    directories_export(welcome.text);
-    return membership;
+    directories_export(reply.text);
+    return connection;
 }
 
-void mps_leave(int membership)
+void mps_leave(int connection)
 {
     char nothing;
 
-    shutdown(membership, SHUT_WR);
-    while (read(membership, &nothing, 1) < 0 && errno == EINTR)
+    shutdown(connection, SHUT_WR);
+    while (read(connection, &nothing, 1) < 0 && errno == EINTR)
         continue;
-    close(membership);
+    close(connection);
 }

@@ -1,12 +1,7 @@
-#include "tuner/tools/bind/rank_wrapper.h"
+/* What `mpituner bind` does in each rank. */
+#include "tuner/tools/bind/bind.h"
 
-#include "tuner/launcher/local_rank.h"
 #include "tuner/model/placement.h"
-#include "tuner/os/environment.h"
-#include "tuner/tools/bind/mps.h"
-#include "tuner/topology/affinity.h"
-#include "tuner/topology/gpu_driver.h"
-#include "tuner/topology/mapping.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -21,7 +16,7 @@ struct rank {
     struct local_rank local;
     struct node node;
     struct offer offer;
-    bool rehearses; /* on the topology of another machine */
+    bool is_foreign; /* the topology is another machine's, so no rank is bound */
     struct mapping mapping;
     const struct share *share;
 };
@@ -29,24 +24,19 @@ struct rank {
 static int node_read(const char *xml, struct rank *rank, struct error *err)
 {
     struct devices devices = { 0 };
-    struct strlist environment = { 0 };
-    long cpus = 0;
 
     if (devices_describe(xml, &rank->node, &devices, err))
         return -1;
-    for (size_t i = 0; i < rank->node.levels[LEVEL_CORE].count; i++)
-        cpus += hwloc_bitmap_weight(rank->node.levels[LEVEL_CORE].items[i]);
-    rank->rehearses = !topology_is_local(xml) && cpus != sysconf(_SC_NPROCESSORS_ONLN);
-    if (topology_file(xml) && (!rank->rehearses || getenv("HWLOC_FSROOT")))
+    const long cpus = node_count_cpus(&rank->node);
+    rank->is_foreign = !topology_is_local(xml) && cpus != sysconf(_SC_NPROCESSORS_ONLN);
+    if (topology_file(xml) && (!rank->is_foreign || getenv("HWLOC_FSROOT")))
         gpu_driver_consult(&devices.gpus);
-    if (rank->rehearses && !rank->local.rank)
+    if (rank->is_foreign && !rank->local.rank)
         fprintf(stderr,
                 "mpituner: warning: the topology has %ld CPUs and this machine %ld, so the variables are set "
                 "but no rank is bound\n",
                 cpus, sysconf(_SC_NPROCESSORS_ONLN));
-    environment_inherit(&environment);
-    offer_make(&devices, &environment, &rank->offer);
-    strlist_clear(&environment);
+    offer_make(&devices, NULL, &rank->offer);
     devices_clear(&devices);
     return 0;
 }
@@ -59,7 +49,7 @@ static bool slurm_masks_read(const struct rank *rank, hwloc_bitmap_t *given)
 
     for (int other = 0; known && other < rank->local.count; other++)
         known = node_count_touched(node, LEVEL_CORE, given[other], NULL) > 0;
-    return known && (rank->rehearses || hwloc_bitmap_isequal(given[rank->local.rank], node->allowed));
+    return known && (rank->is_foreign || hwloc_bitmap_isequal(given[rank->local.rank], node->allowed));
 }
 
 static void share_find(int threads, struct rank *rank)
@@ -87,13 +77,13 @@ static void share_find(int threads, struct rank *rank)
         share_follow_gpus(&rank->node, &rank->offer, rank->share);
     if (!listed && !alone && !local->rank && local->count > cpus)
         fprintf(stderr, "mpituner: warning: %d ranks share the %d CPU%s that the job has on this node\n",
-                local->count, cpus, cpus == 1 ? "" : "s");
+                local->count, cpus, plural((size_t)cpus));
     const int own = hwloc_bitmap_weight(rank->share->cpus);
     if (!local->rank && own < threads)
         fprintf(stderr,
                 "mpituner: warning: a rank gets %d CPU%s for its %d threads; ask for more CPUs, or use fewer "
                 "ranks or threads\n",
-                own, own == 1 ? "" : "s", threads);
+                own, plural((size_t)own), threads);
     for (int other = 0; other < local->count; other++)
         hwloc_bitmap_free(given[other]);
     free(given);
@@ -103,7 +93,7 @@ static int rank_prepare(const struct wrapper_request *request, struct rank *rank
 {
     if (local_rank_find(request->ranks, &rank->local, err) || node_read(request->xml, rank, err))
         return -1;
-    if (!rank->rehearses &&
+    if (!rank->is_foreign &&
         affinity_narrow(rank->local.has_launchers_cpus ? rank->local.launcher : 0, rank->node.allowed, err))
         return -1;
     if (!node_count_allowed(&rank->node, LEVEL_CORE))
@@ -166,10 +156,10 @@ static int share_apply(const struct rank *rank, struct error *err)
     free(summary);
     free(nics);
     free(cpus);
-    return rank->rehearses ? 0 : affinity_set(rank->share->cpus, err);
+    return rank->is_foreign ? 0 : affinity_set(rank->share->cpus, err);
 }
 
-static int program_become(const struct strlist *program, struct error *err)
+static int program_exec(const struct strlist *program, struct error *err)
 {
     execvp(program->items[0], program->items);
     return fail_input(err, "cannot run %s: %s", program->items[0], strerror(errno));
@@ -191,7 +181,7 @@ static int child_await(pid_t child, const sigset_t *awaited)
 }
 
 /* Slurm kills what is left of a step once its tasks have ended, so the task must outlast the daemon. */
-static int program_accompany(const struct strlist *program, int membership, struct error *err)
+static int program_run_as_child(const struct strlist *program, int mps_connection, struct error *err)
 {
     static const int signals[] = { SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 };
     sigset_t awaited, before;
@@ -207,10 +197,10 @@ static int program_accompany(const struct strlist *program, int membership, stru
     if (!child) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         sigprocmask(SIG_SETMASK, &before, NULL);
-        return program_become(program, err);
+        return program_exec(program, err);
     }
     const int status = child_await(child, &awaited);
-    mps_leave(membership);
+    mps_leave(mps_connection);
     if (WIFSIGNALED(status)) {
         setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 }); /* ours would replace the program's */
         sigprocmask(SIG_SETMASK, &before, NULL);
@@ -222,15 +212,16 @@ static int program_accompany(const struct strlist *program, int membership, stru
 int rank_wrapper_run(const struct wrapper_request *request, struct error *err)
 {
     struct rank rank = { 0 };
-    int membership = -1;
+    int mps_connection = -1;
     const bool failed = rank_prepare(request, &rank, err) ||
-                        (request->mps && (membership = mps_enter(&rank, err)) < 0) || share_apply(&rank, err);
+                        (request->mps && (mps_connection = mps_enter(&rank, err)) < 0) ||
+                        share_apply(&rank, err);
 
     mapping_clear(&rank.mapping);
     offer_clear(&rank.offer);
     node_clear(&rank.node);
     if (failed)
         return -1;
-    return request->mps ? program_accompany(request->program, membership, err)
-                        : program_become(request->program, err);
+    return request->mps ? program_run_as_child(request->program, mps_connection, err)
+                        : program_exec(request->program, err);
 }

@@ -2,10 +2,9 @@
 #ifndef TUNER_TOOLS_CHECK_DIAGNOSIS_H
 #define TUNER_TOOLS_CHECK_DIAGNOSIS_H
 
-#include "tuner/tools/check/launch_line.h"
 #include "tuner/tools/check/probe.h"
 
-/* In the order in which they are best mended. */
+/* In the order in which they are best fixed. */
 enum problem_kind {
     PROBLEM_SEPARATE_JOBS,
     PROBLEM_BINDING_CONFLICT,
@@ -51,6 +50,12 @@ struct diagnosis {
 /* The probe has at least one rank. Free with diagnosis_clear(). */
 void diagnosis_make(const struct probe *probe, const struct launch_line *line, struct diagnosis *diagnosis);
 void diagnosis_clear(struct diagnosis *diagnosis);
+
+/* Unless `in_full`, a large job is folded to about a screen. */
+void diagnosis_write_text(const struct diagnosis *diagnosis, bool in_full, FILE *out);
+void diagnosis_write_json(const struct diagnosis *diagnosis, FILE *out);
+/* The table of where the ranks ran. */
+void rank_table_write(const struct probe *probe, bool in_full, FILE *out);
 
 /* For the judges. Cases of one kind that have the same fix make one problem. It takes over `what` and `fix`.
  * `host` may be NULL. The caller adds the case's ranks to the result, which holds until the next call. */

@@ -1,4 +1,4 @@
-#include "tuner/tools/check/diagnosis_text.h"
+#include "tuner/tools/check/diagnosis.h"
 
 #include "tuner/format/document.h"
 #include "tuner/format/fold.h"
@@ -79,7 +79,7 @@ void diagnosis_write_text(const struct diagnosis *diagnosis, bool in_full, FILE 
                 ? "your program links no shared one. If it has another, name its compiler with --mpicc"
                 : "the line names no MPI program. End it with yours to be sure");
     fputc('\n', out);
-    rank_map_write(probe, in_full, out);
+    rank_table_write(probe, in_full, out);
     if (probe->links.count)
         links_write(diagnosis, out);
     for (enum problem_kind kind = 0; kind < PROBLEM_KIND_COUNT; kind++)
@@ -110,7 +110,7 @@ static void rank_add(const struct probed_host *host, const struct probed_rank *r
 
     cJSON_AddNumberToObject(item, "rank", rank->rank);
     json_add_text(item, "host", host->node.host);
-    cJSON_AddItemToObject(item, "cpus", cpus_to_json(rank->cpus));
+    json_take_text(item, "cpus", cpus_text(rank->cpus));
     cJSON_AddItemToObject(item, "numa", numbers_to_json(domains));
     cJSON *gpus = cJSON_AddArrayToObject(item, "gpus"), *nics = cJSON_AddArrayToObject(item, "nics");
     ARRAY_FOREACH (const struct device, gpu, host->devices.gpus)

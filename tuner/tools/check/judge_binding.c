@@ -7,7 +7,7 @@
 #define USE_BIND "`mpituner bind --`"
 
 /* Ranks of one host whose cores overlap, directly or through others. Most are alone. */
-struct crowd {
+struct rank_group {
     const struct probed_host *host;
     const struct probed_rank *first;
     hwloc_bitmap_t ranks, cpus, cores;
@@ -16,46 +16,46 @@ struct crowd {
     long threads_summed;
 };
 
-static void crowd_join(struct crowd *crowd, const struct probed_rank *rank, hwloc_const_bitmap_t cores)
+static void group_join(struct rank_group *group, const struct probed_rank *rank, hwloc_const_bitmap_t cores)
 {
-    hwloc_bitmap_set(crowd->ranks, (unsigned)rank->rank);
-    hwloc_bitmap_or(crowd->cpus, crowd->cpus, rank->cpus);
-    hwloc_bitmap_or(crowd->cores, crowd->cores, cores);
-    crowd->count++;
-    crowd->cpus_summed += hwloc_bitmap_weight(rank->cpus);
-    crowd->threads_summed += rank->threads ? rank->threads : 1;
+    hwloc_bitmap_set(group->ranks, (unsigned)rank->rank);
+    hwloc_bitmap_or(group->cpus, group->cpus, rank->cpus);
+    hwloc_bitmap_or(group->cores, group->cores, cores);
+    group->count++;
+    group->cpus_summed += hwloc_bitmap_weight(rank->cpus);
+    group->threads_summed += rank->threads ? rank->threads : 1;
 }
 
-/* `waiting` holds the cores of each of the host's ranks. Those that join are freed and set to NULL. */
-static struct crowd crowd_gather(const struct probed_host *host, size_t first, hwloc_bitmap_t *waiting)
+/* `ungrouped` holds the cores of each of the host's ranks. Those that join are freed and set to NULL. */
+static struct rank_group group_gather(const struct probed_host *host, size_t first, hwloc_bitmap_t *ungrouped)
 {
-    struct crowd crowd = { .host = host,
-                           .first = host->ranks.items[first],
-                           .ranks = checked(hwloc_bitmap_alloc()),
-                           .cpus = checked(hwloc_bitmap_alloc()),
-                           .cores = checked(hwloc_bitmap_alloc()) };
+    struct rank_group group = { .host = host,
+                                .first = host->ranks.items[first],
+                                .ranks = checked(hwloc_bitmap_alloc()),
+                                .cpus = checked(hwloc_bitmap_alloc()),
+                                .cores = checked(hwloc_bitmap_alloc()) };
 
-    for (int before = -1; before < crowd.count;) {
-        before = crowd.count;
+    for (int before = -1; before < group.count;) {
+        before = group.count;
         for (size_t i = first; i < host->ranks.count; i++)
-            if (waiting[i] && (i == first || hwloc_bitmap_intersects(waiting[i], crowd.cores))) {
-                crowd_join(&crowd, host->ranks.items[i], waiting[i]);
-                hwloc_bitmap_free(waiting[i]);
-                waiting[i] = NULL;
+            if (ungrouped[i] && (i == first || hwloc_bitmap_intersects(ungrouped[i], group.cores))) {
+                group_join(&group, host->ranks.items[i], ungrouped[i]);
+                hwloc_bitmap_free(ungrouped[i]);
+                ungrouped[i] = NULL;
             }
     }
-    return crowd;
+    return group;
 }
 
 /* "ranks 0-1 on node1" and `predicate`. It takes over both texts. */
-static void crowd_report(struct diagnosis *diagnosis, enum problem_kind kind, const struct crowd *crowd,
+static void group_report(struct diagnosis *diagnosis, enum problem_kind kind, const struct rank_group *group,
                          char *predicate, char *fix)
 {
-    char *ranks = fold_ranks(crowd->ranks);
+    char *ranks = fold_ranks(group->ranks);
     const struct problem *problem = diagnosis_add(
-        diagnosis, kind, crowd->host, xformat("%s on %s %s", ranks, crowd->host->node.host, predicate), fix);
+        diagnosis, kind, group->host, xformat("%s on %s %s", ranks, group->host->node.host, predicate), fix);
 
-    hwloc_bitmap_or(problem->ranks, problem->ranks, crowd->ranks);
+    hwloc_bitmap_or(problem->ranks, problem->ranks, group->ranks);
     free(ranks);
     free(predicate);
 }
@@ -65,23 +65,14 @@ static int cores_of(const struct probed_host *host)
     return (int)host->node.levels[LEVEL_CORE].count;
 }
 
-static int cpus_of(const struct probed_host *host)
+static char *binding_fix(const struct diagnosis *diagnosis, const struct rank_group *group)
 {
-    int cpus = 0;
-
-    for (size_t i = 0; i < host->node.levels[LEVEL_SOCKET].count; i++)
-        cpus += hwloc_bitmap_weight(host->node.levels[LEVEL_SOCKET].items[i]);
-    return cpus;
-}
-
-static char *binding_fix(const struct diagnosis *diagnosis, const struct crowd *crowd)
-{
-    const int threads = crowd->first->threads ? crowd->first->threads : 1;
-    const int fair = cores_of(crowd->host) / (int)crowd->host->ranks.count;
+    const int threads = group->first->threads ? group->first->threads : 1;
+    const int fair = cores_of(group->host) / (int)group->host->ranks.count;
 
     if (!fair)
-        return xformat("start at most %d rank%s on such a node, one for each core", cores_of(crowd->host),
-                       plural((size_t)cores_of(crowd->host)));
+        return xformat("start at most %d rank%s on such a node, one for each core", cores_of(group->host),
+                       plural((size_t)cores_of(group->host)));
     char *options = launcher_binding_options(diagnosis->line->launcher, threads < fair ? threads : fair);
     char *fix =
         xformat("use %s, in place of any other binding; or put " USE_BIND " before the program", options);
@@ -90,70 +81,70 @@ static char *binding_fix(const struct diagnosis *diagnosis, const struct crowd *
 }
 
 /* A node's only rank is in nobody's way, and may be meant to have all of it. */
-static bool is_unbound(const struct crowd *crowd)
+static bool is_unbound(const struct rank_group *group)
 {
-    const int cores = hwloc_bitmap_weight(crowd->cores), cpus = hwloc_bitmap_weight(crowd->cpus);
+    const int cores = hwloc_bitmap_weight(group->cores), cpus = hwloc_bitmap_weight(group->cpus);
 
-    if (crowd->count > 1)
-        return cores > 1 && crowd->cpus_summed > cpus;
-    return crowd->host->node.levels[LEVEL_NUMA].count > 1 && cores == cores_of(crowd->host) &&
-           crowd->first->threads <= 1 && crowd->first->cpus_asked <= 1;
+    if (group->count > 1)
+        return cores > 1 && group->cpus_summed > cpus;
+    return group->host->node.levels[LEVEL_NUMA].count > 1 && cores == cores_of(group->host) &&
+           group->first->threads <= 1 && group->first->cpus_asked <= 1;
 }
 
-static void sharing_judge(struct diagnosis *diagnosis, const struct crowd *crowd, const char *cpus)
+static void sharing_judge(struct diagnosis *diagnosis, const struct rank_group *group, const char *cpus)
 {
-    const int cores = hwloc_bitmap_weight(crowd->cores), cpu_count = hwloc_bitmap_weight(crowd->cpus);
+    const int cores = hwloc_bitmap_weight(group->cores), cpu_count = hwloc_bitmap_weight(group->cpus);
 
-    if (is_unbound(crowd))
-        crowd_report(diagnosis, PROBLEM_UNBOUND, crowd,
+    if (is_unbound(group))
+        group_report(diagnosis, PROBLEM_UNBOUND, group,
                      xformat("%s, and may move between CPUs %s",
-                             cores == cores_of(crowd->host) ? crowd->count > 1 ? "are unbound" : "is unbound"
+                             cores == cores_of(group->host) ? group->count > 1 ? "are unbound" : "is unbound"
                                                             : "are not bound to cores of their own",
                              cpus),
-                     binding_fix(diagnosis, crowd));
-    if (crowd->count > 1 && crowd->cpus_summed == cpu_count)
-        crowd_report(
-            diagnosis, PROBLEM_SHARED_CORE, crowd,
+                     binding_fix(diagnosis, group));
+    if (group->count > 1 && group->cpus_summed == cpu_count)
+        group_report(
+            diagnosis, PROBLEM_SHARED_CORE, group,
             xformat("share the hardware threads of %d core%s (CPUs %s)", cores, plural((size_t)cores), cpus),
-            binding_fix(diagnosis, crowd));
-    else if (crowd->count > cores)
-        crowd_report(diagnosis, PROBLEM_SHARED_CORE, crowd,
+            binding_fix(diagnosis, group));
+    else if (group->count > cores)
+        group_report(diagnosis, PROBLEM_SHARED_CORE, group,
                      xformat("share %d core%s (CPU%s %s)", cores, plural((size_t)cores),
                              plural((size_t)cpu_count), cpus),
-                     binding_fix(diagnosis, crowd));
+                     binding_fix(diagnosis, group));
 }
 
-static void numa_judge(struct diagnosis *diagnosis, const struct crowd *crowd, const char *cpus)
+static void numa_judge(struct diagnosis *diagnosis, const struct rank_group *group, const char *cpus)
 {
-    hwloc_bitmap_t touched = node_touched(&crowd->host->node, LEVEL_NUMA, crowd->cpus);
-    const size_t domains = crowd->host->node.levels[LEVEL_NUMA].count;
+    hwloc_bitmap_t touched = node_touched(&group->host->node, LEVEL_NUMA, group->cpus);
+    const size_t domains = group->host->node.levels[LEVEL_NUMA].count;
     char *list = fold_numbers(touched);
 
-    if (hwloc_bitmap_weight(touched) > 1 && !is_unbound(crowd))
-        crowd_report(
-            diagnosis, PROBLEM_ACROSS_NUMA, crowd,
-            xformat("span%s NUMA domains %s (CPUs %s), so some memory is far", crowd->count > 1 ? "" : "s",
+    if (hwloc_bitmap_weight(touched) > 1 && !is_unbound(group))
+        group_report(
+            diagnosis, PROBLEM_ACROSS_NUMA, group,
+            xformat("span%s NUMA domains %s (CPUs %s), so some memory is far", group->count > 1 ? "" : "s",
                     list, cpus),
-            crowd->host->ranks.count % domains
+            group->host->ranks.count % domains
                 ? xformat("start a multiple of %zu ranks on each node, with at most %zu cores each; "
                           "`mpituner topo` lists such layouts",
-                          domains, (size_t)cores_of(crowd->host) / domains)
+                          domains, (size_t)cores_of(group->host) / domains)
                 : xstrdup("keep each rank's cores together, as " USE_BIND " before the program does"));
     free(list);
     hwloc_bitmap_free(touched);
 }
 
-static void threads_judge(struct diagnosis *diagnosis, const struct crowd *crowd, const char *cpus)
+static void threads_judge(struct diagnosis *diagnosis, const struct rank_group *group, const char *cpus)
 {
-    const int cpu_count = hwloc_bitmap_weight(crowd->cpus), threads = crowd->first->threads;
-    const int fitting = cpu_count < crowd->count ? 1 : cpu_count / crowd->count;
+    const int cpu_count = hwloc_bitmap_weight(group->cpus), threads = group->first->threads;
+    const int fitting = cpu_count < group->count ? 1 : cpu_count / group->count;
 
-    if (threads <= 1 || crowd->threads_summed <= cpu_count)
+    if (threads <= 1 || group->threads_summed <= cpu_count)
         return;
     char *options = launcher_binding_options(diagnosis->line->launcher, threads);
-    const bool has_room = (long)threads * (long)crowd->host->ranks.count <= cores_of(crowd->host);
-    crowd_report(diagnosis, PROBLEM_THREADS, crowd,
-                 xformat("would run %ld OpenMP threads on %d CPU%s (%s)", crowd->threads_summed, cpu_count,
+    const bool has_room = (long)threads * (long)group->host->ranks.count <= cores_of(group->host);
+    group_report(diagnosis, PROBLEM_THREADS, group,
+                 xformat("would run %ld OpenMP threads on %d CPU%s (%s)", group->threads_summed, cpu_count,
                          plural((size_t)cpu_count), cpus),
                  xformat("set OMP_NUM_THREADS=%d, or %suse %s", fitting,
                          has_room ? "" : "start fewer ranks on each node and ", options));
@@ -162,25 +153,25 @@ static void threads_judge(struct diagnosis *diagnosis, const struct crowd *crowd
 
 /* Slurm binds the daemon of mpiexec like any task. Its ranks then stay in that one task's CPUs, or leave
  * them. */
-static void conflict_judge(struct diagnosis *diagnosis, const struct crowd *crowd, const char *cpus)
+static void conflict_judge(struct diagnosis *diagnosis, const struct rank_group *group, const char *cpus)
 {
-    hwloc_const_bitmap_t given = crowd->first->daemon_cpus;
-    const int cores = node_count_touched(&crowd->host->node, LEVEL_CORE, given, NULL);
-    const bool is_inside = hwloc_bitmap_isincluded(crowd->cpus, given);
+    hwloc_const_bitmap_t given = group->first->daemon_cpus;
+    const int cores = node_count_touched(&group->host->node, LEVEL_CORE, given, NULL);
+    const bool is_inside = hwloc_bitmap_isincluded(group->cpus, given);
     const bool is_squeezed =
-        crowd->count > 1 && (int)crowd->host->ranks.count > cores && cores < cores_of(crowd->host);
-    const bool owns_node = crowd->first->job_cpus >= cpus_of(crowd->host);
+        group->count > 1 && (int)group->host->ranks.count > cores && cores < cores_of(group->host);
+    const bool owns_node = group->first->job_cpus >= node_count_cpus(&group->host->node);
 
     if (!cores || (is_inside ? !is_squeezed : owns_node))
         return;
     char *list = fold_numbers(given);
-    crowd_report(
-        diagnosis, PROBLEM_BINDING_CONFLICT, crowd,
+    group_report(
+        diagnosis, PROBLEM_BINDING_CONFLICT, group,
         is_inside ? xformat("are confined to CPU%s %s, to which Slurm bound mpiexec's daemon",
                             plural((size_t)hwloc_bitmap_weight(given)), list)
                   : xformat("went to CPU%s %s, although Slurm bound mpiexec's daemon to %s; such CPUs may be "
                             "another job's",
-                            plural((size_t)hwloc_bitmap_weight(crowd->cpus)), cpus, list),
+                            plural((size_t)hwloc_bitmap_weight(group->cpus)), cpus, list),
         xstrdup("let only one of them bind: start the ranks with srun; or ask for whole nodes (--exclusive), "
                 "set SLURM_CPU_BIND=none and unset SRUN_CPUS_PER_TASK"));
     free(list);
@@ -188,25 +179,25 @@ static void conflict_judge(struct diagnosis *diagnosis, const struct crowd *crow
 
 static void host_judge(struct diagnosis *diagnosis, const struct probed_host *host)
 {
-    hwloc_bitmap_t *waiting = (hwloc_bitmap_t *)xcalloc(host->ranks.count, sizeof(hwloc_bitmap_t));
+    hwloc_bitmap_t *ungrouped = (hwloc_bitmap_t *)xcalloc(host->ranks.count, sizeof(hwloc_bitmap_t));
 
     for (size_t i = 0; i < host->ranks.count; i++)
-        waiting[i] = node_touched(&host->node, LEVEL_CORE, host->ranks.items[i]->cpus);
+        ungrouped[i] = node_touched(&host->node, LEVEL_CORE, host->ranks.items[i]->cpus);
     for (size_t i = 0; i < host->ranks.count; i++) {
-        if (!waiting[i])
+        if (!ungrouped[i])
             continue;
-        const struct crowd crowd = crowd_gather(host, i, waiting);
-        char *cpus = fold_numbers(crowd.cpus);
-        conflict_judge(diagnosis, &crowd, cpus);
-        sharing_judge(diagnosis, &crowd, cpus);
-        numa_judge(diagnosis, &crowd, cpus);
-        threads_judge(diagnosis, &crowd, cpus);
+        const struct rank_group group = group_gather(host, i, ungrouped);
+        char *cpus = fold_numbers(group.cpus);
+        conflict_judge(diagnosis, &group, cpus);
+        sharing_judge(diagnosis, &group, cpus);
+        numa_judge(diagnosis, &group, cpus);
+        threads_judge(diagnosis, &group, cpus);
         free(cpus);
-        hwloc_bitmap_free(crowd.ranks);
-        hwloc_bitmap_free(crowd.cpus);
-        hwloc_bitmap_free(crowd.cores);
+        hwloc_bitmap_free(group.ranks);
+        hwloc_bitmap_free(group.cpus);
+        hwloc_bitmap_free(group.cores);
     }
-    free((void *)waiting);
+    free((void *)ungrouped);
 }
 
 void judge_binding(struct diagnosis *diagnosis)

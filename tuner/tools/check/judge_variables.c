@@ -9,34 +9,32 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SLIPS = 2 };
+enum { MOST_TYPOS = 2 };
 
-struct inquiry {
+struct variable_check {
     struct diagnosis *diagnosis;
     const struct mpi_family *family;
     struct strlist stems; /* of the library's control variables: their names without a prefix */
     struct strlist ucx_names;
     bool has_asked_ucx;
     struct observation seen;
-    struct strlist spare; /* plumbing that does nothing here */
+    struct strlist unused; /* the site's variables that do nothing here */
 };
 
-static bool matches_any(const char *name, const char *const *patterns)
-{
-    while (*patterns && fnmatch(*patterns, name, 0))
-        patterns++;
-    return *patterns != NULL;
-}
-
 /* Sites and batch systems set these for every library, whichever is in use. */
-static bool is_plumbing(const char *name)
+static bool is_site_variable(const char *name)
 {
-    return matches_any(
-        name, (const char *const[]){
-                  "UCX_NET_DEVICES", "*_IFACE", "*_if_include", "*_if_exclude", "*HYDRA_*", "*PMI*",
-                  "*_plm*",          "*ROOT",   "*_DIR",        "*_HOME",       "*_PATH",   "*_VERSION",
-                  "*_BIN",           "*_LIB",   "*_INC",        "*_INCLUDE",    "*FLAGS",   "*_CC",
-                  "*_CXX",           "*_FC",    "*_F77",        "*_F90",        NULL });
+    static const char *const patterns[] = { "UCX_NET_DEVICES", "*_IFACE", "*_if_include", "*_if_exclude",
+                                            "*HYDRA_*",        "*PMI*",   "*_plm*",       "*ROOT",
+                                            "*_DIR",           "*_HOME",  "*_PATH",       "*_VERSION",
+                                            "*_BIN",           "*_LIB",   "*_INC",        "*_INCLUDE",
+                                            "*FLAGS",          "*_CC",    "*_CXX",        "*_FC",
+                                            "*_F77",           "*_F90" };
+
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (!fnmatch(patterns[i], name, 0))
+            return true;
+    return false;
 }
 
 static const char *prefix_of(const struct mpi_family *family, const char *name)
@@ -62,25 +60,25 @@ static bool is_for_mpi(const char *name)
 }
 
 /* Launchers add variables of their own, which are not the user's to mend. */
-static bool is_users(const struct inquiry *inquiry, const char *name)
+static bool is_users(const struct variable_check *check, const char *name)
 {
-    const struct strlist *words = &inquiry->diagnosis->line->words;
+    const struct strlist *words = &check->diagnosis->line->words;
 
     for (size_t i = 0; i < words->count; i++)
-        if (strstr(words->items[i], name) || same_text(words->items[i], stem_of(inquiry->family, name)))
+        if (strstr(words->items[i], name) || same_text(words->items[i], stem_of(check->family, name)))
             return true;
     return starts_with(name, "UCX_") || getenv(name);
 }
 
-/* The name, made of `prefix` and a stem, that is within a slip or two of `name`, for the caller to free; or
+/* The name, made of `prefix` and a stem, that is within a typo or two of `name`, for the caller to free; or
  * NULL. */
 static char *nearest_name(const char *name, const char *prefix, const struct strlist *stems)
 {
-    size_t least = MOST_SLIPS + 1;
+    size_t least = MOST_TYPOS + 1;
     char *nearest = NULL;
 
     for (size_t i = 0; i < stems->count; i++) {
-        if (labs((long)(strlen(prefix) + strlen(stems->items[i])) - (long)strlen(name)) > MOST_SLIPS)
+        if (labs((long)(strlen(prefix) + strlen(stems->items[i])) - (long)strlen(name)) > MOST_TYPOS)
             continue;
         char *valid = xformat("%s%s", prefix, stems->items[i]);
         const size_t distance = edit_distance(name, valid);
@@ -95,139 +93,139 @@ static char *nearest_name(const char *name, const char *prefix, const struct str
     return nearest;
 }
 
-static char *name_meant(const struct inquiry *inquiry, const char *name)
+static char *name_meant(const struct variable_check *check, const char *name)
 {
-    const char *prefix = prefix_of(inquiry->family, name);
+    const char *prefix = prefix_of(check->family, name);
 
-    return nearest_name(name, prefix ? prefix : inquiry->family->variable_prefixes[0], &inquiry->stems);
+    return nearest_name(name, prefix ? prefix : check->family->variable_prefixes[0], &check->stems);
 }
 
-static char *ucx_name_meant(struct inquiry *inquiry, const char *name)
+static char *ucx_name_meant(struct variable_check *check, const char *name)
 {
-    const struct mpi_library *library = inquiry->seen.launch.library;
-    char *listing = inquiry->has_asked_ucx
-                        ? NULL
-                        : library->ask(library, (const char *const[]){ "ucx_info", "-c", NULL });
+    const struct mpi_library *library = check->seen.launch.library;
+    char *listing =
+        check->has_asked_ucx ? NULL : library->ask(library, (const char *const[]){ "ucx_info", "-c", NULL });
 
-    inquiry->has_asked_ucx = true;
+    check->has_asked_ucx = true;
     for (char *rest = listing, *line; (line = strsep(&rest, "\n"));)
         if (starts_with(line, "UCX_"))
-            strlist_add(&inquiry->ucx_names, strsep(&line, "="));
+            strlist_add(&check->ucx_names, strsep(&line, "="));
     free(listing);
-    return strlist_contains(&inquiry->ucx_names, name) ? NULL : nearest_name(name, "", &inquiry->ucx_names);
+    return strlist_contains(&check->ucx_names, name) ? NULL : nearest_name(name, "", &check->ucx_names);
 }
 
 /* `meant` may be NULL. */
-static void idleness_report(struct inquiry *inquiry, const struct probed_host *host, const char *name,
-                            const char *why, const char *meant)
+static void no_effect_report(struct variable_check *check, const struct probed_host *host, const char *name,
+                             const char *why, const char *meant)
 {
-    diagnosis_add(
-        inquiry->diagnosis, PROBLEM_VARIABLE, host, xformat("%s does not take effect: %s", name, why),
-        meant ? xformat("write %s in place of %s", meant, name) : xformat("correct %s, or unset it", name));
+    diagnosis_add(check->diagnosis, PROBLEM_VARIABLE, host, xformat("%s does not take effect: %s", name, why),
+                  meant ? xformat("write %s in place of %s", meant, name)
+                        : xformat("correct %s, or unset it", name));
 }
 
-static void companions_note(struct inquiry *inquiry, const struct candidate *candidate)
+static void companions_note(struct variable_check *check, const struct candidate *candidate)
 {
     struct recipe recipe = { 0 };
-    struct mpi_library library = *inquiry->seen.launch.library;
+    struct mpi_library library = *check->seen.launch.library;
 
-    library.environment = inquiry->seen.launch.environment;
-    if (inquiry->family->complete && strstr(candidate->items->name, "_ALGORITHM"))
-        inquiry->family->complete(&library, candidate, &recipe);
+    library.environment = check->seen.launch.environment;
+    if (check->family->complete && strstr(candidate->items->name, "_ALGORITHM"))
+        check->family->complete(&library, candidate, &recipe);
     ARRAY_FOREACH (const struct recipe_variable, variable, recipe.variables)
-        strlist_addf(&inquiry->diagnosis->notes, "Without %s=%s, the library may pass over %s.",
-                     variable->name, variable->value, candidate->items->name);
+        strlist_addf(&check->diagnosis->notes, "Without %s=%s, the library may pass over %s.", variable->name,
+                     variable->value, candidate->items->name);
     recipe_clear(&recipe);
 }
 
 /* Why it has no effect, for the caller to free; or NULL. */
-static char *library_objection(struct inquiry *inquiry, struct setting *setting)
+static char *why_ignored(struct variable_check *check, struct setting *setting)
 {
     const char *name = setting->name;
     const struct candidate candidate = { setting, 1 };
-    const bool is_own = prefix_of(inquiry->family, name) != NULL;
+    const bool is_own = prefix_of(check->family, name) != NULL;
     struct launch launch = { 0 };
     char *why = NULL;
 
     /* A library that we cannot judge may descend from any family, and Intel MPI has MPICH's controls too. */
-    if (!is_own && variable_has_family(name) && inquiry->family->judge &&
-        !strlist_contains(&inquiry->stems, name))
-        return xformat("it is for another library than %s", inquiry->diagnosis->library);
-    cJSON *report = checked(cJSON_AddObjectToObject(inquiry->seen.output->variables, name));
+    if (!is_own && variable_has_family(name) && check->family->judge &&
+        !strlist_contains(&check->stems, name))
+        return xformat("it is for another library than %s", check->diagnosis->library);
+    cJSON *report = checked(cJSON_AddObjectToObject(check->seen.output->variables, name));
     json_add_text(report, "value", setting->value);
     cJSON_AddTrueToObject(report, "ranks_agree");
     cJSON_AddBoolToObject(report, "control",
-                          is_own && strlist_contains(&inquiry->stems, stem_of(inquiry->family, name)));
-    checks_make(&inquiry->seen, &candidate, &launch);
+                          is_own && strlist_contains(&check->stems, stem_of(check->family, name)));
+    checks_make(&check->seen, &candidate, &launch);
     if (launch.checks.count && launch.checks.items->status == STATUS_IGNORED)
         why = xstrdup(launch.checks.items->evidence);
     else
-        companions_note(inquiry, &candidate);
+        companions_note(check, &candidate);
     launch_clear(&launch);
     return why;
 }
 
-/* Every host's UCX has its say, since an adapter can be missing on one. The first host speaks for the
- * library. */
-static void setting_judge(struct inquiry *inquiry, const struct probed_host *host, struct setting *setting)
+/* UCX is checked on every host, since an adapter can be missing on one. The MPI library is checked on the
+ * first. */
+static void setting_judge(struct variable_check *check, const struct probed_host *host,
+                          struct setting *setting)
 {
     const char *name = setting->name;
     char *why = NULL, *meant = NULL;
 
     if (is_ucx_variable(setting) && ucx_log_judge(host->log, setting, &why) == STATUS_IGNORED) {
-        meant = ucx_name_meant(inquiry, name);
-        idleness_report(inquiry, host, name, why, meant);
-    } else if (host == inquiry->diagnosis->probe->hosts.items) {
-        const char *prefix = prefix_of(inquiry->family, name);
-        const bool is_main_prefix = prefix == inquiry->family->variable_prefixes[0];
+        meant = ucx_name_meant(check, name);
+        no_effect_report(check, host, name, why, meant);
+    } else if (host == check->diagnosis->probe->hosts.items) {
+        const char *prefix = prefix_of(check->family, name);
+        const bool is_main_prefix = prefix == check->family->variable_prefixes[0];
 
         free(why);
-        why = library_objection(inquiry, setting);
-        if (prefix && !strlist_contains(&inquiry->stems, stem_of(inquiry->family, name)) &&
-            (is_main_prefix || !is_plumbing(name)))
-            meant = name_meant(inquiry, name);
+        why = why_ignored(check, setting);
+        if (prefix && !strlist_contains(&check->stems, stem_of(check->family, name)) &&
+            (is_main_prefix || !is_site_variable(name)))
+            meant = name_meant(check, name);
         /* Under a second prefix, which has other uses too, only a near miss tells. */
         if (meant && !why && !is_main_prefix)
             why = xstrdup("the library has no control variable of this name");
-        if (why && !meant && is_plumbing(name))
-            strlist_add(&inquiry->spare, name);
+        if (why && !meant && is_site_variable(name))
+            strlist_add(&check->unused, name);
         else if (why)
-            idleness_report(inquiry, host, name, why, meant);
+            no_effect_report(check, host, name, why, meant);
     }
     free(why);
     free(meant);
 }
 
-static void host_judge(struct inquiry *inquiry, const struct probed_host *host)
+static void host_judge(struct variable_check *check, const struct probed_host *host)
 {
     for (size_t i = 0; i < host->environment.count; i++) {
         char *value = xstrdup(host->environment.items[i]), *name = strsep(&value, "=");
 
-        if (value && is_for_mpi(name) && is_users(inquiry, name))
-            setting_judge(inquiry, host, &(struct setting){ KNOB_VARIABLE, name, value, ALL_SIZES });
+        if (value && is_for_mpi(name) && is_users(check, name))
+            setting_judge(check, host, &(struct setting){ KNOB_VARIABLE, name, value, ALL_SIZES });
         free(name);
     }
 }
 
-/* Of a variable of our own environment. A slip in its prefix hides it from every other test. */
-static void departure_judge(struct inquiry *inquiry, const char *name)
+/* Of a variable of our own environment. A typo in its prefix hides it from every other test. */
+static void own_variable_judge(struct variable_check *check, const char *name)
 {
     const bool is_known = is_for_mpi(name);
-    char *meant = is_known ? NULL : name_meant(inquiry, name);
+    char *meant = is_known ? NULL : name_meant(check, name);
 
     if (!meant && starts_with(name, "UXC_"))
         meant = xformat("UCX_%s", name + strlen("UXC_"));
-    if (!meant && starts_with(name, "OMP_") && edit_distance(name, "OMP_NUM_THREADS") <= MOST_SLIPS)
+    if (!meant && starts_with(name, "OMP_") && edit_distance(name, "OMP_NUM_THREADS") <= MOST_TYPOS)
         meant = xstrdup("OMP_NUM_THREADS");
     if (meant && !same_text(meant, name))
-        idleness_report(inquiry, NULL, name, "it looks misspelt", meant);
+        no_effect_report(check, NULL, name, "it looks misspelt", meant);
     free(meant);
-    if (!(is_known || same_text(name, "OMP_NUM_THREADS")) || is_plumbing(name))
+    if (!(is_known || same_text(name, "OMP_NUM_THREADS")) || is_site_variable(name))
         return;
-    ARRAY_FOREACH (const struct probed_host, host, inquiry->diagnosis->probe->hosts)
+    ARRAY_FOREACH (const struct probed_host, host, check->diagnosis->probe->hosts)
         if (!environment_get(&host->environment, name))
             diagnosis_add(
-                inquiry->diagnosis, PROBLEM_VARIABLE, host,
+                check->diagnosis, PROBLEM_VARIABLE, host,
                 xformat("%s is set here, but does not reach the ranks on %s", name, host->node.host),
                 xformat("have the launcher pass it on: --export=ALL for srun, -x %s for Open MPI, -genvall "
                         "for Hydra",
@@ -248,32 +246,33 @@ void judge_variables(struct diagnosis *diagnosis)
     const struct shape shape = { (int)probe->hosts.count, (int)first->ranks.count, 1, 0 };
     const struct bench_output output = { .run = probe->job, .variables = checked(cJSON_CreateObject()) };
     char *version = NULL;
-    struct inquiry inquiry = { .diagnosis = diagnosis, .family = mpi_family_find(version_text, &version) };
+    struct variable_check check = { .diagnosis = diagnosis,
+                                    .family = mpi_family_find(version_text, &version) };
     const cJSON *control;
 
-    inquiry.seen = (struct observation){ .launch = { &library, &shape, &first->environment, probe->job,
-                                                     output.variables, first->log },
-                                         .family = inquiry.family,
-                                         .output = &output };
+    check.seen = (struct observation){ .launch = { &library, &shape, &first->environment, probe->job,
+                                                   output.variables, first->log },
+                                       .family = check.family,
+                                       .output = &output };
     cJSON_ArrayForEach (control, json_get(probe->job, "controls"))
         if (cJSON_IsString(control))
-            strlist_add(&inquiry.stems, stem_of(inquiry.family, control->valuestring));
+            strlist_add(&check.stems, stem_of(check.family, control->valuestring));
     ARRAY_FOREACH (const struct probed_host, host, probe->hosts)
-        host_judge(&inquiry, host);
+        host_judge(&check, host);
     for (size_t i = 0; i < library.environment->count; i++) {
         char *name = xstrndup(library.environment->items[i], strcspn(library.environment->items[i], "="));
 
-        departure_judge(&inquiry, name);
+        own_variable_judge(&check, name);
         free(name);
     }
-    strlist_sort(&inquiry.spare);
-    char *spare = strlist_join(&inquiry.spare, ", ");
-    if (*spare)
-        strlist_addf(&diagnosis->notes, "Unused here, and harmless: %s.", spare);
-    free(spare);
+    strlist_sort(&check.unused);
+    char *unused = strlist_join(&check.unused, ", ");
+    if (*unused)
+        strlist_addf(&diagnosis->notes, "Unused here, and harmless: %s.", unused);
+    free(unused);
     free(version);
     cJSON_Delete(output.variables);
-    strlist_clear(&inquiry.stems);
-    strlist_clear(&inquiry.ucx_names);
-    strlist_clear(&inquiry.spare);
+    strlist_clear(&check.stems);
+    strlist_clear(&check.ucx_names);
+    strlist_clear(&check.unused);
 }

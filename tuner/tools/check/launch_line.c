@@ -40,12 +40,12 @@ char *launch_line_mismatch_fix(const struct launch_line *line)
 
     if (!line->is_assumed)
         return fix;
-    char *hedged = xformat(
+    char *conditional = xformat(
         "your program's library is assumed to be %s%s. If it is not, %s; if it is, %s",
         toolchain->mpicc ? "that of " : "", toolchain->mpicc ? toolchain->mpicc : toolchain->runtime_library,
         line->program ? "name its compiler with --mpicc" : "end the line with the program", fix);
     free(fix);
-    return hedged;
+    return conditional;
 }
 
 /* A library that is named for LD_PRELOAD may link MPI too. */

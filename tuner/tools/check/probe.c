@@ -3,7 +3,6 @@
 #include "common/file.h"
 #include "tuner/model/shape.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,7 +38,7 @@ static void devices_write(const struct device_list *list, cJSON *array)
         cJSON_AddNumberToObject(object, "kind", device->kind);
         json_add_text(object, "name", device->name);
         json_add_text(object, "pci", device->pci);
-        cJSON_AddItemToObject(object, "cpus", cpus_to_json(device->cpus));
+        json_take_text(object, "cpus", cpus_text(device->cpus));
     }
 }
 
@@ -69,27 +68,20 @@ cJSON *probe_host_to_json(const struct node *node, const struct devices *devices
     return object;
 }
 
-static char *text_read(const char *directory, const char *prefix, const char *name, struct error *err)
-{
-    char *path = xformat("%s/%s%s", directory, prefix, name);
-    char *text = file_read(path, MOST_FILE_BYTES, NULL, err);
-
-    free(path);
-    return text;
-}
-
 static int host_read(const char *directory, const char *name, struct probed_host *host, struct error *err)
 {
-    char *text = text_read(directory, PROBE_HOST_PREFIX, name, err);
-    cJSON *object = text ? json_parse(text, err) : NULL;
+    char *path = xformat("%s/" PROBE_HOST_PREFIX "%s", directory, name);
+    char *log_path = xformat("%s/" PROBE_LOG_PREFIX "%s", directory, name);
+    cJSON *object = json_load(path, MOST_FILE_BYTES, err);
     const bool is_sound = object && (node_from_json(object, &host->node) || !fail(err, "it is damaged")) &&
-                          (host->log = text_read(directory, PROBE_LOG_PREFIX, name, err));
+                          (host->log = file_read(log_path, MOST_FILE_BYTES, NULL, err));
 
     devices_read(json_get(object, role_keys[ROLE_GPU]), &host->devices.gpus);
     devices_read(json_get(object, role_keys[ROLE_NIC]), &host->devices.nics);
     json_read_strings(json_get(object, "environment"), &host->environment);
     cJSON_Delete(object);
-    free(text);
+    free(log_path);
+    free(path);
     return is_sound ? 0 : fail_within(err, "the probe's description of %s", name);
 }
 
@@ -118,7 +110,8 @@ static int rank_of(const cJSON *record)
 static int job_read(const char *directory, const char *name, struct probe *probe, struct records *ranks,
                     struct error *err)
 {
-    char *text = text_read(directory, "", name, err), *rest = text;
+    char *path = xformat("%s/%s", directory, name);
+    char *text = file_read(path, MOST_FILE_BYTES, NULL, err), *rest = text;
     cJSON *job = text ? json_parse(strsep(&rest, "\n"), err) : NULL;
     int rc = job ? 0 : -1;
 
@@ -137,6 +130,7 @@ static int job_read(const char *directory, const char *name, struct probe *probe
     else
         probe->job = job;
     free(text);
+    free(path);
     return rc;
 }
 
@@ -221,15 +215,13 @@ static int ranks_read(const char *directory, const struct records *records, stru
 int probe_read(const char *directory, struct probe *probe, struct error *err)
 {
     struct records records = { 0 };
-    DIR *files = opendir(directory);
+    struct strlist jobs = { 0 };
     int rc = 0;
 
-    if (!files)
-        return fail_errno(err, "cannot read %s", directory);
-    for (const struct dirent *entry; !rc && (entry = readdir(files));)
-        if (starts_with(entry->d_name, PROBE_JOB_PREFIX))
-            rc = job_read(directory, entry->d_name, probe, &records, err);
-    closedir(files);
+    directory_list(directory, PROBE_JOB_PREFIX, &jobs);
+    for (size_t i = 0; i < jobs.count && !rc; i++)
+        rc = job_read(directory, jobs.items[i], probe, &records, err);
+    strlist_clear(&jobs);
     if (probe->job_count > 1 && records.count)
         qsort((void *)records.items, records.count, sizeof(cJSON *), compare_records);
     if (!rc)

@@ -5,11 +5,8 @@
 #include "common/probe_protocol.h"
 #include "tuner/os/process.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* How long a launcher may take to end after the last result; MPICH 4 can hang there. Single-rank jobs do not
  * wait for each other, so more of them may follow. */
@@ -21,21 +18,24 @@ struct watch {
     double deadline;
 };
 
-static void files_list(const char *directory, const char *prefix, struct strlist *paths)
+/* The caller frees it. NULL if there is no file of this prefix. */
+static char *first_file_read(const char *directory, const char *prefix)
 {
-    DIR *files = opendir(directory);
+    struct strlist names = { 0 };
+    struct error unread;
 
-    for (const struct dirent *entry; files && (entry = readdir(files));)
-        if (starts_with(entry->d_name, prefix))
-            strlist_addf(paths, "%s/%s", directory, entry->d_name);
-    if (files)
-        closedir(files);
+    directory_list(directory, prefix, &names);
+    char *path = names.count ? xformat("%s/%s", directory, names.items[0]) : NULL;
+    char *text = path ? file_read(path, MOST_FILE_BYTES, NULL, &unread) : NULL;
+    strlist_clear(&names);
+    free(path);
+    return text;
 }
 
-static double grace_after(const char *job_path)
+static double grace_find(const char *directory)
 {
     struct error unread;
-    char *text = file_read(job_path, MOST_FILE_BYTES, NULL, &unread), *rest = text;
+    char *text = first_file_read(directory, PROBE_JOB_PREFIX), *rest = text;
     cJSON *job = text ? json_parse(strsep(&rest, "\n"), &unread) : NULL;
     const int ranks = json_count(job, "ranks", 1);
 
@@ -44,21 +44,21 @@ static double grace_after(const char *job_path)
     return ranks > 1 ? GRACE_S : SINGLE_RANK_GRACE_S;
 }
 
-static bool lingers(void *context)
+static bool is_past_grace(void *context)
 {
     struct watch *watch = context;
     struct strlist jobs = { 0 };
 
-    files_list(watch->directory, PROBE_JOB_PREFIX, &jobs);
+    directory_list(watch->directory, PROBE_JOB_PREFIX, &jobs);
     if (jobs.count > watch->jobs)
-        watch->deadline = monotonic_seconds() + grace_after(jobs.items[0]);
+        watch->deadline = monotonic_seconds() + grace_find(watch->directory);
     watch->jobs = jobs.count;
     strlist_clear(&jobs);
     return watch->jobs && monotonic_seconds() > watch->deadline;
 }
 
-/* The probe's words follow the last of the line, which may have taken them for its own. */
-static void ending_blame(const struct strlist *words, const char *output, struct error *err)
+/* The probe's command follows the line's last argument, which may have taken it for a value or an operand. */
+static void last_argument_blame(const struct strlist *words, const char *output, struct error *err)
 {
     const char *last = words->items[words->count - 1];
     char *program = words->count > 1 ? program_find(last, NULL) : NULL;
@@ -73,37 +73,31 @@ static void ending_blame(const struct strlist *words, const char *output, struct
 static int failure_explain(const struct launch_line *line, const char *directory,
                            struct process_result result, const char *output, struct error *err)
 {
-    struct strlist logs = { 0 };
-    struct error unread;
-
-    files_list(directory, PROBE_LOG_PREFIX, &logs);
-    char *log = logs.count ? file_read(logs.items[0], MOST_FILE_BYTES, NULL, &unread) : NULL;
+    char *log = first_file_read(directory, PROBE_LOG_PREFIX); /* there is one if any rank started */
     char *all = xformat("%s%s", log ? log : "", output);
     result.printed_bytes += log ? strlen(log) : 0;
     char *why = process_explain(&result, all);
-    const bool is_unheard = strstr(all, "PMI") || strstr(all, "pmi");
-    char *fix = logs.count && is_unheard ? launch_line_mismatch_fix(line) : NULL;
+    const bool mentions_pmi = strstr(all, "PMI") || strstr(all, "pmi");
+    char *fix = log && mentions_pmi ? launch_line_mismatch_fix(line) : NULL;
 
     if (result.end == PROCESS_TIMED_OUT)
-        fail(err, "the probe %s: %s; --timeout allows longer",
-             logs.count ? "did not finish" : "did not start", why);
-    else if (!logs.count && result.end == PROCESS_EXITED && !result.code)
+        fail(err, "the probe %s: %s; --timeout allows longer", log ? "did not finish" : "did not start", why);
+    else if (!log && result.end == PROCESS_EXITED && !result.code)
         fail_input(err,
                    "the launch line ended without starting the probe; end it before your program's name");
     else if (fix)
         fail(err, "the ranks started, but MPI did not: %s; if the launcher does not suit the library, %s",
              why, fix);
-    else if (logs.count)
+    else if (log)
         fail(err, "the ranks started, but the probe failed: %s", why);
     else {
         fail(err, "the launch failed: %s", why);
-        ending_blame(&line->words, output, err);
+        last_argument_blame(&line->words, output, err);
     }
     free(fix);
     free(why);
     free(all);
     free(log);
-    strlist_clear(&logs);
     return -1;
 }
 
@@ -114,22 +108,20 @@ static int line_run(const struct launch_line *line, const char *directory, bool 
     struct watch watch = { .directory = directory };
     const struct process process = { .argv = &argv,
                                      .environment = &line->toolchain.environment,
-                                     .output_fd = memfd_create("probe", MFD_CLOEXEC),
                                      .timeout_s = timeout_s,
-                                     .should_end = lingers,
+                                     .should_end = is_past_grace,
                                      .context = &watch };
     struct process_result result;
+    char *output;
 
-    if (process.output_fd < 0)
-        return fail_errno(err, "cannot start the probe");
     strlist_add_all(&argv, &line->words);
     strlist_take(&argv, program_self());
     strlist_add(&argv, PROBE_RANK_COMMAND);
     strlist_add(&argv, directory);
     strlist_add(&argv, line->toolchain.bench);
     strlist_add(&argv, with_links ? PROBE_WITH_LINKS : "no-links");
-    int rc = process_run(&process, &result, err) || probe_read(directory, probe, err) ? -1 : 0;
-    char *output = process_output(process.output_fd, NULL);
+    int rc =
+        process_collect(&process, &result, &output, NULL, err) || probe_read(directory, probe, err) ? -1 : 0;
     if (!rc && !probe->hosts.count)
         rc = failure_explain(line, directory, result, output, err);
     else if (!rc) { /* Open MPI's ranks have the launcher print their complaints */
@@ -139,7 +131,6 @@ static int line_run(const struct launch_line *line, const char *directory, bool 
         free(log);
     }
     free(output);
-    close(process.output_fd);
     strlist_clear(&argv);
     return rc;
 }

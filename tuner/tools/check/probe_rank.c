@@ -17,9 +17,10 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-static void bitmap_hand_over(cJSON *facts, const char *key, hwloc_bitmap_t bitmap)
+/* Frees the bitmap. */
+static void bitmap_add(cJSON *facts, const char *key, hwloc_bitmap_t bitmap)
 {
-    cJSON_AddItemToObject(facts, key, cpus_to_json(bitmap));
+    json_take_text(facts, key, cpus_text(bitmap));
     hwloc_bitmap_free(bitmap);
 }
 
@@ -36,16 +37,13 @@ static void count_add(cJSON *facts, const char *key, const char *variable)
  */
 static void gpus_add(const struct devices *devices, cJSON *array)
 {
-    struct strlist environment = { 0 };
     struct offer offer = { 0 };
 
-    environment_inherit(&environment);
-    offer_make(devices, &environment, &offer);
+    offer_make(devices, NULL, &offer);
     for (size_t i = 0; i < offer.gpus.count; i++)
         cJSON_AddItemToArray(array, cJSON_CreateString(offer.gpus.items[i].pci ? offer.gpus.items[i].pci
                                                                                : offer.gpu_ids.items[i]));
     offer_clear(&offer);
-    strlist_clear(&environment);
 }
 
 static int compare_addresses(const void *a, const void *b)
@@ -101,8 +99,8 @@ static char *facts_make(const char *host, const struct rank_identity *identity, 
     count_add(facts, "cpus_asked", "SLURM_CPUS_PER_TASK");
     count_add(facts, "job_cpus", "SLURM_JOB_CPUS_PER_NODE");
     gpus_add(devices, cJSON_AddArrayToObject(facts, "gpus"));
-    bitmap_hand_over(facts, "nics", nics_chosen(&devices->nics));
-    bitmap_hand_over(facts, "daemon_cpus", daemon_cpus(identity));
+    bitmap_add(facts, "nics", nics_chosen(&devices->nics));
+    bitmap_add(facts, "daemon_cpus", daemon_cpus(identity));
     json_write_line(facts, text_open(&text));
     return text_close(&text);
 }
@@ -112,7 +110,6 @@ static int host_write(const char *directory, const struct node *node, const stru
 {
     char *path = xformat("%s/" PROBE_HOST_PREFIX "%s", directory, node->host);
     struct strlist relevant = { 0 };
-    struct text text;
 
     for (char **entry = environ; *entry; entry++) {
         char *name = xstrndup(*entry, strcspn(*entry, "="));
@@ -121,18 +118,16 @@ static int host_write(const char *directory, const struct node *node, const stru
             strlist_add(&relevant, *entry);
         free(name);
     }
-    json_write_line(probe_host_to_json(node, devices, &relevant), text_open(&text));
-    const int rc = file_replace(path, text_close(&text), err);
-    free(text.data);
+    const int rc = json_save(probe_host_to_json(node, devices, &relevant), path, err);
     free(path);
     strlist_clear(&relevant);
     return rc;
 }
 
-/* The first rank to arrive speaks for its host. Its log goes to a file, since the launch line may send the
+/* The first rank to arrive describes its host. Its log goes to a file, since the launch line may send the
  * output anywhere. So does that of rank 0, where libraries print their summaries. */
-static int host_represent(const char *directory, const struct node *node, const struct devices *devices,
-                          bool is_rank_0, struct error *err)
+static int host_files_write(const char *directory, const struct node *node, const struct devices *devices,
+                            bool is_rank_0, struct error *err)
 {
     char *path = xformat("%s/" PROBE_LOG_PREFIX "%s", directory, node->host);
     int log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600), rc = 0;
@@ -172,7 +167,7 @@ int probe_rank_run(char *const *arguments, struct error *err)
         node.host = xstrdup(system.nodename);
         ucx_log_enable(&environment);
         mpi_logs_enable(&environment);
-        if (!host_represent(directory, &node, &devices, identity.rank == 0, err)) {
+        if (!host_files_write(directory, &node, &devices, identity.rank == 0, err)) {
             execle(bench, bench, PROBE_OPTION, output, facts, links, (char *)NULL, environment.items);
             fail_errno(err, "cannot run %s", bench);
         }

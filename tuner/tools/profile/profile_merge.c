@@ -1,6 +1,7 @@
-#include "tuner/tools/profile/profile_merge.h"
+#include "tuner/tools/profile/profiler.h"
 
 #include "common/file.h"
+#include "tuner/mpi/family.h"
 
 #include <math.h>
 #include <search.h>
@@ -134,7 +135,7 @@ static void rank_add(struct merge *merge, const cJSON *json)
     rank->mpi_s = fmin(seconds_of(json, "mpi_ns"), rank->elapsed_s);
     rank->late_s = seconds_of(json, "late_ns");
     if (!index)
-        profile->library = xstrdup(text_of(json, "library"));
+        mpi_family_find(text_of(json, "library"), &profile->library);
     profile->has_threads |= cJSON_IsTrue(json_get(json, "threads"));
     profile->unlisted_bytes += json_number(json, "unlisted_bytes", 0);
     profile->unbinned_calls += json_number(json, "overflows", 0);

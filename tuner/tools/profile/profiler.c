@@ -3,10 +3,8 @@
 #include "common/file.h"
 #include "tuner/launch/bench_build.h"
 #include "tuner/launch/linked_mpi.h"
-#include "tuner/mpi/family.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
-#include "tuner/tools/profile/profile_merge.h"
 
 #include <libgen.h>
 #include <stdlib.h>
@@ -37,7 +35,8 @@ static int directory_make(const char *output, struct profiler *profiler, struct 
 }
 
 /* Lazy binding lets the library serve a program that loads MPI later, and be idle in one that never does. */
-int profiler_build(const struct profiler_request *request, struct profiler *profiler, struct error *err)
+int profiler_build(const char *library, const char *mpicc, const char *output, bool measures_waiting,
+                   struct profiler *profiler, struct error *err)
 {
     struct strlist argv = { 0 };
     int rc = -1;
@@ -45,16 +44,15 @@ int profiler_build(const struct profiler_request *request, struct profiler *prof
     strlist_split(&argv,
                   SYSTEM_COMPILER " -std=c11 -D_GNU_SOURCE -O2 -shared -fPIC -fvisibility=hidden -Wl,-z,lazy",
                   " ");
-    strlist_addf(&argv, "-DMEASURES_WAITING=%d", request->measures_waiting);
-    if (directory_make(request->output, profiler, err) ||
-        linked_mpi_headers(request->library, request->mpicc, &argv, err))
+    strlist_addf(&argv, "-DMEASURES_WAITING=%d", measures_waiting);
+    if (directory_make(output, profiler, err) || linked_mpi_headers(library, mpicc, &argv, err))
         goto done;
     strlist_add(&argv, "-o");
     strlist_addf(&argv, "%s/" PROFILE_LIBRARY_NAME, profiler->directory);
     rc = installed_sources_add((const char *const[]){ "benchmarks/profile", NULL }, &argv, err);
     strlist_add(&argv, "-ldl");
     if (rc || process_capture(&argv, NULL, BUILD_TIMEOUT_S, NULL, NULL, err))
-        rc = fail_within(err, "cannot build the profile library for %s", request->library);
+        rc = fail_within(err, "cannot build the profile library for %s", library);
 done:
     strlist_clear(&argv);
     return rc;
@@ -128,8 +126,7 @@ void profiler_preload(const struct profiler *profiler, struct strlist *argv, str
     free(path);
 }
 
-/* "solve (solver.c:120)", or without line numbers "solve (app+0x1a2b)". */
-static char *place_name(const char *object, const char *address)
+char *place_from_addr2line(const char *object, const char *address)
 {
     struct strlist argv = { 0 }, lines = { 0 };
     struct error ignored;
@@ -156,19 +153,6 @@ static char *place_name(const char *object, const char *address)
     strlist_clear(&lines);
     strlist_clear(&argv);
     return place;
-}
-
-struct profile *profiler_collect(const struct profiler *profiler, struct error *err)
-{
-    struct profile *profile = profile_merge(profiler->directory, place_name, err);
-
-    if (profile) {
-        char *version_text = profile->library;
-
-        mpi_family_find(version_text, &profile->library);
-        free(version_text);
-    }
-    return profile;
 }
 
 bool profiler_keep(struct profiler *profiler)

@@ -4,28 +4,28 @@
 
 #include "tuner/model/profile.h"
 
-struct profiler_request {
-    const char *library; /* the program's MPI */
-    const char *mpicc;   /* or NULL */
-    const char *output;  /* the directory goes beside this file, where every node should reach it */
-    bool measures_waiting;
-};
-
 /* All zeroes holds nothing. */
 struct profiler {
     char *directory;
     bool is_kept;
 };
 
-/* Free with profiler_clear(), also after a failure. */
-int profiler_build(const struct profiler_request *request, struct profiler *profiler, struct error *err);
+/* `library` is the program's MPI, and `mpicc` may be NULL. The directory goes beside the file `output`, where
+ * every node should reach it. Free with profiler_clear(), also after a failure. */
+int profiler_build(const char *library, const char *mpicc, const char *output, bool measures_waiting,
+                   struct profiler *profiler, struct error *err);
 /* Changes a launch so that its ranks preload the library. */
 void profiler_preload(const struct profiler *profiler, struct strlist *argv, struct strlist *environment);
-/* After the launch. Returns NULL with the reason why there is no profile. */
-struct profile *profiler_collect(const struct profiler *profiler, struct error *err);
 /* Leaves the library in place for ranks that may yet start, unless those that ran have given up on the
  * profile. Returns whether it does. */
 bool profiler_keep(struct profiler *profiler);
 void profiler_clear(struct profiler *profiler);
+
+/* Describes an address ("0x1a2b") within a program or library, for the caller to free. */
+typedef char *place_namer(const char *object, const char *address);
+/* "solve (solver.c:120)", or without line numbers "solve (app+0x1a2b)". */
+place_namer place_from_addr2line;
+/* Joins the files that the ranks have left. Returns NULL with the reason why there is no profile. */
+struct profile *profile_merge(const char *directory, place_namer *name_place, struct error *err);
 
 #endif

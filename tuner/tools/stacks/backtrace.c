@@ -1,7 +1,7 @@
-#include "tuner/tools/stacks/backtrace.h"
+/* One process's stack, through gdb. */
+#include "tuner/tools/stacks/stacks.h"
 
 #include "common/file.h"
-#include "common/memory.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/proc_files.h"
 #include "tuner/os/process.h"

@@ -1,7 +1,6 @@
 #include "tuner/tools/stacks/stacks.h"
 
 #include "tuner/format/fold.h"
-#include "tuner/tools/stacks/backtrace.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "tuner/tools/stacks/stacks_text.h"
+#include "tuner/tools/stacks/stacks.h"
 
 #include "common/json.h"
 #include "tuner/format/fold.h"

@@ -1,13 +1,12 @@
 /* Stacks travel as JSON Lines through srun's output, so that no shared directory is needed. Each frame has a
  * line of its own, because srun mixes long lines of different nodes. */
-#include "tuner/tools/stacks/tracing.h"
+#include "tuner/tools/stacks/stacks.h"
 
 #include "common/json.h"
 #include "tuner/batch/slurm.h"
 #include "tuner/format/fold.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
-#include "tuner/tools/stacks/backtrace.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

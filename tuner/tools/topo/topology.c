@@ -1,10 +1,11 @@
 #include "tuner/tools/topo/topology.h"
 
 #include "tuner/format/document.h"
-#include "tuner/topology/seating.h"
+#include "tuner/topology/cpu_split.h"
 
 #include <stdlib.h>
 
+static const char *const device_kinds[] = { "NVIDIA", "AMD", "Ethernet", "RDMA over Ethernet", "fabric" };
 static const char *const transport_kinds[] = { "loopback", "intra-node", "network", "accelerator" };
 
 static int level_count(const struct node *node, enum level level)
@@ -12,29 +13,10 @@ static int level_count(const struct node *node, enum level level)
     return (int)node->levels[level].count;
 }
 
-static int hardware_threads(const struct node *node)
-{
-    int count = 0;
-
-    for (int core = 0; core < level_count(node, LEVEL_CORE); core++)
-        count += hwloc_bitmap_weight(node->levels[LEVEL_CORE].items[core]);
-    return count;
-}
-
-/* "0-3": the cores, NUMA domains or sockets of `cpus`. The caller frees it. */
-static char *touched_text(const struct node *node, enum level level, hwloc_const_bitmap_t cpus)
-{
-    hwloc_bitmap_t touched = node_touched(node, level, cpus);
-    char *text = cpus_text(touched);
-
-    hwloc_bitmap_free(touched);
-    return text;
-}
-
 static void summary_add(const struct node *node, struct document *document)
 {
     const int sockets = level_count(node, LEVEL_SOCKET), domains = level_count(node, LEVEL_NUMA),
-              cores = level_count(node, LEVEL_CORE), threads = hardware_threads(node);
+              cores = level_count(node, LEVEL_CORE), threads = node_count_cpus(node);
 
     document_paragraph(document, "%s: %d socket%s, %d NUMA domain%s, %d core%s, %d hardware thread%s",
                        node->host ? node->host : "Node", sockets, plural((size_t)sockets), domains,
@@ -57,8 +39,8 @@ static void domains_add(const struct node *node, struct document *document)
         hwloc_const_bitmap_t cpus = node->levels[LEVEL_NUMA].items[domain];
 
         table_add_cell(table, "%d", domain);
-        table_take_cell(table, touched_text(node, LEVEL_SOCKET, cpus));
-        table_take_cell(table, touched_text(node, LEVEL_CORE, cpus));
+        table_take_cell(table, node_touched_text(node, LEVEL_SOCKET, cpus));
+        table_take_cell(table, node_touched_text(node, LEVEL_CORE, cpus));
         table_take_cell(table, cpus_text(cpus));
     }
 }
@@ -66,8 +48,8 @@ static void domains_add(const struct node *node, struct document *document)
 static void place_add(const struct node *node, const struct device *device, struct table *table)
 {
     table_add_cell(table, "%s", device->pci);
-    table_take_cell(table, touched_text(node, LEVEL_NUMA, device->cpus));
-    table_take_cell(table, touched_text(node, LEVEL_CORE, device->cpus));
+    table_take_cell(table, node_touched_text(node, LEVEL_NUMA, device->cpus));
+    table_take_cell(table, node_touched_text(node, LEVEL_CORE, device->cpus));
 }
 
 static void devices_add(const struct node *node, const struct devices *devices, struct document *document)
@@ -79,7 +61,7 @@ static void devices_add(const struct node *node, const struct devices *devices, 
         ARRAY_FOREACH (const struct device, gpu, devices->gpus) {
             table_take_cell(table, gpu->denied ? xstrdup("GPU") : xformat("GPU %d", gpu->index));
             place_add(node, gpu, table);
-            table_add_cell(table, "%s%s", gpu->name ? gpu->name : device_kind_name(gpu->kind),
+            table_add_cell(table, "%s%s", gpu->name ? gpu->name : device_kinds[gpu->kind],
                            gpu->denied ? " (not accessible here)" : "");
         }
         for (int kind = DEVICE_FABRIC; kind >= DEVICE_ETHERNET; kind--)
@@ -87,7 +69,7 @@ static void devices_add(const struct node *node, const struct devices *devices, 
                 if ((int)nic->kind == kind) {
                     table_add_cell(table, "%s", nic->name);
                     place_add(node, nic, table);
-                    table_add_cell(table, "%s", device_kind_name(nic->kind));
+                    table_add_cell(table, "%s", device_kinds[nic->kind]);
                 }
     }
     if (!devices->gpus.count || !devices->nics.count)
@@ -135,7 +117,7 @@ static void layouts_add(const struct node *node, struct document *document)
     struct shapes layouts = { 0 };
     struct strlist words = { 0 };
 
-    seating_layouts(node, &layouts);
+    numa_layouts(node, &layouts);
     ARRAY_FOREACH (const struct shape, layout, layouts) {
         const int idle =
             node_count_allowed(node, LEVEL_CORE) - layout->ranks_per_node * layout->threads_per_rank;
@@ -169,13 +151,9 @@ static void place_write(const struct node *node, hwloc_const_bitmap_t cpus, cJSO
 {
     static const char *const keys[LEVEL_COUNT] = { "cores", "numa_domains", "sockets" };
 
-    for (enum level level = 0; level < LEVEL_COUNT; level++) {
-        char *text = touched_text(node, level, cpus);
-
-        json_add_text(object, keys[level], text);
-        free(text);
-    }
-    cJSON_AddItemToObject(object, "cpus", cpus_to_json(cpus));
+    for (enum level level = 0; level < LEVEL_COUNT; level++)
+        json_take_text(object, keys[level], node_touched_text(node, level, cpus));
+    json_take_text(object, "cpus", cpus_text(cpus));
 }
 
 static void devices_write(const struct node *node, const struct device_list *devices, cJSON *array)
@@ -187,7 +165,7 @@ static void devices_write(const struct node *node, const struct device_list *dev
             cJSON_AddItemToObject(object, "index",
                                   device->denied ? cJSON_CreateNull() : cJSON_CreateNumber(device->index));
         json_add_text(object, "name", device->name);
-        json_add_text(object, "kind", device_kind_name(device->kind));
+        json_add_text(object, "kind", device_kinds[device->kind]);
         json_add_text(object, "pci", device->pci);
         place_write(node, device->cpus, object);
     }
@@ -204,8 +182,8 @@ void topology_write_json(const struct topology_view *view, FILE *out)
     json_add_text(root, "cpu", node->cpu);
     cJSON_AddNumberToObject(root, "sockets", level_count(node, LEVEL_SOCKET));
     cJSON_AddNumberToObject(root, "cores", level_count(node, LEVEL_CORE));
-    cJSON_AddNumberToObject(root, "hardware_threads", hardware_threads(node));
-    cJSON_AddItemToObject(root, "allowed", cpus_to_json(node->allowed));
+    cJSON_AddNumberToObject(root, "hardware_threads", node_count_cpus(node));
+    json_take_text(root, "allowed", cpus_text(node->allowed));
     cJSON *array = cJSON_AddArrayToObject(root, "numa_domains");
     for (int domain = 0; domain < level_count(node, LEVEL_NUMA); domain++)
         place_write(node, node->levels[LEVEL_NUMA].items[domain], json_append_object(array));
@@ -221,7 +199,7 @@ void topology_write_json(const struct topology_view *view, FILE *out)
         cJSON_AddItemToObject(object, "devices", json_from_strings(&transport->devices));
     }
     array = cJSON_AddArrayToObject(root, "layouts");
-    seating_layouts(node, &layouts);
+    numa_layouts(node, &layouts);
     ARRAY_FOREACH (const struct shape, layout, layouts) {
         cJSON *object = json_append_object(array);
 

@@ -2,7 +2,7 @@
 #include "tuner/format/document.h"
 #include "tuner/format/fold.h"
 #include "tuner/format/prose.h"
-#include "tuner/tools/check/diagnosis_text.h"
+#include "tuner/tools/check/diagnosis.h"
 
 #include <stdlib.h>
 
@@ -36,7 +36,7 @@ struct pattern {
     struct strlist others;
 };
 
-static bool have_same_means(const struct probed_rank *a, const struct probed_rank *b)
+static bool have_same_resources(const struct probed_rank *a, const struct probed_rank *b)
 {
     return a->threads == b->threads && hwloc_bitmap_isequal(a->devices[ROLE_GPU], b->devices[ROLE_GPU]) &&
            hwloc_bitmap_isequal(a->devices[ROLE_NIC], b->devices[ROLE_NIC]);
@@ -47,7 +47,7 @@ static bool row_suits(const struct row *row, const struct probed_rank *rank, hwl
 {
     const int each = hwloc_bitmap_weight(row->first->cpus);
 
-    return have_same_means(row->first, rank) && hwloc_bitmap_isequal(row->domains, domains) &&
+    return have_same_resources(row->first, rank) && hwloc_bitmap_isequal(row->domains, domains) &&
            hwloc_bitmap_weight(rank->cpus) == each &&
            (hwloc_bitmap_isequal(row->cpus, rank->cpus) ||
             (!hwloc_bitmap_intersects(row->cpus, rank->cpus) &&
@@ -137,7 +137,7 @@ static bool hosts_agree(const struct probed_host *a, const struct probed_host *b
                  a->node.levels[LEVEL_NUMA].count == b->node.levels[LEVEL_NUMA].count;
 
     for (size_t i = 0; agree && i < a->ranks.count; i++)
-        agree = have_same_means(a->ranks.items[i], b->ranks.items[i]) &&
+        agree = have_same_resources(a->ranks.items[i], b->ranks.items[i]) &&
                 hwloc_bitmap_isequal(a->ranks.items[i]->cpus, b->ranks.items[i]->cpus);
     return agree;
 }
@@ -164,7 +164,7 @@ static void cells_write(const struct strlist *cells, FILE *out)
     document_clear(&document);
 }
 
-void rank_map_write(const struct probe *probe, bool in_full, FILE *out)
+void rank_table_write(const struct probe *probe, bool in_full, FILE *out)
 {
     const bool folds = !in_full && probe->ranks.count > MOST_UNFOLDED_RANKS;
     ARRAY_OF(struct pattern) patterns = { 0 };

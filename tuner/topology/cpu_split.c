@@ -1,4 +1,4 @@
-#include "tuner/topology/seating.h"
+#include "tuner/topology/cpu_split.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -16,11 +16,11 @@ struct unit {
     double gpus; /* its part of the GPUs that it is near */
 };
 
-struct hall {
+struct split {
     ARRAY_OF(struct unit) units; /* in the order of the topology */
     int threads;
     struct span *regions; /* for each rank */
-    int seated;
+    int placed;
 };
 
 /* A core, NUMA domain or socket, or the whole node. */
@@ -35,46 +35,46 @@ struct parts {
     size_t count;
 };
 
-static void unit_add(const struct node *node, hwloc_const_bitmap_t cpus, struct hall *hall)
+static void unit_add(const struct node *node, hwloc_const_bitmap_t cpus, struct split *split)
 {
-    struct unit *unit = ARRAY_APPEND(hall->units);
+    struct unit *unit = ARRAY_APPEND(split->units);
 
     unit->cpus = checked(hwloc_bitmap_dup(cpus));
     for (enum level level = 0; level < LEVEL_COUNT; level++)
         node_count_touched(node, level, cpus, &unit->owners[level]);
 }
 
-static void units_list(const struct seating *seating, bool whole_cores, struct hall *hall)
+static void units_list(const struct split_request *request, bool whole_cores, struct split *split)
 {
     hwloc_bitmap_t usable = checked(hwloc_bitmap_alloc()), thread = checked(hwloc_bitmap_alloc());
 
-    for (size_t core = 0; core < seating->node->levels[LEVEL_CORE].count; core++) {
-        hwloc_bitmap_and(usable, seating->node->levels[LEVEL_CORE].items[core], seating->cpus);
+    for (size_t core = 0; core < request->node->levels[LEVEL_CORE].count; core++) {
+        hwloc_bitmap_and(usable, request->node->levels[LEVEL_CORE].items[core], request->cpus);
         if (whole_cores && !hwloc_bitmap_iszero(usable))
-            unit_add(seating->node, usable, hall);
+            unit_add(request->node, usable, split);
         for (int cpu = -1; !whole_cores && (cpu = hwloc_bitmap_next(usable, cpu)) >= 0;) {
             hwloc_bitmap_only(thread, (unsigned)cpu);
-            unit_add(seating->node, thread, hall);
+            unit_add(request->node, thread, split);
         }
     }
     hwloc_bitmap_free(usable);
     hwloc_bitmap_free(thread);
 }
 
-static void gpu_spread(const struct device *gpu, struct hall *hall)
+static void gpu_spread(const struct device *gpu, struct split *split)
 {
     int near = 0;
 
-    ARRAY_FOREACH (const struct unit, unit, hall->units)
+    ARRAY_FOREACH (const struct unit, unit, split->units)
         near += hwloc_bitmap_intersects(unit->cpus, gpu->cpus);
-    ARRAY_FOREACH (struct unit, unit, hall->units)
+    ARRAY_FOREACH (struct unit, unit, split->units)
         if (hwloc_bitmap_intersects(unit->cpus, gpu->cpus))
             unit->gpus += 1.0 / near;
 }
 
-static struct parts parts_of(const struct hall *hall, struct span span, enum level level)
+static struct parts parts_of(const struct split *split, struct span span, enum level level)
 {
-    const struct unit *units = hall->units.items;
+    const struct unit *units = split->units.items;
     struct parts parts = { 0 };
 
     for (int i = span.first; i < span.first + span.count; i++) {
@@ -112,46 +112,47 @@ static bool ranks_apportion(struct parts *parts, int ranks, int threads)
     return true;
 }
 
-static void span_slice(struct hall *hall, struct span span, int ranks)
+static void span_slice(struct split *split, struct span span, int ranks)
 {
     for (int rank = 0; rank < ranks; rank++)
-        hall->regions[hall->seated++] =
+        split->regions[split->placed++] =
             (struct span){ span.first + rank * span.count / ranks, span.count / ranks };
 }
 
-/* With fewer ranks than homes, each takes several whole parts. A home is a part with a GPU or, if there are
- * none, any part. False if there are enough ranks. */
-static bool parts_gather(struct hall *hall, const struct parts *parts, int ranks)
+/* With fewer ranks than parts, each takes several whole parts. If any parts have a GPU, only those count.
+ * False if there are enough ranks. */
+static bool parts_gather(struct split *split, const struct parts *parts, int ranks)
 {
     int with_gpus = 0, passed = 0, taken = 0;
 
     ARRAY_FOREACH (const struct part, part, *parts)
         with_gpus += part->gpus > 0;
-    const int homes = with_gpus ? with_gpus : (int)parts->count;
-    if (ranks >= homes)
+    const int counted = with_gpus ? with_gpus : (int)parts->count;
+    if (ranks >= counted)
         return false;
     ARRAY_FOREACH (const struct part, part, *parts) {
-        const bool is_home = !with_gpus || part->gpus > 0;
+        const bool counts = !with_gpus || part->gpus > 0;
 
-        if (!taken || (is_home && passed * ranks / homes == taken))
-            hall->regions[hall->seated + taken++] = (struct span){ part->span.first, 0 };
-        hall->regions[hall->seated + taken - 1].count += part->span.count;
-        passed += is_home;
+        if (!taken || (counts && passed * ranks / counted == taken))
+            split->regions[split->placed + taken++] = (struct span){ part->span.first, 0 };
+        split->regions[split->placed + taken - 1].count += part->span.count;
+        passed += counts;
     }
-    hall->seated += ranks;
+    split->placed += ranks;
     return true;
 }
 
-/* Seats the ranks of `whole` if they cannot go to one part each. Otherwise adds the parts that got some. */
-static void part_divide(struct hall *hall, const struct part *whole, enum level level, struct parts *occupied)
+/* Places the ranks of `whole` if they cannot go to one part each. Otherwise adds the parts that got some. */
+static void part_divide(struct split *split, const struct part *whole, enum level level,
+                        struct parts *occupied)
 {
-    struct parts parts = parts_of(hall, whole->span, level);
+    struct parts parts = parts_of(split, whole->span, level);
 
-    if (!parts_gather(hall, &parts, whole->ranks)) {
-        const bool fits = ranks_apportion(&parts, whole->ranks, hall->threads);
+    if (!parts_gather(split, &parts, whole->ranks)) {
+        const bool fits = ranks_apportion(&parts, whole->ranks, split->threads);
 
         if (!fits)
-            span_slice(hall, whole->span, whole->ranks);
+            span_slice(split, whole->span, whole->ranks);
         ARRAY_FOREACH (const struct part, part, parts)
             if (fits && part->ranks)
                 *ARRAY_APPEND(*occupied) = *part;
@@ -159,26 +160,26 @@ static void part_divide(struct hall *hall, const struct part *whole, enum level 
     free(parts.items);
 }
 
-static void regions_find(struct hall *hall, const struct part *node)
+static void regions_find(struct split *split, const struct part *node)
 {
     struct parts sockets = { 0 };
 
-    part_divide(hall, node, LEVEL_SOCKET, &sockets);
+    part_divide(split, node, LEVEL_SOCKET, &sockets);
     ARRAY_FOREACH (const struct part, socket, sockets) {
         struct parts domains = { 0 };
 
-        part_divide(hall, socket, LEVEL_NUMA, &domains);
+        part_divide(split, socket, LEVEL_NUMA, &domains);
         ARRAY_FOREACH (const struct part, domain, domains)
-            span_slice(hall, domain->span, domain->ranks);
+            span_slice(split, domain->span, domain->ranks);
         free(domains.items);
     }
     free(sockets.items);
 }
 
 /* Every core gets a rank, and the other ranks are spread over the hardware threads that are left. */
-static void cores_crowd(struct hall *hall, const struct part *node)
+static void cores_share(struct split *split, const struct part *node)
 {
-    struct parts cores = parts_of(hall, node->span, LEVEL_CORE);
+    struct parts cores = parts_of(split, node->span, LEVEL_CORE);
     const int more_ranks = node->ranks - (int)cores.count, spare = node->span.count - (int)cores.count;
     int passed = 0;
 
@@ -186,65 +187,65 @@ static void cores_crowd(struct hall *hall, const struct part *node)
         const int before = passed;
 
         passed += core->span.count - 1;
-        span_slice(hall, core->span,
+        span_slice(split, core->span,
                    1 + (spare ? passed * more_ranks / spare - before * more_ranks / spare : 0));
     }
     free(cores.items);
 }
 
 /* The slowest rank sets the pace, so none gets more than the others. */
-static int smallest_region(const struct hall *hall)
+static int smallest_region(const struct split *split)
 {
     int smallest = INT_MAX;
 
-    for (int rank = 0; rank < hall->seated; rank++)
-        if (hall->regions[rank].count < smallest)
-            smallest = hall->regions[rank].count;
+    for (int rank = 0; rank < split->placed; rank++)
+        if (split->regions[rank].count < smallest)
+            smallest = split->regions[rank].count;
     return smallest;
 }
 
 /* Those near a GPU first. */
-static void seat_take(const struct hall *hall, struct span region, int wanted, hwloc_bitmap_t seat)
+static void cpus_take(const struct split *split, struct span region, int wanted, hwloc_bitmap_t cpus)
 {
-    hwloc_bitmap_zero(seat);
+    hwloc_bitmap_zero(cpus);
     for (int near = 1; near >= 0; near--)
         for (int i = region.first; i < region.first + region.count && wanted; i++)
-            if ((hall->units.items[i].gpus > 0) == near) {
-                hwloc_bitmap_or(seat, seat, hall->units.items[i].cpus);
+            if ((split->units.items[i].gpus > 0) == near) {
+                hwloc_bitmap_or(cpus, cpus, split->units.items[i].cpus);
                 wanted--;
             }
 }
 
-void seating_divide(const struct seating *seating, hwloc_bitmap_t *seats)
+void cpus_split(const struct split_request *request, hwloc_bitmap_t *rank_cpus)
 {
-    const int cores = node_count_touched(seating->node, LEVEL_CORE, seating->cpus, NULL);
-    const bool whole_cores = seating->ranks <= cores;
-    struct hall hall = { .regions = xcalloc((size_t)seating->ranks, sizeof *hall.regions) };
+    const int cores = node_count_touched(request->node, LEVEL_CORE, request->cpus, NULL);
+    const bool whole_cores = request->ranks <= cores;
+    struct split split = { .regions = xcalloc((size_t)request->ranks, sizeof *split.regions) };
 
-    units_list(seating, whole_cores, &hall);
-    const int units = (int)hall.units.count, seated = seating->ranks < units ? seating->ranks : units;
-    const struct part node = { { 0, units }, 0, seated };
-    if (seated && whole_cores) {
-        hall.threads = seating->threads < units / seated ? seating->threads : units / seated;
-        ARRAY_FOREACH (const struct device, gpu, *seating->gpus)
-            gpu_spread(gpu, &hall);
-        regions_find(&hall, &node);
+    units_list(request, whole_cores, &split);
+    const int units = (int)split.units.count, placed = request->ranks < units ? request->ranks : units;
+    const struct part node = { { 0, units }, 0, placed };
+    if (placed && whole_cores) {
+        split.threads = request->threads < units / placed ? request->threads : units / placed;
+        ARRAY_FOREACH (const struct device, gpu, *request->gpus)
+            gpu_spread(gpu, &split);
+        regions_find(&split, &node);
     } else
-        cores_crowd(&hall, &node);
-    if (smallest_region(&hall) < hall.threads) {
-        hall.seated = 0;
-        span_slice(&hall, node.span, seated);
+        cores_share(&split, &node);
+    if (smallest_region(&split) < split.threads) {
+        split.placed = 0;
+        span_slice(&split, node.span, placed);
     }
-    const int share = smallest_region(&hall);
-    for (int rank = 0; seated && rank < seating->ranks; rank++)
-        seat_take(&hall, hall.regions[rank * seated / seating->ranks], share, seats[rank]);
-    ARRAY_FOREACH (struct unit, unit, hall.units)
+    const int share = smallest_region(&split);
+    for (int rank = 0; placed && rank < request->ranks; rank++)
+        cpus_take(&split, split.regions[rank * placed / request->ranks], share, rank_cpus[rank]);
+    ARRAY_FOREACH (struct unit, unit, split.units)
         hwloc_bitmap_free(unit->cpus);
-    free(hall.units.items);
-    free(hall.regions);
+    free(split.units.items);
+    free(split.regions);
 }
 
-void seating_layouts(const struct node *node, struct shapes *layouts)
+void numa_layouts(const struct node *node, struct shapes *layouts)
 {
     const size_t domains = node->levels[LEVEL_NUMA].count;
     hwloc_bitmap_t usable = checked(hwloc_bitmap_alloc());

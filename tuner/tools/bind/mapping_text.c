@@ -1,16 +1,8 @@
-#include "tuner/tools/bind/mapping.h"
+#include "tuner/tools/bind/bind.h"
 
 #include "tuner/format/document.h"
 
 #include <stdlib.h>
-
-static void domains_cell(const struct node *node, hwloc_const_bitmap_t cpus, struct table *table)
-{
-    hwloc_bitmap_t domains = node_touched(node, LEVEL_NUMA, cpus);
-
-    table_take_cell(table, cpus_text(domains));
-    hwloc_bitmap_free(domains);
-}
 
 /* Takes over `value`. The farthest device decides the remark. */
 static void devices_cell(const struct node *node, const struct device_list *devices,
@@ -55,26 +47,21 @@ void mapping_write_text(const struct node *node, const struct offer *offer, cons
     struct document document = { 0 };
     struct table *table = document_table(&document, NULL);
 
-    table_add_column(table, "Rank", ALIGN_RIGHT);
-    table_add_column(table, "Cores", ALIGN_RIGHT);
-    table_add_column(table, "CPUs", ALIGN_LEFT);
-    table_add_column(table, "NUMA", ALIGN_LEFT);
+    TABLE_ADD_COLUMNS(table, ALIGN_RIGHT, "Rank", "Cores");
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "CPUs", "NUMA");
     if (offer->gpus.count)
         table_add_column(table, offer_gpu_variable(offer), ALIGN_LEFT);
     if (offer->nics.count)
         table_add_column(table, NET_DEVICES, ALIGN_LEFT);
     ARRAY_FOREACH (const struct share, share, *mapping) {
-        char *cpus = cpus_text(share->cpus);
-
         table_add_cell(table, "%td", share - mapping->items);
         table_add_cell(table, "%d", node_count_touched(node, LEVEL_CORE, share->cpus, NULL));
-        table_add_cell(table, "%s", cpus);
-        domains_cell(node, share->cpus, table);
+        table_take_cell(table, cpus_text(share->cpus));
+        table_take_cell(table, node_touched_text(node, LEVEL_NUMA, share->cpus));
         devices_cell(node, &offer->gpus, share->gpus, share->cpus, offer_gpu_value(offer, share->gpus),
                      table);
         devices_cell(node, &offer->nics, share->nics, share->cpus, offer_nic_value(offer, share->nics),
                      table);
-        free(cpus);
     }
     idle_cores_note(node, mapping, &document);
     document_write(&document, DOCUMENT_TEXT, out);
@@ -91,7 +78,7 @@ void mapping_write_json(const struct node *node, const struct offer *offer, cons
         cJSON *rank = json_append_object(ranks);
 
         cJSON_AddNumberToObject(rank, "local_rank", (double)(share - mapping->items));
-        cJSON_AddItemToObject(rank, "cpus", cpus_to_json(share->cpus));
+        json_take_text(rank, "cpus", cpus_text(share->cpus));
         cJSON *gpus = cJSON_AddArrayToObject(rank, "gpus"), *nics = cJSON_AddArrayToObject(rank, "nics");
         for (int place = -1; (place = hwloc_bitmap_next(share->gpus, place)) >= 0;) {
             const struct device *device = &offer->gpus.items[place];
