@@ -29,19 +29,6 @@ static int job_list(const char *job, const char *filter, const char *format, str
     return rc;
 }
 
-/* "12.3", but not "12.batch" or "12.extern". */
-static int steps_list(const char *job, struct strlist *steps, struct error *err)
-{
-    struct strlist lines = { 0 };
-    const int rc = job_list(job, "--steps", "--format=%i", &lines, err);
-
-    for (size_t i = 0; i < lines.count; i++)
-        if (strchr(lines.items[i], '.') && !lines.items[i][strspn(lines.items[i], "0123456789._+")])
-            strlist_add(steps, lines.items[i]);
-    strlist_clear(&lines);
-    return rc;
-}
-
 /* From squeue, since a shell that came by ssh has the job's id but not its node list. */
 static int hosts_list(const char *job, struct strlist *hosts, struct error *err)
 {
@@ -206,6 +193,9 @@ static bool step_is_ours(const char *step)
     struct error already_gone;
     char here[HOST_NAME_MAX + 1] = "";
 
+    /* "12.3", but not "12.batch" or "12.extern". */
+    if (!strchr(step, '.') || step[strspn(step, "0123456789._+")])
+        return false;
     SLURM_ASK(&lines, &already_gone, "scontrol", "--oneliner", "show", "step", step);
     gethostname(here, sizeof here);
     const char *host = lines.count ? strstr(lines.items[0], label) : NULL;
@@ -227,7 +217,7 @@ int allocation_settle(const struct allocation *allocation, struct error *err)
         struct strlist steps = { 0 };
         struct error already_gone;
 
-        rc = steps_list(allocation->job, &steps, err);
+        rc = job_list(allocation->job, "--steps", "--format=%i", &steps, err);
         any_left = false;
         for (size_t i = 0; i < steps.count && !rc; i++) {
             if (!step_is_ours(steps.items[i]))

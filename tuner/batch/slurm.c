@@ -1,5 +1,6 @@
 #include "tuner/batch/slurm.h"
 
+#include <fnmatch.h>
 #include <glob.h>
 #include <libgen.h>
 #include <stdlib.h>
@@ -55,18 +56,6 @@ static void command_environment_make(struct strlist *environment)
         environment_drop(environment, of_this_job);
 }
 
-/* A command that succeeds may still complain, such as of an outdated line in slurm.conf. */
-static void answer_add(const char *program, const struct strlist *printed, struct strlist *lines)
-{
-    char *error = xformat("%s: error: ", program), *warning = xformat("%s: warning: ", program);
-
-    for (size_t i = 0; i < printed->count; i++)
-        if (!starts_with(printed->items[i], error) && !starts_with(printed->items[i], warning))
-            strlist_add(lines, printed->items[i]);
-    free(error);
-    free(warning);
-}
-
 int slurm_run(const struct strlist *argv, struct strlist *lines, struct error *err)
 {
     struct strlist environment = { 0 }, printed = { 0 };
@@ -87,8 +76,12 @@ int slurm_run(const struct strlist *argv, struct strlist *lines, struct error *e
             *words ? fail(err, "%.1500s", words) : fail(err, "%s failed and printed nothing", argv->items[0]);
     else if (!rc && result.printed_bytes > strlen(output))
         rc = fail(err, "%s printed more than the limit of %zu MiB", argv->items[0], strlen(output) >> 20);
-    if (!rc && lines)
-        answer_add(argv->items[0], &printed, lines);
+    /* A command that succeeds may still complain, such as of an outdated line in slurm.conf. */
+    char *complaint = xformat("%s: @(error|warning): *", argv->items[0]);
+    for (size_t i = 0; !rc && lines && i < printed.count; i++)
+        if (fnmatch(complaint, printed.items[i], FNM_EXTMATCH))
+            strlist_add(lines, printed.items[i]);
+    free(complaint);
     free(words);
     free(output);
     strlist_clear(&printed);

@@ -26,34 +26,27 @@ static const struct option_spec options[] = {
     { 0 },
 };
 
-static int findings_print(const struct check_config *config, const struct probe *probe,
-                          const struct launch_line *line)
-{
-    struct diagnosis diagnosis;
-
-    diagnosis_make(probe, line, &diagnosis);
-    if (config->with_links && !probe->links.count)
-        strlist_add(&diagnosis.notes, "No links were timed: that needs one job on two nodes or more.");
-    if (config->format == OUTPUT_JSON)
-        diagnosis_write_json(&diagnosis, stdout);
-    else
-        diagnosis_write_text(&diagnosis, config->in_full, stdout);
-    const int status = diagnosis.problems.count ? EXIT_FOUND_PROBLEM : EXIT_DONE;
-    diagnosis_clear(&diagnosis);
-    return status;
-}
-
 static int check_run(const void *raw_config, const struct strlist *operands, struct error *err)
 {
     const struct check_config *config = raw_config;
     struct launch_line line = { 0 };
     struct probe probe = { 0 };
+    struct diagnosis diagnosis = { 0 };
     int status = -1;
 
     process_catch_signals();
     if (!launch_line_read(operands, config->mpicc, &line, err) &&
-        !probe_launch(&line, config->with_links, config->timeout_s, &probe, err))
-        status = findings_print(config, &probe, &line);
+        !probe_launch(&line, config->with_links, config->timeout_s, &probe, err)) {
+        diagnosis_make(&probe, &line, &diagnosis);
+        if (config->with_links && !probe.links.count)
+            strlist_add(&diagnosis.notes, "No links were timed: that needs one job on two nodes or more.");
+        if (config->format == OUTPUT_JSON)
+            diagnosis_write_json(&diagnosis, stdout);
+        else
+            diagnosis_write_text(&diagnosis, config->in_full, stdout);
+        status = diagnosis.problems.count ? EXIT_FOUND_PROBLEM : EXIT_DONE;
+    }
+    diagnosis_clear(&diagnosis);
     probe_clear(&probe);
     launch_line_clear(&line);
     return status;

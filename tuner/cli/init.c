@@ -1,8 +1,8 @@
+#include "tuner/batch/slurm.h"
 #include "tuner/cli/command.h"
 #include "tuner/os/process.h"
 #include "tuner/sweep/sweep.h"
 
-#include "tuner/batch/slurm.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,12 +44,9 @@ static cJSON *plan_start(const char *name, const struct toolchain *toolchain, in
 
 static void workload_add(const struct plan *defaults, cJSON *plan)
 {
-    char *sizes = sizes_text(&defaults->sizes);
-
     cJSON_AddItemToObject(plan, "benchmarks", json_from_strings(&defaults->benchmarks));
-    json_add_text(plan, "sizes", sizes);
+    json_take_text(plan, "sizes", sizes_text(&defaults->sizes));
     json_add_text(plan, "budget", duration_format(defaults->budget_s).text);
-    free(sizes);
 }
 
 static cJSON *plan_for_these_nodes(const struct plan *defaults, struct error *err)

@@ -58,15 +58,13 @@ static void json_print(const struct submission *submission)
     cJSON *jobs = cJSON_AddArrayToObject(root, "jobs");
     ARRAY_FOREACH (const struct submitted_job, job, submission->jobs) {
         cJSON *object = json_append_object(jobs);
-        char *script = submission_script(&job->request);
 
         cJSON_AddNumberToObject(object, "nodes", job->request.nodes);
         cJSON_AddItemToObject(object, "job",
                               job->id ? cJSON_CreateNumber((double)job->id) : cJSON_CreateNull());
         cJSON_AddNumberToObject(object, "time_limit_s", 60.0 * job->request.minutes);
         json_add_text(object, "expected_start", job->start);
-        json_add_text(object, "script", script);
-        free(script);
+        json_take_text(object, "script", submission_script(&job->request));
     }
     json_write_indented(root, stdout);
 }

@@ -1,5 +1,6 @@
 #include "tuner/topology/transports.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,28 +26,19 @@ static const struct alias {
     { "ugni", { "ugni_smsg", "ugni_rdma" } },
 };
 
-/* The last two use an adapter but carry no messages: a DPU's copy engine, and puts from GPU kernels. */
-static bool is_accelerator(const char *name)
-{
-    static const char *const stems[] = { "cuda", "rocm", "ze", "gaudi", "gdr_copy", "gga", "rc_gda", NULL };
-    const char *const *stem = stems;
-
-    while (*stem && !starts_with(name, *stem))
-        stem++;
-    return *stem != NULL;
-}
-
 /* By name, since UCX prints no type before 1.12, and calls cuda_ipc intra-node. */
 static enum transport_kind kind_of(const char *name)
 {
     static const char *const aliases[] = { "sm", "shm", "mm", NULL };
+    /* The last two use an adapter but carry no messages: a DPU's copy engine, and puts from GPU kernels. */
+    static const char accelerators[] = "@(cuda|rocm|ze|gaudi|gdr_copy|gga|rc_gda)*";
 
     if (!strcmp(name, "self"))
         return TRANSPORT_LOOPBACK;
     if (is_one_of(name, copying_transports) || is_one_of(name, single_copy_transports) ||
         is_one_of(name, aliases))
         return TRANSPORT_INTRA_NODE;
-    return is_accelerator(name) ? TRANSPORT_ACCELERATOR : TRANSPORT_NETWORK;
+    return !fnmatch(accelerators, name, FNM_EXTMATCH) ? TRANSPORT_ACCELERATOR : TRANSPORT_NETWORK;
 }
 
 static struct transport *transports_find(const struct transports *transports, const char *name)

@@ -141,14 +141,12 @@ void profile_write_json(const struct profile *profile, FILE *out)
     const struct profile_verdict verdict = profile_judge(profile);
     cJSON *json = profile_to_json(profile), *crossing = cJSON_AddObjectToObject(json, "crossing_nodes"),
           *object = cJSON_AddObjectToObject(json, "verdict");
-    char *words = verdict_words(profile, &verdict);
 
     cJSON_AddItemToObject(crossing, "now", json_rounded(verdict.crossing.now, SHARE_DIGITS));
     cJSON_AddItemToObject(crossing, "block", json_rounded(verdict.crossing.block, SHARE_DIGITS));
     cJSON_AddItemToObject(crossing, "cyclic", json_rounded(verdict.crossing.cyclic, SHARE_DIGITS));
     json_add_text(object, "cause", bottleneck_names[verdict.bottleneck]);
     cJSON_AddItemToObject(object, "most_speedup", json_rounded(verdict.most_speedup, SHARE_DIGITS));
-    json_add_text(object, "text", words);
+    json_take_text(object, "text", verdict_words(profile, &verdict));
     json_write_indented(json, out);
-    free(words);
 }
