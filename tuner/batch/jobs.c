@@ -152,18 +152,18 @@ int job_submit(const struct job_request *request, long *id, struct error *err)
 
 static long latest_logged_id(const char *jobs, int nodes)
 {
-    char *prefix = xformat("%d-nodes-", nodes);
+    char *pattern = xformat("%d-nodes-*", nodes);
     struct strlist logs = { 0 };
     long latest = 0;
 
-    directory_list(jobs, prefix, &logs);
+    directory_glob(jobs, pattern, &logs);
     for (size_t i = 0; i < logs.count; i++) {
-        const long id = strtol(logs.items[i] + strlen(prefix), NULL, 10);
+        const long id = strtol(strrchr(logs.items[i], '-') + 1, NULL, 10);
 
         latest = id > latest ? id : latest;
     }
     strlist_clear(&logs);
-    free(prefix);
+    free(pattern);
     return latest;
 }
 

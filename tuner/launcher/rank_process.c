@@ -126,9 +126,9 @@ static struct rank_processes ranks_find(pid_t launcher, const char *job, int ste
     struct rank_processes ranks = { 0 };
     struct strlist entries = { 0 };
 
-    directory_list("/proc", "", &entries);
+    directory_glob("/proc", "[0-9]*", &entries);
     for (size_t i = 0; i < entries.count; i++) {
-        const pid_t pid = (pid_t)strtol(entries.items[i], NULL, 10);
+        const pid_t pid = (pid_t)strtol(basename(entries.items[i]), NULL, 10);
         struct strlist environment = { 0 };
 
         if (pid <= 0 || (!job && !descends_from(pid, launcher)))

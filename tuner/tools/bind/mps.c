@@ -152,9 +152,9 @@ static void descriptors_drop(int kept)
 {
     struct strlist open_files = { 0 };
 
-    directory_list("/proc/self/fd", "", &open_files);
+    directory_glob("/proc/self/fd", "*", &open_files);
     for (size_t i = 0; i < open_files.count; i++) {
-        const int fd = (int)strtol(open_files.items[i], NULL, 10);
+        const int fd = (int)strtol(basename(open_files.items[i]), NULL, 10);
 
         if (fd != kept)
             close(fd);

@@ -218,9 +218,9 @@ int probe_read(const char *directory, struct probe *probe, struct error *err)
     struct strlist jobs = { 0 };
     int rc = 0;
 
-    directory_list(directory, PROBE_JOB_PREFIX, &jobs);
+    directory_glob(directory, PROBE_JOB_PREFIX "*", &jobs);
     for (size_t i = 0; i < jobs.count && !rc; i++)
-        rc = job_read(directory, jobs.items[i], probe, &records, err);
+        rc = job_read(directory, basename(jobs.items[i]), probe, &records, err);
     strlist_clear(&jobs);
     if (probe->job_count > 1 && records.count)
         qsort((void *)records.items, records.count, sizeof(cJSON *), compare_records);

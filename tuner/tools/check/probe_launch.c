@@ -18,24 +18,23 @@ struct watch {
     double deadline;
 };
 
-/* The caller frees it. NULL if there is no file of this prefix. */
-static char *first_file_read(const char *directory, const char *prefix)
+/* The caller frees it. NULL if no file matches. */
+static char *first_file_read(const char *directory, const char *pattern)
 {
-    struct strlist names = { 0 };
+    struct strlist paths = { 0 };
     struct error unread;
 
-    directory_list(directory, prefix, &names);
-    char *path = names.count ? xformat("%s/%s", directory, names.items[0]) : NULL;
-    char *text = path ? file_read(path, MOST_FILE_BYTES, NULL, &unread) : NULL;
-    strlist_clear(&names);
-    free(path);
+    directory_glob(directory, pattern, &paths);
+    char *text = paths.count ? file_read(paths.items[0], MOST_FILE_BYTES, NULL, &unread) : NULL;
+
+    strlist_clear(&paths);
     return text;
 }
 
 static double grace_find(const char *directory)
 {
     struct error unread;
-    char *text = first_file_read(directory, PROBE_JOB_PREFIX), *rest = text;
+    char *text = first_file_read(directory, PROBE_JOB_PREFIX "*"), *rest = text;
     cJSON *job = text ? json_parse(strsep(&rest, "\n"), &unread) : NULL;
     const int ranks = json_count(job, "ranks", 1);
 
@@ -49,7 +48,7 @@ static bool is_past_grace(void *context)
     struct watch *watch = context;
     struct strlist jobs = { 0 };
 
-    directory_list(watch->directory, PROBE_JOB_PREFIX, &jobs);
+    directory_glob(watch->directory, PROBE_JOB_PREFIX "*", &jobs);
     if (jobs.count > watch->jobs)
         watch->deadline = monotonic_seconds() + grace_find(watch->directory);
     watch->jobs = jobs.count;
@@ -73,7 +72,7 @@ static void last_argument_blame(const struct strlist *words, const char *output,
 static int failure_explain(const struct launch_line *line, const char *directory,
                            struct process_result result, const char *output, struct error *err)
 {
-    char *log = first_file_read(directory, PROBE_LOG_PREFIX); /* there is one if any rank started */
+    char *log = first_file_read(directory, PROBE_LOG_PREFIX "*"); /* there is one if any rank started */
     char *all = xformat("%s%s", log ? log : "", output);
     result.printed_bytes += log ? strlen(log) : 0;
     char *why = process_explain(&result, all);
