@@ -33,7 +33,7 @@ profiled_sweep() {
 }
 
 @test "with the application too, the finalists run it and the advice is confirmed on it" {
-    profiled_sweep '.application = {command: $ARGS.positional, metric: "Loop time: (.*) s", better: "lower"}' 2 65536 80 0
+    profiled_sweep '.application = {command: $ARGS.positional, metric: "Loop time: (.*) s", better: "lower"}' 2 131072 40 0
     assert_advice sweep '.on_application, [.settings[].setting] == ["distribution=cyclic"], .speedup.low > 2'
     assert_json "$(launches sweep)" 'map([.stage, .timings[0].benchmark]) | unique ==
         [["confirm", "application"], ["finals", "application"], ["race", "replay"]]' --slurp
