@@ -3,7 +3,7 @@
 #include "common/file.h"
 #include "tuner/analysis/completion.h"
 #include "tuner/analysis/profile_demand.h"
-#include "tuner/batch/platform.h"
+#include "tuner/batch/allocation.h"
 #include "tuner/cli/command.h"
 #include "tuner/format/fold.h"
 #include "tuner/format/typed.h"
@@ -11,23 +11,26 @@
 #include "tuner/launch/bench_output.h"
 #include "tuner/launch/metric.h"
 #include "tuner/model/placement.h"
+#include "tuner/mpi/family.h"
 #include "tuner/mpi/mpich_tree.h"
-#include "tuner/mpi/openmpi.h"
 #include "tuner/mpi/openmpi_rules.h"
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/error_line.h"
 #include "tuner/plan/continuation.h"
+#include "tuner/render/profile/profile.h"
 #include "tuner/store/journal.h"
-#include "tuner/tools/check/diagnosis_text.h"
-#include "tuner/tools/profile/profile.h"
-#include "tuner/tools/profile/profile_merge.h"
-#include "tuner/tools/stacks/backtrace.h"
+#include "tuner/tools/check/diagnosis.h"
+#include "tuner/tools/profile/profiler.h"
+#include "tuner/tools/stacks/stacks.h"
 #include "tuner/topology/transports.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+extern const struct command compare_command, efficiency_command, export_command, import_command,
+    profile_command, recommend_command, report_command, scale_command, table_command;
 
 /* The input itself holds "nan" or "inf", which the output may then repeat. */
 static bool input_spells_no_number;

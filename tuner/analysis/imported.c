@@ -98,7 +98,7 @@ static void other_describe(size_t index, struct contrast *contrast, struct advic
         const char *caveat = contrast->slower.count ? NULL : "it is not clearly faster as a whole";
 
         verdict_add_tradeoff(advice->own_verdict,
-                             (struct tradeoff){ label, caveat, contrast->faster, contrast->slower });
+                             (struct tradeoff){ label, caveat, contrast->faster, contrast->slower, NULL });
         contrast->faster = contrast->slower = (struct effects){ 0 };
     } else {
         const bool harms = judge_finding(contrast->estimate) == FINDING_SLOWER || contrast->slower.count;

@@ -6,11 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/file.h"
 #include "common/json.h"
 #include "tuner/batch/slurm.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
+
+#define DESCRIPTION_PATH "%s/node-%s.json"
 
 enum { DESCRIBE_TIMEOUT_S = 300, SETTLE_TIMEOUT_S = 120, SETTLE_POLL_MS = 500, MOST_NODE_BYTES = 1 << 20 };
 
@@ -25,19 +26,6 @@ static int job_list(const char *job, const char *filter, const char *format, str
     const int rc = SLURM_ASK(lines, err, "squeue", "--noheader", "--all", filter, format, "--jobs", id);
 
     free(id);
-    return rc;
-}
-
-/* "12.3", but not "12.batch" or "12.extern". */
-static int steps_list(const char *job, struct strlist *steps, struct error *err)
-{
-    struct strlist lines = { 0 };
-    const int rc = job_list(job, "--steps", "--format=%i", &lines, err);
-
-    for (size_t i = 0; i < lines.count; i++)
-        if (strchr(lines.items[i], '.') && !lines.items[i][strspn(lines.items[i], "0123456789._+")])
-            strlist_add(steps, lines.items[i]);
-    strlist_clear(&lines);
     return rc;
 }
 
@@ -71,40 +59,27 @@ int allocation_discover(struct allocation *allocation, struct error *err)
                : 0;
 }
 
-static char *description_path(const char *scratch, const char *host)
+int allocation_describe_this_node(char *const *arguments, struct error *err)
 {
-    return xformat("%s/node-%s.json", scratch, host);
-}
-
-int allocation_describe_this_node(const char *scratch, struct error *err)
-{
-    const char *host = getenv("SLURMD_NODENAME");
+    const char *scratch = arguments[0], *host = getenv("SLURMD_NODENAME");
     struct node node = { 0 };
 
     if (!host)
         return fail_input(err, "this command is for mpituner's own job steps; see `mpituner --help`");
-    int rc = node_describe_local(&node, err);
-    if (!rc) {
-        char *path = description_path(scratch, host);
-        struct text text;
-
-        json_write_line(node_to_json(&node), text_open(&text));
-        rc = file_replace(path, text_close(&text), err);
-        free(text.data);
-        free(path);
-    }
+    char *path = xformat(DESCRIPTION_PATH, scratch, host);
+    const int rc = node_describe_local(&node, err) ? -1 : json_save(node_to_json(&node), path, err);
+    free(path);
     node_clear(&node);
     return rc;
 }
 
 static int description_read(const char *scratch, const char *host, struct node *node, struct error *err)
 {
-    char *path = description_path(scratch, host), *text = file_read(path, MOST_NODE_BYTES, NULL, err);
-    cJSON *object = text ? json_parse(text, err) : NULL;
+    char *path = xformat(DESCRIPTION_PATH, scratch, host);
+    cJSON *object = json_load(path, MOST_NODE_BYTES, err);
     const int rc = !object ? -1 : node_from_json(object, node) ? 0 : fail(err, "%s is damaged", path);
 
     cJSON_Delete(object);
-    free(text);
     free(path);
     return rc;
 }
@@ -218,6 +193,9 @@ static bool step_is_ours(const char *step)
     struct error already_gone;
     char here[HOST_NAME_MAX + 1] = "";
 
+    /* "12.3", but not "12.batch" or "12.extern". */
+    if (!strchr(step, '.') || step[strspn(step, "0123456789._+")])
+        return false;
     SLURM_ASK(&lines, &already_gone, "scontrol", "--oneliner", "show", "step", step);
     gethostname(here, sizeof here);
     const char *host = lines.count ? strstr(lines.items[0], label) : NULL;
@@ -239,7 +217,7 @@ int allocation_settle(const struct allocation *allocation, struct error *err)
         struct strlist steps = { 0 };
         struct error already_gone;
 
-        rc = steps_list(allocation->job, &steps, err);
+        rc = job_list(allocation->job, "--steps", "--format=%i", &steps, err);
         any_left = false;
         for (size_t i = 0; i < steps.count && !rc; i++) {
             if (!step_is_ours(steps.items[i]))

@@ -1,6 +1,5 @@
 #include "tuner/batch/jobs.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -16,7 +15,7 @@
 /* A search may overrun its budget by a tenth. Building and surveying come before it, and Slurm may send the
  * warning signal a minute early. */
 #define BUDGET_MARGIN 1.1
-enum { EXTRA_MINUTES = 5, WARNING_S = 20, MOST_LOG_BYTES = 64 << 20 };
+enum { EXTRA_MINUTES = 5, WARNING_S = 20 };
 
 struct counts job_node_counts(const struct plan *plan)
 {
@@ -39,6 +38,14 @@ static struct shape widest_shape(const struct plan *plan, int nodes)
     widest.ranks_per_node = plan->ranks_per_node.count || plan->cores_per_node ? widest.ranks_per_node : 0;
     free(shapes.items);
     return widest;
+}
+
+char *job_log_path(const char *directory, int nodes, long id)
+{
+    char *jobs = sweep_jobs_directory(directory), *path = xformat("%s/%d-nodes-%ld.log", jobs, nodes, id);
+
+    free(jobs);
+    return path;
 }
 
 static char *output_option(const char *jobs, int nodes)
@@ -107,7 +114,7 @@ static int sbatch_run(const struct job_request *request, const char *mode, const
     const int rc = slurm_run(&argv, lines, err);
     strlist_clear(&argv);
     return rc && request->nodes ? fail_within(err, "Slurm refuses the job for %d node%s", request->nodes,
-                                              request->nodes == 1 ? "" : "s")
+                                              plural((size_t)request->nodes))
                                 : rc;
 }
 
@@ -145,44 +152,19 @@ int job_submit(const struct job_request *request, long *id, struct error *err)
 
 static long latest_logged_id(const char *jobs, int nodes)
 {
-    char *prefix = xformat("%d-nodes-", nodes);
-    DIR *directory = opendir(jobs);
+    char *pattern = xformat("%d-nodes-*", nodes);
+    struct strlist logs = { 0 };
     long latest = 0;
 
-    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
-        const long id =
-            starts_with(entry->d_name, prefix) ? strtol(entry->d_name + strlen(prefix), NULL, 10) : 0;
+    directory_glob(jobs, pattern, &logs);
+    for (size_t i = 0; i < logs.count; i++) {
+        const long id = strtol(strrchr(logs.items[i], '-') + 1, NULL, 10);
 
         latest = id > latest ? id : latest;
     }
-    if (directory)
-        closedir(directory);
-    free(prefix);
+    strlist_clear(&logs);
+    free(pattern);
     return latest;
-}
-
-/* Slurm's own notice says more than our "interrupted" does. */
-static char *end_reason_read(const char *log_path)
-{
-    struct error absent;
-    char *log = file_read(log_path, MOST_LOG_BYTES, NULL, &absent);
-    const char *words = NULL;
-
-    for (char *rest = log; rest;) {
-        const char *line = strsep(&rest, "\n");
-
-        if (strstr(line, "*** JOB "))
-            words = strstr(line, "JOB ");
-        else if (starts_with(line, "mpituner: ") && !(words && starts_with(words, "JOB ")))
-            words = line + strlen("mpituner: ");
-        else if (starts_with(line, "Tuning ") || starts_with(line, "Measuring ") ||
-                 starts_with(line, "Continuing ")) /* after a requeue */
-            words = NULL;
-    }
-    const char *stars = words ? strstr(words, " ***") : NULL;
-    char *copy = stars ? xstrndup(words, (size_t)(stars - words)) : xstrdup(words);
-    free(log);
-    return copy;
 }
 
 /* "ID|STATE|REASON|START|ELAPSED|LIMIT". An active job outranks a later one that has ended. */
@@ -226,9 +208,9 @@ int job_report_make(const char *directory, int nodes, struct job_report *report,
     for (size_t i = 0; i < lines.count; i++)
         listing_read(lines.items[i], report);
     if (report->id)
-        report->log_path = xformat("%s/%d-nodes-%ld.log", jobs, nodes, report->id);
+        report->log_path = job_log_path(directory, nodes, report->id);
     if (report->id && !report->is_active)
-        report->end_reason = end_reason_read(report->log_path);
+        report->end = job_end_read(report->log_path, same_text(report->state, "FAILED"), &report->end_reason);
     strlist_clear(&lines);
     free(name);
     free(jobs);

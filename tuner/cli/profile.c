@@ -1,4 +1,4 @@
-#include "tuner/tools/profile/profile.h"
+#include "tuner/render/profile/profile.h"
 #include "common/file.h"
 #include "common/overwrite.h"
 #include "tuner/cli/command.h"
@@ -23,26 +23,14 @@ struct profile_config {
 };
 
 static const struct option_spec options[] = {
-    { .name = "output",
-      .letter = 'o',
-      .value_name = "FILE",
-      .parse = option_text,
-      .offset = offsetof(struct profile_config, output),
-      .help = "run the launch line, and store its profile here, in a directory that all nodes share" },
-    { .name = "waiting",
-      .parse = option_flag,
-      .offset = offsetof(struct profile_config, waiting),
-      .help = "measure how long ranks wait at collectives, and for whom; it slows each collective" },
-    { .name = "program",
-      .value_name = "FILE",
-      .parse = option_text,
-      .offset = offsetof(struct profile_config, program),
-      .help = "the program or library that links MPI, if the launch line does not show it" },
-    { .name = "mpicc",
-      .value_name = "PROGRAM",
-      .parse = option_text,
-      .offset = offsetof(struct profile_config, mpicc),
-      .help = "the compiler of your program's MPI library, if none is found" },
+    OPTION_OUTPUT(struct profile_config, output, "FILE",
+                  "run the launch line, and store its profile here, in a directory that all nodes share"),
+    OPTION_FLAG(struct profile_config, waiting, "waiting",
+                "measure how long ranks wait at collectives, and for whom; it slows each collective"),
+    OPTION_VALUE(struct profile_config, program, "program", "FILE", option_text,
+                 "the program or library that links MPI, if the launch line does not show it"),
+    OPTION_VALUE(struct profile_config, mpicc, "mpicc", "PROGRAM", option_text,
+                 "the compiler of your program's MPI library, if none is found"),
     OPTION_FORMAT(struct profile_config),
     { 0 },
 };
@@ -125,7 +113,7 @@ static bool batch_job_await(struct strlist *argv)
 static int profile_store(const struct profile_config *config, const struct strlist *line,
                          const struct profiler *profiler, struct error *err)
 {
-    struct profile *profile = profiler_collect(profiler, err);
+    struct profile *profile = profile_merge(profiler->directory, place_from_addr2line, err);
     struct text text;
 
     if (!profile)
@@ -163,7 +151,6 @@ static int profile_take(const struct profile_config *config, const struct strlis
     if (config->program)
         strlist_add(&named, config->program);
     char *library = linked_mpi_find(config->program ? &named : line, &obstacle);
-    const struct profiler_request request = { library, config->mpicc, config->output, config->waiting };
 
     strlist_add_all(&argv, line);
     environment_inherit(&environment);
@@ -177,7 +164,7 @@ static int profile_take(const struct profile_config *config, const struct strlis
     }
     if (!library)
         fprintf(stderr, "mpituner: running without a profile: %s\n", obstacle.text);
-    else if (profiler_build(&request, &profiler, err))
+    else if (profiler_build(library, config->mpicc, config->output, config->waiting, &profiler, err))
         goto done;
     else
         profiler_preload(&profiler, &argv, &environment);
@@ -230,5 +217,5 @@ const struct command profile_command = {
     sizeof(struct profile_config),
     1,
     SIZE_MAX,
-    profile_run,
+    .run = profile_run,
 };

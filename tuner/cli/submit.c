@@ -26,20 +26,11 @@ struct submit_config {
 };
 
 static const struct option_spec options[] = {
-    { .name = "output",
-      .letter = 'o',
-      .value_name = "DIR",
-      .parse = option_text,
-      .offset = offsetof(struct submit_config, directory),
-      .help = "the sweep's directory, new or to resume; the compute nodes must reach it" },
-    { .name = "dry-run",
-      .parse = option_flag,
-      .offset = offsetof(struct submit_config, dry_run),
-      .help = "print the scripts, the node-hours and the expected starts, and submit nothing" },
-    { .name = "wait",
-      .parse = option_flag,
-      .offset = offsetof(struct submit_config, wait),
-      .help = "follow the jobs, then print the advice; Ctrl-C leaves them running" },
+    OPTION_SWEEP_DIRECTORY(struct submit_config, "the compute nodes must reach it"),
+    OPTION_DRY_RUN(struct submit_config,
+                   "print the scripts, the node-hours and the expected starts, and submit nothing"),
+    OPTION_FLAG(struct submit_config, wait, "wait",
+                "follow the jobs, then print the advice; Ctrl-C leaves them running"),
     OPTION_FORMAT(struct submit_config),
     { 0 },
 };
@@ -67,15 +58,13 @@ static void json_print(const struct submission *submission)
     cJSON *jobs = cJSON_AddArrayToObject(root, "jobs");
     ARRAY_FOREACH (const struct submitted_job, job, submission->jobs) {
         cJSON *object = json_append_object(jobs);
-        char *script = submission_script(&job->request);
 
         cJSON_AddNumberToObject(object, "nodes", job->request.nodes);
         cJSON_AddItemToObject(object, "job",
                               job->id ? cJSON_CreateNumber((double)job->id) : cJSON_CreateNull());
         cJSON_AddNumberToObject(object, "time_limit_s", 60.0 * job->request.minutes);
         json_add_text(object, "expected_start", job->start);
-        json_add_text(object, "script", script);
-        free(script);
+        json_take_text(object, "script", submission_script(&job->request));
     }
     json_write_indented(root, stdout);
 }
@@ -211,5 +200,5 @@ const struct command submit_command = {
     sizeof(struct submit_config),
     1,
     1,
-    submit_run,
+    .run = submit_run,
 };

@@ -1,4 +1,5 @@
 #include "tuner/sweep/sweep.h"
+#include "tuner/batch/jobs.h"
 #include "tuner/batch/slurm.h"
 #include "tuner/cli/command.h"
 #include "tuner/cli/findings.h"
@@ -21,30 +22,13 @@ struct sweep_config {
 };
 
 static const struct option_spec options[] = {
-    { .name = "output",
-      .letter = 'o',
-      .value_name = "DIR",
-      .parse = option_text,
-      .offset = offsetof(struct sweep_config, directory),
-      .help = "the sweep's directory, new or to resume; by default a new one in ./results" },
-    { .name = "budget",
-      .value_name = "TIME",
-      .parse = option_duration,
-      .offset = offsetof(struct sweep_config, budget_s),
-      .help = "wall time per node count, such as 90s or 2h; replaces the plan's" },
-    { .name = "nodes",
-      .value_name = "N",
-      .parse = option_count,
-      .offset = offsetof(struct sweep_config, nodes),
-      .help = "measure only this node count" },
-    { .name = "dry-run",
-      .parse = option_flag,
-      .offset = offsetof(struct sweep_config, dry_run),
-      .help = "print the candidates, launch lines and expected time, and store nothing" },
-    { .name = "here",
-      .parse = option_flag,
-      .offset = offsetof(struct sweep_config, here),
-      .help = "measure on this machine even if it is a login node" },
+    OPTION_SWEEP_DIRECTORY(struct sweep_config, "by default a new one in ./results"),
+    OPTION_VALUE(struct sweep_config, budget_s, "budget", "TIME", option_duration,
+                 "wall time per node count, such as 90s or 2h; replaces the plan's"),
+    OPTION_VALUE(struct sweep_config, nodes, "nodes", "N", option_count, "measure only this node count"),
+    OPTION_DRY_RUN(struct sweep_config,
+                   "print the candidates, launch lines and expected time, and store nothing"),
+    OPTION_FLAG(struct sweep_config, here, "here", "measure on this machine even if it is a login node"),
     OPTION_FORMAT(struct sweep_config),
     { 0 },
 };
@@ -107,10 +91,8 @@ static int login_node_refuse(const char *plan_path, struct error *err)
     return -1;
 }
 
-static int sweep_command_run(const void *given, const struct strlist *operands, struct error *err)
+static int plan_sweep(const struct sweep_config *config, const char *plan_path, struct error *err)
 {
-    const struct sweep_config *config = given;
-    const char *plan_path = operands->count ? operands->items[0] : NULL;
     struct plan *plan = plan_path ? plan_open(plan_path, err) : plan_parse("{}\n", err);
     struct progress progress = progress_create(stderr);
 
@@ -141,6 +123,25 @@ static int sweep_command_run(const void *given, const struct strlist *operands, 
     return rc;
 }
 
+/* As a job of `submit`, it also stores why it ended. */
+static int sweep_command_run(const void *given, const struct strlist *operands, struct error *err)
+{
+    const struct sweep_config *config = given;
+    const char *plan_path = operands->count ? operands->items[0] : NULL, *job = slurm_job_id();
+
+    if (!job || !config->directory || config->dry_run)
+        return plan_sweep(config, plan_path, err);
+    char *log = job_log_path(config->directory, config->nodes, strtol(job, NULL, 10));
+    const size_t start = job_start_store(log);
+    const int rc = plan_sweep(config, plan_path, err);
+    if (rc < 0)
+        job_end_store(log, start, process_interrupted() ? JOB_END_INTERRUPTED : JOB_END_FAILED, err->text);
+    else
+        job_end_store(log, start, JOB_END_DONE, NULL);
+    free(log);
+    return rc;
+}
+
 const struct command sweep_command = {
     { .name = "mpituner sweep",
       .usage = "[PLAN] [OPTIONS]",
@@ -150,5 +151,6 @@ const struct command sweep_command = {
     sizeof(struct sweep_config),
     0,
     1,
-    sweep_command_run,
+    .run = sweep_command_run,
+    .remote = { DESCRIBE_NODE_COMMAND, 1, allocation_describe_this_node },
 };

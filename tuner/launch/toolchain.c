@@ -134,14 +134,6 @@ static void runtime_activate(struct toolchain *toolchain)
     free(library);
 }
 
-static bool program_exists(const char *name, const struct strlist *environment)
-{
-    char *found = program_find(name, environment);
-
-    free(found);
-    return found != NULL;
-}
-
 static int pair_complete(char **mpicc, char **mpiexec, const struct strlist *environment, struct error *err)
 {
     if (!*mpicc && *mpiexec)
@@ -152,7 +144,11 @@ static int pair_complete(char **mpicc, char **mpiexec, const struct strlist *env
     if (!*mpiexec)
         *mpiexec = same_text(*mpicc, MPITUNER_MPICC) ? program_find(MPITUNER_MPIEXEC, NULL)
                                                      : sibling_find(*mpicc, "mpiexec");
-    if (!*mpiexec && !program_exists("srun", environment))
+    char *srun = program_find("srun", environment);
+    const bool can_launch = *mpiexec || srun;
+
+    free(srun);
+    if (!can_launch)
         return fail(err, "found no mpiexec beside %s; name it under \"mpi\" in the plan", *mpicc);
     *mpicc = as_typed(*mpicc, environment);
     *mpiexec = *mpiexec ? as_typed(*mpiexec, environment) : NULL;
@@ -211,34 +207,24 @@ static bool prebuilt_adopt(struct toolchain *toolchain, const char *library)
     return toolchain->bench != NULL;
 }
 
-/* Always a new directory, so that nothing that lay in `scratch` is ever run. */
-static int build_directory_create(struct toolchain *toolchain, const char *scratch, struct error *err)
-{
-    char parent[PATH_MAX];
-
-    if (directory_create(scratch, err))
-        return -1;
-    if (!realpath(scratch, parent))
-        return fail_errno(err, "cannot use %s", scratch);
-    char *directory = xformat("%s/bench-XXXXXX", parent);
-    if (!mkdtemp(directory)) {
-        fail_errno(err, "cannot build mpituner-bench in %s", scratch);
-        free(directory);
-        return -1;
-    }
-    toolchain->build_directory = directory;
-    return 0;
-}
-
 static int build_afresh(struct toolchain *toolchain, const char *library, const char *scratch,
                         struct error *err)
 {
     const struct strlist *environment = &toolchain->environment;
 
-    if (build_directory_create(toolchain, scratch, err))
+    if (directory_create(scratch, err))
         return -1;
+    char *parent = path_absolute(scratch), *directory = xformat("%s/bench-XXXXXX", parent);
+
+    free(parent);
+    /* Always a new directory, so that nothing that lay in `scratch` is ever run. */
+    if (!(toolchain->build_directory = mkdtemp(directory))) {
+        fail_errno(err, "cannot build mpituner-bench in %s", scratch);
+        free(directory);
+        return -1;
+    }
     toolchain->bench = xformat("%s/mpituner-bench", toolchain->build_directory);
-    if (toolchain->mpicc ? bench_build(toolchain->mpicc, environment, toolchain->bench, err)
+    if (toolchain->mpicc ? bench_build(toolchain->mpicc, library, environment, toolchain->bench, err)
                          : bench_build_for_abi(library, environment, toolchain->bench, err))
         return -1;
     /* A simulator loads the benchmark itself. */

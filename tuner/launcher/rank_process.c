@@ -1,9 +1,10 @@
 #include "tuner/launcher/rank_process.h"
 
+#include "common/file.h"
+#include "tuner/launcher/launcher.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/proc_files.h"
 
-#include <dirent.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -12,36 +13,32 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_RANKS = 1 << 24 };
+enum { LARGEST_NUMBER = 1 << 24 };
 
 /* A wrapper can have the library too, through LD_PRELOAD; an interpreter has nothing more. */
 enum mpi_sign { SIGN_NONE, SIGN_LOADS_LIBRARY, SIGN_STARTS_MPI };
 
 static int number_of(const struct strlist *environment, const char *name, int fallback)
 {
-    const char *text = environment_get(environment, name);
+    const char *text = name ? environment_get(environment, name) : NULL;
     const long number = text && *text ? strtol(text, NULL, 10) : -1;
 
-    return number >= 0 && number < MOST_RANKS ? (int)number : fallback;
+    return number >= 0 && number < LARGEST_NUMBER ? (int)number : fallback;
 }
 
 struct rank_identity rank_identity_of(const struct strlist *environment)
 {
-    /* Slurm's come last: the ranks of mpiexec inherit those of the daemon that started them. */
-    static const char *const variables[][2] = { { "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE" },
-                                                { "PMI_RANK", "PMI_SIZE" },
-                                                { "PMI_ID", "PMI_SIZE" },
-                                                { "PMIX_RANK", "SLURM_STEP_NUM_TASKS" },
-                                                { "SLURM_PROCID", "SLURM_STEP_NUM_TASKS" } };
-    const bool has_mpiexec = environment_get(environment, "MPI_LOCALRANKID") ||
-                             environment_get(environment, "OMPI_COMM_WORLD_RANK");
-    struct rank_identity identity = { -1, 0,
-                                      has_mpiexec ? NO_STEP
-                                                  : number_of(environment, "SLURM_STEP_ID", NO_STEP) };
+    const struct launcher *started_by = launcher_of_rank(environment);
+    struct rank_identity identity = { -1, 0, NO_STEP };
 
-    for (size_t i = 0; i < COUNT_OF(variables) && identity.rank < 0; i++) {
-        identity.rank = number_of(environment, variables[i][0], -1);
-        identity.size = number_of(environment, variables[i][1], 0);
+    if (!started_by || started_by == &srun_launcher)
+        identity.step = number_of(environment, "SLURM_STEP_ID", NO_STEP);
+    /* Not only those of `started_by`: srun --mpi=pmi2 sets Hydra's too. */
+    for (size_t i = 0; launchers[i] && identity.rank < 0; i++) {
+        const char *const *names = launchers[i]->rank_variables;
+
+        identity.rank = number_of(environment, names[0], number_of(environment, names[1], -1));
+        identity.size = number_of(environment, launchers[i]->size_variable, 0);
     }
     return identity;
 }
@@ -105,32 +102,33 @@ static bool descends_from(pid_t pid, pid_t ancestor)
     return pid > 0;
 }
 
-/* Of a process and its descendant that claim one rank, the one with the clearer sign is it; else the elder.
- */
-static void rank_offer(struct rank_processes *ranks, struct rank_process offered, enum mpi_sign sign)
+/* Of a process and its descendant that claim one rank, keeps the one with the clearer sign of MPI, or else
+ * the ancestor. */
+static void rank_add(struct rank_processes *ranks, struct rank_process found, enum mpi_sign sign)
 {
     ARRAY_FOREACH (struct rank_process, known, *ranks) {
-        if (known->identity.rank != offered.identity.rank)
+        if (known->identity.rank != found.identity.rank)
             continue;
-        const bool is_elder = descends_from(known->pid, offered.pid);
-        if (!is_elder && !descends_from(offered.pid, known->pid))
+        const bool is_ancestor = descends_from(known->pid, found.pid);
+        if (!is_ancestor && !descends_from(found.pid, known->pid))
             continue;
         const enum mpi_sign known_sign = mpi_sign_of(known->pid);
-        if (sign > known_sign || (sign == known_sign && is_elder))
-            *known = offered;
+        if (sign > known_sign || (sign == known_sign && is_ancestor))
+            *known = found;
         return;
     }
-    *ARRAY_APPEND(*ranks) = offered;
+    *ARRAY_APPEND(*ranks) = found;
 }
 
 /* Those of `job`, or if that is NULL, those under `launcher`. */
 static struct rank_processes ranks_find(pid_t launcher, const char *job, int step)
 {
     struct rank_processes ranks = { 0 };
-    DIR *processes = opendir("/proc");
+    struct strlist entries = { 0 };
 
-    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
-        const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+    directory_glob("/proc", "[0-9]*", &entries);
+    for (size_t i = 0; i < entries.count; i++) {
+        const pid_t pid = (pid_t)strtol(basename(entries.items[i]), NULL, 10);
         struct strlist environment = { 0 };
 
         if (pid <= 0 || (!job && !descends_from(pid, launcher)))
@@ -142,11 +140,10 @@ static struct rank_processes ranks_find(pid_t launcher, const char *job, int ste
                      (step == NO_STEP || step == number_of(&environment, "SLURM_STEP_ID", NO_STEP)));
         const enum mpi_sign sign = belongs && process.identity.rank >= 0 ? mpi_sign_of(pid) : SIGN_NONE;
         if (sign != SIGN_NONE)
-            rank_offer(&ranks, process, sign);
+            rank_add(&ranks, process, sign);
         strlist_clear(&environment);
     }
-    if (processes)
-        closedir(processes);
+    strlist_clear(&entries);
     return ranks;
 }
 

@@ -7,7 +7,10 @@
 
 #include "common/memory.h"
 
-enum { MOST_WORDS = 32 };
+enum { MOST_WORDS = 32, SHORTEST_HASH = 7 };
+
+#define REPEAT_WORDS                                                                                         \
+    "run runno rep repeat repetition replicate trial attempt iteration iter seed id index unnamed job"
 
 /* Headings in lower case, with nothing between their words. */
 static const struct {
@@ -36,8 +39,8 @@ static const struct {
       "wait waittime waiting waitingtime queue queued queuetime queuewait planned reserved" },
     { ROLE_STATE, false, "state status" },
     { ROLE_JOB, false, "jobid jobidraw" },
+    { ROLE_REPEAT, false, REPEAT_WORDS },
     { ROLE_ASIDE, false,
-      "run runno rep repeat repetition replicate trial attempt iteration iter seed id index unnamed job "
       "start end begin submit eligible day min max minimum maximum best worst sem ci variance ideal linear "
       "host hosts hostname hostnames nodelist nodenames exit exitcode rc returncode user sys account qos "
       "priority reason alloctres reqtres reqcpus reqnodes reqmem timelimit timelimitraw cputime cputimeraw "
@@ -232,26 +235,27 @@ static bool mentions_run_time(const struct strlist *words)
                             "error wait queue stamp date steps");
 }
 
-static char *words_join(struct strlist *words)
+/* Its words, with one space between them. The caller frees it. */
+static char *heading_normalise(const char *heading)
 {
-    for (size_t i = words->count; i--;)
-        if (same_text(words->items[i], "/"))
-            strlist_remove(words, i);
-    return strlist_join(words, " ");
+    struct strlist words = { 0 };
+
+    words_split(heading, &words);
+    for (size_t i = words.count; i--;)
+        if (same_text(words.items[i], "/"))
+            strlist_remove(&words, i);
+    char *text = strlist_join(&words, " ");
+    strlist_clear(&words);
+    return text;
 }
 
 bool headings_match(const char *a, const char *b)
 {
-    struct strlist left = { 0 }, right = { 0 };
+    char *left = heading_normalise(a), *right = heading_normalise(b);
+    const bool same = *left && same_text(left, right);
 
-    words_split(a, &left);
-    words_split(b, &right);
-    char *ours = words_join(&left), *theirs = words_join(&right);
-    const bool same = *ours && same_text(ours, theirs);
-    free(ours);
-    free(theirs);
-    strlist_clear(&left);
-    strlist_clear(&right);
+    free(left);
+    free(right);
     return same;
 }
 
@@ -314,4 +318,18 @@ struct column column_of(const char *heading, const char *time_heading)
     strlist_clear(&words);
     strlist_clear(&all);
     return column;
+}
+
+bool is_repeat_id(const char *cell)
+{
+    const size_t length = strlen(cell);
+    struct strlist words = { 0 };
+    bool is_number = true;
+
+    words_split(cell, &words);
+    for (size_t i = 0; i < words.count; i++)
+        is_number &= isdigit((unsigned char)*words.items[i]) ||
+                     is_listed(words.items[i], REPEAT_WORDS " r try no slurm st nd rd th t z /");
+    strlist_clear(&words);
+    return is_number || (length >= SHORTEST_HASH && strspn(cell, "0123456789abcdefABCDEF-") == length);
 }
