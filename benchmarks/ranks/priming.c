@@ -2,13 +2,12 @@
 
 #include "common/memory.h"
 
-#include <stdlib.h>
+enum { WINDOW = 12, WINDOWS = 26, LONGEST_MESSAGE_BYTES = 64000, TAG_PRIMING = 100 };
 
-enum { WINDOW = 12, WINDOWS = 26, LONGEST_MESSAGE_BYTES = 8000, TAG_PRIMING = 100 };
+/* Just under the usual and the tuned eager limits, so that one of them fills a slot. */
+static const int message_sizes[] = { 4000, 8000, 16000, 32000, LONGEST_MESSAGE_BYTES };
 
-/* Just under the usual eager limits, so that one of them fills a slot. */
-static const int message_sizes[] = { LONGEST_MESSAGE_BYTES, 4000 };
-
+/* For each size. */
 #define LONGEST_PRIMING_S 20e-3
 
 static void window_exchange(const struct team *node, int distance, char *buffers, int bytes)
@@ -28,17 +27,18 @@ static void window_exchange(const struct team *node, int distance, char *buffers
 
 static void neighbours_prime(const struct team *node, int distance, char *buffers)
 {
-    const double deadline = MPI_Wtime() + LONGEST_PRIMING_S;
+    for (size_t size = 0; size < COUNT_OF(message_sizes); size++) {
+        const double deadline = MPI_Wtime() + LONGEST_PRIMING_S;
 
-    for (size_t size = 0; size < COUNT_OF(message_sizes); size++)
         for (int i = 0; i < WINDOWS && !team_any(node, MPI_Wtime() > deadline); i++)
             window_exchange(node, distance, buffers, message_sizes[size]);
+    }
 }
 
 void priming_run(const struct team *node)
 {
-    /* Small enough to stay below malloc's mmap threshold, which freeing it would raise. */
-    char *buffers = xcalloc(WINDOW + 1, LONGEST_MESSAGE_BYTES);
+    /* Not from malloc, whose mmap threshold would rise when it is freed. */
+    static char buffers[(WINDOW + 1) * LONGEST_MESSAGE_BYTES];
 
     /* The partners of trees and of recursive doubling. */
     for (int distance = 1; distance < node->size; distance *= 2) {
@@ -46,5 +46,4 @@ void priming_run(const struct team *node)
         if (2 * distance != node->size)
             neighbours_prime(node, node->size - distance, buffers);
     }
-    free(buffers);
 }
