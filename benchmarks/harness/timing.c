@@ -133,7 +133,9 @@ static void variant_warm_up(struct timing *timing, struct variant *variant)
     outcome->calls_per_sample =
         cell_is_batched(timing->cell) && !IS_SIMULATED ? batch_size(warm_up.call_s, cell_time_s) : 1;
     outcome->samples =
-        IS_SIMULATED ? 1 : sample_count(outcome->calls_per_sample * warm_up.call_s, cell_time_s);
+        IS_SIMULATED ? 1
+                     : sample_count(outcome->calls_per_sample * warm_up.call_s,
+                                    timing->cell->bench->messages_per_call >= SETTLING_PASSES, cell_time_s);
     variant->samples_us = xcalloc((size_t)outcome->samples, sizeof *variant->samples_us);
 }
 

@@ -44,11 +44,11 @@ int batch_size(double call_s, double cell_time_s)
     return (int)fmax(1, fmin(fmin(BATCH_S, cell_time_s / FEWEST_SAMPLES) / call_s, MOST_BATCHED_CALLS));
 }
 
-int sample_count(double sample_s, double cell_time_s)
+int sample_count(double sample_s, bool is_window, double cell_time_s)
 {
-    const int fewest = sample_s > SINGLE_SAMPLE_S ? 1
-                       : sample_s > SLOW_S        ? FEWEST_SLOW_SAMPLES
-                                                  : FEWEST_SAMPLES;
+    const int fewest = sample_s > (is_window ? SLOW_S : SINGLE_SAMPLE_S) ? 1
+                       : sample_s > (is_window ? QUICK_S : SLOW_S)       ? FEWEST_SLOW_SAMPLES
+                                                                         : FEWEST_SAMPLES;
 
     return (int)fmax(fewest, fmin(cell_time_s / sample_s, MOST_SAMPLES));
 }

@@ -25,7 +25,8 @@ struct spread {
 int warm_up_next_calls(const struct warm_up *warm_up, double cell_time_s);
 /* Calls in one sample, so that reading the clock costs under 1% of it. */
 int batch_size(double call_s, double cell_time_s);
-int sample_count(double sample_s, double cell_time_s);
+/* A window of messages is a mean already, and needs fewer. */
+int sample_count(double sample_s, bool is_window, double cell_time_s);
 /* Sorts `values`, of which there must be at least one. */
 double median_of(double *values, size_t count);
 /* A percentile is the least value that so many of them do not exceed. */

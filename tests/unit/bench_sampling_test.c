@@ -36,11 +36,13 @@ TEST(warming_up_is_thorough_where_it_is_cheap)
 
 TEST(counts_stay_within_their_bounds)
 {
-    assert_int_equal(sample_count(3e-6, 1e-3), 333);
-    assert_int_equal(sample_count(0, 1e-3), MOST_SAMPLES);
-    assert_int_equal(sample_count(1e-3, 1e-3), 5);
-    assert_int_equal(sample_count(0.1, 1e-3), 3);
-    assert_int_equal(sample_count(10, 1e-3), 1);
+    assert_int_equal(sample_count(3e-6, false, 1e-3), 333);
+    assert_int_equal(sample_count(0, false, 1e-3), MOST_SAMPLES);
+    assert_int_equal(sample_count(1e-3, false, 1e-3), 5);
+    assert_int_equal(sample_count(0.1, false, 1e-3), 3);
+    assert_int_equal(sample_count(1e-3, true, 1e-3), 3);
+    assert_int_equal(sample_count(5e-3, true, 1e-3), 1);
+    assert_int_equal(sample_count(10, false, 1e-3), 1);
     assert_int_equal(batch_size(3e-7, 1e-3), 33);
     assert_int_equal(batch_size(1e-4, 1e-3), 1);
     assert_int_equal(batch_size(0, 1e-3), 256);
