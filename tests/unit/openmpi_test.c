@@ -98,6 +98,9 @@ TEST(known_faults_go_by_the_release_and_the_value)
         { "Open MPI 5.0.11", "bcast", "pipeline/seg=8K", true },
         { "Open MPI 5.0.11", "bcast", "pipeline", false },
         { "Open MPI 5.0.11", "reduce", "pipeline/seg=8K", false },
+        { "MPICH 4.0.2", "UCX_MM_SEG_SIZE", "32832", false },
+        { "MPICH 4.0.2", "UCX_MM_SEG_SIZE", "65600", true },
+        { "Open MPI 5.0.11", "UCX_POSIX_SEG_SIZE", "1m", true },
         { NULL, "OMPI_MCA_coll_han_priority", "31", true },
         { "MPICH 4.0.2", "OMPI_MCA_coll_han_priority", "31", false },
     };

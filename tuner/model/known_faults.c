@@ -28,10 +28,22 @@ static const struct fault {
     /* 199, 1763 and 3937 */
     { "Open MPI ", NULL, "bcast", "*/seg=*", 0, SEGMENTED_BCAST },
     { "Open MPI ", NULL, "OMPI_MCA_coll_tuned_bcast_algorithm_segmentsize", "*", 1, SEGMENTED_BCAST },
-    /* 9385 */
+    /* UCX's mm_iface.h keeps the length of a piece in 16 bits. */
+    { "", NULL, "UCX_@(MM|POSIX|SYSV|XPMEM)_SEG_SIZE", "*", 65536,
+      "UCX delivers wrong data in pieces of 64 KiB or more" },
+    /* Open MPI's 9385 */
     { "Open MPI ", "4.1.2", "OMPI_MCA_coll_libnbc_iallreduce_algorithm", "[13r]*", 0,
       "before Open MPI 4.1.2, it gives wrong sums in place" },
 };
+
+/* "79", "0x4f" or "64k" */
+static long number_of(const char *value)
+{
+    struct error no_size;
+    size_t bytes;
+
+    return bytes_parse(value, &bytes, &no_size) ? strtol(value, NULL, 0) : (long)bytes;
+}
 
 const char *known_fault(const char *library, const struct setting *setting)
 {
@@ -42,8 +54,8 @@ const char *known_fault(const char *library, const struct setting *setting)
         if ((!library ||
              (starts_with(library, row->library) &&
               (!row->mended_in || strverscmp(library + strlen(row->library), row->mended_in) < 0))) &&
-            !fnmatch(row->name, setting->name, 0) && !fnmatch(row->value, setting->value, 0) &&
-            (!row->least || strtol(setting->value, NULL, 0) >= row->least))
+            !fnmatch(row->name, setting->name, FNM_EXTMATCH) && !fnmatch(row->value, setting->value, 0) &&
+            (!row->least || number_of(setting->value) >= row->least))
             return row->fault;
     return NULL;
 }
