@@ -191,3 +191,12 @@ ROWS
     assert_contains "algorithms.json is missing or unreadable"
     refute_contains TUNING_JSON_FILE
 }
+
+@test "the lines to paste survive the loss of their tuning files" {
+    mpich_advise mpich4
+    "$MPITUNER" recommend shapes | sed -n '3,/^$/p' | sed "s,./program,$MPITUNER_BENCH allreduce --sizes 8," >pasted.sh
+    grep -q TUNING_JSON_FILE pasted.sh
+    rm -r shapes/tuning
+    run -0 timeout "$MPI_TIMEOUT" sh -eu pasted.sh </dev/null
+    assert_contains "No such file"
+}

@@ -1,6 +1,7 @@
 #include "tuner/render/shell.h"
 
 #include "tuner/format/prose.h"
+#include "tuner/os/environment.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,6 +90,10 @@ void shell_preparation(const struct recipe *recipe, const char *tuning_directory
         strlist_add(commands, recipe->setup);
     ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables)
         strlist_take(commands, shell_assignment(variable, tuning_directory));
+    /* Pasted lines outlive the sweep, and MPICH crashes on a file that it cannot read. */
+    ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables)
+        if (variable->names_file && environment_name_is_valid(variable->name))
+            strlist_addf(commands, "cat \"$%s\" >/dev/null || unset %s", variable->name, variable->name);
 }
 
 void shell_write_preparation(const struct recipe *recipe, const char *tuning_directory, FILE *out)
