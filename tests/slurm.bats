@@ -36,6 +36,13 @@ teardown() {
     assert_status 0
 }
 
+@test "on two nodes, the variables that act between them are tried" {
+    cluster_plan '.ranks_per_node = [1] | .vary.env = "all"' >plan.json
+    assert_json "$(login salloc --quiet --nodes=2 "$MPITUNER" sweep plan.json --dry-run --format json)" '.searches[0] |
+        .thresholds == ["UCX_RNDV_THRESH", "UCX_ZCOPY_THRESH"], .left_out.UCX_MM_SEG_SIZE == "it acts within a node, and no ranks share one",
+        .left_out.UCX_MAX_RNDV_RAILS == "it needs two network adapters"'
+}
+
 @test "a dry run shows scripts, node-hours and starts, and leaves nothing" {
     cluster_plan '.nodes = [1, 2] | .budget = "1h" | .slurm = {time: "30m", partition: "debug", options: ["--comment", "x"]}' >plan.json
     run login "$MPITUNER" submit plan.json -o sweep --dry-run

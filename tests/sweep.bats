@@ -158,7 +158,7 @@ follow_advice() {
     refute_contains "$(<plan.json)" $'\t'
     "$MPITUNER" sweep plan.json --dry-run --format json >preview.json
     assert_json preview.json '[.searches[0].candidates[].settings] as $tried |
-        $plan[0].vary.env | to_entries[] | "\(.key)=\(.value[])" | IN($tried[])' --slurpfile plan plan.json
+        $plan[0].vary.env | (del(.all) | to_entries[] | "\(.key)=\(.value[])"), "UCX_MM_SEG_SIZE=32832" | IN($tried[])' --slurpfile plan plan.json
 }
 
 @test "--dry-run prints candidates, launch lines and the expected time, and stores nothing" {

@@ -1,6 +1,7 @@
 #include "benchmarks/harness/records.h"
 
 #include "benchmarks/harness/timing.h"
+#include "benchmarks/ranks/allocator.h"
 #include "benchmarks/ranks/loaded.h"
 #include "common/hash.h"
 #include "common/version.h"
@@ -66,6 +67,7 @@ static void variable_write(const struct session *session, size_t index)
     team_broadcast(&session->world.all, 0, &first_hash, sizeof first_hash);
     const bool ranks_agree = !team_any(&session->world.all, own_hash != first_hash);
     const double file_use = team_max(&session->world.all, session->startup.files[index]);
+    const double obedience = team_max(&session->world.all, allocator_obeys(name));
     if (!session->records)
         return;
 
@@ -78,6 +80,8 @@ static void variable_write(const struct session *session, size_t index)
     cJSON_AddBoolToObject(record, "control", control_exists(control));
     if (file_use != FILE_UNWATCHED)
         cJSON_AddBoolToObject(record, "opened", file_use == FILE_OPENED);
+    if (obedience != OBEDIENCE_UNKNOWN)
+        cJSON_AddBoolToObject(record, "malloc_obeys", obedience == OBEDIENCE_SHOWN);
     if (control_value)
         json_take_text(record, "control_value", control_value);
     json_write_line(record, session->records);
@@ -165,12 +169,15 @@ void records_write_end(const struct session *session)
 {
     const double copies = arena_copies_that_fit(&session->arena, &session->world);
     const bool is_busy = lockstep_disturbs_others(&session->lockstep);
+    const double memory_kib =
+        IS_SIMULATED ? NAN : team_sum(&session->world.all, resident_kib()) / session->world.all.size;
 
     if (!session->records)
         return;
     cJSON *record = record_create("end");
 
     cJSON_AddNumberToObject(record, "copies_that_fit", floor(copies));
+    figure_add(record, "memory_kib", memory_kib);
     if (is_busy)
         cJSON_AddTrueToObject(record, "busy_between_turns");
     json_write_line(record, session->records);

@@ -12,6 +12,9 @@
  *                  0 is the default choice, which a tuning file replaces too
  * FAULT_KNOB       with this value, "best", the fault is lifted. Any other does nothing
  * FAULT_LARGE      under "best", calls that send this many bytes or more are three times slower still
+ * FAULT_UNLESS     the name of a variable that lifts the fault when it is set
+ * FAULT_CROSSING   act only on calls that UCX_RNDV_THRESH, or else FAULT_THRESHOLD (8256), puts on the
+ *                  wrong side of this size
  * FAULT_RANK       the one rank (the last)
  */
 #include <ctype.h>
@@ -33,7 +36,7 @@ static struct {
     const char *call;
     bool is_every_call;
     int algorithm, rank; /* -1 if not given */
-    double factor, clock_factor, least_bytes;
+    double factor, clock_factor, least_bytes, crossing, threshold;
 } fault;
 
 struct span {
@@ -61,9 +64,10 @@ __attribute__((constructor)) static void fault_read(void)
 {
     const char *kind = getenv("FAULT"), *call = getenv("FAULT_CALL");
 
-    const char *knob = getenv("FAULT_KNOB");
+    const char *knob = getenv("FAULT_KNOB"), *remedy = getenv("FAULT_UNLESS");
+    const bool is_lifted = (knob && !strcmp(knob, "best")) || (remedy && getenv(remedy));
 
-    for (int i = 0; kind && i < KINDS && !(knob && !strcmp(knob, "best")); i++)
+    for (int i = 0; kind && i < KINDS && !is_lifted; i++)
         if (!strcmp(kind, kind_names[i]))
             fault.kind = (enum kind)i;
     fault.call = call ? call : "allreduce";
@@ -72,6 +76,8 @@ __attribute__((constructor)) static void fault_read(void)
     fault.rank = (int)setting("FAULT_RANK", -1);
     fault.factor = setting("FAULT_FACTOR", 2);
     fault.clock_factor = 1;
+    fault.crossing = setting("FAULT_CROSSING", 0);
+    fault.threshold = setting("UCX_RNDV_THRESH", setting("FAULT_THRESHOLD", 8256));
     if (fault.kind == INERT && (fault.least_bytes = setting("FAULT_LARGE", 0)) > 0) {
         fault.kind = SLOW;
         fault.factor *= 3;
@@ -154,8 +160,10 @@ static void last_bit_flip(struct span span)
 
 static struct call call_begin(const char *name, MPI_Comm comm, struct span send, struct span receive)
 {
-    struct call call = { (double)send.bytes < fault.least_bytes ? INERT : kind_for(name, comm), send, receive,
-                         0 };
+    const double bytes = (double)send.bytes;
+    const bool is_spared = bytes < fault.least_bytes ||
+                           (fault.crossing > 0 && (bytes < fault.crossing) == (bytes < fault.threshold));
+    struct call call = { is_spared ? INERT : kind_for(name, comm), send, receive, 0 };
 
     if (call.kind == CRASH) {
         fprintf(stderr, "fault: injected crash in %s on rank %d\n", name, rank_in(comm));

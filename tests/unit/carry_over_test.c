@@ -16,12 +16,12 @@ TEST(only_a_value_that_forces_rc_may_fail_in_a_larger_job)
                                          ALL_SIZES };
         const struct verdict verdict = { .settings = { &(struct advised_setting){ .setting = &setting },
                                                        1 } };
-        const struct advice advice = { .target = &target, .verdict = &verdict };
-        struct strlist doubts = { 0 };
+        struct advice advice = { .target = &target, .verdict = &verdict, .recipe = &(struct recipe){ 0 } };
 
-        carry_over_doubts(&advice, &(struct shape){ 64, 2, 1, 0 }, &doubts);
-        assert_contains(doubts.items[doubts.count - 1], rows[i][1]);
-        strlist_clear(&doubts);
+        carry_over(&advice, &(struct shape){ 64, 2, 1, 0 });
+        assert_contains(advice.notes.items[advice.notes.count - 1], rows[i][1]);
+        advice.target = NULL;
+        advice_clear(&advice);
     }
 }
 

@@ -115,13 +115,13 @@ TEST(a_launch_line_gives_its_program_or_nothing)
 
 TEST(only_known_variables_and_options_are_public)
 {
-    assert_non_null(known_variable_find("UCX_TLS", "^rc,ud"));
-    assert_non_null(known_variable_find("I_MPI_ADJUST_BCAST", "1:0-100;2"));
-    assert_non_null(known_variable_find("MPIR_CVAR_BCAST_DEVICE_COLLECTIVE", "0"));
-    assert_non_null(known_variable_find("OMPI_MCA_coll_tuned_priority", "79"));
-    assert_null(known_variable_find("I_MPI_ADJUST_SITE", "k3y"));
-    assert_null(known_variable_find("UCX_TLS_NOTE", "k3y"));
-    assert_null(known_variable_find("HYDRA_IFACE", "http://me:k3y@host"));
+    assert_true(variable_is_known("UCX_TLS", "^rc,ud"));
+    assert_true(variable_is_known("I_MPI_ADJUST_BCAST", "1:0-100;2"));
+    assert_true(variable_is_known("MPIR_CVAR_BCAST_DEVICE_COLLECTIVE", "0"));
+    assert_true(variable_is_known("OMPI_MCA_coll_tuned_priority", "79"));
+    assert_false(variable_is_known("I_MPI_ADJUST_SITE", "k3y"));
+    assert_false(variable_is_known("UCX_TLS_NOTE", "k3y"));
+    assert_false(variable_is_known("HYDRA_IFACE", "http://me:k3y@host"));
     assert_true(job_option_is_public("--gres=gpu:4"));
     assert_false(job_option_is_public("--nodes=2,k3y"));
     assert_false(job_option_is_public("--constraint=k3y"));

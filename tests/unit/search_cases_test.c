@@ -115,6 +115,26 @@ TEST(a_rule_that_harms_other_sizes_than_its_own_falls_alone)
     }
 }
 
+TEST(settings_far_behind_the_leader_are_still_added_or_listed_as_trade_offs)
+{
+    const struct scenario scenario = {
+        .settings = "X=1 Y=1 Z=1",
+        .full_plan = true,
+        .plants = { { "X=1", .speedup = 1.6 },
+                    { "Y=1", .benchmark = "reduce", .sizes = { 131072, NO_UPPER_SIZE }, .speedup = 4 },
+                    { "Z=1", .benchmark = "allreduce", .sizes = { 4096, 32768 }, .speedup = 2.2 },
+                    { "Z=1", .benchmark = "sendrecv", .sizes = { 4096, 32768 }, .speedup = 0.5 } }
+    };
+
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        struct synthetic *sweep = swept(&scenario, seed, AMPLE_BUDGET_S);
+
+        assert_string_equal(sweep->advised, "X=1 Y=1");
+        assert_non_null(synthetic_tradeoff(sweep, "Z=1"));
+        synthetic_destroy(sweep);
+    }
+}
+
 TEST(only_the_part_that_fails_the_conformance_pass_is_dropped)
 {
     static const char *const rows[][3] = {
@@ -476,6 +496,7 @@ int main(void)
         cmocka_unit_test(a_rule_that_gains_only_within_a_launch_is_dropped),
         cmocka_unit_test(a_rule_that_harms_another_collective_falls_alone),
         cmocka_unit_test(a_rule_that_harms_other_sizes_than_its_own_falls_alone),
+        cmocka_unit_test(settings_far_behind_the_leader_are_still_added_or_listed_as_trade_offs),
         cmocka_unit_test(only_the_part_that_fails_the_conformance_pass_is_dropped),
         cmocka_unit_test(a_setting_that_crashes_in_one_launch_of_nine_is_not_advised),
         cmocka_unit_test(a_loss_beyond_the_sizes_tuned_makes_a_trade_off),

@@ -5,6 +5,7 @@
 
 #include "tuner/analysis/imported.h"
 #include "tuner/judge/conclusion.h"
+#include "tuner/model/tunables.h"
 
 static void order_note(const struct candidate *candidate, struct advice *advice)
 {
@@ -21,6 +22,16 @@ static void order_note(const struct candidate *candidate, struct advice *advice)
                      names);
     free(names);
     strlist_clear(&reductions);
+}
+
+static void allocator_note(struct advice *advice)
+{
+    ARRAY_FOREACH (const struct advised_setting, advised, advice->verdict->settings)
+        if (variable_acts_on_program(advised->setting->name) && !advice->verdict->is_on_application)
+            strlist_addf(&advice->notes,
+                         "%s acts on the whole program, not on MPI alone; \"application\" in a plan confirms "
+                         "it on yours",
+                         advised->setting->name);
 }
 
 static void skipped_sizes_note(const struct results *results, struct advice *advice)
@@ -55,6 +66,7 @@ static struct advice measured_advice(const struct results *results, const struct
         advice.recipe = &proposal->recipe;
         advice.confirmed = true;
         order_note(&target->candidates.items[proposal->candidate], &advice);
+        allocator_note(&advice);
         strlist_add_all(&advice.notes, &proposal->recipe.cautions);
     }
     strlist_add_all(&advice.notes, &advice.verdict->notes);
@@ -91,6 +103,11 @@ struct advice advice_derive(const struct results *results, const struct target *
 
 void advice_clear(struct advice *advice)
 {
+    if (advice->whole_recipe) {
+        free(advice->recipe->variables.items);
+        free((struct recipe *)advice->recipe);
+        advice->recipe = advice->whole_recipe;
+    }
     if (advice->target && target_is_imported(advice->target)) {
         recipe_clear((struct recipe *)advice->recipe);
         free((struct recipe *)advice->recipe);

@@ -19,7 +19,8 @@ enum grounds {
 struct advice {
     const struct target *target; /* borrowed, like the recipe */
     const struct recipe *recipe;
-    const struct verdict *verdict; /* the stored one, or else `own_verdict` */
+    const struct recipe *whole_recipe; /* NULL, unless `recipe` is a part of this one, for another shape */
+    const struct verdict *verdict;     /* the stored one, or else `own_verdict` */
     struct verdict *own_verdict;
     size_t candidate; /* the advised one, among the target's */
     enum grounds grounds;

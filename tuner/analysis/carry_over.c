@@ -1,4 +1,5 @@
 #include "tuner/analysis/carry_over.h"
+#include "tuner/model/tunables.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,10 +27,34 @@ static bool needs_rc(const char *transports)
     return *transports != '^' && strstr(transports, "rc") && !strstr(transports, "dc");
 }
 
-void carry_over_doubts(const struct advice *advice, const struct shape *other, struct strlist *doubts)
+static bool grows_with_ranks(const struct advice *advice, const char *name)
 {
+    const struct tunable *row = tunable_find(name);
+
+    return row && row->cost == COST_PER_PEER &&
+           candidate_find(&advice->target->candidates.items[advice->candidate], KNOB_VARIABLE, name);
+}
+
+static void recipe_narrow(struct advice *advice)
+{
+    struct recipe *part = xcalloc(1, sizeof *part);
+
+    *part = *advice->recipe;
+    part->variables.items = NULL;
+    part->variables.count = 0;
+    ARRAY_FOREACH (const struct recipe_variable, variable, advice->recipe->variables)
+        if (!grows_with_ranks(advice, variable->name))
+            *ARRAY_APPEND(part->variables) = *variable;
+    advice->whole_recipe = advice->recipe;
+    advice->recipe = part;
+}
+
+void carry_over(struct advice *advice, const struct shape *other)
+{
+    struct strlist *doubts = &advice->notes;
     const struct shape *measured = &advice->target->shape;
 
+    recipe_narrow(advice);
     strlist_addf(doubts, "the launch line starts %s, not %s, and the result was confirmed only there",
                  shape_format(measured).text, shape_format(other).text);
     if (measured->nodes == 1 && other->nodes > 1)
@@ -43,6 +68,11 @@ void carry_over_doubts(const struct advice *advice, const struct shape *other, s
                                      "is fenced to those, and changes nothing for others");
         else if (setting->knob < KNOB_VARIABLE)
             strlist_addf(doubts, "%s may not carry over: other ranks will be neighbours", label);
+        else if (grows_with_ranks(advice, setting->name))
+            strlist_addf(doubts,
+                         "%s is left out, since the memory that it takes grows with the ranks; the gain was "
+                         "measured with it",
+                         label);
         else if (same_text(setting->name, "UCX_TLS") && setting->value && needs_rc(setting->value) &&
                  shape_ranks(other) > shape_ranks(measured))
             strlist_addf(

@@ -6,7 +6,8 @@
 
 /* 0 for equal shapes. It grows with the ratios of their counts. */
 double shape_distance(const struct shape *a, const struct shape *b);
-/* Adds a sentence for each part of the advice that may not hold for the `other` shape. */
-void carry_over_doubts(const struct advice *advice, const struct shape *other, struct strlist *doubts);
+/* Leaves out of the recipe what suits the measured shape alone, and notes what else may not hold at `other`.
+ */
+void carry_over(struct advice *advice, const struct shape *other);
 
 #endif

@@ -102,6 +102,20 @@ static void leader_measure(const struct results *results, const struct series_li
     pairs_clear(&pairs);
 }
 
+static void confirmation_measure(const struct results *results, const struct advice *advice,
+                                 struct measurements *found)
+{
+    const struct launch_span span = attempt_span(advice->target, advice->verdict->attempt);
+    struct target attempt = *advice->target;
+
+    attempt.launches = (struct launches){ attempt.launches.items + span.first, 0 };
+    while (span.first + attempt.launches.count < span.end &&
+           attempt.launches.items[attempt.launches.count].stage == span.stage)
+        attempt.launches.count++;
+    found->before = figures_of(results, &attempt, DEFAULT_CANDIDATE);
+    found->after = figures_of(results, &attempt, advice->candidate);
+}
+
 void measurements_add(const struct results *results, const struct series_list *list, struct advice *advice)
 {
     struct measurements *found = advice->measurements = xcalloc(1, sizeof *found);
@@ -111,6 +125,8 @@ void measurements_add(const struct results *results, const struct series_list *l
     candidates_measure(results, advice, found);
     if (found->leader != DEFAULT_CANDIDATE)
         leader_measure(results, list, advice, found);
+    if (advice->confirmed)
+        confirmation_measure(results, advice, found);
     found->algorithms = algorithm_findings_make(results, list, advice);
 }
 
@@ -126,6 +142,8 @@ void measurements_destroy(struct advice *advice)
         contrast_clear(&found->candidates[i].contrast);
     }
     algorithm_findings_clear(&found->algorithms);
+    free(found->before.items);
+    free(found->after.items);
     free(found->candidates);
     gain_rows_clear(&found->gains);
     free(found);

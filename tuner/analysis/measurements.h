@@ -23,8 +23,9 @@ struct candidate_row {
 
 struct measurements {
     struct candidate_row *candidates; /* one for each of the target's */
-    size_t leader;          /* the advised candidate, or else the fastest that was timed often enough */
-    struct gain_rows gains; /* the leader's; none if that is the default */
+    size_t leader;                /* the advised candidate, or else the fastest that was timed often enough */
+    struct gain_rows gains;       /* the leader's; none if that is the default */
+    struct figures before, after; /* of confirmed advice: the default and itself, in the same rounds */
     struct algorithm_findings algorithms;
 };
 

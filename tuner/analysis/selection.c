@@ -73,7 +73,7 @@ static void advice_select(const struct wanted *wanted, struct selection *selecti
         *advice = advice_derive(selection->results, *target);
         advice->is_nearest = least > 0;
         if (advice->is_nearest)
-            carry_over_doubts(advice, &asked, &advice->notes);
+            carry_over(advice, &asked);
     }
 }
 

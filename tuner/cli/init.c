@@ -20,8 +20,10 @@ static cJSON *vary_fitted(const struct space *space)
     cJSON *vary = checked(cJSON_CreateObject()), *env = checked(cJSON_CreateObject());
 
     ARRAY_FOREACH (const struct setting, setting, space->settings)
-        cJSON_AddItemToArray(list_at(setting->knob == KNOB_VARIABLE ? env : vary, setting->name),
-                             setting->value ? cJSON_CreateString(setting->value) : cJSON_CreateNull());
+        if (!tunable_find(setting->name))
+            cJSON_AddItemToArray(list_at(setting->knob == KNOB_VARIABLE ? env : vary, setting->name),
+                                 setting->value ? cJSON_CreateString(setting->value) : cJSON_CreateNull());
+    cJSON_AddTrueToObject(env, "all");
     cJSON_AddItemToObject(vary, "env", env);
     json_add_text(vary, "algorithms", space->algorithms.count ? "all" : "none");
     return vary;

@@ -16,6 +16,7 @@ static const char *const group_headings[] = { "Tune", "Publish", "Diagnose and s
 #define COMMANDS(ROW)                                                                                        \
     ROW(init_command, TUNE, "plan")                                                                          \
     ROW(sweep_command, TUNE, "plan")                                                                         \
+    ROW(variables_command, TUNE, "variables")                                                                \
     ROW(submit_command, TUNE, "slurm")                                                                       \
     ROW(status_command, TUNE, "slurm")                                                                       \
     ROW(recommend_command, TUNE, "advice")                                                                   \

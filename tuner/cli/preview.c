@@ -57,6 +57,36 @@ static void candidate_add(cJSON *object, const struct search *search, const stru
     free(label);
 }
 
+static bool space_names(const struct space *space, const char *name)
+{
+    const struct candidate tried = { space->settings.items, space->settings.count },
+                           dormant = { space->dormant.items, space->dormant.count };
+
+    ARRAY_FOREACH (const struct offered_row, threshold, space->thresholds)
+        if (same_text(threshold->row->name, name))
+            return true;
+    return candidate_find(&tried, KNOB_VARIABLE, name) || candidate_find(&dormant, KNOB_VARIABLE, name);
+}
+
+static void tunables_describe(const struct space *space, cJSON *object)
+{
+    struct strlist thresholds = { 0 }, dormant = { 0 };
+    cJSON *left_out = cJSON_AddObjectToObject(object, "left_out");
+
+    ARRAY_FOREACH (const struct offered_row, threshold, space->thresholds)
+        strlist_add(threshold->is_dormant ? &dormant : &thresholds, threshold->row->name);
+    ARRAY_FOREACH (const struct setting, setting, space->dormant)
+        strlist_add_once(&dormant, setting->name);
+    /* A variable may have a row for each of its versions. */
+    ARRAY_FOREACH (const struct offered_row, offered, space->left_out)
+        if (!space_names(space, offered->row->name) && !json_get(left_out, offered->row->name))
+            json_add_text(left_out, offered->row->name, offered->obstacle);
+    cJSON_AddItemToObject(object, "thresholds", json_from_strings(&thresholds));
+    cJSON_AddItemToObject(object, "if_chosen", json_from_strings(&dormant));
+    strlist_clear(&thresholds);
+    strlist_clear(&dormant);
+}
+
 static void search_describe(const struct search *search, cJSON *object)
 {
     const struct survey *survey = target_survey(search->target);
@@ -78,6 +108,7 @@ static void search_describe(const struct search *search, cJSON *object)
     ARRAY_FOREACH (const struct exclusion, exclusion, search->space->exclusions)
         if (!status_is_usable(exclusion->status))
             skipped_add(object, exclusion->setting, exclusion->detail);
+    tunables_describe(search->space, object);
     const double share_s = search->budget_s + search->reserved_s;
     cJSON_AddNumberToObject(object, "budget_s", round(share_s));
     cJSON_AddNumberToObject(object, "least_s", ceil(schedule_least_seconds(search) + search->reserved_s));
@@ -102,6 +133,40 @@ static void algorithms_print(const cJSON *algorithms)
     }
 }
 
+static void names_print(const char *heading, const cJSON *array)
+{
+    struct strlist names = { 0 };
+
+    json_read_strings(array, &names);
+    char *list = strlist_join(&names, ", ");
+
+    if (names.count) {
+        printf("\n%s\n", heading);
+        prose_print(stdout, 2, "  %s", list);
+    }
+    free(list);
+    strlist_clear(&names);
+}
+
+/* Neighbours with one reason share a line. */
+static void left_out_print(const cJSON *left_out)
+{
+    struct strlist names = { 0 };
+    const cJSON *item;
+
+    fputs(left_out->child ? "\nLeft out of `mpituner variables`\n" : "", stdout);
+    cJSON_ArrayForEach (item, left_out) {
+        strlist_add(&names, item->string);
+        if (item->next && same_text(item->next->valuestring, item->valuestring))
+            continue;
+        char *list = strlist_join(&names, ", ");
+
+        prose_print(stdout, 4, "  %s: %s", list, item->valuestring);
+        free(list);
+        strlist_clear(&names);
+    }
+}
+
 static void search_print(const struct target_run *run, const cJSON *object)
 {
     const double least_s = json_number(object, "least_s", 0), budget_s = json_number(object, "budget_s", 0);
@@ -115,10 +180,13 @@ static void search_print(const struct target_run *run, const cJSON *object)
                                      : "\nCandidates; the promising ones are also combined");
     cJSON_ArrayForEach (item, json_get(object, "candidates"))
         printf("  %-30s  %s\n", json_text(item, "settings"), json_text(item, "command"));
+    names_print("Thresholds, searched under the leading candidate", json_get(object, "thresholds"));
+    names_print("Tried only if the leading candidate brings in their layer", json_get(object, "if_chosen"));
     algorithms_print(json_get(object, "algorithms"));
     fputs(json_get(object, "skipped")->child ? "\nSkipped\n" : "", stdout);
     cJSON_ArrayForEach (item, json_get(object, "skipped"))
         prose_print(stdout, 4, "  %s: %s", json_text(item, "setting"), json_text(item, "detail"));
+    left_out_print(json_get(object, "left_out"));
     if (least_s > budget_s)
         printf("\nIts budget of %s is too small for any conclusion, which takes at least %s.\n",
                duration_format(budget_s).text, duration_format(least_s).text);

@@ -41,6 +41,40 @@ static const char *benchmarks_name(const struct pairs *pairs, const bool *cells,
     return is_narrower ? verdict->texts.items[verdict->texts.count - 1] : NULL;
 }
 
+/* The median over a candidate's launches in confirmation; NAN if none tells. */
+static double memory_kib_of(const struct target *target, const struct candidate *candidate)
+{
+    double *readings = xcalloc(target->launches.count, sizeof *readings);
+    size_t count = 0;
+
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        if (stage_confirms(launch->stage) && launch->memory_kib > 0 &&
+            candidate_equal(&target->candidates.items[launch->candidate], candidate))
+            readings[count++] = launch->memory_kib;
+    const double median = count ? median_of(readings, count) : NAN;
+
+    free(readings);
+    return median;
+}
+
+/* From the latest attempt that seated the variable's two sides. */
+static double added_memory_kib(const struct target *target, size_t attempt, const struct setting *part)
+{
+    double added = NAN;
+
+    for (; part->knob == KNOB_VARIABLE && isnan(added) && attempt &&
+           candidate_holds(attempt_candidate(target, attempt), part);
+         attempt--) {
+        struct candidate with, without;
+
+        part_seats(attempt_candidate(target, attempt), part, &with, &without);
+        added = memory_kib_of(target, &with) - memory_kib_of(target, &without);
+        candidate_clear(&with);
+        candidate_clear(&without);
+    }
+    return added;
+}
+
 static void part_describe(const struct results *results, const struct target *target,
                           const struct pairs *whole, const struct setting *part, struct verdict *verdict)
 {
@@ -54,6 +88,9 @@ static void part_describe(const struct results *results, const struct target *ta
     advised->evidence = check ? check->evidence : "nothing reports its effect";
     advised->speedup = exp(judge_gain(whole, cells).gain.median);
     advised->added = exp(judge_gain(&own, cells).gain.median);
+    if (part->knob == KNOB_VARIABLE && !pairs_are_of_application(whole))
+        advised->faster = judge_steady_gains(&own);
+    advised->memory_kib = added_memory_kib(target, verdict->attempt, part);
     advised->benchmarks = setting_is_rule(part) ? NULL : benchmarks_name(whole, cells, verdict);
     free(cells);
     pairs_clear(&own);

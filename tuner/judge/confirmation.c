@@ -204,6 +204,13 @@ struct confirmation confirmation_judge(const struct results *results, const stru
     }
     if (last)
         confirmation.survivors = candidate_without(last, &confirmation.barred);
+    /* A setting that was idle beside others would only be replaced by its like. */
+    confirmation.needs_new_leader =
+        !confirmation.survivors.count || setting_is_rule(confirmation.survivors.items);
+    ARRAY_FOREACH (const struct dropped_part, part, confirmation.dropped)
+        confirmation.needs_new_leader |= last && candidate_holds(last, part->setting) &&
+                                         !setting_is_rule(part->setting) &&
+                                         (part->is_harmful || part->status != STATUS_OK);
     return confirmation;
 }
 

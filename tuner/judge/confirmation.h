@@ -21,6 +21,7 @@ struct confirmation {
     enum outcome outcome;  /* of the last */
     struct estimate whole; /* likewise, on the cells that it changes */
     bool is_cut_short;     /* it failed early for an idle part, and could go on instead */
+    bool needs_new_leader; /* the last lost a launch-level setting that another might replace */
     bool seeks_culprit;    /* of harm or of a fault, so that every part needs its seats */
     bool seeks_collective; /* whose rules harm another, so that each needs a seat without them */
     size_t safe_attempt;   /* the latest that is harmless and faster, though a part may add nothing; or 0 */

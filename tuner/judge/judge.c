@@ -363,6 +363,15 @@ struct effects judge_effects(const struct pairs *pairs, enum direction direction
     return effects_describe(pairs, direction, changed);
 }
 
+struct effects judge_steady_gains(const struct pairs *pairs)
+{
+    bool *gained = mask_create(pairs);
+
+    for (uint32_t cell = 0; cell < pairs->cell_count; cell++)
+        gained[cell] = judge_cell(pairs, cell).worst_round > 2 * BAND_CHANGE;
+    return effects_describe(pairs, FASTER, gained);
+}
+
 struct effects judge_recurring_losses(const struct pairs *pairs)
 {
     bool *lost = mask_create(pairs);
@@ -416,7 +425,7 @@ struct effect judge_best_region(const struct pairs *pairs)
     return pairs_weight(pairs, NULL) > 0 ? (struct effect){ NULL, ALL_SIZES, NAN } : region;
 }
 
-double judge_best_band(const struct pairs *pairs)
+double judge_extreme_band(const struct pairs *pairs, enum direction direction)
 {
     size_t count;
     uint32_t *order = timed_cells(pairs, &count);
@@ -427,10 +436,11 @@ double judge_best_band(const struct pairs *pairs)
 
         if (band.count == BAND_SIZES || !i ||
             !cell_same_series(&pairs->cells->items[order[i - 1]], &pairs->cells->items[order[i]]))
-            best = fmax(best, judge_band(pairs, band).worst_round);
+            best = fmax(best, direction == FASTER ? judge_band(pairs, band).worst_round
+                                                  : -judge_band(pairs, band).best_round);
     }
     free(order);
-    return best;
+    return direction * best;
 }
 
 double judge_noise(const struct pairs *twins)

@@ -58,13 +58,15 @@ enum evidence { EVIDENCE_NONE, EVIDENCE_SUSPECTED, EVIDENCE_SHOWN };
 enum evidence judge_bands(const struct pairs *pairs, enum direction direction);
 /* Where a change is shown, by benchmark. The caller frees `items`. */
 struct effects judge_effects(const struct pairs *pairs, enum direction direction);
+/* To explain a gain that is proven: the cells that gained twice BAND_CHANGE in every round. */
+struct effects judge_steady_gains(const struct pairs *pairs);
 /* Only the losses that are shown by their return. */
 struct effects judge_recurring_losses(const struct pairs *pairs);
 /* Where a gain that is too small for single bands may lie: the run of sizes over all benchmarks, or the whole
  * benchmark, that gains most beyond half a tie. Its `benchmark` is NULL for all. */
 struct effect judge_best_region(const struct pairs *pairs);
-/* Too few rounds for a test give a hint: the most that a run of sizes has gained in every round. */
-double judge_best_band(const struct pairs *pairs);
+/* Too few rounds for a test give a hint: the most that a run of sizes has changed in every round. */
+double judge_extreme_band(const struct pairs *pairs, enum direction direction);
 
 /* The deviation of one round's gain between equal settings; NAN for no rounds. */
 double judge_noise(const struct pairs *twins);

@@ -21,10 +21,14 @@ enum { JUDGE_VERSION = 1 };
 #define DOUBT 2.0
 /* What one more rule must earn, as a sum over its sizes of gains beyond a tie. It keeps the rules few. */
 #define RULE_COST 0.15
+/* Against a gain of the same size, in placing a threshold. A loss would cost the setting its place in the
+ * advice. */
+#define LOSS_WEIGHT 4.0
 
 enum {
     BAND_SIZES = 3,        /* neighbours, whose mean shows a change long before any one of them does */
     RECHECK_ROUNDS = 2,    /* among hundreds of bands some look changed by chance, but seldom go on to */
+    CURVE_ROUNDS = 2,      /* of each protocol. The threshold that they give is raced and confirmed anyway */
     MOST_RACE_ROUNDS = 12, /* enough to see 20% through the noise of launches that take no turns */
     LEAST_ROUNDS = 7,      /* an idle setting wins them all less than once in a hundred */
     MOST_ROUNDS = 64,      /* a gain that needs more is lost in the noise for its users too */

@@ -212,6 +212,35 @@ static void candidate_account(const struct account *account, const struct candid
         loser_account(account, index);
 }
 
+/* The settings of a candidate that were never tried alone, each against the candidate without it. */
+static void additions_account(const struct account *account, size_t index)
+{
+    const struct target *target = account->target;
+    const struct candidate *candidate = &target->candidates.items[index];
+
+    ARRAY_FOREACH (struct setting, setting, *candidate) {
+        const struct candidate alone = { setting, 1 };
+
+        if (setting->knob != KNOB_VARIABLE || candidate_holds(&account->advised, setting) ||
+            target_find_candidate(target, &alone) >= 0)
+            continue;
+        struct candidate base = candidate_without(candidate, &alone);
+        struct pairs pairs = pairs_between(account->results, target, WHOLE_STAGE(STAGE_RACE),
+                                           (size_t)target_find_candidate(target, &base), index);
+
+        if (pairs.rounds) {
+            const struct rejection loss = loss_explain(&pairs);
+            char *beside = candidate_label(&base);
+
+            reject(account, setting_label(setting), STATUS_OK, xformat("beside %s: %s", beside, loss.detail));
+            free(beside);
+            free(loss.detail);
+        }
+        pairs_clear(&pairs);
+        candidate_clear(&base);
+    }
+}
+
 /* What was proposed, and went with neither its own reason nor the advice. */
 static void proposal_account(const struct account *account, const struct candidate_state *states,
                              const struct proposal *proposal)
@@ -244,6 +273,8 @@ void rejections_gather(const struct results *results, const struct target *targe
         candidate_account(&account, states, i);
     ARRAY_FOREACH (const struct proposal, proposal, target->proposals)
         proposal_account(&account, states, proposal);
+    for (size_t i = target->candidates.count; i-- && verdict->kind != VERDICT_INSUFFICIENT_DATA;)
+        additions_account(&account, i);
     algorithms_account(&account);
     lost_algorithms_account(&account);
     ARRAY_FOREACH (const struct exclusion, exclusion, target->exclusions)

@@ -5,7 +5,10 @@
 #include "common/roster.h"
 #include "tuner/launch/watch.h"
 #include "tuner/model/placement.h"
+#include "tuner/model/tunables.h"
+#include "tuner/mpi/libfabric.h"
 #include "tuner/mpi/romio.h"
+#include "tuner/mpi/ucc_log.h"
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/error_line.h"
@@ -117,6 +120,11 @@ static void command_build(const struct bench_request *request, const struct job_
         strlist_add(argv, "--variables=" BOUND_VARIABLE);
     ARRAY_FOREACH (const struct recipe_variable, variable, request->recipe->variables)
         strlist_addf(argv, "--variables=%s", variable->name);
+    /* Those that the library has, with their values. */
+    for (const struct tunable *row = tunables; !request->workload && request->logs && row->name; row++)
+        if (request->family && request->family->lists_variable &&
+            request->family->lists_variable(row->name) && !recipe_find(request->recipe, row->name))
+            strlist_addf(argv, "--variables=%s", row->name);
 }
 
 /* As a conformance pass does. */
@@ -159,6 +167,8 @@ static void environment_build(const struct bench_request *request, struct strlis
     bench_environment(request->environment, request->recipe, request->tuning_directory, environment);
     if (request->logs) {
         ucx_log_enable(environment);
+        ucc_log_enable(environment);
+        rxm_log_enable(environment);
         romio_log_enable(environment);
     }
     if (request->logs && request->family && request->family->enable_log)

@@ -5,6 +5,7 @@
 
 #include "tuner/batch/job_options.h"
 #include "tuner/batch/slurm.h"
+#include "tuner/model/tunables.h"
 #include "tuner/mpi/romio.h"
 #include "tuner/os/environment.h"
 #include "tuner/store/directory.h"
@@ -57,6 +58,14 @@ static void variables_describe(const struct bench_runner *runner, const struct c
     ARRAY_FOREACH (const struct setting, setting, *candidate)
         if (setting->knob == KNOB_VARIABLE)
             recipe_set(recipe, setting->name, setting->value);
+    ARRAY_FOREACH (const struct setting, setting, *candidate) {
+        const struct tunable *row = setting->value ? tunable_find(setting->name) : NULL;
+        const char *companion = row ? row->companion.name : NULL;
+
+        if (companion && !recipe_find(recipe, companion) &&
+            !environment_get(&runner->base_environment, companion))
+            recipe_set(recipe, companion, row->companion.value);
+    }
 }
 
 /* srun gives a step the GPUs that it asks for. Other launchers would show every shape all that there are. */

@@ -281,6 +281,7 @@ void bench_runner_destroy(struct bench_runner *runner)
         return;
     survey_clear(&runner->survey);
     bench_result_clear(&runner->found);
+    bench_result_clear(&runner->inspected);
     strlist_clear(&runner->environment);
     strlist_clear(&runner->base_environment);
     strlist_clear(&runner->exceptions);

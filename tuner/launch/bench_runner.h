@@ -31,7 +31,8 @@ struct bench_runner {
     char *plugin; /* of srun */
     struct survey survey;
     struct bench_result found;
-    struct strlist environment; /* of the default */
+    struct bench_result inspected; /* the same with the family's log, if the plan varies the tunables */
+    struct strlist environment;    /* of the default */
     struct mpi_library library;
     const struct mpi_family *family;
     struct transports transports;

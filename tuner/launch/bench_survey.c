@@ -246,6 +246,9 @@ int bench_runner_survey(struct bench_runner *runner, struct error *err)
         runner->family->list_algorithms(&runner->library, &runner->found.output.algorithms);
     if (survey->origin == ORIGIN_MEASURED)
         transports_survey(runner);
+    if (survey->origin == ORIGIN_MEASURED && runner->context->plan->vary.all_tunables &&
+        bench_runner_probe(runner, &runner->inspected, err))
+        return -1;
     if (plan_has_application(runner->context->plan) && application_survey(runner, err))
         return -1;
     return process_interrupted() ? fail(err, "interrupted") : 0;

@@ -3,7 +3,9 @@
 #include "tuner/mpi/ucx_log.h"
 
 #include "common/hash.h"
+#include "tuner/mpi/libfabric.h"
 #include "tuner/mpi/romio.h"
+#include "tuner/mpi/ucc_log.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,15 +28,17 @@ static enum status family_judge(const struct observation *seen, const struct set
     return seen->family->judge ? seen->family->judge(&seen->launch, setting, evidence) : STATUS_OK;
 }
 
-/* Leaves `evidence` alone if this launch cannot tell. */
-static enum status variable_judge(const struct observation *seen, const struct setting *setting,
-                                  char **evidence)
+/* Of a variable that the ranks have. Leaves `evidence` alone if this launch cannot tell. */
+static enum status effect_judge(const struct observation *seen, const struct setting *setting,
+                                char **evidence)
 {
-    if (!ranks_saw(seen, setting->name, setting->value))
-        return verdict(STATUS_IGNORED,
-                       "not every rank saw this value: the launcher or the wrapper changed it", evidence);
-    if (!setting->value)
-        return verdict(STATUS_OK, "no rank saw it", evidence);
+    const cJSON *report = json_get(seen->output->variables, setting->name),
+                *obeyed = json_get(report, "malloc_obeys");
+
+    if (obeyed)
+        return cJSON_IsTrue(obeyed)
+                   ? verdict(STATUS_OK, "malloc obeyed it in every rank", evidence)
+                   : verdict(STATUS_IGNORED, "the ranks' malloc behaves the same with it", evidence);
     const enum status own = family_judge(seen, setting, evidence);
     if (*evidence)
         return own;
@@ -42,14 +46,38 @@ static enum status variable_judge(const struct observation *seen, const struct s
         return verdict(STATUS_IGNORED, "the ranks did not load UCX", evidence);
     if (is_ucx_variable(setting))
         return seen->launch.log ? ucx_log_judge(seen->launch.log, setting, evidence) : STATUS_OK;
+    if (starts_with(setting->name, "UCC_"))
+        return seen->launch.log ? ucc_log_judge(seen->launch.log, setting, evidence) : STATUS_OK;
+    if (starts_with(setting->name, RXM_PREFIX))
+        return seen->launch.log ? rxm_log_judge(seen->launch.log, setting, evidence) : STATUS_OK;
     if (seen->family->enable_log && !seen->launch.log) /* the candidate's first launch has told more */
         return STATUS_OK;
-    if (cJSON_IsTrue(json_get(json_get(seen->output->variables, setting->name), "control")))
+    if (cJSON_IsTrue(json_get(report, "control")))
         return verdict(STATUS_OK, "the library lists it among its control variables, and every rank saw it",
                        evidence);
     if (seen->family->lists_variable && seen->family->lists_variable(setting->name))
         return verdict(STATUS_IGNORED, "the library has no control variable of this name", evidence);
     return verdict(STATUS_UNVERIFIED, "every rank saw it, but nothing reports its effect", evidence);
+}
+
+static enum status variable_judge(const struct observation *seen, const struct setting *setting,
+                                  char **evidence)
+{
+    if (!ranks_saw(seen, setting->name, setting->value))
+        return verdict(STATUS_IGNORED,
+                       "not every rank saw this value: the launcher or the wrapper changed it", evidence);
+    return setting->value ? effect_judge(seen, setting, evidence)
+                          : verdict(STATUS_OK, "no rank saw it", evidence);
+}
+
+char *checks_bypass(const struct observation *seen, const struct setting *setting)
+{
+    char *evidence = NULL;
+
+    if (effect_judge(seen, setting, &evidence) == STATUS_IGNORED)
+        return evidence;
+    free(evidence);
+    return NULL;
 }
 
 static enum status rule_judge(const struct observation *seen, char **evidence)

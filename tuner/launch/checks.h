@@ -16,6 +16,8 @@ struct observation {
 
 /* Adds a check to `launch` for each setting that the observation can speak for. */
 void checks_make(const struct observation *seen, const struct candidate *candidate, struct launch *launch);
+/* Why a variable would have had no effect on this launch, for the caller to free; or NULL. */
+char *checks_bypass(const struct observation *seen, const struct setting *setting);
 /* Equal for launches whose ranks had the same CPUs, GPUs and NICs. Never 0. */
 uint64_t checks_placement_digest(const struct bench_output *output);
 

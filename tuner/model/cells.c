@@ -102,6 +102,11 @@ uint32_t *cells_sorted(const struct cells *cells)
     return order;
 }
 
+bool cell_is_within_node(const struct cell *cell)
+{
+    return strstr(cell->parameters, "locality=intra-node") != NULL;
+}
+
 bool cell_is_application(const struct cell *cell)
 {
     return same_text(cell->benchmark, APPLICATION_CELL);

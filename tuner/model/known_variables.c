@@ -1,4 +1,5 @@
 #include "tuner/model/known_variables.h"
+#include "tuner/model/tunables.h"
 
 #include <fnmatch.h>
 #include <limits.h>
@@ -20,11 +21,8 @@ const struct known_variable known_variables[] = {
     { "MPIR_CVAR_NOLOCAL", .characters = NUMBERS, .picks_transport = true, .acts_within_node = true },
     { "FI_PROVIDER", .characters = WORDS, .picks_transport = true },
     { "I_MPI_OFI_PROVIDER", .characters = WORDS, .picks_transport = true },
-    /* Between the powers of two, so that the commonest message sizes do not sit on the edge. */
-    { "UCX_RNDV_THRESH", .characters = WORDS, .tried = "12k 48k 96k 384k inf" },
     { "UCX_@(SHM_DEVICES|PROTO_ENABLE|MEMTYPE_CACHE|IB_GPU_DIRECT_RDMA)", .characters = WORDS },
-    { "UCX_@(RNDV_SCHEME|ZCOPY_THRESH|BCOPY_THRESH|MAX_RNDV_RAILS|MAX_EAGER_RAILS|IB_SL)",
-      .characters = WORDS },
+    { "UCX_@(BCOPY_THRESH|IB_SL)", .characters = WORDS },
     { "FI_@(TCP_IFACE|VERBS_IFACE|MR_CACHE_MONITOR|CXI_RX_MATCH_MODE)", .characters = WORDS },
     { "FI_CXI_@(RDZV_THRESHOLD|DEFAULT_CQ_SIZE)", .characters = NUMBERS },
     { "HYDRA_@(IFACE|BINDING)", .characters = WORDS },
@@ -45,16 +43,17 @@ const struct known_variable known_variables[] = {
     { "I_MPI_PMI_LIBRARY", .characters = PATHS },
     { "OMP_@(NUM_THREADS|PLACES|PROC_BIND|WAIT_POLICY)", .characters = WORDS },
     { "SLURM_@(MPI_TYPE|HINT|CPU_BIND)", .characters = WORDS },
+    { "@(MALLOC_TRIM_THRESHOLD_|MPIR_CVAR_CH4_PACK_BUFFER_SIZE)", .characters = NUMBERS },
     { "CUDA_VISIBLE_DEVICES", .characters = NUMBERS },
     { 0 },
 };
 
-const struct known_variable *known_variable_find(const char *name, const char *value)
+bool variable_is_known(const char *name, const char *value)
 {
     if (strlen(name) > NAME_MAX) /* extended patterns would take very long */
-        return NULL;
+        return false;
     for (const struct known_variable *row = known_variables; row->pattern; row++)
         if (!fnmatch(row->pattern, name, FNM_EXTMATCH) && !value[strspn(value, row->characters)])
-            return row;
-    return NULL;
+            return true;
+    return tunable_find(name) && !value[strspn(value, WORDS "=@#")];
 }

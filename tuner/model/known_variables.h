@@ -9,14 +9,12 @@ struct known_variable {
     const char *characters; /* that its values are made of */
     bool picks_transport;
     bool acts_within_node; /* of one that does */
-    /* The values that a plan without "vary" tries, with spaces between; or NULL. Sizes ascend. */
-    const char *tried;
 };
 
 /* It ends in all zeroes. */
 extern const struct known_variable known_variables[];
 
-/* NULL for an unknown name, and for a value that such a variable cannot have. */
-const struct known_variable *known_variable_find(const char *name, const char *value);
+/* Also of the tunables. False for a value that such a variable cannot have. */
+bool variable_is_known(const char *name, const char *value);
 
 #endif

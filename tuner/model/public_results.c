@@ -70,7 +70,7 @@ static bool variable_is_public(const struct recipe_variable *variable, const str
 
     return variable->names_file || !variable->value ||
            (setting && same_text(setting->value, variable->value)) ||
-           known_variable_find(variable->name, variable->value);
+           variable_is_known(variable->name, variable->value);
 }
 
 /* It is built anew, so that a member that recipes gain later is left out until it is named here. */
@@ -107,7 +107,7 @@ static void survey_publish(struct survey *survey)
         char *value = survey->variables.items[i];
         const char *name = strsep(&value, "=");
 
-        if (value && known_variable_find(name, value))
+        if (value && variable_is_known(name, value))
             strlist_addf(&known, "%s=%s", name, value);
         else if (value)
             omissions_add(&survey->omitted_variables, name, value);

@@ -56,6 +56,7 @@ struct launch {
     enum status status;
     char *detail;          /* unless the status is ok */
     double seconds;        /* in a group, its share of the whole */
+    double memory_kib;     /* of the mean rank, when it ended; 0 if unknown */
     int group;             /* the jobs that it ran in lockstep with, itself included */
     uint64_t placement;    /* equal for launches whose ranks ran in the same places; 0 if unknown */
     struct strlist ranks;  /* "host cpus" of the first ranks, in a candidate's first launch only */

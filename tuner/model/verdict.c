@@ -36,6 +36,8 @@ void verdict_destroy(struct verdict *verdict)
         tradeoff_clear(tradeoff);
     ARRAY_FOREACH (struct rejection, rejection, verdict->rejected)
         rejection_clear(rejection);
+    ARRAY_FOREACH (struct advised_setting, advised, verdict->settings)
+        free(advised->faster.items);
     free(verdict->settings.items);
     free(verdict->faster.items);
     free(verdict->tradeoffs.items);

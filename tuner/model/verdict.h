@@ -42,6 +42,8 @@ struct advised_setting {
     struct size_range sizes;
     double speedup; /* of the whole advice, on the cells that this setting is judged on; NAN if unknown */
     double added;   /* on those cells, over the advice without it; NAN if unknown */
+    struct effects faster;  /* where a variable makes the advice without it faster */
+    double memory_kib;      /* that it adds to each rank; NAN if unknown */
     const char *benchmarks; /* of those cells, if they are only some; otherwise NULL. Borrowed */
 };
 

@@ -6,6 +6,7 @@
 #include "tuner/os/environment.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -113,14 +114,28 @@ void mpich_device_enable_log(struct strlist *environment)
     environment_set(environment, PREFIX "DEBUG_SUMMARY", "1");
 }
 
+/* NULL if it cannot be read. */
+static const struct mpich_builtin *builtin_of(const struct mpi_library *library)
+{
+    struct error unread;
+
+    return library->file ? mpich_builtin_get(library->file, &unread) : NULL;
+}
+
 static bool bypasses_network(const struct mpi_launch *launch, struct mpich_environment environment)
 {
     const struct mpich_fence fence = mpich_fence_for(environment, launch->shape);
-    struct error unread;
-    const struct mpich_builtin *builtin =
-        launch->library->file ? mpich_builtin_get(launch->library->file, &unread) : NULL;
+    const struct mpich_builtin *builtin = builtin_of(launch->library);
 
     return builtin && builtin->has_shared_memory && fence.ranks_per_node == fence.ranks;
+}
+
+static bool lacks_shared_memory_for(const struct mpi_launch *launch, const char *name)
+{
+    const struct mpich_builtin *builtin = builtin_of(launch->library);
+
+    return name && !fnmatch("CH4_@(SHM|MVP_SHM|IPC)_*", name, FNM_EXTMATCH) && builtin &&
+           !builtin->has_shared_memory;
 }
 
 enum status mpich_device_judge(const struct mpi_launch *launch, const struct setting *setting,
@@ -129,6 +144,10 @@ enum status mpich_device_judge(const struct mpi_launch *launch, const struct set
     const struct mpich_environment environment = mpich_environment_of(launch->library, launch->environment);
     const bool is_ucx = starts_with(setting->name, "UCX_"), is_libfabric = starts_with(setting->name, "FI_");
 
+    if (lacks_shared_memory_for(launch, mpich_variable_name(environment, setting->name))) {
+        *evidence = xstrdup("this build leaves messages within a node to its network module");
+        return STATUS_IGNORED;
+    }
     if (setting->knob != KNOB_VARIABLE ||
         !(is_ucx || is_libfabric || same_text(mpich_variable_name(environment, setting->name), NETMOD)))
         return STATUS_OK;

@@ -219,7 +219,8 @@ static char *transport_fault(const struct mpi_launch *launch, const char *name, 
         (starts_with(name, "UCX_") && is_ob1 && !collectives_use_ucx) ||
         (starts_with(name, "FI_") && (is_ucx || (is_ob1 && launch->shape->nodes == 1))) ||
         (starts_with(name, OPENMPI_PREFIX "pml_ucx_") && !is_ucx) ||
-        ((starts_with(name, OPENMPI_PREFIX "btl") || starts_with(name, OPENMPI_PREFIX "pml_ob1_")) &&
+        ((starts_with(name, OPENMPI_PREFIX "btl") || starts_with(name, OPENMPI_PREFIX "smsc") ||
+          starts_with(name, OPENMPI_PREFIX "pml_ob1_")) &&
          !is_ob1) ||
         (starts_with(name, OPENMPI_PREFIX "mtl") && (is_ucx || is_ob1));
 

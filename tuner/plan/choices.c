@@ -149,9 +149,26 @@ static int named_knob_read(const cJSON *item, void *field, struct error *err)
     return fields_read_each(item, knob_value_read, field, err);
 }
 
+static int varied_variable_read(const cJSON *item, void *field, struct error *err)
+{
+    struct plan_vary *vary = field;
+
+    if (!strcasecmp(item->string, "all"))
+        return field_flag(item, &vary->all_tunables, err);
+    return named_knob_read(item, &(struct knob_values){ vary, KNOB_VARIABLE, NULL }, err);
+}
+
+/* "all", or {"UCX_TLS": ["sm"], "all": true} */
 static int varied_variables_read(const cJSON *item, void *field, struct error *err)
 {
-    return variables_read(item, named_knob_read, &(struct knob_values){ field, KNOB_VARIABLE, NULL }, err);
+    if (cJSON_IsObject(item))
+        return variables_read(item, varied_variable_read, field, err);
+    char *word = cJSON_IsString(item) ? field_trimmed(item) : NULL;
+    const bool is_all = word && !strcasecmp(word, "all");
+
+    free(word);
+    ((struct plan_vary *)field)->all_tunables = is_all;
+    return is_all ? 0 : fail_expected(item, "\"all\", or variables with their values in { }", err);
 }
 
 static int hints_read(const cJSON *item, void *field, struct error *err)

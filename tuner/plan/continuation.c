@@ -79,6 +79,8 @@ static void plan_describe(const struct plan *plan, struct strlist words[KEYS])
     strlist_add_all(&words[OPTIONS], &plan->benchmark_options);
     ARRAY_FOREACH (const struct setting, setting, plan->vary.settings)
         strlist_take(&words[VARY], setting_label(setting));
+    if (!plan->vary.all_that_is_sensible && plan->vary.all_tunables)
+        strlist_add(&words[VARY], "all variables");
     strlist_add_all(&words[VARY], &plan->vary.algorithms);
     if (!plan->vary.all_that_is_sensible && !plan->vary.algorithms.count)
         strlist_add(&words[VARY], plan->vary.all_algorithms ? "all algorithms" : "no algorithms");

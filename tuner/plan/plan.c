@@ -190,7 +190,8 @@ struct plan *plan_parse(const char *text, struct error *err)
     cJSON *root = json_parse(text, err);
 
     plan->text = xstrdup(text);
-    plan->vary = (struct plan_vary){ .all_that_is_sensible = true, .all_algorithms = true };
+    plan->vary =
+        (struct plan_vary){ .all_that_is_sensible = true, .all_tunables = true, .all_algorithms = true };
     plan->budget_s = DEFAULT_BUDGET_S;
     plan->slurm.exclusive = true;
     if (!root || fields_read(root, plan_fields, plan, err) || plan_complete(plan, err)) {
@@ -334,6 +335,6 @@ bool plan_has_application(const struct plan *plan)
 
 bool plan_is_study(const struct plan *plan)
 {
-    return plan_has_application(plan) && !plan->profile && !plan->vary.all_that_is_sensible &&
+    return plan_has_application(plan) && !plan->profile && !plan->vary.all_tunables &&
            !plan->vary.settings.count;
 }

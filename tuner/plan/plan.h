@@ -28,6 +28,7 @@ struct counts {
 struct plan_vary {
     bool all_that_is_sensible;         /* the plan has no "vary" */
     ARRAY_OF(struct setting) settings; /* every value of every knob */
+    bool all_tunables;
     bool all_algorithms;
     struct strlist algorithms; /* otherwise: "allreduce:ring", "bcast:all" */
 };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "tuner/judge/candidate_states.h"
+#include "tuner/search/thresholds.h"
 
 /* The base with something added, and what that adds. */
 struct entrant {
@@ -15,7 +16,10 @@ struct entrant {
     double error; /* of that gain */
     struct estimate region_gain;
     double region_error;
-    double best_band;
+    double best_band, worst_band; /* while there are too few rounds for `faster` and `harm` */
+    struct effect region;         /* where it gains most */
+    struct effect won; /* that of an earlier base, if it was a winner there; otherwise all zeroes */
+    bool wins_again;   /* there, which in lockstep one round can show */
     enum evidence faster;
     enum evidence harm; /* against the default */
 };
@@ -33,6 +37,7 @@ struct race {
     struct pairs twins;
     size_t base;
     struct entrants entrants;
+    struct candidate raced_thresholds; /* under this base or an earlier one */
 };
 
 static const struct candidate *base_of(const struct race *race)
@@ -55,6 +60,17 @@ static bool is_alive(const struct race *race, const struct candidate *candidate)
     return state && candidate_is_alive(race->states, (size_t)(state - race->states));
 }
 
+static struct estimate gain_in(const struct pairs *pairs, struct effect region)
+{
+    bool *cells = mask_create(pairs);
+
+    mask_mark(pairs, cells, region.benchmark, region.sizes, true);
+    const struct estimate gain = judge_gain(pairs, cells);
+
+    free(cells);
+    return gain;
+}
+
 static void entrant_judge(const struct race *race, struct entrant *entrant)
 {
     const struct results *results = race->search->results;
@@ -65,17 +81,20 @@ static void entrant_judge(const struct race *race, struct entrant *entrant)
 
     entrant->gain = judge_gain(&added, NULL);
     entrant->error = fmax(race->noise, entrant->gain.test.deviation) / sqrt((double)added.rounds);
-    const struct effect region = judge_best_region(&added);
-    bool *cells = mask_create(&added);
-
-    mask_mark(&added, cells, region.benchmark, region.sizes, true);
-    entrant->region_gain = judge_gain(&added, cells);
+    entrant->region = judge_best_region(&added);
+    entrant->region_gain = gain_in(&added, entrant->region);
+    entrant->region.speedup = exp(entrant->region_gain.gain.median);
+    entrant->wins_again =
+        entrant->won.speedup > 1 && added.is_lockstep &&
+        gain_in(&added, entrant->won).worst_round >= fmax(BAND_CHANGE, log(entrant->won.speedup) / 2);
     entrant->region_error =
         fmax(race->noise * sqrt((double)entrant->gain.cells / (double)entrant->region_gain.cells),
              entrant->region_gain.test.deviation) /
         sqrt((double)added.rounds);
-    free(cells);
-    entrant->best_band = added.rounds < LEAST_TESTED_VALUES ? judge_best_band(&added) : 0;
+    if (added.rounds < LEAST_TESTED_VALUES) {
+        entrant->best_band = judge_extreme_band(&added, FASTER);
+        entrant->worst_band = judge_extreme_band(&added, SLOWER);
+    }
     entrant->faster = judge_bands(&added, FASTER);
     whole.twins = &race->twins;
     entrant->harm = judge_bands(&whole, SLOWER);
@@ -84,7 +103,15 @@ static void entrant_judge(const struct race *race, struct entrant *entrant)
     pairs_clear(&whole);
 }
 
-static void entrant_add(struct race *race, const struct candidate *addition)
+static bool tunes_allocator(const struct candidate *candidate)
+{
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        if (variable_acts_on_program(setting->name))
+            return true;
+    return false;
+}
+
+static void winner_add(struct race *race, const struct candidate *addition, struct effect won)
 {
     struct candidate candidate = candidate_copy(base_of(race));
 
@@ -97,6 +124,8 @@ static void entrant_add(struct race *race, const struct candidate *addition)
                      !candidate_overlaps(&candidate, race->barred) &&
                      (!state_of(race, &placement) || is_alive(race, &placement));
 
+    /* Each of the allocator's settings spares the same page faults. */
+    is_wanted &= !tunes_allocator(base_of(race)) || !tunes_allocator(addition);
     ARRAY_FOREACH (const struct entrant, other, race->entrants)
         is_wanted &= !candidate_equal(&other->candidate, &candidate);
     if (!is_wanted) {
@@ -108,9 +137,14 @@ static void entrant_add(struct race *race, const struct candidate *addition)
 
     *entrant = (struct entrant){ candidate_copy(addition), candidate,
                                  state ? (size_t)(state - race->states) : DEFAULT_CANDIDATE,
-                                 .is_alive = is_alive(race, &candidate) };
+                                 .is_alive = is_alive(race, &candidate), .won = won };
     if (entrant->is_alive)
         entrant_judge(race, entrant);
+}
+
+static void entrant_add(struct race *race, const struct candidate *addition)
+{
+    winner_add(race, addition, (struct effect){ 0 });
 }
 
 static void entrants_clear(struct entrants *entrants)
@@ -181,6 +215,12 @@ static bool is_hopeful(const struct entrant *entrant)
              entrant->best_band >= 2 * BAND_CHANGE || entrant->faster != EVIDENCE_NONE));
 }
 
+static bool is_tested(const struct entrant *entrant)
+{
+    return entrant->gain.rounds >= LEAST_TESTED_VALUES ||
+           (entrant->wins_again && entrant->worst_band > -2 * BAND_CHANGE);
+}
+
 static bool is_clear(const struct estimate *estimate, double error)
 {
     return estimate->rounds >= LEAST_TESTED_VALUES && estimate->gain.median >= TIE_GAIN &&
@@ -189,7 +229,7 @@ static bool is_clear(const struct estimate *estimate, double error)
 
 static bool gains_clearly(const struct entrant *entrant)
 {
-    return is_clear(&entrant->gain, entrant->error) ||
+    return entrant->wins_again || is_clear(&entrant->gain, entrant->error) ||
            is_clear(&entrant->region_gain, entrant->region_error) || entrant->faster == EVIDENCE_SHOWN;
 }
 
@@ -198,6 +238,14 @@ static bool is_winner(const struct entrant *entrant)
     return entrant->may_lead && entrant->harm != EVIDENCE_SHOWN &&
            (entrant->gain.gain.median >= TIE_GAIN ||
             (gains_clearly(entrant) && entrant->gain.gain.median + DOUBT * entrant->error > 0));
+}
+
+static bool candidates_conflict(const struct candidate *a, const struct candidate *b)
+{
+    ARRAY_FOREACH (const struct setting, setting, *a)
+        if (candidate_find(b, setting->knob, setting->name))
+            return true;
+    return tunes_allocator(a) && tunes_allocator(b);
 }
 
 /* Whether it is among the values of its knob that are left after so many halvings. Two are always left. */
@@ -217,6 +265,21 @@ static bool survives_halving(const struct race *race, const struct entrant *entr
     return (double)better < fmax(2, ldexp((double)rivals, -(int)halvings));
 }
 
+/* One that is far behind another can matter only beside that one, so its next round is under the next base.
+ * One that looks like a trade-off goes on, to be listed as such. */
+static bool is_deferred(const struct race *race, const struct entrant *entrant)
+{
+    if (!entrant->gain.rounds || entrant->gain.rounds >= LEAST_TESTED_VALUES || !entrant->may_lead ||
+        (entrant->best_band > PLAIN_CHANGE && entrant->worst_band < -PLAIN_CHANGE))
+        return false;
+    ARRAY_FOREACH (const struct entrant, other, race->entrants)
+        if (is_winner(other) && !candidates_conflict(&other->addition, &entrant->addition) &&
+            other->gain.gain.median - DOUBT * other->error >
+                entrant->gain.gain.median + DOUBT * entrant->error + TIE_GAIN)
+            return true;
+    return false;
+}
+
 static bool wants_round(const struct race *race, const struct entrant *entrant)
 {
     const size_t rounds = entrant->gain.rounds;
@@ -225,9 +288,9 @@ static bool wants_round(const struct race *race, const struct entrant *entrant)
         return entrant->index == DEFAULT_CANDIDATE ||
                race->states[entrant->index].launches < MOST_RACE_ROUNDS;
     if (!entrant->is_alive || rounds >= MOST_RACE_ROUNDS || !is_hopeful(entrant) ||
-        !survives_halving(race, entrant, rounds))
+        !survives_halving(race, entrant, rounds) || is_deferred(race, entrant))
         return false;
-    if (rounds < LEAST_TESTED_VALUES || entrant->harm == EVIDENCE_SUSPECTED)
+    if (!is_tested(entrant) || entrant->harm == EVIDENCE_SUSPECTED)
         return true;
     if (entrant->harm == EVIDENCE_SHOWN || gains_clearly(entrant))
         return false;
@@ -235,11 +298,18 @@ static bool wants_round(const struct race *race, const struct entrant *entrant)
            DOUBT * fmax(entrant->error, entrant->region_error) > TIE_GAIN / 2;
 }
 
+static bool has_untried(const struct race *race)
+{
+    ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
+        if (!entrant->gain.rounds && entrant->addition.count == 1 && wants_round(race, entrant))
+            return true;
+    return false;
+}
+
 static void round_fill(const struct race *race, struct round *next)
 {
     struct search *search = race->search;
     const size_t seats = search->runner->seats;
-    bool has_untried = false;
 
     *next = (struct round){ .stage = STAGE_RACE, .is_optional = true };
     round_add(next, search, &(struct candidate){ 0 });
@@ -247,10 +317,9 @@ static void round_fill(const struct race *race, struct round *next)
         round_add(next, search, base_of(race));
     next->references = next->entries.count;
     /* The untried come first. Those that are alone decide who else is worth another round. */
-    for (int is_tried = 0; is_tried <= !has_untried; is_tried++)
+    for (int is_tried = 0; is_tried <= !has_untried(race); is_tried++)
         ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
             if ((entrant->gain.rounds > 0) == is_tried && wants_round(race, entrant)) {
-                has_untried |= !is_tried && entrant->addition.count == 1;
                 next->is_optional &=
                     entrant->candidate.count > 1 || entrant->gain.rounds >= LEAST_TESTED_VALUES;
                 round_add(next, search, &entrant->candidate);
@@ -268,13 +337,12 @@ static const struct entrant *winner_find(const struct race *race)
 
     ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
         if (is_winner(entrant) &&
-            (!best ||
-             (entrant->gain.rounds >= LEAST_TESTED_VALUES) > (best->gain.rounds >= LEAST_TESTED_VALUES) ||
-             ((entrant->gain.rounds >= LEAST_TESTED_VALUES) == (best->gain.rounds >= LEAST_TESTED_VALUES) &&
+            (!best || is_tested(entrant) > is_tested(best) ||
+             (is_tested(entrant) == is_tested(best) &&
               merit_of(entrant, entrant->gain.gain.median) > merit_of(best, best->gain.gain.median))))
             steadiest = best = entrant;
     ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
-        if (best && is_winner(entrant) && entrant->gain.rounds >= LEAST_TESTED_VALUES &&
+        if (best && is_winner(entrant) && is_tested(entrant) &&
             merit_of(entrant, entrant->gain.gain.median) >
                 merit_of(best, best->gain.gain.median) - TIE_GAIN &&
             merit_of(entrant, entrant->gain.worst_round) > merit_of(steadiest, steadiest->gain.worst_round))
@@ -291,8 +359,9 @@ static void base_advance(struct race *race, size_t winner)
     race->base = winner;
     race->entrants = (struct entrants){ 0 };
     ARRAY_FOREACH (const struct entrant, entrant, before.entrants)
-        if (is_winner(entrant) && survives_halving(&before, entrant, MOST_RACE_ROUNDS))
-            entrant_add(race, &entrant->addition);
+        if ((is_winner(entrant) || (is_deferred(&before, entrant) && is_hopeful(entrant))) &&
+            survives_halving(&before, entrant, MOST_RACE_ROUNDS))
+            winner_add(race, &entrant->addition, is_winner(entrant) ? entrant->region : (struct effect){ 0 });
     ARRAY_FOREACH (struct setting, setting, race->search->space->settings) {
         const struct candidate alone = { setting, 1 };
         const struct candidate_state *state = state_of(race, &alone);
@@ -304,7 +373,47 @@ static void base_advance(struct race *race, size_t winner)
                                 candidate_find(base_of(race), KNOB_VARIABLE, NULL)))
             entrant_add(race, &alone);
     }
+    ARRAY_FOREACH (struct setting, dormant, race->search->space->dormant)
+        ARRAY_FOREACH (const struct setting, chooser, *base_of(race))
+            if (tunable_is_chosen_by(tunable_find(dormant->name), chooser))
+                entrant_add(race, &(struct candidate){ dormant, 1 });
     entrants_clear(&before.entrants);
+}
+
+/* Fills `next` while curves are wanted. Then each threshold that they would move becomes an entrant. */
+static void thresholds_enter(struct race *race, struct round *next)
+{
+    struct candidate found = { 0 };
+
+    thresholds_next(race->search, base_of(race), next, &found);
+    ARRAY_FOREACH (struct setting, setting, found)
+        if (!candidate_find(&race->raced_thresholds, KNOB_VARIABLE, setting->name))
+            entrant_add(race, &(struct candidate){ setting, 1 });
+    candidate_merge(&race->raced_thresholds, &found);
+    candidate_clear(&found);
+}
+
+/* Takes in one winner after another. Returns the leader once a round is wanted, or nothing more wins. */
+static size_t winners_stack(struct race *race, struct round *next)
+{
+    for (;;) {
+        struct round curves;
+
+        thresholds_enter(race, &curves);
+        round_fill(race, next);
+        const struct entrant *winner = winner_find(race);
+
+        /* Other settings have had their first round by then, so a short budget sees something of each. */
+        if (curves.entries.count && !has_untried(race)) {
+            round_clear(next);
+            *next = curves;
+        } else
+            round_clear(&curves);
+        if (!winner || next->entries.count)
+            return winner ? winner->index : race->base;
+        round_clear(next);
+        base_advance(race, winner->index);
+    }
 }
 
 size_t race_judge(struct search *search, const struct candidate *barred, struct round *next)
@@ -317,16 +426,11 @@ size_t race_judge(struct search *search, const struct candidate *barred, struct 
                          twins.rounds ? judge_noise(&twins) : BAND_CHANGE,
                          twins,
                          .base = DEFAULT_CANDIDATE };
-    const struct entrant *winner;
 
     first_entrants_add(&race);
-    for (round_fill(&race, next); (winner = winner_find(&race)) && !next->entries.count;
-         round_fill(&race, next)) {
-        round_clear(next);
-        base_advance(&race, winner->index);
-    }
-    const size_t leader = winner ? winner->index : race.base;
+    const size_t leader = winners_stack(&race, next);
 
+    candidate_clear(&race.raced_thresholds);
     entrants_clear(&race.entrants);
     free(race.states);
     pairs_clear(&twins);

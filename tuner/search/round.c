@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tuner/model/known_variables.h"
 #include "tuner/search/schedule.h"
 #include "tuner/store/records.h"
 
@@ -94,6 +95,11 @@ static int variables_check(const struct space *space, const struct candidate *ca
 
         ARRAY_FOREACH (const struct setting, planned, space->settings)
             is_planned = is_planned || setting_equal(planned, setting);
+        ARRAY_FOREACH (const struct setting, planned, space->dormant)
+            is_planned = is_planned || setting_equal(planned, setting);
+        ARRAY_FOREACH (const struct offered_row, threshold, space->thresholds)
+            is_planned = is_planned || (same_text(threshold->row->name, setting->name) && setting->value &&
+                                        variable_is_known(setting->name, setting->value));
         if (!is_planned)
             return fail_input(err, "the plan does not try this value of %.100s here", setting->name);
     }

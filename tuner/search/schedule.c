@@ -130,17 +130,24 @@ static void threshold_add(const struct search *search, const char *collective, s
 void schedule_thresholds(const struct search *search, const struct candidate *candidate,
                          struct workload *workload)
 {
-    ARRAY_FOREACH (const struct setting, part, *candidate) {
-        struct error no_size;
-        size_t bytes;
+    struct strlist words = { 0 };
 
+    ARRAY_FOREACH (const struct setting, part, *candidate) {
         if (setting_is_rule(part)) {
             threshold_add(search, part->name, part->sizes.min_bytes ? part->sizes.min_bytes - 1 : 0,
                           workload);
             threshold_add(search, part->name, part->sizes.max_bytes, workload);
-        } else if (part->knob == KNOB_VARIABLE && part->value && !bytes_parse(part->value, &bytes, &no_size))
+        } else if (part->knob == KNOB_VARIABLE && part->value)
+            strlist_split(&words, part->value, ":,"); /* as in "intra:4096,inter:auto" */
+    }
+    for (size_t i = 0; i < words.count; i++) {
+        struct error no_size;
+        size_t bytes;
+
+        if (!bytes_parse(words.items[i], &bytes, &no_size))
             threshold_add(search, "", bytes, workload);
     }
+    strlist_clear(&words);
 }
 
 struct workload schedule_workload(const struct search *search, enum stage stage)
@@ -263,7 +270,7 @@ static double most_algorithms(const struct space *space)
 static double stage_launches(const struct search *search, enum stage stage, bool is_least)
 {
     const struct space *space = search->space;
-    const double settings = (double)space->settings.count;
+    const double settings = (double)space_launch_settings(space);
 
     if (plan_is_study(search->plan) || space_is_empty(space))
         return stage != STAGE_RACE           ? 0

@@ -9,6 +9,7 @@
 #include "tuner/search/proposal.h"
 #include "tuner/search/race.h"
 #include "tuner/search/schedule.h"
+#include "tuner/search/thresholds.h"
 #include "tuner/search/vetting_rounds.h"
 #include "tuner/store/records.h"
 
@@ -23,6 +24,7 @@ static void untried_exclude(struct search *search)
             target_exclude(search->target, label, STATUS_SKIPPED, UNREACHED_DETAIL);
         free(label);
     }
+    thresholds_exclude_unmoved(search);
     algorithms_exclude_untried(search);
 }
 
@@ -82,7 +84,7 @@ static int round_announce_and_run(struct search *search, struct round *round, st
     };
     const size_t seats = search->runner->seats;
     const char *activity = plan_is_study(search->plan) ? activities[STAGE_FINALS]
-                           : round->stage == STAGE_RACE && !search->space->settings.count
+                           : round->stage == STAGE_RACE && !space_launch_settings(search->space)
                                ? "timing the default"
                                : activities[round->stage];
 
@@ -131,7 +133,7 @@ int search_calibrate(struct search *search, struct error *err)
 /* "Keep the defaults" states the noise, and the tables give the default's times with an interval. */
 static struct stop default_step(struct search *search, struct round *next)
 {
-    const bool is_study = plan_is_study(search->plan), compares = search->space->settings.count > 0;
+    const bool is_study = plan_is_study(search->plan), compares = space_launch_settings(search->space) > 0;
     struct pairs twins = pairs_of_twins(search->results, search->target);
     int launches =
         search->plan->libraries.count > 1 && search->space->algorithms.count ? LEAST_ROUNDS : 0; /* to come */
@@ -218,9 +220,9 @@ static bool explore(struct search *search, const struct confirmation *confirmati
 static int proposal_step(struct search *search, const struct confirmation *confirmation, struct round *next,
                          bool *has_proposed, struct stop *stop, struct error *err)
 {
-    struct candidate found =
-        proposal_may_differ(search->target) ? default_candidate : candidate_copy(&confirmation->survivors);
-    const bool is_cut = proposal_may_differ(search->target) && explore(search, confirmation, &found, next);
+    const bool explores = confirmation->needs_new_leader && proposal_may_differ(search->target);
+    struct candidate found = explores ? default_candidate : candidate_copy(&confirmation->survivors);
+    const bool is_cut = explores && explore(search, confirmation, &found, next);
     int rc = next->entries.count ? 0 : proposal_admit(search, &found, err);
     bool is_unvetted = false;
 

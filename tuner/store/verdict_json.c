@@ -83,6 +83,9 @@ static void advised_map(struct json_map *map, void *value)
     map_sizes(map, &advised->sizes);
     figure_map(map, "speedup", &advised->speedup);
     figure_map(map, "added", &advised->added);
+    if (map_has(map, "faster", advised->faster.count))
+        MAP_LIST(map, "faster", effect_map, advised->faster);
+    figure_map(map, "memory_kib", &advised->memory_kib);
     borrowed_text_map(map, "benchmarks", &advised->benchmarks, KEY_UNLESS_EMPTY);
 }
 

@@ -1,10 +1,10 @@
 #include "tuner/sweep/offers.h"
 
 #include "tuner/model/known_faults.h"
-#include "tuner/model/known_variables.h"
 #include "tuner/mpi/romio.h"
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/environment.h"
+#include "tuner/sweep/tunable_rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,14 +33,24 @@ static void setting_offer(struct space *space, const struct bench_runner *survey
 {
     const bool is_transport =
         setting->knob == KNOB_VARIABLE && setting->value && !strcmp(setting->name, "UCX_TLS");
-    const char *fault = known_fault(surveyed->survey.library, setting);
+    const struct plan *plan = surveyed->context->plan;
+    const char *fault = known_fault(surveyed->survey.library, setting),
+               *in_force =
+                   json_text(json_get(surveyed->inspected.output.variables, setting->name), "control_value");
 
     if (fault) {
         space_exclude(space, setting_label(setting), STATUS_SKIPPED, fault);
         return;
     }
+    if (setting->knob == KNOB_VARIABLE && variable_acts_on_program(setting->name) && plan->profile &&
+        !plan_has_application(plan)) {
+        space_exclude(space, setting_label(setting), STATUS_SKIPPED,
+                      "it acts on the whole program, so only an \"application\" in the plan can confirm it");
+        return;
+    }
     if (setting->knob == KNOB_VARIABLE &&
-        same_text(setting->value, environment_get(&surveyed->environment, setting->name))) {
+        (same_text(setting->value, environment_get(&surveyed->environment, setting->name)) ||
+         (in_force && same_text(setting->value, in_force)))) {
         space_exclude(space, setting_label(setting), STATUS_SKIPPED, "the default already has it");
         return;
     }
@@ -106,7 +116,7 @@ static void ucx_offer(struct space *space, const struct bench_runner *surveyed)
     struct strlist values = { 0 };
 
     if (!has_ucx || !surveyed->transports.count)
-        space_exclude(space, xstrdup(has_ucx ? "UCX_TLS" : "UCX_TLS, UCX_RNDV_THRESH"), STATUS_SKIPPED,
+        space_exclude(space, xstrdup("UCX_TLS"), STATUS_SKIPPED,
                       has_ucx ? "no working ucx_info was found to list the transports"
                               : "this library does not load UCX");
     if (!has_ucx)
@@ -121,31 +131,35 @@ static void ucx_offer(struct space *space, const struct bench_runner *surveyed)
     strlist_clear(&values);
 }
 
-/* UCX's where it may be loaded, and a family's for that family alone. */
-static bool variable_may_act(const struct space *space, const struct bench_runner *surveyed, const char *name)
+/* An application has no curves by size, so it gets a few values of a threshold, between the powers of two. */
+static const char *values_of(const struct tunable *row, bool has_curves)
 {
-    const char *const *prefix = surveyed->family->variable_prefixes;
-
-    while (*prefix && !starts_with(name, *prefix))
-        prefix++;
-    return starts_with(name, "UCX_") ? may_load_ucx(space, surveyed) : *prefix || !variable_has_family(name);
+    return row->values ? row->values : has_curves ? "" : "12288 49152 196608";
 }
 
-static void known_variables_offer(struct space *space, const struct bench_runner *surveyed)
+static void tunables_offer(struct space *space, const struct bench_runner *surveyed)
 {
-    const struct sizes *sizes = &surveyed->context->plan->sizes;
+    const struct plan *plan = surveyed->context->plan;
+    const bool has_curves = !plan_has_application(plan) || plan->profile;
 
-    for (const struct known_variable *row = known_variables; row->pattern; row++) {
+    for (const struct tunable *row = tunables; row->name; row++) {
+        const struct offered_row offered = tunable_assess(row, surveyed, space);
         struct strlist values = { 0 };
-        struct error no_size;
-        size_t bytes = 0;
 
-        if (row->tried && variable_may_act(space, surveyed, row->pattern))
-            strlist_split(&values, row->tried, " ");
-        /* The sizes measured cannot tell apart the thresholds above them. */
-        for (size_t i = 0; i < values.count && bytes <= sizes->items[sizes->count - 1]; i++) {
-            value_offer(space, surveyed, KNOB_VARIABLE, row->pattern, values.items[i]);
-            bytes_parse(values.items[i], &bytes, &no_size);
+        if (offered.obstacle) {
+            *ARRAY_APPEND(space->left_out) = offered;
+            continue;
+        }
+        if (*row->ends && has_curves)
+            *ARRAY_APPEND(space->thresholds) = offered;
+        strlist_split(&values, values_of(row, has_curves), " ");
+        for (size_t i = 0; i < values.count; i++) {
+            const struct setting setting = { KNOB_VARIABLE, (char *)row->name, values.items[i], { 0 } };
+
+            if (offered.is_dormant)
+                setting_copy(&setting, ARRAY_APPEND(space->dormant));
+            else
+                setting_offer(space, surveyed, &setting);
         }
         strlist_clear(&values);
     }
@@ -237,12 +251,13 @@ int space_build(const struct plan *plan, const struct bench_runner *surveyed, st
         placements_offer(space, surveyed);
         family_offer(space, surveyed);
         ucx_offer(space, surveyed);
-        known_variables_offer(space, surveyed);
         for (size_t i = 0; plan_does_io(plan) && romio_usual_hints[i][0]; i++)
             value_offer(space, surveyed, KNOB_HINT, romio_usual_hints[i][0], romio_usual_hints[i][1]);
     }
     ARRAY_FOREACH (const struct setting, setting, plan->vary.settings)
         setting_offer(space, surveyed, setting);
+    if (plan->vary.all_tunables)
+        tunables_offer(space, surveyed);
     space->forces_algorithms = surveyed->family->list_algorithms != NULL;
     return algorithms_offer(space, plan, surveyed, err);
 }

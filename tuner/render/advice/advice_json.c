@@ -1,5 +1,6 @@
 /* Advice as JSON. Scripts rely on its fields: add to them, but change none. */
 #include "tuner/render/advice/advice_format.h"
+#include "tuner/render/advice/advice_words.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -95,6 +96,9 @@ static void settings_add(cJSON *object, const struct advice *advice)
         json_add_size_range(item, advised->sizes);
         figure_add(item, "speedup", advised->speedup);
         figure_add(item, "added", advised->added);
+        json_add_text(item, "meaning", advised_meaning(advised));
+        effects_add(item, "faster", &advised->faster);
+        figure_add(item, "memory_mib", advised->memory_kib / 1024);
         free(label);
     }
 }

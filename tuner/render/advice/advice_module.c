@@ -5,6 +5,7 @@
 
 #include "tuner/format/prose.h"
 #include "tuner/model/public.h"
+#include "tuner/model/tunables.h"
 #include "tuner/render/advice/advice_format.h"
 #include "tuner/render/advice/advice_guard.h"
 #include "tuner/render/advice/advice_words.h"
@@ -158,7 +159,9 @@ static int contents_make(const struct selection *selection, struct contents *con
     ARRAY_FOREACH (const struct recipe_variable, variable, advice->recipe->variables) {
         const bool is_advised = variable_is_advised(advice, variable),
                    loads_rules = variable_loads_rules(advice->recipe, variable),
-                   is_held = selection->for_one_shape ? is_advised || loads_rules : has_rules && loads_rules;
+                   is_held = selection->for_one_shape
+                                 ? (is_advised && !variable_acts_on_program(variable->name)) || loads_rules
+                                 : has_rules && loads_rules;
         char *value = recipe_value(variable, selection->tuning_directory);
 
         if (is_held || is_advised)
@@ -227,11 +230,13 @@ static void heading_write(const struct dialect *dialect, const struct advice *ad
     for (size_t i = 0; !contents->left_out.variables.count && i < advice->recipe->cautions.count; i++)
         comment_write(dialect, xformat("Note: %s.", advice->recipe->cautions.items[i]), out);
     ARRAY_FOREACH (const struct recipe_variable, variable, contents->left_out.variables)
-        comment_write(dialect,
-                      xformat("Left out, since it may harm other jobs (--one-shape adds it): %s%s%s",
-                              variable->name, variable->value ? "=" : " unset",
-                              variable->value ? variable->value : ""),
-                      out);
+        comment_write(
+            dialect,
+            xformat("Left out, since %s: %s%s%s",
+                    variable_acts_on_program(variable->name) ? "it acts on every program"
+                                                             : "it may harm other jobs (--one-shape adds it)",
+                    variable->name, variable->value ? "=" : " unset", variable->value ? variable->value : ""),
+            out);
     if (advice->recipe->launch.count)
         comment_write(dialect, xformat("A module cannot place ranks. This was measured with: %s", launch),
                       out);

@@ -58,6 +58,22 @@ static int most_important_first(const void *left, const void *right)
                                     : strcmp(a->setting->name, b->setting->name);
 }
 
+static void explanation_write(const struct advised_setting *advised, int indent, FILE *out)
+{
+    const char *meaning = advised_meaning(advised);
+    char *memory = advised_memory_describe(advised),
+         *faster = effects_describe(&advised->faster, ON_TERMINAL);
+
+    if (meaning)
+        prose_print(out, indent, "%*s%s.", indent, "", meaning);
+    if (*faster)
+        prose_print(out, indent, "%*sMost for %s.", indent, "", faster);
+    if (*memory)
+        prose_print(out, indent, "%*sMemory that it adds to each rank: %s.", indent, "", memory);
+    free(memory);
+    free(faster);
+}
+
 static void sources_write(const struct advice *advice, FILE *out)
 {
     const size_t count = advice->verdict->settings.count;
@@ -84,6 +100,7 @@ static void sources_write(const struct advice *advice, FILE *out)
             prose_print(out, 9, "  %.2fx  %s (%s%s%s); %s%s", gain_of(advised), label,
                         advised->benchmarks ? advised->benchmarks : "", advised->benchmarks ? "; " : "",
                         sizes.text, advised->status == STATUS_OK ? "" : "unverified: ", advised->evidence);
+        explanation_write(advised, advice->verdict->is_on_application ? 4 : 9, out);
         free(label);
     }
     if (count > MOST_SETTING_LINES)

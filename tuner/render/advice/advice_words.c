@@ -1,6 +1,7 @@
 #include "tuner/render/advice/advice_words.h"
 
 #include "tuner/format/numbers.h"
+#include "tuner/model/tunables.h"
 #include "tuner/render/shell.h"
 
 #include <math.h>
@@ -128,6 +129,34 @@ char *advice_strengths(const struct advice *advice)
 {
     return advice->grounds == GROUNDS_APPLICATION ? xstrdup("")
                                                   : effects_describe(&advice->verdict->faster, ON_PAGE);
+}
+
+static const struct tunable *row_of(const struct advised_setting *advised)
+{
+    return advised->setting->knob == KNOB_VARIABLE ? tunable_find(advised->setting->name) : NULL;
+}
+
+const char *advised_meaning(const struct advised_setting *advised)
+{
+    return row_of(advised)                             ? row_of(advised)->meaning
+           : setting_picks_transport(advised->setting) ? "Which transports or components carry the messages"
+                                                       : NULL;
+}
+
+char *advised_memory_describe(const struct advised_setting *advised)
+{
+    const char *further = row_of(advised) ? row_of(advised)->further_memory : NULL;
+    const double mib = advised->memory_kib / 1024;
+    struct text text;
+    FILE *out = text_open(&text);
+
+    if (fabs(mib) < 1)
+        fputs("under 1 MiB", out);
+    else if (!isnan(mib))
+        fprintf(out, "%+.0f MiB", mib);
+    if (further)
+        fprintf(out, "%s%s", isnan(mib) ? "" : " in the benchmarks, plus ", further);
+    return text_close(&text);
 }
 
 void advice_write_comments(const struct advice *advice, FILE *out)

@@ -17,6 +17,10 @@ char *effects_describe(const struct effects *effects, enum medium medium);
 char *tradeoff_describe(const struct tradeoff *tradeoff, enum medium medium);
 /* The effects that it gains most on; empty if it was judged on the application alone. The caller frees it. */
 char *advice_strengths(const struct advice *advice);
+/* What its variable sets; NULL if that is not known. */
+const char *advised_meaning(const struct advised_setting *advised);
+/* What it adds to each rank's memory: "+24 MiB". Empty if that is unknown. The caller frees it. */
+char *advised_memory_describe(const struct advised_setting *advised);
 /* What a script must say of its advice, as lines of # comments. */
 void advice_write_comments(const struct advice *advice, FILE *out);
 

@@ -107,6 +107,7 @@ static void advice_add(struct sheet *sheet)
     site_add_snippets(sheet);
     if (advice->verdict->settings.count)
         settings_add(advice, sheet->document);
+    site_add_meanings(sheet);
     document_notes(sheet->document, &advice->notes);
     free(summary);
 }

@@ -6,6 +6,7 @@
 #define SITE_KINDS(ROW)                                                                                      \
     ROW("system", "The system", site_add_system, "a survey of the system")                                   \
     ROW("settings", "Settings to use", site_add_settings, "a survey of the system")                          \
+    ROW("variables", "What the variables do", site_add_variables, "advice that sets a variable")             \
     ROW("snippets", "For your job script", site_add_snippets, "a launch line, which imported logs lack")     \
     ROW("libraries", "Which library", site_add_libraries, "several libraries at one shape")                  \
     ROW("avoid", "Settings to avoid", site_add_avoid, "a setting that failed, did not apply or was slower")  \

@@ -20,9 +20,9 @@ struct sheet {
 /* Adds tables and paragraphs, but no heading. Adds nothing if the sweep has nothing of its kind. */
 typedef void site_builder(struct sheet *sheet);
 
-site_builder site_add_settings, site_add_snippets, site_add_libraries, site_add_point_to_point,
-    site_add_collectives, site_add_distributions, site_add_transports, site_add_algorithms, site_add_avoid,
-    site_add_system, site_add_application;
+site_builder site_add_settings, site_add_meanings, site_add_variables, site_add_snippets, site_add_libraries,
+    site_add_point_to_point, site_add_collectives, site_add_distributions, site_add_transports,
+    site_add_algorithms, site_add_avoid, site_add_system, site_add_application;
 
 struct site_kind {
     const char *name;
