@@ -35,7 +35,7 @@ assert_reads() {
     on_loopback "$MPITUNER" sweep "$1.json" --here -o sweep >/dev/null
     assert_json "$(cat sweep/journal-*)" '[.[] | .checks[]? | select(.status == "ok") | .name] | unique == ($values | keys)' \
         --slurp --argjson values "$values"
-    jq --raw-output 'keys[]' <<<"$values" >>read
+    jq --raw-output 'keys[]' <<<"$values" >>names
 }
 
 @test "a real library reads every variable of the table" {
@@ -49,8 +49,8 @@ assert_reads() {
     assert_reads openmpi5 UCC_ '.env += {OMPI_MCA_coll_ucc_enable: 1, OMPI_MCA_coll_ucc_priority: 77}'
     assert_reads intelmpi I_MPI_
     # In the kernel's other modes, glibc asks for nothing.
-    if grep -qF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then assert_reads mpich4 GLIBC_; else echo GLIBC_TUNABLES >>read; fi
-    assert_equal "$(sort -u read)" "$("$MPITUNER" variables --format csv | grep -oE '^[A-Z]+_[A-Za-z0-9_]+' | sort -u)"
+    if grep -qF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then assert_reads mpich4 GLIBC_; else echo GLIBC_TUNABLES >>names; fi
+    assert_equal "$(sort -u names)" "$("$MPITUNER" variables --format csv | grep -oE '^[A-Z]+_[A-Za-z0-9_]+' | sort -u)"
 }
 
 @test "a variable is ignored where its layer rejects it, or is not there" {

@@ -57,7 +57,8 @@ static void change_describe(size_t index, struct contrast *contrast, struct reci
                                       "the logs do not show whether it applied",
                                       ALL_SIZES,
                                       .speedup = exp(contrast->estimate.gain.median),
-                                      .added = NAN, .memory_kib = NAN };
+                                      .added = NAN,
+                                      .memory_kib = NAN };
         if (setting->knob == KNOB_VARIABLE)
             recipe_set(recipe, setting->name, setting->value);
         else

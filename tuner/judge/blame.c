@@ -153,13 +153,14 @@ static struct pairs launch_level_pairs(const struct attempt *attempt, size_t end
     return all;
 }
 
-/* The culprit is the part whose absence helps those cells most. A rule reaches cells beyond its own only
- * through a collective that calls another, so there a loss that comes and goes is not its doing. */
+/* The culprit is the part whose absence helps those cells most or, where the loss did not come while the
+ * parts had their seats, the one that changes them most. A rule reaches cells beyond its own only through a
+ * collective that calls another, so there a loss that comes and goes is not its doing. */
 static void harm_blame(const struct attempt *attempt, const struct pairs *seen, const struct effect *harm)
 {
     const struct setting *culprit = NULL;
     bool *cells = mask_create(&attempt->whole);
-    double worst = INFINITY;
+    double most_suspicion = 0;
 
     mask_mark(&attempt->whole, cells, harm->benchmark, harm->sizes, true);
     struct pairs alone = launch_level_pairs(attempt, attempt_span(attempt->target, attempt->number).end);
@@ -175,10 +176,11 @@ static void harm_blame(const struct attempt *attempt, const struct pairs *seen, 
                                     ? needs_rules || seen == &attempt->whole ||
                                           rule_covers(attempt->proposed, part, harm->benchmark, harm->sizes)
                                     : !needs_rules;
+        const double suspicion = fmax(-2 * added.worst_round, fabs(added.gain.median));
 
-        if (is_suspect && (!culprit || added.test.mean + added.worst_round < worst)) {
+        if (is_suspect && (!culprit || suspicion > most_suspicion)) {
             culprit = part;
-            worst = fmin(worst, added.test.mean + added.worst_round);
+            most_suspicion = fmax(most_suspicion, suspicion);
         }
         pairs_clear(&pairs);
     }

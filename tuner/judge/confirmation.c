@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Before the last round, a part is proven only beyond doubt. The first look drops what plainly falls short.
  */
@@ -163,6 +164,31 @@ static void vettings_judge(const struct results *results, const struct target *t
     }
 }
 
+static bool is_at_fault(const struct dropped_part *part)
+{
+    return !setting_is_rule(part->setting) && (part->is_harmful || part->status != STATUS_OK);
+}
+
+/* A launch-level setting that added nothing beside one which has since fallen may gain without it. */
+static void idle_parts_readmit(const struct target *target, struct confirmation *confirmation)
+{
+    for (size_t i = confirmation->dropped.count; i--;) {
+        struct dropped_part *idle = &confirmation->dropped.items[i];
+        bool is_readmitted = false;
+
+        if (setting_is_rule(idle->setting) || is_at_fault(idle))
+            continue;
+        ARRAY_FOREACH (const struct dropped_part, other, confirmation->dropped)
+            is_readmitted |= is_at_fault(other) &&
+                             candidate_holds(attempt_candidate(target, idle->attempt), other->setting);
+        if (!is_readmitted)
+            continue;
+        free(idle->detail);
+        memmove(idle, idle + 1, (--confirmation->dropped.count - i) * sizeof *idle);
+        candidate_remove(&confirmation->barred, i);
+    }
+}
+
 struct confirmation confirmation_judge(const struct results *results, const struct target *target)
 {
     struct confirmation confirmation = { 0 };
@@ -184,6 +210,7 @@ struct confirmation confirmation_judge(const struct results *results, const stru
         attempt.whole.twins = &twins;
         confirmation.attempts = number;
         attempt_judge(&attempt, last);
+        idle_parts_readmit(target, &confirmation);
         last = attempt.proposed;
         pairs_clear(&attempt.whole);
         pairs_clear(&twins);
@@ -208,9 +235,7 @@ struct confirmation confirmation_judge(const struct results *results, const stru
     confirmation.needs_new_leader =
         !confirmation.survivors.count || setting_is_rule(confirmation.survivors.items);
     ARRAY_FOREACH (const struct dropped_part, part, confirmation.dropped)
-        confirmation.needs_new_leader |= last && candidate_holds(last, part->setting) &&
-                                         !setting_is_rule(part->setting) &&
-                                         (part->is_harmful || part->status != STATUS_OK);
+        confirmation.needs_new_leader |= last && candidate_holds(last, part->setting) && is_at_fault(part);
     return confirmation;
 }
 

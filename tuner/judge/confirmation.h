@@ -27,7 +27,7 @@ struct confirmation {
     size_t safe_attempt;   /* the latest that is harmless and faster, though a part may add nothing; or 0 */
     struct candidate survivors; /* what is left of the last */
     struct candidate proven;    /* the parts that have been shown to add something */
-    struct candidate barred;    /* the dropped ones, several of which may be of one knob */
+    struct candidate barred;    /* the dropped ones, in their order; several may be of one knob */
     struct candidate faulty;    /* those of them that crashed, hung or were wrong while vetted */
     ARRAY_OF(struct dropped_part) dropped;
 };
