@@ -155,8 +155,8 @@ TEST(a_recorded_loss_in_the_slow_state_bars_the_variable_and_no_rule)
     results_destroy(results);
 }
 
-/* The loss came in rounds in which the threshold had no seat of its own. On this one benchmark, the other two variables are idle beside it. */
-TEST(a_recorded_loss_bars_the_variable_that_moves_those_cells_and_frees_the_idle_ones)
+/* The loss came in rounds in which the threshold had no seat of its own. */
+TEST(a_recorded_loss_bars_the_variable_that_moves_those_cells)
 {
     struct results *results = recorded("passing_loss");
     struct confirmation confirmation = confirmation_judge(results, results->targets.items[0]);
@@ -208,7 +208,7 @@ int main(void)
         cmocka_unit_test(harm_is_a_loss_beyond_a_tenth_that_lasts_or_returns),
         cmocka_unit_test(parts_share_one_error_rate),
         cmocka_unit_test(a_recorded_loss_in_the_slow_state_bars_the_variable_and_no_rule),
-        cmocka_unit_test(a_recorded_loss_bars_the_variable_that_moves_those_cells_and_frees_the_idle_ones),
+        cmocka_unit_test(a_recorded_loss_bars_the_variable_that_moves_those_cells),
         cmocka_unit_test(recorded_noise_in_short_messages_is_no_harm),
         cmocka_unit_test(a_planted_gain_is_confirmed_from_launches_recorded_beside_a_busy_core),
     };

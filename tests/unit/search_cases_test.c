@@ -135,6 +135,22 @@ TEST(settings_far_behind_the_leader_are_still_added_or_listed_as_trade_offs)
     }
 }
 
+TEST(a_setting_that_was_idle_beside_a_harmful_one_gets_another_turn)
+{
+    const struct scenario scenario = { .settings = "X=1 Y=1",
+                                       .plants = { { "X=1", .speedup = 1.3 },
+                                                   { "Y=1", .speedup = 1.6 },
+                                                   { "X=1", .with = "Y=1", .speedup = 1 / 1.3, .only_in_confirmation = true },
+                                                   { "Y=1", .benchmark = "bcast", .speedup = 0.5, .only_in_confirmation = true } } };
+
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        struct synthetic *sweep = swept(&scenario, seed, AMPLE_BUDGET_S);
+
+        assert_string_equal(sweep->advised, "X=1");
+        synthetic_destroy(sweep);
+    }
+}
+
 TEST(only_the_part_that_fails_the_conformance_pass_is_dropped)
 {
     static const char *const rows[][3] = {
@@ -490,6 +506,7 @@ TEST(a_modest_gain_at_some_sizes_or_in_one_benchmark_is_found)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_setting_that_was_idle_beside_a_harmful_one_gets_another_turn),
         cmocka_unit_test(a_bad_setting_is_reported_and_the_good_one_advised),
         cmocka_unit_test(a_bad_algorithm_is_reported_and_the_others_are_still_timed),
         cmocka_unit_test(a_rule_that_goes_wrong_in_confirmation_leaves_the_setting),

@@ -32,12 +32,12 @@ struct tunable {
     /* For a threshold: the values that give all messages the protocol for long ones, and the one for short
      * ones. */
     const char *ends[2];
-    bool may_fall; /* a lower value makes no sender wait for its receiver, so it cannot hang a program */
-    bool is_split; /* that threshold has one value within nodes and one between them */
     struct {
         const char *name, *value;
     } companion; /* is set with it */
     enum requirement requirement;
+    bool may_fall; /* a lower value makes no sender wait for its receiver, so it cannot hang a program */
+    bool is_split; /* that threshold has one value within nodes and one between them */
     bool is_long_shot; /* for the benchmarks on one node, where a plan must ask for it */
 };
 
