@@ -137,13 +137,13 @@ TEST(settings_far_behind_the_leader_are_still_added_or_listed_as_trade_offs)
 
 TEST(a_setting_that_was_idle_beside_a_harmful_one_gets_another_turn)
 {
-    const struct scenario scenario = {
-        .settings = "X=1 Y=1",
-        .plants = { { "X=1", .speedup = 1.3 },
-                    { "Y=1", .speedup = 1.6 },
-                    { "X=1", .with = "Y=1", .speedup = 0.95 / 1.3, .only_in_confirmation = true },
-                    { "Y=1", .benchmark = "bcast", .sizes = { 1024, 1024 }, .speedup = 0.45, .only_in_confirmation = true } }
-    };
+    const struct scenario scenario = { .settings = "X=1 Y=1",
+                                       .plants = { { "X=1", .speedup = 1.3 },
+                                                   { "Y=1", .speedup = 1.6 },
+                                                   { "X=1", .with = "Y=1", .speedup = 0.95 / 1.3,
+                                                     .only_in_confirmation = true },
+                                                   { "Y=1", .benchmark = "bcast", .sizes = { 1024, 1024 },
+                                                     .speedup = 0.45, .only_in_confirmation = true } } };
 
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         struct synthetic *sweep = swept(&scenario, seed, AMPLE_BUDGET_S);

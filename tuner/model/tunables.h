@@ -36,8 +36,8 @@ struct tunable {
         const char *name, *value;
     } companion; /* is set with it */
     enum requirement requirement;
-    bool may_fall; /* a lower value makes no sender wait for its receiver, so it cannot hang a program */
-    bool is_split; /* that threshold has one value within nodes and one between them */
+    bool may_fall;     /* a lower value makes no sender wait for its receiver, so it cannot hang a program */
+    bool is_split;     /* that threshold has one value within nodes and one between them */
     bool is_long_shot; /* for the benchmarks on one node, where a plan must ask for it */
 };
 
