@@ -180,7 +180,7 @@ static void search_print(const struct target_run *run, const cJSON *object)
                                      : "\nCandidates; the promising ones are also combined");
     cJSON_ArrayForEach (item, json_get(object, "candidates"))
         printf("  %-30s  %s\n", json_text(item, "settings"), json_text(item, "command"));
-    names_print("Thresholds, searched under the leading candidate", json_get(object, "thresholds"));
+    names_print("Thresholds, searched from their curves", json_get(object, "thresholds"));
     names_print("Tried only if the leading candidate brings in their layer", json_get(object, "if_chosen"));
     algorithms_print(json_get(object, "algorithms"));
     fputs(json_get(object, "skipped")->child ? "\nSkipped\n" : "", stdout);
