@@ -117,9 +117,12 @@ bool variable_acts_on_program(const char *name)
     return false;
 }
 
-bool tunable_is_chosen_by(const struct tunable *row, const struct setting *setting)
+bool tunable_is_chosen_by(const struct tunable *row, const struct candidate *settings)
 {
     const char *pattern = layer_facts[row->layer].chosen_by;
 
-    return pattern && setting->knob == KNOB_VARIABLE && !fnmatch(pattern, setting->name, FNM_EXTMATCH);
+    ARRAY_FOREACH (const struct setting, setting, *settings)
+        if (pattern && setting->knob == KNOB_VARIABLE && !fnmatch(pattern, setting->name, FNM_EXTMATCH))
+            return true;
+    return false;
 }

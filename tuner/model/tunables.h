@@ -48,7 +48,7 @@ extern const struct tunable tunables[];
 const struct tunable *tunable_find(const char *name);
 /* Whether a row or a row's companion of this name acts on the whole program, and not on MPI alone. */
 bool variable_acts_on_program(const char *name);
-/* Whether the setting can bring the row's layer into the library's path. */
-bool tunable_is_chosen_by(const struct tunable *row, const struct setting *setting);
+/* Whether any of the settings can bring the row's layer into the library's path. */
+bool tunable_is_chosen_by(const struct tunable *row, const struct candidate *settings);
 
 #endif

@@ -111,6 +111,12 @@ static bool tunes_allocator(const struct candidate *candidate)
     return false;
 }
 
+/* Each of the allocator's settings spares the same page faults, so one is enough. */
+static bool both_tune_allocator(const struct candidate *a, const struct candidate *b)
+{
+    return tunes_allocator(a) && tunes_allocator(b);
+}
+
 static void winner_add(struct race *race, const struct candidate *addition, struct effect won)
 {
     struct candidate candidate = candidate_copy(base_of(race));
@@ -124,8 +130,7 @@ static void winner_add(struct race *race, const struct candidate *addition, stru
                      !candidate_overlaps(&candidate, race->barred) &&
                      (!state_of(race, &placement) || is_alive(race, &placement));
 
-    /* Each of the allocator's settings spares the same page faults. */
-    is_wanted &= !tunes_allocator(base_of(race)) || !tunes_allocator(addition);
+    is_wanted &= !both_tune_allocator(base_of(race), addition);
     ARRAY_FOREACH (const struct entrant, other, race->entrants)
         is_wanted &= !candidate_equal(&other->candidate, &candidate);
     if (!is_wanted) {
@@ -245,7 +250,7 @@ static bool candidates_conflict(const struct candidate *a, const struct candidat
     ARRAY_FOREACH (const struct setting, setting, *a)
         if (candidate_find(b, setting->knob, setting->name))
             return true;
-    return tunes_allocator(a) && tunes_allocator(b);
+    return both_tune_allocator(a, b);
 }
 
 /* Whether it is among the values of its knob that are left after so many halvings. Two are always left. */
@@ -310,6 +315,7 @@ static void round_fill(const struct race *race, struct round *next)
 {
     struct search *search = race->search;
     const size_t seats = search->runner->seats;
+    const bool seats_tried = !has_untried(race);
 
     *next = (struct round){ .stage = STAGE_RACE, .is_optional = true };
     round_add(next, search, &(struct candidate){ 0 });
@@ -317,7 +323,7 @@ static void round_fill(const struct race *race, struct round *next)
         round_add(next, search, base_of(race));
     next->references = next->entries.count;
     /* The untried come first. Those that are alone decide who else is worth another round. */
-    for (int is_tried = 0; is_tried <= !has_untried(race); is_tried++)
+    for (int is_tried = 0; is_tried <= seats_tried; is_tried++)
         ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
             if ((entrant->gain.rounds > 0) == is_tried && wants_round(race, entrant)) {
                 next->is_optional &=
@@ -374,9 +380,8 @@ static void base_advance(struct race *race, size_t winner)
             entrant_add(race, &alone);
     }
     ARRAY_FOREACH (struct setting, dormant, race->search->space->dormant)
-        ARRAY_FOREACH (const struct setting, chooser, *base_of(race))
-            if (tunable_is_chosen_by(tunable_find(dormant->name), chooser))
-                entrant_add(race, &(struct candidate){ dormant, 1 });
+        if (tunable_is_chosen_by(tunable_find(dormant->name), base_of(race)))
+            entrant_add(race, &(struct candidate){ dormant, 1 });
     entrants_clear(&before.entrants);
 }
 

@@ -59,10 +59,11 @@ static struct pairs curve_of(struct search *search, const struct candidate *refe
     ARRAY_FOREACH (const struct launch, launch, target->launches)
         if (launch->candidate == index)
             launches += status_is_usable(launch->status) ? 1 : MOST_RACE_ROUNDS;
-    if (pairs.rounds < CURVE_ROUNDS && launches < MOST_RACE_ROUNDS && !round_has(next, reference))
-        round_add(next, search, reference);
-    if (pairs.rounds < CURVE_ROUNDS && launches < MOST_RACE_ROUNDS)
+    if (pairs.rounds < CURVE_ROUNDS && launches < MOST_RACE_ROUNDS) {
+        if (!round_has(next, reference))
+            round_add(next, search, reference);
         round_add(next, search, &seat);
+    }
     candidate_clear(&seat);
     return pairs;
 }
@@ -109,11 +110,8 @@ static char *value_derive(const struct search *search, const struct tunable *row
 
 static bool may_act(const struct offered_row *threshold, const struct candidate *base)
 {
-    bool is_awake = !threshold->is_dormant;
-
-    ARRAY_FOREACH (const struct setting, setting, *base)
-        is_awake |= tunable_is_chosen_by(threshold->row, setting);
-    return is_awake && !candidate_find(base, KNOB_VARIABLE, threshold->row->name);
+    return (!threshold->is_dormant || tunable_is_chosen_by(threshold->row, base)) &&
+           !candidate_find(base, KNOB_VARIABLE, threshold->row->name);
 }
 
 void thresholds_next(struct search *search, const struct candidate *base, struct round *next,

@@ -101,8 +101,8 @@ struct offered_row tunable_assess(const struct tunable *row, const struct bench_
     struct offered_row offered = { row, .obstacle = obstacle_find(row, surveyed) };
     char *bypass = offered.obstacle ? NULL : bypass_find(row, surveyed);
 
-    ARRAY_FOREACH (const struct setting, setting, space->settings)
-        offered.is_dormant |= bypass && tunable_is_chosen_by(row, setting);
+    offered.is_dormant = bypass && tunable_is_chosen_by(row, &(struct candidate){ space->settings.items,
+                                                                                  space->settings.count });
     if (offered.is_dormant)
         free(bypass);
     else if (bypass)
