@@ -1,8 +1,9 @@
 #include "tuner/tools/check/diagnosis.h"
 
-#include "tuner/mpi/family.h"
+#include "tuner/launch/bench_runner.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const char *const problem_names[PROBLEM_KIND_COUNT] = {
     [PROBLEM_SEPARATE_JOBS] = "separate-jobs",
@@ -45,6 +46,38 @@ struct problem *diagnosis_add(struct diagnosis *diagnosis, enum problem_kind kin
     return problem;
 }
 
+void problem_mend_variable(struct problem *problem, const char *name, const char *value)
+{
+    char *entry = value ? xformat("%s=%s", name, value) : xstrdup(name);
+
+    if (!problem->culprit)
+        problem->culprit = xstrdup(name);
+    strlist_add_once(&problem->variables, entry);
+    free(entry);
+}
+
+void problem_mend_options(struct problem *problem, const char *options)
+{
+    if (!starts_with(options, "-") || problem->options) /* an unknown launcher's are only described */
+        return;
+    if (!problem->culprit)
+        problem->culprit = xstrndup(options, strcspn(options, "= "));
+    problem->options = xstrdup(options);
+}
+
+struct mpi_library diagnosis_library(const struct diagnosis *diagnosis)
+{
+    const cJSON *job = diagnosis->probe->job;
+    const char *version_text = json_text(job, "library");
+
+    return (struct mpi_library){ .version_text = version_text ? version_text : "",
+                                 .file = json_text(job, "library_file"),
+                                 .environment = &diagnosis->line->toolchain.environment,
+                                 .run = job,
+                                 .ask = library_tool_ask,
+                                 .assumes_commutative = true };
+}
+
 void diagnosis_make(const struct probe *probe, const struct launch_line *line, struct diagnosis *diagnosis)
 {
     static judge *const judges[] = { judge_job, judge_binding,   judge_devices,
@@ -61,6 +94,9 @@ void diagnosis_clear(struct diagnosis *diagnosis)
     ARRAY_FOREACH (struct problem, problem, diagnosis->problems) {
         free(problem->what);
         free(problem->fix);
+        free(problem->culprit);
+        free(problem->options);
+        strlist_clear(&problem->variables);
         hwloc_bitmap_free(problem->ranks);
         strlist_clear(&problem->hosts);
     }

@@ -2,6 +2,7 @@
 #ifndef TUNER_TOOLS_CHECK_DIAGNOSIS_H
 #define TUNER_TOOLS_CHECK_DIAGNOSIS_H
 
+#include "tuner/mpi/family.h"
 #include "tuner/tools/check/probe.h"
 
 /* In the order in which they are best fixed. */
@@ -30,6 +31,11 @@ struct problem {
     size_t cases;
     hwloc_bitmap_t ranks; /* of all cases; it may be empty */
     struct strlist hosts;
+
+    /* The fix as data. The last two, taken together, mend it; both are empty if no setting does. */
+    char *culprit;            /* the variable or the launcher's option at fault; or NULL */
+    struct strlist variables; /* NAME=VALUE to set, and NAME alone to unset */
+    char *options;            /* for the launcher, in place of those for the same purpose; or NULL */
 };
 
 /* What the best quarter of the links reach; all zeroes if none were timed. */
@@ -61,6 +67,11 @@ void rank_table_write(const struct probe *probe, bool in_full, FILE *out);
  * `host` may be NULL. The caller adds the case's ranks to the result, which holds until the next call. */
 struct problem *diagnosis_add(struct diagnosis *diagnosis, enum problem_kind kind,
                               const struct probed_host *host, char *what, char *fix);
+/* Each records a part of the fix. The first variable is the culprit, and a NULL `value` unsets it. */
+void problem_mend_variable(struct problem *problem, const char *name, const char *value);
+void problem_mend_options(struct problem *problem, const char *options);
+/* For questions to the library's tools. It borrows from the diagnosis. */
+struct mpi_library diagnosis_library(const struct diagnosis *diagnosis);
 
 typedef void judge(struct diagnosis *diagnosis);
 judge judge_job, judge_binding, judge_devices, judge_tcp, judge_variables, judge_links;

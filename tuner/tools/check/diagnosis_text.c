@@ -136,6 +136,9 @@ static void problem_add(const struct problem *problem, cJSON *item)
     json_add_text(item, "kind", problem_names[problem->kind]);
     json_add_text(item, "what", problem->what);
     json_add_text(item, "fix", problem->fix);
+    json_add_text(item, "culprit", problem->culprit);
+    cJSON_AddItemToObject(item, "variables", json_from_strings(&problem->variables));
+    json_add_text(item, "options", problem->options);
     cJSON_AddItemToObject(item, "ranks", numbers_to_json(problem->ranks));
     cJSON_AddItemToObject(item, "hosts", json_from_strings(&problem->hosts));
 }

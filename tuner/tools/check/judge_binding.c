@@ -48,16 +48,17 @@ static struct rank_group group_gather(const struct probed_host *host, size_t fir
 }
 
 /* "ranks 0-1 on node1" and `predicate`. It takes over both texts. */
-static void group_report(struct diagnosis *diagnosis, enum problem_kind kind, const struct rank_group *group,
-                         char *predicate, char *fix)
+static struct problem *group_report(struct diagnosis *diagnosis, enum problem_kind kind,
+                                    const struct rank_group *group, char *predicate, char *fix)
 {
     char *ranks = fold_ranks(group->ranks);
-    const struct problem *problem = diagnosis_add(
+    struct problem *problem = diagnosis_add(
         diagnosis, kind, group->host, xformat("%s on %s %s", ranks, group->host->node.host, predicate), fix);
 
     hwloc_bitmap_or(problem->ranks, problem->ranks, group->ranks);
     free(ranks);
     free(predicate);
+    return problem;
 }
 
 static int cores_of(const struct probed_host *host)
@@ -65,19 +66,23 @@ static int cores_of(const struct probed_host *host)
     return (int)host->node.levels[LEVEL_CORE].count;
 }
 
-static char *binding_fix(const struct diagnosis *diagnosis, const struct rank_group *group)
+/* For ranks that lack cores of their own. It takes over `predicate`. */
+static void binding_report(struct diagnosis *diagnosis, enum problem_kind kind,
+                           const struct rank_group *group, char *predicate)
 {
-    const int threads = group->first->threads ? group->first->threads : 1;
-    const int fair = cores_of(group->host) / (int)group->host->ranks.count;
+    const int wanted = group->first->threads ? group->first->threads : 1, cores = cores_of(group->host);
+    const int fair = cores / (int)group->host->ranks.count;
+    char *options = launcher_binding_options(diagnosis->line->launcher, wanted < fair ? wanted : fair);
+    struct problem *problem = group_report(
+        diagnosis, kind, group, predicate,
+        fair ? xformat("use %s, in place of any other binding; or put " USE_BIND " before the program",
+                       options)
+             : xformat("start at most %d rank%s on such a node, one for each core", cores,
+                       plural((size_t)cores)));
 
-    if (!fair)
-        return xformat("start at most %d rank%s on such a node, one for each core", cores_of(group->host),
-                       plural((size_t)cores_of(group->host)));
-    char *options = launcher_binding_options(diagnosis->line->launcher, threads < fair ? threads : fair);
-    char *fix =
-        xformat("use %s, in place of any other binding; or put " USE_BIND " before the program", options);
+    if (fair)
+        problem_mend_options(problem, options);
     free(options);
-    return fix;
 }
 
 /* A node's only rank is in nobody's way, and may be meant to have all of it. */
@@ -96,22 +101,20 @@ static void sharing_judge(struct diagnosis *diagnosis, const struct rank_group *
     const int cores = hwloc_bitmap_weight(group->cores), cpu_count = hwloc_bitmap_weight(group->cpus);
 
     if (is_unbound(group))
-        group_report(diagnosis, PROBLEM_UNBOUND, group,
-                     xformat("%s, and may move between CPUs %s",
-                             cores == cores_of(group->host) ? group->count > 1 ? "are unbound" : "is unbound"
-                                                            : "are not bound to cores of their own",
-                             cpus),
-                     binding_fix(diagnosis, group));
+        binding_report(diagnosis, PROBLEM_UNBOUND, group,
+                       xformat("%s, and may move between CPUs %s",
+                               cores == cores_of(group->host)
+                                   ? group->count > 1 ? "are unbound" : "is unbound"
+                                   : "are not bound to cores of their own",
+                               cpus));
     if (group->count > 1 && group->cpus_summed == cpu_count)
-        group_report(
+        binding_report(
             diagnosis, PROBLEM_SHARED_CORE, group,
-            xformat("share the hardware threads of %d core%s (CPUs %s)", cores, plural((size_t)cores), cpus),
-            binding_fix(diagnosis, group));
+            xformat("share the hardware threads of %d core%s (CPUs %s)", cores, plural((size_t)cores), cpus));
     else if (group->count > cores)
-        group_report(diagnosis, PROBLEM_SHARED_CORE, group,
-                     xformat("share %d core%s (CPU%s %s)", cores, plural((size_t)cores),
-                             plural((size_t)cpu_count), cpus),
-                     binding_fix(diagnosis, group));
+        binding_report(diagnosis, PROBLEM_SHARED_CORE, group,
+                       xformat("share %d core%s (CPU%s %s)", cores, plural((size_t)cores),
+                               plural((size_t)cpu_count), cpus));
 }
 
 static void numa_judge(struct diagnosis *diagnosis, const struct rank_group *group, const char *cpus)
@@ -143,11 +146,19 @@ static void threads_judge(struct diagnosis *diagnosis, const struct rank_group *
         return;
     char *options = launcher_binding_options(diagnosis->line->launcher, threads);
     const bool has_room = (long)threads * (long)group->host->ranks.count <= cores_of(group->host);
-    group_report(diagnosis, PROBLEM_THREADS, group,
-                 xformat("would run %ld OpenMP threads on %d CPU%s (%s)", group->threads_summed, cpu_count,
-                         plural((size_t)cpu_count), cpus),
-                 xformat("set OMP_NUM_THREADS=%d, or %suse %s", fitting,
-                         has_room ? "" : "start fewer ranks on each node and ", options));
+    char *value = xformat("%d", fitting);
+    struct problem *problem =
+        group_report(diagnosis, PROBLEM_THREADS, group,
+                     xformat("would run %ld OpenMP threads on %d CPU%s (%s)", group->threads_summed,
+                             cpu_count, plural((size_t)cpu_count), cpus),
+                     xformat("set OMP_NUM_THREADS=%d, or %suse %s", fitting,
+                             has_room ? "" : "start fewer ranks on each node and ", options));
+    /* Within a job, the other cores may not be its own. */
+    if (has_room && (!group->first->job_cpus || group->first->cpus_asked >= threads))
+        problem_mend_options(problem, options);
+    else
+        problem_mend_variable(problem, "OMP_NUM_THREADS", value);
+    free(value);
     free(options);
 }
 
@@ -165,7 +176,7 @@ static void conflict_judge(struct diagnosis *diagnosis, const struct rank_group 
     if (!cores || (is_inside ? !is_squeezed : owns_node))
         return;
     char *list = fold_numbers(given);
-    group_report(
+    struct problem *problem = group_report(
         diagnosis, PROBLEM_BINDING_CONFLICT, group,
         is_inside ? xformat("are confined to CPU%s %s, to which Slurm bound mpiexec's daemon",
                             plural((size_t)hwloc_bitmap_weight(given)), list)
@@ -174,6 +185,10 @@ static void conflict_judge(struct diagnosis *diagnosis, const struct rank_group 
                             plural((size_t)hwloc_bitmap_weight(group->cpus)), cpus, list),
         xstrdup("let only one of them bind: start the ranks with srun; or ask for whole nodes (--exclusive), "
                 "set SLURM_CPU_BIND=none and unset SRUN_CPUS_PER_TASK"));
+    if (owns_node) {
+        problem_mend_variable(problem, "SLURM_CPU_BIND", "none");
+        problem_mend_variable(problem, "SRUN_CPUS_PER_TASK", NULL);
+    }
     free(list);
 }
 

@@ -1,8 +1,5 @@
-/* Are a rank's GPUs and adapters as near as the node allows, and does it use the fastest way to its peers? */
+/* Are a rank's GPUs and adapters as near as the node allows? */
 #include "tuner/format/fold.h"
-#include "tuner/model/known_variables.h"
-#include "tuner/mpi/ucx_log.h"
-#include "tuner/os/environment.h"
 #include "tuner/tools/check/diagnosis.h"
 #include "tuner/topology/mapping.h"
 
@@ -111,62 +108,4 @@ void judge_devices(struct diagnosis *diagnosis)
         ARRAY_FOREACH (const struct probed_host, host, diagnosis->probe->hosts)
             for (size_t i = 0; i < host->ranks.count; i++)
                 rank_judge(diagnosis, host, host->ranks.items[i], role);
-}
-
-/* An adapter that does RDMA, or NULL. */
-static const struct device *fast_nic(const struct probed_host *host)
-{
-    const enum device_kind fastest = devices_fastest_network(&host->devices);
-
-    ARRAY_FOREACH (const struct device, nic, host->devices.nics)
-        if (nic->kind == fastest && fastest != DEVICE_ETHERNET)
-            return nic;
-    return NULL;
-}
-
-static char *tcp_fix(const struct probed_host *host, bool within_node)
-{
-    struct strlist set = { 0 };
-
-    for (const struct known_variable *row = known_variables; row->pattern; row++) {
-        const char *value = row->picks_transport ? environment_get(&host->environment, row->pattern) : NULL;
-
-        if (value && (row->acts_within_node || !within_node))
-            strlist_addf(&set, "%s=%s", row->pattern, value);
-    }
-    char *list = strlist_join(&set, " and ");
-    char *fix =
-        set.count ? xformat("drop %s, so that the library may choose", list)
-        : within_node
-            ? xstrdup("let the ranks of a node share /dev/shm and an IPC namespace, as containers may not")
-            : xstrdup("use an MPI library and a UCX that were built for this network; `mpituner topo` lists "
-                      "what UCX can use");
-    free(list);
-    strlist_clear(&set);
-    return fix;
-}
-
-void judge_tcp(struct diagnosis *diagnosis)
-{
-    const struct probe *probe = diagnosis->probe;
-
-    ARRAY_FOREACH (const struct probed_rank, rank, probe->ranks) {
-        if (rank->tcp_from < 0 || (size_t)rank->tcp_from >= probe->ranks.count)
-            continue;
-        const struct probed_host *host = &probe->hosts.items[rank->host],
-                                 *sender = &probe->hosts.items[probe->ranks.items[rank->tcp_from].host];
-        const struct device *nic = fast_nic(sender) ? fast_nic(host) : NULL;
-        if (sender == host)
-            diagnosis_add(
-                diagnosis, PROBLEM_TCP, host,
-                xformat("messages within %s go over tcp, not through shared memory", host->node.host),
-                tcp_fix(host, true));
-        else if (nic)
-            diagnosis_add(diagnosis, PROBLEM_TCP, host,
-                          xformat("messages from %s to %s go over tcp, although %s is a faster network",
-                                  sender->node.host, host->node.host, nic->name),
-                          ucx_log_lacks_locked_memory(host->log) || ucx_log_lacks_locked_memory(sender->log)
-                              ? xstrdup(LOCKED_MEMORY_FIX)
-                              : tcp_fix(host, false));
-    }
 }

@@ -16,13 +16,15 @@ static void evenness_judge(struct diagnosis *diagnosis)
         return;
     const size_t hosts = probe->hosts.count, share = probe->ranks.count / hosts;
     char *option = launcher_ranks_per_node_option(diagnosis->line->launcher, (int)share);
-    diagnosis_add(
+    struct problem *problem = diagnosis_add(
         diagnosis, PROBLEM_UNEVEN, fullest,
         xformat("%s has %zu ranks but %s has %zu, so the fuller node sets the pace", fullest->node.host,
                 fullest->ranks.count, emptiest->node.host, emptiest->ranks.count),
         probe->ranks.count % hosts
             ? xformat("start a multiple of %zu ranks, such as %zu with %s", hosts, share * hosts, option)
             : xformat("use %s", option));
+    if (probe->ranks.count % hosts == 0)
+        problem_mend_options(problem, option);
     free(option);
 }
 

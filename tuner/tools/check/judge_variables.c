@@ -1,5 +1,4 @@
 /* Do the user's MPI and UCX variables reach the ranks, and act there? The tests are those of a sweep. */
-#include "tuner/launch/bench_runner.h"
 #include "tuner/launch/checks.h"
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/environment.h"
@@ -118,9 +117,14 @@ static char *ucx_name_meant(struct variable_check *check, const char *name)
 static void no_effect_report(struct variable_check *check, const struct probed_host *host, const char *name,
                              const char *why, const char *meant)
 {
-    diagnosis_add(check->diagnosis, PROBLEM_VARIABLE, host, xformat("%s does not take effect: %s", name, why),
-                  meant ? xformat("write %s in place of %s", meant, name)
-                        : xformat("correct %s, or unset it", name));
+    const char *value = host ? environment_get(&host->environment, name) : getenv(name);
+    struct problem *problem = diagnosis_add(
+        check->diagnosis, PROBLEM_VARIABLE, host, xformat("%s does not take effect: %s", name, why),
+        meant ? xformat("write %s in place of %s", meant, name) : xformat("correct %s, or unset it", name));
+
+    problem_mend_variable(problem, name, NULL);
+    if (meant && value)
+        problem_mend_variable(problem, meant, value);
 }
 
 static void companions_note(struct variable_check *check, const struct candidate *candidate)
@@ -237,12 +241,7 @@ void judge_variables(struct diagnosis *diagnosis)
     const struct probe *probe = diagnosis->probe;
     const struct probed_host *first = probe->hosts.items;
     const char *version_text = json_text(probe->job, "library");
-    const struct mpi_library library = { .version_text = version_text ? version_text : "",
-                                         .file = json_text(probe->job, "library_file"),
-                                         .environment = &diagnosis->line->toolchain.environment,
-                                         .run = probe->job,
-                                         .ask = library_tool_ask,
-                                         .assumes_commutative = true };
+    const struct mpi_library library = diagnosis_library(diagnosis);
     const struct shape shape = { (int)probe->hosts.count, (int)first->ranks.count, 1, 0 };
     const struct bench_output output = { .run = probe->job, .variables = checked(cJSON_CreateObject()) };
     char *version = NULL;
