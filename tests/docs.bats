@@ -96,7 +96,7 @@ furnish() {
     for plan in "${plans[@]}"; do
         run login "$MPITUNER" submit "$plan" -o sweep --dry-run
         # A mistake in the plan is found before these are.
-        [[ $status == 0 || $output == *@(Slurm refuses the job|needs no Slurm job)* ]] || complain "$plan:" "$output"
+        [[ $status == 0 || $output == *@(Slurm refuses the job|needs no batch job)* ]] || complain "$plan:" "$output"
     done
     ((${#plans[@]} > 12))
 }

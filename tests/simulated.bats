@@ -53,5 +53,5 @@ simulated_plan() {
     run -2 "$MPITUNER" sweep plan.json -o sweep
     assert_contains "17 are wanted, but 16 are at hand"
     run -2 "$MPITUNER" submit plan.json -o sweep
-    assert_contains "needs no Slurm job"
+    assert_contains "needs no batch job"
 }

@@ -13,7 +13,7 @@ setup() {
     PATH=$PWD/bin:$PATH
     echo '{"nodes": [2], "mpi": [{"mpicc": "no-such-mpicc"}]}' >sweep/plan.json
     log=sweep/jobs/2-nodes-7.log
-    touch "$log"
+    touch "$log" sweep/jobs/2-nodes.sbatch
     listed_as FAILED
 }
 

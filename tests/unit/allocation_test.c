@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/file.h"
-#include "tuner/batch/allocation.h"
+#include "tuner/batch/scheduler.h"
 #include "tuner/batch/slurm.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
@@ -86,7 +86,7 @@ TEST(a_survey_gets_whole_nodes_and_plain_output)
 {
     static const char *const dropped[] = { "SLURM_EXACT", "SLURM_CPUS_PER_GPU", "SLURM_LABELIO",
                                            "SRUN_OUTPUT", "SLURM_STEP_ID",      "SLURM_STEPID" };
-    struct allocation allocation = { .job = "12" };
+    struct allocation allocation = { .scheduler = &slurm_scheduler, .job = "12" };
     struct strlist argv = { 0 }, environment = { 0 };
 
     strlist_add(&allocation.hosts, "n1");

@@ -1,4 +1,4 @@
-/* The nodes that a sweep may use now: those of its Slurm job, or this machine. */
+/* The nodes that a sweep may use now: those of its batch job, or this machine. */
 #ifndef TUNER_BATCH_ALLOCATION_H
 #define TUNER_BATCH_ALLOCATION_H
 
@@ -10,17 +10,19 @@
 #define DESCRIBE_NODE_COMMAND "describe-node"
 
 struct allocation {
-    const char *job; /* Slurm's id, or NULL */
-    char *origin;    /* a word for the journal's name */
+    const struct scheduler *scheduler; /* NULL outside a job */
+    const char *job;                   /* its id; likewise */
+    char *origin;                      /* a word for the journal's name */
     struct strlist hosts;
     struct nodes nodes; /* once described */
+    char *scratch;      /* likewise, in a job */
 };
 
 /* Finds the hosts. Free with allocation_clear(), also after a failure. */
 int allocation_discover(struct allocation *allocation, struct error *err);
 /* Asks the nodes themselves, through a directory that they all reach. */
 int allocation_describe(struct allocation *allocation, const char *scratch, struct error *err);
-/* What each node does for that. The one argument is `scratch`. */
+/* What each node does for that. The arguments are `scratch` and the node's name. */
 int allocation_describe_this_node(char *const *arguments, struct error *err);
 /* For a SimGrid platform file, takes the place of allocation_discover() and allocation_describe(). */
 int allocation_simulate(const char *platform, struct allocation *allocation, struct error *err);
@@ -28,11 +30,12 @@ void allocation_clear(struct allocation *allocation);
 
 /* The fewest cores that the job may use on any of its nodes. */
 int allocation_cores_per_node(const struct allocation *allocation);
-/* Makes Slurm's variables those of a fresh job of this shape, since launchers read them. Our steps overlap
- * all others, so that none waits for another. */
+/* Makes the scheduler's variables those of a fresh job of this shape, since launchers read them. Our steps
+ * overlap all others, so that none waits for another. */
 void allocation_narrow(const struct allocation *allocation, const struct shape *shape,
                        struct strlist *environment);
-/* Adds the arguments that start one task on each of the first `nodes` nodes; none outside a job. */
+/* Adds the arguments that start one task on each of the first `nodes` nodes; none outside a job, or where the
+ * scheduler has no such launcher, so that the task runs on this node, the first. */
 void allocation_reach(const struct allocation *allocation, int nodes, struct strlist *argv,
                       struct strlist *environment);
 /* Cancels the steps that a stopped launch has left, and no others, and waits for them to end. */

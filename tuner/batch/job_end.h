@@ -13,7 +13,8 @@ enum job_end { JOB_END_UNKNOWN, JOB_END_DONE, JOB_END_INTERRUPTED, JOB_END_FAILE
 size_t job_start_store(const char *log_path);
 void job_end_store(const char *log_path, size_t start, enum job_end end, const char *message);
 
-/* Sets `reason` to a sentence for the caller to free, or to NULL. `has_failed` is what Slurm says of the job.
+/* Sets `reason` to a sentence for the caller to free, or to NULL. `has_failed` is what the scheduler says of
+ * the job.
  */
 enum job_end job_end_read(const char *log_path, bool has_failed, char **reason);
 

@@ -20,19 +20,18 @@ const char *slurm_job_id(void)
     return id && *id && !id[strspn(id, "0123456789")] ? id : NULL;
 }
 
-bool slurm_is_login_node(void)
+bool slurm_answers(void)
 {
     struct strlist argv = { 0 };
     struct error silent;
     char *answer = NULL;
 
     strlist_split(&argv, "scontrol ping", " ");
-    const bool is_login = !slurm_job_id() &&
-                          !process_capture(&argv, NULL, PING_TIMEOUT_S, &answer, NULL, &silent) &&
-                          strstr(answer, " UP");
+    const bool is_up =
+        !process_capture(&argv, NULL, PING_TIMEOUT_S, &answer, NULL, &silent) && strstr(answer, " UP");
     strlist_clear(&argv);
     free(answer);
-    return is_login;
+    return is_up;
 }
 
 static void command_environment_make(struct strlist *environment)
@@ -113,6 +112,8 @@ int slurm_plugins(const char *preferred, struct strlist *plugins, struct error *
             strlist_add_once(plugins, known[i]);
     strlist_clear(&lines);
     strlist_clear(&words);
+    if (!rc && !plugins->count)
+        return fail(err, "this srun has no MPI plugin (`srun --mpi=list`); use \"launcher\": \"mpiexec\"");
     return rc;
 }
 

@@ -1,4 +1,4 @@
-#include "tuner/batch/slurm.h"
+#include "tuner/batch/scheduler.h"
 #include "tuner/cli/command.h"
 #include "tuner/os/process.h"
 #include "tuner/sweep/sweep.h"
@@ -70,25 +70,20 @@ static cJSON *plan_for_these_nodes(const struct plan *defaults, struct error *er
 /* The compute nodes may differ from this one, so the ranks and what to vary are left for each job to find. */
 static cJSON *plan_for_cluster(const struct plan *defaults, struct error *err)
 {
+    const struct scheduler *scheduler = scheduler_choose(NULL, NULL, err);
+    struct cluster cluster = { .keys = checked(cJSON_CreateObject()) };
     struct toolchain toolchain = { 0 };
-    struct strlist partitions = { 0 };
     cJSON *plan = NULL;
 
-    if (!toolchain_find(defaults->libraries.items, &toolchain, err) &&
-        !SLURM_ASK(&partitions, err, "sinfo", "--noheader", "--summarize", "--format=%P %D")) {
-        size_t chosen = 0;
-
-        for (size_t i = 0; i < partitions.count; i++)
-            chosen = strstr(partitions.items[i], "* ") ? i : chosen;
-        char *name = partitions.count ? partitions.items[chosen] : NULL;
-        plan = plan_start(NULL, &toolchain, name && !same_text(strrchr(name, ' '), " 1") ? 2 : 1);
+    if (scheduler && !toolchain_find(defaults->libraries.items, &toolchain, err) &&
+        !scheduler->cluster_describe(&cluster, err)) {
+        plan = plan_start(NULL, &toolchain, cluster.nodes > 1 ? 2 : 1);
+        if (cluster.cores_per_node)
+            cJSON_AddItemToObject(plan, "ranks_per_node", cJSON_CreateIntArray(&cluster.cores_per_node, 1));
         workload_add(defaults, plan);
-        if (name) {
-            name[strcspn(name, "* ")] = '\0';
-            json_add_text(cJSON_AddObjectToObject(plan, "slurm"), "partition", name);
-        }
+        cJSON_AddItemToObject(plan, scheduler->name, cJSON_Duplicate(cluster.keys, true));
     }
-    strlist_clear(&partitions);
+    cJSON_Delete(cluster.keys);
     toolchain_clear(&toolchain);
     return plan;
 }
@@ -139,7 +134,7 @@ static int init_run(const void *config, const struct strlist *operands, struct e
     (void)operands;
     process_catch_signals();
     cJSON *plan =
-        slurm_is_login_node() ? plan_for_cluster(defaults, err) : plan_for_these_nodes(defaults, err);
+        scheduler_of_login_node() ? plan_for_cluster(defaults, err) : plan_for_these_nodes(defaults, err);
     plan_destroy(defaults);
     if (!plan)
         return -1;

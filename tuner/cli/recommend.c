@@ -16,7 +16,8 @@ static const struct option_spec options[] = {
       .offset = offsetof(struct recommend_config, format),
       .fallback = "text",
       .choices = advice_format_names,
-      .help = "sh is for eval, sbatch is a job script, and tcl and lua are modulefiles" },
+      .help = "sh is for eval, job is a script for the sweep's scheduler and sbatch one for Slurm, and tcl "
+              "and lua are modulefiles" },
     EXCERPT_OPTIONS(struct recommend_config),
     { .name = "tuning-dir",
       .value_name = "DIR",

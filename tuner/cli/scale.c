@@ -6,7 +6,7 @@
 
 #include "common/file.h"
 #include "common/overwrite.h"
-#include "tuner/batch/jobs.h"
+#include "tuner/batch/scheduler.h"
 #include "tuner/cli/findings.h"
 #include "tuner/model/profile.h"
 #include "tuner/plan/public_plan.h"
@@ -236,7 +236,7 @@ static int table_check(const struct scaling *scaling, const struct scale_config 
 /* Sets the row's wait, or else its refusal. */
 static void wait_ask(const struct scaling *scaling, struct scaling_row *row)
 {
-    struct job_request request = { 0 };
+    struct job_request request = { .scheduler = &slurm_scheduler };
     struct tm expected = { .tm_isdst = -1 };
     struct error refusal;
     char *start = NULL;

@@ -19,7 +19,7 @@ static const struct option_spec options[] = { OPTION_FORMAT(struct status_config
 static const char *state_word(const struct campaign_part *part)
 {
     if (part->job.is_active)
-        return same_text(part->job.state, "PENDING") ? "queued" : "running";
+        return part->job.is_waiting ? "queued" : "running";
     if (campaign_part_is_finished(part))
         return "finished";
     if (part->is_locked)
@@ -44,7 +44,7 @@ static char *next_step(const struct campaign *campaign, const struct plan *plan,
 {
     char *plan_path = sweep_plan_path(directory), *quoted_plan = shell_quote(plan_path),
          *quoted = shell_quote(directory), *step;
-    const bool submits = sweep_was_submitted(directory) || !campaign->slurm_failure;
+    const bool submits = sweep_was_submitted(directory) || !campaign->scheduler_failure;
     bool any_stopped = false, any_short = false, any_local = false;
     double budget_s = plan->budget_s;
 
@@ -54,7 +54,7 @@ static char *next_step(const struct campaign *campaign, const struct plan *plan,
         any_local |= part->is_locked && !part->job.is_active;
         any_stopped |= !part->job.is_active && !part->is_locked && !campaign_part_is_finished(part);
         any_short |= !part->job.is_active && part->completion.shortfalls.count;
-        any_short |= same_text(part->job.state, "FAILED") && part->job.end == JOB_END_FAILED;
+        any_short |= part->job.has_failed && part->job.end == JOB_END_FAILED;
     }
     if (campaign_is_finished(campaign))
         step = xformat("mpituner %s %s", plan_is_study(plan) ? "scale" : "recommend", quoted);
@@ -83,10 +83,10 @@ static void part_print(const struct campaign_part *part, const struct plan *plan
     if (job->state)
         prose_print(out, 4, "  job %ld: %s (%s)", job->id, job->state, job->detail);
     else if (job->id)
-        fprintf(out, "  job %ld: no longer listed by Slurm\n", job->id);
+        fprintf(out, "  job %ld: no longer listed by the scheduler\n", job->id);
     if (job->end_reason && !campaign_part_is_finished(part))
         prose_print(out, 4, "  it ended with: %s", job->end_reason);
-    if (job->id && !same_text(job->state, "PENDING"))
+    if (job->id && !job->is_waiting)
         fprintf(out, "  log: %s\n", job->log_path);
     for (size_t i = 0; i < shortfalls->count; i++)
         prose_print(out, 4, "  no answer for %s", shortfalls->items[i]);
@@ -128,14 +128,14 @@ void status_print(const struct campaign *campaign, const struct plan *plan, cons
         cJSON *jobs = cJSON_AddArrayToObject(root, "jobs");
         ARRAY_FOREACH (const struct campaign_part, part, campaign->parts)
             part_add(part, json_append_object(jobs));
-        json_add_text(root, "slurm_error", campaign->slurm_failure);
+        json_add_text(root, "slurm_error", campaign->scheduler_failure);
         json_add_text(root, "next", step);
         json_write_indented(root, out);
     } else {
         ARRAY_FOREACH (const struct campaign_part, part, campaign->parts)
             part_print(part, plan, out);
-        if (campaign->slurm_failure && sweep_was_submitted(directory) && !campaign_is_finished(campaign))
-            prose_print(out, 2, "A job may still be queued or running. %s", campaign->slurm_failure);
+        if (campaign->scheduler_failure && sweep_was_submitted(directory) && !campaign_is_finished(campaign))
+            prose_print(out, 2, "A job may still be queued or running. %s", campaign->scheduler_failure);
         fprintf(out, "Next: %s\n", step);
     }
     free(step);

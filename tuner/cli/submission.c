@@ -23,9 +23,9 @@ static int settled_survey(struct submission *submission, struct error *err)
 
         if (campaign_survey(submission->directory, submission->plan, &submission->before, err))
             return -1;
-        if (submission->before.slurm_failure)
-            return fail(err, "%s. Without Slurm, `mpituner sweep` measures on this machine",
-                        submission->before.slurm_failure);
+        if (submission->before.scheduler_failure)
+            return fail(err, "%s. Without a batch system, `mpituner sweep` measures on this machine",
+                        submission->before.scheduler_failure);
         ARRAY_FOREACH (const struct campaign_part, part, submission->before.parts)
             any_ending |= part->job.is_ending;
         if (!any_ending || monotonic_seconds() > deadline)
@@ -64,7 +64,8 @@ static int jobs_choose(struct submission *submission, struct error *err)
             return plan_blame(plan, err);
         }
         struct submitted_job *job = ARRAY_APPEND(submission->jobs);
-        if (job_request_make(plan, submission->directory, part->nodes, &job->request, err))
+        if (job_request_make(submission->before.scheduler, plan, submission->directory, part->nodes,
+                             &job->request, err))
             return -1;
         submission->node_hours += part->nodes * (job->request.minutes / 60.0);
     }
@@ -88,7 +89,7 @@ int submission_prepare(const struct plan *plan, const char *directory, bool for_
 
     *submission = (struct submission){ .plan = plan, .made_directory = for_real && access(directory, F_OK) };
     if (plan_platform(plan)) {
-        fail_input(err, "a simulated cluster needs no Slurm job; run `mpituner sweep` with this plan");
+        fail_input(err, "a simulated cluster needs no batch job; run `mpituner sweep` with this plan");
         return plan_blame(plan, err);
     }
     if (imports_refuse(directory, err) ||
@@ -104,7 +105,7 @@ char *submission_script(const struct job_request *request)
     struct text text;
     FILE *out = text_open(&text);
 
-    shell_write_batch_header(&request->options, false, out);
+    shell_write_batch_header(request->scheduler, &request->options, false, out);
     fputs("\n# Written by `mpituner submit`. It measures what the sweep still lacks at this node count.\n"
           "# With exec, the signal before the time limit reaches mpituner, which then stops cleanly.\nexec",
           out);
@@ -126,10 +127,8 @@ static void dependency_add(const struct submission *submission, struct submitted
             strlist_addf(&ids, "%ld", part->job.id);
     if (job > submission->jobs.items)
         strlist_addf(&ids, "%ld", job[-1].id);
-    char *list = strlist_join(&ids, ":");
     if (ids.count)
-        strlist_addf(&job->request.options, "--dependency=afterany:%s", list);
-    free(list);
+        job->request.scheduler->follow(&ids, &job->request.options);
     strlist_clear(&ids);
 }
 
@@ -139,7 +138,7 @@ int submission_send(struct submission *submission, struct error *err)
         if (replacement_check(job->request.script_path, OWN_JOB_SCRIPT, err))
             return -1;
     char *jobs = sweep_jobs_directory(submission->directory);
-    /* Slurm creates the logs under the umask, so only their directory can keep them private. */
+    /* The logs are created under the umask, so only their directory can keep them private. */
     bool failed = sweep_directory_store_plan(submission->before.results, submission->plan, err) ||
                   directory_create_for(READERS_OWNER, jobs, err);
 

@@ -7,7 +7,7 @@
 
 struct submitted_job {
     struct job_request request;
-    char *start; /* as Slurm expects it, or NULL */
+    char *start; /* as the scheduler expects it, or NULL */
     long id;     /* once submitted */
 };
 
@@ -21,7 +21,7 @@ struct submission {
     double node_hours; /* if each job runs to its limit */
 };
 
-/* Works out the jobs, and has Slurm check them all. Only with `for_real` does it create and lock the
+/* Works out the jobs, and has the scheduler check them all. Only with `for_real` does it create and lock the
  * directory. Free with submission_clear(), also after a failure. */
 int submission_prepare(const struct plan *plan, const char *directory, bool for_real,
                        struct submission *submission, struct error *err);

@@ -11,7 +11,7 @@
 #include "tuner/render/shell.h"
 #include "tuner/sweep/guidance.h"
 
-/* Sites dislike a busy squeue, so the pauses grow. */
+/* Sites dislike a busy scheduler, so the pauses grow. */
 #define FIRST_PAUSE_S 1.0
 #define LONGEST_PAUSE_S 60.0
 #define PAUSE_GROWTH 1.07
@@ -123,9 +123,9 @@ static int jobs_follow(const char *directory, const struct plan *plan, struct ca
     int silent_polls = 0, rc;
 
     while (!(rc = campaign_survey(directory, plan, campaign, err))) {
-        silent_polls = campaign->slurm_failure ? silent_polls + 1 : 0;
+        silent_polls = campaign->scheduler_failure ? silent_polls + 1 : 0;
         if (silent_polls > MOST_SILENT_POLLS)
-            rc = fail(err, "%s. The jobs may go on; see `mpituner status`", campaign->slurm_failure);
+            rc = fail(err, "%s. The jobs may go on; see `mpituner status`", campaign->scheduler_failure);
         if (rc || (!silent_polls && !campaign_is_active(campaign)))
             break;
         if (!silent_polls && monotonic_seconds() - shown_at > LINE_INTERVAL_S) {
@@ -194,7 +194,7 @@ static int submit_run(const void *given, const struct strlist *operands, struct 
 const struct command submit_command = {
     { .name = "mpituner submit",
       .usage = "PLAN -o DIR [OPTIONS]",
-      .summary = "Run a sweep as Slurm jobs, one for each node count.",
+      .summary = "Run a sweep as batch jobs, one for each node count.",
       .example = "mpituner submit plan.json -o results/cluster --wait",
       .options = options },
     sizeof(struct submit_config),

@@ -1,6 +1,5 @@
 #include "tuner/sweep/sweep.h"
-#include "tuner/batch/jobs.h"
-#include "tuner/batch/slurm.h"
+#include "tuner/batch/scheduler.h"
 #include "tuner/cli/command.h"
 #include "tuner/cli/findings.h"
 #include "tuner/cli/preview.h"
@@ -98,7 +97,7 @@ static int plan_sweep(const struct sweep_config *config, const char *plan_path, 
 
     if (!plan)
         return -1;
-    if (!config->here && !plan_platform(plan) && slurm_is_login_node()) {
+    if (!config->here && !plan_platform(plan) && scheduler_of_login_node()) {
         plan_destroy(plan);
         return login_node_refuse(plan_path, err);
     }
@@ -127,11 +126,12 @@ static int plan_sweep(const struct sweep_config *config, const char *plan_path, 
 static int sweep_command_run(const void *given, const struct strlist *operands, struct error *err)
 {
     const struct sweep_config *config = given;
-    const char *plan_path = operands->count ? operands->items[0] : NULL, *job = slurm_job_id();
+    const char *plan_path = operands->count ? operands->items[0] : NULL;
+    const struct scheduler *scheduler = scheduler_of_job();
 
-    if (!job || !config->directory || config->dry_run)
+    if (!scheduler || !config->directory || config->dry_run)
         return plan_sweep(config, plan_path, err);
-    char *log = job_log_path(config->directory, config->nodes, strtol(job, NULL, 10));
+    char *log = job_log_path(config->directory, config->nodes, strtol(scheduler->job_id(), NULL, 10));
     const size_t start = job_start_store(log);
     const int rc = plan_sweep(config, plan_path, err);
     if (rc < 0)
@@ -152,5 +152,5 @@ const struct command sweep_command = {
     0,
     1,
     .run = sweep_command_run,
-    .remote = { DESCRIBE_NODE_COMMAND, 1, allocation_describe_this_node },
+    .remote = { DESCRIBE_NODE_COMMAND, 2, allocation_describe_this_node },
 };

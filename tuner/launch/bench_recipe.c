@@ -3,27 +3,32 @@
 
 #include <stdlib.h>
 
-#include "tuner/batch/job_options.h"
-#include "tuner/batch/slurm.h"
+#include "tuner/batch/scheduler.h"
 #include "tuner/model/tunables.h"
 #include "tuner/mpi/romio.h"
 #include "tuner/os/environment.h"
 #include "tuner/store/directory.h"
 #include "tuner/topology/offer.h"
 
-/* What a launch needs because it is part of a Slurm job. */
+static bool is_launched_by_scheduler(const struct bench_runner *runner)
+{
+    const struct scheduler *scheduler = runner->context->allocation->scheduler;
+
+    return scheduler && same_text(scheduler->launcher, runner->launcher->name);
+}
+
+/* What a launch needs because it is part of a batch job. */
 static void job_describe(const struct bench_runner *runner, struct recipe *recipe)
 {
     const char *variable = runner->toolchain->launcher->pmi_library_variable;
+    const struct scheduler *scheduler = runner->context->allocation->scheduler;
 
-    job_options_of_shape(&runner->shape, &recipe->sbatch);
-    job_options_of_plan(&runner->context->plan->slurm, &recipe->sbatch);
-    /* mpiexec starts its daemons with srun, and the ranks could not leave the CPUs that those are bound to.
-     */
-    if (runner->launcher != &srun_launcher)
-        recipe_set(recipe, "SLURM_CPU_BIND", "none");
-    else if (variable && !environment_get(&runner->base_environment, variable)) {
-        char *library = slurm_pmi_library();
+    scheduler_describe_job(scheduler, runner->context->plan, &runner->shape, recipe);
+    if (!is_launched_by_scheduler(runner) && scheduler->mpiexec_prepare)
+        scheduler->mpiexec_prepare(recipe);
+    if (is_launched_by_scheduler(runner) && scheduler->pmi_library && variable &&
+        !environment_get(&runner->base_environment, variable)) {
+        char *library = scheduler->pmi_library();
 
         if (library)
             recipe_set(recipe, variable, library);
@@ -68,14 +73,15 @@ static void variables_describe(const struct bench_runner *runner, const struct c
     }
 }
 
-/* srun gives a step the GPUs that it asks for. Other launchers would show every shape all that there are. */
+/* A scheduler's launcher gives the GPUs that it is asked for. Others would show every shape all that there
+ * are. */
 static int gpus_limit(const struct bench_runner *runner, struct recipe *recipe, struct error *err)
 {
     const size_t wanted = (size_t)runner->shape.gpus_per_node;
     const char *visible = environment_get(&runner->base_environment, CUDA_VISIBLE);
     struct strlist gpus = { 0 };
 
-    if (!plan_is_study(runner->context->plan) || !wanted || runner->launcher == &srun_launcher)
+    if (!plan_is_study(runner->context->plan) || !wanted || is_launched_by_scheduler(runner))
         return 0;
     strlist_split(&gpus, visible ? visible : "", ",");
     while (!visible && gpus.count < wanted)
@@ -117,8 +123,8 @@ int bench_runner_recipe(struct runner *base, const struct candidate *candidate, 
     variables_describe(runner, candidate, recipe);
     if (runner->family && runner->family->complete)
         runner->family->complete(&runner->library, candidate, recipe);
-    strlist_add(&recipe->launch,
-                runner->launcher == &srun_launcher ? "srun" : runner->toolchain->launcher_program);
+    strlist_add(&recipe->launch, is_launched_by_scheduler(runner) ? runner->launcher->name
+                                                                  : runner->toolchain->launcher_program);
     if (romio_apply_hints(&runner->environment, ROMIO_SYSTEM_FILE, candidate, recipe, err) ||
         launcher_describe(runner->launcher, &request, recipe, err) ||
         (candidate_find(candidate, KNOB_ALGORITHM, NULL) &&

@@ -7,7 +7,7 @@
 #include "tuner/launch/checks.h"
 #include "tuner/os/process.h"
 
-#include "tuner/batch/slurm.h"
+#include "tuner/batch/scheduler.h"
 #include "tuner/mpi/ucx_log.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -168,16 +168,19 @@ static int launcher_try(struct bench_runner *runner, const struct launcher *laun
 }
 
 /* Only a launch tells which plugin forms one job. The likeliest comes first, and its failure is reported. */
-static int srun_try(struct bench_runner *runner, struct error *err)
+static int scheduler_launcher_try(struct bench_runner *runner, struct error *err)
 {
+    const struct scheduler *scheduler = runner->context->allocation->scheduler;
+    const struct launcher *launcher = launcher_named(scheduler->launcher);
     struct strlist plugins = { 0 };
     struct error later;
     int rc = -1;
 
-    if (!slurm_plugins(runner->toolchain->launcher->srun_plugin, &plugins, err) && !plugins.count)
-        fail(err, "this srun has no MPI plugin (`srun --mpi=list`); use \"launcher\": \"mpiexec\"");
+    if (!scheduler->plugins)
+        return launcher_try(runner, launcher, NULL, err);
+    scheduler->plugins(runner->toolchain->launcher->srun_plugin, &plugins, err);
     for (size_t i = 0; i < plugins.count && rc; i++)
-        rc = launcher_try(runner, &srun_launcher, plugins.items[i], i ? &later : err);
+        rc = launcher_try(runner, launcher, plugins.items[i], i ? &later : err);
     strlist_clear(&plugins);
     return process_interrupted() ? fail(err, "interrupted") : rc;
 }
@@ -185,24 +188,28 @@ static int srun_try(struct bench_runner *runner, struct error *err)
 static int launcher_choose(struct bench_runner *runner, struct error *err)
 {
     const struct plan *plan = runner->context->plan;
-    const bool in_job = runner->context->allocation->job != NULL,
-               has_mpiexec = runner->toolchain->launcher_program != NULL;
-    struct error under_srun;
+    const struct scheduler *scheduler = runner->context->allocation->scheduler,
+                           *needed = scheduler_of_launcher(launcher_choice_names[plan->launcher]);
+    const bool has_mpiexec = runner->toolchain->launcher_program != NULL,
+               tries_scheduler =
+                   needed || (plan->launcher == LAUNCHER_AUTOMATIC && scheduler && scheduler->launcher);
+    struct error first;
 
-    if (!in_job && plan->launcher == LAUNCHER_SRUN) {
-        fail_input(err, "\"launcher\": \"srun\" needs a Slurm job; use `mpituner submit`, or salloc");
+    if (needed && needed != scheduler) {
+        fail_input(err, "\"launcher\": \"%s\" needs a %s job; use `mpituner submit`, or an interactive job",
+                   needed->launcher, needed->title);
         return plan_blame(plan, err);
     }
-    if (!has_mpiexec && (!in_job || plan->launcher == LAUNCHER_MPIEXEC))
+    if (!has_mpiexec && !tries_scheduler)
         return fail(err, "found no mpiexec beside %s; name it under \"mpi\" in the plan",
                     runner->toolchain->mpicc);
-    if (!in_job || plan->launcher == LAUNCHER_MPIEXEC)
+    if (!tries_scheduler)
         return launcher_try(runner, runner->toolchain->launcher, NULL, err);
-    if (plan->launcher == LAUNCHER_SRUN || !has_mpiexec)
-        return srun_try(runner, err);
-    if (!srun_try(runner, &under_srun))
+    if (needed || !has_mpiexec)
+        return scheduler_launcher_try(runner, err);
+    if (!scheduler_launcher_try(runner, &first))
         return 0;
-    strlist_addf(&runner->survey.warnings, "this advice uses mpiexec, since %s", under_srun.text);
+    strlist_addf(&runner->survey.warnings, "this advice uses mpiexec, since %s", first.text);
     return launcher_try(runner, runner->toolchain->launcher, NULL, err);
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/file.h"
 #include "config.h"
+#include "tuner/batch/scheduler.h"
 #include "tuner/launch/bench_build.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
@@ -144,11 +145,7 @@ static int pair_complete(char **mpicc, char **mpiexec, const struct strlist *env
     if (!*mpiexec)
         *mpiexec = same_text(*mpicc, MPITUNER_MPICC) ? program_find(MPITUNER_MPIEXEC, NULL)
                                                      : sibling_find(*mpicc, "mpiexec");
-    char *srun = program_find("srun", environment);
-    const bool can_launch = *mpiexec || srun;
-
-    free(srun);
-    if (!can_launch)
+    if (!*mpiexec && !scheduler_launcher_is_found(environment))
         return fail(err, "found no mpiexec beside %s; name it under \"mpi\" in the plan", *mpicc);
     *mpicc = as_typed(*mpicc, environment);
     *mpiexec = *mpiexec ? as_typed(*mpiexec, environment) : NULL;
@@ -181,10 +178,10 @@ int toolchain_find(const struct library_entry *entry, struct toolchain *toolchai
         return -1;
     if (programs_find(toolchain, err))
         return -1;
-    strlist_add(&argv, toolchain->launcher_program ? toolchain->launcher_program : "srun");
+    strlist_add(&argv, toolchain->launcher_program ? toolchain->launcher_program : "");
     strlist_add(&argv, "--version");
-    if (process_capture(&argv, &toolchain->environment, VERSION_TIMEOUT_S, &toolchain->launcher_version, NULL,
-                        err))
+    if (!toolchain->launcher_program || process_capture(&argv, &toolchain->environment, VERSION_TIMEOUT_S,
+                                                        &toolchain->launcher_version, NULL, err))
         toolchain->launcher_version = xstrdup(""); /* the standard does not ask for --version */
     toolchain->launcher = launcher_find(toolchain->launcher_version);
     strlist_clear(&argv);

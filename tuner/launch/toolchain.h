@@ -9,9 +9,9 @@ struct toolchain {
     const struct library_entry *entry; /* borrowed */
     struct strlist environment;        /* ours, after the setup */
     char *setup;                       /* for recipes: the shell code that gives that environment, or NULL */
-    char *launcher_program;            /* as a user would type it there; NULL if only srun can launch */
-    char *mpicc;                       /* likewise; NULL for a runtime, which comes without one */
-    char *runtime_library;             /* the runtime's libmpi, or NULL */
+    char *launcher_program; /* as a user would type it there; NULL if only a scheduler can launch */
+    char *mpicc;            /* likewise; NULL for a runtime, which comes without one */
+    char *runtime_library;  /* the runtime's libmpi, or NULL */
     char *launcher_version;
     const struct launcher *launcher;
     char *bench;           /* mpituner-bench for this library */

@@ -77,11 +77,12 @@ static bool variable_is_public(const struct recipe_variable *variable, const str
 static void recipe_publish(struct recipe *recipe, const struct candidate *tried, size_t plan_wrapper_words)
 {
     struct strlist rest = { 0 };
-    struct recipe public = { .setup = public_setup(recipe->setup, &rest) };
+    struct recipe public = { .setup = public_setup(recipe->setup, &rest),
+                             .scheduler = xstrdup(recipe->scheduler) };
 
-    for (size_t i = 0; i < recipe->sbatch.count; i++)
-        if (job_option_is_public(recipe->sbatch.items[i]))
-            strlist_add(&public.sbatch, recipe->sbatch.items[i]);
+    for (size_t i = 0; i < recipe->job_options.count; i++)
+        if (job_option_is_public(recipe->job_options.items[i]))
+            strlist_add(&public.job_options, recipe->job_options.items[i]);
         else
             omissions_add(&public.omissions, "other job options", NULL);
     words_omit(&public.omissions, "setup commands", &rest);

@@ -77,7 +77,8 @@ void recipe_clear(struct recipe *recipe)
         variable_clear(variable);
     free(recipe->variables.items);
     free(recipe->setup);
-    strlist_clear(&recipe->sbatch);
+    strlist_clear(&recipe->job_options);
+    free(recipe->scheduler);
     strlist_clear(&recipe->launch);
     strlist_clear(&recipe->wrapper);
     strlist_clear(&recipe->cautions);
@@ -111,7 +112,8 @@ void recipe_map(struct json_map *map, void *value)
     struct recipe *recipe = value;
 
     map_text(map, "setup", &recipe->setup, KEY_OPTIONAL);
-    map_texts(map, "sbatch", &recipe->sbatch, KEY_OPTIONAL);
+    map_text(map, "scheduler", &recipe->scheduler, KEY_UNLESS_EMPTY);
+    map_texts(map, recipe->scheduler ? "job_options" : "sbatch", &recipe->job_options, KEY_OPTIONAL);
     variables_map(map, "env", false, recipe);
     variables_map(map, "files", true, recipe);
     map_texts(map, "launch", &recipe->launch, KEY_OPTIONAL);

@@ -15,8 +15,9 @@ struct recipe_variable {
 
 /* All zeroes is an empty recipe. */
 struct recipe {
-    char *setup;           /* shell code, or NULL */
-    struct strlist sbatch; /* the options of a job that fits `launch` */
+    char *setup;                /* shell code, or NULL */
+    struct strlist job_options; /* of a job that fits `launch` */
+    char *scheduler;            /* whose options those are; NULL if they are of sbatch */
     ARRAY_OF(struct recipe_variable) variables;
     struct strlist launch;
     struct strlist wrapper;

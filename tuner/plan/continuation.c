@@ -68,7 +68,7 @@ static void plan_describe(const struct plan *plan, struct strlist words[KEYS])
     ARRAY_FOREACH (const struct library_entry, entry, plan->libraries)
         library_describe(entry, &words[MPI]);
     if (plan->launcher != LAUNCHER_AUTOMATIC)
-        strlist_add(&words[LAUNCHER], plan->launcher == LAUNCHER_SRUN ? "srun" : "mpiexec");
+        strlist_add(&words[LAUNCHER], launcher_choice_names[plan->launcher]);
     application_describe(&plan->application, &words[APPLICATION]);
     if (plan->profile)
         strlist_add(&words[PROFILE], plan->profile);

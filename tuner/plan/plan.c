@@ -65,9 +65,11 @@ static int benchmark_options_read(const cJSON *item, void *field, struct error *
     return rc;
 }
 
+const char *const launcher_choice_names[] = { NULL, "mpiexec", "srun", NULL };
+
 static int launcher_read(const cJSON *item, void *field, struct error *err)
 {
-    static const char *const names[] = { "mpiexec", "srun", NULL };
+    const char *const *names = &launcher_choice_names[LAUNCHER_MPIEXEC];
 
     if (!cJSON_IsString(item))
         return fail_expected(item, "\"mpiexec\" or \"srun\"", err);
@@ -107,7 +109,7 @@ static const struct field_spec plan_fields[] = {
     { "wrapper", field_words, offsetof(struct plan, wrapper) },
     { "budget", field_duration, offsetof(struct plan, budget_s) },
     { "timeout", field_duration, offsetof(struct plan, timeout_s) },
-    { "slurm", slurm_keys_read, offsetof(struct plan, slurm) },
+    { "slurm", slurm_keys_read, offsetof(struct plan, job) },
     { "max_node_hours", field_amount, offsetof(struct plan, max_node_hours) },
     { 0 },
 };
@@ -193,7 +195,7 @@ struct plan *plan_parse(const char *text, struct error *err)
     plan->vary =
         (struct plan_vary){ .all_that_is_sensible = true, .all_tunables = true, .all_algorithms = true };
     plan->budget_s = DEFAULT_BUDGET_S;
-    plan->slurm.exclusive = true;
+    plan->job.exclusive = true;
     if (!root || fields_read(root, plan_fields, plan, err) || plan_complete(plan, err)) {
         plan_destroy(plan);
         plan = NULL;
@@ -244,9 +246,9 @@ void plan_destroy(struct plan *plan)
     free(plan->profile);
     demand_clear(&plan->demand);
     application_clear(&plan->application);
-    free(plan->slurm.partition);
-    free(plan->slurm.account);
-    strlist_clear(&plan->slurm.options);
+    free(plan->job.partition);
+    free(plan->job.account);
+    strlist_clear(&plan->job.options);
     strlist_clear(&plan->benchmarks);
     strlist_clear(&plan->benchmark_options);
     strlist_clear(&plan->vary.algorithms);
@@ -318,6 +320,13 @@ int plan_blame(const struct plan *plan, struct error *err)
 const char *plan_platform(const struct plan *plan)
 {
     return plan->libraries.items[0].platform;
+}
+
+const struct plan_job *plan_job_keys(const struct plan *plan, const char *scheduler)
+{
+    static const struct plan_job defaults = { .exclusive = true };
+
+    return plan && same_text(plan->job.scheduler, scheduler) ? &plan->job : &defaults;
 }
 
 bool plan_does_io(const struct plan *plan)

@@ -18,6 +18,8 @@ struct library_entry {
 };
 
 enum launcher_choice { LAUNCHER_AUTOMATIC, LAUNCHER_MPIEXEC, LAUNCHER_SRUN };
+/* The first is NULL, and so is one after the last. */
+extern const char *const launcher_choice_names[];
 
 /* Ascending. Empty if the plan leaves it open. */
 struct counts {
@@ -34,10 +36,11 @@ struct plan_vary {
 };
 
 /* What a batch job asks for, beyond its shape. */
-struct plan_slurm {
-    char *partition; /* or NULL */
-    char *account;   /* or NULL */
-    double time_s;   /* 0 to fit the budget */
+struct plan_job {
+    const char *scheduler; /* whose keys these are; NULL if the plan has none */
+    char *partition;       /* or NULL */
+    char *account;         /* or NULL */
+    double time_s;         /* 0 to fit the budget */
     bool exclusive;
     struct strlist options;
 };
@@ -63,9 +66,10 @@ struct plan {
     struct candidate env; /* variables of every launch */
     struct strlist wrapper;
     double budget_s;
-    double timeout_s; /* 0 if the plan sets none */
-    struct plan_slurm slurm;
-    double max_node_hours; /* likewise */
+    double timeout_s;      /* 0 if the plan sets none */
+    const char *scheduler; /* its name; NULL for the one that answers */
+    struct plan_job job;
+    double max_node_hours; /* 0 if the plan sets none */
 };
 
 /* Each returns NULL with `err` naming the key or line at fault. Free with plan_destroy(). */
@@ -82,6 +86,8 @@ struct shapes plan_shapes(const struct plan *plan, int nodes, int cores_per_node
 int plan_blame(const struct plan *plan, struct error *err);
 /* The file that describes its simulated cluster; NULL if it runs on real nodes. */
 const char *plan_platform(const struct plan *plan);
+/* The keys that it has for this scheduler, or else the defaults. `plan` may be NULL. */
+const struct plan_job *plan_job_keys(const struct plan *plan, const char *scheduler);
 /* Whether it names a directory for the I/O benchmarks. */
 bool plan_does_io(const struct plan *plan);
 bool plan_has_application(const struct plan *plan);

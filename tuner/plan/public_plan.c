@@ -47,11 +47,11 @@ void plan_make_public(struct plan *plan)
 
     application_clear(&plan->application);
     plan->application = application;
-    for (size_t i = plan->slurm.options.count; i--;)
-        if (!job_option_is_public(plan->slurm.options.items[i]))
-            strlist_remove(&plan->slurm.options, i);
-    text_drop(&plan->slurm.partition);
-    text_drop(&plan->slurm.account);
+    for (size_t i = plan->job.options.count; i--;)
+        if (!job_option_is_public(plan->job.options.items[i]))
+            strlist_remove(&plan->job.options, i);
+    text_drop(&plan->job.partition);
+    text_drop(&plan->job.account);
     text_drop(&plan->text);
     ARRAY_FOREACH (struct library_entry, entry, plan->libraries) {
         text_drop(&entry->setup);

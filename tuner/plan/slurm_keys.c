@@ -89,13 +89,14 @@ static int time_read(const cJSON *item, void *field, struct error *err)
 int slurm_keys_read(const cJSON *item, void *field, struct error *err)
 {
     static const struct field_spec specs[] = {
-        { "partition", line_read, offsetof(struct plan_slurm, partition) },
-        { "account", line_read, offsetof(struct plan_slurm, account) },
-        { "time", time_read, offsetof(struct plan_slurm, time_s) },
-        { "exclusive", field_flag, offsetof(struct plan_slurm, exclusive) },
-        { "options", options_read, offsetof(struct plan_slurm, options) },
+        { "partition", line_read, offsetof(struct plan_job, partition) },
+        { "account", line_read, offsetof(struct plan_job, account) },
+        { "time", time_read, offsetof(struct plan_job, time_s) },
+        { "exclusive", field_flag, offsetof(struct plan_job, exclusive) },
+        { "options", options_read, offsetof(struct plan_job, options) },
         { 0 },
     };
 
+    ((struct plan_job *)field)->scheduler = "slurm";
     return fields_read(item, specs, field, err);
 }

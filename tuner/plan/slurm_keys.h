@@ -4,6 +4,6 @@
 
 #include "tuner/plan/fields.h"
 
-field_reader slurm_keys_read; /* struct plan_slurm */
+field_reader slurm_keys_read; /* struct plan_job */
 
 #endif

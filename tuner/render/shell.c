@@ -6,33 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%"
-
-bool shell_is_plain(const char *word)
-{
-    return !word[strspn(word, PLAIN_CHARACTERS)];
-}
-
-static char *quoted(const char *word)
-{
-    struct text text;
-    FILE *out = text_open(&text);
-
-    fputc('\'', out);
-    for (const char *c = word; *c; c++)
-        if (*c == '\'')
-            fputs("'\\''", out);
-        else
-            fputc(*c, out);
-    fputc('\'', out);
-    return text_close(&text);
-}
-
-char *shell_quote(const char *word)
-{
-    return *word && *word != '=' && shell_is_plain(word) ? xstrdup(word) : quoted(word);
-}
-
 void shell_write_words(const struct strlist *words, FILE *out)
 {
     for (size_t i = 0; i < words->count; i++) {
@@ -54,22 +27,12 @@ void shell_comment(FILE *out, const char *format, ...)
     free(comment);
 }
 
-/* sbatch reads these lines itself. Unlike a shell, it honours a backslash within any quotes. */
-static void batch_option_write(const char *option, FILE *out)
-{
-    const bool is_plain = shell_is_plain(option);
-
-    fputs(is_plain ? "#SBATCH " : "#SBATCH \"", out);
-    for (const char *c = option; *c; c++)
-        fprintf(out, "%s%c", strchr("\"\\", *c) ? "\\" : "", *c == '\n' ? ' ' : *c);
-    fputs(is_plain ? "\n" : "\"\n", out);
-}
-
-void shell_write_batch_header(const struct strlist *options, bool as_login_shell, FILE *out)
+void shell_write_batch_header(const struct scheduler *scheduler, const struct strlist *options,
+                              bool as_login_shell, FILE *out)
 {
     fputs(as_login_shell ? "#!/bin/bash -l\n" : "#!/bin/bash\n", out);
     for (size_t i = 0; i < options->count; i++)
-        batch_option_write(options->items[i], out);
+        scheduler->directive_write(options->items[i], out);
 }
 
 char *shell_assignment(const struct recipe_variable *variable, const char *tuning_directory)
@@ -110,7 +73,7 @@ char *shell_launch(const struct recipe *recipe)
 {
     const char *program = recipe->launch.count ? recipe->launch.items[0] : "";
     /* In first place, a bare NAME=VALUE would be an assignment. */
-    char *first = strchr(program, '=') ? quoted(program) : shell_quote(program);
+    char *first = strchr(program, '=') ? shell_quote_always(program) : shell_quote(program);
     struct text text;
     FILE *out = text_open(&text);
 

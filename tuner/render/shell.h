@@ -2,20 +2,19 @@
 #ifndef TUNER_RENDER_SHELL_H
 #define TUNER_RENDER_SHELL_H
 
+#include "tuner/batch/scheduler.h"
+#include "tuner/format/shell_words.h"
 #include "tuner/model/recipe.h"
 #include "tuner/plan/application.h"
 
-/* Whether none of its characters means anything to a shell. */
-bool shell_is_plain(const char *word);
-/* One word for a POSIX shell, quoted only if it must be. The caller frees it. */
-char *shell_quote(const char *word);
 /* Appends quoted words, each after a space. */
 void shell_write_words(const struct strlist *words, FILE *out);
 /* A line of comment, whatever the text holds. */
 void shell_comment(FILE *out, const char *format, ...) PRINTF_LIKE(2);
 
-/* The first line of a batch script, and an #SBATCH line for each option. These hold no line break. */
-void shell_write_batch_header(const struct strlist *options, bool as_login_shell, FILE *out);
+/* The first line of a batch script, and a directive for each option. These hold no line break. */
+void shell_write_batch_header(const struct scheduler *scheduler, const struct strlist *options,
+                              bool as_login_shell, FILE *out);
 
 /* The command that sets or unsets it. The caller frees it. */
 char *shell_assignment(const struct recipe_variable *variable, const char *tuning_directory);

@@ -11,13 +11,16 @@ int campaign_survey(const char *directory, const struct plan *plan, struct campa
     const struct counts node_counts = job_node_counts(plan);
 
     *campaign = (struct campaign){ 0 };
-    /* Slurm first, so that a job that it calls ended has nothing more to add to the results. */
+    if (!(campaign->scheduler = scheduler_choose(plan, directory, err)))
+        campaign->scheduler_failure = xstrdup(err->text);
+    /* The scheduler first, so that a job that it calls ended has nothing more to add to the results. */
     ARRAY_FOREACH (const int, nodes, node_counts) {
         struct campaign_part *part = ARRAY_APPEND(campaign->parts);
 
         part->nodes = *nodes;
-        if (!campaign->slurm_failure && job_report_make(directory, *nodes, &part->job, err))
-            campaign->slurm_failure = xstrdup(err->text);
+        if (!campaign->scheduler_failure &&
+            job_report_make(campaign->scheduler, directory, *nodes, &part->job, err))
+            campaign->scheduler_failure = xstrdup(err->text);
     }
     if (!(campaign->results =
               access(directory, F_OK) ? results_create(directory) : journals_load(directory, err)))
@@ -38,7 +41,7 @@ void campaign_clear(struct campaign *campaign)
     }
     results_destroy(campaign->results);
     free(campaign->parts.items);
-    free(campaign->slurm_failure);
+    free(campaign->scheduler_failure);
     *campaign = (struct campaign){ 0 };
 }
 

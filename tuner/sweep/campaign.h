@@ -3,7 +3,7 @@
 #define TUNER_SWEEP_CAMPAIGN_H
 
 #include "tuner/analysis/completion.h"
-#include "tuner/batch/jobs.h"
+#include "tuner/batch/scheduler.h"
 
 struct campaign_part {
     int nodes;
@@ -15,7 +15,8 @@ struct campaign_part {
 struct campaign {
     struct results *results;
     ARRAY_OF(struct campaign_part) parts;
-    char *slurm_failure; /* why the jobs' states are unknown, or NULL */
+    const struct scheduler *scheduler; /* NULL if none was found */
+    char *scheduler_failure;           /* why the jobs' states are unknown, or NULL */
 };
 
 /* `directory` is absolute, and need not exist. Free with campaign_clear(), also after a failure. */

@@ -17,7 +17,7 @@ static int node_counts_choose(struct sweep *sweep, struct error *err)
         sweep->request.nodes || !plan->nodes.count ? (struct counts){ &only, 1 } : plan->nodes;
 
     if (wanted.items[0] > at_hand) {
-        fail_input(err, "nodes: %d are wanted, but %d %s at hand; `mpituner submit` asks Slurm for them",
+        fail_input(err, "nodes: %d are wanted, but %d %s at hand; `mpituner submit` asks for them",
                    wanted.items[0], at_hand, at_hand == 1 ? "is" : "are");
         return sweep->request.nodes ? -1 : plan_blame(plan, err);
     }
@@ -26,8 +26,8 @@ static int node_counts_choose(struct sweep *sweep, struct error *err)
             *ARRAY_APPEND(sweep->nodes) = *count;
         else
             progress_say(sweep->request.progress,
-                         "Leaving out %d nodes, with %d at hand; `mpituner submit` asks Slurm for them",
-                         *count, at_hand);
+                         "Leaving out %d nodes, with %d at hand; `mpituner submit` asks for them", *count,
+                         at_hand);
     return 0;
 }
 

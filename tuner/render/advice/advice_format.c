@@ -5,7 +5,8 @@
 #define ADVICE_FORMATS(ROW)                                                                                  \
     ROW(text, false, false)                                                                                  \
     ROW(json, false, false)                                                                                  \
-    ROW(sh, true, false) ROW(sbatch, true, false) ROW(tcl, true, true) ROW(lua, true, true)
+    ROW(sh, true, false)                                                                                     \
+    ROW(job, true, false) ROW(sbatch, true, false) ROW(tcl, true, true) ROW(lua, true, true)
 
 #define FORMAT_OF(name, is_script, is_module) { advice_write_##name, is_script, is_module },
 const struct advice_format advice_formats[] = { ADVICE_FORMATS(FORMAT_OF) };

@@ -13,8 +13,8 @@ struct advice_format {
     bool is_module; /* jobs of every shape load it */
 };
 
-advice_writer advice_write_text, advice_write_json, advice_write_sh, advice_write_sbatch, advice_write_tcl,
-    advice_write_lua;
+advice_writer advice_write_text, advice_write_json, advice_write_sh, advice_write_job, advice_write_sbatch,
+    advice_write_tcl, advice_write_lua;
 
 /* In the same order. The names end in NULL. */
 extern const struct advice_format advice_formats[];

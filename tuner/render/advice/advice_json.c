@@ -15,7 +15,9 @@ static void figure_add(cJSON *object, const char *key, double value)
 static void recipe_add(cJSON *object, const struct recipe *recipe, const char *tuning_directory)
 {
     json_add_text(object, "setup", recipe->setup);
-    cJSON_AddItemToObject(object, "sbatch", json_from_strings(&recipe->sbatch));
+    cJSON_AddItemToObject(
+        object, "sbatch",
+        json_from_strings(recipe->scheduler ? &(struct strlist){ 0 } : &recipe->job_options));
     cJSON *env = cJSON_AddObjectToObject(object, "env"), *unset = cJSON_AddArrayToObject(object, "unset");
     cJSON *files = cJSON_AddArrayToObject(object, "files");
     ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables) {

@@ -1,5 +1,4 @@
 /* Advice as shell code: for eval, or as a whole job script. */
-#include "tuner/batch/job_options.h"
 #include "tuner/render/advice/advice_format.h"
 #include "tuner/render/advice/advice_guard.h"
 #include "tuner/render/advice/advice_words.h"
@@ -147,35 +146,51 @@ static void program_default_write(const struct application *application, const s
     free(program);
 }
 
-int advice_write_sbatch(const struct selection *selection, FILE *out, struct error *err)
+static int job_write(const struct scheduler *scheduler, const struct selection *selection, FILE *out,
+                     struct error *err)
 {
     const struct advice *advice = selection->advice.items;
     const struct recipe *recipe = advice->recipe;
-    const bool from_job = recipe->sbatch.count > 0;
-    struct strlist options = { 0 };
+    const bool from_job = scheduler_of_recipe(recipe) == scheduler;
+    struct recipe job = { 0 }; /* what the recipe lacks, if it is from no such job */
 
     if (!recipe->launch.count)
         return fail(err,
                     "imported logs give no launch line for a job script; --format sh sets their variables");
     char *launch = shell_launch(recipe);
-    strlist_add_all(&options, &recipe->sbatch);
-    if (!from_job) {
-        job_options_of_shape(&advice->target->shape, &options);
-        job_options_of_plan(&(struct plan_slurm){ .exclusive = true }, &options);
-    }
+    if (!from_job)
+        scheduler_describe_job(scheduler, NULL, &advice->target->shape, &job);
+    if (!from_job && scheduler->mpiexec_prepare)
+        scheduler->mpiexec_prepare(&job);
     /* Only a login shell is sure to know `module`. */
-    shell_write_batch_header(&options, recipe->setup != NULL, out);
+    shell_write_batch_header(scheduler, from_job ? &recipe->job_options : &job.job_options,
+                             recipe->setup != NULL, out);
     fputc('\n', out);
     advice_write_comments(advice, out);
-    shell_comment(out, "Use it as: sbatch --time=LIMIT THIS_FILE ./program ARGUMENTS");
-    fputs(from_job ? "" : "export SLURM_CPU_BIND=none\n", out);
+    shell_comment(out, "Use it as: %s", scheduler->usage);
+    shell_write_preparation(&job, NULL, out);
     const bool checks_program = preparation_write(selection, out);
 
     program_default_write(selection->application, &advice->target->shape, out);
     if (checks_program)
         program_check_write(advice, "", out);
     fprintf(out, "%s \"$@\"\n", launch);
-    strlist_clear(&options);
+    recipe_clear(&job);
     free(launch);
     return 0;
+}
+
+int advice_write_sbatch(const struct selection *selection, FILE *out, struct error *err)
+{
+    return job_write(&slurm_scheduler, selection, out, err);
+}
+
+int advice_write_job(const struct selection *selection, FILE *out, struct error *err)
+{
+    const struct scheduler *scheduler = scheduler_of_recipe(selection->advice.items->recipe);
+
+    if (!scheduler && !(scheduler = scheduler_choose(NULL, NULL, err)))
+        return fail_within(err,
+                           "this sweep ran in no batch job, so the script is for this machine's scheduler");
+    return job_write(scheduler, selection, out, err);
 }

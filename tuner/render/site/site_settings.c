@@ -99,8 +99,9 @@ static char *snippet_write(const struct selection *selection, const struct advic
     struct text text;
     FILE *out = text_open(&text);
 
-    if (recipe->sbatch.count)
-        shell_write_batch_header(&recipe->sbatch, recipe->setup != NULL, out);
+    if (scheduler_of_recipe(recipe))
+        shell_write_batch_header(scheduler_of_recipe(recipe), &recipe->job_options, recipe->setup != NULL,
+                                 out);
     if (omitted)
         shell_comment(out, "%s", omitted);
     shell_write_preparation(recipe, selection->tuning_directory, out);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "tuner/analysis/figures.h"
-#include "tuner/batch/job_options.h"
+#include "tuner/batch/slurm.h"
 
 #define TIME_LIMIT_MARGIN 1.2
 #define LONGEST_LIMIT_MINUTES 1e8
@@ -207,8 +207,8 @@ static void job_size_options(const struct job_size *size, struct strlist *option
     const int nodes = size->nodes, ranks = size->ranks ? size->ranks : size->cores;
 
     if (nodes && ranks % nodes == 0 && size->gpus % nodes == 0) {
-        job_options_of_shape(&(struct shape){ nodes, ranks / nodes, size->threads, size->gpus / nodes },
-                             options);
+        slurm_options_of_shape(&(struct shape){ nodes, ranks / nodes, size->threads, size->gpus / nodes },
+                               options);
         return;
     }
     if (nodes)

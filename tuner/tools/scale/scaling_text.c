@@ -195,7 +195,7 @@ static void launch_write(const struct study *study, const struct target *target,
 
     if (omitted)
         shell_comment(out, "%s", omitted);
-    if (!recipe->sbatch.count)
+    if (scheduler_of_recipe(recipe) != &slurm_scheduler)
         fputs("export SLURM_CPU_BIND=none\n", out);
     shell_write_preparation(recipe, study->tuning_directory, out);
     if (entry)
@@ -213,7 +213,7 @@ void scaling_write_script(const struct scaling *scaling, FILE *out)
     struct strlist options = { 0 };
 
     scaling_options(scaling, scaling->recommended, &options);
-    shell_write_batch_header(&options,
+    shell_write_batch_header(&slurm_scheduler, &options,
                              scaling->study->application && target_survey(job->target)->recipe.setup, out);
     if (scaling->study->application)
         launch_write(scaling->study, job->target, out);

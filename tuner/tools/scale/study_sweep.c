@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "tuner/batch/job_options.h"
+#include "tuner/batch/slurm.h"
 #include "tuner/model/public.h"
 #include "tuner/store/directory.h"
 #include "tuner/tools/scale/study.h"
@@ -182,14 +182,14 @@ static char *subject_of(const struct cell *cell, const char *mpi, const struct a
 static void plan_consult(const struct results *results, const struct plan *plan, struct study *study)
 {
     /* The study wanted its nodes to itself for the timings' sake. Later jobs would only pay for that. */
-    struct plan_slurm slurm = plan->slurm;
+    struct plan_job slurm = *plan_job_keys(plan, "slurm");
 
     slurm.exclusive = false;
     for (size_t i = 0; i < slurm.options.count; i++)
         if (starts_with(slurm.options.items[i], "--hint") ||
             starts_with(slurm.options.items[i], "--threads-per-core"))
             strlist_clear(&study->sbatch);
-    job_options_of_plan(&slurm, &study->sbatch);
+    slurm_options_of_keys(&slurm, &study->sbatch);
     for (size_t i = 0; i < plan->nodes.count; i++) {
         const int nodes = plan->nodes.items[i];
         bool has_begun = false;
@@ -206,7 +206,7 @@ void study_keep_private(const struct plan *plan, struct study *study)
 {
     struct strlist *options = &study->private_sbatch;
 
-    job_options_of_plan(&plan->slurm, options);
+    slurm_options_of_keys(plan_job_keys(plan, "slurm"), options);
     for (size_t i = options->count; i--;)
         if (job_option_is_public(options->items[i]))
             strlist_remove(options, i);

@@ -1,0 +1,93 @@
+/* What differs between batch systems. Each is one row in scheduler.c. */
+#ifndef TUNER_BATCH_SCHEDULER_H
+#define TUNER_BATCH_SCHEDULER_H
+
+#include "tuner/batch/allocation.h"
+#include "tuner/batch/jobs.h"
+#include "tuner/model/recipe.h"
+
+/* What a first plan needs to know of a cluster. */
+struct cluster {
+    int nodes;
+    int cores_per_node; /* 0 if a job can take whole nodes without knowing */
+    cJSON *keys;        /* for the plan's key of the scheduler's name */
+};
+
+struct scheduler {
+    const char *name;          /* in plans and stored recipes */
+    const char *title;         /* in sentences */
+    const char *submitter;     /* the program that takes a script */
+    const char *script_suffix; /* "sbatch" */
+    const char *usage;         /* how a user submits THIS_FILE for a program */
+
+    /* On a login node. */
+    bool (*answers)(void);
+    int (*cluster_describe)(struct cluster *cluster, struct error *err);
+
+    /* In a job. allocation.h says what these do; those marked with * may be NULL. */
+    const char *job_variable;    /* that says we are in one */
+    const char *(*job_id)(void); /* digits; NULL outside a job */
+    int (*discover)(struct allocation *allocation, struct error *err);
+    /* * NULL if it warns a job of its limit by SIGUSR1. INFINITY if it tells of no limit. */
+    double (*seconds_left)(const char *job);
+    void (*narrow)(const struct allocation *allocation, const struct shape *shape,
+                   struct strlist *environment);
+    int (*settle)(const struct allocation *allocation, struct error *err); /* * */
+    /* Either it starts a task on many nodes at once, which finds its node's name in a variable; */
+    void (*reach)(const struct allocation *allocation, int nodes, struct strlist *argv,
+                  struct strlist *environment);
+    const char *node_variable;
+    /* or our script runs on the first node, and this makes the line that runs `command` on another. */
+    void (*reach_one)(const struct allocation *allocation, size_t node, const struct strlist *command,
+                      struct strlist *argv);
+
+    /* Its own launcher of ranks. Each may be NULL. */
+    const char *launcher; /* the program */
+    /* Adds the ways in which that may start an MPI job, `preferred` first. Fails if there is none. */
+    int (*plugins)(const char *preferred, struct strlist *plugins, struct error *err);
+    char *(*pmi_library)(void);                     /* its path, for the caller to free; or NULL */
+    void (*mpiexec_prepare)(struct recipe *recipe); /* what a library's own launcher needs in a job */
+
+    /* Jobs. An option is the text of one directive. */
+    void (*directive_write)(const char *option, FILE *out);
+    /* Adds the options for the shape and the plan's keys, but for the time limit. Without `ranks_per_node`,
+     * the job takes whole nodes. */
+    void (*options)(const struct shape *shape, const struct plan_job *keys, struct strlist *options);
+    bool needs_rank_count; /* it cannot ask for whole nodes */
+    /* Adds the options that name a sweep's job, limit its time, and pass on our environment. */
+    int (*request)(struct job_request *request, struct error *err);
+    /* The job's id as a word of its script, which then opens the log itself. NULL if `request` names it. */
+    const char *id_word;
+    /* Adds the option to start only once these jobs have ended, however they did. */
+    void (*follow)(const struct strlist *ids, struct strlist *options);
+    /* * See job_test(). */
+    int (*test)(const struct job_request *request, char **start, struct error *err);
+    /* Leaves `id` at 0 if the answer holds none. */
+    int (*submit)(const struct job_request *request, long *id, struct error *err);
+    /* Calls job_report_offer() for each job of that name that it still lists. */
+    int (*query)(const char *job_name, struct job_report *report, struct error *err);
+};
+
+extern const struct scheduler slurm_scheduler;
+
+/* NULL if there is none of that name. */
+const struct scheduler *scheduler_named(const char *name);
+/* That of the job which this process belongs to, or NULL. */
+const struct scheduler *scheduler_of_job(void);
+/* One that answers here while we are in no job, or NULL. */
+const struct scheduler *scheduler_of_login_node(void);
+/* The one to submit to: the plan's, or else that of the sweep's earlier jobs, or else the one that is here.
+ * Either argument may be NULL. Returns NULL if there is none, or several. */
+const struct scheduler *scheduler_choose(const struct plan *plan, const char *directory, struct error *err);
+/* That of the job in which the recipe was measured, or NULL. */
+const struct scheduler *scheduler_of_recipe(const struct recipe *recipe);
+/* The one whose own launcher has this name, or NULL. */
+const struct scheduler *scheduler_of_launcher(const char *launcher);
+/* Whether a scheduler's own launcher is on the environment's PATH. */
+bool scheduler_launcher_is_found(const struct strlist *environment);
+
+/* Gives the recipe the options of a job of this shape. `plan` may be NULL. */
+void scheduler_describe_job(const struct scheduler *scheduler, const struct plan *plan,
+                            const struct shape *shape, struct recipe *recipe);
+
+#endif

@@ -1,0 +1,225 @@
+/* Slurm's row of the table, and its batch jobs. */
+#include "tuner/batch/slurm.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "tuner/batch/scheduler.h"
+#include "tuner/format/shell_words.h"
+
+enum { WARNING_S = 20 };
+
+static int cluster_describe(struct cluster *cluster, struct error *err)
+{
+    struct strlist partitions = { 0 };
+    const int rc = SLURM_ASK(&partitions, err, "sinfo", "--noheader", "--summarize", "--format=%P %D");
+    size_t chosen = 0;
+
+    for (size_t i = 0; i < partitions.count; i++)
+        chosen = strstr(partitions.items[i], "* ") ? i : chosen;
+    if (partitions.count) {
+        char *name = partitions.items[chosen];
+        const char *nodes = strrchr(name, ' ');
+
+        cluster->nodes = nodes ? (int)strtol(nodes, NULL, 10) : 0;
+        name[strcspn(name, "* ")] = '\0';
+        json_add_text(cluster->keys, "partition", name);
+    }
+    strlist_clear(&partitions);
+    return rc;
+}
+
+/* mpiexec starts its daemons with srun, and the ranks could not leave the CPUs that those are bound to. */
+static void mpiexec_prepare(struct recipe *recipe)
+{
+    recipe_set(recipe, "SLURM_CPU_BIND", "none");
+}
+
+/* sbatch reads these lines itself. Unlike a shell, it honours a backslash within any quotes. */
+static void directive_write(const char *option, FILE *out)
+{
+    const bool is_plain = shell_is_plain(option);
+
+    fputs(is_plain ? "#SBATCH " : "#SBATCH \"", out);
+    for (const char *c = option; *c; c++)
+        fprintf(out, "%s%c", strchr("\"\\", *c) ? "\\" : "", *c == '\n' ? ' ' : *c);
+    fputs(is_plain ? "\n" : "\"\n", out);
+}
+
+void slurm_options_of_shape(const struct shape *shape, struct strlist *options)
+{
+    strlist_addf(options, "--nodes=%d", shape->nodes);
+    if (shape->ranks_per_node)
+        strlist_addf(options, "--ntasks-per-node=%d", shape->ranks_per_node);
+    /* Not for 1: most versions of srun inherit it, and then keep the step to one CPU for each rank. */
+    if (shape->ranks_per_node && shape->threads_per_rank > 1)
+        strlist_addf(options, "--cpus-per-task=%d", shape->threads_per_rank);
+    if (shape->gpus_per_node)
+        strlist_addf(options, "--gres=gpu:%d", shape->gpus_per_node);
+}
+
+void slurm_options_of_keys(const struct plan_job *keys, struct strlist *options)
+{
+    if (keys->exclusive)
+        strlist_add(options, "--exclusive");
+    if (keys->partition)
+        strlist_addf(options, "--partition=%s", keys->partition);
+    if (keys->account)
+        strlist_addf(options, "--account=%s", keys->account);
+    strlist_add_all(options, &keys->options);
+}
+
+static void options_add(const struct shape *shape, const struct plan_job *keys, struct strlist *options)
+{
+    slurm_options_of_shape(shape, options);
+    slurm_options_of_keys(keys, options);
+}
+
+static char *output_option(const char *jobs, int nodes)
+{
+    struct text text;
+    FILE *out = text_open(&text);
+
+    fputs("--output=", out);
+    for (const char *c = jobs; *c; c++)
+        fprintf(out, "%s%c", *c == '%' ? "%" : "", *c);
+    fprintf(out, "/%d-nodes-%%j.log", nodes);
+    return text_close(&text);
+}
+
+static int request_complete(struct job_request *request, struct error *err)
+{
+    struct strlist *options = &request->options;
+
+    strlist_addf(options, "--job-name=%s", request->name);
+    strlist_addf(options, "--time=%d:%02d:00", request->minutes / 60, request->minutes % 60);
+    strlist_addf(options, "--signal=B:USR1@%d", WARNING_S);
+    strlist_take(options, output_option(request->jobs_directory, request->nodes));
+    strlist_split(options, "--open-mode=append --export=ALL", " ");
+    if (strpbrk(request->jobs_directory, "\r\n\\"))
+        return fail_input(err,
+                          "sbatch cannot carry a %s in the path of a log; give -o a directory without one",
+                          strchr(request->jobs_directory, '\\') ? "backslash" : "line break");
+    return 0;
+}
+
+static void follow(const struct strlist *ids, struct strlist *options)
+{
+    char *list = strlist_join(ids, ":");
+
+    strlist_addf(options, "--dependency=afterany:%s", list);
+    free(list);
+}
+
+/* The options are in the script too, but there any SBATCH_* variable would outrank them. */
+static int sbatch_run(const struct job_request *request, const char *mode, const char *script,
+                      struct strlist *lines, struct error *err)
+{
+    struct strlist argv = { 0 };
+
+    strlist_add(&argv, "sbatch");
+    strlist_add(&argv, mode);
+    strlist_add_all(&argv, &request->options);
+    strlist_add(&argv, script);
+    const int rc = slurm_run(&argv, lines, err);
+    strlist_clear(&argv);
+    return rc;
+}
+
+static int test(const struct job_request *request, char **start, struct error *err)
+{
+    static const char phrase[] = " to start at ";
+    struct strlist lines = { 0 };
+    const int rc = sbatch_run(request, "--test-only", "--wrap=true", &lines, err);
+
+    for (size_t i = 0; i < lines.count && !*start; i++) {
+        const char *found = strstr(lines.items[i], phrase);
+
+        if (found)
+            *start = xstrndup(found + strlen(phrase), strcspn(found + strlen(phrase), " "));
+    }
+    strlist_clear(&lines);
+    return rc;
+}
+
+static int submit(const struct job_request *request, long *id, struct error *err)
+{
+    struct strlist lines = { 0 };
+    const int rc = sbatch_run(request, "--parsable", request->script_path, &lines, err);
+
+    for (size_t i = 0; i < lines.count; i++) /* a site's filter may add remarks */
+        if (strspn(lines.items[i], "0123456789") == strcspn(lines.items[i], ";"))
+            *id = strtol(lines.items[i], NULL, 10);
+    strlist_clear(&lines);
+    return rc;
+}
+
+/* "ID|STATE|REASON|START|ELAPSED|LIMIT". */
+static void listing_read(const char *line, struct job_report *report)
+{
+    static const char *const ended[] = { "BOOT_FAIL", "CANCELLED",     "COMPLETED", "DEADLINE", "FAILED",
+                                         "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED",  "TIMEOUT",
+                                         NULL };
+    enum { ID, STATE, REASON, START, ELAPSED, LIMIT, FIELDS };
+    struct strlist fields = { 0 };
+
+    strlist_split(&fields, line, "|");
+    char *const *field = fields.items;
+    if (fields.count == FIELDS) {
+        struct job_report listed = { .id = strtol(field[ID], NULL, 10),
+                                     .state = xstrdup(field[STATE]),
+                                     .is_active = !is_one_of(field[STATE], ended),
+                                     .is_waiting = same_text(field[STATE], "PENDING"),
+                                     .is_ending = same_text(field[STATE], "COMPLETING"),
+                                     .has_failed = same_text(field[STATE], "FAILED") };
+
+        if (!listed.is_waiting)
+            listed.detail = xformat("%s of %s", field[ELAPSED], field[LIMIT]);
+        else if (same_text(field[START], "N/A"))
+            listed.detail = xformat("reason: %s", field[REASON]);
+        else
+            listed.detail = xformat("reason: %s; expected to start at %s", field[REASON], field[START]);
+        job_report_offer(report, &listed);
+    }
+    strlist_clear(&fields);
+}
+
+static int query(const char *job_name, struct job_report *report, struct error *err)
+{
+    struct strlist lines = { 0 };
+    const int rc = SLURM_ASK(&lines, err, "squeue", "--noheader", "--all", "--states=all",
+                             "--format=%A|%T|%r|%S|%M|%l", "--name", job_name);
+
+    for (size_t i = 0; i < lines.count; i++)
+        listing_read(lines.items[i], report);
+    strlist_clear(&lines);
+    return rc;
+}
+
+const struct scheduler slurm_scheduler = {
+    .name = "slurm",
+    .title = "Slurm",
+    .submitter = "sbatch",
+    .script_suffix = "sbatch",
+    .usage = "sbatch --time=LIMIT THIS_FILE ./program ARGUMENTS",
+    .answers = slurm_answers,
+    .cluster_describe = cluster_describe,
+    .job_variable = "SLURM_JOB_ID",
+    .job_id = slurm_job_id,
+    .discover = slurm_discover,
+    .narrow = slurm_narrow,
+    .settle = slurm_settle,
+    .reach = slurm_reach,
+    .node_variable = "SLURMD_NODENAME",
+    .launcher = "srun",
+    .plugins = slurm_plugins,
+    .pmi_library = slurm_pmi_library,
+    .mpiexec_prepare = mpiexec_prepare,
+    .directive_write = directive_write,
+    .options = options_add,
+    .request = request_complete,
+    .follow = follow,
+    .test = test,
+    .submit = submit,
+    .query = query,
+};
