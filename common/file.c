@@ -89,19 +89,20 @@ int file_replace(const char *path, const char *text, struct error *err)
     return file_replace_for(READERS_BY_UMASK, path, text, err);
 }
 
-int file_replace_for(enum readers readers, const char *path, const char *text, struct error *err)
+static int bytes_replace(enum readers readers, mode_t mode, const char *path, const char *bytes,
+                         size_t length, struct error *err)
 {
     char host[64] = "";
 
     gethostname(host, sizeof host - 1); /* jobs on two nodes can have the same pid */
     char *temporary = xformat("%s.%s.%ld.tmp", path, host, (long)getpid());
-    const int fd =
-        open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, readers == READERS_OWNER ? 0600 : 0666);
+    const int fd = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
     FILE *out = fd < 0 ? NULL : checked(fdopen(fd, "w"));
 
     if (out)
         path_set_readers(temporary, readers);
-    const bool written = out && fputs(text, out) >= 0 && !fflush(out) && !fsync(fileno(out));
+    const bool written =
+        out && fwrite(bytes, 1, length, out) == length && !fflush(out) && !fsync(fileno(out));
     int rc = written ? 0 : fail_errno(err, "cannot write %s", path);
 
     if (out && fclose(out) && !rc)
@@ -112,6 +113,16 @@ int file_replace_for(enum readers readers, const char *path, const char *text, s
         unlink(temporary);
     free(temporary);
     return rc;
+}
+
+int file_replace_for(enum readers readers, const char *path, const char *text, struct error *err)
+{
+    return bytes_replace(readers, readers == READERS_OWNER ? 0600 : 0666, path, text, strlen(text), err);
+}
+
+int program_replace(const char *path, const char *bytes, size_t length, struct error *err)
+{
+    return bytes_replace(READERS_BY_UMASK, 0755, path, bytes, length, err);
 }
 
 int file_check_replaceable(const char *path, struct error *err)

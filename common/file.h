@@ -18,6 +18,8 @@ size_t byte_order_mark_length(const char *text);
 /* Afterwards the file holds all of `text`, or what it held before. */
 int file_replace(const char *path, const char *text, struct error *err);
 int file_replace_for(enum readers readers, const char *path, const char *text, struct error *err);
+/* The same for an executable, which only its owner may change. */
+int program_replace(const char *path, const char *bytes, size_t length, struct error *err);
 /* For an output that a user names. Fails for a link, a pipe or a device, which replacing would destroy. */
 int file_check_replaceable(const char *path, struct error *err);
 /* Like mkdir -p. */

@@ -106,5 +106,5 @@ END
     run -1 "$MPITUNER" sweep plan.json -o sweep
     assert_contains "no-such-wrapper (No such file or directory)"
     tiny_plan >plan.json
-    run -0 "$MPITUNER" sweep plan.json -o sweep --budget 1s
+    run -1 "$MPITUNER" sweep plan.json -o sweep --budget 0.01s
 }

@@ -46,7 +46,8 @@ completions() {
 
 @test "completion offers commands, options, choices and benchmarks, and else leaves it to bash" {
     assert_equal "$(completions "$MPITUNER" s)" "sweep submit status stacks scale"
-    assert_equal "$(completions "$MPITUNER" sweep --)" "--output --budget --nodes --dry-run --here --format --help"
+    assert_equal "$(completions "$MPITUNER" sweep --)" \
+        "--output --mpi --module --nodes --ranks-per-node --benchmarks --sizes --budget --profile --no-tuning --dry-run --here --format --help"
     assert_equal "$(completions "$MPITUNER" recommend dir --format s)" "sh sbatch"
     assert_equal "$(completions "$MPITUNER" table --format = l)" latex
     assert_equal "$(completions "$MPITUNER" sweep -o '')" ""

@@ -25,6 +25,8 @@ MPITUNER_PEERS=$(realpath -m "${MPITUNER_PEERS:-$MPITUNER_BUILD/peers}")
 export TESTS_DIR MPITUNER_BUILD MPITUNER_PEERS
 [[ :$PATH: == *:"$MPITUNER_PEERS/jq/bin":* ]] || PATH=$MPITUNER_PEERS/jq/bin:$PATH
 SHARED_SCRATCH=${MPITUNER_TEST_SCRATCH:-$BATS_RUN_TMPDIR}
+# The benchmark is built once for each library and run of the tests.
+export MPITUNER_CACHE=$SHARED_SCRATCH/cache
 export MPITUNER=$MPITUNER_BUILD/bin/mpituner
 export MPITUNER_BENCH=$MPITUNER_BUILD/bin/mpituner-bench
 export DEBUG_RANK_0=$TESTS_DIR/fixtures/debug-rank-0
@@ -91,7 +93,7 @@ build_mpich_preload() {
     compile_once "$1" "$1.so" -shared -fPIC -Wl,--as-needed
 }
 
-# quicken_builds [COMPILER]: mpituner builds each library's benchmark only once for each run of the tests.
+# quicken_builds [COMPILER]: mpituner's builds skip the optimiser, and their objects serve every wrapper of a library.
 quicken_builds() {
     local name=${1:-cc}
     local directory=$SHARED_SCRATCH/quick-$name

@@ -125,7 +125,9 @@ END
 
 @test "a library whose progress thread spins between turns runs alone" {
     knob_plan '.env.MPIR_CVAR_ASYNC_PROGRESS = 1 | .vary.env.FAULT_KNOB = ["best"] | .sizes = "8:64K"'
-    run -0 "$MPITUNER" sweep plan.json -o sweep --budget 40s
+    # Whether the budget allows a verdict depends on the machine.
+    run "$MPITUNER" sweep plan.json -o sweep --budget 40s
+    ((status == 0)) || assert_contains "the budget ended before a verdict"
     assert_contains "1 job at a time from here on, since a thread of the library goes on running"
     assert_json "$(stored_launches)" 'all(has("group") | not)' --slurp
 }

@@ -156,7 +156,7 @@ assert_resumes() {
 
 @test "status shows the budget of the latest run, and keeps it in the next step" {
     tiny_plan >plan.json
-    run -0 "$MPITUNER" sweep plan.json -o sweep --budget 0.01s
+    run -1 "$MPITUNER" sweep plan.json -o sweep --budget 0.01s
     sed -i '/^{"type":"ending"/d' sweep/journal-*
     PATH=/nonexistent run -0 "$MPITUNER" status sweep
     assert_contains "-o sweep --budget=0.01s"

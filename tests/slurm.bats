@@ -30,7 +30,7 @@ teardown() {
     assert_contains "mpituner submit plan.json"
     assert_equal "$(ls)" ""
     login "$MPITUNER" init >plan.json
-    assert_json plan.json '.nodes == [2], .slurm.partition == "debug", (has("ranks_per_node") | not)'
+    assert_json plan.json '.nodes == [1, 2], .slurm.partition == "debug", (has("ranks_per_node") | not)'
     tiny_plan >tiny.json
     run login "$MPITUNER" sweep tiny.json --here --dry-run
     assert_status 0

@@ -60,3 +60,33 @@ han_sweep() {
         assert_equal "$(grep -v extern "$launcher.left")" ""
     done
 }
+
+@test "submit builds on the login node, and a job needs neither a compiler nor the user's cache" {
+    # This compiler works only where the login node's name is.
+    mkdir bin
+    printf '#!/bin/sh\n[ "$(hostname)" = login ] || exit 127\nexec "%s" "$@"\n' "$(command -v cc)" | install /dev/stdin bin/site-cc
+    cluster_plan '.nodes = [1] | .vary = {} | .mpi[0].setup = "export MPICH_CC=\($bin)/site-cc"' --arg bin "$PWD/bin" >plan.json
+    MPITUNER_CACHE=/dev/null/none login "$MPITUNER" submit plan.json -o sweep --budget 0.01s
+    wait_long_until queue_is_empty
+    has_launches sweep 1
+
+    run login "$MPITUNER" submit sweep/plan.json -o sweep --dry-run
+    assert_status 0
+    assert_contains "warning: a budget of "
+    run login "$MPITUNER" submit plan.json -o sweep --budget 0.01s
+    assert_status 2
+    assert_contains $'a job would launch nothing. To go on:\n    mpituner submit sweep/plan.json -o sweep --budget '
+    queue_is_empty
+    run login "$MPITUNER" submit sweep/plan.json -o sweep --budget 1h --dry-run
+    refute_contains "too small"
+}
+
+@test "a library that does not build is refused before the queue" {
+    cluster_plan '.mpi[0].setup = "export MPICH_CC=no-such-cc"' >plan.json
+    run login "$MPITUNER" submit plan.json -o sweep
+    assert_status 1
+    assert_contains "no-such-cc: command not found"
+    assert_contains "--build-in-job"
+    [[ ! -e sweep ]]
+    queue_is_empty
+}

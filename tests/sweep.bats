@@ -150,7 +150,7 @@ follow_advice() {
 }
 
 @test "init prints a compact plan that sweep accepts" {
-    "$MPITUNER" init >plan.json
+    "$MPITUNER" init --mpi "$MPICC_MPICH" >plan.json
     assert_json plan.json '.nodes == [1], (.sizes | test("^8:")), .vary.algorithms == "all", (.vary.env.UCX_TLS | length > 0)'
     assert_equal "$(grep -c '^  "' plan.json)" "$(jq length plan.json)"
     assert_contains "$(<plan.json)" $'\n  "nodes": [1],\n'
@@ -178,7 +178,7 @@ follow_advice() {
     tiny_plan '.sizes = [8] | .env = {LD_PRELOAD: $yield} | .ranks_per_node = [3]' \
         --arg yield "$(build_mpich_preload yield)" >plan.json
     cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
-    run -0 taskset -c "$cpu" "$MPITUNER" sweep plan.json -o sweep --budget 1s
+    run -1 taskset -c "$cpu" "$MPITUNER" sweep plan.json -o sweep --budget 0.01s
     assert_contains "more ranks than cores (3 on 1)"
     assert_advice sweep '.notes | any(contains("more ranks than cores"))'
 }

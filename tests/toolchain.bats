@@ -82,6 +82,6 @@ site_module() {
     library=$(realpath "$(ldd "$MPITUNER_BENCH" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3 }')")
     ln -s "$library" runtime/lib/libmpi.so.12
     tiny_plan '.mpi = [{mpiexec: "runtime/bin/mpiexec"}]' >plan.json
-    run -0 "$MPITUNER" sweep plan.json -o sweep --budget 1s
+    run -1 "$MPITUNER" sweep plan.json -o sweep --budget 0.01s
     assert_advice sweep '.setup | startswith("export LD_LIBRARY_PATH=\"" + $directory)' --arg directory "${library%/*}"
 }

@@ -12,7 +12,7 @@ static struct plan *plan_with(const char *keys, struct error *err)
                              0) "," RANK_ON(1) "," RANK_ON(1) "]}");
     file_put("plan.json", text);
     free(text);
-    return plan_open("plan.json", err);
+    return plan_open("plan.json", &(struct plan_options){ 0 }, err);
 }
 
 TEST(the_shape_has_the_ranks_of_the_profile_whichever_part_is_given)

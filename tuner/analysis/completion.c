@@ -2,6 +2,7 @@
 
 #include "tuner/judge/judge.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,25 @@ static bool awaits_turns(const struct results *results, const struct target *tar
     return false;
 }
 
+/* From its note, which is all that is stored. 0 if there is none, or if a confirmation was cut short, since
+ * that goes on under any budget. */
+static double wanted_budget(const struct target *target)
+{
+    static const char before[] = "; raise the budget to ";
+    const char *note = target->ending == ENDING_OUT_OF_BUDGET ? target->ending_note : NULL;
+    const char *start = note && !strstr(note, "to finish confirming") ? strstr(note, before) : NULL;
+    const char *end = start ? strstr(start, " or more") : NULL;
+    struct error unreadable;
+    double seconds = 0;
+
+    if (!end)
+        return 0;
+    char *text = xstrndup(start + strlen(before), (size_t)(end - start) - strlen(before));
+    duration_parse(text, &seconds, &unreadable);
+    free(text);
+    return seconds;
+}
+
 static void target_account(const struct results *results, const struct target *target,
                            struct completion *completion)
 {
@@ -21,6 +41,8 @@ static void target_account(const struct results *results, const struct target *t
 
     completion->searches++;
     completion->finished += target->ending == ENDING_COMPLETE && !awaits_turns(results, target);
+    completion->starved += wanted_budget(target) > 0;
+    completion->wanted_budget_s = fmax(completion->wanted_budget_s, wanted_budget(target));
     completion->launches += target->launches.count;
     completion->seconds += target_seconds(target);
     if (target->ending == ENDING_OUT_OF_BUDGET && target->ending_note)

@@ -8,6 +8,8 @@
 struct completion {
     size_t searches; /* one for each library and shape */
     size_t finished;
+    size_t starved;         /* searches that need a larger budget to launch anything more */
+    double wanted_budget_s; /* the most that they ask for */
     size_t launches;
     double seconds;
     double budget_s;           /* of the latest run that had a search to do, or else the plan's */

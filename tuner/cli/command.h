@@ -44,6 +44,33 @@ struct command {
     OPTION_OUTPUT(config_type, directory, "DIR", "the sweep's directory, new or to resume; " remark)
 #define OPTION_DRY_RUN(config_type, text) OPTION_FLAG(config_type, dry_run, "dry-run", text)
 
+/* The plan's common keys, for a configuration with `struct plan_options plan`. */
+#define OPTIONS_OF_LIBRARIES(config_type)                                                                    \
+    OPTION_VALUE(config_type, plan.libraries, "mpi", "PROGRAM", option_mpi,                                  \
+                 "a library, by its mpicc, mpiexec or directory; may be repeated"),                          \
+        OPTION_VALUE(config_type, plan.libraries, "module", "MODULE", option_module,                         \
+                     "a library, by the modules to load, with commas between; may be repeated")
+#define OPTIONS_OF_PLAN(config_type)                                                                         \
+    OPTIONS_OF_LIBRARIES(config_type),                                                                       \
+        OPTION_VALUE(config_type, plan.nodes, "nodes", "LIST", option_counts, "node counts, such as 2,4"),   \
+        OPTION_VALUE(config_type, plan.ranks_per_node, "ranks-per-node", "LIST", option_counts,              \
+                     "rank counts; by default as many as fill the cores"),                                   \
+        OPTION_VALUE(config_type, plan.benchmarks, "benchmarks", "LIST", option_list,                        \
+                     "what to time, such as latency,allreduce"),                                             \
+        OPTION_VALUE(config_type, plan.sizes, "sizes", "LIST", option_sizes,                                 \
+                     "message sizes and doubling ranges, such as 8:1M"),                                     \
+        OPTION_VALUE(config_type, plan.budget_s, "budget", "TIME", option_duration,                          \
+                     "wall time per node count, such as 90s or 2h")
+#define OPTIONS_OF_TUNING(config_type)                                                                       \
+    OPTION_VALUE(config_type, plan.profile, "profile", "FILE", option_text,                                  \
+                 "tune for the calls in this profile"),                                                      \
+        OPTION_FLAG(config_type, plan.varies_nothing, "no-tuning", "measure only the default settings")
+#define OPTIONS_OF_JOBS(config_type)                                                                         \
+    OPTION_VALUE(config_type, plan.partition, "partition", "NAME", option_text,                              \
+                 "the Slurm partition for the jobs"),                                                        \
+        OPTION_VALUE(config_type, plan.account, "account", "NAME", option_text,                              \
+                     "the Slurm account that pays")
+
 #define OPTION_FORMAT_AMONG(config_type, names, usual)                                                       \
     {                                                                                                        \
         .name = "format", .value_name = "FORMAT", .parse = option_choice,                                    \

@@ -1,12 +1,25 @@
 #include "tuner/batch/scheduler.h"
 #include "tuner/cli/command.h"
 #include "tuner/os/process.h"
+#include "tuner/sweep/discovery.h"
+#include "tuner/sweep/guidance.h"
 #include "tuner/sweep/sweep.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const struct option_spec options[] = { { 0 } };
+enum { LONGEST_LADDER_NODES = 16 };
+
+struct init_config {
+    struct plan_options plan;
+};
+
+static const struct option_spec options[] = {
+    OPTIONS_OF_PLAN(struct init_config),
+    OPTIONS_OF_TUNING(struct init_config),
+    OPTIONS_OF_JOBS(struct init_config),
+    { 0 },
+};
 
 static cJSON *list_at(cJSON *object, const char *key)
 {
@@ -29,63 +42,96 @@ static cJSON *vary_fitted(const struct space *space)
     return vary;
 }
 
-/* `name` may be NULL. */
-static cJSON *plan_start(const char *name, const struct toolchain *toolchain, int nodes)
+/* Advice carries over to neighbouring node counts, so doubling is fine enough. */
+static void ladder_propose(int at_hand, struct plan_options *keys)
 {
-    cJSON *plan = checked(cJSON_CreateObject()), *library = json_append_object(list_at(plan, "mpi"));
-
-    if (name)
-        json_add_text(library, "name", name);
-    if (toolchain->mpicc)
-        json_add_text(library, "mpicc", toolchain->mpicc);
-    if (toolchain->launcher_program)
-        json_add_text(library, "mpiexec", toolchain->launcher_program);
-    cJSON_AddItemToObject(plan, "nodes", cJSON_CreateIntArray(&nodes, 1));
-    return plan;
-}
-
-static void workload_add(const struct plan *defaults, cJSON *plan)
-{
-    cJSON_AddItemToObject(plan, "benchmarks", json_from_strings(&defaults->benchmarks));
-    json_take_text(plan, "sizes", sizes_text(&defaults->sizes));
-    json_add_text(plan, "budget", duration_format(defaults->budget_s).text);
-}
-
-static cJSON *plan_for_these_nodes(const struct plan *defaults, struct error *err)
-{
-    struct progress progress = progress_create(stderr);
-    struct sweep *sweep = sweep_open(&(struct sweep_request){ .plan = defaults, .progress = &progress }, err);
-
-    if (!sweep)
-        return NULL;
-    const struct target_run *run = sweep->runs.items;
-    cJSON *plan = plan_start(run->mpi, run->runner->toolchain, run->shape.nodes);
-    cJSON_AddItemToObject(plan, "ranks_per_node", cJSON_CreateIntArray(&run->shape.ranks_per_node, 1));
-    workload_add(defaults, plan);
-    cJSON_AddItemToObject(plan, "vary", vary_fitted(&run->space));
-    sweep_close(sweep);
-    return plan;
+    if (keys->nodes.count || keys->profile)
+        return;
+    for (int nodes = 1; nodes == 1 || (nodes <= at_hand && nodes <= LONGEST_LADDER_NODES); nodes *= 2)
+        *ARRAY_APPEND(keys->nodes) = nodes;
 }
 
 /* The compute nodes may differ from this one, so the ranks and what to vary are left for each job to find. */
-static cJSON *plan_for_cluster(const struct plan *defaults, struct error *err)
+static int cluster_fit(struct plan_options *keys, cJSON *more, struct error *err)
 {
     const struct scheduler *scheduler = scheduler_choose(NULL, NULL, err);
-    struct cluster cluster = { .keys = checked(cJSON_CreateObject()) };
-    struct toolchain toolchain = { 0 };
-    cJSON *plan = NULL;
+    struct cluster cluster = { .keys = scheduler ? checked(cJSON_AddObjectToObject(more, scheduler->name))
+                                                 : NULL };
 
-    if (scheduler && !toolchain_find(defaults->libraries.items, &toolchain, err) &&
-        !scheduler->cluster_describe(&cluster, err)) {
-        plan = plan_start(NULL, &toolchain, cluster.nodes > 1 ? 2 : 1);
-        if (cluster.cores_per_node)
-            cJSON_AddItemToObject(plan, "ranks_per_node", cJSON_CreateIntArray(&cluster.cores_per_node, 1));
-        workload_add(defaults, plan);
-        cJSON_AddItemToObject(plan, scheduler->name, cJSON_Duplicate(cluster.keys, true));
+    if (!scheduler || scheduler->cluster_describe(&cluster, err))
+        return -1;
+    ladder_propose(cluster.nodes, keys);
+    if (cluster.cores_per_node && !keys->ranks_per_node.count && !keys->profile)
+        *ARRAY_APPEND(keys->ranks_per_node) = cluster.cores_per_node;
+    return 0;
+}
+
+/* With one library, it also spells out the ranks and what would be varied. */
+static int nodes_fit(struct plan_options *keys, cJSON *more, struct error *err)
+{
+    struct progress progress = progress_create(stderr);
+    struct allocation allocation = { 0 };
+    const int rc = allocation_discover(&allocation, err), at_hand = (int)allocation.hosts.count;
+
+    allocation_clear(&allocation);
+    ladder_propose(at_hand, keys);
+    if (rc || keys->libraries.count > 1 || keys->profile || keys->varies_nothing ||
+        keys->nodes.items[keys->nodes.count - 1] != at_hand)
+        return rc;
+    struct plan *plan = plan_with_options(NULL, keys, err);
+    struct sweep *sweep =
+        plan ? sweep_open(&(struct sweep_request){ .plan = plan, .nodes = at_hand, .progress = &progress },
+                          err)
+             : NULL;
+
+    if (sweep) {
+        const struct target_run *run = &sweep->runs.items[sweep->runs.count - 1];
+
+        if (!keys->ranks_per_node.count)
+            *ARRAY_APPEND(keys->ranks_per_node) = run->shape.ranks_per_node;
+        cJSON_AddItemToObject(more, "vary", vary_fitted(&run->space));
     }
-    cJSON_Delete(cluster.keys);
+    sweep_close(sweep);
+    plan_destroy(plan);
+    return more->child ? 0 : -1;
+}
+
+/* Where there is none, the search for the plan's default library says why. */
+static int libraries_propose(struct plan_options *keys, struct error *err)
+{
+    struct toolchain toolchain = { 0 };
+
+    if (keys->libraries.count)
+        return 0;
+    libraries_discover(&keys->libraries);
+    if (keys->libraries.count > 1)
+        fprintf(stderr, "Found %zu libraries. To tune fewer, name them with --mpi or --module.\n",
+                keys->libraries.count);
+    const int rc = keys->libraries.count ? 0 : toolchain_find(&(struct library_entry){ 0 }, &toolchain, err);
     toolchain_clear(&toolchain);
-    return plan;
+    return process_interrupted() ? fail(err, "interrupted") : rc;
+}
+
+/* Spells out the defaults too, to be edited. `more` holds the keys that no option stands for. */
+static cJSON *plan_spell(struct plan_options keys, const cJSON *more, struct error *err)
+{
+    struct plan *plan = plan_open(NULL, &keys, err);
+    cJSON *root = plan ? checked(cJSON_CreateObject()) : NULL;
+
+    if (plan && !keys.profile) {
+        keys.benchmarks = plan->benchmarks;
+        keys.sizes = plan->sizes;
+    }
+    if (plan)
+        plan_options_apply(&keys, root);
+    /* The libraries share it. */
+    if (plan && !(keys.budget_s > 0))
+        json_add_text(root, "budget", duration_format(plan->budget_s * (double)plan->libraries.count).text);
+    for (const cJSON *key = more->child; plan && key; key = key->next)
+        if (!json_get(root, key->string))
+            cJSON_AddItemToObject(root, key->string, cJSON_Duplicate(key, true));
+    plan_destroy(plan);
+    return root;
 }
 
 static void key_write(const char *key, FILE *out)
@@ -128,14 +174,17 @@ static void compact_write(const cJSON *value, int indent, bool is_in_list, FILE 
 
 static int init_run(const void *config, const struct strlist *operands, struct error *err)
 {
-    struct plan *defaults = plan_parse("{}", err);
+    static struct plan_options keys;
+    cJSON *more = checked(cJSON_CreateObject());
 
-    (void)config;
     (void)operands;
+    keys = ((const struct init_config *)config)->plan;
     process_catch_signals();
-    cJSON *plan =
-        scheduler_of_login_node() ? plan_for_cluster(defaults, err) : plan_for_these_nodes(defaults, err);
-    plan_destroy(defaults);
+    const bool failed = libraries_propose(&keys, err) ||
+                        (scheduler_of_login_node() ? cluster_fit : nodes_fit)(&keys, more, err);
+    cJSON *plan = failed ? NULL : plan_spell(keys, more, err);
+
+    cJSON_Delete(more);
     if (!plan)
         return -1;
     compact_write(plan, 0, false, stdout);
@@ -146,11 +195,11 @@ static int init_run(const void *config, const struct strlist *operands, struct e
 
 const struct command init_command = {
     { .name = "mpituner init",
-      .usage = "",
+      .usage = "[OPTIONS]",
       .summary = "Print a plan fitted to what is found here.",
       .example = "mpituner init > plan.json",
       .options = options },
-    1,
+    sizeof(struct init_config),
     0,
     0,
     .run = init_run,

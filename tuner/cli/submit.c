@@ -6,10 +6,11 @@
 #include "tuner/cli/findings.h"
 #include "tuner/cli/status.h"
 #include "tuner/cli/submission.h"
-#include "tuner/launch/toolchain.h"
+#include "tuner/model/paths.h"
 #include "tuner/os/process.h"
 #include "tuner/render/shell.h"
 #include "tuner/sweep/guidance.h"
+#include "tuner/sweep/preflight.h"
 
 /* Sites dislike a busy scheduler, so the pauses grow. */
 #define FIRST_PAUSE_S 1.0
@@ -20,6 +21,8 @@ enum { MOST_SILENT_POLLS = 10 };
 
 struct submit_config {
     const char *directory;
+    struct plan_options plan;
+    bool builds_in_job;
     bool dry_run;
     bool wait;
     enum output_format format;
@@ -27,6 +30,11 @@ struct submit_config {
 
 static const struct option_spec options[] = {
     OPTION_SWEEP_DIRECTORY(struct submit_config, "the compute nodes must reach it"),
+    OPTIONS_OF_PLAN(struct submit_config),
+    OPTIONS_OF_TUNING(struct submit_config),
+    OPTIONS_OF_JOBS(struct submit_config),
+    OPTION_FLAG(struct submit_config, builds_in_job, "build-in-job",
+                "for a library that only the compute nodes have"),
     OPTION_DRY_RUN(struct submit_config,
                    "print the scripts, the node-hours and the expected starts, and submit nothing"),
     OPTION_FLAG(struct submit_config, wait, "wait",
@@ -35,18 +43,39 @@ static const struct option_spec options[] = {
     { 0 },
 };
 
-/* Better now than after hours in the queue. It is no error, since the compute nodes may differ. */
-static void libraries_check(const struct plan *plan)
+static int budget_check(const struct submit_config *config, const struct submission *submission,
+                        struct error *err)
 {
-    ARRAY_FOREACH (const struct library_entry, entry, plan->libraries) {
-        struct toolchain toolchain = { 0 };
-        struct error absent;
+    const double wanted_s = preflight_lacking_budget(submission->plan, &submission->before);
 
-        if (toolchain_find(entry, &toolchain, &absent))
-            fprintf(stderr, "mpituner: warning: %s does not work on this node: %s\n",
-                    entry->name ? entry->name : "the library", absent.text);
-        toolchain_clear(&toolchain);
-    }
+    if (!(wanted_s > 0))
+        return 0;
+    char *stored = sweep_plan_path(config->directory), *plan = shell_quote(stored),
+         *directory = shell_quote(config->directory);
+
+    fail_input(err,
+               "a budget of %s has proved too small, so a job would launch nothing. To go on:\n"
+               "    mpituner submit %s -o %s --budget %.0fm",
+               duration_format(submission->plan->budget_s).text, plan, directory, ceil(wanted_s / 60));
+    if (config->dry_run)
+        fprintf(stderr, "mpituner: warning: %s\n", err->text);
+    free(stored);
+    free(plan);
+    free(directory);
+    return config->dry_run ? 0 : -1;
+}
+
+static int jobs_ready(const struct submit_config *config, const struct submission *submission,
+                      struct error *err)
+{
+    if (budget_check(config, submission, err))
+        return -1;
+    if (config->builds_in_job)
+        return 0;
+    if (!config->dry_run)
+        return preflight_build(submission->plan, submission->directory, submission->lock.scratch, err);
+    preflight_warn(submission->plan);
+    return 0;
 }
 
 static void json_print(const struct submission *submission)
@@ -166,10 +195,10 @@ static int submit_run(const void *given, const struct strlist *operands, struct 
 
     if (!config->directory)
         return fail_input(err, "submit needs -o DIR, a directory that the compute nodes can reach");
-    struct plan *plan = plan_open(operands->items[0], err);
+    struct plan *plan = plan_open(operands->count ? operands->items[0] : NULL, &config->plan, err);
     int rc = plan ? submission_prepare(plan, config->directory, !config->dry_run, &submission, err) : -1;
     if (!rc && submission.jobs.count)
-        libraries_check(plan);
+        rc = jobs_ready(config, &submission, err);
     if (!rc && !config->dry_run && (rc = submission_send(&submission, err)) && submission.jobs.count &&
         submission.jobs.items[0].id)
         fail(err, "%s. The smaller jobs were submitted; see `mpituner status`", err->text);
@@ -193,12 +222,12 @@ static int submit_run(const void *given, const struct strlist *operands, struct 
 
 const struct command submit_command = {
     { .name = "mpituner submit",
-      .usage = "PLAN -o DIR [OPTIONS]",
+      .usage = "[PLAN] -o DIR [OPTIONS]",
       .summary = "Run a sweep as batch jobs, one for each node count.",
       .example = "mpituner submit plan.json -o results/cluster --wait",
       .options = options },
     sizeof(struct submit_config),
-    1,
+    0,
     1,
     .run = submit_run,
 };

@@ -1,4 +1,5 @@
 #include "tuner/sweep/sweep.h"
+#include "tuner/analysis/completion.h"
 #include "tuner/batch/scheduler.h"
 #include "tuner/cli/command.h"
 #include "tuner/cli/findings.h"
@@ -8,13 +9,13 @@
 #include "tuner/store/directory.h"
 #include "tuner/sweep/guidance.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 struct sweep_config {
     const char *directory;
-    double budget_s;
-    int nodes;
+    struct plan_options plan;
     bool dry_run;
     bool here;
     enum output_format format;
@@ -22,9 +23,8 @@ struct sweep_config {
 
 static const struct option_spec options[] = {
     OPTION_SWEEP_DIRECTORY(struct sweep_config, "by default a new one in ./results"),
-    OPTION_VALUE(struct sweep_config, budget_s, "budget", "TIME", option_duration,
-                 "wall time per node count, such as 90s or 2h; replaces the plan's"),
-    OPTION_VALUE(struct sweep_config, nodes, "nodes", "N", option_count, "measure only this node count"),
+    OPTIONS_OF_PLAN(struct sweep_config),
+    OPTIONS_OF_TUNING(struct sweep_config),
     OPTION_DRY_RUN(struct sweep_config,
                    "print the candidates, launch lines and expected time, and store nothing"),
     OPTION_FLAG(struct sweep_config, here, "here", "measure on this machine even if it is a login node"),
@@ -32,30 +32,77 @@ static const struct option_spec options[] = {
     { 0 },
 };
 
-/* The caller frees it. */
-static char *resume_command(const struct sweep_config *config, const char *plan_path, const char *directory)
+/* One node count picks that part of a plan, as each job of `submit` does. Otherwise 0. */
+static int only_nodes(const struct sweep_config *config)
 {
+    return config->plan.nodes.count == 1 ? config->plan.nodes.items[0] : 0;
+}
+
+/* The budget and such a node count hold for this run alone, and are not stored. */
+static struct plan_options lasting_options(const struct sweep_config *config)
+{
+    struct plan_options lasting = config->plan;
+
+    lasting.budget_s = 0;
+    lasting.nodes.count = only_nodes(config) ? 0 : lasting.nodes.count;
+    return lasting;
+}
+
+/* With a `budget_s` of 0 it leaves that to the plan. The caller frees it. */
+static char *resume_command(const struct sweep_config *config, const char *plan_path, const char *directory,
+                            double budget_s)
+{
+    const struct plan_options lasting = lasting_options(config);
     struct strlist words = { 0 };
     struct text text;
     FILE *out = text_open(&text);
 
-    if (plan_path)
+    if (plan_options_are_given(&lasting))
+        strlist_take(&words, sweep_plan_path(directory));
+    else if (plan_path)
         strlist_add(&words, plan_path);
+    const bool resubmits =
+        only_nodes(config) && words.count && !config->here && sweep_was_submitted(directory);
+
     strlist_add(&words, "-o");
     strlist_add(&words, directory);
-    if (config->budget_s > 0)
-        strlist_addf(&words, "--budget=%.10gs", config->budget_s);
+    if (budget_s > 0)
+        strlist_addf(&words, "--budget=%.10gs", budget_s);
     if (config->here)
         strlist_add(&words, "--here");
-    /* A batch job of submit has neither of those options, and submit would refuse them. */
-    const bool resubmits = config->nodes && plan_path && !(config->budget_s > 0) && !config->here &&
-                           sweep_was_submitted(directory);
-    if (config->nodes && !resubmits)
-        strlist_addf(&words, "--nodes=%d", config->nodes);
+    if (only_nodes(config) && !resubmits)
+        strlist_addf(&words, "--nodes=%d", only_nodes(config));
     fputs(resubmits ? "mpituner submit" : "mpituner sweep", out);
     shell_write_words(&words, out);
     strlist_clear(&words);
     return text_close(&text);
+}
+
+/* A library that was left out has its reason, and does not count beside one that works. */
+static int verdicts_check(const struct sweep *sweep, const struct sweep_config *config, const char *plan_path,
+                          struct error *err)
+{
+    double wanted_s = 2 * sweep->request.budget_s;
+    size_t working = 0, open = 0;
+
+    ARRAY_FOREACH (const struct target_run, run, sweep->runs) {
+        working += !run->failure;
+        open += !run->failure &&
+                results_find_target(sweep->results, run->mpi, &run->shape)->ending != ENDING_COMPLETE;
+    }
+    if (!open)
+        return working ? 0 : fail(err, "no library works");
+    ARRAY_FOREACH (const int, nodes, sweep->nodes) {
+        struct completion completion = completion_at(sweep->results, sweep->request.plan, *nodes);
+
+        wanted_s = fmax(wanted_s, completion.wanted_budget_s);
+        completion_clear(&completion);
+    }
+    char *command = resume_command(config, plan_path, sweep->request.directory, ceil(wanted_s));
+    fflush(stdout);
+    fail(err, "the budget ended before a verdict; to continue: %s", command);
+    free(command);
+    return -1;
 }
 
 static int sweep_finish(struct sweep *sweep, const struct sweep_config *config, const char *plan_path,
@@ -64,7 +111,7 @@ static int sweep_finish(struct sweep *sweep, const struct sweep_config *config, 
     const double started = monotonic_seconds();
     const int rc = sweep_run(sweep, err);
     char *directory = shell_quote(sweep->request.directory),
-         *command = resume_command(config, plan_path, sweep->request.directory);
+         *command = resume_command(config, plan_path, sweep->request.directory, config->plan.budget_s);
 
     progress_finish(sweep->request.progress);
     if (rc && results_hold_timings(sweep->results))
@@ -74,39 +121,45 @@ static int sweep_finish(struct sweep *sweep, const struct sweep_config *config, 
                 duration_format(monotonic_seconds() - started).text, directory);
     free(directory);
     free(command);
-    return rc ? -1 : findings_print(sweep->results, sweep->request.plan, config->format, err);
+    if (rc || findings_print(sweep->results, sweep->request.plan, config->format, err))
+        return -1;
+    return verdicts_check(sweep, config, plan_path, err);
 }
 
-static int login_node_refuse(const char *plan_path, struct error *err)
+static int login_node_refuse(const struct sweep_config *config, const char *plan_path, struct error *err)
 {
     char *plan = shell_quote(plan_path ? plan_path : "plan.json");
 
-    fail(err,
-         "this is a login node. To tune the compute nodes:\n"
-         "%s    mpituner submit %s -o results/cluster --wait\n"
-         "To measure this machine all the same, add --here",
-         plan_path ? "" : "    mpituner init > plan.json\n", plan);
+    if (plan_options_are_given(&config->plan))
+        fail(err, "this is a login node. To tune the compute nodes, give the same options to\n"
+                  "    mpituner submit -o results/cluster --wait\n");
+    else
+        fail(err,
+             "this is a login node. To tune the compute nodes:\n"
+             "%s    mpituner submit %s -o results/cluster --wait\n",
+             plan_path ? "" : "    mpituner init > plan.json\n", plan);
     free(plan);
-    return -1;
+    return fail(err, "%sTo measure this machine all the same, add --here", err->text);
 }
 
 static int plan_sweep(const struct sweep_config *config, const char *plan_path, struct error *err)
 {
-    struct plan *plan = plan_path ? plan_open(plan_path, err) : plan_parse("{}\n", err);
+    const struct plan_options lasting = lasting_options(config);
+    struct plan *plan = plan_open(plan_path, &lasting, err);
     struct progress progress = progress_create(stderr);
 
     if (!plan)
         return -1;
     if (!config->here && !plan_platform(plan) && scheduler_of_login_node()) {
         plan_destroy(plan);
-        return login_node_refuse(plan_path, err);
+        return login_node_refuse(config, plan_path, err);
     }
     char *invented = config->directory || config->dry_run ? NULL : sweep_directory_invent();
     const struct sweep_request request = {
         .plan = plan,
         .directory = config->directory && !config->dry_run ? config->directory : invented,
-        .budget_s = config->budget_s > 0 ? config->budget_s : plan->budget_s,
-        .nodes = config->nodes,
+        .budget_s = config->plan.budget_s > 0 ? config->plan.budget_s : plan->budget_s,
+        .nodes = only_nodes(config),
         .progress = &progress
     };
     process_catch_signals();
@@ -131,7 +184,7 @@ static int sweep_command_run(const void *given, const struct strlist *operands, 
 
     if (!scheduler || !config->directory || config->dry_run)
         return plan_sweep(config, plan_path, err);
-    char *log = job_log_path(config->directory, config->nodes, strtol(scheduler->job_id(), NULL, 10));
+    char *log = job_log_path(config->directory, only_nodes(config), strtol(scheduler->job_id(), NULL, 10));
     const size_t start = job_start_store(log);
     const int rc = plan_sweep(config, plan_path, err);
     if (rc < 0)

@@ -6,13 +6,24 @@
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
 
+#include <gnu/libc-version.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
+#define COMPILE_FLAGS "-std=c11 -D_GNU_SOURCE -O2 -c"
+#define LINKED_LIBRARIES MPITUNER_CJSON_LIBS " -lm -ldl -lpthread"
+
 enum { BUILD_TIMEOUT_S = 600, MOST_HEADER_BYTES = 4 << 20 };
+
+static const char *const bench_directories[] = {
+    "benchmarks/harness", "benchmarks/ranks",       "benchmarks/cell", "benchmarks/algorithms",
+    "benchmarks/ops",     "benchmarks/conformance", "common"
+};
 
 void wrapper_show(const char *mpicc, const struct strlist *environment, struct strlist *words)
 {
@@ -50,10 +61,20 @@ char *wrapper_library(const char *mpicc, const struct strlist *environment)
     return library;
 }
 
-int installed_sources_add(const char *const *directories, struct strlist *argv, struct error *err)
+/* The caller frees it. */
+static char *sources_top(void)
 {
     char *beside = program_beside_us("../share/mpituner/src");
-    const char *top = access(beside, F_OK) ? MPITUNER_DATADIR "/src" : beside;
+
+    if (!access(beside, F_OK))
+        return beside;
+    free(beside);
+    return xstrdup(MPITUNER_DATADIR "/src");
+}
+
+int installed_sources_add(const char *const *directories, struct strlist *argv, struct error *err)
+{
+    char *top = sources_top();
     int rc = 0;
 
     strlist_addf(argv, "-I%s", top);
@@ -64,7 +85,7 @@ int installed_sources_add(const char *const *directories, struct strlist *argv, 
             rc = fail_errno(err, "cannot read its sources in %s", directory);
         free(directory);
     }
-    free(beside);
+    free(top);
     return rc;
 }
 
@@ -95,7 +116,7 @@ static int part_start(struct part *part, const char *sources, const struct strli
                       const struct strlist *environment, struct strlist *link, struct error *err)
 {
     strlist_add_all(&part->argv, compiler);
-    strlist_split(&part->argv, "-std=c11 -D_GNU_SOURCE -O2 -c", " ");
+    strlist_split(&part->argv, COMPILE_FLAGS, " ");
     if (directory_create(part->directory, err) ||
         installed_sources_add((const char *const[]){ sources, NULL }, &part->argv, err))
         return -1;
@@ -141,11 +162,7 @@ static int part_finish(struct part *part, int rc, struct error *err)
 static int sources_build(const struct strlist *compiler, const char *library, bool links_library,
                          const struct strlist *environment, const char *target, struct error *err)
 {
-    static const char *const directories[] = {
-        "benchmarks/harness", "benchmarks/ranks",       "benchmarks/cell", "benchmarks/algorithms",
-        "benchmarks/ops",     "benchmarks/conformance", "common"
-    };
-    struct part parts[COUNT_OF(directories)] = { 0 };
+    struct part parts[COUNT_OF(bench_directories)] = { 0 };
     struct strlist link = { 0 };
     int rc = 0;
 
@@ -154,7 +171,7 @@ static int sources_build(const struct strlist *compiler, const char *library, bo
     strlist_add(&link, target);
     for (size_t i = 0; i < COUNT_OF(parts) && !rc; i++) {
         parts[i].directory = xformat("%s.%zu", target, i);
-        rc = part_start(&parts[i], directories[i], compiler, environment, &link, err);
+        rc = part_start(&parts[i], bench_directories[i], compiler, environment, &link, err);
     }
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         rc = part_finish(&parts[i], rc, err);
@@ -163,7 +180,7 @@ static int sources_build(const struct strlist *compiler, const char *library, bo
         strlist_split(&link, "-Wl,--enable-new-dtags -Xlinker -rpath -Xlinker", " ");
         strlist_take(&link, xstrndup(library, (size_t)(strrchr(library, '/') - library)));
     }
-    strlist_split(&link, MPITUNER_CJSON_LIBS " -lm -ldl -lpthread", " ");
+    strlist_split(&link, LINKED_LIBRARIES, " ");
     if (links_library)
         strlist_add(&link, library);
     rc = rc ? rc : process_capture(&link, environment, BUILD_TIMEOUT_S, NULL, NULL, err);
@@ -254,6 +271,81 @@ int bench_build_for_abi(const char *library, const struct strlist *environment, 
     free(header);
     strlist_clear(&argv);
     return rc;
+}
+
+static void sources_describe(FILE *out)
+{
+    char *top = sources_top();
+    struct strlist paths = { 0 };
+    struct error unreadable;
+
+    for (size_t i = 0; i < COUNT_OF(bench_directories); i++) {
+        char *directory = xformat("%s/%s", top, bench_directories[i]);
+
+        directory_glob(directory, "*.[ch]", &paths);
+        free(directory);
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        char *text = file_read(paths.items[i], MOST_HEADER_BYTES, NULL, &unreadable);
+
+        fprintf(out, "%s\n%s\n", paths.items[i] + strlen(top), text ? text : "");
+        free(text);
+    }
+    strlist_clear(&paths);
+    free(top);
+}
+
+/* By what is the same on every node that sees the file. Frees `path`, which may be NULL. */
+static void file_describe(char *path, FILE *out)
+{
+    struct stat status;
+
+    if (path && !stat(path, &status))
+        fprintf(out, "%s %lld %lld\n", path, (long long)status.st_size, (long long)status.st_mtime);
+    free(path);
+}
+
+static void variables_describe(const char *names, const struct strlist *environment, FILE *out)
+{
+    struct strlist list = { 0 };
+
+    strlist_split(&list, names, " ");
+    for (size_t i = 0; i < list.count; i++)
+        if (environment_get(environment, list.items[i]))
+            fprintf(out, "%s=%s\n", list.items[i], environment_get(environment, list.items[i]));
+    strlist_clear(&list);
+}
+
+struct build_inputs bench_build_inputs(const char *mpicc, const char *library,
+                                       const struct strlist *environment)
+{
+    struct strlist words = { 0 };
+    struct utsname system = { 0 };
+    struct text subject, tools;
+
+    uname(&system);
+    if (mpicc)
+        wrapper_show(mpicc, environment, &words);
+    fprintf(text_open(&subject), "%s\n%s\n", system.machine,
+            COMPILE_FLAGS " " MPITUNER_CJSON_CFLAGS " " LINKED_LIBRARIES);
+    sources_describe(subject.out);
+    for (size_t i = 0; i < words.count; i++)
+        fprintf(subject.out, "%s\n", words.items[i]);
+    file_describe(mpicc ? program_find(mpicc, environment) : NULL, subject.out);
+    file_describe(xstrdup(library), subject.out);
+    variables_describe("CPATH C_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH PE_ENV CRAY_CPU_TARGET", environment,
+                       subject.out);
+    /* A wrapper that does not name its library may choose it by any of these. */
+    if (!library)
+        variables_describe("PATH LD_LIBRARY_PATH LOADEDMODULES", environment, subject.out);
+
+    fprintf(text_open(&tools), "%s\n", gnu_get_libc_version());
+    file_describe(words.count ? program_find(words.items[0], environment) : NULL, tools.out);
+    file_describe(program_find(SYSTEM_COMPILER, environment), tools.out);
+    file_describe(mpicc ? search_path_find(&words, "-I", "mpi.h") : mpich_header_borrow(environment),
+                  tools.out);
+    strlist_clear(&words);
+    return (struct build_inputs){ text_close(&subject), text_close(&tools) };
 }
 
 /* The loader prints "\tNAME => PATH (0xADDRESS)" or "\tNAME => not found". */

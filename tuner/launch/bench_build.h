@@ -28,6 +28,15 @@ int bench_build(const char *mpicc, const char *library, const struct strlist *en
 int bench_build_for_abi(const char *library, const struct strlist *environment, const char *target,
                         struct error *err);
 
+/* All that decides what those two write, as texts for the caller to free. `mpicc` is NULL for the second. */
+struct build_inputs {
+    char *subject; /* our sources, the library and its wrapper */
+    char *tools;   /* the compiler and the headers, which a compute node may lack */
+};
+
+struct build_inputs bench_build_inputs(const char *mpicc, const char *library,
+                                       const struct strlist *environment);
+
 /* Asks the dynamic loader, and fails if `bench` cannot start or would get another MPI than `library`.
  * A NULL `library` accepts any. */
 int bench_check_library(const char *bench, const char *library, const struct strlist *environment,

@@ -4,6 +4,7 @@
 #include "config.h"
 #include "tuner/batch/scheduler.h"
 #include "tuner/launch/bench_build.h"
+#include "tuner/launch/bench_cache.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
 #include "tuner/os/setup.h"
@@ -221,8 +222,7 @@ static int build_afresh(struct toolchain *toolchain, const char *library, const 
         return -1;
     }
     toolchain->bench = xformat("%s/mpituner-bench", toolchain->build_directory);
-    if (toolchain->mpicc ? bench_build(toolchain->mpicc, library, environment, toolchain->bench, err)
-                         : bench_build_for_abi(library, environment, toolchain->bench, err))
+    if (bench_obtain(toolchain->mpicc, library, environment, toolchain->bench, &toolchain->cache_entry, err))
         return -1;
     /* A simulator loads the benchmark itself. */
     return toolchain->entry->platform ? 0 : bench_check_library(toolchain->bench, library, environment, err);
@@ -243,6 +243,7 @@ void toolchain_clear(struct toolchain *toolchain)
     if (toolchain->build_directory)
         directory_remove(toolchain->build_directory);
     free(toolchain->build_directory);
+    free(toolchain->cache_entry);
     strlist_clear(&toolchain->environment);
     free(toolchain->setup);
     free(toolchain->runtime_library);

@@ -16,11 +16,12 @@ struct toolchain {
     const struct launcher *launcher;
     char *bench;           /* mpituner-bench for this library */
     char *build_directory; /* holds `bench`, unless that is the installed one */
+    char *cache_entry;     /* its name in a cache; likewise */
 };
 
 /* Runs the entry's setup and finds its programs. Free with toolchain_clear(), also after a failure. */
 int toolchain_find(const struct library_entry *entry, struct toolchain *toolchain, struct error *err);
-/* Finds the benchmark, or builds it under `scratch`, where it stays until toolchain_clear(). */
+/* Finds the benchmark, or copies or builds it under `scratch`, where it stays until toolchain_clear(). */
 int toolchain_provide_bench(struct toolchain *toolchain, const char *scratch, struct error *err);
 void toolchain_clear(struct toolchain *toolchain);
 

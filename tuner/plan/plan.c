@@ -222,17 +222,21 @@ struct plan *plan_load(const char *path, struct error *err)
     return plan;
 }
 
+void library_entry_clear(struct library_entry *entry)
+{
+    free(entry->name);
+    free(entry->setup);
+    free(entry->mpicc);
+    free(entry->mpiexec);
+    free(entry->platform);
+}
+
 void plan_destroy(struct plan *plan)
 {
     if (!plan)
         return;
-    ARRAY_FOREACH (struct library_entry, entry, plan->libraries) {
-        free(entry->name);
-        free(entry->setup);
-        free(entry->mpicc);
-        free(entry->mpiexec);
-        free(entry->platform);
-    }
+    ARRAY_FOREACH (struct library_entry, entry, plan->libraries)
+        library_entry_clear(entry);
     ARRAY_FOREACH (struct setting, setting, plan->vary.settings)
         setting_clear(setting);
     free(plan->libraries.items);

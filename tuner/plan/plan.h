@@ -76,6 +76,7 @@ struct plan {
 struct plan *plan_parse(const char *text, struct error *err);
 struct plan *plan_load(const char *path, struct error *err);
 void plan_destroy(struct plan *plan);
+void library_entry_clear(struct library_entry *entry);
 
 bool counts_contain(const struct counts *counts, int value);
 /* Whether the plan asks to try this algorithm of a collective. */

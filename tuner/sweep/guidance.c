@@ -82,9 +82,9 @@ static void demand_apply(struct plan *plan, const struct profile *profile)
     }
 }
 
-struct plan *plan_open(const char *path, struct error *err)
+struct plan *plan_open(const char *path, const struct plan_options *options, struct error *err)
 {
-    struct plan *given = plan_load(path, err), *plan = NULL;
+    struct plan *given = plan_with_options(path, options, err), *plan = NULL;
 
     if (!given || !(given->profile || plan_has_application(given)))
         return given;
