@@ -68,6 +68,14 @@ bool strlist_contains(const struct strlist *list, const char *text)
     return list->count && is_one_of(text, (const char *const *)list->items);
 }
 
+bool strlist_contains_any_case(const struct strlist *list, const char *text)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (!strcasecmp(list->items[i], text))
+            return true;
+    return false;
+}
+
 static int compare_texts(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);

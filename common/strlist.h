@@ -22,6 +22,7 @@ void strlist_add_all(struct strlist *list, const struct strlist *more);
 void strlist_split(struct strlist *list, const char *text, const char *separators);
 void strlist_remove(struct strlist *list, size_t index);
 bool strlist_contains(const struct strlist *list, const char *text);
+bool strlist_contains_any_case(const struct strlist *list, const char *text);
 void strlist_sort(struct strlist *list);
 bool strlist_sorted_contains(const struct strlist *sorted, const char *text);
 /* The caller frees the result. */

@@ -44,6 +44,27 @@ application_plan() {
         (.["MODE=crash"] | .status == "failed", (.detail | contains("out of luck"))))'
 }
 
+@test "what sound runs print too is not given as the cause of a crash" {
+    application_plan 'echo "cannot find a restart file, so starting afresh"; echo "L2 error 1.5e-$$"
+        [ "$MODE" != fast ] || { echo "out of cheese"; exit 1; }; echo "time 1"' '.application += {metric: "time (.*)", better: "lower"}'
+    "$MPITUNER" sweep plan.json -o sweep
+    assert_advice sweep '.rejected[0] | .status == "failed", (.detail | test("restart|L2") | not)'
+}
+
+@test "a launcher that dies of SIGPIPE after a short program does not fail the setting" {
+    # As Hydra does now and then, when it passes on the end of its input.
+    install /dev/stdin hasty <<END
+#!/bin/bash
+[[ -p /dev/stdin || \$* != *./app ]] && exec "$MPIEXEC_MPICH" "\$@"
+"$MPIEXEC_MPICH" "\$@"
+exec env --default-signal=PIPE sh -c 'kill -PIPE \$\$'
+END
+    application_plan '' '.mpi[0].mpiexec = "'"$PWD"'/hasty" | .application += {metric: "time (.*)", better: "lower", reset: "rm -f used"}'
+    printf '%s\n' '#!/bin/sh' '[ ! -e used ] || exit 9' 'touch used' 'if [ "$MODE" = fast ]; then echo time 1; else echo time 2; fi' >"work dir/app"
+    "$MPITUNER" sweep plan.json -o sweep
+    assert_advice sweep '.env.MODE == "fast", .speedup.median == 2'
+}
+
 @test "a setting that does not reach the ranks gets no credit" {
     application_plan 'echo time 1' '.vary.env = {UCX_TLS: ["rc,sm,self"]} | .ranks_per_node = [2] | .application += {metric: "time \\d", better: "lower"}'
     "$MPITUNER" sweep plan.json -o sweep

@@ -82,6 +82,18 @@ END
     assert_rejected sweep LOST=once failed "exit status 15"
 }
 
+@test "a wrong result stays one where the launcher reports the ranks that it killed, as srun --kill-on-bad-exit does" {
+    install /dev/stdin killing <<END
+#!/bin/sh
+"$MPIEXEC_MPICH" "\$@" || { echo "srun: error: node1: task 1: Killed"; exit 137; }
+END
+    MPIEXEC_MPICH=$PWD/killing tiny_plan '.vary.env = {FAULT: ["wrong"], RISKY: [1]} | .wrapper = ["bash", "-c", $code, "sh"]' \
+        --arg code '[[ -z $RISKY ]] || export FAULT=wrong FAULT_CALL=scatter; exec "$@"' >plan.json
+    run -0 "$MPITUNER" sweep plan.json -o sweep
+    assert_rejected sweep FAULT=wrong wrong "rank 1 received a wrong sum"
+    assert_rejected sweep RISKY=1 wrong "in scatter"
+}
+
 @test "a variable that the wrapper overrides is ignored, and the defaults are kept" {
     tiny_plan '.wrapper = ["env", "FAULT=slow"]' >plan.json
     run -0 "$MPITUNER" sweep plan.json -o sweep

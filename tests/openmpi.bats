@@ -293,6 +293,17 @@ shape_with_rules() {
     for_both_versions check
 }
 
+@test "under a component that outranks coll_tuned, algorithms get no rule, since its own choice was not timed" {
+    use 4
+    local shim
+    shim=$(MPICC_MPICH=$MPICC compile_once fault openmpi-fault.so -shared -fPIC):$(steady_preload)
+    # The shim slows MPI_COMM_WORLD alone, so every forced algorithm looks faster than the default.
+    tiny_plan '.mpi = [{mpicc: "mpicc.openmpi"}] | .env += {LD_PRELOAD: $own, OMPI_MCA_coll_basic_priority: 50} |
+        .sizes = [1024] | .vary = {algorithms: {allreduce: "nonoverlapping"}}' --arg own "$shim" >plan.json
+    timeout 280 "${ISOLATED[@]}" "$MPITUNER" sweep plan.json -o sweep </dev/null
+    assert_advice sweep '.verdict == "keep-defaults", any(.rejected[]; .detail | contains("coll basic outranks coll_tuned"))'
+}
+
 @test "trap 7: missing and malformed rules files, misspelt names and misspelt values are ignored" {
     check() {
         echo '1 2 1 2 2 0 3 0 0' >short

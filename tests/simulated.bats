@@ -42,6 +42,13 @@ simulated_plan() {
     assert_contains "$("$MPITUNER" sweep plan.json --dry-run)" simulated
 }
 
+@test "a plan can name an algorithm with capitals" {
+    simulated_plan '.nodes = [2] | .ranks_per_node = [2] | .benchmarks = ["reduce"] | .sizes = [8] |
+        .vary = {algorithms: {reduce: ["NTSL"]}}'
+    "$MPITUNER" sweep plan.json -o sweep
+    assert_json "$("$MPITUNER" export sweep --format json)" 'any(.rows[]; .settings == "reduce=NTSL" and .time_us > 0)'
+}
+
 @test "a platform that is missing, has no hosts or is too small is named" {
     simulated_plan '.mpi[0].platform = "absent.xml"'
     run -2 "$MPITUNER" sweep plan.json -o sweep

@@ -125,8 +125,9 @@ static void progress_derive(const struct results *results)
     struct algorithm_choices choices = { 0 };
 
     for (size_t i = 1; i < results->algorithms.count; i++)
-        *ARRAY_APPEND(choices) = (struct algorithm_choice){ "allreduce", results->algorithms.items[i], true,
-                                                            NO_UPPER_SIZE, false };
+        *ARRAY_APPEND(choices) = (struct algorithm_choice){ "allreduce", results->algorithms.items[i],
+                                                            true,        NO_UPPER_SIZE,
+                                                            false,       0 };
     ARRAY_FOREACH (struct target *const, target, results->targets) {
         struct completion completion = completion_at(results, plan, (*target)->shape.nodes);
         struct candidate rules = { 0 };

@@ -75,9 +75,35 @@ TEST(a_long_line_is_cut_between_characters)
     free(output);
 }
 
+TEST(an_applications_results_are_not_the_cause_of_its_crash)
+{
+    static const char *const rows[][2] = {
+        { "Solver 1.0\nL2 error = 3.1e-05\nstep 2: error: 0.25, 0 failures\niter  Max error  "
+          "time\n" HYDRA_BANNER,
+          "YOUR APPLICATION TERMINATED WITH THE EXIT STRING: Segmentation fault (signal 11)" },
+        { "L2 error 1e-3\nsrun: error: n1: task 3: Bus error\n", "srun: error: n1: task 3: Bus error" },
+        { "L2 error 1e-3\nnid1: rank 3 died from signal 11\n", "nid1: rank 3 died from signal 11" },
+        { "L2 error 1e-3\nERROR: lost atoms\n" HYDRA_BANNER, "ERROR: lost atoms" },
+        { "L2 error 1e-3\nL2 error too large, aborting\n", "L2 error too large, aborting" },
+        { "error: 0.5 is no valid count\n", "error: 0.5 is no valid count" },
+        { "Solver 1.0\nL2 error 1e-3\nsrun: error: n1: task 3: Killed\n",
+          "no error message; its last line was: L2 error 1e-3" },
+        { "PE 0:   MPICH_ABORT_ON_ERROR = 0\nnid1: rank 0 exited with code 2\n",
+          "nid1: rank 0 exited with code 2" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        char *line = application_error_line(rows[i][0]);
+
+        assert_string_equal(line, rows[i][1]);
+        free(line);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_applications_results_are_not_the_cause_of_its_crash),
         cmocka_unit_test(the_cause_outranks_chatter_and_symptoms),
         cmocka_unit_test(what_a_healthy_run_printed_too_is_passed_over),
         cmocka_unit_test(noise_alone_tells_nothing),

@@ -80,9 +80,28 @@ TEST(mpich_lists_its_variables_under_their_first_names)
     free(version);
 }
 
+TEST(what_slurm_injects_is_not_the_sites)
+{
+    static const char *const injected[] = {
+        "HYDRA_BOOTSTRAP=slurm",
+        "HYDRA_LAUNCHER_EXTRA_ARGS=--external-launcher",
+        "I_MPI_HYDRA_BOOTSTRAP=slurm",
+        "I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS=--external-launcher",
+        "OMPI_MCA_plm_slurm_args=--external-launcher",
+        "PRTE_MCA_plm_slurm_args=--external-launcher",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(injected); i++)
+        assert_false(entry_is_sites_choice(injected[i]));
+    assert_true(entry_is_sites_choice("I_MPI_HYDRA_BOOTSTRAP=ssh"));
+    assert_true(entry_is_sites_choice("OMPI_MCA_plm_slurm_args=--external-launcher --exclusive"));
+    assert_false(entry_is_sites_choice("HOME=/"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_slurm_injects_is_not_the_sites),
         cmocka_unit_test(libraries_are_recognised),
         cmocka_unit_test(only_variables_that_affect_mpi_count),
         cmocka_unit_test(mpich_lists_its_variables_under_their_first_names),

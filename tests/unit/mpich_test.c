@@ -29,7 +29,8 @@ static const char library_bytes[] =
     "algorithm=MPIR_Allreduce_intra_novel|algorithm=MPIR_Allgather_intra_ring|"
     "algorithm=MPIR_Allgather_intra_recursive_doubling|algorithm=MPIR_Alltoall_allcomm_nb|"
     "algorithm=MPIR_Barrier_intra_k_dissemination|algorithm=MPIR_Bcast_intra_binomial|"
-    "algorithm=MPIR_Barrier_intra_recexch|";
+    "algorithm=MPIR_Barrier_intra_recexch|algorithm=MPIR_Bcast_intra_tree|algorithm=MPIR_Allreduce_intra_"
+    "tree|";
 
 static char directory[] = "/tmp/mpich_test.XXXXXX";
 static const struct shape eight_ranks = { 1, 8, 1, 0 };
@@ -380,9 +381,36 @@ TEST(a_file_never_fills_its_last_page)
     }
 }
 
+TEST(a_tree_is_written_as_the_librarys_parser_reads_it)
+{
+    char *newer = xformat("%stopo_overhead=|", library_bytes);
+
+    rule_add("allreduce", "tree", 0, NO_UPPER_SIZE);
+    rule_add("bcast", "tree/k=4", 0, NO_UPPER_SIZE);
+    assert_int_equal(apply(), 0);
+    assert_subtree(ALGORITHMS, "collective=bcast" FENCE "/algorithm=MPIR_Bcast_intra_tree",
+                   "{'tree_type=0':{},'is_non_blocking=1':{},'k=4':{}}");
+    assert_subtree(ALGORITHMS, "collective=allreduce" FENCE "/algorithm=MPIR_Allreduce_intra_tree",
+                   "{'tree_type=1':{},'k=2':{},'chunk_size=0':{},'buffer_per_child=0':{}}");
+    file_write(library.file = "newer.so", newer);
+    strlist_add(&environment, "MPIR_CVAR_BCAST_TREE_TYPE=knomial_2");
+    assert_int_equal(apply(), 0);
+    assert_subtree(ALGORITHMS, "collective=bcast" FENCE "/algorithm=MPIR_Bcast_intra_tree",
+                   "{'tree_type=knomial_2':{},'is_non_blocking=1':{},'k=4':{}}");
+    assert_subtree(ALGORITHMS,
+                   "collective=allreduce" FENCE "/algorithm=MPIR_Allreduce_intra_tree/tree_type=knomial_1",
+                   "{}");
+    strlist_add(&environment,
+                "MPIR_CVAR_ALLREDUCE_TREE_TYPE=1"); /* which the variable does not take for a tree */
+    assert_int_equal(apply(), -1);
+    assert_contains(err.text, "MPIR_CVAR_ALLREDUCE_TREE_TYPE=1 cannot be carried");
+    free(newer);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(a_tree_is_written_as_the_librarys_parser_reads_it, start_afresh),
         cmocka_unit_test_setup(without_rules_nothing_is_set, start_afresh),
         cmocka_unit_test_setup(a_rule_is_fenced_and_sized, start_afresh),
         cmocka_unit_test_setup(both_layers_get_the_same_guards, start_afresh),

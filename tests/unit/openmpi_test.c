@@ -20,6 +20,7 @@ static char *listing(const struct mpi_library *library, const char *const *words
                    "allreduce_algorithm:enumerator:value:0:ignore\n" TUNED
                    "allreduce_algorithm:enumerator:value:4:ring\n" TUNED
                    "allreduce_algorithm:enumerator:value:5:segmented_ring\n" TUNED
+                   "allreduce_algorithm:enumerator:value:6:rabenseifner\n" TUNED
                    "allreduce_algorithm:enumerator:value:9:novel\n",
                    library->file);
 }
@@ -189,9 +190,42 @@ TEST(the_log_of_a_fabric_names_the_pml_and_the_provider)
     }
 }
 
+TEST(a_rule_cannot_start_where_open_mpi_runs_another_algorithm)
+{
+    const struct mpi_library library = library_of("", true);
+    const struct shape shape = { 16, 112, 1, 0 };
+
+    assert_int_equal(openmpi_rule_terms(&library, &shape, "allreduce", "rabenseifner").least_bytes,
+                     1024 * 16);
+    assert_int_equal(openmpi_rule_terms(&library, &shape, "allreduce", "ring").least_bytes, 1792 * 16);
+    assert_int_equal(openmpi_rule_terms(&library, &shape, "allreduce", "segmented_ring/seg=8K").least_bytes,
+                     1792 * 8192);
+}
+
+TEST(rules_are_refused_while_their_baseline_is_hcolls)
+{
+    const struct mpi_library library = library_of("mca:coll:hcoll:param:coll_hcoll_priority:value:90\n"
+                                                  "mca:coll:hcoll:param:coll_hcoll_enable:value:1\n",
+                                                  true);
+    struct setting rule = { KNOB_ALGORITHM, (char[]){ "allreduce" }, (char[]){ "ring" }, { 1024, 4096 } };
+    const struct candidate rules = { &rule, 1 };
+    struct recipe recipe = { 0 };
+    struct error err;
+
+    assert_int_equal(openmpi_apply_rules(&library, &one_node, &rules, &recipe, &err), -1);
+    assert_contains(err.text, "put OMPI_MCA_coll_hcoll_priority=0 in the plan");
+    assert_int_equal(recipe.variables.count, 0);
+    recipe_set(&recipe, "OMPI_MCA_coll_hcoll_enable", "0");
+    assert_int_equal(openmpi_apply_rules(&library, &one_node, &rules, &recipe, &err), 0);
+    assert_null(recipe_find(&recipe, "OMPI_MCA_coll_tuned_priority"));
+    recipe_clear(&recipe);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rules_are_refused_while_their_baseline_is_hcolls),
+        cmocka_unit_test(a_rule_cannot_start_where_open_mpi_runs_another_algorithm),
         cmocka_unit_test(a_rule_carries_its_segment_size_and_its_caution),
         cmocka_unit_test(across_nodes_rules_need_han_to_have_lost_the_race),
         cmocka_unit_test(known_faults_go_by_the_release_and_the_value),

@@ -214,9 +214,21 @@ TEST(a_file_from_windows_is_read_and_a_missing_one_is_named)
     assert_int_equal(err.exit_status, EXIT_BAD_INPUT);
 }
 
+TEST(an_algorithm_is_named_in_any_case)
+{
+    struct plan *plan =
+        plan_of("{\"vary\": {\"algorithms\": {\"reduce\": [\"pipeline/seg=8K\", \"ntsl\"]}}}");
+
+    assert_true(plan_varies_algorithm(plan, "reduce", "pipeline/seg=8K"));
+    assert_true(plan_varies_algorithm(plan, "reduce", "NTSL"));
+    assert_false(plan_varies_algorithm(plan, "reduce", "pipeline/seg=64K"));
+    plan_destroy(plan);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(an_algorithm_is_named_in_any_case),
         SCRATCH_TEST(the_empty_plan_has_the_defaults),
         SCRATCH_TEST(every_key_is_read),
         SCRATCH_TEST(only_what_is_named_is_varied),

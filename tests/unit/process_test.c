@@ -101,7 +101,8 @@ TEST(no_descendant_outlives_a_process_that_ignores_the_request_to_end)
 
     strlist_split(&argv, "sh|-c|trap '' TERM; " STRAY "wait", "|");
     assert_int_equal(
-        process_run(&(struct process){ &argv, NULL, fd, 30, has_printed, &fd, NULL }, &result, &err), 0);
+        process_run(&(struct process){ &argv, NULL, fd, 30, has_printed, &fd, NULL, false }, &result, &err),
+        0);
     assert_int_equal(result.end, PROCESS_ENDED_BY_US);
     assert_int_equal(result.code, SIGKILL);
     assert_gone(process_output(fd, NULL));
@@ -139,9 +140,24 @@ TEST(a_segment_that_a_dead_rank_left_is_removed_unless_it_holds_data)
     assert_int_equal(shmctl(empty, IPC_RMID, NULL), -1);
 }
 
+TEST(a_long_log_keeps_its_start_and_the_cause_at_its_end)
+{
+#define LONG_LOG "echo first; yes $(printf %0999d 0) | head -n 20000; echo cannot go on"
+    struct error err;
+    char *output = NULL;
+
+    assert_int_equal(shell_capture(LONG_LOG "; exit 4", 600, NULL, &err), -1);
+    assert_string_equal(err.text, "cannot go on (exit status 4)");
+    assert_int_equal(shell_capture(LONG_LOG, 600, &output, &err), 0);
+    assert_true(starts_with(output, "first\n"));
+    assert_int_equal(strlen(output), 16 << 20);
+    free(output);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_long_log_keeps_its_start_and_the_cause_at_its_end),
         cmocka_unit_test(a_segment_that_a_dead_rank_left_is_removed_unless_it_holds_data),
         cmocka_unit_test(both_streams_are_captured_and_the_input_is_empty),
         cmocka_unit_test(a_failure_says_how_the_process_ended),

@@ -78,9 +78,9 @@ static void launches_add(struct results *results, struct target *target, double 
 
 TEST(rules_never_overlap_slow_a_size_reach_beyond_the_sizes_or_name_a_faulty_algorithm)
 {
-    static struct algorithm_choice choices[ALGORITHMS] = { { "bcast", "1", true, NO_UPPER_SIZE, false },
-                                                           { "bcast", "2", true, NO_UPPER_SIZE, false },
-                                                           { "bcast", "3", true, NO_UPPER_SIZE, false } };
+    static struct algorithm_choice choices[ALGORITHMS] = { { "bcast", "1", true, NO_UPPER_SIZE, false, 0 },
+                                                           { "bcast", "2", true, NO_UPPER_SIZE, false, 0 },
+                                                           { "bcast", "3", true, NO_UPPER_SIZE, false, 0 } };
     struct random random = { 1 };
     size_t rule_count = 0;
 

@@ -505,9 +505,20 @@ TEST(a_modest_gain_at_some_sizes_or_in_one_benchmark_is_found)
                  "X=1");
 }
 
+TEST(a_rule_starts_no_lower_than_its_algorithm_runs)
+{
+    struct scenario scenario = { .algorithms = "allreduce=a allreduce=late",
+                                 .least_bytes = 768,
+                                 .plants = { { "allreduce=late", .speedup = 1.8 },
+                                             { "allreduce=a", .sizes = { 0, 512 }, .speedup = 1.4 } } };
+
+    advice_check(&scenario, "allreduce=a (up to 512 B) allreduce=late (768 B to 1 MiB)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_rule_starts_no_lower_than_its_algorithm_runs),
         cmocka_unit_test(a_setting_that_was_idle_beside_a_harmful_one_gets_another_turn),
         cmocka_unit_test(a_bad_setting_is_reported_and_the_good_one_advised),
         cmocka_unit_test(a_bad_algorithm_is_reported_and_the_others_are_still_timed),

@@ -223,10 +223,13 @@ static void space_fill(struct space *space, const struct scenario *scenario)
                                   .value = value };
         else
             *ARRAY_APPEND(space->algorithms) =
-                (struct algorithm_choice){ name, value, strcmp(name, "barrier") != 0,
+                (struct algorithm_choice){ name,
+                                           value,
+                                           strcmp(name, "barrier") != 0,
                                            scenario->largest_bound_bytes ? scenario->largest_bound_bytes
                                                                          : NO_UPPER_SIZE,
-                                           scenario->allows_no_gaps };
+                                           scenario->allows_no_gaps,
+                                           same_text(value, "late") ? scenario->least_bytes : 0 };
     }
     strlist_clear(&labels);
 }

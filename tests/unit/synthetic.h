@@ -35,6 +35,7 @@ struct scenario {
     const char *forces_allreduce;
     size_t largest_bound_bytes; /* of a rule; 0 for no limit */
     bool allows_no_gaps;
+    size_t least_bytes; /* from which the algorithm "late" runs */
     struct plant plants[MOST_PLANTS];
 };
 

@@ -69,7 +69,9 @@ static void table_fill(const struct results *results, const struct target *targe
         struct pairs pairs = pairs_within(results, target, candidate, algorithm);
         for (size_t at = 0; at < table->sizes.count; at++)
             table->gains[row * table->sizes.count + at] =
-                cautious_gain(&pairs, collective, table->sizes.items[at]);
+                table->sizes.items[at] < table->choices.items[row]->least_bytes
+                    ? NAN
+                    : cautious_gain(&pairs, collective, table->sizes.items[at]);
         pairs_clear(&pairs);
     }
 }
@@ -193,4 +195,13 @@ void rules_widen(struct candidate *rules)
             follows && rule[-1].sizes.max_bytes >= below ? rule[-1].sizes.max_bytes + 1 : below;
         sizes->max_bytes = above;
     }
+}
+
+void rules_trim(const struct algorithm_choices *choices, struct candidate *rules)
+{
+    ARRAY_FOREACH (struct setting, rule, *rules)
+        ARRAY_FOREACH (const struct algorithm_choice, choice, *choices)
+            if (setting_is_rule(rule) && same_text(rule->name, choice->collective) &&
+                same_text(rule->value, choice->name) && rule->sizes.min_bytes < choice->least_bytes)
+                rule->sizes.min_bytes = choice->least_bytes;
 }

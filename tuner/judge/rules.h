@@ -11,6 +11,7 @@ struct algorithm_choice {
     bool by_size;               /* false: a rule for it holds at every size */
     size_t largest_bound_bytes; /* with by_size, the largest size at which a rule can start or end */
     bool allows_no_gaps;        /* the rules of its collective must cover every size, or none */
+    size_t least_bytes;         /* with by_size, the smallest size at which a rule can start */
 };
 
 struct algorithm_choices {
@@ -34,5 +35,7 @@ void rules_derive(const struct results *results, const struct target *target, si
 struct size_range rule_reach(const struct candidate *rules, const struct setting *rule);
 /* A size from a profile stands for all those between the powers of two around it. */
 void rules_widen(struct candidate *rules);
+/* Starts each rule no lower than its algorithm runs, also where it reached below what was measured. */
+void rules_trim(const struct algorithm_choices *choices, struct candidate *rules);
 
 #endif

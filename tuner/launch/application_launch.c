@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,6 +23,7 @@ struct run {
     const struct application *application;
     const char *workdir;
     const char *output_path;
+    const char *healthy_path; /* of the output of the last sound run */
 };
 
 /* One with placeholders is made for its shape. The caller frees it. */
@@ -121,8 +123,29 @@ static int script_run(const struct run *run, const char *code, char **complaint,
     return rc;
 }
 
-static int program_run(const struct run *run, const struct trial *trial, struct process_result *ended,
-                       struct launch *launch, struct error *err)
+static char *output_read(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char *output = process_output(fd, NULL);
+
+    if (fd >= 0)
+        close(fd);
+    return output;
+}
+
+static void failure_record(const struct run *run, const struct process_result *ended, struct launch *launch)
+{
+    char *output = output_read(run->output_path), *healthy = output_read(run->healthy_path),
+         *cause = process_explain_application(ended, output, healthy);
+
+    launch_worsen(launch, ended->end == PROCESS_TIMED_OUT ? STATUS_TIMEOUT : STATUS_FAILED, cause);
+    free(output);
+    free(healthy);
+    free(cause);
+}
+
+static int program_run(const struct run *run, const struct trial *trial, bool holds_input,
+                       struct process_result *ended, struct error *err)
 {
     const struct launch_context *context = run->runner->context;
     struct strlist argv = { 0 }, environment = { 0 };
@@ -130,6 +153,7 @@ static int program_run(const struct run *run, const struct trial *trial, struct 
         .argv = &argv,
         .environment = &environment,
         .directory = run->workdir,
+        .holds_input = holds_input,
         .output_fd = open(run->output_path, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600),
         .timeout_s = context->plan->timeout_s > 0 ? context->plan->timeout_s
                      : trial->usual_s > 0         ? fmax(LEAST_TIMEOUT_S, TIMEOUT_FACTOR * trial->usual_s)
@@ -144,18 +168,24 @@ static int program_run(const struct run *run, const struct trial *trial, struct 
         strlist_take(&argv, placeholders_fill(run->application->command.items[i], &run->runner->shape));
     bench_environment(&run->runner->base_environment, trial->recipe, context->tuning_directory, &environment);
     int rc = process_run(&process, ended, err);
-    if (!rc && !process_succeeded(ended)) {
-        char *output = process_output(process.output_fd, NULL), *cause = process_explain(ended, output);
-
-        launch_worsen(launch, ended->end == PROCESS_TIMED_OUT ? STATUS_TIMEOUT : STATUS_FAILED, cause);
+    if (!rc && !process_succeeded(ended))
         rc = allocation_settle(context->allocation, err);
-        free(output);
-        free(cause);
-    }
     close(process.output_fd);
     strlist_clear(&argv);
     strlist_clear(&environment);
     return rc;
+}
+
+static int fresh_run(const struct run *run, const struct trial *trial, bool holds_input,
+                     struct process_result *ended, struct error *err)
+{
+    char *complaint = NULL;
+    int rc = script_run(run, run->application->reset, &complaint, err);
+
+    if (complaint)
+        rc = fail(err, "the application's reset failed: %s", complaint);
+    free(complaint);
+    return rc ? rc : program_run(run, trial, holds_input, ended, err);
 }
 
 static int outcome_judge(const struct run *run, double wall_s, struct launch *launch, struct error *err)
@@ -189,20 +219,26 @@ static int outcome_judge(const struct run *run, double wall_s, struct launch *la
 int application_launch(const struct bench_runner *runner, const struct trial *trial, struct launch *launch,
                        struct error *err)
 {
-    char *workdir = workdir_of(runner, err), *complaint = NULL;
-    char *output_path = xformat("%s/application", runner->context->scratch);
-    const struct run run = { runner, &runner->context->plan->application, workdir, output_path };
+    char *workdir = workdir_of(runner, err);
+    char *output_path = xformat("%s/application", runner->context->scratch),
+         *healthy_path = xformat("%s-sound", output_path);
+    const struct run run = { runner, &runner->context->plan->application, workdir, output_path,
+                             healthy_path };
     struct process_result ended = { 0 };
-    int rc = workdir ? script_run(&run, run.application->reset, &complaint, err) : -1;
+    int rc = workdir ? fresh_run(&run, trial, false, &ended, err) : -1;
 
-    if (complaint)
-        rc = fail(err, "the application's reset failed: %s", complaint);
-    if (!rc)
-        rc = program_run(&run, trial, &ended, launch, err);
+    /* Hydra dies so if the ranks are gone before it has told them that their input has ended. Such a program
+     * does not wait for that, so it can run again with an input that stays open. */
+    if (!rc && ended.end == PROCESS_SIGNALLED && ended.code == SIGPIPE)
+        rc = fresh_run(&run, trial, true, &ended, err);
+    if (!rc && !process_succeeded(&ended))
+        failure_record(&run, &ended, launch);
     if (!rc && !status_is_fault(launch->status))
         rc = outcome_judge(&run, ended.seconds, launch, err);
+    if (!rc && !status_is_fault(launch->status))
+        rename(output_path, healthy_path);
     free(workdir);
-    free(complaint);
     free(output_path);
+    free(healthy_path);
     return rc;
 }

@@ -127,11 +127,20 @@ static void command_build(const struct bench_request *request, const struct job_
             strlist_addf(argv, "--variables=%s", row->name);
 }
 
-/* As a conformance pass does. */
+/* As a conformance pass does. The exit status cannot tell: at the first rank that exits with ours, a launcher
+ * may kill the others, and then reports theirs. */
 static bool ends_at_wrong_result(const struct bench_result *result)
 {
-    return result->ended.end == PROCESS_EXITED && result->ended.code == EXIT_FOUND_PROBLEM &&
-           strstr(result->log, "mpituner-bench: wrong result of ");
+    return strstr(result->log, "mpituner-bench: wrong result of ") != NULL;
+}
+
+/* Then the benchmark exits with a status of failure, although the launch has told all. */
+static bool has_faulty_cell(const struct launch *launch)
+{
+    ARRAY_FOREACH (const struct gap, gap, launch->gaps)
+        if (status_is_fault(gap->status))
+            return true;
+    return false;
 }
 
 void bench_failure_reword(struct bench_job *job, const char *healthy_log)
@@ -151,10 +160,8 @@ static void failure_record(struct bench_job *job)
 {
     const struct process_result *ended = &job->result.ended;
     const bool hung = ended->end == PROCESS_TIMED_OUT || ended->end == PROCESS_ENDED_BY_US;
-    const bool validated =
-        ended->end == PROCESS_EXITED && (ended->code == EXIT_DONE || ended->code == EXIT_FOUND_PROBLEM);
 
-    if (job->result.output.finished && (hung || validated))
+    if (job->result.output.finished && (hung || process_succeeded(ended) || has_faulty_cell(&job->launch)))
         return;
     job->launch.status = hung                                 ? STATUS_TIMEOUT
                          : ends_at_wrong_result(&job->result) ? STATUS_WRONG

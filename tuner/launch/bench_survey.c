@@ -69,13 +69,9 @@ static void variables_survey(const struct bench_runner *runner, struct strlist *
 {
     strlist_add_all(variables, &runner->toolchain->environment);
     candidate_export(&runner->context->plan->env, variables);
-    for (size_t i = variables->count; i--;) {
-        char *name = xstrndup(variables->items[i], strcspn(variables->items[i], "="));
-
-        if (!variable_affects_mpi(name))
+    for (size_t i = variables->count; i--;)
+        if (!entry_is_sites_choice(variables->items[i]))
             strlist_remove(variables, i);
-        free(name);
-    }
     strlist_sort(variables);
 }
 

@@ -120,6 +120,17 @@ bool variable_affects_mpi(const char *name)
     return variable_has_family(name) || matches_any(name, shared_patterns, 0);
 }
 
+bool entry_is_sites_choice(const char *entry)
+{
+    /* From Slurm 23.11 on, for an mpiexec that starts its daemons with srun. */
+    static const char *const injected[] = { "*HYDRA_BOOTSTRAP=slurm", "*=--external-launcher", NULL };
+    char *name = xstrndup(entry, strcspn(entry, "="));
+    const bool is_choice = variable_affects_mpi(name) && !matches_any(entry, injected, 0);
+
+    free(name);
+    return is_choice;
+}
+
 void caution_commutative(const char *collective, const char *algorithm, struct recipe *recipe)
 {
     char *caution = xformat("%s=%s can give wrong results for non-commutative operations: use these settings "

@@ -36,6 +36,7 @@ struct rule_terms {
     /* With by_size, the largest size at which a rule can start or end. NO_UPPER_SIZE is always an end. */
     size_t largest_bound_bytes;
     bool allows_no_gaps; /* with one rule, the library's own choice is lost for the whole collective */
+    size_t least_bytes;  /* below this, the library may run another algorithm in its place */
 };
 
 /* One launch that ran to its end. Everything is borrowed. */
@@ -92,6 +93,8 @@ const struct mpi_family *mpi_family_find(const char *version_text, char **versio
 void caution_commutative(const char *collective, const char *algorithm, struct recipe *recipe);
 /* Whether an environment variable affects MPI or the layers below it. */
 bool variable_affects_mpi(const char *name);
+/* The same for an entry NAME=VALUE, unless the batch system puts that into every job. */
+bool entry_is_sites_choice(const char *entry);
 /* Whether it starts with a prefix of any family. */
 bool variable_has_family(const char *name);
 /* Calls every family's enable_log(), for a launch whose library is not yet known. */

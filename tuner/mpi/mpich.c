@@ -103,14 +103,25 @@ static int algorithm_check(const struct mpich_algorithm *algorithm, struct mpich
     return 0;
 }
 
-static int parameter_add(cJSON *parameters, const struct mpich_parameter *parameter,
-                         struct mpich_environment environment, struct error *err)
+/* As this library's parser spells it. NULL for a tree that needs more than a radix. */
+static const char *tree_type_of(const char *name, const struct mpich_builtin *builtin)
 {
-    const struct mpich_variable set = mpich_variable_get(environment, parameter->variable);
-    const char *value = set.value ? set.value : parameter->fallback;
-    const bool is_number = *value && !value[strspn(value, "0123456789")];
+    static const char *const types[][2] = { { "kary", "0" }, { "knomial_1", "1" }, { "knomial_2", "2" } };
 
-    if (!is_number && strcmp(value, parameter->fallback) != 0)
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (same_text(name, types[i][0]))
+            return types[i][!builtin->reads_tree_names];
+    return NULL;
+}
+
+static int parameter_add(cJSON *parameters, const struct mpich_parameter *parameter,
+                         const struct selection *selection, struct error *err)
+{
+    const struct mpich_variable set = mpich_variable_get(selection->environment, parameter->variable);
+    const char *value = set.value ? set.value : parameter->fallback;
+
+    if (same_text(parameter->key, "tree_type") ? !(value = tree_type_of(value, selection->builtin))
+                                               : !*value || value[strspn(value, "0123456789")])
         return fail(err, "%s cannot be carried into a selection file", set.entry);
     char *key = xformat("%s=%s", parameter->key, value);
     cJSON_AddObjectToObject(parameters, key);
@@ -154,7 +165,7 @@ static int branch_make(const struct selection *selection, const char *collective
         if (parameter == changed)
             cJSON_AddObjectToObject(parameters, strchr(name, '/') + 1);
         else
-            rc = parameter_add(parameters, parameter, selection->environment, err);
+            rc = parameter_add(parameters, parameter, selection, err);
     free(key);
     return rc ? rc : radix_check(algorithm, parameters, err);
 }

@@ -53,14 +53,15 @@ static const struct mpich_algorithm algorithms[] = {
     { "bcast", .name = "scatter_recursive_doubling_allgather" },
     { "bcast", .name = "scatter_ring_allgather" },
     { "bcast", "smp", .needs = NEEDS_SHARED_NODE },
+    /* MPICH 4.1 to 4.1.2 store is_non_blocking into k, as 0, so k must come after it. */
     { "bcast", "tree",
       .parameters = { { "tree_type", "BCAST_TREE_TYPE", "kary" },
-                      { "k", "BCAST_TREE_KVAL", "2" },
-                      { "is_non_blocking", "BCAST_IS_NON_BLOCKING", "1" } } },
+                      { "is_non_blocking", "BCAST_IS_NON_BLOCKING", "1" },
+                      { "k", "BCAST_TREE_KVAL", "2" } } },
     { "bcast", "pipelined_tree",
       .parameters = { { "tree_type", "BCAST_TREE_TYPE", "kary" },
-                      { "k", "BCAST_TREE_KVAL", "2" },
                       { "is_non_blocking", "BCAST_IS_NON_BLOCKING", "1" },
+                      { "k", "BCAST_TREE_KVAL", "2" },
                       { "chunk_size", "BCAST_TREE_PIPELINE_CHUNK_SIZE", "8192" },
                       { "recv_pre_posted", "BCAST_RECV_PRE_POST", "0" } } },
 

@@ -10,6 +10,8 @@
 
 /* Every build holds the shared-memory module's tree. Only the module itself holds a leaf as a string. */
 #define SHARED_MEMORY_LEAF "algorithm=MPIDI_POSIX_mpi_bcast_release_gather"
+/* A key that MPICH's parser gained in 4.3, as it did the names of trees. MVAPICH's version does not tell. */
+#define KEY_OF_NEWER_PARSERS "topo_overhead="
 
 /* What tells each tree from the other, and from the shared-memory module's. */
 static const char *const layer_marks[LAYER_COUNT] = {
@@ -49,6 +51,8 @@ static int library_scan(const char *file, struct strlist *trees, struct mpich_bu
         strings_find(bytes, (size_t)info.st_size, "algorithm=MPIR_", &builtin->leaf_keys);
         builtin->has_shared_memory =
             memmem(bytes, (size_t)info.st_size, SHARED_MEMORY_LEAF, sizeof SHARED_MEMORY_LEAF);
+        builtin->reads_tree_names =
+            memmem(bytes, (size_t)info.st_size, KEY_OF_NEWER_PARSERS, sizeof KEY_OF_NEWER_PARSERS);
         munmap(bytes, (size_t)info.st_size);
     }
     if (fd >= 0)

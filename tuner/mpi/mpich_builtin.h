@@ -13,6 +13,7 @@ struct mpich_builtin {
     cJSON *trees[LAYER_COUNT];
     struct strlist leaf_keys;
     bool has_shared_memory; /* a module of its own, which takes all traffic within a node */
+    bool reads_tree_names;  /* otherwise its parser takes tree_type for a number, and any name for 0 */
 };
 
 /* Reads each file once, and keeps the result for as long as the program runs.

@@ -132,6 +132,23 @@ static size_t largest_bound(const struct collective *collective, const struct sh
     return LONG_MAX / size_factor(collective, shape) - 1;
 }
 
+/* With fewer elements than these need, rabenseifner becomes the linear algorithm, allreduce's ring recursive
+ * doubling, and segmented_ring ring. A rule counts bytes, so it allows for elements of a double complex. */
+static size_t least_bytes(const char *collective, const struct openmpi_choice *choice,
+                          const struct shape *shape)
+{
+    const size_t ranks = (size_t)shape_ranks(shape), element_bytes = 2 * sizeof(double);
+    size_t power = 1;
+
+    while (2 * power <= ranks)
+        power *= 2;
+    if (same_text(choice->name, "rabenseifner"))
+        return power * element_bytes;
+    if (same_text(choice->name, "segmented_ring"))
+        return ranks * choice->segment_bytes;
+    return same_text(choice->name, "ring") && same_text(collective, "allreduce") ? ranks * element_bytes : 0;
+}
+
 struct rule_terms openmpi_rule_terms(const struct mpi_library *library, const struct shape *shape,
                                      const char *name, const char *algorithm)
 {
@@ -143,7 +160,7 @@ struct rule_terms openmpi_rule_terms(const struct mpi_library *library, const st
     if (refusal)
         return (struct rule_terms){ .refusal = refusal };
     return (struct rule_terms){ NULL, collective->measure != BY_NOTHING, largest_bound(collective, shape),
-                                false };
+                                .least_bytes = least_bytes(name, &choice, shape) };
 }
 
 static const char *sizes_refusal(const struct collective *collective, const struct shape *shape,
@@ -277,18 +294,22 @@ static long number_of(const struct openmpi_info *info, const struct recipe *reci
 }
 
 /* The rules reach only the calls that coll_tuned gets. To outrank a rival would displace it on every
- * communicator, so that is a setting of its own, which has to beat the default by itself. */
+ * communicator, so that is a setting of its own, which has to beat the default by itself. The algorithms are
+ * then timed under it, against the algorithm 0 that fills the file's gaps. */
 static int rivals_check(const struct openmpi_info *info, const struct shape *shape,
                         const struct recipe *recipe, struct error *err)
 {
-    static const char *const rivals[] = { "han", "ucc", "hcoll", "adapt", "sm", "xhc", "acoll" };
+    static const char *const rivals[] = { "han", "ucc", "hcoll", "adapt", "sm", "xhc", "acoll", "basic" };
     const bool suits_han = shape->nodes > 1 && shape->ranks_per_node > 1;
 
     for (size_t i = 0; i < COUNT_OF(rivals); i++)
         if (number_of(info, recipe, rivals[i], "priority", -1) >=
                 number_of(info, recipe, "tuned", "priority", 0) &&
             number_of(info, recipe, rivals[i], "enable", 1) && (suits_han || !same_text(rivals[i], "han")))
-            return fail(err, "coll %s outranks coll_tuned here, so a rules file would not act", rivals[i]);
+            return fail(err,
+                        "coll %s outranks coll_tuned here, so a rules file would not act; to tune without "
+                        "it, put " OPENMPI_PREFIX "coll_%s_priority=0 in the plan's \"env\"",
+                        rivals[i], rivals[i]);
     return 0;
 }
 

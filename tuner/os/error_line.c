@@ -4,6 +4,7 @@
 #include "common/strlist.h"
 
 #include <ctype.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,6 +45,8 @@ static enum tier tier_of(const char *line)
         "assert (!closed)",
         "callback returned error",
         "error waiting for",
+        "PE 0: MPICH ",
+        "PE 0:   ",
         NULL,
     };
     /* What launchers say once a rank has gone. */
@@ -52,6 +55,8 @@ static enum tier tier_of(const char *line)
         "KILLED BY SIGNAL",
         "exited on signal",
         "Exited with exit code",
+        "died from signal",
+        "exited with code",
         "Execution failed with",
         "[mpiexec@",
         "[proxy:",
@@ -60,9 +65,9 @@ static enum tier tier_of(const char *line)
     };
     static const char *const launcher_causes[] = { "execvp error", "unrecognized", NULL };
     static const char *const causes[] = {
-        "error",  "fatal", "assert",  "abort",           "cannot",        "not found",  "no such",
-        "unable", "fail",  "invalid", "mpituner-bench:", "caught signal", "/CRITICAL]", "segmentation fault",
-        NULL,
+        "error",   "fatal", "assert",  "abort",           "cannot",        "not found",  "no such",
+        "unable",  "fail",  "invalid", "mpituner-bench:", "caught signal", "/CRITICAL]", "segmentation fault",
+        "what():", NULL,
     };
     bool has_letter = false;
 
@@ -129,15 +134,30 @@ static char *without_colours(const char *output)
     return plain;
 }
 
-char *error_line(const char *output)
+static void lines_read(const char *output, struct strlist *lines)
 {
     char *plain = without_colours(output);
+
+    strlist_split(lines, plain, "\r\n");
+    free(plain);
+}
+
+/* NULL for NULL. */
+static char *line_quote(char *const *line)
+{
+    char *whole = line ? with_innermost_frame(line) : NULL, *tidy = whole ? line_tidy(whole) : NULL;
+
+    free(whole);
+    return tidy;
+}
+
+char *error_line(const char *output)
+{
     struct strlist lines = { 0 };
     char *const *best = NULL;
     enum tier best_tier = TIER_NOISE;
 
-    strlist_split(&lines, plain, "\r\n");
-    free(plain);
+    lines_read(output, &lines);
     for (size_t i = 0; i < lines.count && best_tier != TIER_CAUSE; i++) {
         const enum tier tier = tier_of(lines.items[i]);
 
@@ -146,8 +166,60 @@ char *error_line(const char *output)
             best_tier = tier;
         }
     }
-    char *whole = best ? with_innermost_frame(best) : NULL, *line = whole ? line_tidy(whole) : NULL;
-    free(whole);
+    char *line = line_quote(best);
+    strlist_clear(&lines);
+    return line;
+}
+
+/* A solver's "L2 error", "error = 1.5e-07" or "0 failures" is a result, and no complaint. */
+static enum tier application_tier_of(const char *line)
+{
+    static const char results[] =
+        "\\<(l_?([0-9]|inf[a-z]*)|h1|rms|max|maximum|mean|rel|relative|abs|absolute|residual|energy|standard)"
+        "[ ._-]*(norm[ _-]*)?errors?|errors?[ _-]*(norm|estimate|tolerance)"
+        "|errors?[ :=]+([-+]?[0-9]*\\.[0-9]+(e[-+]?[0-9]+)?|0) *($|[,;])|\\<(0|no) (errors|failures|failed)";
+    static regex_t pattern;
+    static bool is_compiled;
+    enum tier tier = tier_of(line);
+    regmatch_t match;
+
+    if (tier != TIER_CAUSE)
+        return tier;
+    char *rest = xstrdup(line);
+
+    is_compiled = is_compiled || !regcomp(&pattern, results, REG_EXTENDED | REG_ICASE);
+    for (char *at = rest; is_compiled && !regexec(&pattern, at, 1, &match, 0); at += match.rm_eo)
+        memset(at + match.rm_so, 'x', (size_t)(match.rm_eo - match.rm_so));
+    tier = tier_of(rest);
+    free(rest);
+    return tier;
+}
+
+char *application_error_line(const char *output)
+{
+    static const char *const crashes[] = {
+        "Segmentation fault", "Bus error", "Floating point exception", "Illegal instruction", "Out Of Memory",
+        "signal 11",          NULL
+    };
+    struct strlist lines = { 0 };
+    char *const *cause = NULL, *const *crash = NULL, *const *last = NULL;
+
+    lines_read(output, &lines);
+    for (size_t i = 0; i < lines.count && !cause; i++) {
+        const enum tier tier = application_tier_of(lines.items[i]);
+
+        if (tier == TIER_CAUSE)
+            cause = &lines.items[i];
+        else if (tier == TIER_PLAIN)
+            last = &lines.items[i];
+        else if (tier == TIER_SYMPTOM && !crash && mentions(lines.items[i], crashes))
+            crash = &lines.items[i];
+    }
+    char *quoted = line_quote(cause ? cause : crash ? crash : last);
+    char *line = cause || crash ? xstrdup(quoted)
+                 : last         ? xformat("no error message; its last line was: %s", quoted)
+                                : error_line(output);
+    free(quoted);
     strlist_clear(&lines);
     return line;
 }

@@ -20,14 +20,18 @@ enum { GRACE_MS = 3000, STEP_MS = 10, EXIT_NOT_FOUND = 127 };
 
 static struct guardian_report report = { .status = SIGKILL };
 
-static pid_t command_start(char *const *argv, char **environment, int output_fd, const sigset_t *mask)
+static pid_t command_start(char *const *argv, char **environment, bool holds_input, int output_fd,
+                           const sigset_t *mask)
 {
+    int held[2]; /* open for as long as we live */
+    const int input_fd =
+        holds_input && !pipe2(held, O_CLOEXEC) ? held[0] : open("/dev/null", O_RDONLY | O_CLOEXEC);
     const pid_t pid = fork();
 
     if (pid)
         return pid;
     sigprocmask(SIG_SETMASK, mask, NULL);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(input_fd, STDIN_FILENO);
     dup2(output_fd, STDOUT_FILENO);
     dup2(output_fd, STDERR_FILENO);
     environ = environment;
@@ -103,7 +107,8 @@ static bool children_reap(pid_t command, bool *any_left)
     return ended;
 }
 
-noreturn void guardian_run(char *const *argv, char **environment, int output_fd, int lifeline)
+noreturn void guardian_run(char *const *argv, char **environment, bool holds_input, int output_fd,
+                           int lifeline)
 {
     sigset_t all, child_ended, inherited;
     const time_t started = time(NULL);
@@ -118,7 +123,7 @@ noreturn void guardian_run(char *const *argv, char **environment, int output_fd,
     sigaddset(&child_ended, SIGCHLD);
     struct pollfd events[] = { { lifeline, POLLIN, 0 },
                                { signalfd(-1, &child_ended, SFD_CLOEXEC), POLLIN, 0 } };
-    const pid_t command = command_start(argv, environment, output_fd, &inherited);
+    const pid_t command = command_start(argv, environment, holds_input, output_fd, &inherited);
 
     while (command > 0 && !ended && !events[0].revents) {
         struct signalfd_siginfo info;

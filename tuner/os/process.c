@@ -84,7 +84,7 @@ int child_start(const struct process *process, struct child *child, struct error
             _exit(EXIT_COULD_NOT);
         }
         guardian_run(process->argv->items, process->environment ? process->environment->items : environ,
-                     process->output_fd, lifeline[1]);
+                     process->holds_input, process->output_fd, lifeline[1]);
     }
     const int rc = guardian < 0 ? fail_errno(err, "cannot start %s", process->argv->items[0]) : 0;
 
@@ -112,15 +112,20 @@ int children_await(struct child *const *children, size_t count)
     return ended;
 }
 
-void child_stop(struct child *child, enum process_end reason)
+static size_t printed_bytes(const struct child *child)
 {
     struct stat output;
 
+    return fstat(child->output_fd, &output) ? 0 : (size_t)output.st_size;
+}
+
+void child_stop(struct child *child, enum process_end reason)
+{
     if (!child->guardian || child->is_stopped)
         return;
     child->is_stopped = true;
     child->result.end = reason;
-    child->result.printed_bytes = fstat(child->output_fd, &output) ? 0 : (size_t)output.st_size;
+    child->result.printed_bytes = printed_bytes(child);
     shutdown(child->lifeline, SHUT_WR);
 }
 
@@ -142,6 +147,7 @@ void child_reap(struct child *child, struct process_result *result)
     waitpid(child->guardian, NULL, 0);
     child->guardian = 0;
     *result = child->result;
+    result->later_bytes = printed_bytes(child) - result->printed_bytes;
     if (result->end == PROCESS_EXITED && WIFSIGNALED(status))
         result->end = PROCESS_SIGNALLED;
     result->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
@@ -171,6 +177,18 @@ int process_run(const struct process *process, struct process_result *result, st
     return interrupted ? fail(err, "interrupted") : 0;
 }
 
+/* A library tells its settings at the start of a log, and the cause of a failure is at the end. */
+static void end_splice(int fd, off_t end, char *output)
+{
+    const size_t half = MOST_OUTPUT_BYTES / 2;
+
+    if (pread(fd, output + half, half, end - (off_t)half) < 0)
+        return;
+    char *torn = memrchr(output, '\n', half), *whole = memchr(output + half, '\n', half);
+    if (torn && whole)
+        memset(torn, '\n', (size_t)(whole - torn));
+}
+
 char *process_output(int fd, size_t *length)
 {
     const off_t end = lseek(fd, 0, SEEK_END);
@@ -180,17 +198,21 @@ char *process_output(int fd, size_t *length)
 
     if (length)
         *length = got < 0 ? 0 : (size_t)got;
+    else if (end > MOST_OUTPUT_BYTES)
+        end_splice(fd, end, output);
     /* Open MPI prints a NUL after some messages, which would hide the rest from those who read text. */
     for (ssize_t i = 0; !length && i < got; i++)
         output[i] = output[i] ? output[i] : '\n';
     return output;
 }
 
-char *process_explain_against(const struct process_result *result, const char *output, const char *healthy)
+static char *explain(const struct process_result *result, const char *output, const char *healthy,
+                     char *(*cause_of)(const char *output))
 {
     const bool hung = result->end == PROCESS_TIMED_OUT || result->end == PROCESS_ENDED_BY_US;
-    char *unprompted = xstrndup(output, hung ? result->printed_bytes : strlen(output));
-    char *unusual = unusual_lines(unprompted, healthy), *line = error_line(unusual), *how;
+    const size_t length = strlen(output), prompted = hung ? result->later_bytes : 0;
+    char *unprompted = xstrndup(output, length > prompted ? length - prompted : 0);
+    char *unusual = unusual_lines(unprompted, healthy), *line = cause_of(unusual), *how;
 
     if (hung)
         how = xformat("stopped after %s", duration_format(result->seconds).text);
@@ -210,7 +232,18 @@ char *process_explain_against(const struct process_result *result, const char *o
 
 char *process_explain(const struct process_result *result, const char *output)
 {
-    return process_explain_against(result, output, "");
+    return explain(result, output, "", error_line);
+}
+
+char *process_explain_against(const struct process_result *result, const char *output, const char *healthy)
+{
+    return explain(result, output, healthy, error_line);
+}
+
+char *process_explain_application(const struct process_result *result, const char *output,
+                                  const char *healthy)
+{
+    return explain(result, output, healthy, application_error_line);
 }
 
 int process_collect(const struct process *process, struct process_result *result, char **output,

@@ -17,6 +17,7 @@ struct process {
     bool (*should_end)(void *context);
     void *context;
     const char *directory; /* to start in; NULL for our own */
+    bool holds_input;      /* its input, which is empty, never ends */
 };
 
 enum process_end { PROCESS_EXITED, PROCESS_SIGNALLED, PROCESS_TIMED_OUT, PROCESS_ENDED_BY_US };
@@ -26,6 +27,7 @@ struct process_result {
     int code; /* the exit status or the signal */
     double seconds;
     size_t printed_bytes; /* before we asked it to end; the rest only answers that */
+    size_t later_bytes;   /* that rest */
 };
 
 /* A process that runs beside others. */
@@ -69,12 +71,16 @@ int process_capture(const struct strlist *argv, const struct strlist *environmen
 /* The same for a quick question, such as `ldd FILE`. Returns the output, or NULL. */
 char *program_ask(const char *program, const char *argument, const struct strlist *environment,
                   struct error *err);
-/* The start of what a process wrote to `fd`, for the caller to free. */
+/* What a process wrote to `fd`, for the caller to free. Beyond 16 MiB, it is the start if `length` is given,
+ * and otherwise the whole lines of both ends. */
 char *process_output(int fd, size_t *length);
 /* The error line of `output` and "(exit status 1)", or the like. The caller frees it. */
 char *process_explain(const struct process_result *result, const char *output);
 /* The same, passing over the lines that a `healthy` run printed too. */
 char *process_explain_against(const struct process_result *result, const char *output, const char *healthy);
+/* The same for a user's program, whose output is mostly about other things. */
+char *process_explain_application(const struct process_result *result, const char *output,
+                                  const char *healthy);
 
 /* The absolute path of a program on the environment's PATH, for the caller to free; or NULL. */
 char *program_find(const char *name, const struct strlist *environment);

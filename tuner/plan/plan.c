@@ -273,8 +273,8 @@ bool counts_contain(const struct counts *counts, int value)
 bool plan_varies_algorithm(const struct plan *plan, const char *collective, const char *algorithm)
 {
     char *one = xformat("%s:%s", collective, algorithm), *all = xformat("%s:all", collective);
-    const bool named =
-        strlist_contains(&plan->vary.algorithms, one) || strlist_contains(&plan->vary.algorithms, all);
+    const bool named = strlist_contains_any_case(&plan->vary.algorithms, one) ||
+                       strlist_contains(&plan->vary.algorithms, all);
 
     free(one);
     free(all);

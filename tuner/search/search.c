@@ -199,6 +199,7 @@ static bool explore(struct search *search, const struct confirmation *confirmati
         rules_derive(search->results, target, leader, &search->space->algorithms, found);
         if (search->plan->profile)
             rules_widen(found);
+        rules_trim(&search->space->algorithms, found);
     }
     for (size_t i = found->count; i--;)
         if (candidate_holds(&confirmation->barred, &found->items[i]))

@@ -195,8 +195,8 @@ static void algorithm_offer(struct space *space, const struct bench_runner *surv
         space_exclude(space, xformat("%s=%s", collective, name), STATUS_SKIPPED, refusal);
     else
         *ARRAY_APPEND(space->algorithms) =
-            (struct algorithm_choice){ xstrdup(collective), xstrdup(name), terms.by_size,
-                                       terms.largest_bound_bytes, terms.allows_no_gaps };
+            (struct algorithm_choice){ xstrdup(collective),       xstrdup(name),        terms.by_size,
+                                       terms.largest_bound_bytes, terms.allows_no_gaps, terms.least_bytes };
 }
 
 static int algorithms_offer(struct space *space, const struct plan *plan, const struct bench_runner *surveyed,
@@ -219,7 +219,7 @@ static int algorithms_offer(struct space *space, const struct plan *plan, const 
     for (size_t i = 0; plan->libraries.count == 1 && i < plan->vary.algorithms.count; i++) {
         const char *named = plan->vary.algorithms.items[i];
 
-        if (strcmp(strchr(named, ':'), ":all") != 0 && !strlist_contains(offered, named)) {
+        if (strcmp(strchr(named, ':'), ":all") != 0 && !strlist_contains_any_case(offered, named)) {
             fail_unknown(err, "algorithm", named, (const char *const *)offered->items);
             fail_within(err, "vary: algorithms: %s", surveyed->survey.library);
             return plan_blame(plan, err);

@@ -74,7 +74,6 @@ static int failure_explain(const struct launch_line *line, const char *directory
 {
     char *log = first_file_read(directory, PROBE_LOG_PREFIX "*"); /* there is one if any rank started */
     char *all = xformat("%s%s", log ? log : "", output);
-    result.printed_bytes += log ? strlen(log) : 0;
     char *why = process_explain(&result, all);
     const bool mentions_pmi = strstr(all, "PMI") || strstr(all, "pmi");
     char *fix = log && mentions_pmi ? launch_line_mismatch_fix(line) : NULL;
