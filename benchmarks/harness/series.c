@@ -6,7 +6,12 @@
 #include "benchmarks/harness/table.h"
 #include "benchmarks/harness/timing.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+/* Changing turns takes as long as a short cell, and leaves the caches cold, so a few of those share one. */
+#define TURN_S 0.8e-3
+enum { LARGEST_SHORT_CELL_BYTES = 4096 };
 
 /* Returns whether the cell can be measured. If not, every variant says why. */
 static bool cell_prepare(struct session *session, struct cell *cell, struct variants *variants)
@@ -130,6 +135,7 @@ static int series_run(struct session *session, const struct cell *model, struct 
         model->is_rewritten ? &session->config->rewritten_sizes : &session->config->sizes;
     const size_t cells = model->bench->has_no_size ? !model->is_rewritten : sizes->count;
     struct table table = { .out = session->table, .shows_statistics = session->config->wants_statistics };
+    double turn_s = INFINITY;
     int rc = 0;
 
     for (size_t i = 0; i < cells && !rc; i++) {
@@ -138,7 +144,12 @@ static int series_run(struct session *session, const struct cell *model, struct 
         cell.bytes = model->bench->has_no_size ? 0 : sizes->items[i];
         if (!cell_is_wanted(session->config, &cell))
             continue;
-        lockstep_pass(&session->lockstep);
+        /* By the plan and not by the clock, so that every job's turn holds the same cells. */
+        turn_s += cell.bytes > LARGEST_SHORT_CELL_BYTES ? INFINITY : session->config->cell_time_s;
+        if (turn_s > TURN_S) {
+            lockstep_pass(&session->lockstep);
+            turn_s = session->config->cell_time_s;
+        }
         cell_measure(session, &cell, variants);
         cell_report(session, &cell, variants);
         if (table.out)

@@ -252,8 +252,11 @@ static int group_run(struct bench_job *jobs, size_t count, struct results *resul
     size_t begun = 0;
     int rc = roster_path ? roster_create(roster_path, (int)count, err) : 0;
 
-    for (; begun < count && !rc; begun++)
+    /* Ranks spin while they start, so jobs that start quickly do so sooner one by one than all at once. */
+    for (bool is_quick = true; begun < count && !rc; begun++) {
+        is_quick = is_quick && (!begun || job_joins_quickly(&watched[begun - 1]));
         rc = job_start(&jobs[begun], roster_path, begun, count, &files[begun], &watched[begun], err);
+    }
     rc = rc ? rc : group_watch(watched, count, roster_path, err);
     for (size_t i = 0; i < begun; i++) {
         if (watched[i].child.guardian)

@@ -3,11 +3,13 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/file.h"
 #include "common/roster.h"
 
-enum { LONGEST_PROGRESS = 4096, NOT_JOINED = -1, WORK_DONE = INT_MAX };
+enum { LONGEST_PROGRESS = 4096, NOT_JOINED = -1, WORK_DONE = INT_MAX, JOIN_POLL_US = 2000 };
+#define QUICK_START_S 0.15
 
 /* Returns whether it has changed. */
 static bool progress_read(struct watched *job)
@@ -28,6 +30,15 @@ static long turns_of(const struct watched *job)
     if (line_end && starts_with(job->progress, "done"))
         return WORK_DONE;
     return line_end && line_end[1] ? strtol(line_end, NULL, 10) : NOT_JOINED;
+}
+
+bool job_joins_quickly(struct watched *job)
+{
+    const double deadline = monotonic_seconds() + QUICK_START_S;
+
+    for (; turns_of(job) == NOT_JOINED && monotonic_seconds() < deadline; progress_read(job))
+        usleep(JOIN_POLL_US);
+    return turns_of(job) != NOT_JOINED;
 }
 
 /* Jobs start and end at once. In between, the turn is with the first of those that have had the fewest. */

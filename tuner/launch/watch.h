@@ -17,6 +17,8 @@ struct watched {
     double own_s;
 };
 
+/* Waits a moment for a job that has just been started. Returns whether it has joined its group by then. */
+bool job_joins_quickly(struct watched *job);
 /* Returns when all have ended. `roster_path` is NULL for a lone job. Fails on an interrupt. */
 int group_watch(struct watched *jobs, size_t count, const char *roster_path, struct error *err);
 
