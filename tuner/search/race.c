@@ -285,6 +285,36 @@ static bool is_deferred(const struct race *race, const struct entrant *entrant)
     return false;
 }
 
+/* What a setting gains changes with the machine's state. So among those that gain alike, the best worst round
+ * wins. */
+static const struct entrant *winner_find(const struct race *race)
+{
+    const struct entrant *best = NULL, *steadiest = NULL;
+
+    ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
+        if (is_winner(entrant) &&
+            (!best || is_tested(entrant) > is_tested(best) ||
+             (is_tested(entrant) == is_tested(best) &&
+              merit_of(entrant, entrant->gain.gain.median) > merit_of(best, best->gain.gain.median))))
+            steadiest = best = entrant;
+    ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
+        if (best && is_winner(entrant) && is_tested(entrant) &&
+            merit_of(entrant, entrant->gain.gain.median) >
+                merit_of(best, best->gain.gain.median) - TIE_GAIN &&
+            merit_of(entrant, entrant->gain.worst_round) > merit_of(steadiest, steadiest->gain.worst_round))
+            steadiest = entrant;
+    return steadiest;
+}
+
+/* A winner that is not the next base races again under that one, so its doubts can wait until then. */
+static bool waits_for_next_base(const struct race *race, const struct entrant *entrant)
+{
+    const struct entrant *next = is_winner(entrant) && is_tested(entrant) ? winner_find(race) : entrant;
+
+    return next != entrant && gains_clearly(entrant) &&
+           !candidates_conflict(&next->addition, &entrant->addition);
+}
+
 static bool wants_round(const struct race *race, const struct entrant *entrant)
 {
     const size_t rounds = entrant->gain.rounds;
@@ -293,7 +323,8 @@ static bool wants_round(const struct race *race, const struct entrant *entrant)
         return entrant->index == DEFAULT_CANDIDATE ||
                race->states[entrant->index].launches < MOST_RACE_ROUNDS;
     if (!entrant->is_alive || rounds >= MOST_RACE_ROUNDS || !is_hopeful(entrant) ||
-        !survives_halving(race, entrant, rounds) || is_deferred(race, entrant))
+        !survives_halving(race, entrant, rounds) || is_deferred(race, entrant) ||
+        waits_for_next_base(race, entrant))
         return false;
     if (!is_tested(entrant) || entrant->harm == EVIDENCE_SUSPECTED)
         return true;
@@ -333,27 +364,6 @@ static void round_fill(const struct race *race, struct round *next)
     /* Launches that take no turns should still be close in time. */
     round_shorten(next, seats == 1 ? USUAL_SEATS / 2.0 + 1
                                    : fmax((double)next->references + 1, fmin((double)seats, USUAL_SEATS)));
-}
-
-/* What a setting gains changes with the machine's state. So among those that gain alike, the best worst round
- * wins. */
-static const struct entrant *winner_find(const struct race *race)
-{
-    const struct entrant *best = NULL, *steadiest = NULL;
-
-    ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
-        if (is_winner(entrant) &&
-            (!best || is_tested(entrant) > is_tested(best) ||
-             (is_tested(entrant) == is_tested(best) &&
-              merit_of(entrant, entrant->gain.gain.median) > merit_of(best, best->gain.gain.median))))
-            steadiest = best = entrant;
-    ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
-        if (best && is_winner(entrant) && is_tested(entrant) &&
-            merit_of(entrant, entrant->gain.gain.median) >
-                merit_of(best, best->gain.gain.median) - TIE_GAIN &&
-            merit_of(entrant, entrant->gain.worst_round) > merit_of(steadiest, steadiest->gain.worst_round))
-            steadiest = entrant;
-    return steadiest;
 }
 
 /* Beside the other winners, what may act only under the new base: placements and transports under a
