@@ -70,6 +70,16 @@ roster_write() {
     assert_equal "$(uniq calls | xargs)" "0:1 1:1 2:1 0:2 1:2 2:2 0:4 1:4 2:4"
 }
 
+@test "short cells share a turn, and long ones have their own" {
+    roster_write 2
+    for seat in 0 1; do
+        LD_PRELOAD=$(build_mpich_preload turn_log):$(build_mpich_preload yield) TURN_LOG=$PWD/calls TURN_NAME=$seat \
+            seat_start "$seat" allreduce --sizes 8,16,32,64,8K,16K --cell-time 250us
+    done
+    wait "${seat_pids[@]}"
+    assert_equal "$(uniq calls | xargs)" "0:1 0:2 0:4 1:1 1:2 1:4 0:8 1:8 0:1024 1:1024 0:2048 1:2048"
+}
+
 @test "a sweep's rounds are groups, and each record says how it was taken" {
     knob_plan
     "$MPITUNER" sweep plan.json -o sweep
@@ -177,7 +187,8 @@ mount -t tmpfs none /dev/shm && ip link set lo up
 before=$(shared_memory) kills=0 RANDOM=1
 in_group() { [[ -n $(compgen -G 'sweep/.scratch-*/*/roster-*') ]] || ! kill -0 "$sweep_pid" 2>/dev/null; }
 sweep_start
-while ((kills < 50)); do
+# Whom a kill hits is chance, so it goes on until a job in a group has been among them.
+while ((kills < 50)) || { ((kills < 150)) && ! grep -q "lost its seat" log; }; do
     wait_until in_group
     sleep "0.$((RANDOM % 3))$((RANDOM % 10))"
     stored=$(stored_launches)
