@@ -1,4 +1,5 @@
-/* A small application: each step computes for a while, then exchanges with the rank so many places on.
+/* A small application: each step computes for a while, then exchanges with the rank so many places on, or for
+ * a distance of 0 with the rank as far from the last as it is from the first.
  * Usage: stencil_app DISTANCE BYTES STEPS COMPUTE_US */
 #include <mpi.h>
 #include <signal.h>
@@ -29,13 +30,14 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    const int to = given[DISTANCE] ? (rank + given[DISTANCE]) % ranks : ranks - 1 - rank,
+              from = given[DISTANCE] ? (rank + ranks - given[DISTANCE]) % ranks : to;
     const double started = MPI_Wtime();
     for (int step = 0; step < given[STEPS]; step++) {
         for (const double until = MPI_Wtime() + 1e-6 * given[COMPUTE_US]; MPI_Wtime() < until;)
             ;
-        MPI_Sendrecv(buffer, given[BYTES], MPI_BYTE, (rank + given[DISTANCE]) % ranks, 0,
-                     buffer + given[BYTES], given[BYTES], MPI_BYTE, (rank + ranks - given[DISTANCE]) % ranks,
-                     0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Sendrecv(buffer, given[BYTES], MPI_BYTE, to, 0, buffer + given[BYTES], given[BYTES], MPI_BYTE,
+                     from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     }
     if (!rank)
         printf("Loop time: %.6f s\n", MPI_Wtime() - started);

@@ -185,6 +185,9 @@ struct demand profile_demand(const struct profile *profile)
     struct tallies tallies = { 0 };
     double started[CALL_OTHER + 1] = { 0 }, seconds[CALL_OTHER + 1] = { 0 }, mpi_s = 0, modelled_s = 0;
 
+    ARRAY_FOREACH (const struct profile_pair, pair, profile->pairs)
+        if (pair_load(pair) > 0)
+            *ARRAY_APPEND(demand.flows) = (struct flow){ pair->from, pair->to, pair_load(pair) };
     ARRAY_FOREACH (const struct profile_call, call, profile->calls) {
         mpi_s += call->seconds - call->waiting_s;
         seconds[call->kind] += call->seconds;

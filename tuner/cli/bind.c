@@ -12,6 +12,7 @@ struct bind_config {
     int threads;
     const char *input;
     bool mps;
+    bool follows_order;
     enum mapping_format format;
 };
 
@@ -28,6 +29,8 @@ static const struct option_spec options[] = {
                  "the node's topology, as `lstopo FILE.xml` writes it"),
     OPTION_FLAG(struct bind_config, mps, "mps",
                 "run NVIDIA's MPS daemon on each node for as long as its ranks run"),
+    OPTION_FLAG(struct bind_config, follows_order, "order",
+                "place each rank on its node as the advised rank order says"),
     { .name = "format",
       .value_name = "FORMAT",
       .parse = option_choice,
@@ -114,10 +117,12 @@ static int bind_run(const void *given, const struct strlist *operands, struct er
         return fail_input(err, "--format prints the mapping, and runs no program; leave out one of the two");
     if (operands->count)
         return rank_wrapper_run(&(struct wrapper_request){ config->input, config->ranks,
-                                                           threads_wanted(config), config->mps, operands },
+                                                           threads_wanted(config), config->mps,
+                                                           config->follows_order, operands },
                                 err);
-    if (config->mps)
-        return fail_input(err, "--mps needs a program to run; name it after --");
+    if (config->mps || config->follows_order)
+        return fail_input(err, "--%s needs a program to run; name it after --",
+                          config->mps ? "mps" : "order");
     if (!config->ranks)
         return fail_input(err, "name a program after --, or give --ranks-per-node to print the mapping");
     const bool failed = devices_describe(config->input, &node, &devices, err) ||

@@ -28,6 +28,7 @@ static const char *const group_headings[] = { "Tune", "Publish", "Diagnose and s
     ROW(topo_command, DIAGNOSE, "affinity")                                                                  \
     ROW(check_command, DIAGNOSE, "diagnosis")                                                                \
     ROW(bind_command, DIAGNOSE, "affinity")                                                                  \
+    ROW(order_command, DIAGNOSE, "application")                                                              \
     ROW(stacks_command, DIAGNOSE, "diagnosis")                                                               \
     ROW(profile_command, DIAGNOSE, "profile")                                                                \
     ROW(scale_command, DIAGNOSE, "scaling")                                                                  \

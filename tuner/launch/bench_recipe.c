@@ -105,16 +105,19 @@ int bench_runner_recipe(struct runner *base, const struct candidate *candidate, 
 {
     const struct bench_runner *runner = (struct bench_runner *)base;
     const struct launch_context *context = runner->context;
-    const struct launch_request request = { .version_text = runner->toolchain->launcher_version,
-                                            .shape = &runner->shape,
-                                            .placement = study_binds(runner)
-                                                             ? (struct placement){ .binding = BIND_CORE }
-                                                             : placement_of(candidate),
-                                            .node = context->allocation->nodes.items,
-                                            .platform = plan_platform(context->plan),
-                                            .hosts = &context->allocation->hosts,
-                                            .plugin = runner->plugin };
+    struct launch_request request = { .version_text = runner->toolchain->launcher_version,
+                                      .shape = &runner->shape,
+                                      .placement = study_binds(runner)
+                                                       ? (struct placement){ .binding = BIND_CORE }
+                                                       : placement_of(candidate),
+                                      .node = context->allocation->nodes.items,
+                                      .platform = plan_platform(context->plan),
+                                      .hosts = &context->allocation->hosts,
+                                      .plugin = runner->plugin };
 
+    request.placement.order = &runner->order;
+    if (request.placement.over_nodes == SPREAD_PROFILE && !runner->order.nodes)
+        return fail_input(err, "the plan does not try a rank order");
     recipe->setup = xstrdup(runner->toolchain->setup);
     if (context->allocation->job)
         job_describe(runner, recipe);

@@ -117,6 +117,7 @@ struct observation bench_runner_observe(const struct bench_runner *runner, const
                                  .family = runner->family,
                                  .recipe = recipe,
                                  .tuning_directory = runner->context->tuning_directory,
+                                 .order = &runner->order,
                                  .output = &result->output };
 }
 
@@ -270,6 +271,14 @@ struct bench_runner *bench_runner_create(const struct launch_context *context,
     runner->context = context;
     runner->toolchain = toolchain;
     runner->shape = *shape;
+    if (context->plan->profile &&
+        (context->plan->vary.all_that_is_sensible || plan_varies_rank_order(context->plan))) {
+        const struct node *node = context->allocation->nodes.items;
+
+        runner->order = rank_order_compute(
+            &context->plan->demand.flows, shape,
+            (int)fmax(node_count_allowed(node, LEVEL_SOCKET), node_count_allowed(node, LEVEL_NUMA)));
+    }
     strlist_add_all(&runner->base_environment, &toolchain->environment);
     allocation_narrow(context->allocation, shape, &runner->base_environment);
     return runner;
@@ -286,6 +295,7 @@ void bench_runner_destroy(struct bench_runner *runner)
     strlist_clear(&runner->base_environment);
     strlist_clear(&runner->exceptions);
     launch_clear(&runner->default_faults);
+    rank_order_clear(&runner->order);
     transports_clear(&runner->transports);
     free(runner->runner.seats_limit);
     free(runner->plugin);

@@ -26,6 +26,7 @@ struct bench_runner {
     bool knows_memory;               /* how many of its jobs that holds */
     struct strlist exceptions;       /* the calls in which the default fails, or that the plan rules out */
     struct launch default_faults;    /* a gap for each of the former */
+    struct rank_order order;         /* from the plan's profile, if it may be tried */
     /* The rest comes from the survey. */
     const struct launcher *launcher;
     char *plugin; /* of srun */

@@ -6,6 +6,7 @@
 #include "tuner/mpi/libfabric.h"
 #include "tuner/mpi/romio.h"
 #include "tuner/mpi/ucc_log.h"
+#include "tuner/topology/rank_order.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,7 +86,8 @@ static enum status rule_judge(const struct observation *seen, char **evidence)
     bool all_watched = true;
 
     ARRAY_FOREACH (const struct recipe_variable, variable, seen->recipe->variables) {
-        char *path = variable->names_file ? recipe_value(variable, seen->tuning_directory) : NULL;
+        const bool is_for_library = variable->names_file && !same_text(variable->name, RANK_ORDER_VARIABLE);
+        char *path = is_for_library ? recipe_value(variable, seen->tuning_directory) : NULL;
         const cJSON *opened = json_get(json_get(seen->output->variables, variable->name), "opened");
         const bool missed = path && (!ranks_saw(seen, variable->name, path) || cJSON_IsFalse(opened));
 
@@ -119,9 +121,10 @@ uint64_t checks_placement_digest(const struct bench_output *output)
 
 void checks_make(const struct observation *seen, const struct candidate *candidate, struct launch *launch)
 {
-    const struct placement placement = placement_of(candidate);
+    struct placement placement = placement_of(candidate);
     const struct layout *layout = &seen->output->layout;
 
+    placement.order = seen->order;
     ARRAY_FOREACH (const struct setting, setting, *candidate) {
         struct check check = { 0 };
 

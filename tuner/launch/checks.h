@@ -11,6 +11,7 @@ struct observation {
     const struct mpi_family *family;
     const struct recipe *recipe;
     const char *tuning_directory;
+    const struct rank_order *order; /* that the distribution "profile" stands for */
     const struct bench_output *output;
 };
 

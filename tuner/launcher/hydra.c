@@ -26,6 +26,27 @@ static int listed_binding_add(const struct launch_request *request, struct strli
     return rc;
 }
 
+static bool has_rankmap(const char *version_text)
+{
+    const char *version = strstr(version_text, "Version:");
+
+    return version && strverscmp(version + strcspn(version, "0123456789"), "4.1") >= 0;
+}
+
+/* In a host file, a host that returns counts as another node: its ranks share no memory, and under Slurm the
+ * job does not start. Hydra does begin again at the file's end. */
+static int order_add(const struct launch_request *request, struct recipe *recipe, struct error *err)
+{
+    const bool is_new = has_rankmap(request->version_text);
+    const size_t period = is_new ? 0 : rank_order_period(request->placement.order);
+
+    if (!is_new && !period)
+        return fail(err, "Hydra before 4.1 cannot start this rank order; srun and later releases can");
+    strlist_split(&recipe->launch, is_new ? "-rankmap " ORDER_NODES : "-f " ORDER_HOSTS, " ");
+    launch_follow_order(period, recipe);
+    return 0;
+}
+
 static int hydra_describe(const struct launch_request *request, struct recipe *recipe, struct error *err)
 {
     static const char *const objects[] = {
@@ -39,7 +60,10 @@ static int hydra_describe(const struct launch_request *request, struct recipe *r
 
     strlist_add(line, "-n");
     strlist_addf(line, "%d", shape_ranks(shape));
-    if (shape->nodes > 1) {
+    if (placement->over_nodes == SPREAD_PROFILE) {
+        if (order_add(request, recipe, err))
+            return -1;
+    } else if (shape->nodes > 1) {
         strlist_add(line, "-ppn");
         strlist_addf(line, "%d", placement->over_nodes == SPREAD_CYCLIC ? 1 : shape->ranks_per_node);
     }
@@ -67,6 +91,7 @@ const struct launcher hydra_launcher = {
     .programs = { "mpiexec*", "mpirun*" },
     .recognise = hydra_recognise,
     .describe = hydra_describe,
+    .takes_order = true,
     .local_rank_variable = "MPI_LOCALRANKID",
     .local_size_variable = "MPI_LOCALNRANKS",
     .rank_variables = { "PMI_RANK", "PMI_ID" },

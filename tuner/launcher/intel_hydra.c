@@ -34,9 +34,13 @@ static int intel_describe(const struct launch_request *request, struct recipe *r
 
     strlist_add(&recipe->launch, "-n");
     strlist_addf(&recipe->launch, "%d", shape_ranks(request->shape));
-    if (request->shape->nodes > 1) {
-        /* Otherwise Slurm's task counts outrank -ppn. */
+    /* Otherwise Slurm's task counts outrank ours. */
+    if (request->shape->nodes > 1)
         recipe_set(recipe, "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT", "0");
+    if (placement->over_nodes == SPREAD_PROFILE) {
+        strlist_split(&recipe->launch, "-machinefile " ORDER_HOSTS, " ");
+        launch_follow_order(0, recipe);
+    } else if (request->shape->nodes > 1) {
         strlist_add(&recipe->launch, "-ppn");
         strlist_addf(&recipe->launch, "%d",
                      placement->over_nodes == SPREAD_CYCLIC ? 1 : request->shape->ranks_per_node);
@@ -56,6 +60,7 @@ const struct launcher intel_hydra_launcher = {
     .programs = { "mpiexec*", "mpirun*" },
     .recognise = intel_recognise,
     .describe = intel_describe,
+    .takes_order = true,
     .bind_one_core = "-genv I_MPI_PIN=1 -genv I_MPI_PIN_DOMAIN=core",
     .bind_cores = "-genv I_MPI_PIN=1 -genv I_MPI_PIN_DOMAIN=#:scatter",
     .ranks_per_node = "-ppn #",

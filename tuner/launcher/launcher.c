@@ -4,6 +4,7 @@
 #include "tuner/topology/pinning.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 static int standard_describe(const struct launch_request *request, struct recipe *recipe, struct error *err)
@@ -71,17 +72,45 @@ char *launcher_ranks_per_node_option(const struct launcher *launcher, int ranks)
 int launcher_describe(const struct launcher *launcher, const struct launch_request *request,
                       struct recipe *recipe, struct error *err)
 {
-    struct launch_request unbound = *request;
+    struct launch_request plain = *request;
+    const bool has_order = request->placement.over_nodes == SPREAD_PROFILE;
 
-    if (request->placement.binding != BIND_NEAREST)
-        return launcher->describe(request, recipe, err);
+    if (has_order && !launcher->takes_order && request->shape->nodes > 1)
+        return fail(err, "mpituner cannot give a rank order to this launcher");
+    if (has_order) {
+        char *text = rank_order_text(request->placement.order);
+
+        recipe_set_file(recipe, RANK_ORDER_VARIABLE, "rank-order.txt", text);
+        free(text);
+        if (request->shape->nodes == 1)
+            plain.placement.over_nodes = SPREAD_DEFAULT;
+    }
+    /* Simulated ranks have no sockets to be bound to. */
+    if (has_order && request->platform && request->placement.binding == BIND_NEAREST)
+        plain.placement.binding = BIND_DEFAULT;
+    if (plain.placement.binding != BIND_NEAREST)
+        return launcher->describe(&plain, recipe, err);
     if (request->placement.over_sockets == SPREAD_CYCLIC)
         return fail(err, "mpituner bind fills the sockets in order");
-    unbound.placement.binding = BIND_NONE;
-    unbound.placement.over_sockets = SPREAD_DEFAULT;
+    plain.placement.binding = BIND_NONE;
+    plain.placement.over_sockets = SPREAD_DEFAULT;
     strlist_take(&recipe->wrapper, program_self());
-    strlist_split(&recipe->wrapper, "bind --", " ");
-    return launcher->describe(&unbound, recipe, err);
+    strlist_split(&recipe->wrapper, has_order ? "bind --order --" : "bind --", " ");
+    return launcher->describe(&plain, recipe, err);
+}
+
+void launch_follow_order(size_t first, struct recipe *recipe)
+{
+    struct strlist line = { 0 };
+
+    strlist_take(&line, program_self());
+    strlist_add(&line, "order");
+    if (first)
+        strlist_addf(&line, "--first=%zu", first);
+    strlist_add(&line, "--");
+    strlist_add_all(&line, &recipe->launch);
+    strlist_clear(&recipe->launch);
+    recipe->launch = line;
 }
 
 bool launch_request_lists_cpus(const struct launch_request *request)

@@ -6,6 +6,12 @@
 #include "tuner/model/recipe.h"
 #include "tuner/model/shape.h"
 #include "tuner/topology/node.h"
+#include "tuner/topology/rank_order.h"
+
+/* In a launch line, `mpituner order` replaces these: by a file with each rank's host on a line, and by each
+ * rank's node number, with commas between. */
+#define ORDER_HOSTS "{hosts}"
+#define ORDER_NODES "{node-numbers}"
 
 /* Everything is borrowed. */
 struct launch_request {
@@ -26,6 +32,7 @@ struct launcher {
     /* Adds its arguments, and any variables, to a recipe whose launch line holds just the program.
      * Fails with the reason if it has no options for the placement. */
     int (*describe)(const struct launch_request *request, struct recipe *recipe, struct error *err);
+    bool takes_order; /* describe() knows SPREAD_PROFILE */
 
     /* The variables that tell a rank its number and the count of ranks, on its node and in the job. They are
      * NULL if it sets none of its own. */
@@ -57,10 +64,14 @@ const struct launcher *launcher_of_rank(const struct strlist *environment);
 char *launcher_binding_options(const struct launcher *launcher, int cores_per_rank);
 char *launcher_ranks_per_node_option(const struct launcher *launcher, int ranks);
 
-/* As launcher->describe(), and also for BIND_NEAREST, which is the same wrapper under every launcher. */
+/* As launcher->describe(), and also for BIND_NEAREST and a rank order, whose wrappers are the same under
+ * every launcher. */
 int launcher_describe(const struct launcher *launcher, const struct launch_request *request,
                       struct recipe *recipe, struct error *err);
 
+/* Puts `mpituner order` before the launcher, which then finds ORDER_HOSTS or ORDER_NODES filled in. Those
+ * list only the `first` ranks, unless that is 0. */
+void launch_follow_order(size_t first, struct recipe *recipe);
 /* Whether the binding goes by lists of CPUs, which pinning_make() gives. */
 bool launch_request_lists_cpus(const struct launch_request *request);
 /* For a launcher that takes no such lists: adds a wrapper that binds each rank, whose place on its node is in

@@ -66,7 +66,14 @@ static int openmpi_describe(const struct launch_request *request, struct recipe 
         strlist_add(line, "--oversubscribe");
     strlist_add(line, "-n");
     strlist_addf(line, "%d", shape_ranks(shape));
-    mapping_add(request, line);
+    if (request->placement.over_nodes == SPREAD_PROFILE) {
+        strlist_split(line,
+                      is_orte(request->version_text) ? "--mca rmaps seq --hostfile " ORDER_HOSTS
+                                                     : "--map-by seq:file=" ORDER_HOSTS,
+                      " ");
+        launch_follow_order(0, recipe);
+    } else
+        mapping_add(request, line);
     if (object) {
         strlist_add(line, "--bind-to");
         strlist_addf(line, "%s%s", object,
@@ -82,6 +89,7 @@ const struct launcher openmpi_launcher = {
     .programs = { "mpiexec*", "mpirun*", "orterun*", "prterun*" },
     .recognise = openmpi_recognise,
     .describe = openmpi_describe,
+    .takes_order = true,
     .local_rank_variable = "OMPI_COMM_WORLD_LOCAL_RANK",
     .local_size_variable = "OMPI_COMM_WORLD_LOCAL_SIZE",
     .rank_variables = { "OMPI_COMM_WORLD_RANK" },

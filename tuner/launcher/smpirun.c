@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tuner/launcher/launcher.h"
+#include "tuner/topology/layout.h"
 
 static bool smpirun_recognise(const char *version_text)
 {
@@ -21,10 +22,7 @@ static int smpirun_describe(const struct launch_request *request, struct recipe 
         return fail(err, "simulated ranks cannot be bound");
     FILE *out = text_open(&hosts);
     for (int rank = 0; rank < shape_ranks(shape); rank++)
-        fprintf(out, "%s\n",
-                request->hosts
-                    ->items[request->placement.over_nodes == SPREAD_CYCLIC ? rank % shape->nodes
-                                                                           : rank / shape->ranks_per_node]);
+        fprintf(out, "%s\n", request->hosts->items[placement_node(&request->placement, shape, rank)]);
     recipe_set_file(recipe, "MPITUNER_HOSTS", "hosts.txt", text_close(&hosts));
     free(hosts.data);
     /* A recipe names files through variables, so that the sweep can be moved. */
@@ -43,6 +41,6 @@ static int smpirun_describe(const struct launch_request *request, struct recipe 
     return 0;
 }
 
-const struct launcher smpirun_launcher = { .name = "smpirun",
-                                           .recognise = smpirun_recognise,
-                                           .describe = smpirun_describe };
+const struct launcher smpirun_launcher = {
+    .name = "smpirun", .recognise = smpirun_recognise, .describe = smpirun_describe, .takes_order = true
+};

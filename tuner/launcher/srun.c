@@ -50,12 +50,16 @@ static int srun_describe(const struct launch_request *request, struct recipe *re
     const enum binding binding = takes_cores && counts_cores ? BIND_CORE : placement->binding;
     /* --cpus-per-task confines the step to that many CPUs, which a wider binding could not leave. */
     const bool is_narrow = takes_cores || binding == BIND_CORE_NOSMT || binding == BIND_HWTHREAD;
+    const bool has_order = placement->over_nodes == SPREAD_PROFILE;
     struct strlist *line = &recipe->launch;
 
     strlist_addf(line, "--mpi=%s", request->plugin);
-    strlist_addf(line, "--nodes=%d", shape->nodes);
+    /* Slurm 23.11 refuses a count of nodes beside a list of each task's. */
+    if (!has_order)
+        strlist_addf(line, "--nodes=%d", shape->nodes);
     strlist_addf(line, "--ntasks=%d", shape_ranks(shape));
-    strlist_addf(line, "--ntasks-per-node=%d", shape->ranks_per_node);
+    if (!has_order)
+        strlist_addf(line, "--ntasks-per-node=%d", shape->ranks_per_node);
     if (wanted > cpus)
         strlist_add(line, "--overcommit");
     else if (is_narrow) /* some versions take it from the job, and some do not */
@@ -67,7 +71,11 @@ static int srun_describe(const struct launch_request *request, struct recipe *re
     if (shape->gpus_per_node)
         strlist_addf(line, "--gres=gpu:%d", shape->gpus_per_node);
     strlist_split(line, "--export=ALL --kill-on-bad-exit=1", " ");
-    if (placement->over_sockets != SPREAD_DEFAULT)
+    /* SLURM_HOSTFILE would do the same, but to every later srun and sbatch too. */
+    if (has_order) {
+        strlist_split(line, "--distribution=arbitrary --nodelist=" ORDER_HOSTS, " ");
+        launch_follow_order(0, recipe);
+    } else if (placement->over_sockets != SPREAD_DEFAULT)
         strlist_addf(line, "--distribution=%s:%s", spreads[placement->over_nodes],
                      spreads[placement->over_sockets]);
     else if (placement->over_nodes != SPREAD_DEFAULT || shape->nodes > 1)
@@ -85,6 +93,7 @@ const struct launcher srun_launcher = {
     .name = "srun",
     .programs = { "srun" },
     .describe = srun_describe,
+    .takes_order = true,
     .local_rank_variable = "SLURM_LOCALID",
     .local_size_variable = "SLURM_STEP_TASKS_PER_NODE",
     .rank_variables = { "PMIX_RANK", "SLURM_PROCID" },

@@ -26,6 +26,7 @@ void demand_clear(struct demand *demand)
     ARRAY_FOREACH (struct demand_cell, cell, demand->cells)
         free(cell->benchmark);
     free(demand->cells.items);
+    free(demand->flows.items);
     free(demand->pattern);
     *demand = (struct demand){ 0 };
 }

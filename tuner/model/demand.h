@@ -12,9 +12,21 @@ struct demand_cell {
     double weight; /* the share of the whole run that faster messages here could save */
 };
 
+/* What one rank sends to another: its bytes, and a little for each message. */
+struct flow {
+    int from, to;
+    double load;
+};
+
+struct flows {
+    struct flow *items;
+    size_t count;
+};
+
 /* All zeroes is none. */
 struct demand {
     ARRAY_OF(struct demand_cell) cells;
+    struct flows flows;
     char *pattern;     /* the file that `replay` reads, or NULL */
     double unmodelled; /* the share of the run in calls that no cell stands for */
     uint64_t digest;   /* of the profile */

@@ -11,7 +11,8 @@
 const char *const rebinding_switches[] = { "MV2_ENABLE_AFFINITY", "MVP_ENABLE_AFFINITY", NULL };
 
 static const char *const distributions[] = {
-    "block", "cyclic", "block:block", "block:cyclic", "cyclic:block", "cyclic:cyclic", NULL,
+    "block",        "cyclic",        "block:block",        "block:cyclic",
+    "cyclic:block", "cyclic:cyclic", PROFILE_DISTRIBUTION, NULL,
 };
 
 /* In the order of enum binding, from BIND_NONE. */
@@ -73,7 +74,9 @@ char *binding_normalise(const char *text, struct error *err)
 
 static enum spread spread_of(const char *text)
 {
-    return starts_with(text, "cyclic") ? SPREAD_CYCLIC : SPREAD_BLOCK;
+    return same_text(text, PROFILE_DISTRIBUTION) ? SPREAD_PROFILE
+           : starts_with(text, "cyclic")         ? SPREAD_CYCLIC
+                                                 : SPREAD_BLOCK;
 }
 
 struct placement placement_of(const struct candidate *candidate)
@@ -97,5 +100,8 @@ struct placement placement_of(const struct candidate *candidate)
     /* Unbound ranks are on no socket in particular. */
     if (sockets && !bind)
         placement.binding = BIND_CORE;
+    /* Launchers bind a node's ranks in the order of their numbers, and only our wrapper by their slots. */
+    if (placement.over_nodes == SPREAD_PROFILE && !bind)
+        placement.binding = BIND_NEAREST;
     return placement;
 }

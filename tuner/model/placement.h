@@ -13,7 +13,10 @@
  * so every rank that we bind gets them. Ends in NULL. */
 extern const char *const rebinding_switches[];
 
-enum spread { SPREAD_DEFAULT, SPREAD_BLOCK, SPREAD_CYCLIC };
+enum spread { SPREAD_DEFAULT, SPREAD_BLOCK, SPREAD_CYCLIC, SPREAD_PROFILE };
+
+/* The distribution that follows a rank order, computed from the plan's profile. */
+#define PROFILE_DISTRIBUTION "profile"
 
 enum binding {
     BIND_DEFAULT,
@@ -32,6 +35,8 @@ struct placement {
     enum spread over_sockets;
     enum binding binding;
     const char *cpus; /* for BIND_CPUS: a CPU or range for each rank of a node, "0-3,8-11". Borrowed. */
+    const struct rank_order
+        *order; /* for SPREAD_PROFILE; placement_of() leaves it to its caller. Borrowed. */
 };
 
 /* Each checks a value from a plan and gives its usual spelling, for the caller to free. */

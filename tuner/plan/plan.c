@@ -1,6 +1,7 @@
 #include "tuner/plan/plan.h"
 
 #include "common/file.h"
+#include "tuner/model/placement.h"
 #include "tuner/plan/choices.h"
 #include "tuner/plan/slurm_keys.h"
 
@@ -141,6 +142,10 @@ static int subject_check(const struct plan *plan, struct error *err)
     if (plan_has_application(plan) && !plan->profile && plan->vary.algorithms.count)
         return fail_input(
             err, "vary: algorithms: add a \"profile\" of the application, which tells where they matter");
+    if (!plan->profile && plan_varies_rank_order(plan))
+        return fail_input(err,
+                          "vary: distribution: \"profile\" orders the ranks by their traffic; add the file "
+                          "that `mpituner profile` wrote, as \"profile\": FILE");
     if (plan->application.repeats && !plan_is_study(plan))
         return fail_input(
             err, "application: \"repeats\" is for a study, which has \"vary\": {} and no \"profile\"");
@@ -279,6 +284,14 @@ bool plan_varies_algorithm(const struct plan *plan, const char *collective, cons
     free(one);
     free(all);
     return strlist_contains(&plan->benchmarks, collective) && (named || plan->vary.all_algorithms);
+}
+
+bool plan_varies_rank_order(const struct plan *plan)
+{
+    ARRAY_FOREACH (const struct setting, setting, plan->vary.settings)
+        if (setting->knob == KNOB_DISTRIBUTION && same_text(setting->value, PROFILE_DISTRIBUTION))
+            return true;
+    return false;
 }
 
 static int choice_at(const struct counts *counts, size_t index, int fallback)

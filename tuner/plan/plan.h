@@ -81,6 +81,8 @@ void library_entry_clear(struct library_entry *entry);
 bool counts_contain(const struct counts *counts, int value);
 /* Whether the plan asks to try this algorithm of a collective. */
 bool plan_varies_algorithm(const struct plan *plan, const char *collective, const char *algorithm);
+/* Whether it names the distribution that is computed from its profile. */
+bool plan_varies_rank_order(const struct plan *plan);
 /* The shapes on so many nodes, ascending. Unless the plan names rank counts, the ranks fill the cores. */
 struct shapes plan_shapes(const struct plan *plan, int nodes, int cores_per_node);
 /* Puts the plan's file before an error of input that was found after reading it. Returns -1. */

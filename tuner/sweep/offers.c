@@ -90,6 +90,8 @@ static void distributions_offer(struct space *space, const struct bench_runner *
         if ((surveyed->shape.nodes > 1 || !distributions[i].turns_nodes) &&
             distributions[i].names_sockets == (surveyed->survey.sockets > 1))
             value_offer(space, surveyed, KNOB_DISTRIBUTION, "distribution", distributions[i].value);
+    if (surveyed->order.is_promising)
+        value_offer(space, surveyed, KNOB_DISTRIBUTION, "distribution", PROFILE_DISTRIBUTION);
 }
 
 static void placements_offer(struct space *space, const struct bench_runner *surveyed)

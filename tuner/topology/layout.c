@@ -1,6 +1,7 @@
 #include "tuner/topology/layout.h"
 
 #include "common/random.h"
+#include "tuner/topology/rank_order.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +25,7 @@ bool layout_add(struct layout *layout, const struct nodes *nodes, size_t host_in
 
 void layout_join_namesakes(struct layout *layout)
 {
-    struct layout joined = { 0 };
+    struct layout joined = { .hosts_before_joining = layout->hosts.count };
 
     for (size_t rank = 0; rank < layout->ranks.count; rank++) {
         const struct layout_host *host = &layout->hosts.items[layout->ranks.items[rank].host];
@@ -280,18 +281,68 @@ static enum status sockets_judge(const struct layout *layout, const struct layou
     return STATUS_OK;
 }
 
+int placement_node(const struct placement *placement, const struct shape *shape, int rank)
+{
+    return placement->over_nodes == SPREAD_PROFILE  ? placement->order->ranks.items[rank].node
+           : placement->over_nodes == SPREAD_CYCLIC ? rank % shape->nodes
+                                                    : rank / shape->ranks_per_node;
+}
+
+/* Whether the ranks of each node, taken by their slots, filled one socket after another. */
+static enum status slots_judge(const struct layout *layout, const struct rank_order *order, char **evidence)
+{
+    enum status status = STATUS_OK;
+
+    ARRAY_FOREACH (const struct layout_host, host, layout->hosts) {
+        if (status || (int)host->ranks.count > hwloc_bitmap_weight(host->node->allowed))
+            continue;
+        struct layout_host by_slot = *host;
+
+        by_slot.ranks.items = xcalloc(host->ranks.count, sizeof(int));
+        ARRAY_FOREACH (const int, rank, host->ranks)
+            by_slot.ranks.items[order->ranks.items[*rank].slot] = *rank;
+        if (host->ranks.count % (size_t)node_count_allowed(host->node, LEVEL_SOCKET) == 0)
+            status = sockets_judge(layout, &by_slot, SPREAD_BLOCK, evidence);
+        free(by_slot.ranks.items);
+    }
+    return status;
+}
+
+static enum status order_judge(const struct layout *layout, const struct placement *wanted, char **evidence)
+{
+    const struct rank_order *order = wanted->order;
+    struct text text;
+
+    if (wanted->binding == BIND_NEAREST && slots_judge(layout, order, evidence))
+        return STATUS_IGNORED;
+    fputs("every rank ran where the order put it", text_open(&text));
+    if (order->nodes > 1)
+        fprintf(text.out, ", so %.0f%% of the profile's traffic crosses nodes, against %.0f%% under block",
+                100 * order->between_nodes, 100 * order->between_nodes_in_block);
+    /* As under srun's pmi2 before Slurm 24.05. */
+    if (layout->hosts_before_joining)
+        fprintf(text.out,
+                "; but MPI took the %zu nodes for %zu, so MPI_Comm_split_type finds fewer neighbours",
+                layout->hosts.count, layout->hosts_before_joining);
+    *evidence = text_close(&text);
+    return STATUS_OK;
+}
+
 enum status layout_judge_distribution(const struct layout *layout, const struct placement *wanted,
                                       char **evidence)
 {
-    const size_t hosts = layout->hosts.count, per_host = layout->ranks.count / hosts;
+    static const char *const faults[] = { [SPREAD_BLOCK] = "so nodes were not filled in order",
+                                          [SPREAD_CYCLIC] = "so ranks were not dealt to the nodes in turn",
+                                          [SPREAD_PROFILE] = "not the node that the rank order gave it" };
+    const struct shape shape = { (int)layout->hosts.count, (int)(layout->ranks.count / layout->hosts.count),
+                                 1, 0 };
     const bool cyclic = wanted->over_nodes == SPREAD_CYCLIC;
 
     for (size_t rank = 0; rank < layout->ranks.count; rank++)
-        if (layout->ranks.items[rank].host != (cyclic ? rank % hosts : rank / per_host))
-            return misplaced(layout, (int)rank,
-                             cyclic ? "so ranks were not dealt to the nodes in turn"
-                                    : "so nodes were not filled in order",
-                             evidence);
+        if (layout->ranks.items[rank].host != (size_t)placement_node(wanted, &shape, (int)rank))
+            return misplaced(layout, (int)rank, faults[wanted->over_nodes], evidence);
+    if (wanted->over_nodes == SPREAD_PROFILE)
+        return order_judge(layout, wanted, evidence);
     ARRAY_FOREACH (const struct layout_host, host, layout->hosts)
         if (wanted->over_sockets != SPREAD_DEFAULT &&
             sockets_judge(layout, host, wanted->over_sockets, evidence))

@@ -22,6 +22,7 @@ struct layout_rank {
 struct layout {
     ARRAY_OF(struct layout_host) hosts;
     ARRAY_OF(struct layout_rank) ranks;
+    size_t hosts_before_joining; /* 0 unless layout_join_namesakes() was called */
 };
 
 /* Adds the next rank. `host_index` is that of an earlier rank's host, or the next free one.
@@ -38,6 +39,9 @@ uint64_t layout_digest(const struct layout *layout);
 void layout_describe(const struct layout *layout, size_t most, struct strlist *lines);
 /* Fails unless the ranks are on as many nodes as the shape says, evenly. */
 int layout_check_shape(const struct layout *layout, const struct shape *shape, struct error *err);
+
+/* The node, counted from 0, that a placement gives to a rank. */
+int placement_node(const struct placement *placement, const struct shape *shape, int rank);
 
 /* Each gives ok or ignored, and sets `evidence` to a sentence for the caller to free. */
 enum status layout_judge_binding(const struct layout *layout, const struct placement *wanted,

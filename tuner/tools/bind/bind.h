@@ -15,6 +15,7 @@ struct wrapper_request {
     int ranks;       /* on this node, or 0 to ask the launcher */
     int threads;
     bool mps;
+    bool follows_order; /* the rank's slot in the rank order stands in for its number on its node */
     const struct strlist *program;
 };
 

@@ -1,7 +1,10 @@
 /* What `mpituner bind` does in each rank. */
 #include "tuner/tools/bind/bind.h"
 
+#include "tuner/launcher/rank_process.h"
 #include "tuner/model/placement.h"
+#include "tuner/os/environment.h"
+#include "tuner/topology/rank_order.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -89,9 +92,31 @@ static void share_find(int threads, struct rank *rank)
     free(given);
 }
 
+static int slot_take(struct local_rank *local, struct error *err)
+{
+    struct rank_order order = { 0 };
+    struct strlist environment = { 0 };
+    int rc = rank_order_load(&order, err);
+
+    environment_inherit(&environment);
+    const struct rank_identity who = rank_identity_of(&environment);
+    const int ranks = (int)order.ranks.count;
+
+    if (!rc && who.rank >= 0 && who.rank < ranks && (!who.size || who.size == ranks) &&
+        order.ranks.items[who.rank].slot < local->count)
+        local->rank = order.ranks.items[who.rank].slot;
+    else if (!rc)
+        rc = fail_input(err, "the rank order is for %d ranks on %d node%s, which this launch does not have",
+                        ranks, order.nodes, plural((size_t)order.nodes));
+    strlist_clear(&environment);
+    rank_order_clear(&order);
+    return rc;
+}
+
 static int rank_prepare(const struct wrapper_request *request, struct rank *rank, struct error *err)
 {
-    if (local_rank_find(request->ranks, &rank->local, err) || node_read(request->xml, rank, err))
+    if (local_rank_find(request->ranks, &rank->local, err) ||
+        (request->follows_order && slot_take(&rank->local, err)) || node_read(request->xml, rank, err))
         return -1;
     if (!rank->is_foreign &&
         affinity_narrow(rank->local.has_launchers_cpus ? rank->local.launcher : 0, rank->node.allowed, err))
