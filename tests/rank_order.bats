@@ -63,9 +63,12 @@ order_applies() {
     order_applies .
 }
 
-@test "a later Hydra follows its rank map" {
+@test "Hydra 5 follows an order that does not repeat" {
     need "$MPITUNER_PEERS/mpich5/bin/mpiexec"
-    order_applies '.mpi[0].mpiexec = env.MPITUNER_PEERS + "/mpich5/bin/mpiexec"'
+    printf '%s\n' '0 0' '1 0' '0 1' '0 2' '1 1' '1 2' >order
+    run -0 login env MPITUNER_RANK_ORDER=order salloc --quiet --nodes=2 --exclusive "$MPITUNER" order -- \
+        "$MPITUNER_PEERS/mpich5/bin/mpiexec" -n 6 -rankmap '{node-numbers}' "$BATS_FILE_TMPDIR/where"
+    assert_equal "$(grep ^rank <<<"$output" | sort | cut -d' ' -f3 | xargs)" "node1 node2 node1 node1 node2 node2"
 }
 
 @test "Open MPI follows the order" {

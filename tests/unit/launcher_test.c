@@ -81,7 +81,7 @@ TEST(placements_are_translated)
                                                 &node,
                                                 NULL,
                                                 NULL,
-                                                "pmix" };
+                                                .plugin = "pmix" };
         const struct launcher *launcher = rows[i].version ? launcher_find(rows[i].version) : &srun_launcher;
         struct recipe recipe = { 0 };
         struct strlist commands = { 0 };
@@ -95,6 +95,51 @@ TEST(placements_are_translated)
         assert_contains(rc ? err.text : text, rows[i].expected);
         free(text);
         strlist_clear(&commands);
+        recipe_clear(&recipe);
+    }
+    node_clear(&node);
+}
+
+TEST(each_launcher_gets_a_rank_order_in_its_own_words)
+{
+    static const struct {
+        const char *version;
+        int nodes;
+        const char *expected;
+    } rows[] = {
+        { NULL, 2,
+          " order -- launcher --mpi=pmix --ntasks=6 --export=ALL --kill-on-bad-exit=1 "
+          "--distribution=arbitrary '--nodelist={hosts}' --cpu-bind=none " },
+        { "HYDRA build details:\n Version: 4.3.0\n", 2, "Hydra before 5.0.2 cannot" },
+        { "HYDRA build details:\n Version: 5.0.2\n", 2, "-n 6 -rankmap '{node-numbers}' -bind-to none " },
+        { OPEN_MPI_4, 2, "--mca rmaps seq --hostfile '{hosts}' --bind-to none " },
+        { OPEN_MPI_5, 2, "--map-by 'seq:file={hosts}' --bind-to none " },
+        { INTEL, 2, "-bootstrap slurm -machinefile '{hosts}' " },
+        { HYDRA, 1, "launcher -n 3 -bind-to none " },
+        { HYDRA, 1, " bind --order --" },
+        { "some other mpiexec", 2, "cannot give a rank order" },
+    };
+    struct rank_place places[] = { { 0, 0 }, { 1, 0 }, { 0, 1 }, { 0, 2 }, { 1, 1 }, { 1, 2 } };
+    const struct rank_order order = { { places, COUNT_OF(places) }, .nodes = 2 };
+    struct node node = node_make();
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const struct launch_request request = { rows[i].version,
+                                                &(struct shape){ rows[i].nodes, 3, 1, 0 },
+                                                { SPREAD_PROFILE, .binding = BIND_NEAREST, .order = &order },
+                                                &node,
+                                                .plugin = "pmix",
+                                                .is_under_slurm = true };
+        struct recipe recipe = { 0 };
+        struct error err;
+
+        strlist_add(&recipe.launch, "launcher");
+        const int rc = launcher_describe(rows[i].version ? launcher_find(rows[i].version) : &srun_launcher,
+                                         &request, &recipe, &err);
+        char *line = shell_launch(&recipe);
+
+        assert_contains(rc ? err.text : line, rows[i].expected);
+        free(line);
         recipe_clear(&recipe);
     }
     node_clear(&node);
@@ -129,6 +174,7 @@ TEST(a_rank_goes_by_the_variables_of_its_innermost_launcher)
 int main(void)
 {
     const struct CMUnitTest tests[] = { cmocka_unit_test(placements_are_translated),
+                                        cmocka_unit_test(each_launcher_gets_a_rank_order_in_its_own_words),
                                         cmocka_unit_test(
                                             a_rank_goes_by_the_variables_of_its_innermost_launcher) };
 

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool awaits_turns(const struct results *results, const struct target *target)
+static bool awaits_turns(const struct results *results, const struct plan *plan, const struct target *target)
 {
     ARRAY_FOREACH (struct target *const, other, results->targets)
-        if (*other != target && !shape_compare(&(*other)->shape, &target->shape) &&
+        if (*other != target && plan_compares_shapes(plan, &(*other)->shape, &target->shape) &&
             (*other)->ending == ENDING_COMPLETE)
             return target_default_launches(target, STAGE_LIBRARIES) < LEAST_ROUNDS;
     return false;
@@ -34,13 +34,13 @@ static double wanted_budget(const struct target *target)
     return seconds;
 }
 
-static void target_account(const struct results *results, const struct target *target,
-                           struct completion *completion)
+static void target_account(const struct results *results, const struct plan *plan,
+                           const struct target *target, struct completion *completion)
 {
     bool *reported = xcalloc(target->candidates.count, sizeof *reported);
 
     completion->searches++;
-    completion->finished += target->ending == ENDING_COMPLETE && !awaits_turns(results, target);
+    completion->finished += target->ending == ENDING_COMPLETE && !awaits_turns(results, plan, target);
     completion->starved += wanted_budget(target) > 0;
     completion->wanted_budget_s = fmax(completion->wanted_budget_s, wanted_budget(target));
     completion->launches += target->launches.count;
@@ -79,7 +79,7 @@ struct completion completion_at(const struct results *results, const struct plan
 
     ARRAY_FOREACH (struct target *const, target, results->targets)
         if ((*target)->shape.nodes == nodes)
-            target_account(results, *target, &completion);
+            target_account(results, plan, *target, &completion);
     if (completion.searches < shapes.count * plan->libraries.count)
         completion.searches = shapes.count * plan->libraries.count;
     free(shapes.items);

@@ -1,4 +1,4 @@
-/* Which library to use at one shape, each under its own advice. */
+/* Which library to use at one shape, or which layout of the same cores, each under its own advice. */
 #ifndef TUNER_ANALYSIS_LIBRARY_CHOICE_H
 #define TUNER_ANALYSIS_LIBRARY_CHOICE_H
 
@@ -20,7 +20,7 @@ struct library_choice {
     ARRAY_OF(struct rival) rivals; /* fastest first */
 };
 
-/* From the advice for several libraries at one shape. Free with library_choice_clear(). */
+/* From the advice for several targets that took turns. Free with library_choice_clear(). */
 struct library_choice library_choice_make(const struct results *results, const struct advice *advice,
                                           size_t count);
 void library_choice_clear(struct library_choice *choice);

@@ -91,6 +91,25 @@ static void waiting_note(struct selection *selection)
     }
 }
 
+/* Adds the choice among the advice that took turns with `first`, unless an earlier piece did too. */
+static void layouts_add(struct selection *selection, const struct advice *first)
+{
+    ARRAY_OF(struct advice) rivals = { 0 };
+    bool is_first = true, has_other_shape = false;
+
+    ARRAY_FOREACH (const struct advice, other, selection->advice)
+        if (plan_compares_shapes(selection->plan, &other->target->shape, &first->target->shape)) {
+            *ARRAY_APPEND(rivals) = *other;
+            is_first &= other >= first;
+            has_other_shape |= shape_compare(&other->target->shape, &first->target->shape) != 0;
+        }
+    if (is_first && has_other_shape)
+        *ARRAY_APPEND(selection->layouts) =
+            library_choice_make(selection->results, rivals.items, rivals.count);
+    else
+        free(rivals.items);
+}
+
 int selection_make(const struct results *results, struct plan *plan, const struct wanted *wanted,
                    struct selection *selection, struct error *err)
 {
@@ -108,6 +127,8 @@ int selection_make(const struct results *results, struct plan *plan, const struc
         if (end - first > 1)
             *ARRAY_APPEND(selection->choices) = library_choice_make(results, &advice[first], end - first);
     }
+    for (size_t i = 0; selection->application && i < selection->advice.count; i++)
+        layouts_add(selection, &advice[i]);
     if (plan)
         waiting_note(selection);
     return 0;
@@ -128,6 +149,11 @@ void selection_clear(struct selection *selection)
     }
     ARRAY_FOREACH (struct library_choice, choice, selection->choices)
         library_choice_clear(choice);
+    ARRAY_FOREACH (struct library_choice, choice, selection->layouts) {
+        free((struct advice *)choice->advice.items);
+        library_choice_clear(choice);
+    }
+    free(selection->layouts.items);
     free(selection->choices.items);
     free(selection->advice.items);
     free(selection->tuning_directory);

@@ -23,7 +23,9 @@ struct selection {
     const struct application *application; /* NULL unless the plan names one */
     ARRAY_OF(struct advice) advice;
     ARRAY_OF(struct library_choice) choices; /* for each shape with several libraries */
-    struct series_list series;               /* empty until selection_measure() */
+    ARRAY_OF(struct library_choice)
+    layouts;                   /* for the same cores under several shapes; each owns its array of advice */
+    struct series_list series; /* empty until selection_measure() */
     char *tuning_directory;
     bool for_one_shape;   /* a modulefile may hold what suits this shape only */
     struct strlist notes; /* on the sweep as a whole */

@@ -99,6 +99,8 @@ static void search_describe(const struct search *search, cJSON *object)
     candidate_add(object, search, &(struct candidate){ 0 });
     ARRAY_FOREACH (struct setting, setting, search->space->settings)
         candidate_add(object, search, &(struct candidate){ setting, 1 });
+    ARRAY_FOREACH (struct setting, setting, search->space->on_application)
+        candidate_add(object, search, &(struct candidate){ setting, 1 });
     ARRAY_FOREACH (const struct algorithm_choice, choice, search->space->algorithms) {
         cJSON *names = cJSON_GetObjectItemCaseSensitive(algorithms, choice->collective);
 

@@ -181,14 +181,18 @@ static void application_trial_account(const struct account *account, const struc
     const struct candidate *candidate = &account->target->candidates.items[launch->candidate];
     struct pairs pairs = pairs_between(account->results, account->target, WHOLE_STAGE(STAGE_FINALS),
                                        DEFAULT_CANDIDATE, launch->candidate);
+    bool has_raced = true;
 
+    ARRAY_FOREACH (const struct setting, setting, *candidate)
+        has_raced &= !setting_needs_application(setting);
     if (!status_is_usable(launch->status))
         reject(account, candidate_label(candidate), launch->status,
                xformat("on the application: %s", launch->detail));
     else if (pairs.rounds && !candidate_contains(&account->advised, candidate) &&
              account->verdict->kind != VERDICT_INSUFFICIENT_DATA)
         reject(account, candidate_label(candidate), STATUS_OK,
-               xformat("faster in the benchmarks; on the application, an unconfirmed %.2fx in %zu round%s",
+               xformat("%son the application, an unconfirmed %.2fx in %zu round%s",
+                       has_raced ? "faster in the benchmarks; " : "",
                        exp(judge_gain(&pairs, NULL).gain.median), pairs.rounds, plural(pairs.rounds)));
     pairs_clear(&pairs);
 }

@@ -24,6 +24,7 @@ struct run {
     const char *workdir;
     const char *output_path;
     const char *healthy_path; /* of the output of the last sound run */
+    const char *build;        /* its directory, or NULL */
 };
 
 /* One with placeholders is made for its shape. The caller frees it. */
@@ -68,33 +69,104 @@ static int library_compare(const struct bench_runner *runner, const char *progra
     return rc;
 }
 
-int application_survey(const struct bench_runner *runner, struct error *err)
+/* `build` is a build's directory, or NULL. The caller frees the word. */
+static char *command_word(const struct bench_runner *runner, size_t index, const char *build)
 {
-    const struct plan *plan = runner->context->plan;
-    char *workdir = workdir_of(runner, err);
+    char *filled = placeholders_fill(runner->context->plan->application.command.items[index], &runner->shape);
+    struct strlist pieces = { 0 };
 
-    if (!workdir)
-        return -1;
-    char *name = placeholders_fill(plan->application.command.items[0], &runner->shape);
+    build_placeholders_split(filled, &pieces);
+    char *word = strlist_join(&pieces, build ? build : "");
+
+    strlist_clear(&pieces);
+    free(filled);
+    return word;
+}
+
+static int program_check(const struct bench_runner *runner, const char *workdir, const char *build,
+                         struct error *err)
+{
+    char *name = command_word(runner, 0, build);
     char *path = *name != '/' && strchr(name, '/') ? xformat("%s/%s", workdir, name) : xstrdup(name);
     char *program = program_find(path, &runner->environment);
     int rc = 0;
 
-    if (access(workdir, X_OK))
-        rc = fail_input(err, "workdir: there is no directory %s", workdir);
-    else if (program)
+    if (program)
         rc = library_compare(runner, program, err);
-    else if (!plan->application.reset) /* which might put it there */
+    else if (!runner->context->plan->application.reset) /* which might put it there */
         rc = fail_input(err, "command: found no program %s%s", path,
                         strchr(name, '/') ? "" : " on PATH; write ./NAME for one in the workdir");
-    free(workdir);
     free(name);
     free(path);
     free(program);
+    return rc;
+}
+
+/* Takes over `detail`. */
+static void build_refuse(struct bench_runner *runner, const struct build *build, enum status status,
+                         char *detail)
+{
+    *ARRAY_APPEND(runner->refused_builds) = (struct exclusion){ xstrdup(build->name), status, detail, { 0 } };
+}
+
+/* All others are measured against the default, so it has to pass a run first. */
+static int default_build_try(struct bench_runner *runner, const struct build *build, struct error *err)
+{
+    const struct builds *builds = &runner->toolchain->builds;
+    struct launch launch = { 0 };
+
+    recipe_set(&runner->survey.recipe, BUILD_VARIABLE, build->directory);
+    const int rc =
+        builds->count > 1
+            ? application_launch(runner, &(struct trial){ .recipe = &runner->survey.recipe }, &launch, err)
+            : 0;
+
+    if (status_is_fault(launch.status))
+        build_refuse(runner, build, launch.status, xformat("on its first run: %s", launch.detail));
+    else
+        runner->default_build = build;
+    launch_clear(&launch);
+    return rc;
+}
+
+static int builds_survey(struct bench_runner *runner, const char *workdir, struct error *err)
+{
+    ARRAY_FOREACH (const struct build, build, runner->toolchain->builds) {
+        struct error unfit;
+
+        if (build->failure)
+            build_refuse(runner, build, STATUS_FAILED, xstrdup(build->failure));
+        else if (program_check(runner, workdir, build->directory, &unfit))
+            build_refuse(runner, build, STATUS_FAILED, xformat("it cannot be run: %s", unfit.text));
+        else if (!runner->default_build && default_build_try(runner, build, err))
+            return -1;
+    }
+    if (!runner->default_build)
+        return fail(err, "no build works; %s: %s", runner->refused_builds.items->setting,
+                    runner->refused_builds.items->detail);
+    /* As part of the stack, so that a sweep is never resumed with another default. */
+    environment_set(&runner->survey.variables, "MPITUNER_BUILD", runner->default_build->name);
+    strlist_sort(&runner->survey.variables);
+    if (runner->toolchain->builds.count > 1)
+        strlist_addf(&runner->survey.warnings, "the default is the build %s, the first that works",
+                     runner->default_build->name);
+    return 0;
+}
+
+int application_survey(struct bench_runner *runner, struct error *err)
+{
+    char *workdir = workdir_of(runner, err);
+
+    if (!workdir)
+        return -1;
+    const int rc = access(workdir, X_OK) ? fail_input(err, "workdir: there is no directory %s", workdir)
+                   : runner->toolchain->builds.count ? builds_survey(runner, workdir, err)
+                                                     : program_check(runner, workdir, NULL, err);
+    free(workdir);
     if (!rc)
         return 0;
     fail_within(err, "application");
-    return plan_blame(plan, err);
+    return plan_blame(runner->context->plan, err);
 }
 
 /* Sets `complaint` if the code does not succeed, for the caller to free. */
@@ -114,6 +186,8 @@ static int script_run(const struct run *run, const char *code, char **complaint,
     strlist_add_all(&environment, &run->runner->base_environment);
     placeholders_export(&run->runner->shape, &environment);
     environment_set(&environment, "MPITUNER_OUTPUT", run->output_path);
+    if (run->build)
+        environment_set(&environment, BUILD_VARIABLE, run->build);
     const int rc = process_collect(&process, &ended, &output, NULL, err);
     if (!rc && !process_succeeded(&ended))
         *complaint = process_explain(&ended, output);
@@ -165,7 +239,7 @@ static int program_run(const struct run *run, const struct trial *trial, bool ho
     strlist_add_all(&argv, &trial->recipe->launch);
     strlist_add_all(&argv, &trial->recipe->wrapper);
     for (size_t i = 0; i < run->application->command.count; i++)
-        strlist_take(&argv, placeholders_fill(run->application->command.items[i], &run->runner->shape));
+        strlist_take(&argv, command_word(run->runner, i, run->build));
     bench_environment(&run->runner->base_environment, trial->recipe, context->tuning_directory, &environment);
     int rc = process_run(&process, ended, err);
     if (!rc && !process_succeeded(ended))
@@ -222,8 +296,9 @@ int application_launch(const struct bench_runner *runner, const struct trial *tr
     char *workdir = workdir_of(runner, err);
     char *output_path = xformat("%s/application", runner->context->scratch),
          *healthy_path = xformat("%s-sound", output_path);
-    const struct run run = { runner, &runner->context->plan->application, workdir, output_path,
-                             healthy_path };
+    const struct recipe_variable *build = recipe_find(trial->recipe, BUILD_VARIABLE);
+    const struct run run = { runner,       &runner->context->plan->application, workdir, output_path,
+                             healthy_path, build ? build->value : NULL };
     struct process_result ended = { 0 };
     int rc = workdir ? fresh_run(&run, trial, false, &ended, err) : -1;
 

@@ -100,6 +100,20 @@ static int gpus_limit(const struct bench_runner *runner, struct recipe *recipe, 
     return rc;
 }
 
+static int build_describe(const struct bench_runner *runner, const struct candidate *candidate,
+                          struct recipe *recipe, struct error *err)
+{
+    const struct setting *setting = candidate_find(candidate, KNOB_BUILD, NULL);
+    const struct build *build =
+        setting ? builds_find(&runner->toolchain->builds, setting->value) : runner->default_build;
+
+    if (setting && (!build || build->failure))
+        return fail_input(err, "this build is not there now");
+    if (build)
+        recipe_set(recipe, BUILD_VARIABLE, build->directory);
+    return 0;
+}
+
 int bench_runner_recipe(struct runner *base, const struct candidate *candidate, struct recipe *recipe,
                         struct error *err)
 {
@@ -113,7 +127,8 @@ int bench_runner_recipe(struct runner *base, const struct candidate *candidate, 
                                       .node = context->allocation->nodes.items,
                                       .platform = plan_platform(context->plan),
                                       .hosts = &context->allocation->hosts,
-                                      .plugin = runner->plugin };
+                                      .plugin = runner->plugin,
+                                      .is_under_slurm = context->allocation->scheduler == &slurm_scheduler };
 
     request.placement.order = &runner->order;
     if (request.placement.over_nodes == SPREAD_PROFILE && !runner->order.nodes)
@@ -121,7 +136,7 @@ int bench_runner_recipe(struct runner *base, const struct candidate *candidate, 
     recipe->setup = xstrdup(runner->toolchain->setup);
     if (context->allocation->job)
         job_describe(runner, recipe);
-    if (gpus_limit(runner, recipe, err))
+    if (gpus_limit(runner, recipe, err) || build_describe(runner, candidate, recipe, err))
         return -1;
     variables_describe(runner, candidate, recipe);
     if (runner->family && runner->family->complete)

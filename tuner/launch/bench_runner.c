@@ -295,6 +295,9 @@ void bench_runner_destroy(struct bench_runner *runner)
     strlist_clear(&runner->base_environment);
     strlist_clear(&runner->exceptions);
     launch_clear(&runner->default_faults);
+    ARRAY_FOREACH (struct exclusion, refused, runner->refused_builds)
+        exclusion_clear(refused);
+    free(runner->refused_builds.items);
     rank_order_clear(&runner->order);
     transports_clear(&runner->transports);
     free(runner->runner.seats_limit);

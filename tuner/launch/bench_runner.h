@@ -37,6 +37,8 @@ struct bench_runner {
     struct mpi_library library;
     const struct mpi_family *family;
     struct transports transports;
+    const struct build *default_build;         /* NULL if the plan has no builds */
+    ARRAY_OF(struct exclusion) refused_builds; /* each under its name */
 };
 
 /* Borrows its arguments. Nothing can be launched before bench_runner_survey() has succeeded. */

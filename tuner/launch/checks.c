@@ -145,6 +145,9 @@ void checks_make(const struct observation *seen, const struct candidate *candida
             if (seen->launch.log)
                 check.status = romio_log_judge(seen->launch.log, setting, &check.evidence);
             break;
+        case KNOB_BUILD:
+            check.evidence = xstrdup("the command named this build's directory");
+            break;
         case KNOB_ALGORITHM:
             check.status = family_judge(seen, setting, &check.evidence);
             if (!check.evidence)

@@ -244,6 +244,7 @@ void toolchain_clear(struct toolchain *toolchain)
         directory_remove(toolchain->build_directory);
     free(toolchain->build_directory);
     free(toolchain->cache_entry);
+    builds_clear(&toolchain->builds);
     strlist_clear(&toolchain->environment);
     free(toolchain->setup);
     free(toolchain->runtime_library);

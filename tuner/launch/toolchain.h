@@ -2,6 +2,7 @@
 #ifndef TUNER_LAUNCH_TOOLCHAIN_H
 #define TUNER_LAUNCH_TOOLCHAIN_H
 
+#include "tuner/launch/builds.h"
 #include "tuner/launcher/launcher.h"
 #include "tuner/plan/plan.h"
 
@@ -17,6 +18,7 @@ struct toolchain {
     char *bench;           /* mpituner-bench for this library */
     char *build_directory; /* holds `bench`, unless that is the installed one */
     char *cache_entry;     /* its name in a cache; likewise */
+    struct builds builds;  /* of the plan's application */
 };
 
 /* Runs the entry's setup and finds its programs. Free with toolchain_clear(), also after a failure. */

@@ -26,23 +26,23 @@ static int listed_binding_add(const struct launch_request *request, struct strli
     return rc;
 }
 
-static bool has_rankmap(const char *version_text)
+/* Earlier releases have the option, but number their ranks as if the map repeated. */
+static bool follows_any_rankmap(const char *version_text)
 {
     const char *version = strstr(version_text, "Version:");
 
-    return version && strverscmp(version + strcspn(version, "0123456789"), "4.1") >= 0;
+    return version && strverscmp(version + strcspn(version, "0123456789"), "5.0.2") >= 0;
 }
 
 /* In a host file, a host that returns counts as another node: its ranks share no memory, and under Slurm the
  * job does not start. Hydra does begin again at the file's end. */
 static int order_add(const struct launch_request *request, struct recipe *recipe, struct error *err)
 {
-    const bool is_new = has_rankmap(request->version_text);
-    const size_t period = is_new ? 0 : rank_order_period(request->placement.order);
+    const size_t period = rank_order_period(request->placement.order);
 
-    if (!is_new && !period)
-        return fail(err, "Hydra before 4.1 cannot start this rank order; srun and later releases can");
-    strlist_split(&recipe->launch, is_new ? "-rankmap " ORDER_NODES : "-f " ORDER_HOSTS, " ");
+    if (!period && !follows_any_rankmap(request->version_text))
+        return fail(err, "Hydra before 5.0.2 cannot start this rank order; srun can");
+    strlist_split(&recipe->launch, period ? "-f " ORDER_HOSTS : "-rankmap " ORDER_NODES, " ");
     launch_follow_order(period, recipe);
     return 0;
 }

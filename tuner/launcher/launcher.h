@@ -23,6 +23,7 @@ struct launch_request {
     const char *platform; /* of a simulated cluster */
     const struct strlist *hosts;
     const char *plugin; /* for srun's --mpi */
+    bool is_under_slurm;
 };
 
 struct launcher {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const knob_names[] = { "distribution", "bind", "env", "hint", "algorithm", NULL };
+static const char *const knob_names[] = { "distribution", "bind", "env", "hint", "build", "algorithm", NULL };
 
 void setting_copy(const struct setting *from, struct setting *to)
 {
@@ -47,6 +47,17 @@ bool setting_is_rule(const struct setting *setting)
 bool setting_places_ranks(const struct setting *setting)
 {
     return setting->knob == KNOB_DISTRIBUTION || setting->knob == KNOB_BIND;
+}
+
+bool setting_places_threads(const struct setting *setting)
+{
+    return setting->knob == KNOB_VARIABLE &&
+           (same_text(setting->name, "OMP_PROC_BIND") || same_text(setting->name, "OMP_PLACES"));
+}
+
+bool setting_needs_application(const struct setting *setting)
+{
+    return setting->knob == KNOB_BUILD || setting_places_threads(setting);
 }
 
 bool setting_picks_transport(const struct setting *setting)

@@ -4,11 +4,11 @@
 
 #include "tuner/model/json_map.h"
 
-enum knob { KNOB_DISTRIBUTION, KNOB_BIND, KNOB_VARIABLE, KNOB_HINT, KNOB_ALGORITHM };
+enum knob { KNOB_DISTRIBUTION, KNOB_BIND, KNOB_VARIABLE, KNOB_HINT, KNOB_BUILD, KNOB_ALGORITHM };
 
 struct setting {
     enum knob knob;
-    char *name;  /* "distribution", "bind", a variable, a hint for ROMIO, or a collective */
+    char *name;  /* "distribution", "bind", a variable, a hint for ROMIO, "build", or a collective */
     char *value; /* NULL unsets a variable */
     /* An algorithm holds for these message sizes, in the benchmark's meaning of size.
      * Such a setting is called a rule. */
@@ -29,6 +29,9 @@ bool setting_equal(const struct setting *a, const struct setting *b);
 bool setting_conflicts(const struct setting *a, const struct setting *b);
 bool setting_is_rule(const struct setting *setting);
 bool setting_places_ranks(const struct setting *setting);
+bool setting_places_threads(const struct setting *setting);
+/* Whether only the application can show its effect, since the benchmarks neither compute nor have threads. */
+bool setting_needs_application(const struct setting *setting);
 bool setting_picks_transport(const struct setting *setting);
 /* "bind=core", "unset UCX_TLS", "allreduce=ring (1 KiB to 4 KiB)". The caller frees it. */
 char *setting_label(const struct setting *setting);

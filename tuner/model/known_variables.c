@@ -45,6 +45,7 @@ const struct known_variable known_variables[] = {
     { "SLURM_@(MPI_TYPE|HINT|CPU_BIND)", .characters = WORDS },
     { "@(MALLOC_TRIM_THRESHOLD_|MPIR_CVAR_CH4_PACK_BUFFER_SIZE)", .characters = NUMBERS },
     { "CUDA_VISIBLE_DEVICES", .characters = NUMBERS },
+    { "MPITUNER_BUILD", .characters = WORDS },
     { 0 },
 };
 

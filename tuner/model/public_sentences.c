@@ -26,7 +26,8 @@ static const char *const phrases[PHRASE_COUNT] = {
 /* In other sentences, a quotation follows each of these. */
 static const char *const quoting_words[] = {
     "this advice uses mpiexec", "failed beside others", " has no effect", "loaded another MPI library",
-    "drops this rules file",    "cannot read",          "cannot write",
+    "drops this rules file",    "cannot read",          "cannot write",   "it did not build",
+    "it cannot be run",         "on its first run",
 };
 
 /* 0 unless the text starts with it. */

@@ -8,7 +8,9 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_REPEATS = 1000, MOST_METRIC_BYTES = 4096 };
+enum { MOST_REPEATS = 1000, MOST_METRIC_BYTES = 4096, MOST_BUILDS = 64, LONGEST_BUILD_NAME = 64 };
+
+#define ALPHANUMERICS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
 enum placeholder { NODES, RANKS, THREADS, CORES, GPUS, PLACEHOLDERS };
 
@@ -51,6 +53,13 @@ char *placeholders_fill(const char *text, const struct shape *shape)
         text += strlen(placeholders[which].word);
     }
     return text_close(&filled);
+}
+
+void build_placeholders_split(const char *word, struct strlist *pieces)
+{
+    for (const char *mark; (mark = strstr(word, BUILD_PLACEHOLDER)); word = mark + strlen(BUILD_PLACEHOLDER))
+        strlist_take(pieces, xstrndup(word, (size_t)(mark - word)));
+    strlist_add(pieces, word);
 }
 
 void placeholders_export(const struct shape *shape, struct strlist *environment)
@@ -134,6 +143,50 @@ static int repeats_read(const cJSON *item, void *field, struct error *err)
     return 0;
 }
 
+static int builds_read(const cJSON *item, void *field, struct error *err)
+{
+    struct application *application = field;
+    const cJSON *member;
+
+    if (fields_check_object(item, err))
+        return -1;
+    cJSON_ArrayForEach (member, item) {
+        const char *name = member->string;
+
+        if (!strspn(name, ALPHANUMERICS) || name[strspn(name, ALPHANUMERICS "._+-")] ||
+            strlen(name) > LONGEST_BUILD_NAME)
+            return fail_input(
+                err, "\"%.200s\" cannot name a build; use up to %d letters, digits and . _ + -, as in gcc-O3",
+                name, LONGEST_BUILD_NAME);
+        if (application->builds.count == MOST_BUILDS)
+            return fail_input(err, "a plan may have at most %d", MOST_BUILDS);
+        struct build_step *step = ARRAY_APPEND(application->builds);
+
+        step->name = xstrdup(name);
+        if (field_text(member, &step->code, err))
+            return fail_within(err, "%s", name);
+    }
+    return 0;
+}
+
+static int builds_check(const struct application *application, struct error *err)
+{
+    char *command = strlist_join(&application->command, " ");
+    const bool has_placeholder = strstr(command, BUILD_PLACEHOLDER),
+               has_variable = strstr(command, BUILD_VARIABLE);
+
+    free(command);
+    if (application->builds.count && !has_placeholder && !has_variable)
+        return fail_input(err, "command: every build would run the same program; name the build's directory, "
+                               "as in \"" BUILD_PLACEHOLDER "/solver\"");
+    if (!application->builds.count && has_placeholder)
+        return fail_input(err, "command: " BUILD_PLACEHOLDER " needs \"builds\": {\"NAME\": \"SHELL CODE\"}");
+    if (application->workdir && strstr(application->workdir, BUILD_PLACEHOLDER))
+        return fail_input(
+            err, "workdir: all builds run in the same one, so only \"command\" may hold " BUILD_PLACEHOLDER);
+    return 0;
+}
+
 static int command_check(const struct strlist *command, struct error *err)
 {
     static const char *const launchers[] = { "srun", "mpirun", "mpiexec" };
@@ -165,6 +218,7 @@ int application_read(const cJSON *item, void *field, struct error *err)
         { "reset", field_text, offsetof(struct application, reset) },
         { "check", field_text, offsetof(struct application, check) },
         { "metric", field_text, offsetof(struct application, metric) },
+        { "builds", builds_read, 0 },
         { "better", better_read, offsetof(struct application, better) },
         { "repeats", repeats_read, offsetof(struct application, repeats) },
         { 0 },
@@ -172,7 +226,8 @@ int application_read(const cJSON *item, void *field, struct error *err)
     const struct application *application = field;
     regex_t pattern;
 
-    if (fields_read(item, specs, field, err) || command_check(&application->command, err))
+    if (fields_read(item, specs, field, err) || command_check(&application->command, err) ||
+        builds_check(application, err))
         return -1;
     if (!application->metric)
         return application->better == BETTER_HIGHER
@@ -190,6 +245,11 @@ int application_read(const cJSON *item, void *field, struct error *err)
 void application_clear(struct application *application)
 {
     strlist_clear(&application->command);
+    ARRAY_FOREACH (struct build_step, step, application->builds) {
+        free(step->name);
+        free(step->code);
+    }
+    free(application->builds.items);
     free(application->workdir);
     free(application->reset);
     free(application->check);

@@ -59,6 +59,8 @@ static void application_describe(const struct application *application, struct s
     part_add(words, "check", application->check);
     part_add(words, "metric", application->metric);
     part_add(words, "better", application->better == BETTER_HIGHER ? "higher" : NULL);
+    ARRAY_FOREACH (const struct build_step, step, application->builds)
+        strlist_addf(words, "build %td %s=%s", step - application->builds.items + 1, step->name, step->code);
     free(command);
 }
 

@@ -147,8 +147,8 @@ static int subject_check(const struct plan *plan, struct error *err)
                           "vary: distribution: \"profile\" orders the ranks by their traffic; add the file "
                           "that `mpituner profile` wrote, as \"profile\": FILE");
     if (plan->application.repeats && !plan_is_study(plan))
-        return fail_input(
-            err, "application: \"repeats\" is for a study, which has \"vary\": {} and no \"profile\"");
+        return fail_input(err, "application: \"repeats\" is for a study, which has \"vary\": {}, no "
+                               "\"profile\" and at most one build");
     return 0;
 }
 
@@ -362,5 +362,13 @@ bool plan_has_application(const struct plan *plan)
 bool plan_is_study(const struct plan *plan)
 {
     return plan_has_application(plan) && !plan->profile && !plan->vary.all_tunables &&
-           !plan->vary.settings.count;
+           !plan->vary.settings.count && plan->application.builds.count < 2;
+}
+
+bool plan_compares_shapes(const struct plan *plan, const struct shape *a, const struct shape *b)
+{
+    if (!plan_has_application(plan) || plan_is_study(plan))
+        return !shape_compare(a, b);
+    return a->nodes == b->nodes && a->gpus_per_node == b->gpus_per_node &&
+           (long)a->ranks_per_node * a->threads_per_rank == (long)b->ranks_per_node * b->threads_per_rank;
 }

@@ -96,5 +96,8 @@ bool plan_does_io(const struct plan *plan);
 bool plan_has_application(const struct plan *plan);
 /* Whether it only times its application at each shape, and varies nothing. */
 bool plan_is_study(const struct plan *plan);
+/* Whether the libraries at these shapes take turns at the end, to show the fastest: if the shapes are equal,
+ * or are layouts of the same cores for an application. */
+bool plan_compares_shapes(const struct plan *plan, const struct shape *a, const struct shape *b);
 
 #endif

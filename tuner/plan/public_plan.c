@@ -30,6 +30,8 @@ static struct application public_application(const struct application *applicati
                      basename(command->items[0]));
     if (command->count > 1)
         strlist_take(&public.command, arguments_stand_in(command));
+    ARRAY_FOREACH (const struct build_step, step, application->builds)
+        ARRAY_APPEND(public.builds)->name = xstrdup(step->name);
     return public;
 }
 

@@ -85,6 +85,21 @@ char *shell_launch(const struct recipe *recipe)
     return text_close(&text);
 }
 
+/* The recipe sets the variable. */
+static char *command_word_quote(const char *word)
+{
+    struct strlist pieces = { 0 }, quotes = { 0 };
+
+    build_placeholders_split(word, &pieces);
+    for (size_t i = 0; i < pieces.count; i++)
+        strlist_take(&quotes, *pieces.items[i] || !*word ? shell_quote(pieces.items[i]) : xstrdup(""));
+    char *joined = strlist_join(&quotes, "\"$" BUILD_VARIABLE "\"");
+
+    strlist_clear(&pieces);
+    strlist_clear(&quotes);
+    return joined;
+}
+
 char *shell_program(const struct application *application, const struct shape *shape)
 {
     struct strlist words = { 0 };
@@ -94,7 +109,7 @@ char *shell_program(const struct application *application, const struct shape *s
     for (size_t i = 0; i < application->command.count; i++) {
         char *word = placeholders_fill(application->command.items[i], shape);
 
-        strlist_take(&words, shell_quote(word));
+        strlist_take(&words, command_word_quote(word));
         free(word);
     }
     char *program = strlist_join(&words, " ");

@@ -7,10 +7,23 @@
 #include "tuner/search/round.h"
 #include "tuner/search/schedule.h"
 
+static bool has_other_layout(const struct search *search)
+{
+    const struct shape *shape = &search->target->shape;
+
+    ARRAY_FOREACH (struct target *const, other, search->results->targets)
+        if (shape_compare(&(*other)->shape, shape) &&
+            plan_compares_shapes(search->plan, &(*other)->shape, shape))
+            return true;
+    return false;
+}
+
 double library_rounds_seconds(const struct search *search)
 {
     /* The default, and the advice if there can be any. */
-    const int seats = search->plan->libraries.count < 2 ? 0 : space_is_empty(search->space) ? 1 : 2;
+    const int seats = search->plan->libraries.count < 2 && !has_other_layout(search) ? 0
+                      : space_is_empty(search->space)                                ? 1
+                                                                                     : 2;
 
     return LEAST_ROUNDS * seats * schedule_launch_seconds(search, STAGE_LIBRARIES);
 }
@@ -94,8 +107,9 @@ int library_rounds_run(struct search *searches, size_t count, double spare_s, st
         goes_on = seats && (done < LEAST_ROUNDS ||
                             (!is_enough && (done + 1) * seats <= MOST_ROUNDS && round_s <= spare_s));
         if (goes_on) {
-            progress_update(searches->progress, "comparing the libraries", (size_t)done * (size_t)seats,
-                            fmax(1, LEAST_ROUNDS - done) * round_s);
+            progress_update(searches->progress,
+                            has_other_layout(searches) ? "comparing the layouts" : "comparing the libraries",
+                            (size_t)done * (size_t)seats, fmax(1, LEAST_ROUNDS - done) * round_s);
             rc = round_run(&round, err);
             spare_s -= round_s;
         }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "tuner/judge/candidate_states.h"
 #include "tuner/search/thresholds.h"
@@ -172,6 +173,14 @@ static bool may_be_paired(const struct race *race, const struct setting *setting
     return false;
 }
 
+static const struct setting core_binding = { KNOB_BIND, "bind", "core", { 0 } };
+
+/* Each unbound rank of a node would put its threads on the same cores. */
+static bool needs_bound_ranks(const struct setting *setting)
+{
+    return setting_places_threads(setting) && setting->value && strcasecmp(setting->value, "false") != 0;
+}
+
 /* The winner of a smaller shape comes first. Knobs take turns, so that a short budget sees something of each.
  * A transport may win under one placement only. */
 static void first_entrants_add(struct race *race)
@@ -202,6 +211,14 @@ static void first_entrants_add(struct race *race)
             candidate_set(&several, transport);
             entrant_add(race, &several);
         }
+    ARRAY_FOREACH (struct setting, setting, space->settings) {
+        if (!needs_bound_ranks(setting) || !may_be_paired(race, &core_binding))
+            continue;
+        candidate_clear(&several);
+        candidate_set(&several, &core_binding);
+        candidate_set(&several, setting);
+        entrant_add(race, &several);
+    }
     candidate_clear(&several);
 }
 
@@ -384,7 +401,8 @@ static void base_advance(struct race *race, size_t winner)
 
         if (state && (status_is_usable(state->status)
                           ? setting_places_ranks(base_of(race)->items) &&
-                                (setting_places_ranks(setting) || setting_picks_transport(setting))
+                                (setting_places_ranks(setting) || setting_places_threads(setting) ||
+                                 setting_picks_transport(setting))
                           : state->status == STATUS_IGNORED && !setting_places_ranks(setting) &&
                                 candidate_find(base_of(race), KNOB_VARIABLE, NULL)))
             entrant_add(race, &alone);
@@ -452,6 +470,59 @@ size_t race_judge(struct search *search, const struct candidate *barred, struct 
     return leader;
 }
 
+/* Whether it has worked in each of its runs of the application, and has had too few. */
+static bool wants_trial(const struct target *target, size_t candidate)
+{
+    int runs = 0;
+
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        if (launch->stage == STAGE_FINALS && launch->candidate == candidate)
+            runs += status_is_usable(launch->status) ? 1 : LEAST_TESTED_VALUES;
+    return runs < LEAST_TESTED_VALUES;
+}
+
+/* What the benchmarks cannot judge is added to the winner, a knob at a time. `best` is that winner's gain. */
+static size_t application_settings_judge(struct search *search, const struct candidate *barred, size_t winner,
+                                         double best, struct round *next)
+{
+    const struct target *target = search->target;
+    struct candidate_state *states = candidate_states(target);
+    size_t base = winner;
+    double to_beat = best + TIE_GAIN / 2;
+
+    ARRAY_FOREACH (const struct setting, setting, search->space->on_application) {
+        if (setting == search->space->on_application.items || !setting_conflicts(setting - 1, setting)) {
+            if (next->entries.count > next->references)
+                break;
+            base = winner;
+            to_beat = best + TIE_GAIN / 2;
+        }
+        struct candidate candidate = candidate_copy(&target->candidates.items[base]);
+
+        if (needs_bound_ranks(setting) && !candidate_find(&candidate, KNOB_BIND, NULL) &&
+            target->shape.ranks_per_node > 1)
+            candidate_set(&candidate, &core_binding);
+        candidate_set(&candidate, setting);
+        const ptrdiff_t index = target_find_candidate(target, &candidate);
+        struct pairs pairs = pairs_between(search->results, target, WHOLE_STAGE(STAGE_FINALS),
+                                           DEFAULT_CANDIDATE, (size_t)index);
+        const bool is_open =
+            !candidate_overlaps(&candidate, barred) && (index < 0 || status_is_usable(states[index].status));
+        const double gain = is_open && pairs.rounds ? judge_gain(&pairs, NULL).gain.median : 0;
+
+        if (is_open && wants_trial(target, (size_t)index))
+            round_add(next, search, &candidate);
+        if (gain > to_beat) {
+            winner = (size_t)index;
+            to_beat = best = gain;
+        }
+        pairs_clear(&pairs);
+        candidate_clear(&candidate);
+    }
+    free(states);
+    return winner;
+}
+
 /* Each finalist leads once the settings of those before it are barred, so that they really differ. */
 size_t application_trials_judge(struct search *search, const struct candidate *barred, struct round *next)
 {
@@ -481,6 +552,7 @@ size_t application_trials_judge(struct search *search, const struct candidate *b
         round_clear(&unwanted);
         pairs_clear(&pairs);
     }
+    winner = application_settings_judge(search, barred, winner, best, next);
     round_shorten(next, INFINITY);
     candidate_clear(&taken);
     return winner;

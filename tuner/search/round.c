@@ -95,6 +95,8 @@ static int variables_check(const struct space *space, const struct candidate *ca
 
         ARRAY_FOREACH (const struct setting, planned, space->settings)
             is_planned = is_planned || setting_equal(planned, setting);
+        ARRAY_FOREACH (const struct setting, planned, space->on_application)
+            is_planned = is_planned || setting_equal(planned, setting);
         ARRAY_FOREACH (const struct setting, planned, space->dormant)
             is_planned = is_planned || setting_equal(planned, setting);
         ARRAY_FOREACH (const struct offered_row, threshold, space->thresholds)

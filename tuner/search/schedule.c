@@ -290,7 +290,7 @@ static double stage_launches(const struct search *search, enum stage stage, bool
                         : LEAST_TESTED_VALUES +
                               (space->forces_algorithms ? most_algorithms(space) + USUAL_SEATS : 0);
     if (stage == STAGE_FINALS && schedule_has_application_trials(search->plan))
-        return is_least ? 0 : (MOST_LEADERS + 1) * LEAST_TESTED_VALUES;
+        return is_least ? 0 : (MOST_LEADERS + 1 + (double)space->on_application.count) * LEAST_TESTED_VALUES;
     if (stage == STAGE_CONFIRM) /* usually after an attempt that ends early */
         return is_least
                    ? 2 * LEAST_ROUNDS

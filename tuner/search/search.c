@@ -133,7 +133,8 @@ int search_calibrate(struct search *search, struct error *err)
 /* "Keep the defaults" states the noise, and the tables give the default's times with an interval. */
 static struct stop default_step(struct search *search, struct round *next)
 {
-    const bool is_study = plan_is_study(search->plan), compares = space_launch_settings(search->space) > 0;
+    const bool is_study = plan_is_study(search->plan),
+               compares = space_launch_settings(search->space) + search->space->on_application.count > 0;
     struct pairs twins = pairs_of_twins(search->results, search->target);
     int launches =
         search->plan->libraries.count > 1 && search->space->algorithms.count ? LEAST_ROUNDS : 0; /* to come */

@@ -9,12 +9,14 @@ size_t space_launch_settings(const struct space *space)
 
 bool space_is_empty(const struct space *space)
 {
-    return !space_launch_settings(space) && !space->algorithms.count;
+    return !space_launch_settings(space) && !space->algorithms.count && !space->on_application.count;
 }
 
 void space_clear(struct space *space)
 {
     ARRAY_FOREACH (struct setting, setting, space->settings)
+        setting_clear(setting);
+    ARRAY_FOREACH (struct setting, setting, space->on_application)
         setting_clear(setting);
     ARRAY_FOREACH (struct setting, setting, space->dormant)
         setting_clear(setting);
@@ -27,6 +29,7 @@ void space_clear(struct space *space)
     ARRAY_FOREACH (struct exclusion, exclusion, space->exclusions)
         exclusion_clear(exclusion);
     free(space->settings.items);
+    free(space->on_application.items);
     free(space->dormant.items);
     free(space->thresholds.items);
     free(space->left_out.items);

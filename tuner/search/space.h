@@ -15,6 +15,7 @@ struct offered_row {
 /* All zeroes is empty. */
 struct space {
     ARRAY_OF(struct setting) settings;       /* launch-level */
+    ARRAY_OF(struct setting) on_application; /* beside a profile: those that its benchmarks cannot judge */
     ARRAY_OF(struct setting) dormant;        /* of the dormant rows */
     ARRAY_OF(struct offered_row) thresholds; /* whose values are searched */
     ARRAY_OF(struct offered_row) left_out;

@@ -42,7 +42,8 @@ static void setting_offer(struct space *space, const struct bench_runner *survey
         space_exclude(space, setting_label(setting), STATUS_SKIPPED, fault);
         return;
     }
-    if (setting->knob == KNOB_VARIABLE && variable_acts_on_program(setting->name) && plan->profile &&
+    if (setting->knob == KNOB_VARIABLE &&
+        (variable_acts_on_program(setting->name) || setting_places_threads(setting)) && plan->profile &&
         !plan_has_application(plan)) {
         space_exclude(space, setting_label(setting), STATUS_SKIPPED,
                       "it acts on the whole program, so only an \"application\" in the plan can confirm it");
@@ -64,7 +65,10 @@ static void setting_offer(struct space *space, const struct bench_runner *survey
                       "it names no network transport, so it would break a job on several nodes");
         candidate_set(&space->exclusions.items[space->exclusions.count - 1].unsafe, setting);
     }
-    setting_copy(setting, ARRAY_APPEND(space->settings));
+    if (plan->profile && setting_needs_application(setting))
+        setting_copy(setting, ARRAY_APPEND(space->on_application));
+    else
+        setting_copy(setting, ARRAY_APPEND(space->settings));
 }
 
 static void value_offer(struct space *space, const struct bench_runner *surveyed, enum knob knob,
@@ -110,6 +114,37 @@ static void placements_offer(struct space *space, const struct bench_runner *sur
         value_offer(space, surveyed, KNOB_BIND, "bind", "socket");
     if (survey->numa_domains > 1 || surveyed->shape.gpus_per_node)
         value_offer(space, surveyed, KNOB_BIND, "bind", "nearest");
+}
+
+static void builds_offer(struct space *space, const struct bench_runner *surveyed)
+{
+    ARRAY_FOREACH (const struct build, build, surveyed->toolchain->builds) {
+        const struct setting setting = { KNOB_BUILD, "build", (char *)build->name, { 0 } };
+        const struct exclusion *refusal = NULL;
+
+        ARRAY_FOREACH (const struct exclusion, refused, surveyed->refused_builds)
+            refusal = same_text(refused->setting, build->name) ? refused : refusal;
+        if (refusal)
+            space_exclude(space, setting_label(&setting), refusal->status, refusal->detail);
+        else if (build != surveyed->default_build)
+            setting_offer(space, surveyed, &setting);
+    }
+}
+
+/* Either variable alone binds the threads. */
+static void threads_offer(struct space *space, const struct bench_runner *surveyed)
+{
+    const struct strlist *environment = &surveyed->environment;
+
+    if (!plan_has_application(surveyed->context->plan) || surveyed->shape.threads_per_rank == 1)
+        return;
+    value_offer(space, surveyed, KNOB_VARIABLE, "OMP_PROC_BIND", "spread");
+    value_offer(space, surveyed, KNOB_VARIABLE, "OMP_PROC_BIND", "close");
+    if (environment_get(environment, "OMP_PROC_BIND") || environment_get(environment, "OMP_PLACES"))
+        value_offer(space, surveyed, KNOB_VARIABLE, "OMP_PROC_BIND", "false");
+    value_offer(space, surveyed, KNOB_VARIABLE, "OMP_PLACES", "cores");
+    if (surveyed->survey.cpus > surveyed->survey.cores)
+        value_offer(space, surveyed, KNOB_VARIABLE, "OMP_PLACES", "threads");
 }
 
 static void ucx_offer(struct space *space, const struct bench_runner *surveyed)
@@ -241,10 +276,17 @@ static int algorithms_offer(struct space *space, const struct plan *plan, const 
 int space_build(const struct plan *plan, const struct bench_runner *surveyed, struct space *space,
                 struct error *err)
 {
+    builds_offer(space, surveyed);
+    if (plan->vary.all_that_is_sensible)
+        threads_offer(space, surveyed);
     if (plan->profile &&
         run_gain(demand_total_weight(&plan->demand) + plan->demand.unmodelled, INFINITY) < TIE_GAIN) {
+        ARRAY_FOREACH (const struct setting, setting, plan->vary.settings)
+            if (setting_needs_application(setting))
+                setting_offer(space, surveyed, setting);
         space_exclude(
-            space, xstrdup("every setting"), STATUS_SKIPPED,
+            space, xstrdup(space->on_application.count ? "every setting of MPI" : "every setting"),
+            STATUS_SKIPPED,
             "the profiled run spends under 5% of its time moving data, so none could gain more than a tie");
         return 0;
     }

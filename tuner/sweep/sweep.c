@@ -92,25 +92,36 @@ static int target_search(struct sweep *sweep, struct target_run *run, struct err
     return search_run(&search, err);
 }
 
-/* `first` is the first run of its shape. What the searches left is shared with the shapes after it. */
+/* Among those that take turns with each other. */
+static const struct target_run *first_rival(const struct sweep *sweep, const struct target_run *run)
+{
+    const struct target_run *first = sweep->runs.items;
+
+    while (!plan_compares_shapes(sweep->request.plan, &first->shape, &run->shape))
+        first++;
+    return first;
+}
+
+/* Of `first` and its rivals. What the searches left is shared with the shapes after them. */
 static int libraries_compare(struct sweep *sweep, const struct target_run *first, struct error *err)
 {
-    const size_t libraries = sweep->request.plan->libraries.count;
     ARRAY_OF(struct search) searches = { 0 };
-    double left_s = sweep->request.budget_s, sharers = 0;
+    double left_s = sweep->request.budget_s, sharers = 0, rivals = 0;
 
     ARRAY_FOREACH (const struct target_run, run, sweep->runs) {
         if (run->shape.nodes != first->shape.nodes)
             continue;
         left_s -= target_seconds(target_of(sweep, run));
+        const bool is_rival = plan_compares_shapes(sweep->request.plan, &run->shape, &first->shape);
+
         sharers += run >= first;
-        if (!shape_compare(&run->shape, &first->shape) && !run->failure &&
-            target_of(sweep, run)->ending == ENDING_COMPLETE)
+        rivals += is_rival;
+        if (is_rival && !run->failure && target_of(sweep, run)->ending == ENDING_COMPLETE)
             *ARRAY_APPEND(searches) = sweep_search(sweep, run);
     }
-    const int rc = searches.count > 1 ? library_rounds_run(searches.items, searches.count,
-                                                           left_s * (double)libraries / sharers, err)
-                                      : 0;
+    const int rc = searches.count > 1
+                       ? library_rounds_run(searches.items, searches.count, left_s * rivals / sharers, err)
+                       : 0;
     free(searches.items);
     return rc;
 }
@@ -147,8 +158,8 @@ int sweep_run(struct sweep *sweep, struct error *err)
                            err))
             return -1;
     }
-    for (size_t i = 0; i < sweep->runs.count; i += sweep->request.plan->libraries.count)
-        if (libraries_compare(sweep, &sweep->runs.items[i], err))
+    ARRAY_FOREACH (const struct target_run, run, sweep->runs)
+        if (first_rival(sweep, run) == run && libraries_compare(sweep, run, err))
             return -1;
     return 0;
 }

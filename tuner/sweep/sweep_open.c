@@ -66,6 +66,31 @@ int sweep_keep_failure(const struct sweep *sweep, char **failure, const struct e
     return 0;
 }
 
+/* A library's name may be any text, so its builds go by its number. */
+static int builds_make(const struct sweep *sweep, size_t library, struct error *err)
+{
+    const struct application *application = &sweep->request.plan->application;
+    struct toolchain *toolchain = &sweep->libraries[library].toolchain;
+    const char *workdir = application->workdir ? application->workdir : ".";
+    char *parent = xformat("%s/builds/mpi%zu", sweep->results->directory, library + 1),
+         *filled = placeholders_fill(workdir, &(struct shape){ 0 });
+    int rc = 0;
+
+    for (size_t i = 0; i < application->builds.count && !rc; i++) {
+        const struct build_request request = { &application->builds.items[i],
+                                               same_text(filled, workdir) ? workdir : NULL, parent,
+                                               toolchain->mpicc, &toolchain->environment };
+
+        progress_say(sweep->request.progress, "Preparing the build %s in %s", request.step->name, parent);
+        rc = build_make(&request, &toolchain->builds, err);
+        if (!rc && toolchain->builds.items[i].failure)
+            progress_say(sweep->request.progress, "  %s", toolchain->builds.items[i].failure);
+    }
+    free(parent);
+    free(filled);
+    return rc;
+}
+
 static int libraries_prepare(struct sweep *sweep, struct error *err)
 {
     const struct plan *plan = sweep->request.plan;
@@ -75,7 +100,8 @@ static int libraries_prepare(struct sweep *sweep, struct error *err)
         struct sweep_library *library = &sweep->libraries[i];
 
         if (((toolchain_find(&plan->libraries.items[i], &library->toolchain, err) && plan_blame(plan, err)) ||
-             toolchain_provide_bench(&library->toolchain, sweep->lock.scratch, err)) &&
+             toolchain_provide_bench(&library->toolchain, sweep->lock.scratch, err) ||
+             builds_make(sweep, i, err)) &&
             sweep_keep_failure(sweep, &library->failure, err))
             return -1;
     }

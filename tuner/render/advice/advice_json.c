@@ -167,13 +167,14 @@ static void advice_add(cJSON *object, const struct advice *advice, const char *t
 
 static void choice_add(cJSON *object, const struct library_choice *choice)
 {
-    shape_write(&choice->advice.items->target->shape, object);
+    shape_write(choice->leader ? &choice->leader->shape : &choice->advice.items->target->shape, object);
     json_add_text(object, "leader", choice->leader ? choice->leader->mpi : NULL);
     cJSON *others = cJSON_AddArrayToObject(object, "others");
     ARRAY_FOREACH (const struct rival, rival, choice->rivals) {
         cJSON *item = json_append_object(others);
 
         json_add_text(item, "mpi", rival->target->mpi);
+        shape_write(&rival->target->shape, item);
         cJSON_AddBoolToObject(item, "tie", !rival->is_behind);
         estimate_add(item, &rival->contrast.estimate);
         effects_add(item, "faster", &rival->contrast.faster);
@@ -193,6 +194,9 @@ int advice_write_json(const struct selection *selection, FILE *out, struct error
     cJSON *libraries = cJSON_AddArrayToObject(root, "libraries");
     ARRAY_FOREACH (const struct library_choice, choice, selection->choices)
         choice_add(json_append_object(libraries), choice);
+    cJSON *layouts = cJSON_AddArrayToObject(root, "layouts");
+    ARRAY_FOREACH (const struct library_choice, choice, selection->layouts)
+        choice_add(json_append_object(layouts), choice);
     cJSON_AddItemToObject(root, "notes", json_from_strings(&selection->notes));
     json_write_indented(root, out);
     return 0;

@@ -250,6 +250,41 @@ static void choice_write(const struct library_choice *choice, bool is_imported, 
     }
 }
 
+/* The caller frees it. */
+static char *layout_name(const struct selection *selection, const struct target *target)
+{
+    const bool has_libraries = selection->plan->libraries.count > 1;
+
+    return xformat("%s%s%s", shape_format(&target->shape).text, has_libraries ? " with " : "",
+                   has_libraries ? target->mpi : "");
+}
+
+static void layouts_write(const struct selection *selection, const struct library_choice *choice, FILE *out)
+{
+    const struct shape *shape = &choice->advice.items->target->shape;
+
+    fprintf(out, "\n\nRanks against threads on %ld cores\n\n",
+            (long)shape_ranks(shape) * shape->threads_per_rank);
+    if (!choice->leader) {
+        fputs("Not known yet: fewer than two layouts have finished and taken their turns.\n", out);
+        return;
+    }
+    char *leader = layout_name(selection, choice->leader);
+
+    prose_print(out, 0, "%s %s. Against it, each with its advice, in %zu rounds of runs in turn:", leader,
+                choice->is_tied ? "leads, but not clearly" : "is the fastest",
+                choice->rivals.items->contrast.estimate.rounds);
+    ARRAY_FOREACH (const struct rival, rival, choice->rivals) {
+        const struct interval *gain = &rival->contrast.estimate.gain;
+        char *name = layout_name(selection, rival->target);
+
+        prose_print(out, 4, "  %s: %.2fx (%.2fx to %.2fx)%s", name, exp(gain->median), exp(gain->low),
+                    exp(gain->high), rival->is_behind ? "" : ", a tie");
+        free(name);
+    }
+    free(leader);
+}
+
 int advice_write_text(const struct selection *selection, FILE *out, struct error *err)
 {
     (void)err;
@@ -259,6 +294,8 @@ int advice_write_text(const struct selection *selection, FILE *out, struct error
     }
     ARRAY_FOREACH (const struct library_choice, choice, selection->choices)
         choice_write(choice, results_are_imported(selection->results), out);
+    ARRAY_FOREACH (const struct library_choice, choice, selection->layouts)
+        layouts_write(selection, choice, out);
     notes_write(&selection->notes, out);
     return 0;
 }
