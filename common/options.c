@@ -117,6 +117,9 @@ static int option_refuse(const struct command_spec *command, const char *word, s
     strlist_add(&names, "--help");
     char *given = optopt ? xformat("-%c", optopt) : xstrndup(word, strcspn(word, "="));
     fail_unknown(err, "option", given, (const char *const *)names.items);
+    for (const struct foreign_option *foreign = command->foreign; foreign && foreign->name; foreign++)
+        if (optopt ? optopt == foreign->letter : same_text(given, foreign->name))
+            fail_input(err, "unknown option \"%s\"; %s", given, foreign->answer);
     free(given);
     strlist_clear(&names);
     return -1;
@@ -181,6 +184,34 @@ enum options_outcome options_parse(const struct command_spec *command, int argc,
     while (optind < argc)
         strlist_add(operands, argv[optind++]);
     return OPTIONS_READ;
+}
+
+/* How many words the option takes up; 0 if it is not one of the command's. */
+static int own_words(const struct command_spec *command, const char *word)
+{
+    for (const struct option_spec *spec = command->options; spec->name && starts_with(word, "--"); spec++) {
+        const char *rest = starts_with(word + 2, spec->name) ? word + 2 + strlen(spec->name) : NULL;
+
+        if (rest && (!*rest || *rest == '='))
+            return 1 + (spec->value_name && !*rest);
+    }
+    return same_text(word, "-h") || same_text(word, "--help");
+}
+
+enum options_outcome options_parse_own(const struct command_spec *command, int argc, char **argv,
+                                       void *config, struct strlist *operands, struct error *err)
+{
+    int kept = 1, left = 0;
+
+    for (int i = 1; i < argc; i++) {
+        left = left ? left : same_text(argv[i], "--") ? -1 : own_words(command, argv[i]);
+        if (left > 0) {
+            argv[kept++] = argv[i];
+            left--;
+        } else
+            strlist_add(operands, argv[i]);
+    }
+    return options_parse(command, kept, argv, config, operands, err);
 }
 
 void options_print_help(const struct command_spec *command, FILE *out)

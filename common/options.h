@@ -34,14 +34,22 @@ option_parser option_sizes;    /* struct sizes */
 option_parser option_duration; /* double, in seconds */
 option_parser option_choice;   /* int or an enum: the index among `choices` */
 
+/* An option of a like program, and what to do here instead. */
+struct foreign_option {
+    const char *name; /* "--iterations" */
+    char letter;
+    const char *answer;
+};
+
 struct command_spec {
     const char *name;  /* as typed: "mpituner sweep" */
     const char *usage; /* what follows the name */
     const char *summary;
     const char *example;
-    const struct option_spec *options; /* ends in a row without a name */
-    bool runs_program;                 /* its operands may be a program with options of its own */
-    const char *option_after_file;     /* of such a command: the one that may follow a file given first */
+    const struct option_spec *options;    /* ends in a row without a name */
+    bool runs_program;                    /* its operands may be a program with options of its own */
+    const char *option_after_file;        /* of such a command: the one that may follow a file given first */
+    const struct foreign_option *foreign; /* NULL, or ends in a row without a name */
 };
 
 enum options_outcome { OPTIONS_BAD = -1, OPTIONS_READ, OPTIONS_HELP };
@@ -49,6 +57,9 @@ enum options_outcome { OPTIONS_BAD = -1, OPTIONS_READ, OPTIONS_HELP };
 /* Fills `config`, which starts as all zeroes, and adds the other words to `operands`. Skips argv[0]. */
 enum options_outcome options_parse(const struct command_spec *command, int argc, char **argv, void *config,
                                    struct strlist *operands, struct error *err);
+/* The same, but only for options that are spelt out before any "--". All other words are operands. */
+enum options_outcome options_parse_own(const struct command_spec *command, int argc, char **argv,
+                                       void *config, struct strlist *operands, struct error *err);
 void options_print_help(const struct command_spec *command, FILE *out);
 
 #endif

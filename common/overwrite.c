@@ -18,7 +18,9 @@ static const struct {
     [OWN_PAGE] = { "report", "^<!DOCTYPE html>.*<title>MPI [a-z ]+</title>" BLANKS "<style>" BLANKS ":root" },
     [OWN_CHART] = { "chart", "^<svg [^>]*class=\"plot\".*[.]plot[{]--paper:" },
     [OWN_PROFILE] = { "profile", "^[{]" BLANKS "\"format\":" BLANKS "[0-9]+," BLANKS "\"mpituner\":" },
-    [OWN_RECORDS] = { "benchmark output", "^[{]\"type\":\"run\",\"format\":[0-9]+,\"version\":" },
+    [OWN_RECORDS] = { "benchmark output",
+                      "^[{]\"type\":\"run\",\"format\":[0-9]+,\"version\":"
+                      "|^benchmark,bytes,median_us,mb_per_s,parameters,algorithm,status," },
     [OWN_PROGRESS] = { "progress file", "^([^\n]{126} \n){1,2}$" },
     [OWN_JOB_SCRIPT] = { "job script", "^#!/bin/bash[^\n]*\n#SBATCH \"?--job-name=mpituner" },
 };

@@ -79,7 +79,8 @@ edited() {
     compare old-1 new-1
     assert_status 1
     assert_contains "other nodes or another hour"
-    assert_contains "compare old-1 old-2 old-3 vs new-1 new-2 new-3"
+    assert_contains "mpituner sweep new-1/plan.json -o new-1.3"
+    assert_contains "mpituner compare old-1 old-1.2 old-1.3 vs new-1 new-1.2 new-1.3"
     cp -r old-1 copy
     compare old-1 old-2 copy vs new-? --format json
     assert_status 1

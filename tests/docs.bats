@@ -47,7 +47,7 @@ furnish() {
     printf '#!/bin/sh\nexec "%s" "$@"\n' "$MPIEXEC_MPICH" | install /dev/stdin bin/mpiexec
     for name in program app; do cp "$(build_mpich_program whereami)" "$name"; done
     echo '#%Module' | tee modules/openmpi/{4,5} >/dev/null
-    cp "$TOP"/docs/examples/{upgrade,study}.json .
+    cp "$TOP"/docs/examples/study.json .
     lstopo-no-graphics node.xml
     ln -s cluster results/node
     for name in default dc; do

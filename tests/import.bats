@@ -395,7 +395,7 @@ END
     run -1 "$MPITUNER" compare logs:old logs:new
     assert_contains '(imported): Cannot tell'
     assert_contains 'latency took 2.00x as long, but'
-    assert_contains 'mpituner import'
+    assert_contains 'Import the new logs'
     refute_contains 'mpituner sweep'
     "$MPITUNER" compare logs:old logs:new --format json |
         jq -e '.comparisons[0] | .basis == "none" and .old.samples == 1 and .new.origin == "imported"'

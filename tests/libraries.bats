@@ -63,6 +63,16 @@ program_for() {
     done
 }
 
+@test "one installation benchmarks all six, and their files become one page" {
+    local name choice
+    for name in mpich4 openmpi4 mpich5 openmpi5 intelmpi mvapich; do
+        [[ $name == *4 ]] && choice=--mpicc=mpicc.${name%4} || choice=--module=$name
+        login env LD_PRELOAD="$(steady_preload)" "$MPITUNER" bench "$choice" latency --sizes 8 -o "$name.jsonl"
+    done
+    run -0 "$MPITUNER" table ./*.jsonl --kind point-to-point --format csv
+    assert_equal "$(grep -c ',8 B,' <<<"$output")" 6
+}
+
 # launchers_of LAUNCHER: each library's default launch on two nodes, which a dry run makes and checks.
 launchers_of() {
     jq --arg launcher "$1" '.launcher = $launcher | .ranks_per_node = [1] | .benchmarks = ["bcast"] | .sizes = [8]' "$PLAN" >plan.json

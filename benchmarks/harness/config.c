@@ -2,6 +2,7 @@
 
 #include "benchmarks/ranks/cache.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -25,6 +26,21 @@ static int option_threads(const struct option_spec *spec, const char *text, void
     if (option_count(spec, text, field, err))
         return -1;
     return *(int *)field <= MOST_THREADS ? 0 : fail_input(err, "a rank may have at most %d", MOST_THREADS);
+}
+
+/* OSU's [MIN:]MAX, where either end may be left to its default. */
+static int option_osu_sizes(const struct option_spec *spec, const char *text, void *field, struct error *err)
+{
+    const char *colon = strchr(text, ':');
+    char *range = xformat("%s%s%s",
+                          !colon          ? "1:"
+                          : colon == text ? "1"
+                                          : "",
+                          text, colon && !colon[1] ? "4M" : "");
+    const int rc = option_sizes(spec, range, field, err);
+
+    free(range);
+    return rc;
 }
 
 /* For a name of OSU or IMB, the nearest spelling is another benchmark altogether. */
@@ -93,9 +109,29 @@ static int option_cells(const struct option_spec *spec, const char *text, void *
     .name = long_name, .value_name = value, .parse = parser, .offset = offsetof(struct config, member),      \
     .help = text
 
+static const char *const format_names[] = { "text", "csv", "json", NULL };
+
+static const struct foreign_option osu_options[] = {
+    { "--iterations", 'i',
+      "each size is timed for a while, not a count; give more with --cell-time, such as 100ms" },
+    { "--warmup", 'x', "warming up is automatic, and grows with --cell-time" },
+    { "--full", 'f', "here it is --statistics" },
+    { "--tail-lat", 'z', "here it is --statistics" },
+    { "--validation", 'c', "every result is validated anyway" },
+    { "--mem-limit", 'M', "here it is --memory-limit" },
+    { "--type", 'T', "here it is --datatype" },
+    { 0 },
+};
+
 static const struct option_spec options[] = {
     { OPTION("sizes", "LIST", option_sizes, sizes, "message sizes and doubling ranges"), .fallback = "8:1M" },
-    { OPTION("output", "FILE", option_text, output_path, "write JSON Lines to this file"), .letter = 'o' },
+    { OPTION("message-size", "RANGE", option_osu_sizes, sizes, "the same as in OSU: [MIN:]MAX"),
+      .letter = 'm' },
+    { OPTION("output", "FILE", option_text, output_path,
+             "write JSON Lines or CSV to this file, or with - to standard output"),
+      .letter = 'o' },
+    { OPTION("format", "FORMAT", option_choice, format, "of that file, or else of standard output"),
+      .choices = format_names, .fallback = "text" },
     { OPTION("algorithms", "LIST", option_list, algorithms,
              "beside the default, measure: all, COLLECTIVE:all or COLLECTIVE:NAME") },
     { OPTION("cell-time", "TIME", option_duration, cell_time_s, "time for each size under each algorithm"),
@@ -163,6 +199,7 @@ const struct command_spec bench_command = {
     .summary = "Times MPI operations and checks their results. Start it with your MPI launcher.",
     .example = "mpiexec -n 2 -bind-to core " PROGRAM " allreduce --sizes 8:64K --algorithms all",
     .options = options,
+    .foreign = osu_options,
 };
 
 static int benchmarks_choose(const struct strlist *names, struct strlist *chosen, struct error *err)
@@ -188,8 +225,11 @@ enum options_outcome config_parse(int argc, char **argv, struct config *config, 
     if (outcome == OPTIONS_READ && benchmarks_choose(&operands, &config->benchmarks, err))
         outcome = OPTIONS_BAD;
     strlist_clear(&operands);
-    if (outcome == OPTIONS_READ && config->wants_samples && !config->output_path) {
-        fail_input(err, "--raw-samples needs --output FILE to write them to");
+    if (config->format != FORMAT_TEXT && !config->output_path)
+        config->output_path = "-";
+    if (outcome == OPTIONS_READ && config->wants_samples &&
+        (!config->output_path || config->format == FORMAT_CSV)) {
+        fail_input(err, "--raw-samples needs --output FILE to write them to, as JSON");
         return OPTIONS_BAD;
     }
     return outcome;

@@ -18,6 +18,8 @@ struct named_cells {
     size_t count;
 };
 
+enum record_format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON };
+
 struct config {
     struct strlist benchmarks; /* as the catalog spells them, without repeats */
     struct sizes sizes, rewritten_sizes;
@@ -29,7 +31,9 @@ struct config {
     int seed;
     struct bench_options bench_options;
     int expected_ranks; /* 0: any */
-    const char *output_path, *progress_path;
+    enum record_format format;
+    const char *output_path; /* "-" for standard output, which then gets no table */
+    const char *progress_path;
     const char *roster_path; /* NULL unless it takes turns with other jobs */
     int seat;
     struct conformance_choice conformance;

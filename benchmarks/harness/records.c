@@ -1,5 +1,6 @@
 #include "benchmarks/harness/records.h"
 
+#include "benchmarks/harness/records_csv.h"
 #include "benchmarks/harness/timing.h"
 #include "benchmarks/ranks/allocator.h"
 #include "benchmarks/ranks/loaded.h"
@@ -90,6 +91,11 @@ static void variable_write(const struct session *session, size_t index)
 
 void records_write_opening(const struct session *session)
 {
+    if (session->config->format == FORMAT_CSV) {
+        if (session->records)
+            csv_heading_write(session->records);
+        return;
+    }
     if (session->records)
         run_write(session);
     ranks_write(&session->world, session->records);
@@ -140,8 +146,8 @@ static void times_add(cJSON *record, const struct outcome *outcome, const double
         cJSON_AddItemToArray(samples, json_rounded(samples_us[i], FIGURE_DIGITS));
 }
 
-void records_write_result(const struct cell *cell, const struct variant *variant, bool with_samples,
-                          FILE *out)
+void records_write_result(const struct session *session, const struct cell *cell,
+                          const struct variant *variant)
 {
     const struct outcome *outcome = &variant->outcome;
     const struct figures figures = timing_figures(cell, outcome);
@@ -159,10 +165,13 @@ void records_write_result(const struct cell *cell, const struct variant *variant
     else if (cell->bench->gauge.read)
         figure_add(record, "value", outcome->reading);
     else
-        times_add(record, outcome, with_samples ? variant->samples_us : NULL);
+        times_add(record, outcome, session->config->wants_samples ? variant->samples_us : NULL);
     for (size_t i = 0; i < figures.count && outcome->status == STATUS_OK; i++)
         figure_add(record, figures.items[i].key, figures.items[i].value);
-    json_write_line(record, out);
+    if (session->config->format == FORMAT_CSV)
+        csv_result_write(&session->world, record, session->records);
+    else
+        json_write_line(record, session->records);
 }
 
 void records_write_end(const struct session *session)
@@ -172,7 +181,7 @@ void records_write_end(const struct session *session)
     const double memory_kib =
         IS_SIMULATED ? NAN : team_sum(&session->world.all, resident_kib()) / session->world.all.size;
 
-    if (!session->records)
+    if (!session->records || session->config->format == FORMAT_CSV)
         return;
     cJSON *record = record_create("end");
 

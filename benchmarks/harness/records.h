@@ -10,7 +10,7 @@ void records_write_opening(const struct session *session);
 void records_write_end(const struct session *session);
 
 void records_write_algorithms(const struct bench *bench, const struct strlist *names, FILE *out);
-void records_write_result(const struct cell *cell, const struct variant *variant, bool with_samples,
-                          FILE *out);
+void records_write_result(const struct session *session, const struct cell *cell,
+                          const struct variant *variant);
 
 #endif

@@ -107,7 +107,7 @@ static void cell_report(struct session *session, const struct cell *cell, struct
 {
     ARRAY_FOREACH (struct variant, variant, *variants) {
         if (session->records)
-            records_write_result(cell, variant, session->config->wants_samples, session->records);
+            records_write_result(session, cell, variant);
         free(variant->samples_us);
         variant->samples_us = NULL;
         if (!status_is_fault(variant->outcome.status))

@@ -6,6 +6,7 @@
 #include "benchmarks/harness/series.h"
 #include "benchmarks/harness/table.h"
 #include "benchmarks/harness/warnings.h"
+#include "benchmarks/ranks/loaded.h"
 #include "benchmarks/ranks/priming.h"
 #include "common/overwrite.h"
 
@@ -16,16 +17,23 @@
 
 static int ranks_check(const struct config *config, struct error *err)
 {
-    static const char hint[] = "; start it with the launcher of the MPI library that it was built with";
     int ranks;
 
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     if (config->expected_ranks && ranks != config->expected_ranks)
-        return fail(err, "expected %d ranks, but the job has %d%s", config->expected_ranks, ranks,
-                    ranks == 1 ? hint : "");
-    if (ranks == 1 && !config->is_survey)
-        return fail(err, "the benchmarks need at least 2 ranks, but the job has 1%s", hint);
-    return 0;
+        fail(err, "expected %d ranks, but the job has %d", config->expected_ranks, ranks);
+    else if (ranks == 1 && !config->is_survey)
+        fail(err, "the benchmarks need at least 2 ranks, but the job has 1");
+    else
+        return 0;
+    if (ranks > 1)
+        return -1;
+    char *launcher = loaded_launcher();
+
+    fail(err, "%s; start it with the launcher of the MPI library that it was built with%s%s", err->text,
+         launcher ? ": " : "", launcher ? launcher : "");
+    free(launcher);
+    return -1;
 }
 
 static int outputs_check(const struct session *session, struct error *err)
@@ -34,7 +42,8 @@ static int outputs_check(const struct session *session, struct error *err)
 
     if (session->world.all.index)
         return 0;
-    if (records && !file_is_our_stream(records) && overwrite_check(records, OWN_RECORDS, err))
+    if (records && !same_text(records, "-") && !file_is_our_stream(records) &&
+        overwrite_check(records, OWN_RECORDS, err))
         return -1;
     return progress ? overwrite_check(progress, OWN_PROGRESS, err) : 0;
 }
@@ -42,14 +51,17 @@ static int outputs_check(const struct session *session, struct error *err)
 static int output_open(struct session *session, struct error *err)
 {
     const struct config *config = session->config;
+    const bool is_piped = same_text(config->output_path, "-");
 
     if (session->world.all.index)
         return 0;
-    if (config->output_path &&
-        !(session->records =
-              fopen(config->output_path, file_is_our_stream(config->output_path) ? "ae" : "we")))
+    if (is_piped)
+        session->records = stdout;
+    else if (config->output_path &&
+             !(session->records =
+                   fopen(config->output_path, file_is_our_stream(config->output_path) ? "ae" : "we")))
         return fail_errno(err, "cannot write %s", config->output_path);
-    session->table = config->is_quiet ? NULL : stdout;
+    session->table = config->is_quiet || is_piped ? NULL : stdout;
     warnings_print(session, stderr);
     return 0;
 }
@@ -71,7 +83,8 @@ int session_flush(struct session *session, struct error *err)
 /* A network file system may report a full disk only on closing. */
 static int records_close(struct session *session, struct error *err)
 {
-    const bool has_failed = session->records && fclose(session->records);
+    const bool has_failed =
+        session->records && (session->records == stdout ? fflush : fclose)(session->records);
 
     session->records = NULL;
     return has_failed ? fail_errno(err, "cannot write %s", session->config->output_path) : 0;
@@ -84,7 +97,7 @@ static void algorithms_survey(const struct session *session)
             continue;
         struct strlist names = switcher_names(session->switcher, *bench);
 
-        if (session->records)
+        if (session->records && session->config->format != FORMAT_CSV)
             records_write_algorithms(*bench, &names, session->records);
         if (session->table)
             table_print_algorithms(*bench, &names, session->table);
@@ -182,8 +195,7 @@ static int job_run(struct session *session, struct error *err)
 
     const int rc = work_do(session, err);
     lockstep_leave(&session->lockstep);
-    if (session->records)
-        fclose(session->records);
+    records_close(session, &(struct error){ 0 });
     progress_close(&session->progress);
     arena_release(&session->arena);
     if (session->world.nodes > 1) {

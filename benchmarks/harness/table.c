@@ -10,18 +10,25 @@
 enum { SIZE_COLUMN_WIDTH = 10, NARROWEST_COLUMN = 10, FIGURE_WIDTH = 18 };
 enum { COLLECTIVE_SPREAD_COLUMNS = 6 }; /* from the minimum to the rank mean */
 
-void table_print_opening(const struct world *world, FILE *out)
+char *library_title(const struct world *world)
 {
     char *first_line = xstrndup(world->library, strcspn(world->library, "\n"));
     struct strlist words = { 0 };
 
     strlist_split(&words, first_line, " \t");
     char *library = strlist_join(&words, " ");
+    strlist_clear(&words);
+    free(first_line);
+    return library;
+}
+
+void table_print_opening(const struct world *world, FILE *out)
+{
+    char *library = library_title(world);
+
     fprintf(out, "# " PROGRAM " " MPITUNER_VERSION ", %d rank%s on %d node%s\n# %s\n", world->all.size,
             plural((size_t)world->all.size), world->nodes, plural((size_t)world->nodes), library);
     free(library);
-    strlist_clear(&words);
-    free(first_line);
 }
 
 void table_print_algorithms(const struct bench *bench, const struct strlist *names, FILE *out)

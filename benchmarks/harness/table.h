@@ -14,6 +14,8 @@ struct table {
     struct strlist notes;
 };
 
+/* The first line of its version. The caller frees it. */
+char *library_title(const struct world *world);
 void table_print_opening(const struct world *world, FILE *out);
 void table_print_algorithms(const struct bench *bench, const struct strlist *names, FILE *out);
 void table_print_row(struct table *table, const struct cell *cell, const struct variants *variants);

@@ -40,7 +40,7 @@ TEST(only_like_figures_are_compared)
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         struct results *old = sweep_of(METRIC_UNIT, false, 10),
                        *new = sweep_of(rows[i].unit, rows[i].higher_is_better, rows[i].value);
-        struct source sources[] = { { old, NULL }, { new, NULL } };
+        struct source sources[] = { { .results = old }, { .results = new } };
         const struct comparison_request request = { { { &sources[0], 1 }, { &sources[1], 1 } }, NULL, 1.1 };
         struct comparison comparison;
         struct error err;
@@ -55,9 +55,51 @@ TEST(only_like_figures_are_compared)
     }
 }
 
+TEST(other_arguments_are_other_work_and_another_program_is_noted)
+{
+    static const struct {
+        const char *command;
+        enum gate gate;
+        size_t differences;
+    } rows[] = {
+        { "./app big", GATE_REGRESSION, 0 },
+        { "./app-new big", GATE_REGRESSION, 1 },
+        { "./app small", GATE_CANNOT_TELL, 0 },
+        { "./app", GATE_CANNOT_TELL, 0 },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct results *old = sweep_of(TIME_UNIT, false, 1e6), *new = sweep_of(TIME_UNIT, false, 2e6);
+        struct strlist before = { 0 }, now = { 0 };
+        struct source sources[] = { { old, .command = &before }, { new, .command = &now } };
+        const struct comparison_request request = { { { &sources[0], 1 }, { &sources[1], 1 } }, NULL, 1.1 };
+        struct comparison comparison;
+        struct error err;
+
+        strlist_split(&before, "./app big", " ");
+        strlist_split(&now, rows[i].command, " ");
+        assert_int_equal(comparison_make(&request, &comparison, &err), 0);
+        const struct matchup *matchup = comparison.matchups.items;
+        assert_int_equal(comparison.gate, rows[i].gate);
+        assert_int_equal(matchup->stack.count, rows[i].differences);
+        if (comparison.gate == GATE_CANNOT_TELL)
+            assert_contains(matchup->doubts.items[0], "different commands");
+        else
+            assert_int_equal((int)(matchup->application.medians[SIDE_NEW] + 0.5), 2020000);
+        comparison_clear(&comparison);
+        strlist_clear(&before);
+        strlist_clear(&now);
+        results_destroy(old);
+        results_destroy(new);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = { cmocka_unit_test(only_like_figures_are_compared) };
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_like_figures_are_compared),
+        cmocka_unit_test(other_arguments_are_other_work_and_another_program_is_noted),
+    };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -139,7 +139,7 @@ static void trial_run(const struct scene *scene, uint64_t seed, struct tally *ta
                 sweeps[made++] = sweep_make(&world, mpi, request.reference);
             else if (!made)
                 sweeps[made++] = sweep_make(&world, "old", "new");
-            *ARRAY_APPEND(request.sources[side]) = (struct source){ sweeps[made - 1], mpi };
+            *ARRAY_APPEND(request.sources[side]) = (struct source){ .results = sweeps[made - 1], .mpi = mpi };
         }
     assert_int_equal(comparison_make(&request, &comparison, &err), 0);
     const struct matchup *matchup = comparison.matchups.items;

@@ -11,5 +11,7 @@ int findings_print(const struct results *results, const struct plan *plan, enum 
 /* Prints a study as `mpituner scale` does without options. It is NULL in a build without that command. */
 __attribute__((weak)) int study_findings_print(const struct results *results, const struct plan *plan,
                                                enum output_format format, struct error *err);
+/* Prints what `mpituner compare` does for a sweep of two libraries. */
+void pair_findings_print(const char *directory);
 
 #endif

@@ -73,19 +73,6 @@ static const struct option_spec options[] = {
     { 0 },
 };
 
-static void notes_print(const struct imported_file *file)
-{
-    char *path = prose_flatten(xstrdup(file->path));
-
-    ARRAY_FOREACH (const struct log_note, note, file->log.notes)
-        if (note->first_line == note->last_line)
-            fprintf(stderr, "%s: line %zu: passed over: %s\n", path, note->first_line, note->reason);
-        else
-            fprintf(stderr, "%s: lines %zu to %zu: passed over: %s\n", path, note->first_line,
-                    note->last_line, note->reason);
-    free(path);
-}
-
 static void text_print(const struct imported_file *files, size_t count)
 {
     for (const struct imported_file *file = files; file < files + count; file++) {
@@ -135,7 +122,7 @@ static int files_import(const struct import_config *config, const struct strlist
     for (size_t i = 0; i < paths->count; i++) {
         const int rc = imported_file_read(paths->items[i], &config->request, &files[i], err);
 
-        notes_print(&files[i]);
+        imported_file_print_notes(&files[i], stderr);
         if (rc)
             return paths->count > 1 ? fail_input(err, "%s. Nothing was imported", err->text) : -1;
     }
@@ -161,7 +148,7 @@ static int import_run(const void *given, const struct strlist *operands, struct 
 const struct command import_command = {
     { .name = "mpituner import",
       .usage = "FILE... -o DIR [OPTIONS]",
-      .summary = "Read logs of the OSU and Intel MPI benchmarks as results.",
+      .summary = "Read the output of OSU, IMB or mpituner-bench as results.",
       .example = "mpituner import osu-*.txt -o results/logs --mpi openmpi-5 --nodes 2 --ranks-per-node 64",
       .options = options },
     sizeof(struct import_config),

@@ -10,10 +10,11 @@
 #define PROGRAM "mpituner"
 
 enum group { TUNE, PUBLISH, DIAGNOSE };
-static const char *const group_headings[] = { "Tune", "Publish", "Diagnose and size jobs" };
+static const char *const group_headings[] = { "Measure and tune", "Publish", "Diagnose and size jobs" };
 
 /* Each command, with its group in the help and its page of the manual. The row also declares it. */
 #define COMMANDS(ROW)                                                                                        \
+    ROW(bench_command, TUNE, "benchmarks")                                                                   \
     ROW(init_command, TUNE, "plan")                                                                          \
     ROW(sweep_command, TUNE, "plan")                                                                         \
     ROW(variables_command, TUNE, "variables")                                                                \
@@ -107,7 +108,8 @@ static int command_run(const struct listed_command *listed, int argc, char **arg
     const struct command_spec *spec = &command->spec;
     void *config = xcalloc(1, command->config_size);
     struct strlist operands = { 0 };
-    const enum options_outcome outcome = options_parse(spec, argc, argv, config, &operands, err);
+    const enum options_outcome outcome = (command->passes_on_options ? options_parse_own : options_parse)(
+        spec, argc, argv, config, &operands, err);
     int status = -1;
 
     if (outcome == OPTIONS_HELP) {

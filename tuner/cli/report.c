@@ -4,7 +4,7 @@
 #include "tuner/cli/command.h"
 #include "tuner/cli/excerpt.h"
 #include "tuner/render/profile/profile.h"
-#include "tuner/store/directory.h"
+#include "tuner/tools/import/import.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -46,20 +46,20 @@ static int page_save(char *page, const char *path, struct error *err)
     return rc;
 }
 
-static int sweep_report(const struct report_config *config, const char *directory, const char *output,
+static int sweep_report(const struct report_config *config, const struct strlist *paths, const char *output,
                         struct error *err)
 {
-    struct results *results = sweep_directory_read(directory, err);
+    struct results *results = results_open(paths, err);
     struct selection selection = { 0 };
     struct chart_files charts = { 0 };
     struct text text;
 
     if (!results)
         return -1;
-    int rc =
-        results_hold_timings(results)
-            ? excerpt_make_for_page(results, &config->wanted, config->tuning_path, &selection, err)
-            : fail(err, "%s holds no timings yet; `mpituner status` tells how far its sweep is", directory);
+    int rc = results_hold_timings(results)
+                 ? excerpt_make_for_page(results, &config->wanted, config->tuning_path, &selection, err)
+                 : fail(err, "%s holds no timings yet; `mpituner status` tells how far its sweep is",
+                        paths->items[0]);
     if (!rc && config->svg_directory) {
         report_draw_files(&selection, &charts);
         rc = chart_files_save(&charts, config->svg_directory, err);
@@ -114,19 +114,20 @@ static int report_run(const void *given, const struct strlist *operands, struct 
         output = "-";
     if (output && !same_text(output, "-") && replacement_check(output, OWN_PAGE, err))
         return -1;
-    if (!stat(operands->items[0], &status) && S_ISREG(status.st_mode))
+    if (operands->count == 1 && !stat(operands->items[0], &status) && S_ISREG(status.st_mode) &&
+        !file_is_of_bench(operands->items[0]))
         return profile_report(config, operands->items[0], output, err);
-    return sweep_report(config, operands->items[0], output, err);
+    return sweep_report(config, operands, output, err);
 }
 
 const struct command report_command = {
     { .name = "mpituner report",
-      .usage = "DIR|PROFILE [OPTIONS]",
+      .usage = "DIR|PROFILE|FILE... [OPTIONS]",
       .summary = "Write a sweep's advice and charts, or a profile, as one HTML page, or as SVG files.",
       .example = "mpituner report results/node -o report.html",
       .options = options },
     sizeof(struct report_config),
     1,
-    1,
+    SIZE_MAX,
     .run = report_run,
 };

@@ -2,7 +2,7 @@
 #include "tuner/cli/excerpt.h"
 #include "tuner/render/shell.h"
 #include "tuner/render/site/site.h"
-#include "tuner/store/directory.h"
+#include "tuner/tools/import/import.h"
 
 #include <stdlib.h>
 
@@ -41,12 +41,13 @@ static const struct option_spec options[] = {
 };
 
 /* Without --kind, so that a table reads the same alone and within the page. */
-static char *command_text(const struct table_config *config, const char *directory)
+static char *command_text(const struct table_config *config, const struct strlist *paths)
 {
     struct strlist words = { 0 };
     struct text text;
 
-    strlist_addf(&words, "%s%s", *directory == '-' ? "./" : "", directory);
+    for (size_t i = 0; i < paths->count; i++)
+        strlist_addf(&words, "%s%s", *paths->items[i] == '-' ? "./" : "", paths->items[i]);
     strlist_add(&words, "--format");
     strlist_add(&words, format_names[config->format]);
     wanted_options(&config->wanted, &words);
@@ -61,10 +62,10 @@ static char *command_text(const struct table_config *config, const char *directo
 }
 
 static void site_print(const struct selection *selection, const struct table_config *config,
-                       const char *directory)
+                       const struct strlist *paths)
 {
     const struct site_kind *kind = config->kind;
-    char *command = command_text(config, directory);
+    char *command = command_text(config, paths);
     struct document document = { 0 };
 
     if (kind)
@@ -88,12 +89,12 @@ static int table_run(const void *given, const struct strlist *operands, struct e
 
     if (config->kind && config->kind->add == site_add_snippets && config->format == DOCUMENT_CSV)
         return fail_input(err, "CSV holds tables only, and snippets are shell code; choose another --format");
-    struct results *results = sweep_directory_read(operands->items[0], err);
+    struct results *results = results_open(operands, err);
     const int rc =
         results ? excerpt_make_for_page(results, &config->wanted, config->tuning_path, &selection, err) : -1;
 
     if (!rc)
-        site_print(&selection, config, operands->items[0]);
+        site_print(&selection, config, operands);
     selection_clear(&selection);
     results_destroy(results);
     return rc;
@@ -101,12 +102,12 @@ static int table_run(const void *given, const struct strlist *operands, struct e
 
 const struct command table_command = {
     { .name = "mpituner table",
-      .usage = "DIR [OPTIONS]",
+      .usage = "DIR|FILE... [OPTIONS]",
       .summary = "Print a sweep as a page, or one table, for a site's documentation.",
       .example = "mpituner table results/node --format rst > mpi.rst",
       .options = options },
     sizeof(struct table_config),
     1,
-    1,
+    SIZE_MAX,
     .run = table_run,
 };

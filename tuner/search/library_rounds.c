@@ -1,5 +1,6 @@
 #include "tuner/search/library_rounds.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -69,19 +70,17 @@ static bool is_settled(const struct search *first, const struct search *other)
     return is_known;
 }
 
-/* Returns the rounds that all of them have had, and whether those are enough for every ratio. */
-static int round_fill(struct search *searches, size_t count, struct round *round, bool *is_enough)
+/* Returns the rounds that all of them have had. */
+static int round_fill(struct search *searches, size_t count, struct round *round)
 {
-    int done = MOST_ROUNDS;
+    int done = INT_MAX;
 
     *round = (struct round){ .stage = STAGE_LIBRARIES };
-    *is_enough = true;
     for (struct search *search = searches; search < searches + count; search++) {
         if (has_dropped_out(search))
             continue;
         struct advice advice = advice_derive(search->results, search->target);
 
-        *is_enough &= !round->entries.count || is_settled(round->entries.items[0].search, search);
         done = (int)fmin(done, target_default_launches(search->target, STAGE_LIBRARIES));
         round_add(round, search, &(struct candidate){ 0 });
         if (advice.candidate != DEFAULT_CANDIDATE)
@@ -91,30 +90,48 @@ static int round_fill(struct search *searches, size_t count, struct round *round
     return done;
 }
 
-int library_rounds_run(struct search *searches, size_t count, double spare_s, struct error *err)
+/* Many libraries get fewer rounds than a pair, whose difference `compare` is to judge. */
+static bool ratios_want_more(const struct round *round, int done)
+{
+    bool is_open = false;
+
+    ARRAY_FOREACH (const struct entry, entry, round->entries)
+        if (!entry->candidate.count && entry != round->entries.items)
+            is_open = is_open || !is_settled(round->entries.items[0].search, entry->search);
+    return is_open && (done + 1) * (int)round->entries.count <= MOST_ROUNDS;
+}
+
+int library_rounds_extend(struct search *searches, size_t count, int wanted, double spare_s, int *done,
+                          struct error *err)
 {
     int rc = 0;
 
     for (bool goes_on = true; goes_on && !rc;) {
         struct round round;
-        bool is_enough;
-        const int done = round_fill(searches, count, &round, &is_enough), seats = (int)round.entries.count;
         double round_s = 0;
 
+        *done = round_fill(searches, count, &round);
         ARRAY_FOREACH (const struct entry, entry, round.entries)
             round_s += schedule_launch_seconds(entry->search, STAGE_LIBRARIES);
-        /* Many libraries get fewer rounds than a pair, whose difference `compare` is to judge. */
-        goes_on = seats && (done < LEAST_ROUNDS ||
-                            (!is_enough && (done + 1) * seats <= MOST_ROUNDS && round_s <= spare_s));
+        goes_on = *done < LEAST_ROUNDS ||
+                  (round_s <= spare_s && (wanted ? *done < wanted : ratios_want_more(&round, *done)));
         if (goes_on) {
             progress_update(searches->progress,
                             has_other_layout(searches) ? "comparing the layouts" : "comparing the libraries",
-                            (size_t)done * (size_t)seats, fmax(1, LEAST_ROUNDS - done) * round_s);
+                            (size_t)*done * round.entries.count,
+                            fmax(1, fmax(wanted, LEAST_ROUNDS) - *done) * round_s);
             rc = round_run(&round, err);
             spare_s -= round_s;
         }
         round_clear(&round);
     }
+    return rc;
+}
+
+int library_rounds_run(struct search *searches, size_t count, double spare_s, struct error *err)
+{
+    int rc = library_rounds_extend(searches, count, 0, spare_s, &(int){ 0 }, err);
+
     for (struct search *search = searches; search < searches + count && !rc; search++) {
         const struct target *target = search->target;
 

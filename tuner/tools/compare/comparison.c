@@ -10,6 +10,14 @@ const struct target *side_latest(const struct side_targets *targets)
     return targets->items[targets->count - 1].target;
 }
 
+bool request_is_of_one_sweep(const struct comparison_request *request)
+{
+    const struct source *old = request->sources[SIDE_OLD].items, *new = request->sources[SIDE_NEW].items;
+
+    return request->sources[SIDE_OLD].count == 1 && request->sources[SIDE_NEW].count == 1 &&
+           old->results == new->results;
+}
+
 static bool is_compared(const struct comparison_request *request, const struct source *source,
                         const struct target *target)
 {
@@ -101,6 +109,26 @@ static bool units_agree(const struct matchup *matchup, struct cells *cells)
     return true;
 }
 
+/* Each side may well have a build of its own, but other arguments mean other work. Commands are not
+ * published, so neither is quoted. Returns whether the arguments agree. */
+static bool commands_check(struct matchup *matchup)
+{
+    const struct strlist *first = matchup->sides[SIDE_OLD].items->command;
+    bool agree = true;
+
+    for (int side = 0; first && side < SIDE_COUNT; side++)
+        ARRAY_FOREACH (const struct side_target, part, matchup->sides[side]) {
+            if (!part->command)
+                continue;
+            agree &= part->command->count == first->count;
+            for (size_t i = 1; agree && i < first->count; i++)
+                agree = same_text(part->command->items[i], first->items[i]);
+            if (!same_text(part->command->items[0], first->items[0]))
+                strlist_add_once(&matchup->stack, "the application's program: another path");
+        }
+    return agree;
+}
+
 static void timings_judge(const struct workings *workings)
 {
     struct matchup *matchup = workings->matchup;
@@ -114,6 +142,9 @@ static void timings_judge(const struct workings *workings)
     else if (!units_agree(matchup, &workings->comparison->cells))
         strlist_add(&matchup->doubts, "the sweeps measured the application in different ways; give their "
                                       "plans the same \"metric\" and \"better\"");
+    else if (!commands_check(matchup))
+        strlist_add(&matchup->doubts, "the sides ran different commands; give their plans' applications the "
+                                      "same arguments");
     else if (matchup->basis == BASIS_NONE && old->origin == ORIGIN_IMPORTED) {
         changes_doubt_logs(workings);
         matchup->needs_more_data = true;
@@ -125,8 +156,11 @@ static void timings_judge(const struct workings *workings)
                      LEAST_ROUNDS, matchup->sample_counts[SIDE_OLD], matchup->sample_counts[SIDE_NEW],
                      LEAST_ALLOCATIONS);
         matchup->needs_more_data = true;
-    } else
+        application_measure(workings);
+    } else {
         changes_find(workings);
+        application_measure(workings);
+    }
 }
 
 static int matchup_judge(struct matchup *matchup, struct comparison *comparison, struct error *err)
@@ -155,7 +189,7 @@ static int matchup_judge(struct matchup *matchup, struct comparison *comparison,
 int comparison_make(const struct comparison_request *request, struct comparison *comparison,
                     struct error *err)
 {
-    bool by_name = false;
+    bool by_name = false, needs_more_data = false;
 
     *comparison = (struct comparison){ .threshold = request->threshold, .reference = request->reference };
     if (sources_check(request, SIDE_OLD, &by_name, err) || sources_check(request, SIDE_NEW, &by_name, err))
@@ -168,7 +202,8 @@ int comparison_make(const struct comparison_request *request, struct comparison 
                 if (is_compared(request, source, *target)) {
                     struct matchup *matchup = matchup_for(comparison, *target, by_name);
 
-                    *ARRAY_APPEND(matchup->sides[side]) = (struct side_target){ source->results, *target };
+                    *ARRAY_APPEND(matchup->sides[side]) =
+                        (struct side_target){ source->results, *target, source->command };
                 }
         }
     /* Under the default settings each cell counts, whatever its share of a profile. */
@@ -180,7 +215,10 @@ int comparison_make(const struct comparison_request *request, struct comparison 
         if (matchup_judge(matchup, comparison, err))
             return -1;
         comparison->gate = matchup->gate > comparison->gate ? matchup->gate : comparison->gate;
+        needs_more_data |= matchup->needs_more_data;
     }
+    if (needs_more_data && comparison->gate == GATE_CANNOT_TELL)
+        comparison->remedy = remedy_make(request);
     return 0;
 }
 
@@ -197,6 +235,39 @@ void comparison_clear(struct comparison *comparison)
         free(matchup->advice.settings);
     }
     free(comparison->matchups.items);
+    free(comparison->remedy);
     strlist_clear(&comparison->unmatched);
     cells_clear(&comparison->cells);
+}
+
+/* Beyond twice the threshold, or not a matter of time at all. */
+static bool is_plain_regression(const struct comparison *comparison)
+{
+    ARRAY_FOREACH (const struct matchup, matchup, comparison->matchups) {
+        if (matchup->failures.count)
+            return true;
+        ARRAY_FOREACH (const struct change, change, matchup->slower)
+            if (change->max_bytes > change->first->bytes &&
+                change->slowdown.low > comparison->threshold * comparison->threshold)
+                return true;
+    }
+    return false;
+}
+
+bool pair_is_decided(const struct results *results, void *judge)
+{
+    struct pair_judge *pair = judge;
+    struct source old = { results, .mpi = pair->old }, new = { results, .mpi = pair->new };
+    const struct comparison_request request = { { { &old, 1 }, { &new, 1 } }, NULL, pair->threshold };
+    struct comparison comparison;
+    struct error told_later;
+    /* One of many looks may accuse by chance, so a narrow regression must be there at the next one too. */
+    const bool is_decided =
+        comparison_make(&request, &comparison, &told_later) ||
+        (comparison.gate == GATE_REGRESSION ? pair->saw_regression || is_plain_regression(&comparison)
+                                            : !comparison.remedy);
+
+    pair->saw_regression = comparison.gate == GATE_REGRESSION;
+    comparison_clear(&comparison);
+    return is_decided;
 }

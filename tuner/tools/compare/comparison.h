@@ -11,7 +11,9 @@ enum { LEAST_ALLOCATIONS = 3 };
 /* A sweep, or one library of it. All is borrowed. */
 struct source {
     const struct results *results;
-    const char *mpi; /* NULL for all its libraries */
+    const char *mpi;               /* NULL for all its libraries */
+    const char *path;              /* as the user named the sweep; or NULL */
+    const struct strlist *command; /* of its application; NULL if it is not known */
 };
 
 struct comparison_request {
@@ -23,6 +25,7 @@ struct comparison_request {
 struct side_target {
     const struct results *results;
     const struct target *target;
+    const struct strlist *command;
 };
 
 /* One side's library at one shape, in each of its sweeps. */
@@ -56,6 +59,12 @@ struct old_advice {
     struct estimate estimate; /* against the new side's default */
 };
 
+struct application_figures {
+    const struct cell *cell;    /* NULL unless both sides ran an application */
+    double medians[SIDE_COUNT]; /* in its unit */
+    struct interval slowdown;   /* its ends are infinite without a basis */
+};
+
 /* One old library against one new, at one shape. */
 struct matchup {
     struct side_targets sides[SIDE_COUNT];
@@ -65,6 +74,7 @@ struct matchup {
     size_t cell_count;                /* timed on both sides */
     double ruled_out;                 /* no whole benchmark has a greater slowdown; infinite if unknown */
     struct changes slower, faster;
+    struct application_figures application;
     struct strlist failures; /* what worked, and now does not */
     struct strlist doubts;   /* what keeps it from passing */
     bool needs_more_data;
@@ -79,18 +89,30 @@ struct comparison {
     struct cells cells; /* of all the sweeps */
     ARRAY_OF(struct matchup) matchups;
     struct strlist unmatched; /* libraries and shapes that one side lacks */
+    char
+        *remedy; /* the ways to get data that can tell, as commented shell commands; NULL if none is needed */
 };
 
 /* Borrows the sources' results. Free with comparison_clear(), also after a failure. */
 int comparison_make(const struct comparison_request *request, struct comparison *comparison,
                     struct error *err);
 void comparison_clear(struct comparison *comparison);
+/* Whether it names two libraries of the same sweep, and nothing else. */
+bool request_is_of_one_sweep(const struct comparison_request *request);
 /* In the last of its sweeps. */
 const struct target *side_latest(const struct side_targets *targets);
 
+/* Says when two libraries of a running sweep have taken enough turns. */
+struct pair_judge {
+    const char *old, *new;
+    double threshold;
+    bool saw_regression; /* at the last look */
+};
+
+/* `judge` is such a struct. */
+bool pair_is_decided(const struct results *results, void *judge);
+
 void comparison_describe(const struct comparison *comparison, struct document *document);
 void comparison_write_json(const struct comparison *comparison, FILE *out);
-/* The ways to get data that can tell, as commented shell commands; NULL if none is needed. */
-const char *comparison_remedy(const struct comparison *comparison);
 
 #endif

@@ -4,6 +4,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+static struct interval slowdown_of(struct t_test test)
+{
+    const double reach = t_test_reach(test, ERROR_RATE / 2);
+
+    return (struct interval){ exp(-test.mean - reach), exp(-test.mean), exp(-test.mean + reach) };
+}
+
 /* One for each run of marked sizes. Returns whether there was any. */
 static bool changes_list(const struct pairs *pairs, struct band benchmark, const bool *marks,
                          double threshold, struct matchup *matchup)
@@ -22,13 +29,10 @@ static bool changes_list(const struct pairs *pairs, struct band benchmark, const
 
         if (!marks[first] || !(fabs(test.mean) >= threshold))
             continue;
-        const double reach = t_test_reach(test, ERROR_RATE / 2);
         struct changes *changes = test.mean < 0 ? &matchup->slower : &matchup->faster;
 
         *ARRAY_APPEND(*changes) =
-            (struct change){ &cells[first],
-                             cells[benchmark.cells[end - 1]].bytes,
-                             { exp(-test.mean - reach), exp(-test.mean), exp(-test.mean + reach) } };
+            (struct change){ &cells[first], cells[benchmark.cells[end - 1]].bytes, slowdown_of(test) };
         any = true;
     }
     return any;
@@ -102,5 +106,41 @@ void changes_doubt_logs(const struct workings *workings)
         strlist_addf(&workings->matchup->doubts,
                      "%s took %.2fx as long, but under %d logs a side are too little to be sure",
                      pairs.cells->items[*benchmark->cells].benchmark, exp(loss), LEAST_ALLOCATIONS);
+    }
+}
+
+/* Of the launches that the basis rests on. */
+static double application_median(const struct side_targets *side, enum basis basis)
+{
+    ARRAY_OF(double) values = { 0 };
+
+    ARRAY_FOREACH (const struct side_target, part, *side)
+        ARRAY_FOREACH (const struct launch, launch, part->target->launches)
+            ARRAY_FOREACH (const struct timing, timing, launch->timings)
+                if (launch_is_baseline(launch) && status_is_usable(launch->status) &&
+                    (basis != BASIS_INTERLEAVED || launch->stage == STAGE_LIBRARIES) &&
+                    cell_is_application(&part->results->cells.items[timing->cell]))
+                    *ARRAY_APPEND(values) = timing->value;
+    const double median = median_of(values.items, values.count);
+
+    free(values.items);
+    return median;
+}
+
+void application_measure(const struct workings *workings)
+{
+    struct matchup *matchup = workings->matchup;
+    const struct pairs pairs = difference_of(workings->samples);
+
+    for (size_t i = 0; i < matchup->cell_count; i++) {
+        const struct cell *cell = &pairs.cells->items[workings->shared[i]];
+
+        if (!cell_is_application(cell))
+            continue;
+        matchup->application =
+            (struct application_figures){ cell,
+                                          { application_median(&matchup->sides[SIDE_OLD], matchup->basis),
+                                            application_median(&matchup->sides[SIDE_NEW], matchup->basis) },
+                                          slowdown_of(judge_cell(&pairs, workings->shared[i]).test) };
     }
 }

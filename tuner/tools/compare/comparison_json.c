@@ -51,6 +51,14 @@ static void advice_add(cJSON *object, const struct old_advice *advice)
         cJSON_AddNullToObject(object, "speedup");
 }
 
+static void application_add(cJSON *object, const struct application_figures *figures)
+{
+    json_add_text(object, "unit", figures->cell->unit);
+    cJSON_AddItemToObject(object, "old", json_rounded(figures->medians[SIDE_OLD], DIGITS));
+    cJSON_AddItemToObject(object, "new", json_rounded(figures->medians[SIDE_NEW], DIGITS));
+    interval_add(object, "time_ratio", figures->slowdown);
+}
+
 static void matchup_add(cJSON *object, const struct matchup *matchup)
 {
     for (int side = 0; side < SIDE_COUNT; side++) {
@@ -67,6 +75,8 @@ static void matchup_add(cJSON *object, const struct matchup *matchup)
     json_add_text(object, "basis", basis_names[matchup->basis]);
     cJSON_AddNumberToObject(object, "cells", (double)matchup->cell_count);
     ratio_add(object, "ruled_out", matchup->ruled_out);
+    if (matchup->application.cell)
+        application_add(cJSON_AddObjectToObject(object, "application"), &matchup->application);
     changes_add(object, "slower", &matchup->slower);
     changes_add(object, "faster", &matchup->faster);
     cJSON_AddItemToObject(object, "failures", json_from_strings(&matchup->failures));
@@ -87,6 +97,6 @@ void comparison_write_json(const struct comparison *comparison, FILE *out)
     ARRAY_FOREACH (const struct matchup, matchup, comparison->matchups)
         matchup_add(json_append_object(matchups), matchup);
     cJSON_AddItemToObject(root, "unmatched", json_from_strings(&comparison->unmatched));
-    json_add_text(root, "remedy", comparison_remedy(comparison));
+    json_add_text(root, "remedy", comparison->remedy);
     json_write_indented(root, out);
 }

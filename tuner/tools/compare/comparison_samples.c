@@ -11,12 +11,13 @@ bool launch_is_baseline(const struct launch *launch)
            !stage_confirms(launch->stage);
 }
 
-/* A copy of a sweep is no further evidence. */
-static void last_drop_if_copy(struct pairs *samples)
+/* A copy of a sweep is no further evidence. It looks among the first `earlier` rows, since the rounds of one
+ * sweep may well agree, as where a program prints few digits. */
+static void last_drop_if_copy(struct pairs *samples, size_t earlier)
 {
     const size_t cells = samples->cell_count;
 
-    for (size_t i = 0; i + 1 < samples->rounds; i++)
+    for (size_t i = 0; i < earlier; i++)
         if (!memcmp(&samples->gains[i * cells], &samples->gains[(samples->rounds - 1) * cells],
                     cells * sizeof(double))) {
             samples->rounds--;
@@ -30,6 +31,7 @@ static void rounds_add(struct pairs *samples, struct cells *cells, const struct 
 {
     struct pairs pairs = pairs_across(results, (struct library_side){ base, DEFAULT_CANDIDATE },
                                       (struct library_side){ other, DEFAULT_CANDIDATE });
+    const size_t earlier = samples->rounds;
 
     for (size_t round = 0; round < pairs.rounds; round++) {
         double *row = pairs_add_round(samples);
@@ -37,7 +39,7 @@ static void rounds_add(struct pairs *samples, struct cells *cells, const struct 
         for (size_t cell = 0; cell < pairs.cell_count; cell++)
             row[cells_intern(cells, &results->cells.items[cell])] =
                 pairs.gains[round * pairs.cell_count + cell];
-        last_drop_if_copy(samples);
+        last_drop_if_copy(samples, earlier);
     }
     pairs_clear(&pairs);
 }
@@ -67,7 +69,7 @@ static void allocation_add(struct pairs *samples, struct cells *cells, const str
         free(times[cell].items);
     }
     if (row)
-        last_drop_if_copy(samples);
+        last_drop_if_copy(samples, samples->rounds - 1);
     free(times);
 }
 
@@ -107,9 +109,9 @@ static int reference_rounds_add(struct workings *workings, struct error *err)
 
     for (int side = 0; side < SIDE_COUNT; side++)
         ARRAY_FOREACH (const struct side_target, part, workings->matchup->sides[side]) {
-            const struct side_target reference = {
-                part->results, results_find_target(part->results, comparison->reference, &part->target->shape)
-            };
+            const struct side_target reference = { part->results, .target = results_find_target(
+                                                                      part->results, comparison->reference,
+                                                                      &part->target->shape) };
 
             if (!reference.target)
                 continue;

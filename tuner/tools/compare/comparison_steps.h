@@ -25,6 +25,7 @@ void coverage_check(struct workings *workings);
 void changes_find(const struct workings *workings);
 /* Instead, for too few logs: a doubt for each benchmark, with the ratio that they show. */
 void changes_doubt_logs(const struct workings *workings);
+void application_measure(const struct workings *workings);
 
 /* Fails, naming `what` and the first difference in the library, its variables or its setup, if there is one.
  */
@@ -32,5 +33,7 @@ int sameness_check(const char *what, const struct side_target *a, const struct s
                    struct error *err);
 void matchup_describe_stack(struct matchup *matchup);
 void matchup_judge_old_advice(struct matchup *matchup);
+/* The caller frees it. */
+char *remedy_make(const struct comparison_request *request);
 
 #endif

@@ -15,34 +15,6 @@ static bool has_origin(const struct matchup *matchup, enum origin origin)
            target_survey(side_latest(&matchup->sides[SIDE_NEW]))->origin == origin;
 }
 
-const char *comparison_remedy(const struct comparison *comparison)
-{
-    ARRAY_FOREACH (const struct matchup, matchup, comparison->matchups)
-        if (matchup->needs_more_data && comparison->gate == GATE_CANNOT_TELL &&
-            has_origin(matchup, ORIGIN_IMPORTED))
-            return "# Run each benchmark three times or more a side, in separate jobs, alternately if you "
-                   "can.\n"
-                   "# Keep a log of each job, and import them with the options that you gave before.\n"
-                   "mpituner import old-*.txt -o old ...\n"
-                   "mpituner import new-*.txt -o new ...\n"
-                   "mpituner compare old new\n";
-        else if (matchup->needs_more_data && comparison->gate == GATE_CANNOT_TELL)
-            return "# Best: name both libraries in one plan, so that they take turns on the same nodes.\n"
-                   "#   {\"mpi\": [{\"name\": \"old\", \"setup\": \"module load ...\"},\n"
-                   "#            {\"name\": \"new\", \"setup\": \"module load ...\"}], \"vary\": {}}\n"
-                   "mpituner sweep both.json -o both-1\n"
-                   "mpituner compare both-1:old both-1:new\n"
-                   "# If it says that the budget is too small, run it again with a larger --budget.\n"
-                   "# For more turns, sweep into another directory and compare them all.\n"
-                   "mpituner sweep both.json -o both-2\n"
-                   "mpituner compare both-1:old both-2:old vs both-1:new both-2:new\n"
-                   "# Or sweep each side three times or more, in separate jobs, alternately if you can.\n"
-                   "mpituner compare old-1 old-2 old-3 vs new-1 new-2 new-3\n"
-                   "# Or have both plans list a library that has not changed, here named fixed.\n"
-                   "mpituner compare before after --reference fixed\n";
-    return NULL;
-}
-
 static void list_describe(const char *heading, const struct strlist *lines, struct document *document)
 {
     if (!lines->count)
@@ -78,6 +50,31 @@ static void changes_describe(const char *direction, const char *subject, const s
     }
 }
 
+static void application_describe(const struct matchup *matchup, const char *subject,
+                                 struct document *document)
+{
+    const struct application_figures *figures = &matchup->application;
+    const bool is_time = same_text(figures->cell->unit, TIME_UNIT);
+    char *caption = xformat("The application's %s: %s", is_time ? "wall time" : "own figure", subject);
+    struct table *table = document_table(document, caption);
+
+    free(caption);
+    TABLE_ADD_COLUMNS(table, ALIGN_RIGHT, "Old", "New",
+                      figures->cell->higher_is_better ? "Old/new" : "New/old", "95% interval");
+    for (int side = 0; side < SIDE_COUNT; side++)
+        table_add_cell(table, "%.4g%s", figures->medians[side] / (is_time ? 1e6 : 1), is_time ? " s" : "");
+    table_add_cell(table, "%.2f", figures->slowdown.median);
+    if (isfinite(figures->slowdown.high))
+        table_add_cell(table, "%.2f to %.2f", figures->slowdown.low, figures->slowdown.high);
+    else
+        table_add_cell(table, "-");
+}
+
+static bool is_of_application_alone(const struct matchup *matchup)
+{
+    return matchup->application.cell && matchup->cell_count == 1;
+}
+
 static void basis_describe(const struct comparison *comparison, const struct matchup *matchup,
                            struct document *document)
 {
@@ -90,6 +87,8 @@ static void basis_describe(const struct comparison *comparison, const struct mat
             "Imported logs did not run side by side, and may differ in more than their library. "
             "%zu cell%s, each in at most %zu old and %zu new log%s.",
             cells, plural(cells), old, new, plural(new));
+    else if (matchup->basis == BASIS_INTERLEAVED && is_of_application_alone(matchup))
+        document_paragraph(document, "Each side ran %zu times, in turns.", new);
     else if (matchup->basis == BASIS_INTERLEAVED)
         document_paragraph(document, "%zu cell%s, in %zu rounds of interleaved launches.", cells,
                            plural(cells), new);
@@ -101,7 +100,7 @@ static void basis_describe(const struct comparison *comparison, const struct mat
                            "%zu cell%s, in %zu old and %zu new rounds beside %s. A change that slows %s too, "
                            "as a kernel or a fabric could, does not show.",
                            cells, plural(cells), old, new, comparison->reference, comparison->reference);
-    if (matchup->gate == GATE_NO_REGRESSION)
+    if (matchup->gate == GATE_NO_REGRESSION && !is_of_application_alone(matchup))
         document_paragraph(
             document,
             "Averaged over its sizes, no benchmark takes more than %.2fx as long (95%% confidence).",
@@ -139,8 +138,12 @@ static void matchup_describe(const struct comparison *comparison, const struct m
     document_heading(document, 2, "%s: %s", subject, verdicts[matchup->gate]);
     basis_describe(comparison, matchup, document);
     list_describe("Failing now", &matchup->failures, document);
-    changes_describe("Slower", subject, &matchup->slower, document);
-    changes_describe("Faster", subject, &matchup->faster, document);
+    if (matchup->application.cell)
+        application_describe(matchup, subject, document);
+    if (!is_of_application_alone(matchup)) {
+        changes_describe("Slower", subject, &matchup->slower, document);
+        changes_describe("Faster", subject, &matchup->faster, document);
+    }
     list_describe("Left open", &matchup->doubts, document);
     list_describe("What differs in the stack", &matchup->stack, document);
     if (!matchup->stack.count && !has_origin(matchup, ORIGIN_IMPORTED))
@@ -151,7 +154,7 @@ static void matchup_describe(const struct comparison *comparison, const struct m
 
 void comparison_describe(const struct comparison *comparison, struct document *document)
 {
-    const char *remedy = comparison_remedy(comparison);
+    const char *remedy = comparison->remedy;
 
     document_heading(document, 1, "%s at a threshold of %g%%", verdicts[comparison->gate],
                      100 * (comparison->threshold - 1));

@@ -1,5 +1,7 @@
 #include "tuner/tools/import/import.h"
 
+#include "common/file.h"
+#include "tuner/model/public.h"
 #include "tuner/store/directory.h"
 #include "tuner/store/journal.h"
 #include "tuner/store/records.h"
@@ -8,6 +10,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The tables of one shape that go into one launch. No series is in it twice. */
@@ -65,7 +68,11 @@ static struct draft *draft_for(struct importer *importer, const struct shape *sh
     const struct survey survey = { .allocation = (char *)importer->allocation,
                                    .origin = ORIGIN_IMPORTED,
                                    .date = importer->file->log.date,
-                                   .kernel = importer->file->log.kernel };
+                                   .kernel = importer->file->log.kernel,
+                                   .library = importer->file->log.library,
+                                   .library_file = importer->file->log.library_file,
+                                   .ucx = importer->file->log.ucx,
+                                   .method = importer->file->log.method };
 
     ARRAY_FOREACH (struct draft, draft, importer->drafts)
         if (!shape_compare(&draft->shape, shape))
@@ -130,12 +137,13 @@ static void cells_assign(struct log *log, struct cells *cells)
 static int file_store(const struct import_request *request, struct results *results, struct marks *marks,
                       struct imported_file *file, struct error *err)
 {
-    struct importer importer = { .request = request, .results = results, .file = file };
+    const struct import_request own = request_for_log(request, &file->log);
+    struct importer importer = { .request = &own, .results = results, .file = file };
     int rc = 0;
 
     file->tables = file->timings = file->known_tables = 0;
     cells_assign(&file->log, &results->cells);
-    const struct overlap earlier = overlap_find(results, request, &file->log);
+    const struct overlap earlier = overlap_find(results, &own, &file->log);
     /* What a log has gained goes into a journal that is named after the log's first. A dry run has no files
      * to number its journals by, yet each must count as an allocation. */
     const char *origin = results->directory ? IMPORTED_ORIGIN : file->path;
@@ -228,4 +236,60 @@ int import_store(const struct import_request *request, struct imported_file *fil
 
     sweep_lock_release(&lock, false);
     return failed ? -1 : 0;
+}
+
+/* Two builds of one release are two libraries. */
+static void name_set_apart(const struct results *results, struct log *log)
+{
+    ARRAY_FOREACH (struct target *const, target, results->targets)
+        if (same_text((*target)->mpi, log->mpi) &&
+            !same_text(target_survey(*target)->library_file, log->library_file)) {
+            char *name = xformat("%s+", log->mpi);
+
+            free(log->mpi);
+            log->mpi = name;
+        }
+}
+
+static int output_add(const char *path, struct results *results, struct marks *marks, struct error *err)
+{
+    const struct import_request request = { .mpi = UNNAMED_LIBRARY };
+    struct imported_file file;
+    int rc = imported_file_read(path, &request, &file, err);
+
+    if (!file.log.library && file.log.tables.count)
+        rc = fail_input(err, "%s is a log of OSU or IMB; `mpituner import` makes a directory of it first",
+                        path);
+    if (!rc) {
+        imported_file_print_notes(&file, stderr);
+        name_set_apart(results, &file.log);
+        rc = file_store(&request, results, marks, &file, err);
+    }
+    log_clear(&file.log);
+    return rc;
+}
+
+struct results *results_open(const struct strlist *paths, struct error *err)
+{
+    struct stat status;
+
+    if (paths->count == 1 && (stat(paths->items[0], &status) || !S_ISREG(status.st_mode)))
+        return sweep_directory_read(paths->items[0], err);
+    struct results *results = results_create(NULL);
+    struct marks marks = { 0 };
+    int rc = 0;
+
+    for (size_t i = 0; i < paths->count && !rc; i++)
+        rc = !stat(paths->items[i], &status) && S_ISDIR(status.st_mode)
+                 ? fail_input(err, "%s is a directory; name one sweep alone, or files of mpituner-bench",
+                              paths->items[i])
+                 : output_add(paths->items[i], results, &marks, err);
+    marks_clear(&marks);
+    if (rc) {
+        results_destroy(results);
+        return NULL;
+    }
+    results->directory = path_absolute(paths->items[0]);
+    results_make_public(results);
+    return results;
 }

@@ -28,9 +28,17 @@ struct imported_file {
  * does not say. Free its log with log_clear(), also after a failure. */
 int imported_file_read(const char *path, const struct import_request *request, struct imported_file *file,
                        struct error *err);
+/* A line for each part that was passed over. */
+void imported_file_print_notes(const struct imported_file *file, FILE *out);
 
 /* Stores the tables that are new. Bad input changes nothing. */
 int import_store(const struct import_request *request, struct imported_file *files, size_t count,
                  struct error *err);
+
+/* Whether mpituner-bench wrote it, in any format. */
+bool file_is_of_bench(const char *path);
+/* In their public form: the sweep in one directory, or else files that mpituner-bench wrote, as if they had
+ * been imported. */
+struct results *results_open(const struct strlist *paths, struct error *err);
 
 #endif

@@ -2,6 +2,7 @@
 #include "tuner/tools/import/import_known.h"
 
 #include "common/file.h"
+#include "tuner/format/prose.h"
 #include "tuner/format/rows.h"
 
 #include <stdlib.h>
@@ -55,12 +56,30 @@ static int table_place(struct log *log, struct log_table *table, const struct im
     return 0;
 }
 
+static int shape_check(const struct log_table *table, const struct import_request *request, struct error *err)
+{
+    if ((request->nodes && request->nodes != table->shape.nodes) ||
+        (request->ranks_per_node && request->ranks_per_node != table->shape.ranks_per_node))
+        return fail_input(err, "line %zu: it ran on %s; leave out --nodes and --ranks-per-node", table->line,
+                          shape_format(&table->shape).text);
+    return 0;
+}
+
+struct import_request request_for_log(const struct import_request *request, const struct log *log)
+{
+    struct import_request own = *request;
+
+    own.mpi = log->mpi && same_text(request->mpi, UNNAMED_LIBRARY) ? log->mpi : request->mpi;
+    return own;
+}
+
 static int tables_place(struct log *log, const struct import_request *request, struct error *err)
 {
     bool holds_results = false;
 
     ARRAY_FOREACH (struct log_table, table, log->tables) {
-        if (table->rows.count && table_place(log, table, request, err))
+        if (log->library ? shape_check(table, request, err)
+                         : table->rows.count && table_place(log, table, request, err))
             return -1;
         ARRAY_FOREACH (const struct log_row, row, table->rows)
             holds_results |= table->shape.nodes && row->status != STATUS_SKIPPED;
@@ -75,7 +94,24 @@ static int tables_place(struct log *log, const struct import_request *request, s
                         table->shape.nodes == 1 ? "locality=intra-node" : "locality=inter-node");
         strlist_sort(&table->parameters);
     }
-    return holds_results ? 0 : fail_input(err, "no results of OSU or IMB that can be imported");
+    return holds_results ? 0
+                         : fail_input(err, "no results of %s that can be imported",
+                                      log->library ? "mpituner-bench" : "OSU or IMB");
+}
+
+static bool text_is_our_table(const char *text)
+{
+    return starts_with(text, "# mpituner-bench ") || starts_with(text, "benchmark,bytes,");
+}
+
+bool file_is_of_bench(const char *path)
+{
+    struct error unreadable;
+    char *text = file_read_text(path, MOST_LOG_BYTES, &unreadable);
+    const bool is_ours = text && (text_holds_records(text) || text_is_our_table(text));
+
+    free(text);
+    return is_ours;
 }
 
 int imported_file_read(const char *path, const struct import_request *request, struct imported_file *file,
@@ -87,10 +123,29 @@ int imported_file_read(const char *path, const struct import_request *request, s
     if (!text)
         return -1;
     int rc = lines_check(text, MOST_LOG_LINES, err);
-    if (!rc) {
+    if (!rc && text_holds_records(text))
+        rc = records_parse(text, &file->log, err);
+    else if (!rc && text_is_our_table(text))
+        rc = fail_input(
+            err, "this table of mpituner-bench is for people; run it with -o FILE, and name that file");
+    else if (!rc)
         file->log = log_parse(text, path);
-        rc = tables_place(&file->log, request, err);
-    }
+    const struct import_request own = request_for_log(request, &file->log);
+
+    rc = rc ? rc : tables_place(&file->log, &own, err);
     free(text);
     return rc ? fail_within(err, "%s", path) : 0;
+}
+
+void imported_file_print_notes(const struct imported_file *file, FILE *out)
+{
+    char *path = prose_flatten(xstrdup(file->path));
+
+    ARRAY_FOREACH (const struct log_note, note, file->log.notes)
+        if (note->first_line == note->last_line)
+            fprintf(out, "%s: line %zu: passed over: %s\n", path, note->first_line, note->reason);
+        else
+            fprintf(out, "%s: lines %zu to %zu: passed over: %s\n", path, note->first_line, note->last_line,
+                    note->reason);
+    free(path);
 }

@@ -13,6 +13,9 @@ struct marks {
     void *tree; /* for tsearch(): each mark, and its first half alone */
 };
 
+/* The same, under the name of the log's own library unless the user gave one. It borrows from both. */
+struct import_request request_for_log(const struct import_request *request, const struct log *log);
+
 /* A mark is two hashes: of a table's figures, and of what they are imported as. */
 void tables_mark(struct log *log, const struct import_request *request);
 /* Returns false if it was there already. */

@@ -135,4 +135,8 @@ void log_clear(struct log *log)
     free(log->notes.items);
     free(log->date);
     free(log->kernel);
+    free(log->library);
+    free(log->library_file);
+    free(log->ucx);
+    free(log->mpi);
 }

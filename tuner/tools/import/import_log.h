@@ -42,10 +42,17 @@ struct log {
     ARRAY_OF(struct log_note) notes;
     char *date; /* NULL where unknown */
     char *kernel;
+    /* Only our own benchmark says these. */
+    char *library, *library_file, *ucx;
+    char *mpi; /* a name for that library */
+    int method;
 };
 
 /* Takes any text, and overwrites it. Tables come in the order of their lines. Free with log_clear(). */
 struct log log_parse(char *text, const char *path);
+/* The same for the records of mpituner-bench, whose tables get their shapes too. */
+bool text_holds_records(const char *text);
+int records_parse(const char *text, struct log *log, struct error *err);
 void log_clear(struct log *log);
 void log_note(struct log *log, size_t line, const char *format, ...) PRINTF_LIKE(3);
 /* Sorts the notes, and joins neighbours that give one reason. */
