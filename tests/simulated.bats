@@ -49,6 +49,18 @@ simulated_plan() {
     assert_json "$("$MPITUNER" export sweep --format json)" 'any(.rows[]; .settings == "reduce=NTSL" and .time_us > 0)'
 }
 
+@test "on many ranks the gathers end at a smaller size, the advice says so, and status tells the time to go" {
+    simulated_plan '.ranks_per_node = [2] | .benchmarks = ["gather"] | .sizes = "8:4M" | .vary = {distribution: ["cyclic"]}'
+    "$MPITUNER" sweep plan.json -o sweep
+    assert_advice sweep 'any(.notes[]; contains("gather at 2 MiB"))'
+    assert_json "$(head -n 3 sweep/journal-*.jsonl | tail -n 1)" '.timings[0].bytes == [8, 64, 1024, 16384, 262144]'
+    assert_json "$("$MPITUNER" status sweep --format json)" '.jobs[0].seconds_left == 0'
+    local journal=(sweep/journal-*.jsonl)
+    head -n 4 "${journal[0]}" | jq --compact-output 'if .seconds then .seconds = 10 else . end | if .expected_s then .expected_s = 75 else . end' >early
+    mv early "${journal[0]}"
+    assert_contains "$("$MPITUNER" status sweep)" "30 s of 30 min, about 45 s to go"
+}
+
 @test "a platform that is missing, has no hosts or is too small is named" {
     simulated_plan '.mpi[0].platform = "absent.xml"'
     run -2 "$MPITUNER" sweep plan.json -o sweep

@@ -74,6 +74,7 @@ assert_completes() {
         grep -q '^mpituner: ' sweep/jobs/*.log
     }
     wait_long_until has_failed
+    assert_contains "$(cat sweep/jobs/*.log)" "a node of the job is down"
     on_node node2 slurmd -N node2
     assert_completes
 }

@@ -13,7 +13,7 @@ enum { REST_US = 500, CALIBRATION_TRIALS = 5 };
 
 /* A step that takes longer was held up by the scheduler, not by the network. */
 #define LONGEST_STEP_S 100e-6
-#define SIMULATED_WAIT_S 0.1
+#define SIMULATED_WAIT_S 1e-3
 
 struct team team_of_comm(MPI_Comm comm)
 {

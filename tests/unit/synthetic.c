@@ -2,6 +2,7 @@
 
 #include "common/roster.h"
 #include "tests/unit/unit.h"
+#include "tuner/search/workload.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,6 +16,10 @@
 #define START_S 0.1
 #define RACE_LAUNCH_S 0.4
 #define HANG_S 8.0
+#define CLUSTER_START_S 10.0
+#define CLUSTER_CONFORMANCE_S 30.0
+
+enum { CLUSTER_NODE_RANKS = 112 };
 
 const char usual_settings[] = "bind=core bind=none UCX_TLS=posix,tcp UCX_TLS=sysv,tcp UCX_TLS=cma,posix,tcp "
                               "UCX_RNDV_THRESH=12k UCX_RNDV_THRESH=48k UCX_RNDV_THRESH=96k "
@@ -83,6 +88,34 @@ static double cell_speedup(const struct synthetic *synthetic, const struct trial
     return speedup;
 }
 
+/* On nodes of 112 ranks that share a link of 6 GB/s, as in the simulated fat tree. Alltoall sends every block
+ * over it, and the others each byte twice or once. */
+static double call_us(const struct synthetic *synthetic, const struct cell *cell)
+{
+    const double ranks = shape_ranks(&synthetic->target->shape), bytes = (double)cell->bytes;
+    const char *name = cell->benchmark;
+
+    if (!synthetic->scenario->nodes)
+        return 0.3 + bytes / 5000;
+    return 20 + bytes / 6000 *
+                    (same_text(name, "alltoall") || same_text(name, "allgather")  ? ranks * CLUSTER_NODE_RANKS
+                     : same_text(name, "gather") || same_text(name, "scatter")    ? ranks
+                     : same_text(name, "latency") || same_text(name, "bandwidth") ? 1
+                     : same_text(name, "bcast") || same_text(name, "reduce")      ? 16
+                                                                                  : CLUSTER_NODE_RANKS);
+}
+
+/* A cell takes its time, or else six calls. */
+static double cluster_launch_seconds(struct trial *trial, size_t group)
+{
+    struct launch *launch = &trial->launch;
+
+    launch->work_s = trial->workload->is_conformance ? CLUSTER_CONFORMANCE_S : 0;
+    ARRAY_FOREACH (const struct timing, timing, launch->timings)
+        launch->work_s += fmax(trial->workload->cell_time_s, 6e-6 * timing->value);
+    return CLUSTER_START_S / (double)group + launch->work_s;
+}
+
 /* Returns false if the launch ends here. */
 static bool cell_measure(struct synthetic *synthetic, const struct trial *trial, const struct cell *cell,
                          double launch_factor, struct launch *launch)
@@ -92,7 +125,7 @@ static bool cell_measure(struct synthetic *synthetic, const struct trial *trial,
     const size_t prefix = strlen(cell->benchmark);
     /* The slow mode costs 3x at 8 B and nothing at 1 MiB, which is 1.7x over all sizes. */
     const double mode = synthetic->slow ? pow(3, 1 - log2(fmax(1, (double)cell->bytes / 8)) / 17) : 1;
-    const double time_us = (0.3 + (double)cell->bytes / 5000) * mode * launch_factor *
+    const double time_us = call_us(synthetic, cell) * mode * launch_factor *
                            noise(synthetic, 0.05 + 0.01 * (index % 6)) *
                            (uniform(synthetic) < OUTLIER_CHANCE ? 3 : 1);
 
@@ -139,7 +172,8 @@ static void cells_measure(struct synthetic *synthetic, const struct trial *trial
             if (sized)
                 cell.bytes =
                     at < plain ? workload->sizes.items[at] : workload->rewritten_sizes.items[at - plain];
-            if (!cell_measure(synthetic, trial, &cell, launch_factor, launch))
+            if (workload_holds(workload, cell.benchmark, cell.bytes) &&
+                !cell_measure(synthetic, trial, &cell, launch_factor, launch))
                 return;
         }
     }
@@ -159,8 +193,12 @@ static void trial_run(struct synthetic *synthetic, struct trial *trial, size_t g
                                : plant->only_in_conformance && trial->workload->is_conformance))
             launch_worsen(launch, plant->status, "planted");
     launch->group = (int)group;
-    launch->seconds += (START_S + (RACE_LAUNCH_S - START_S) * (double)launch->timings.count / race_timings) *
-                       (synthetic->slow ? 1.25 : 1) * noise(synthetic, 0.05);
+    launch->seconds +=
+        (synthetic->scenario->nodes
+             ? cluster_launch_seconds(trial, group)
+             : (START_S + (RACE_LAUNCH_S - START_S) * (double)launch->timings.count / race_timings) *
+                   (synthetic->slow ? 1.25 : 1)) *
+        noise(synthetic, 0.05);
     ARRAY_FOREACH (const struct setting, setting, *trial->candidate) {
         struct check *check = ARRAY_APPEND(launch->checks);
 
@@ -172,6 +210,7 @@ static void trial_run(struct synthetic *synthetic, struct trial *trial, size_t g
 static int group_run(struct trial *trials, size_t *count, struct error *err)
 {
     struct synthetic *synthetic = (struct synthetic *)trials->runner;
+    double seconds = 0;
 
     *count = *count < synthetic->runner.seats ? *count : synthetic->runner.seats;
     if (!synthetic->groups_to_go--)
@@ -180,7 +219,10 @@ static int group_run(struct trial *trials, size_t *count, struct error *err)
         synthetic->slow = !synthetic->slow;
     for (size_t i = 0; i < *count; i++)
         trial_run(synthetic, &trials[i], *count);
-    return 0;
+    for (size_t i = 0; i < *count; i++)
+        seconds += trials[i].launch.seconds;
+    trials->is_overdue = trials->most_s > 0 && seconds > trials->most_s;
+    return trials->is_overdue ? fail(err, "overdue") : 0;
 }
 
 static int recipe_make(struct runner *runner, const struct candidate *candidate, struct recipe *recipe,
@@ -255,8 +297,11 @@ struct synthetic *synthetic_create(const struct scenario *scenario, uint64_t see
     assert_int_equal(
         sizes_parse(scenario->full_plan ? "8:1M" : "8,128,1K,8K,64K,1M", &synthetic->plan.sizes, &err), 0);
     space_fill(&synthetic->space, scenario);
-    synthetic->target = results_target(synthetic->results, "synthetic", &(struct shape){ 1, 2, 1, 0 });
-    ARRAY_APPEND(synthetic->target->surveys)->seconds = START_S;
+    synthetic->target =
+        results_target(synthetic->results, "synthetic",
+                       scenario->nodes ? &(struct shape){ scenario->nodes, CLUSTER_NODE_RANKS, 1, 0 }
+                                       : &(struct shape){ 1, 2, 1, 0 });
+    ARRAY_APPEND(synthetic->target->surveys)->seconds = scenario->nodes ? CLUSTER_START_S : START_S;
     return synthetic;
 }
 

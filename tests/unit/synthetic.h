@@ -30,6 +30,7 @@ struct scenario {
     const char *algorithms; /* "allreduce=ring" */
     /* 13 benchmarks at every doubling from 8 B to 1 MiB. Otherwise three of them, at six sizes. */
     bool full_plan;
+    int nodes;     /* of 112 ranks, whose groups take 10 s to start; 0 for two ranks on this machine */
     bool is_apart; /* jobs cannot share the nodes, so each meets a machine of its own */
     /* Beside this setting, a rule for allreduce cannot be expressed. */
     const char *forces_allreduce;

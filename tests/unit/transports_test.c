@@ -85,15 +85,15 @@ TEST(choices_keep_the_network_and_the_gpus)
     } rows[] = {
         { "ethernet", 1, "self,posix,tcp self,posix,cma,tcp self,sysv,tcp self,sysv,cma,tcp" },
         { "unopened", 1, "self,posix,ud_verbs" },
-        { "unopened", 2, "self,posix,ud_v self,sm,ud_v" },
+        { "unopened", 2, "self,posix,ud_verbs self,sm,ud_v" },
         { "ethernet", 2, "self,posix,tcp self,posix,cma,tcp self,sysv,tcp self,sysv,cma,tcp self,sm,tcp" },
         { "mlx5_cuda", 1,
           "self,posix," NETWORKS CUDA " self,posix,cma," NETWORKS CUDA " self,sysv," NETWORKS CUDA
           " self,sysv,cma," NETWORKS CUDA },
         { "mlx5_cuda", 2,
-          "self,posix,rc_x" CUDA " self,posix,cma,rc_x" CUDA " self,sysv,rc_x" CUDA " self,sysv,cma,rc_x" CUDA
-          " self,sm,rc_x" CUDA " self,sm,rc_v" CUDA " self,sm,dc_x" CUDA " self,sm,ud_x" CUDA
-          " self,sm,ud_v" CUDA " self,sm,tcp" CUDA },
+          "self,posix," NETWORKS CUDA " self,posix,cma," NETWORKS CUDA " self,sysv," NETWORKS CUDA
+          " self,sysv,cma," NETWORKS CUDA " self,sm,rc_x" CUDA " self,sm,rc_v" CUDA " self,sm,dc_x" CUDA
+          " self,sm,ud_x" CUDA " self,sm,ud_v" CUDA " self,sm,tcp" CUDA },
     };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

@@ -72,6 +72,37 @@ static double latest_budget(const struct results *results, const struct plan *pl
     return latest ? latest->budget_s : plan->budget_s;
 }
 
+/* 0 if it has made no estimate. */
+static double expected_seconds(const struct target *target)
+{
+    const struct launch *latest = NULL;
+
+    ARRAY_FOREACH (const struct launch, launch, target->launches)
+        latest = launch->expected_s > 0 ? launch : latest;
+    return target->ending == ENDING_COMPLETE ? target_seconds(target)
+           : latest                          ? fmax(latest->expected_s, target_seconds(target))
+                                             : 0;
+}
+
+/* A search that has not begun is taken to last as long as the others. */
+static double seconds_left(const struct results *results, int nodes, const struct completion *completion)
+{
+    double sum_s = 0, estimates = 0;
+
+    ARRAY_FOREACH (struct target *const, target, results->targets) {
+        const double expected_s = (*target)->shape.nodes == nodes ? expected_seconds(*target) : 0;
+
+        sum_s += expected_s;
+        estimates += expected_s > 0;
+    }
+    if (completion->finished == completion->searches)
+        return 0;
+    return estimates > 0
+               ? fmax(0, fmin(sum_s / estimates * (double)completion->searches, completion->budget_s) -
+                             completion->seconds)
+               : NAN;
+}
+
 struct completion completion_at(const struct results *results, const struct plan *plan, int nodes)
 {
     struct completion completion = { .budget_s = latest_budget(results, plan, nodes) };
@@ -82,6 +113,7 @@ struct completion completion_at(const struct results *results, const struct plan
             target_account(results, plan, *target, &completion);
     if (completion.searches < shapes.count * plan->libraries.count)
         completion.searches = shapes.count * plan->libraries.count;
+    completion.left_s = seconds_left(results, nodes, &completion);
     free(shapes.items);
     return completion;
 }

@@ -12,6 +12,7 @@ struct completion {
     double wanted_budget_s; /* the most that they ask for */
     size_t launches;
     double seconds;
+    double left_s;             /* as the searches last estimated it; NAN if none has */
     double budget_s;           /* of the latest run that had a search to do, or else the plan's */
     struct strlist failures;   /* "UCX_TLS=sm: failed: ...", once for each candidate */
     struct strlist shortfalls; /* why searches ended without an answer */

@@ -1,5 +1,6 @@
 #include "tuner/batch/allocation.h"
 
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -12,7 +13,7 @@
 #define DESCRIPTION_PATH "%s/node-%s.json"
 #define HOST_FROM_VARIABLE "-"
 
-enum { DESCRIBE_TIMEOUT_S = 300, MOST_NODE_BYTES = 1 << 20 };
+enum { DESCRIBE_TIMEOUT_S = 300, ROLL_CALL_TIMEOUT_S = 60, MOST_NODE_BYTES = 1 << 20 };
 
 int allocation_discover(struct allocation *allocation, struct error *err)
 {
@@ -134,6 +135,32 @@ void allocation_reach(const struct allocation *allocation, int nodes, struct str
 {
     if (allocation->job && allocation->scheduler->reach)
         allocation->scheduler->reach(allocation, nodes, argv, environment);
+}
+
+int allocation_roll_call(const struct allocation *allocation, int nodes, struct error *err)
+{
+    if (!allocation->job || !allocation->scheduler->lost_node_pattern || nodes < 2)
+        return 0;
+    struct strlist argv = { 0 }, environment = { 0 }, lines = { 0 };
+    const struct process process = { .argv = &argv,
+                                     .environment = &environment,
+                                     .timeout_s = ROLL_CALL_TIMEOUT_S };
+    char *output;
+
+    environment_inherit(&environment);
+    allocation_reach(allocation, nodes, &argv, &environment);
+    strlist_add(&argv, "true");
+    int rc = process_collect(&process, &(struct process_result){ 0 }, &output, NULL, err);
+
+    strlist_split(&lines, output, "\r\n");
+    for (size_t i = 0; i < lines.count && !rc; i++)
+        if (!fnmatch(allocation->scheduler->lost_node_pattern, lines.items[i], 0))
+            rc = fail(err, "a node of the job is down: %.300s", lines.items[i]);
+    free(output);
+    strlist_clear(&lines);
+    strlist_clear(&argv);
+    strlist_clear(&environment);
+    return rc;
 }
 
 int allocation_settle(const struct allocation *allocation, struct error *err)

@@ -38,6 +38,9 @@ void allocation_narrow(const struct allocation *allocation, const struct shape *
  * scheduler has no such launcher, so that the task runs on this node, the first. */
 void allocation_reach(const struct allocation *allocation, int nodes, struct strlist *argv,
                       struct strlist *environment);
+/* Fails if the scheduler finds one of the first `nodes` nodes dead. A slow answer, or none, proves nothing.
+ */
+int allocation_roll_call(const struct allocation *allocation, int nodes, struct error *err);
 /* Cancels the steps that a stopped launch has left, and no others, and waits for them to end. */
 int allocation_settle(const struct allocation *allocation, struct error *err);
 

@@ -37,6 +37,7 @@ struct scheduler {
     void (*reach)(const struct allocation *allocation, int nodes, struct strlist *argv,
                   struct strlist *environment);
     const char *node_variable;
+    const char *lost_node_pattern; /* * of the line in which that finds a node dead, and not just slow */
     /* or our script runs on the first node, and this makes the line that runs `command` on another. */
     void (*reach_one)(const struct allocation *allocation, size_t node, const struct strlist *command,
                       struct strlist *argv);

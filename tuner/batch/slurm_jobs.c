@@ -210,6 +210,7 @@ const struct scheduler slurm_scheduler = {
     .narrow = slurm_narrow,
     .settle = slurm_settle,
     .reach = slurm_reach,
+    .lost_node_pattern = "* failed on node *: Communication connection failure",
     .node_variable = "SLURMD_NODENAME",
     .launcher = "srun",
     .plugins = slurm_plugins,

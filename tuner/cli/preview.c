@@ -2,6 +2,7 @@
 
 #include "tuner/format/prose.h"
 #include "tuner/render/shell.h"
+#include "tuner/search/ceilings.h"
 #include "tuner/search/library_rounds.h"
 #include "tuner/search/schedule.h"
 
@@ -91,9 +92,13 @@ static void search_describe(const struct search *search, cJSON *object)
 {
     const struct survey *survey = target_survey(search->target);
     cJSON *algorithms = cJSON_AddObjectToObject(object, "algorithms");
+    struct strlist warnings = { 0 };
 
     json_add_text(object, "library", survey->library);
-    cJSON_AddItemToObject(object, "warnings", json_from_strings(&survey->warnings));
+    strlist_add_all(&warnings, &survey->warnings);
+    ceilings_describe(search, &warnings);
+    cJSON_AddItemToObject(object, "warnings", json_from_strings(&warnings));
+    strlist_clear(&warnings);
     cJSON_AddArrayToObject(object, "candidates");
     cJSON_AddArrayToObject(object, "skipped");
     candidate_add(object, search, &(struct candidate){ 0 });

@@ -6,6 +6,7 @@
 #include "tuner/store/directory.h"
 #include "tuner/store/sweep_lock.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { MOST_FAILURE_LINES = 5 };
@@ -32,11 +33,14 @@ char *status_line(const struct campaign_part *part, const struct plan *plan)
     const struct completion *done = &part->completion;
     /* A job that is still queued has not stored its budget, which is always the plan's. */
     const double budget_s = part->job.is_active ? plan->budget_s : done->budget_s;
+    const bool has_estimate = done->left_s >= 1;
 
-    return xformat("%d node%s: %s; %zu of %zu search%s finished, %zu launch%s, %s of %s", part->nodes,
-                   plural((size_t)part->nodes), state_word(part), done->finished, done->searches,
-                   done->searches == 1 ? "" : "es", done->launches, done->launches == 1 ? "" : "es",
-                   duration_format(done->seconds).text, duration_format(budget_s).text);
+    return xformat(
+        "%d node%s: %s; %zu of %zu search%s finished, %zu launch%s, %s of %s%s%s%s", part->nodes,
+        plural((size_t)part->nodes), state_word(part), done->finished, done->searches,
+        done->searches == 1 ? "" : "es", done->launches, done->launches == 1 ? "" : "es",
+        duration_format(done->seconds).text, duration_format(budget_s).text, has_estimate ? ", about " : "",
+        has_estimate ? duration_format(round(done->left_s)).text : "", has_estimate ? " to go" : "");
 }
 
 /* The caller frees it. */
@@ -111,6 +115,7 @@ static void part_add(const struct campaign_part *part, cJSON *object)
     cJSON_AddNumberToObject(object, "finished", (double)part->completion.finished);
     cJSON_AddNumberToObject(object, "launches", (double)part->completion.launches);
     cJSON_AddItemToObject(object, "seconds", json_rounded(part->completion.seconds, 4));
+    cJSON_AddNumberToObject(object, "seconds_left", ceil(part->completion.left_s)); /* null if unknown */
     cJSON_AddItemToObject(object, "failures", json_from_strings(&part->completion.failures));
     cJSON_AddItemToObject(object, "shortfalls", json_from_strings(&part->completion.shortfalls));
 }

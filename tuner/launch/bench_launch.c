@@ -22,6 +22,8 @@
 /* MPICH 4 over tcp can hang in MPI_Finalize, when every result is already written. */
 #define FINALIZE_GRACE_S 2.0
 #define FINALIZE_GRACE_PER_RANK_S 0.005
+/* A job is looked at only a few times a second. */
+#define LEAST_SEEN_WORK_S 1.0
 
 /* The files of a job, and where its output goes. */
 struct job_files {
@@ -45,7 +47,7 @@ static void workload_arguments(const struct workload *workload, struct strlist *
 {
     struct random mixer = { (uint64_t)(monotonic_seconds() * 1e6) };
     char *sizes = sizes_text(&workload->sizes), *rewritten = sizes_text(&workload->rewritten_sizes);
-    char *algorithms = strlist_join(&workload->algorithms, ",");
+    char *algorithms = strlist_join(&workload->algorithms, ","), *only = strlist_join(&workload->only, ",");
 
     strlist_add_all(argv, &workload->benchmarks);
     strlist_addf(argv, "--sizes=%s", sizes);
@@ -53,11 +55,14 @@ static void workload_arguments(const struct workload *workload, struct strlist *
     strlist_addf(argv, "--seed=%d", 1 + (int)(random_next(&mixer) % INT_MAX));
     if (*rewritten)
         strlist_addf(argv, "--rewritten-sizes=%s", rewritten);
+    if (*only)
+        strlist_addf(argv, "--only=%s", only);
     if (*algorithms && !workload->forces)
         strlist_addf(argv, "--algorithms=%s", algorithms);
     free(sizes);
     free(rewritten);
     free(algorithms);
+    free(only);
 }
 
 static void conformance_arguments(const struct bench_request *request, struct strlist *argv)
@@ -203,7 +208,7 @@ static int job_start(struct bench_job *job, const char *roster_path, size_t seat
         .progress_path = files->progress,
         .timeout_s = request->timeout_s,
         .stall_s = request->stall_s,
-        .start_s = (double)(seats - 1) * request->usual_s,
+        .start_s = request->start_s + (double)(seats - 1) * request->usual_s,
         .grace_s = FINALIZE_GRACE_S + FINALIZE_GRACE_PER_RANK_S * shape_ranks(request->shape) * (double)seats,
     };
     command_build(request, files, &argv);
@@ -232,6 +237,7 @@ static void job_read(struct bench_job *job, const struct job_files *files, const
     result->last_step = step_parse(watched->progress);
     result->log = process_output(files->log_fd, NULL);
     result->ended = watched->ended;
+    job->launch.work_s = watched->work_s >= LEAST_SEEN_WORK_S ? watched->work_s : 0;
     bench_output_read(files->output, &job->request.allocation->nodes, results, &result->output, &job->launch);
     weights_assign(job->request.demand, &job->launch, &results->cells);
     failure_record(job);
@@ -257,7 +263,10 @@ static int group_run(struct bench_job *jobs, size_t count, struct results *resul
         is_quick = is_quick && (!begun || job_joins_quickly(&watched[begun - 1]));
         rc = job_start(&jobs[begun], roster_path, begun, count, &files[begun], &watched[begun], err);
     }
-    rc = rc ? rc : group_watch(watched, count, roster_path, err);
+    rc = rc ? rc
+            : group_watch(&(struct group){ watched, count, roster_path, jobs->request.deadline,
+                                           jobs->request.allocation, jobs->request.shape->nodes },
+                          err);
     for (size_t i = 0; i < begun; i++) {
         if (watched[i].child.guardian)
             child_reap(&watched[i].child, &watched[i].ended);
@@ -319,7 +328,12 @@ int bench_jobs_run(struct bench_job *jobs, size_t count, struct results *results
         if (job->launch.status == STATUS_OK && layout_check_shape(layout, job->request.shape, &misplaced))
             launch_worsen(&job->launch, STATUS_IGNORED, misplaced.text);
     }
-    return all_succeeded ? 0 : allocation_settle(jobs->request.allocation, err);
+    if (all_succeeded)
+        return 0;
+    /* A step on a dead node would never end. */
+    return allocation_roll_call(jobs->request.allocation, jobs->request.shape->nodes, err)
+               ? -1
+               : allocation_settle(jobs->request.allocation, err);
 }
 
 void bench_job_clear(struct bench_job *job)

@@ -27,8 +27,10 @@ struct bench_request {
     bool logs;                       /* asks UCX and the library to say what they chose */
     const struct mpi_family *family; /* NULL while it is unknown */
     double timeout_s;
-    double stall_s; /* the longest that one step may take; INFINITY for no limit */
-    double usual_s; /* of the default alone; 0 if unknown */
+    double stall_s;  /* the longest that one step may take; INFINITY for no limit */
+    double start_s;  /* more for the first step, which includes starting */
+    double usual_s;  /* of the default alone; 0 if unknown */
+    double deadline; /* of the budget, by monotonic_seconds(); 0 for none */
 };
 
 struct bench_result {

@@ -19,8 +19,24 @@
 #define FIRST_STALL_S 120.0
 #define LEAST_STALL_S 8.0
 #define STALL_FACTOR 10
+#define LEAST_LARGE_STALL_S 30.0
+#define LEAST_LARGE_TIMEOUT_S 120.0
 
 enum { MOST_RANKS_STORED = 256, DISK_PROBE_BYTES = 1 << 20 };
+
+/* On many ranks starting takes most of the time, which a step that hangs later need not be given again. A
+ * launch that crawls is stopped as a whole, unless that would be held against whichever algorithm it had
+ * reached. */
+static void large_limits_set(const struct bench_runner *runner, const struct trial *trial,
+                             struct bench_request *request)
+{
+    const double start_s = fmin(runner->survey.seconds, trial->usual_s);
+
+    request->start_s = STALL_FACTOR * start_s;
+    request->stall_s = fmax(LEAST_LARGE_STALL_S, STALL_FACTOR * (trial->usual_s - start_s));
+    if (trial->stage != STAGE_ALGORITHMS && !stage_vets(trial->stage))
+        request->timeout_s = fmax(LEAST_LARGE_TIMEOUT_S, 2 * STALL_FACTOR * trial->usual_s);
+}
 
 int job_prepare(const struct bench_runner *runner, const struct trial *trial, bool logs,
                 struct bench_job *job, struct error *err)
@@ -47,7 +63,10 @@ int job_prepare(const struct bench_runner *runner, const struct trial *trial, bo
                                            .family = runner->family,
                                            .timeout_s = timeout_s > 0 ? timeout_s : DEFAULT_TIMEOUT_S,
                                            .stall_s = timeout_s > 0 ? INFINITY : stall_s,
-                                           .usual_s = trial->usual_s };
+                                           .usual_s = trial->usual_s,
+                                           .deadline = runner->deadline };
+    if (shape_is_large(&runner->shape) && trial->usual_s > 0 && !(context->plan->timeout_s > 0))
+        large_limits_set(runner, trial, &job->request);
     return tuning_files_check(context->tuning_directory, trial->recipe, err);
 }
 
@@ -238,12 +257,19 @@ static int trials_run(struct trial *trials, size_t *count, struct error *err)
 {
     const double started = monotonic_seconds();
     size_t counted = 0;
+    struct bench_runner *runner = runner_of(trials);
 
     *count = trials->workload->is_application ? 1 : *count;
-    if (trials->workload->is_application ? application_run(trials, err)
-        : trials->workload->is_conformance
-            ? conformance_launch(runner_of(trials), trials, err)
-            : seats_count(trials, count, err) || group_run(trials, *count, err))
+    runner->deadline = trials->most_s > 0 && !trials->workload->is_application ? started + trials->most_s : 0;
+    const int rc = trials->workload->is_application ? application_run(trials, err)
+                   : trials->workload->is_conformance
+                       ? conformance_launch(runner, trials, err)
+                       : seats_count(trials, count, err) || group_run(trials, *count, err);
+
+    trials->is_overdue = rc && runner->deadline > 0 && monotonic_seconds() > runner->deadline &&
+                         !process_interrupted() && !allocation_settle(runner->context->allocation, err);
+    runner->deadline = 0;
+    if (rc)
         return -1;
     for (size_t i = 0; i < *count; i++)
         counted += !trials[i].is_void;

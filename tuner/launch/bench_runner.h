@@ -23,6 +23,7 @@ struct bench_runner {
     const struct toolchain *toolchain;
     struct shape shape;
     struct strlist base_environment; /* the toolchain's, in a job of this shape */
+    double deadline;                 /* for the trials under way, by monotonic_seconds(); 0 for none */
     bool knows_memory;               /* how many of its jobs that holds */
     struct strlist exceptions;       /* the calls in which the default fails, or that the plan rules out */
     struct launch default_faults;    /* a gap for each of the former */

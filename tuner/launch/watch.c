@@ -1,6 +1,7 @@
 #include "tuner/launch/watch.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,6 +11,8 @@
 
 enum { LONGEST_PROGRESS = 4096, NOT_JOINED = -1, WORK_DONE = INT_MAX, JOIN_POLL_US = 2000 };
 #define QUICK_START_S 0.15
+/* Slurm takes 11 s to give a node up, so a dead one is known within 30. */
+#define ROLL_CALL_INTERVAL_S 7.0
 
 /* Returns whether it has changed. */
 static bool progress_read(struct watched *job)
@@ -60,27 +63,36 @@ static size_t awaited_find(struct watched *jobs, size_t count, struct watched **
     return found;
 }
 
+static bool has_begun(const struct watched *job)
+{
+    return job->progress && *job->progress;
+}
+
 static void limits_enforce(struct watched *job, double idle_s)
 {
-    const long turns = turns_of(job);
-
     if (job->own_s > job->timeout_s)
         child_stop(&job->child, PROCESS_TIMED_OUT);
     else if (idle_s >
-             (turns == WORK_DONE ? job->grace_s : job->stall_s + (turns == NOT_JOINED ? job->start_s : 0)))
+             (turns_of(job) == WORK_DONE ? job->grace_s : job->stall_s + (has_begun(job) ? 0 : job->start_s)))
         child_stop(&job->child, PROCESS_ENDED_BY_US);
 }
 
-int group_watch(struct watched *jobs, size_t count, const char *roster_path, struct error *err)
+int group_watch(const struct group *group, struct error *err)
 {
+    struct watched *const jobs = group->jobs;
+    const size_t count = group->count;
     struct watched *awaited[MOST_SEATS];
     struct child *children[MOST_SEATS];
-    double now = monotonic_seconds(), moved_at = now;
+    double now = monotonic_seconds(), moved_at = now, called_at = now;
     int rc = 0;
 
     for (size_t i = 0; i < count; i++)
         children[i] = &jobs[i].child;
     for (size_t waits; (waits = awaited_find(jobs, count, awaited));) {
+        if (!rc && now - fmax(moved_at, called_at) > ROLL_CALL_INTERVAL_S) {
+            rc = allocation_roll_call(group->allocation, group->nodes, err);
+            now = called_at = monotonic_seconds(); /* the jobs may have moved on meanwhile */
+        }
         const double before = now;
         const int ended = children_await(children, count);
 
@@ -88,8 +100,10 @@ int group_watch(struct watched *jobs, size_t count, const char *roster_path, str
         if (ended >= 0) {
             child_reap(children[ended], &jobs[ended].ended);
             moved_at = now;
-            rc = rc || (roster_path && roster_mark_gone(roster_path, ended, err)) ? -1 : 0;
+            rc = rc || (group->roster_path && roster_mark_gone(group->roster_path, ended, err)) ? -1 : 0;
         }
+        if (!rc && group->deadline > 0 && now > group->deadline)
+            rc = fail(err, "the budget ended during a launch");
         for (size_t i = 0; i < count; i++) {
             moved_at = progress_read(&jobs[i]) ? now : moved_at;
             if (rc || process_interrupted())
@@ -97,6 +111,8 @@ int group_watch(struct watched *jobs, size_t count, const char *roster_path, str
         }
         for (size_t i = 0; i < waits; i++) {
             awaited[i]->own_s += (now - before) / (double)waits;
+            if (has_begun(awaited[i]) && turns_of(awaited[i]) != WORK_DONE)
+                awaited[i]->work_s += (now - before) / (double)waits;
             limits_enforce(awaited[i], now - moved_at);
         }
     }

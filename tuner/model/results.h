@@ -56,6 +56,8 @@ struct launch {
     enum status status;
     char *detail;          /* unless the status is ok */
     double seconds;        /* in a group, its share of the whole */
+    double work_s;         /* the part of that in which it measured; 0 if that was too short to see */
+    double expected_s;     /* for the whole search, as estimated before its round; 0 if unknown */
     double memory_kib;     /* of the mean rank, when it ended; 0 if unknown */
     int group;             /* the jobs that it ran in lockstep with, itself included */
     uint64_t placement;    /* equal for launches whose ranks ran in the same places; 0 if unknown */

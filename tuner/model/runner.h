@@ -9,6 +9,7 @@ struct workload {
     struct strlist benchmarks;
     struct sizes sizes;
     struct sizes rewritten_sizes; /* measured with the send buffers rewritten before each call */
+    struct strlist only;          /* "alltoall:2048": of those benchmarks and sizes just these, if any */
     struct strlist algorithms;    /* "allreduce:ring", to be switched within the launch */
     bool forces;                  /* instead, each holds for the whole launch; at most one for a collective */
     double cell_time_s;
@@ -26,9 +27,11 @@ struct trial {
     const struct workload *workload;
     bool is_first;  /* of its candidate, so that it is checked in full */
     double usual_s; /* how long the default takes over this workload; 0 if unknown */
+    double most_s;  /* for its whole group, before the budget is overrun; 0 for no limit */
 
     struct launch launch; /* what became of it */
     bool is_void;         /* it failed through no fault of its settings, and counts for nothing */
+    bool is_overdue;      /* the run failed because `most_s` had passed */
 };
 
 struct runner {

@@ -7,6 +7,11 @@ int shape_ranks(const struct shape *shape)
     return shape->nodes * shape->ranks_per_node;
 }
 
+bool shape_is_large(const struct shape *shape)
+{
+    return shape_ranks(shape) >= LARGE_SHAPE_RANKS;
+}
+
 int shape_compare(const struct shape *a, const struct shape *b)
 {
     if (a->nodes != b->nodes)

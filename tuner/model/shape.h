@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-enum { MOST_RANKS = 1 << 20 };
+enum { MOST_RANKS = 1 << 20, LARGE_SHAPE_RANKS = 32 };
 
 /* What a job asks for. Advice is given per library and shape. */
 struct shape {
@@ -22,6 +22,8 @@ struct shapes {
 };
 
 int shape_ranks(const struct shape *shape);
+/* Whether its launches are dear enough for the search to economise on them. */
+bool shape_is_large(const struct shape *shape);
 /* Orders shapes from small to large; 0 if they are equal. */
 int shape_compare(const struct shape *a, const struct shape *b);
 

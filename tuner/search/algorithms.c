@@ -1,8 +1,11 @@
 #include "tuner/search/algorithms.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "tuner/search/ceilings.h"
 
 /* Launches that went wrong as a whole, after which an algorithm is tried alone, and then given up. */
 enum { MOST_LOST_LAUNCHES = 2 };
@@ -17,14 +20,36 @@ struct screened {
     double merit; /* 0 unless it wants another round */
 };
 
-/* A launch that an algorithm brought down does not count: the next goes on without that algorithm. */
-static bool switched_want_launch(const struct search *search, size_t leader)
+static bool won_at_smaller_shape(const struct search *search, const struct algorithm_choice *choice)
+{
+    ARRAY_FOREACH (const struct setting, rule, search->hint)
+        if (setting_is_rule(rule) && same_text(rule->name, choice->collective) &&
+            same_text(rule->value, choice->name))
+            return true;
+    return false;
+}
+
+/* One that is plainly slower than the library's choice at every size so far will not win between them. */
+static bool is_contender(const struct search *search, size_t leader, const struct algorithm_choice *choice)
+{
+    struct results *results = search->results;
+    struct pairs pairs =
+        pairs_within(results, search->target, leader, results_intern(&results->algorithms, choice->name));
+    double best = NAN;
+
+    for (uint32_t cell = 0; cell < pairs.cell_count; cell++)
+        if (same_text(results->cells.items[cell].benchmark, choice->collective))
+            best = fmax(best, judge_cell(&pairs, cell).best_round);
+    pairs_clear(&pairs);
+    return !(best < -PLAIN_CHANGE) || won_at_smaller_shape(search, choice);
+}
+
+/* Where sizes may be left out, the first launch screens all on a few, and the others time the contenders on
+ * all. A launch that an algorithm brought down does not count: the next goes on without that algorithm. */
+static bool switched_next(const struct search *search, size_t leader, struct round *next)
 {
     int whole = 0, lost = 0;
-    bool any_left = false;
 
-    ARRAY_FOREACH (const struct algorithm_choice, choice, search->space->algorithms)
-        any_left |= !algorithm_fault(search->results, search->target, choice->collective, choice->name);
     ARRAY_FOREACH (const struct launch, launch, search->target->launches) {
         bool cut_short = false;
 
@@ -35,7 +60,14 @@ static bool switched_want_launch(const struct search *search, size_t leader)
             whole += launch->status == STATUS_OK && !cut_short;
         }
     }
-    return any_left && whole < LEAST_TESTED_VALUES && lost < MOST_LOST_LAUNCHES;
+    if (whole >= LEAST_TESTED_VALUES || lost >= MOST_LOST_LAUNCHES)
+        return false;
+    next->coverage = whole ? COVERAGE_EVERY_SIZE : COVERAGE_USUAL;
+    ARRAY_FOREACH (const struct algorithm_choice, choice, search->space->algorithms)
+        if (!algorithm_fault(search->results, search->target, choice->collective, choice->name) &&
+            (!whole || !ceilings_apply(search) || is_contender(search, leader, choice)))
+            strlist_addf(&next->algorithms, "%s:%s", choice->collective, choice->name);
+    return next->algorithms.count > 0;
 }
 
 static struct screened screened_of(const struct search *search, size_t leader,
@@ -85,7 +117,10 @@ static double merit_of(const struct search *search, const struct screened *all, 
                        (rival->gains[cell] == one->gains[cell] && rival < one));
         merit += one->gains[cell] >= TIE_GAIN && better < 2 ? one->gains[cell] / (1 + better) : 0;
     }
-    return one->timed_launches ? merit : INFINITY;
+    if (one->timed_launches)
+        return merit;
+    return shape_is_large(&search->target->shape) && won_at_smaller_shape(search, one->choice) ? INFINITY
+                                                                                               : DBL_MAX;
 }
 
 /* A launch forces one algorithm for each collective. One that others may have brought down goes alone. */
@@ -120,8 +155,12 @@ static void forced_next(struct search *search, size_t leader, struct round *next
     ARRAY_FOREACH (const struct algorithm_choice, choice, search->space->algorithms)
         if (!algorithm_fault(search->results, search->target, choice->collective, choice->name))
             *ARRAY_APPEND(all) = screened_of(search, leader, choice);
-    ARRAY_FOREACH (struct screened, one, all)
+    next->coverage = COVERAGE_EVERY_SIZE;
+    ARRAY_FOREACH (struct screened, one, all) {
         one->merit = merit_of(search, all.items, all.count, one);
+        if (one->merit > 0 && !one->timed_launches && ceilings_apply(search))
+            next->coverage = COVERAGE_USUAL;
+    }
     for (;;) {
         struct screened *best = NULL;
 
@@ -129,7 +168,8 @@ static void forced_next(struct search *search, size_t leader, struct round *next
             best = one->merit > (best ? best->merit : 0) ? one : best;
         if (!best)
             break;
-        seat_find(next, best, is_closed);
+        if (!best->timed_launches || next->coverage == COVERAGE_EVERY_SIZE)
+            seat_find(next, best, is_closed);
         best->merit = 0;
     }
     ARRAY_FOREACH (struct screened, one, all) {
@@ -146,7 +186,7 @@ void algorithms_next(struct search *search, size_t leader, struct round *next)
     if (search->space->forces_algorithms)
         forced_next(search, leader, next);
     round_shorten(next,
-                  search->space->forces_algorithms || switched_want_launch(search, leader) ? INFINITY : 0);
+                  search->space->forces_algorithms || switched_next(search, leader, next) ? INFINITY : 0);
 }
 
 void algorithms_exclude_untried(struct search *search)

@@ -46,6 +46,11 @@ static const struct candidate *base_of(const struct race *race)
     return &race->search->target->candidates.items[race->base];
 }
 
+static bool is_large(const struct race *race)
+{
+    return shape_is_large(&race->search->target->shape);
+}
+
 /* NULL unless it has raced. */
 static const struct candidate_state *state_of(const struct race *race, const struct candidate *candidate)
 {
@@ -182,7 +187,7 @@ static bool needs_bound_ranks(const struct setting *setting)
 }
 
 /* The winner of a smaller shape comes first. Knobs take turns, so that a short budget sees something of each.
- * A transport may win under one placement only. */
+ * A transport may win under one placement only, which a large shape tries only if that placement wins. */
 static void first_entrants_add(struct race *race)
 {
     const struct space *space = race->search->space;
@@ -191,6 +196,13 @@ static void first_entrants_add(struct race *race)
     ARRAY_FOREACH (const struct setting, setting, space->settings)
         if (candidate_holds(&race->search->hint, setting))
             candidate_set(&several, setting);
+    ARRAY_FOREACH (const struct offered_row, threshold, space->thresholds) {
+        const struct setting *moved =
+            candidate_find(&race->search->hint, KNOB_VARIABLE, threshold->row->name);
+
+        if (moved && is_large(race))
+            candidate_set(&several, moved);
+    }
     entrant_add(race, &several);
     for (size_t turn = 0, entered = 0; entered < space->settings.count; turn++)
         for (size_t i = 0, place = 0; i < space->settings.count; i++) {
@@ -203,7 +215,7 @@ static void first_entrants_add(struct race *race)
         }
     ARRAY_FOREACH (struct setting, transport, space->settings)
         ARRAY_FOREACH (struct setting, placement, space->settings) {
-            if (!setting_picks_transport(transport) || !setting_places_ranks(placement) ||
+            if (is_large(race) || !setting_picks_transport(transport) || !setting_places_ranks(placement) ||
                 !may_be_paired(race, transport) || !may_be_paired(race, placement))
                 continue;
             candidate_clear(&several);
@@ -332,6 +344,26 @@ static bool waits_for_next_base(const struct race *race, const struct entrant *e
            !candidates_conflict(&next->addition, &entrant->addition);
 }
 
+/* Its gain where that is greatest, in proportion to the noise of so many cells. */
+static double promise_of(const struct entrant *entrant)
+{
+    return entrant->region_gain.gain.median * sqrt((double)entrant->region_gain.cells);
+}
+
+/* On a large shape, each further round has a fixed number of seats for all the knobs together. */
+static bool lacks_seat(const struct race *race, const struct entrant *entrant)
+{
+    static const size_t seats_after[] = { [1] = 12, 6, 3, 3 };
+    const size_t rounds = entrant->gain.rounds;
+    size_t ahead = 0;
+
+    ARRAY_FOREACH (const struct entrant, other, race->entrants)
+        ahead +=
+            other->gain.rounds > rounds || (other->gain.rounds == rounds && other->may_lead &&
+                                            is_hopeful(other) && promise_of(other) > promise_of(entrant));
+    return is_large(race) && (rounds >= COUNT_OF(seats_after) || ahead >= seats_after[rounds]);
+}
+
 static bool wants_round(const struct race *race, const struct entrant *entrant)
 {
     const size_t rounds = entrant->gain.rounds;
@@ -341,7 +373,7 @@ static bool wants_round(const struct race *race, const struct entrant *entrant)
                race->states[entrant->index].launches < MOST_RACE_ROUNDS;
     if (!entrant->is_alive || rounds >= MOST_RACE_ROUNDS || !is_hopeful(entrant) ||
         !survives_halving(race, entrant, rounds) || is_deferred(race, entrant) ||
-        waits_for_next_base(race, entrant))
+        waits_for_next_base(race, entrant) || lacks_seat(race, entrant))
         return false;
     if (!is_tested(entrant) || entrant->harm == EVIDENCE_SUSPECTED)
         return true;
@@ -388,6 +420,7 @@ static void round_fill(const struct race *race, struct round *next)
 static void base_advance(struct race *race, size_t winner)
 {
     struct race before = *race;
+    const bool was_placed = base_of(race)->count && setting_places_ranks(base_of(race)->items);
 
     race->base = winner;
     race->entrants = (struct entrants){ 0 };
@@ -400,7 +433,7 @@ static void base_advance(struct race *race, size_t winner)
         const struct candidate_state *state = state_of(race, &alone);
 
         if (state && (status_is_usable(state->status)
-                          ? setting_places_ranks(base_of(race)->items) &&
+                          ? setting_places_ranks(base_of(race)->items) && !(is_large(race) && was_placed) &&
                                 (setting_places_ranks(setting) || setting_places_threads(setting) ||
                                  setting_picks_transport(setting))
                           : state->status == STATUS_IGNORED && !setting_places_ranks(setting) &&

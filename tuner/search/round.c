@@ -1,17 +1,23 @@
 #include "tuner/search/round.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "tuner/model/known_variables.h"
-#include "tuner/search/schedule.h"
+#include "tuner/search/launch_time.h"
 #include "tuner/store/records.h"
+
+/* A round that the budget only just allows may still take this long, or this many times its usual time. */
+#define LEAST_ROUND_S 60.0
+#define ROUND_SLACK 3
 
 /* What an entry's trial borrows. */
 struct seating {
     const struct entry *entry;
     struct recipe recipe;
     struct workload workload;
+    double expected_s;
 };
 
 struct entry *round_add(struct round *round, struct search *search, const struct candidate *candidate)
@@ -46,6 +52,7 @@ void round_clear(struct round *round)
     round_shorten(round, 0);
     free(round->entries.items);
     strlist_clear(&round->benchmarks);
+    strlist_clear(&round->algorithms);
     *round = (struct round){ 0 };
 }
 
@@ -168,7 +175,9 @@ static int trial_prepare(struct seating *seating, enum stage stage, struct trial
                              stored ? stored : &seating->recipe,
                              &seating->workload,
                              !stored && !stage_vets(stage),
-                             schedule_launch_seconds(search, stage),
+                             shape_is_large(&search->target->shape)
+                                 ? workload_seconds(search, stage, &seating->workload, 1)
+                                 : stage_launch_seconds(search, stage),
                              .is_void = false };
     ARRAY_FOREACH (const struct launch, earlier, search->target->launches)
         trial->is_first &= earlier->candidate != (size_t)known;
@@ -222,10 +231,12 @@ static int round_number(const struct round *round)
 /* Where algorithms are forced, all jobs measure the collectives of any, so that their turns match. */
 static struct workload workload_make(const struct round *round)
 {
-    struct workload workload = schedule_workload(round->entries.items[0].search, round->stage);
+    struct workload workload = workload_of(round->entries.items[0].search, round->stage, round->coverage,
+                                           round->algorithms.count ? &round->algorithms : NULL);
 
     if (workload.is_conformance)
-        schedule_thresholds(round->entries.items[0].search, &round->entries.items[0].candidate, &workload);
+        workload_add_thresholds(round->entries.items[0].search, &round->entries.items[0].candidate,
+                                &workload);
     if (!workload.forces && !round->benchmarks.count)
         return workload;
     strlist_clear(&workload.benchmarks);
@@ -240,15 +251,33 @@ static struct workload workload_make(const struct round *round)
     return workload;
 }
 
+/* On a few ranks, the limit on a single step ends a launch soon enough. */
+static double group_most_seconds(const struct search *search, const struct trial *first, size_t seats)
+{
+    if (!shape_is_large(&search->target->shape))
+        return 0;
+    const double usual_s =
+        (double)seats * workload_seconds(search, first->stage, first->workload, (double)seats);
+
+    return fmax(search->budget_s * BUDGET_TOLERANCE - target_seconds(search->target),
+                fmax(LEAST_ROUND_S, ROUND_SLACK * usual_s));
+}
+
 static int groups_run(const struct seating *seatings, struct trial *trials, size_t count, int number,
                       struct error *err)
 {
     int rc = 0;
 
     for (size_t first = 0, group = 0; first < count && !rc; first += group) {
+        struct search *search = seatings[first].entry->search;
+
         group = count - first;
+        trials[first].most_s = group_most_seconds(
+            search, &trials[first], group < search->runner->seats ? group : search->runner->seats);
         rc = trials[first].runner->run(&trials[first], &group, err);
+        search->overdue_s = trials[first].is_overdue ? trials[first].most_s : 0;
         for (size_t i = first; i < first + group; i++) {
+            trials[i].launch.expected_s = seatings[i].expected_s;
             rc = rc ? rc : launch_store(seatings[i].entry, &trials[i], number, err);
             launch_clear(&trials[i].launch);
         }
@@ -271,7 +300,9 @@ int round_run(const struct round *round, struct error *err)
         struct seating *seating = &seatings[seated];
         struct trial *trial = &trials[seated];
 
-        *seating = (struct seating){ .entry = &round->entries.items[order[i]], .workload = workload };
+        *seating = (struct seating){ .entry = &round->entries.items[order[i]],
+                                     .workload = workload,
+                                     .expected_s = round->expected_s };
         if (workload.forces)
             seating->workload.algorithms = seating->entry->forced;
         if (!(rc = trial_prepare(seating, round->stage, trial, err))) {

@@ -2,7 +2,7 @@
 #ifndef TUNER_SEARCH_ROUND_H
 #define TUNER_SEARCH_ROUND_H
 
-#include "tuner/search/search.h"
+#include "tuner/search/workload.h"
 
 struct entry {
     struct search *search; /* borrowed */
@@ -15,8 +15,11 @@ struct round {
     enum stage stage;
     ARRAY_OF(struct entry) entries;
     struct strlist benchmarks; /* empty for all of the stage's */
-    size_t references;         /* the first entries, which the others are compared with */
-    bool is_optional;          /* a verdict can do without it */
+    struct strlist algorithms; /* to switch within the launch; likewise */
+    enum coverage coverage;
+    size_t references; /* the first entries, which the others are compared with */
+    double expected_s; /* for the whole search; 0 if unknown */
+    bool is_optional;  /* a verdict can do without it */
 };
 
 /* Adds a copy of the candidate, and returns its entry. */

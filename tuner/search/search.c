@@ -6,6 +6,7 @@
 #include "tuner/analysis/advice.h"
 #include "tuner/judge/conclusion.h"
 #include "tuner/search/algorithms.h"
+#include "tuner/search/ceilings.h"
 #include "tuner/search/proposal.h"
 #include "tuner/search/race.h"
 #include "tuner/search/schedule.h"
@@ -39,6 +40,7 @@ int search_store_verdict(struct search *search, enum ending ending, const char *
                          ? "at most %zu jobs ran in lockstep, since %s"
                          : "%zu job ran at a time, which takes more rounds than lockstep, since %s",
                      search->runner->seats, search->runner->seats_limit);
+    ceilings_describe(search, &verdict->notes);
     cJSON *record = record_of_ending(target, ending, note, verdict);
 
     verdict_destroy(verdict);
@@ -88,10 +90,14 @@ static int round_announce_and_run(struct search *search, struct round *round, st
                                ? "timing the default"
                                : activities[round->stage];
 
-    if (search->target->launches.count)
+    if (search->target->launches.count) {
+        const double left_s = schedule_seconds_left(search, round->stage);
+
+        round->expected_s = target_seconds(search->target) + left_s;
         progress_update(search->progress, activity,
                         search->target->launches.count + search->target->vettings.count,
-                        schedule_seconds_left(search, round->stage));
+                        left_s + search->later_s);
+    }
     const int rc = round_run(round, err);
 
     if (!rc && search->runner->seats < seats && search->runner->seats < USUAL_SEATS)
@@ -347,8 +353,11 @@ int search_run(struct search *search, struct error *err)
     while (!rc && !is_done)
         rc = step_take(search, stop_at_s, &is_done, &stop, err);
     candidate_clear(&search->hint);
-    if (rc || tradeoffs_vet(search, err))
+    if ((rc || tradeoffs_vet(search, err)) && !(search->overdue_s > 0))
         return -1;
+    if (search->overdue_s > 0)
+        stop = (struct stop){ "for the launches that it cut short",
+                              2 * (target_seconds(search->target) + search->overdue_s) };
     untried_exclude(search);
     return search_end(search, stop, err);
 }

@@ -29,6 +29,7 @@ struct search {
     double reserved_s; /* taken from its share, for its rounds beside other libraries */
     int rivals;        /* the other targets of its node count, which share the sweep's budget */
     double later_s;    /* what the targets after this one are expected to take */
+    double overdue_s;  /* of a group that the end of the budget stopped, so that nothing was stored */
 };
 
 /* Races, tunes algorithms and confirms, until it has an answer or the budget is spent.

@@ -117,7 +117,9 @@ static bool may_act(const struct offered_row *threshold, const struct candidate 
 void thresholds_next(struct search *search, const struct candidate *base, struct round *next,
                      struct candidate *found)
 {
-    *next = (struct round){ .stage = STAGE_RACE, .references = 1, .is_optional = base->count > 0 };
+    *next = (struct round){
+        .stage = STAGE_RACE, .coverage = COVERAGE_EVERY_SIZE, .references = 1, .is_optional = base->count > 0
+    };
     ARRAY_FOREACH (const struct offered_row, threshold, search->space->thresholds) {
         const struct tunable *row = threshold->row;
 

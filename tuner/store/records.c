@@ -103,6 +103,8 @@ static void launch_map(struct json_map *map, struct results *results, struct tar
     map_choice(map, "status", &launch->status, status_names);
     map_text(map, "detail", &launch->detail, launch->status == STATUS_OK ? KEY_UNLESS_EMPTY : KEY_REQUIRED);
     map_amount(map, "seconds", &launch->seconds, 4, KEY_OPTIONAL);
+    map_amount(map, "work_s", &launch->work_s, 3, KEY_UNLESS_EMPTY);
+    map_amount(map, "expected_s", &launch->expected_s, 3, KEY_UNLESS_EMPTY);
     map_amount(map, "memory_kib", &launch->memory_kib, 5, KEY_UNLESS_EMPTY);
     if (map_has(map, "group", launch->group > 1))
         map_count(map, "group", &launch->group, KEY_OPTIONAL);

@@ -4,6 +4,7 @@
 #include "tuner/mpi/romio.h"
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/environment.h"
+#include "tuner/sweep/hopeless.h"
 #include "tuner/sweep/tunable_rows.h"
 
 #include <math.h>
@@ -74,10 +75,17 @@ static void setting_offer(struct space *space, const struct bench_runner *survey
 static void value_offer(struct space *space, const struct bench_runner *surveyed, enum knob knob,
                         const char *name, const char *value)
 {
+    const struct setting setting = { .knob = knob, .name = (char *)name, .value = (char *)value };
+    const char *hopelessness =
+        setting_hopelessness(&setting, &surveyed->shape, &surveyed->transports, surveyed->inspected.log);
+
     /* A variable that the plan fixes is not ours to vary. */
-    if (!candidate_find(&surveyed->context->plan->env, knob, name))
-        setting_offer(space, surveyed,
-                      &(struct setting){ .knob = knob, .name = (char *)name, .value = (char *)value });
+    if (candidate_find(&surveyed->context->plan->env, knob, name))
+        return;
+    if (hopelessness)
+        space_exclude(space, setting_label(&setting), STATUS_SKIPPED, hopelessness);
+    else
+        setting_offer(space, surveyed, &setting);
 }
 
 static void distributions_offer(struct space *space, const struct bench_runner *surveyed)
@@ -102,6 +110,10 @@ static void placements_offer(struct space *space, const struct bench_runner *sur
 {
     const struct survey *survey = &surveyed->survey;
 
+    if (surveyed->family->is_simulated) {
+        space_exclude(space, xstrdup("bind"), STATUS_SKIPPED, "simulated ranks cannot be bound");
+        return;
+    }
     value_offer(space, surveyed, KNOB_BIND, "bind", "core");
     value_offer(space, surveyed, KNOB_BIND, "bind", "none");
     if (survey->cpus > survey->cores) {
@@ -227,13 +239,21 @@ static void algorithm_offer(struct space *space, const struct bench_runner *surv
             ? terms.refusal
             : known_fault(surveyed->survey.library,
                           &(struct setting){ KNOB_ALGORITHM, (char *)collective, (char *)name, ALL_SIZES });
+    const struct plan *plan = surveyed->context->plan;
+    const struct algorithm_choice choice = { xstrdup(collective),  xstrdup(name),
+                                             terms.by_size,        terms.largest_bound_bytes,
+                                             terms.allows_no_gaps, terms.least_bytes };
+    char *entry = xformat("%s:%s", collective, name);
 
-    if (refusal)
+    if (!refusal && !strlist_contains(&plan->vary.algorithms, entry))
+        refusal = algorithm_hopelessness(&choice, &surveyed->shape, &plan->sizes);
+    if (refusal) {
         space_exclude(space, xformat("%s=%s", collective, name), STATUS_SKIPPED, refusal);
-    else
-        *ARRAY_APPEND(space->algorithms) =
-            (struct algorithm_choice){ xstrdup(collective),       xstrdup(name),        terms.by_size,
-                                       terms.largest_bound_bytes, terms.allows_no_gaps, terms.least_bytes };
+        free(choice.collective);
+        free(choice.name);
+    } else
+        *ARRAY_APPEND(space->algorithms) = choice;
+    free(entry);
 }
 
 static int algorithms_offer(struct space *space, const struct plan *plan, const struct bench_runner *surveyed,

@@ -89,7 +89,10 @@ static int target_search(struct sweep *sweep, struct target_run *run, struct err
     run->reserved_s = search.reserved_s;
     for (const struct target_run *later = run + 1; later < sweep->runs.items + sweep->runs.count; later++)
         search.later_s += is_open(sweep, later) ? schedule_total_seconds(&search) : 0;
-    return search_run(&search, err);
+    const int rc = search_run(&search, err);
+
+    run->reserved_s += search.overdue_s;
+    return rc;
 }
 
 /* Among those that take turns with each other. */

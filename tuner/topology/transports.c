@@ -149,16 +149,24 @@ void transports_choices(const struct transports *transports, int nodes, struct s
 
     intra_node_choices(transports, &intra);
     network_choices(transports, &networks);
-    /* The two choices serve different pairs of ranks, so each is varied beside one value of the other. */
+    /* The two choices serve different pairs of ranks, so each is varied while UCX makes the other. A network
+     * named here would stay in the advice, and rc runs out of connections in a large job. */
     for (size_t i = 0; networks.count && i < intra.count; i++)
-        strlist_addf(values, "self,%s,%s%s", intra.items[i],
-                     nodes > 1 ? networks.items[0] : every_network + 1, accelerators);
+        strlist_addf(values, "self,%s,%s%s", intra.items[i], every_network + 1, accelerators);
     for (size_t i = 0; nodes > 1 && i < networks.count; i++)
         strlist_addf(values, "self,sm,%s%s", networks.items[i], accelerators);
     strlist_clear(&intra);
     strlist_clear(&networks);
     free(every_network);
     free(accelerators);
+}
+
+bool transports_have_rdma(const struct transports *transports)
+{
+    ARRAY_FOREACH (const struct transport, transport, *transports)
+        if (transport->kind == TRANSPORT_NETWORK && !same_text(transport->name, "tcp"))
+            return true;
+    return false;
 }
 
 void transports_device_choices(const struct transports *transports, struct strlist *values)

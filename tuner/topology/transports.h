@@ -25,6 +25,8 @@ void transports_clear(struct transports *transports);
 /* Adds values of UCX_TLS for a job on `nodes` nodes. Each of them reaches other nodes, so that advice from
  * one node cannot break a job on two. */
 void transports_choices(const struct transports *transports, int nodes, struct strlist *values);
+/* Whether any but tcp reaches other nodes. */
+bool transports_have_rdma(const struct transports *transports);
 /* Adds values of UCX_NET_DEVICES: the devices of the fastest kind of network, if there are several. */
 void transports_device_choices(const struct transports *transports, struct strlist *values);
 /* Whether a job on several nodes could run under this value of UCX_TLS. */
