@@ -5,7 +5,7 @@ AC_INIT([mpituner],
 AC_CONFIG_SRCDIR([common/version.h])
 
 AC_ARG_VAR([MPICC], [MPI compiler wrapper that builds the benchmark])
-AC_ARG_VAR([MPIEXEC], [launcher of the same MPI library (default: the one beside MPICC)])
+AC_ARG_VAR([MPIEXEC], [launcher of the same MPI library (default: the one beside MPICC, or PALS)])
 AC_ARG_WITH([hwloc], [AS_HELP_STRING([--with-hwloc=PREFIX], [where hwloc is installed])])
 AC_ARG_WITH([cjson], [AS_HELP_STRING([--with-cjson=PREFIX], [where cJSON is installed])])
 AC_ARG_WITH([ucx], [AS_HELP_STRING([--with-ucx=PREFIX], [where UCX is installed (optional)])])
@@ -160,6 +160,11 @@ case $(readlink "$wrapper") in
     test -z "$MPICC" && mpich=$(program_path mpicc.mpich) && wrapper=$mpich ;;
 esac
 test -z "$MPICC$wrapper" && wrapper=$(program_path mpicc.mpich)
+# HPE Cray's wrapper is cc. An mpicc may be there too, but it lacks some of the libraries.
+if test -z "$MPICC" && test -n "$CRAYPE_VERSION" && test -n "$CRAY_MPICH_DIR" &&
+    cc --cray-print-opts=all >/dev/null 2>&1; then
+    wrapper=$(program_path cc)
+fi
 AC_MSG_RESULT([${wrapper:-no}])
 AS_IF([test -z "$wrapper"],
     [MISSING([the MPI compiler wrapper ${MPICC:-mpicc} was not found],
@@ -178,15 +183,26 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>]],
              [libmpich-dev], [mpich-devel], [MPICC=PATH])])
 CC=$user_cc
 
-# Another library's launcher would start each rank as a job of its own, so PATH is not searched.
+# Another library's launcher would start each rank as a job of its own, so from PATH only PALS is taken.
 AC_MSG_CHECKING([for its launcher])
 case ${MPICC##*/} in
 mpicc*) suffix=${MPICC##*/mpicc} ;;
 *) suffix= ;;
 esac
 launcher=$(program_path "${MPIEXEC:-${MPICC%/*}/mpiexec$suffix}")
-AC_MSG_RESULT([${launcher:-no}])
-AS_IF([test -z "$launcher"],
+if test -z "$MPIEXEC$launcher"; then
+    case $(mpiexec --version 2>/dev/null </dev/null) in
+    *"mpiexec version "[[0-9]]*) launcher=$(program_path mpiexec) ;;
+    esac
+fi
+# Without any, the tuner looks again in each job. A Cray's login node need not have the launcher.
+launched_by=$launcher
+if test -z "$MPIEXEC$launcher"; then
+    test -z "$CRAYPE_VERSION" || launched_by="that of each job"
+    ! program_path srun >/dev/null || launched_by=srun
+fi
+AC_MSG_RESULT([${launched_by:-no}])
+AS_IF([test -z "$launched_by"],
     [MISSING([the MPI launcher ${MPIEXEC:-${MPICC%/*}/mpiexec$suffix} was not found],
              [mpich], [mpich], [MPIEXEC=PATH])])
 require_quotable "the MPI launcher" "$launcher"
@@ -220,7 +236,7 @@ AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 AC_MSG_NOTICE([mpituner $PACKAGE_VERSION is ready to build
-  MPI         $MPICC, $MPIEXEC
+  MPI         $MPICC, $launched_by
   UCX         ${ucx_info:-none, so UCX settings will be skipped (ucx-utils, or --with-ucx=PREFIX)}
   unit tests  ${CMOCKA_LIBS:+with }${CMOCKA_LIBS:-need libcmocka-dev, or --with-cmocka=PREFIX}
   prefix      $prefix])

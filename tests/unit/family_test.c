@@ -19,8 +19,8 @@ TEST(libraries_are_recognised)
         { "Intel(R) MPI Library 2021.17 for Linux* OS\n", "intelmpi", "Intel MPI 2021.17", true },
         { "Intel(R) MPI Library 2019 Update 5 for Linux* OS", "intelmpi", "Intel MPI 2019 Update 5", true },
         { "SMPI Version 3.32. Copyright The SimGrid Team", "smpi", "SMPI 3.32", true },
-        { "MPI VERSION    : CRAY MPICH version 8.1\n", "generic", "MPI VERSION : CRAY MPICH version 8.1",
-          false },
+        { "MPI VERSION    : CRAY MPICH version 8.1.28.2 (ANL base 3.4a2)\nMPI BUILD INFO : Wed", "cray",
+          "Cray MPICH 8.1.28.2", false },
         { " \n", "generic", "unknown MPI", false },
         { NULL, "generic", "unknown MPI", false },
     };
@@ -98,9 +98,66 @@ TEST(what_slurm_injects_is_not_the_sites)
     assert_false(entry_is_sites_choice("HOME=/"));
 }
 
+TEST(a_library_is_told_from_its_companions)
+{
+    static const char *const libraries[] = { "libmpi.so.40", "libmpich.so.12", "libmpi_gnu_123.so.12",
+                                             "libmpi_nvidia.so", "libmpich_gnu_49_mt.so" };
+    static const char *const others[] = { "libmpi_gtl_cuda.so.0", "libmpifort_gnu_123.so.12",
+                                          "libmpi_mpifh.so.40", "libmpi_cxx.so", "libmpituner-profile.so" };
+
+    for (size_t i = 0; i < COUNT_OF(libraries); i++)
+        assert_true(names_mpi_library(libraries[i]));
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_false(names_mpi_library(others[i]));
+}
+
+TEST(cray_mpichs_listing_tells_whether_a_value_applied)
+{
+    static const char log[] = "PE 0: MPICH environment settings ====\n"
+                              "PE 0:   MPICH_SMP_SINGLE_COPY_MODE   = XPMEM\n"
+                              "PE 0:   MPICH_OFI_USE_PROVIDER       = cxi\n"
+                              "PE 0:   FI_CXI_RDZV_THRESHOLD        = 16384\n"
+                              "PE 0:   MPICH_ALLTOALL_SHORT_MSG     = 64-512\n";
+    static const struct {
+        const char *name, *value;
+        int nodes;
+        enum status status;
+        const char *evidence;
+    } rows[] = {
+        { "MPICH_SMP_SINGLE_COPY_MODE", "xpmem", 1, STATUS_OK, "lists this value" },
+        { "MPICH_SMP_SINGLE_COPY_MODE", "KNEM", 1, STATUS_IGNORED, "lists its value as XPMEM" },
+        { "FI_CXI_RDZV_THRESHOLD", "16384", 2, STATUS_OK, "lists this value" },
+        { "FI_CXI_RDZV_THRESHOLD", "32768", 2, STATUS_IGNORED, "lists its value as 16384" },
+        { "FI_CXI_RDZV_THRESHOLD", "16384", 1, STATUS_IGNORED, "shared memory of its own" },
+        { "MPICH_ALLTOALL_SHORT_MSG", "64", 2, STATUS_UNVERIFIED, "lists its value as 64-512" },
+        { "MPICH_SMP_SINGLE", "1", 1, STATUS_OK, NULL },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const struct setting setting = { KNOB_VARIABLE, (char *)rows[i].name, (char *)rows[i].value,
+                                         ALL_SIZES };
+        struct strlist environment = { 0 };
+        const struct mpi_launch launch = { .shape = &(struct shape){ rows[i].nodes, 2, 1, 0 },
+                                           .environment = &environment,
+                                           .log = log };
+        char *evidence = NULL;
+
+        strlist_addf(&environment, "%s=%s", setting.name, setting.value);
+        assert_int_equal(cray_family.judge(&launch, &setting, &evidence), rows[i].status);
+        if (rows[i].evidence)
+            assert_contains(evidence, rows[i].evidence);
+        else
+            assert_null(evidence);
+        free(evidence);
+        strlist_clear(&environment);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cray_mpichs_listing_tells_whether_a_value_applied),
+        cmocka_unit_test(a_library_is_told_from_its_companions),
         cmocka_unit_test(what_slurm_injects_is_not_the_sites),
         cmocka_unit_test(libraries_are_recognised),
         cmocka_unit_test(only_variables_that_affect_mpi_count),

@@ -8,6 +8,7 @@
 #define HYDRA "HYDRA build details:"
 #define OPEN_MPI_4 "mpiexec (OpenRTE) 4.1.4"
 #define OPEN_MPI_5 "mpiexec (Open MPI) 5.0.11"
+#define PALS "mpiexec version 1.8.0 revision 1"
 #define INTEL "Intel(R) MPI Library for Linux* OS"
 
 /* Two sockets of four cores, whose second hardware threads are CPUs 8 to 15. */
@@ -66,6 +67,15 @@ TEST(placements_are_translated)
         { HYDRA, "block:cyclic", "nearest", 1, "fills the sockets in order" },
         { OPEN_MPI_5, NULL, "nearest", 2, "-n 4 --bind-to none " },
         { INTEL, NULL, "nearest", 1, "I_MPI_PIN=0" },
+        { PALS, NULL, NULL, 1, "launcher -n 4 --ppn 2" },
+        { PALS, NULL, NULL, 2, "--ppn 2 --depth 2 --cpu-bind core" },
+        { PALS, NULL, NULL, 8, "--ppn 2 --depth 8 --cpu-bind depth" },
+        { PALS, NULL, "numa", 2, "--ppn 2 --cpu-bind numa" },
+        { PALS, NULL, "core-nosmt", 2, "--cpu-bind list:0,1:2,3" },
+        { PALS, "block:cyclic", NULL, 2, "--cpu-bind list:0-1,8-9:4-5,12-13" },
+        { PALS, "block:cyclic", "socket", 1, "only where they are bound to cores" },
+        { PALS, "cyclic", NULL, 1, "no option to deal ranks to the nodes" },
+        { PALS, NULL, "nearest", 2, "--ppn 2 --cpu-bind none " },
         { "some other mpiexec", "cyclic", NULL, 1, "does not know how this launcher places ranks" },
     };
     struct node node = node_make();
@@ -158,6 +168,11 @@ TEST(a_rank_goes_by_the_variables_of_its_innermost_launcher)
         { "SLURM_LOCALID=0 SLURM_PROCID=1 SLURM_STEP_ID=7 OMPI_COMM_WORLD_LOCAL_RANK=0 "
           "OMPI_COMM_WORLD_RANK=2",
           { 2, 0, NO_STEP } },
+        { "SLURM_LOCALID=0 SLURM_PROCID=0 PALS_RANKID=5 PALS_LOCAL_RANKID=1 PALS_LOCAL_SIZE=4",
+          { 5, 0, NO_STEP } },
+        { "SLURM_LOCALID=1 SLURM_PROCID=3 SLURM_STEP_NUM_TASKS=4 SLURM_STEP_ID=7 PALS_RANKID=3 "
+          "PALS_LOCAL_RANKID=1",
+          { 3, 4, 7 } },
         { "HOME=/", { -1, 0, NO_STEP } },
     };
 

@@ -55,7 +55,7 @@ static int library_compare(const struct bench_runner *runner, const char *progra
         char *file = *words.items[i] == '/' ? realpath(words.items[i], NULL) : NULL;
 
         loads_ours |= same_text(file, ours);
-        if (file && (starts_with(name, "libmpi.so") || starts_with(name, "libmpich.so")))
+        if (file && names_mpi_library(name))
             other = words.items[i];
         free(file);
     }

@@ -3,6 +3,7 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "config.h"
+#include "tuner/mpi/family.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
 
@@ -28,9 +29,14 @@ static const char *const bench_directories[] = {
 void wrapper_show(const char *mpicc, const struct strlist *environment, struct strlist *words)
 {
     struct error ignored;
-    char *output = program_ask(mpicc, "-show", environment, &ignored);
+    const char *slash = strrchr(mpicc, '/');
+    const bool is_crays = same_text(slash ? slash + 1 : mpicc, CRAY_WRAPPER);
+    char *output = program_ask(mpicc, is_crays ? "--cray-print-opts=all" : "-show", environment, &ignored);
 
-    strlist_split(words, output ? output : "", " \t\n\""); /* Intel's wrapper quotes its directories */
+    /* Cray's names no compiler, and writes "-Wl,--as-needed,-lmpi_gnu". Intel's quotes its directories. */
+    if (output && is_crays)
+        strlist_add(words, mpicc);
+    strlist_split(words, output ? output : "", is_crays ? " \t\n," : " \t\n\"");
     free(output);
 }
 
@@ -49,14 +55,44 @@ static char *search_path_find(const struct strlist *words, const char *option, c
     return found;
 }
 
+char *cray_wrapper_find(const struct strlist *environment)
+{
+    static const char *const signs[] = { "CRAYPE_VERSION", "CRAY_MPICH_DIR" };
+
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        const char *value = environment ? environment_get(environment, signs[i]) : getenv(signs[i]);
+
+        if (!value || !*value)
+            return NULL;
+    }
+    char *wrapper = program_find(CRAY_WRAPPER, environment);
+    struct strlist words = { 0 };
+
+    if (wrapper)
+        wrapper_show(wrapper, environment, &words);
+    const bool answers = words.count;
+
+    strlist_clear(&words);
+    if (answers)
+        return wrapper;
+    free(wrapper);
+    return NULL;
+}
+
 char *wrapper_library(const char *mpicc, const struct strlist *environment)
 {
     struct strlist words = { 0 };
 
     wrapper_show(mpicc, environment, &words);
-    char *library = strlist_contains(&words, "-lmpich") ? search_path_find(&words, "-L", "libmpich.so")
-                    : strlist_contains(&words, "-lmpi") ? search_path_find(&words, "-L", "libmpi.so")
-                                                        : NULL;
+    char *library = NULL;
+
+    for (size_t i = 0; i < words.count && !library; i++) {
+        char *name =
+            starts_with(words.items[i], "-l") ? xformat("lib%s.so", words.items[i] + strlen("-l")) : NULL;
+
+        library = name && names_mpi_library(name) ? search_path_find(&words, "-L", name) : NULL;
+        free(name);
+    }
     strlist_clear(&words);
     return library;
 }
@@ -351,10 +387,15 @@ struct build_inputs bench_build_inputs(const char *mpicc, const char *library,
 /* The loader prints "\tNAME => PATH (0xADDRESS)" or "\tNAME => not found". */
 char *mpi_in_listing(const char *listing)
 {
-    const char *line = strstr(listing, "\tlibmpi.so");
+    const char *line = listing;
 
-    if (!line)
-        line = strstr(listing, "\tlibmpich.so");
+    for (bool is_mpi = false; !is_mpi && (line = strstr(line, "\tlibmpi"));) {
+        line++;
+        char *name = xstrndup(line, strcspn(line, " \n"));
+
+        is_mpi = names_mpi_library(name);
+        free(name);
+    }
     const char *path = line ? strstr(line, " => ") : NULL;
     if (!path)
         return NULL;

@@ -197,7 +197,9 @@ static int launcher_choose(struct bench_runner *runner, struct error *err)
         return plan_blame(plan, err);
     }
     if (!has_mpiexec && !tries_scheduler)
-        return fail(err, "found no mpiexec beside %s; name it under \"mpi\" in the plan",
+        return fail(err,
+                    "found no mpiexec for %s; name it under \"mpi\" in the plan, or let the batch system "
+                    "start the ranks: use `mpituner submit`, or an interactive job",
                     runner->toolchain->mpicc);
     if (!tries_scheduler)
         return launcher_try(runner, runner->toolchain->launcher, NULL, err);

@@ -131,8 +131,10 @@ char *linked_mpi_find(const struct strlist *words, struct error *err)
 char *linked_mpi_wrapper(const char *library)
 {
     struct strlist wrappers = { 0 };
-    char *copy = xstrdup(library), *found = NULL, *prefix = dirname(copy);
+    char *copy = xstrdup(library), *found = NULL, *prefix = dirname(copy), *crays = cray_wrapper_find(NULL);
 
+    if (crays)
+        strlist_take(&wrappers, crays);
     for (int level = 0; level < PREFIX_LEVELS; level++)
         strlist_addf(&wrappers, "%s/bin/mpicc", prefix = dirname(prefix));
     strlist_split(&wrappers, "mpicc.mpich mpicc.openmpi mpicc", " ");

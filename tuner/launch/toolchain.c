@@ -51,6 +51,28 @@ char *chosen_program_find(const char *name, const struct strlist *environment)
     return NULL;
 }
 
+char *chosen_wrapper_find(const struct strlist *environment)
+{
+    char *crays = cray_wrapper_find(environment);
+
+    return crays ? crays : chosen_program_find("mpicc", environment);
+}
+
+/* PALS comes with the machine, and not with a library. Any other mpiexec on PATH may be another library's. */
+static char *pals_find(const struct strlist *environment)
+{
+    struct error silent;
+    char *mpiexec = chosen_program_find("mpiexec", environment),
+         *version = mpiexec ? program_ask(mpiexec, "--version", environment, &silent) : NULL;
+    const bool is_pals = version && launcher_find(version) == &pals_launcher;
+
+    free(version);
+    if (is_pals)
+        return mpiexec;
+    free(mpiexec);
+    return NULL;
+}
+
 /* The other program of the same installation: mpicc.mpich for mpiexec.mpich, and the reverse. */
 static char *sibling_find(const char *program, const char *wanted)
 {
@@ -140,14 +162,17 @@ static int pair_complete(char **mpicc, char **mpiexec, const struct strlist *env
 {
     if (!*mpicc && *mpiexec)
         *mpicc = sibling_find(*mpiexec, "mpicc");
-    if (!*mpicc && !(*mpicc = chosen_program_find("mpicc", environment)) &&
+    if (!*mpicc && !(*mpicc = chosen_wrapper_find(environment)) &&
         !(*mpicc = program_find(MPITUNER_MPICC, NULL)) && !(*mpicc = program_find("mpicc", environment)))
         return fail(err, "found no mpicc on PATH; load an MPI module, or name one under \"mpi\" in the plan");
     if (!*mpiexec)
         *mpiexec = same_text(*mpicc, MPITUNER_MPICC) ? program_find(MPITUNER_MPIEXEC, NULL)
                                                      : sibling_find(*mpicc, "mpiexec");
+    if (!*mpiexec)
+        *mpiexec = pals_find(environment);
     if (!*mpiexec && !scheduler_launcher_is_found(environment))
-        return fail(err, "found no mpiexec beside %s; name it under \"mpi\" in the plan", *mpicc);
+        return fail(err, "found no mpiexec beside %s; load its module, or name it under \"mpi\" in the plan",
+                    *mpicc);
     *mpicc = as_typed(*mpicc, environment);
     *mpiexec = *mpiexec ? as_typed(*mpiexec, environment) : NULL;
     return 0;

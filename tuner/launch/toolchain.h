@@ -30,5 +30,7 @@ void toolchain_clear(struct toolchain *toolchain);
 /* As program_find(), but NULL for a link of Debian's alternatives. They pick plain mpicc and mpiexec by
  * package priority, which is no choice of the user's, and switch the two separately. */
 char *chosen_program_find(const char *name, const struct strlist *environment);
+/* The compiler wrapper of the loaded module, for the caller to free; or NULL. */
+char *chosen_wrapper_find(const struct strlist *environment);
 
 #endif

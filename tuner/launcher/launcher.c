@@ -18,8 +18,13 @@ static int standard_describe(const struct launch_request *request, struct recipe
 
 static const struct launcher standard_launcher = { .name = "mpiexec", .describe = standard_describe };
 
-const struct launcher *const launchers[] = { &openmpi_launcher, &intel_hydra_launcher, &hydra_launcher,
-                                             &smpirun_launcher, &srun_launcher,        NULL };
+const struct launcher *const launchers[] = { &openmpi_launcher,
+                                             &intel_hydra_launcher,
+                                             &hydra_launcher,
+                                             &smpirun_launcher,
+                                             &pals_launcher,
+                                             &srun_launcher,
+                                             NULL };
 
 const struct launcher *launcher_find(const char *version_text)
 {
@@ -42,7 +47,8 @@ const struct launcher *launcher_of_rank(const struct strlist *environment)
 {
     for (size_t i = 0; launchers[i]; i++)
         if (launchers[i]->local_rank_variable &&
-            environment_get(environment, launchers[i]->local_rank_variable))
+            environment_get(environment, launchers[i]->local_rank_variable) &&
+            (!launchers[i]->is_imitated || environment_get(environment, launchers[i]->local_size_variable)))
             return launchers[i];
     return NULL;
 }

@@ -39,6 +39,7 @@ struct launcher {
      * NULL if it sets none of its own. */
     const char *local_rank_variable, *local_size_variable;
     const char *rank_variables[2], *size_variable;
+    bool is_imitated; /* srun may set its variables too, except local_size_variable */
 
     /* The options that `mpituner check` suggests, or NULL. A number takes the place of '#'. */
     const char *bind_one_core, *bind_cores, *ranks_per_node;
@@ -48,8 +49,8 @@ struct launcher {
     const char *pmi_library_variable; /* must name Slurm's libpmi2 */
 };
 
-extern const struct launcher hydra_launcher, intel_hydra_launcher, openmpi_launcher, smpirun_launcher,
-    srun_launcher;
+extern const struct launcher hydra_launcher, intel_hydra_launcher, openmpi_launcher, pals_launcher,
+    smpirun_launcher, srun_launcher;
 /* Ends in NULL. srun comes last: an mpiexec starts its daemons with srun, and its ranks inherit the variables
  * that those were given. */
 extern const struct launcher *const launchers[];

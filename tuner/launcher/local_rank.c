@@ -74,7 +74,7 @@ static pid_t launcher_process(const char *rank_variable)
 
 static bool has_process_manager(void)
 {
-    return getenv("PMI_RANK") || getenv("PMIX_RANK");
+    return getenv("PMI_RANK") || getenv("PMIX_RANK") || getenv("PALS_RANKID");
 }
 
 /* With such a list, the user keeps the job off the other CPUs. */

@@ -37,6 +37,8 @@ struct rank_identity rank_identity_of(const struct strlist *environment)
     for (size_t i = 0; launchers[i] && identity.rank < 0; i++) {
         const char *const *names = launchers[i]->rank_variables;
 
+        if (launchers[i]->is_imitated && started_by == &srun_launcher)
+            continue;
         identity.rank = number_of(environment, names[0], number_of(environment, names[1], -1));
         identity.size = number_of(environment, launchers[i]->size_variable, 0);
     }

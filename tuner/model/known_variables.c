@@ -42,6 +42,7 @@ const struct known_variable known_variables[] = {
     { "I_MPI_ADJUST_*", .characters = NUMBERS },
     { "I_MPI_PMI_LIBRARY", .characters = PATHS },
     { "OMP_@(NUM_THREADS|PLACES|PROC_BIND|WAIT_POLICY)", .characters = WORDS },
+    { "PALS_@(CPU_BIND|MEM_BIND|DEPTH)", .characters = WORDS },
     { "SLURM_@(MPI_TYPE|HINT|CPU_BIND)", .characters = WORDS },
     { "@(MALLOC_TRIM_THRESHOLD_|MPIR_CVAR_CH4_PACK_BUFFER_SIZE)", .characters = NUMBERS },
     { "CUDA_VISIBLE_DEVICES", .characters = NUMBERS },

@@ -4,7 +4,7 @@
 
 #include "tuner/model/candidate.h"
 
-enum layer { LAYER_UCX, LAYER_MPICH, LAYER_OB1, LAYER_INTEL, LAYER_RXM, LAYER_UCC, LAYER_GLIBC };
+enum layer { LAYER_UCX, LAYER_MPICH, LAYER_OB1, LAYER_INTEL, LAYER_CRAY, LAYER_RXM, LAYER_UCC, LAYER_GLIBC };
 
 struct layer_facts {
     const char *name;

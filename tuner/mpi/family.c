@@ -40,9 +40,10 @@ static const struct mpi_family generic_family = {
     .variable_prefixes = (const char *const[]){ "MV2_", NULL },
 };
 
-static const struct mpi_family *const families[] = { &mpich_family, &mvapich_family, &intel_family,
-                                                     &smpi_family,  &openmpi_family, &generic_family,
-                                                     NULL };
+static const struct mpi_family *const families[] = { &mpich_family,   &mvapich_family,
+                                                     &intel_family,   &smpi_family,
+                                                     &openmpi_family, &cray_family,
+                                                     &generic_family, NULL };
 
 const struct mpi_family *mpi_family_find(const char *version_text, char **version)
 {
@@ -55,6 +56,12 @@ const struct mpi_family *mpi_family_find(const char *version_text, char **versio
     return *family;
 }
 
+bool names_mpi_library(const char *file_name)
+{
+    /* HPE Cray names its library after the compiler. */
+    return !fnmatch("libmpi?(ch)?(_@(gnu|cray|intel|nvidia|pgi|aocc|amd)*).so*", file_name, FNM_EXTMATCH);
+}
+
 void mpi_logs_enable(struct strlist *environment)
 {
     for (size_t i = 0; families[i]; i++)
@@ -64,9 +71,9 @@ void mpi_logs_enable(struct strlist *environment)
 
 /* Networks, launchers, threads and the allocator: what lies under or beside any library. */
 static const char *const shared_patterns[] = {
-    "UCX_*",          "ROMIO_*",    "UCC_*",          "HCOLL_*",    "SHARP_*", "FI_*",  "PSM2_*",
-    "PSM3_*",         "HYDRA_*",    "HWLOC_*",        "OMP_*",      "GOMP_*",  "KMP_*", "MALLOC_*",
-    "GLIBC_TUNABLES", "LD_PRELOAD", "SLURM_MPI_TYPE", "SLURM_HINT", NULL,
+    "UCX_*",          "ROMIO_*",    "UCC_*",          "HCOLL_*",    "SHARP_*",     "FI_*",       "PSM2_*",
+    "PSM3_*",         "HYDRA_*",    "HWLOC_*",        "OMP_*",      "GOMP_*",      "KMP_*",      "MALLOC_*",
+    "GLIBC_TUNABLES", "LD_PRELOAD", "SLURM_MPI_TYPE", "SLURM_HINT", "PALS_*_BIND", "PALS_DEPTH", NULL,
 };
 
 /* Launchers and batch systems set these anew for each job, so they would make every stack look new. */

@@ -84,11 +84,15 @@ struct mpi_family {
                        const struct candidate *candidate, struct recipe *recipe, struct error *err);
 };
 
-extern const struct mpi_family mpich_family, mvapich_family, intel_family, smpi_family, openmpi_family;
+extern const struct mpi_family mpich_family, mvapich_family, intel_family, smpi_family, openmpi_family,
+    cray_family;
 
 /* Never NULL: a library of no known family gets one that tunes no algorithms.
  * Sets `version` to the library's name and version, for the caller to free. */
 const struct mpi_family *mpi_family_find(const char *version_text, char **version);
+/* Whether a shared object of this name, such as "libmpi_gnu_123.so.12", is an MPI library and none of its
+ * companions for GPUs or other languages. */
+bool names_mpi_library(const char *file_name);
 /* Tells whoever follows the recipe that the algorithm needs commutative operations. */
 void caution_commutative(const char *collective, const char *algorithm, struct recipe *recipe);
 /* Whether an environment variable affects MPI or the layers below it. */

@@ -53,7 +53,10 @@ static void path_search(struct discovery *discovery)
 {
     struct strlist directories = { 0 }, wrappers = { 0 };
     struct error unusable;
+    char *crays = cray_wrapper_find(NULL);
 
+    if (crays)
+        strlist_take(&wrappers, crays);
     strlist_split(&directories, getenv("PATH") ? getenv("PATH") : "", ":");
     for (size_t i = 0; i < directories.count; i++)
         directory_glob(directories.items[i], "mpicc?([.-]*)", &wrappers);

@@ -7,8 +7,13 @@
 
 #include "tuner/os/environment.h"
 
-static bool is_of_other_family(const struct mpi_family *family, const char *name)
+static bool is_of_other_family(const struct mpi_family *family, const struct tunable *row)
 {
+    const char *name = row->name;
+
+    /* The two share their prefixes, but not their transports and collectives. */
+    if (row->layer == (family == &cray_family ? LAYER_MPICH : LAYER_CRAY))
+        return true;
     for (const char *const *prefix = family->variable_prefixes; *prefix; prefix++)
         if (starts_with(name, *prefix))
             return false;
@@ -23,6 +28,7 @@ static const char *version_of(enum layer layer, const struct bench_runner *surve
         /* Not loaded yet, it is taken to be one that has the older spellings, which later ones accept too. */
         return surveyed->survey.ucx ? surveyed->survey.ucx : "1.16";
     case LAYER_OB1:
+    case LAYER_CRAY:
         return strrchr(surveyed->survey.library, ' ') + 1;
     case LAYER_GLIBC:
         return gnu_get_libc_version();
@@ -50,7 +56,7 @@ static char *obstacle_find(const struct tunable *row, const struct bench_runner 
 
     if (surveyed->family->is_simulated)
         return xstrdup("a simulator has no such layer");
-    if (is_of_other_family(surveyed->family, row->name))
+    if (is_of_other_family(surveyed->family, row))
         return xformat("this library is not %s", layer);
     const char *version = version_of(row->layer, surveyed);
 

@@ -102,7 +102,7 @@ static int compiler_choose(const char *mpicc, struct launch_line *line, struct e
     line->is_assumed = !mpicc && !line->library;
     /* A module's compiler comes before the launcher's own, or a wrong launcher could never show. */
     if (line->is_assumed)
-        line->entry.mpicc = chosen_program_find("mpicc", NULL);
+        line->entry.mpicc = chosen_wrapper_find(NULL);
     else if (mpicc || own)
         line->entry.mpicc = program_find(mpicc ? mpicc : own, NULL);
     free(own);
