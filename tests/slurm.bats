@@ -82,9 +82,16 @@ END
     queue_is_empty
 }
 
+@test "a cluster is measured and published from options alone" {
+    login env LD_PRELOAD="$(steady_preload)" "$MPITUNER" submit --mpi "$MPICC_MPICH" --nodes 2 --ranks-per-node 1 --benchmarks latency \
+        --sizes 8 --no-tuning --partition debug -o sweep --wait
+    assert_advice sweep '.verdict == "keep-defaults", .nodes == 2'
+    assert_contains "$("$MPITUNER" table sweep)" "between nodes"
+}
+
 @test "a job that fails is explained, and status asks for a mend first" {
     cluster_plan '.mpi = [{mpicc: "no-such-mpicc"}]' >plan.json
-    run login "$MPITUNER" submit plan.json -o sweep --wait
+    run login "$MPITUNER" submit plan.json -o sweep --wait --build-in-job
     assert_status 1
     assert_contains "it ended with:"
     assert_contains "Next: mend what is named above"

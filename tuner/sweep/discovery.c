@@ -108,4 +108,9 @@ void libraries_discover(struct library_entries *found)
     path_search(&discovery);
     modules_search(&discovery);
     strlist_clear(&discovery.files);
+    /* A lone library is named after its family, which says more than a path. */
+    if (found->count == 1) {
+        free(found->items->name);
+        found->items->name = NULL;
+    }
 }
