@@ -87,3 +87,33 @@ check_links() {
     assert_json "$output" '[.problems[].hosts] == [["node3"]], (.links[] | select(.from == "node3").mb_per_s < 60)'
     assert_says slow-node "node3 sends slowly, with 3 of 3 partners"
 }
+
+@test "a task that lacks the job's CPUs for each task is named, and the fix mends it" {
+    local job=(salloc --quiet -N1 -n1 -c2 "$MPITUNER" check --format json -- srun --mpi=pmi2)
+    # Only some versions of Slurm lose --cpus-per-task by themselves.
+    run login "${job[@]}" --cpu-bind=map_cpu:0
+    assert_problems cpus-per-task
+    assert_says cpus-per-task "got 1 CPU, although the job has 2 for each task"
+    run login "${job[@]}" --cpu-bind=cores "$(jq --raw-output '.problems[0].options' <<<"$output")"
+    assert_problems
+}
+
+@test "a launch that fails for want of a transport between nodes names the variable" {
+    check srun --mpi=pmi2 --kill-on-bad-exit -N2 -n2 env UCX_TLS=sm,self
+    assert_status 1
+    assert_contains "UCX_TLS=sm,self has no transport between nodes"
+}
+
+@test "Open MPI 5's names pass, and version 4's are named" {
+    local bin=$MPITUNER_PEERS/openmpi5/bin
+    need "$bin/mpiexec"
+    quicken_builds
+    quicken_starts
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    local line=("$MPITUNER" check --format json --mpicc "$bin/mpicc" -- "$bin/mpiexec" -n 2)
+    run login env PRTE_MCA_hwloc_default_binding_policy=core "${line[@]}"
+    assert_problems
+    run login env OMPI_MCA_hwloc_base_binding_policy=none "${line[@]}"
+    assert_problems variable
+    assert_json "$output" '[.problems[].variables] == [["OMPI_MCA_hwloc_base_binding_policy", "PRTE_MCA_hwloc_default_binding_policy=none"]]'
+}

@@ -14,6 +14,8 @@ if [[ -z ${MPITUNER_TEST_ENVIRONMENT-} ]]; then
         MAKEFLAGS MAKELEVEL MFLAGS
     export UCX_NET_DEVICES=lo HYDRA_IFACE=lo I_MPI_HYDRA_IFACE=lo FI_TCP_IFACE=lo
     export OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
+    # Other tests run on the same cores.
+    export MPITUNER_IGNORE_LOAD=1
     # On a virtual machine, looking for devices is half of a launch. A test of devices calls see_devices.
     export HWLOC_PLUGINS_PATH=/dev/null HWLOC_COMPONENTS=-x86,-linux:pci,-linux:io
 fi

@@ -119,3 +119,11 @@ assert_refused() {
     assert_contains "$(<page.html)" "<title>0-156, 0-156: 156 MB</title>"
     (($(stat -c %s page.html) < 200000))
 }
+
+@test "threads that wait for a CPU are named in place of the advice to leave settings alone" {
+    profile_make '[9.9, 9.9]'
+    assert_says "Launch settings will not help"
+    profile_edit '.per_rank[1].queued_s = 5'
+    assert_says "Threads wait for a CPU: one of rank 1 did so for 50% of this run"
+    refute_contains "$("$MPITUNER" profile app.json | tr -s '\n ' ' ')" "will not help"
+}

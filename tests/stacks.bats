@@ -125,3 +125,18 @@ local_start() {
     assert_status 1
     assert_contains "found no MPI ranks in job $job"
 }
+
+@test "check takes a running job, and neither command takes the shell of a profiled job for a rank" {
+    job_start 4 "SLURM_CPUBIND=cores $MPITUNER profile -o app.json --program $STRAGGLER -- sh -c 'srun --mpi=pmi2 -n4 --cpu-bind=map_cpu:0,0 $STRAGGLER 2 release; true'"
+    run login "$MPITUNER" stacks "$job"
+    assert_equal "${lines[0]}" "Job $job: 4 ranks in 2 places, the rarest first"
+    run login "$MPITUNER" check "$job" --format json
+    assert_status 3
+    assert_json "$output" '[.ranks[] | "\(.rank) \(.host) \(.cpus)"] == ["0 node1 0", "1 node1 0", "2 node2 0", "3 node2 0"],
+        [.problems[] | .kind, .culprit] == ["shared-core", "--cpu-bind", "variable", "SLURM_CPUBIND"]'
+    assert_equal "$(find . -name '.mpituner-check-*')" ""
+    run -2 login "$MPITUNER" check 99999
+    assert_contains "Slurm knows no job 99999"
+    touch release
+    wait_until has_printed passed 4
+}

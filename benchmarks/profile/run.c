@@ -5,10 +5,12 @@
 #include "benchmarks/profile/ticks.h"
 #include "benchmarks/profile/waiting.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -23,7 +25,7 @@ struct run run;
 static char directory[PATH_MAX];
 static bool may_begin;
 static int world_rank, world_size;
-static uint64_t began_ticks, began_ns;
+static uint64_t began_ticks, began_ns, began_queued_ns;
 
 /* The first note of a name stays. Returns false if there was one already. */
 static bool __attribute__((format(printf, 2, 3))) note_write(const char *name, const char *format, ...)
@@ -40,6 +42,29 @@ static bool __attribute__((format(printf, 2, 3))) note_write(const char *name, c
     va_end(values);
     fclose(out);
     return true;
+}
+
+/* The longest that any living thread has been ready to run, with no CPU for it. 0 if the kernel does not
+ * count. */
+static uint64_t queued_ns(void)
+{
+    DIR *threads = opendir("/proc/self/task");
+    uint64_t most = 0;
+
+    for (const struct dirent *thread; threads && (thread = readdir(threads));) {
+        char path[PATH_MAX], line[LINE_MAX] = "";
+
+        snprintf(path, sizeof path, "/proc/self/task/%s/schedstat", thread->d_name);
+        FILE *in = *thread->d_name == '.' ? NULL : fopen(path, "re");
+        const char *second = in && fgets(line, sizeof line, in) ? strchr(line, ' ') : NULL;
+        const uint64_t own = second ? strtoull(second, NULL, 10) : 0;
+        most = own > most ? own : most;
+        if (in)
+            fclose(in);
+    }
+    if (threads)
+        closedir(threads);
+    return most;
 }
 
 void run_prepare(const void *site)
@@ -86,6 +111,7 @@ void run_begin(void)
     peer_groups_open();
     if (MEASURES_WAITING)
         waiting_open();
+    began_queued_ns = queued_ns();
     began_ns = nanoseconds();
     began_ticks = ticks();
     run = (struct run){ .is_active = true, .needs_lock = level == MPI_THREAD_MULTIPLE };
@@ -105,6 +131,8 @@ static void rank_write(uint64_t elapsed_ns, double ns_per_tick, FILE *out)
     json_string_write(library, out);
     fprintf(out, ",\"threads\":%s,\"elapsed_ns\":%" PRIu64 ",\"mpi_ns\":%.0f,\"late_ns\":%" PRIu64 ",\n",
             run.has_overlap ? "true" : "false", elapsed_ns, (double)run.mpi_ticks * ns_per_tick, run.late_ns);
+    const uint64_t queued = queued_ns();
+    fprintf(out, "\"queued_ns\":%" PRIu64 ",", queued > began_queued_ns ? queued - began_queued_ns : 0);
     tally_write(ns_per_tick, out);
     fputs("}\n", out);
 }

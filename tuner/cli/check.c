@@ -1,3 +1,4 @@
+#include "tuner/batch/visit.h"
 #include "tuner/cli/command.h"
 #include "tuner/os/process.h"
 #include "tuner/tools/check/diagnosis.h"
@@ -26,6 +27,18 @@ static const struct option_spec options[] = {
     { 0 },
 };
 
+static int probe_make(const struct check_config *config, const struct strlist *operands,
+                      struct launch_line *line, struct probe *probe, struct error *err)
+{
+    if (!is_job_id(operands->items[0]))
+        return launch_line_read(operands, config->mpicc, line, err)
+                   ? -1
+                   : probe_launch(line, config->with_links, config->timeout_s, probe, err);
+    if (operands->count > 1 || config->with_links || config->mpicc)
+        return fail_input(err, "a job's id takes no launch line, --links or --mpicc");
+    return probe_running_job(operands->items[0], line, probe, err);
+}
+
 static int check_run(const void *raw_config, const struct strlist *operands, struct error *err)
 {
     const struct check_config *config = raw_config;
@@ -35,8 +48,7 @@ static int check_run(const void *raw_config, const struct strlist *operands, str
     int status = -1;
 
     process_catch_signals();
-    if (!launch_line_read(operands, config->mpicc, &line, err) &&
-        !probe_launch(&line, config->with_links, config->timeout_s, &probe, err)) {
+    if (!probe_make(config, operands, &line, &probe, err)) {
         diagnosis_make(&probe, &line, &diagnosis);
         if (config->with_links && !probe.links.count)
             strlist_add(&diagnosis.notes, "No links were timed: that needs one job on two nodes or more.");
@@ -54,14 +66,16 @@ static int check_run(const void *raw_config, const struct strlist *operands, str
 
 const struct command check_command = {
     { .name = "mpituner check",
-      .usage = "[OPTIONS] -- LAUNCHER ARGS... [PROGRAM ARGS...]",
+      .usage = "[OPTIONS] -- LAUNCHER ARGS... [PROGRAM ARGS...] | [OPTIONS] JOBID",
       .summary = "Show where a launch line puts ranks, and what is wrong with it.",
       .example = "mpituner check -- srun -N2 -n8 -c4 ./app",
       .options = options,
-      .runs_program = true },
+      .runs_program = true,
+      .option_after_file = "format" },
     sizeof(struct check_config),
     1,
     SIZE_MAX,
     .run = check_run,
-    .remote = { PROBE_RANK_COMMAND, 3, probe_rank_run },
+    .remote = { PROBE_RANK_COMMAND, 4, probe_rank_run },
+    .second_remote = { PROBE_NODE_COMMAND, 2, probe_node_run },
 };

@@ -20,8 +20,8 @@ struct command {
     size_t most_operands;
     /* Returns an exit status, or -1 with `err` set. */
     int (*run)(const void *config, const struct strlist *operands, struct error *err);
-    struct remote_command remote; /* all zeroes for most */
-    bool passes_on_options;       /* of another program, which it gets among its operands */
+    struct remote_command remote, second_remote; /* all zeroes for most */
+    bool passes_on_options;                      /* of another program, which it gets among its operands */
 };
 
 /* Rows of an option table, which fill `member` of a `config_type`. */

@@ -137,7 +137,9 @@ static int dispatch(int argc, char **argv, struct error *err)
         return EXIT_BAD_INPUT;
     }
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        const struct remote_command *remote = &commands[i].command->remote;
+        const struct command *command = commands[i].command;
+        const struct remote_command *remote =
+            same_text(argv[1], command->remote.name) ? &command->remote : &command->second_remote;
 
         if (same_text(argv[1], remote->name) && argc == 2 + remote->argument_count)
             return remote->run(argv + 2, err);

@@ -1,12 +1,11 @@
 #include "tuner/tools/stacks/stacks.h"
+#include "tuner/batch/visit.h"
 #include "tuner/cli/command.h"
 #include "tuner/os/proc_files.h"
 #include "tuner/os/process.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct stacks_config {
     enum output_format format;
@@ -66,8 +65,7 @@ static int stacks_run(const void *raw_config, const struct strlist *operands, st
     struct stacks stacks = { 0 };
     bool has_any = false;
 
-    if (!isdigit((unsigned char)*id) || id[strspn(id, "0123456789_+.")] ||
-        !isdigit((unsigned char)id[strlen(id) - 1]))
+    if (!is_job_id(id))
         return fail_input(err, "\"%.200s\" is neither a pid nor a job's id, such as 12, 12_3 or 12.0", id);
     if (config->is_job && config->is_pid)
         return fail_input(err, "give --job or --pid, not both");

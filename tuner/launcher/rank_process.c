@@ -1,6 +1,7 @@
 #include "tuner/launcher/rank_process.h"
 
 #include "common/file.h"
+#include "common/profiling.h"
 #include "tuner/launcher/launcher.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/proc_files.h"
@@ -85,23 +86,25 @@ bool program_starts_mpi(const char *path)
     return starts;
 }
 
+/* Not our profiler, which is preloaded into shells and launchers too. */
+static bool maps_hold_mpi(const char *maps)
+{
+    for (const char *at = maps; at && (at = strstr(at, "/libmpi")); at++)
+        if (!starts_with(at + 1, PROFILE_LIBRARY_NAME))
+            return true;
+    return false;
+}
+
 static enum mpi_sign mpi_sign_of(pid_t pid)
 {
     char *program = xformat("/proc/%ld/exe", (long)pid), *maps = proc_read(pid, "maps", NULL);
-    const enum mpi_sign sign = program_starts_mpi(program)       ? SIGN_STARTS_MPI
-                               : maps && strstr(maps, "/libmpi") ? SIGN_LOADS_LIBRARY
-                                                                 : SIGN_NONE;
+    const enum mpi_sign sign = program_starts_mpi(program) ? SIGN_STARTS_MPI
+                               : maps_hold_mpi(maps)       ? SIGN_LOADS_LIBRARY
+                                                           : SIGN_NONE;
 
     free(program);
     free(maps);
     return sign;
-}
-
-static bool descends_from(pid_t pid, pid_t ancestor)
-{
-    while (pid > 0 && pid != ancestor)
-        pid = (pid_t)proc_status(pid, "PPid");
-    return pid > 0;
 }
 
 /* Of a process and its descendant that claim one rank, keeps the one with the clearer sign of MPI, or else
@@ -111,8 +114,8 @@ static void rank_add(struct rank_processes *ranks, struct rank_process found, en
     ARRAY_FOREACH (struct rank_process, known, *ranks) {
         if (known->identity.rank != found.identity.rank)
             continue;
-        const bool is_ancestor = descends_from(known->pid, found.pid);
-        if (!is_ancestor && !descends_from(found.pid, known->pid))
+        const bool is_ancestor = proc_descends_from(known->pid, found.pid);
+        if (!is_ancestor && !proc_descends_from(found.pid, known->pid))
             continue;
         const enum mpi_sign known_sign = mpi_sign_of(known->pid);
         if (sign > known_sign || (sign == known_sign && is_ancestor))
@@ -133,7 +136,7 @@ static struct rank_processes ranks_find(pid_t launcher, const char *job, int ste
         const pid_t pid = (pid_t)strtol(basename(entries.items[i]), NULL, 10);
         struct strlist environment = { 0 };
 
-        if (pid <= 0 || (!job && !descends_from(pid, launcher)))
+        if (pid <= 0 || (!job && !proc_descends_from(pid, launcher)))
             continue;
         proc_environment(pid, &environment);
         const struct rank_process process = { pid, rank_identity_of(&environment) };
@@ -141,7 +144,10 @@ static struct rank_processes ranks_find(pid_t launcher, const char *job, int ste
             !job || (same_text(environment_get(&environment, "SLURM_JOB_ID"), job) &&
                      (step == NO_STEP || step == number_of(&environment, "SLURM_STEP_ID", NO_STEP)));
         const enum mpi_sign sign = belongs && process.identity.rank >= 0 ? mpi_sign_of(pid) : SIGN_NONE;
-        if (sign != SIGN_NONE)
+        /* Slurm numbers the batch script like a task, and all that it starts inherits the number. */
+        const bool is_script =
+            launcher_of_rank(&environment) == &srun_launcher && process.identity.step == NO_STEP;
+        if (sign >= (is_script ? SIGN_STARTS_MPI : SIGN_LOADS_LIBRARY))
             rank_add(&ranks, process, sign);
         strlist_clear(&environment);
     }

@@ -58,6 +58,7 @@ struct profile_rank {
     double mpi_s;
     double waiting_s; /* at collectives, for the last rank */
     double late_s;    /* the others' waiting at collectives where this rank came last */
+    double queued_s;  /* the longest that one of its threads waited for a CPU */
 };
 
 /* Each is from 0 to 1. parallel = communication x load_balance, and load_balance = in x out. */

@@ -41,6 +41,7 @@ static void rank_map(struct json_map *map, void *value)
     map_amount(map, "mpi_s", &rank->mpi_s, TIME_DIGITS, KEY_REQUIRED);
     waiting_map(map, "waiting_s", &rank->waiting_s, profile->has_waiting);
     waiting_map(map, "late_s", &rank->late_s, profile->has_waiting);
+    map_amount(map, "queued_s", &rank->queued_s, TIME_DIGITS, KEY_UNLESS_EMPTY);
     map_require(map, rank->mpi_s <= rank->elapsed_s, "\"mpi_s\" exceeds \"elapsed_s\"");
 }
 

@@ -38,3 +38,31 @@ void proc_environment(pid_t pid, struct strlist *environment)
         strlist_add(environment, entries + at);
     free(entries);
 }
+
+bool proc_descends_from(pid_t pid, pid_t ancestor)
+{
+    while (pid > 0 && pid != ancestor)
+        pid = (pid_t)proc_status(pid, "PPid");
+    return pid > 0;
+}
+
+struct thread_ids proc_threads(pid_t pid)
+{
+    char *directory = xformat("/proc/%ld/task", (long)pid);
+    struct strlist paths = { 0 };
+    struct thread_ids threads = { 0 };
+
+    directory_glob(directory, "[0-9]*", &paths);
+    for (size_t i = 0; i < paths.count; i++)
+        *ARRAY_APPEND(threads) = (pid_t)strtol(basename(paths.items[i]), NULL, 10);
+    strlist_clear(&paths);
+    free(directory);
+    return threads;
+}
+
+bool load_is_ignored(void)
+{
+    const char *value = getenv("MPITUNER_IGNORE_LOAD");
+
+    return value && *value && !same_text(value, "0");
+}

@@ -12,5 +12,18 @@ char *proc_read(pid_t pid, const char *name, size_t *length);
 long proc_status(pid_t pid, const char *key);
 /* Adds the entries that the process started with. */
 void proc_environment(pid_t pid, struct strlist *environment);
+/* Also true of the process itself. */
+bool proc_descends_from(pid_t pid, pid_t ancestor);
+
+struct thread_ids {
+    pid_t *items;
+    size_t count;
+};
+
+/* The caller frees the items. */
+struct thread_ids proc_threads(pid_t pid);
+
+/* Whether the user has said that other programs share the CPUs, so that this is no finding. */
+bool load_is_ignored(void);
 
 #endif

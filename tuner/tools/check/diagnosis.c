@@ -12,7 +12,10 @@ const char *const problem_names[PROBLEM_KIND_COUNT] = {
     [PROBLEM_UNBOUND] = "unbound",
     [PROBLEM_SHARED_CORE] = "shared-core",
     [PROBLEM_ACROSS_NUMA] = "across-numa",
+    [PROBLEM_CPUS_PER_TASK] = "cpus-per-task",
     [PROBLEM_THREADS] = "too-many-threads",
+    [PROBLEM_THREAD_BINDING] = "thread-binding",
+    [PROBLEM_BUSY_CORE] = "busy-core",
     [PROBLEM_FAR_GPU] = "far-gpu",
     [PROBLEM_FAR_NIC] = "far-nic",
     [PROBLEM_TCP] = "tcp",
@@ -80,13 +83,19 @@ struct mpi_library diagnosis_library(const struct diagnosis *diagnosis)
 
 void diagnosis_make(const struct probe *probe, const struct launch_line *line, struct diagnosis *diagnosis)
 {
-    static judge *const judges[] = { judge_job, judge_binding,   judge_devices,
-                                     judge_tcp, judge_variables, judge_links };
+    static judge *const judges[] = { judge_job,     judge_binding, judge_threads,   judge_load, judge_names,
+                                     judge_devices, judge_tcp,     judge_variables, judge_links };
 
     *diagnosis = (struct diagnosis){ .probe = probe, .line = line };
     mpi_family_find(json_text(probe->job, "library"), &diagnosis->library);
     for (size_t i = 0; i < COUNT_OF(judges); i++)
-        judges[i](diagnosis);
+        if (!probe->is_running || judges[i] != judge_variables)
+            judges[i](diagnosis);
+    if (probe->is_running)
+        strlist_add(
+            &diagnosis->notes,
+            "A running job does not show its transports, its devices, or whether MPI's variables act. "
+            "For those, check its launch line.");
 }
 
 void diagnosis_clear(struct diagnosis *diagnosis)

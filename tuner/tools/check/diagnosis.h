@@ -13,7 +13,10 @@ enum problem_kind {
     PROBLEM_UNBOUND,
     PROBLEM_SHARED_CORE,
     PROBLEM_ACROSS_NUMA,
+    PROBLEM_CPUS_PER_TASK,
     PROBLEM_THREADS,
+    PROBLEM_THREAD_BINDING,
+    PROBLEM_BUSY_CORE,
     PROBLEM_FAR_GPU,
     PROBLEM_FAR_NIC,
     PROBLEM_TCP,
@@ -72,8 +75,15 @@ void problem_mend_variable(struct problem *problem, const char *name, const char
 void problem_mend_options(struct problem *problem, const char *options);
 /* For questions to the library's tools. It borrows from the diagnosis. */
 struct mpi_library diagnosis_library(const struct diagnosis *diagnosis);
+/* Whether any of its threads has other CPUs than the rank. */
+bool rank_binds_threads(const struct probed_rank *rank);
+/* Sites and batch systems set these for every library, whichever is in use. */
+bool variable_is_for_site(const char *name);
+/* Open MPI's launcher reads these, and need not pass them on. */
+bool variable_is_for_launcher(const char *name);
 
 typedef void judge(struct diagnosis *diagnosis);
 judge judge_job, judge_binding, judge_devices, judge_tcp, judge_variables, judge_links;
+judge judge_threads, judge_load, judge_names;
 
 #endif

@@ -128,6 +128,13 @@ static void rank_add(const struct probed_host *host, const struct probed_rank *r
             cJSON_AddItemToArray(nics, cJSON_CreateString(nic->name));
     cJSON_AddItemToObject(item, "threads",
                           rank->threads ? cJSON_CreateNumber(rank->threads) : cJSON_CreateNull());
+    cJSON *team = cJSON_AddArrayToObject(item, "thread_cpus");
+    for (size_t i = 0; i < rank->team.count; i++) {
+        char *list = cpus_text(rank->team.items[i]);
+
+        cJSON_AddItemToArray(team, cJSON_CreateString(list));
+        free(list);
+    }
     hwloc_bitmap_free(domains);
 }
 

@@ -1,7 +1,9 @@
 /* Does each rank have cores of its own, enough of them, and within one NUMA domain? */
 #include "tuner/format/fold.h"
+#include "tuner/os/environment.h"
 #include "tuner/tools/check/diagnosis.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #define USE_BIND "`mpituner bind --`"
@@ -137,28 +139,81 @@ static void numa_judge(struct diagnosis *diagnosis, const struct rank_group *gro
     hwloc_bitmap_free(touched);
 }
 
-static void threads_judge(struct diagnosis *diagnosis, const struct rank_group *group, const char *cpus)
+/* `variable` asks each rank for `threads`, which make `summed` in the group. */
+static void excess_judge(struct diagnosis *diagnosis, const struct rank_group *group, const char *cpus,
+                         const char *variable, int threads, long summed)
 {
-    const int cpu_count = hwloc_bitmap_weight(group->cpus), threads = group->first->threads;
-    const int fitting = cpu_count < group->count ? 1 : cpu_count / group->count;
+    const int cpu_count = hwloc_bitmap_weight(group->cpus);
+    const bool is_openmp = same_text(variable, "OMP_NUM_THREADS");
 
-    if (threads <= 1 || group->threads_summed <= cpu_count)
+    if (threads <= 1 || summed <= cpu_count)
         return;
     char *options = launcher_binding_options(diagnosis->line->launcher, threads);
+    char *fitting = xformat("%d", cpu_count < group->count ? 1 : cpu_count / group->count);
     const bool has_room = (long)threads * (long)group->host->ranks.count <= cores_of(group->host);
-    char *value = xformat("%d", fitting);
+    const char *verb = !diagnosis->probe->is_running ? "would run" : group->count > 1 ? "run" : "runs";
     struct problem *problem =
         group_report(diagnosis, PROBLEM_THREADS, group,
-                     xformat("would run %ld OpenMP threads on %d CPU%s (%s)", group->threads_summed,
-                             cpu_count, plural((size_t)cpu_count), cpus),
-                     xformat("set OMP_NUM_THREADS=%d, or %suse %s", fitting,
+                     is_openmp ? xformat("%s %ld %s threads on %d CPU%s (%s)", verb, summed,
+                                         diagnosis->probe->is_running ? "busy" : "OpenMP", cpu_count,
+                                         plural((size_t)cpu_count), cpus)
+                               : xformat("%s %d CPU%s (%s), but %s asks for %d BLAS threads a rank",
+                                         group->count > 1 ? "have" : "has", cpu_count,
+                                         plural((size_t)cpu_count), cpus, variable, threads),
+                     xformat("set %s=%s, or %suse %s", variable, fitting,
                              has_room ? "" : "start fewer ranks on each node and ", options));
     /* Within a job, the other cores may not be its own. */
     if (has_room && (!group->first->job_cpus || group->first->cpus_asked >= threads))
         problem_mend_options(problem, options);
     else
-        problem_mend_variable(problem, "OMP_NUM_THREADS", value);
-    free(value);
+        problem_mend_variable(problem, variable, fitting);
+    free(fitting);
+    free(options);
+}
+
+static void threads_judge(struct diagnosis *diagnosis, const struct rank_group *group, const char *cpus)
+{
+    static const char *const of_blas[] = { "OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS", "MKL_NUM_THREADS",
+                                           "BLIS_NUM_THREADS" };
+
+    excess_judge(diagnosis, group, cpus, "OMP_NUM_THREADS", group->first->threads, group->threads_summed);
+    for (size_t i = 0; i < COUNT_OF(of_blas); i++) {
+        const char *value = environment_get(&group->host->environment, of_blas[i]);
+        const long threads = value ? strtol(value, NULL, 10) : 0;
+
+        if (threads > 0 && threads <= INT_MAX)
+            excess_judge(diagnosis, group, cpus, of_blas[i], (int)threads, threads * group->count);
+    }
+}
+
+/* From Slurm 22.05 to 23.02, srun does not inherit the job's --cpus-per-task; mpiexec never does. */
+static void share_judge(struct diagnosis *diagnosis, const struct rank_group *group)
+{
+    const struct probed_rank *rank = group->first;
+    const struct node *node = &group->host->node;
+    const struct launcher *launcher = diagnosis->line->launcher;
+    const int cpus_of_core = node_count_cpus(node) / (cores_of(group->host) ? cores_of(group->host) : 1),
+              cpus = hwloc_bitmap_weight(rank->cpus);
+    const bool is_srun = launcher == &srun_launcher;
+
+    /* A job may ask for CPUs to get their memory, or to fill them with more ranks. */
+    if (group->count > 1 || hwloc_bitmap_weight(group->cores) * cpus_of_core >= rank->cpus_asked ||
+        (long)rank->cpus_asked * (long)group->host->ranks.count > rank->job_cpus ||
+        (!is_srun && rank->threads == 1))
+        return;
+    char *options =
+        is_srun ? xformat("--cpus-per-task=%d", rank->cpus_asked)
+                : launcher_binding_options(launcher, (rank->cpus_asked + cpus_of_core - 1) / cpus_of_core);
+    problem_mend_options(
+        group_report(
+            diagnosis, PROBLEM_CPUS_PER_TASK, group,
+            xformat("got %d CPU%s, although the job has %d for each task", cpus, plural((size_t)cpus),
+                    rank->cpus_asked),
+            is_srun
+                ? xformat("give srun %s, which it may not inherit from the job, and no narrower --cpu-bind",
+                          options)
+                : xformat("use %s, in place of any other binding", options)),
+        options);
     free(options);
 }
 
@@ -206,6 +261,7 @@ static void host_judge(struct diagnosis *diagnosis, const struct probed_host *ho
         conflict_judge(diagnosis, &group, cpus);
         sharing_judge(diagnosis, &group, cpus);
         numa_judge(diagnosis, &group, cpus);
+        share_judge(diagnosis, &group);
         threads_judge(diagnosis, &group, cpus);
         free(cpus);
         hwloc_bitmap_free(group.ranks);

@@ -31,7 +31,7 @@ static void evenness_judge(struct diagnosis *diagnosis)
 void judge_job(struct diagnosis *diagnosis)
 {
     const struct probe *probe = diagnosis->probe;
-    const size_t jobs = probe->job_count;
+    const size_t jobs = probe->is_running ? 1 : probe->job_count;
 
     if (jobs > 1 && jobs == probe->ranks.count)
         diagnosis_add(

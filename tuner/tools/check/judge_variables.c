@@ -1,4 +1,5 @@
 /* Do the user's MPI and UCX variables reach the ranks, and act there? The tests are those of a sweep. */
+#include "common/file.h"
 #include "tuner/launch/checks.h"
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/environment.h"
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TYPOS = 2 };
+enum { MOST_TYPOS = 2, SHORTEST_PARAMETER = 8, MOST_FILE_BYTES = 1 << 20 };
 
 struct variable_check {
     struct diagnosis *diagnosis;
@@ -20,8 +21,7 @@ struct variable_check {
     struct strlist unused; /* the site's variables that do nothing here */
 };
 
-/* Sites and batch systems set these for every library, whichever is in use. */
-static bool is_site_variable(const char *name)
+bool variable_is_for_site(const char *name)
 {
     static const char *const patterns[] = { "UCX_NET_DEVICES", "*_IFACE", "*_if_include", "*_if_exclude",
                                             "*HYDRA_*",        "*PMI*",   "*_plm*",       "*ROOT",
@@ -186,12 +186,12 @@ static void setting_judge(struct variable_check *check, const struct probed_host
         free(why);
         why = why_ignored(check, setting);
         if (prefix && !strlist_contains(&check->stems, stem_of(check->family, name)) &&
-            (is_main_prefix || !is_site_variable(name)))
+            (is_main_prefix || !variable_is_for_site(name)))
             meant = name_meant(check, name);
         /* Under a second prefix, which has other uses too, only a near miss tells. */
         if (meant && !why && !is_main_prefix)
             why = xstrdup("the library has no control variable of this name");
-        if (why && !meant && is_site_variable(name))
+        if (why && !meant && variable_is_for_site(name))
             strlist_add(&check->unused, name);
         else if (why)
             no_effect_report(check, host, name, why, meant);
@@ -205,7 +205,8 @@ static void host_judge(struct variable_check *check, const struct probed_host *h
     for (size_t i = 0; i < host->environment.count; i++) {
         char *value = xstrdup(host->environment.items[i]), *name = strsep(&value, "=");
 
-        if (value && is_for_mpi(name) && is_users(check, name))
+        if (value && is_for_mpi(name) && is_users(check, name) &&
+            !(variable_is_for_launcher(name) && check->family == &openmpi_family))
             setting_judge(check, host, &(struct setting){ KNOB_VARIABLE, name, value, ALL_SIZES });
         free(name);
     }
@@ -217,14 +218,11 @@ static void own_variable_judge(struct variable_check *check, const char *name)
     const bool is_known = is_for_mpi(name);
     char *meant = is_known ? NULL : name_meant(check, name);
 
-    if (!meant && starts_with(name, "UXC_"))
-        meant = xformat("UCX_%s", name + strlen("UXC_"));
-    if (!meant && starts_with(name, "OMP_") && edit_distance(name, "OMP_NUM_THREADS") <= MOST_TYPOS)
-        meant = xstrdup("OMP_NUM_THREADS");
     if (meant && !same_text(meant, name))
         no_effect_report(check, NULL, name, "it looks misspelt", meant);
     free(meant);
-    if (!(is_known || same_text(name, "OMP_NUM_THREADS")) || is_site_variable(name))
+    if (!(is_known || same_text(name, "OMP_NUM_THREADS")) || variable_is_for_site(name) ||
+        variable_is_for_launcher(name))
         return;
     ARRAY_FOREACH (const struct probed_host, host, check->diagnosis->probe->hosts)
         if (!environment_get(&host->environment, name))
@@ -234,6 +232,40 @@ static void own_variable_judge(struct variable_check *check, const char *name)
                 xformat("have the launcher pass it on: --export=ALL for srun, -x %s for Open MPI, -genvall "
                         "for Hydra",
                         name));
+}
+
+/* Open MPI passes over a misspelt line of the user's own file too. */
+static void parameter_file_judge(struct variable_check *check)
+{
+    const char *home = getenv("HOME");
+    char *path = xformat("%s/.openmpi/mca-params.conf", home ? home : "");
+    struct error absent;
+    char *text = check->family == &openmpi_family ? file_read(path, MOST_FILE_BYTES, NULL, &absent) : NULL;
+    struct strlist names = { 0 };
+
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        line += strspn(line, " \t");
+        if (*line == '#' || !strchr(line, '='))
+            continue;
+        const char *name = strsep(&line, " \t=");
+        char *meant = strlist_contains(&check->stems, name) || strlen(name) < SHORTEST_PARAMETER
+                          ? NULL
+                          : nearest_name(name, "", &check->stems);
+        if (meant)
+            diagnosis_add(check->diagnosis, PROBLEM_VARIABLE, NULL,
+                          xformat("%s in %s does not take effect: it looks misspelt", name, path),
+                          xformat("write %s in place of %s", meant, name));
+        else
+            strlist_add_once(&names, name);
+        free(meant);
+    }
+    char *list = strlist_join(&names, ", ");
+    if (names.count)
+        strlist_addf(&check->diagnosis->notes, "%s sets %s for every job.", path, list);
+    free(list);
+    free(text);
+    free(path);
+    strlist_clear(&names);
 }
 
 void judge_variables(struct diagnosis *diagnosis)
@@ -264,6 +296,7 @@ void judge_variables(struct diagnosis *diagnosis)
         own_variable_judge(&check, name);
         free(name);
     }
+    parameter_file_judge(&check);
     strlist_sort(&check.unused);
     char *unused = strlist_join(&check.unused, ", ");
     if (*unused)

@@ -48,6 +48,25 @@ char *launch_line_mismatch_fix(const struct launch_line *line)
     return conditional;
 }
 
+/* The caller frees it. */
+static char *openmp_of(const char *path)
+{
+    /* Intel's and LLVM's take over the calls of GNU's, if both are linked. */
+    static const char *const runtimes[] = { "\tlibiomp5.so", "\tlibomp.so", "\tlibgomp.so" };
+    struct error ignored;
+    char *listing = program_ask("ldd", path, NULL, &ignored), *found = NULL;
+
+    for (size_t i = 0; listing && !found && i < COUNT_OF(runtimes); i++) {
+        const char *entry = strstr(listing, runtimes[i]), *file = entry ? strstr(entry, " => ") : NULL;
+        const char *end = file && starts_with(file, " => /") ? strstr(file, " (0x") : NULL;
+
+        if (end)
+            found = xstrndup(file + strlen(" => "), (size_t)(end - file) - strlen(" => "));
+    }
+    free(listing);
+    return found;
+}
+
 /* A library that is named for LD_PRELOAD may link MPI too. */
 static bool program_adopt(struct launch_line *line, const char *word)
 {
@@ -57,6 +76,8 @@ static bool program_adopt(struct launch_line *line, const char *word)
     line->library = path ? linked_mpi_of(path, NULL) : NULL;
     if (line->library || (path && program_starts_mpi(path)))
         line->program = word;
+    if (line->library)
+        line->openmp = openmp_of(path);
     free(path);
     return line->program != NULL;
 }
@@ -172,6 +193,7 @@ void launch_line_clear(struct launch_line *line)
     toolchain_clear(&line->toolchain);
     strlist_clear(&line->words);
     free(line->library);
+    free(line->openmp);
     free(line->entry.mpicc);
     free(line->entry.mpiexec);
     *line = (struct launch_line){ 0 };

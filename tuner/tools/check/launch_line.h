@@ -9,6 +9,7 @@ struct launch_line {
     struct strlist words; /* up to the user's program */
     const char *program;  /* borrowed; NULL if the line names none */
     char *library;        /* that the program links; or NULL */
+    char *openmp;         /* the OpenMP runtime that the program links; or NULL */
     bool is_assumed;      /* neither the program nor --mpicc says which library it is */
     const struct launcher *launcher;
     struct library_entry entry;

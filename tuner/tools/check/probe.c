@@ -2,7 +2,10 @@
 
 #include "common/file.h"
 #include "tuner/model/shape.h"
+#include "tuner/mpi/family.h"
+#include "tuner/tools/check/spelling.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,6 +60,53 @@ static void devices_read(const cJSON *array, struct device_list *list)
     }
 }
 
+char *probe_directory_create(struct error *err)
+{
+    char name[] = ".mpituner-check-XXXXXX";
+
+    if (mkdtemp(name))
+        return checked(realpath(name, NULL));
+    fail_errno(err, "run check in a directory that you can write to and that all nodes share");
+    return NULL;
+}
+
+void probe_variables_select(const struct strlist *environment, struct strlist *selected)
+{
+    for (size_t i = 0; i < environment->count; i++) {
+        char *name = xstrndup(environment->items[i], strcspn(environment->items[i], "="));
+        char *meant = variable_meant(name);
+
+        if (variable_affects_mpi(name) || meant || !fnmatch("*_NUM_THREADS", name, 0))
+            strlist_add(selected, environment->items[i]);
+        free(meant);
+        free(name);
+    }
+}
+
+static void busy_read(const cJSON *array, struct probed_host *host)
+{
+    const cJSON *task;
+
+    cJSON_ArrayForEach (task, array)
+        *ARRAY_APPEND(host->busy) =
+            (struct busy_task){ json_count(task, "pid", 0), json_count(task, "cpu", 0),
+                                xstrdup(json_text(task, "name")), bitmap_read(task, "cpus") };
+}
+
+static void team_read(const cJSON *record, struct probed_rank *rank)
+{
+    const cJSON *thread;
+
+    cJSON_ArrayForEach (thread, json_get(record, "team")) {
+        hwloc_bitmap_t cpus = bitmap_read(thread, "cpus");
+
+        /* One that the runtime leaves unbound follows its rank, which MPI_Init may have moved since. */
+        if (same_text(json_text(thread, "cpus"), json_text(record, "first_cpus")))
+            hwloc_bitmap_copy(cpus, rank->cpus);
+        *ARRAY_APPEND(rank->team) = cpus;
+    }
+}
+
 cJSON *probe_host_to_json(const struct node *node, const struct devices *devices,
                           const struct strlist *environment)
 {
@@ -79,6 +129,8 @@ static int host_read(const char *directory, const char *name, struct probed_host
     devices_read(json_get(object, role_keys[ROLE_GPU]), &host->devices.gpus);
     devices_read(json_get(object, role_keys[ROLE_NIC]), &host->devices.nics);
     json_read_strings(json_get(object, "environment"), &host->environment);
+    host->openmp_complaints = xstrdup(json_text(object, "openmp_complaints"));
+    busy_read(json_get(object, "busy"), host);
     cJSON_Delete(object);
     free(log_path);
     free(path);
@@ -180,7 +232,7 @@ static void links_read(const cJSON *record, size_t to, struct probe *probe)
 static int ranks_read(const char *directory, const struct records *records, struct probe *probe,
                       struct error *err)
 {
-    const bool is_one_job = probe->job_count == 1;
+    const bool is_one_job = probe->job_count == 1 && !probe->is_running;
     size_t host = 0;
 
     for (size_t i = 0; i < records->count; i++) {
@@ -201,6 +253,7 @@ static int ranks_read(const char *directory, const struct records *records, stru
             .job_cpus = json_count(record, "job_cpus", 0),
             .tcp_from = is_one_job ? json_count(record, "tcp_from", -1) : -1,
         };
+        team_read(record, &probe->ranks.items[i]);
     }
     for (size_t i = 0; i < probe->ranks.count; i++) {
         const struct probed_rank *rank = &probe->ranks.items[i];
@@ -222,7 +275,7 @@ int probe_read(const char *directory, struct probe *probe, struct error *err)
     for (size_t i = 0; i < jobs.count && !rc; i++)
         rc = job_read(directory, basename(jobs.items[i]), probe, &records, err);
     strlist_clear(&jobs);
-    if (probe->job_count > 1 && records.count)
+    if ((probe->job_count > 1 || probe->is_running) && records.count)
         qsort((void *)records.items, records.count, sizeof(cJSON *), compare_records);
     if (!rc)
         rc = ranks_read(directory, &records, probe, err);
@@ -237,6 +290,9 @@ void probe_clear(struct probe *probe)
     ARRAY_FOREACH (struct probed_rank, rank, probe->ranks) {
         hwloc_bitmap_free(rank->cpus);
         hwloc_bitmap_free(rank->daemon_cpus);
+        for (size_t i = 0; i < rank->team.count; i++)
+            hwloc_bitmap_free(rank->team.items[i]);
+        free((void *)rank->team.items);
         for (enum device_role role = 0; role < ROLE_COUNT; role++)
             hwloc_bitmap_free(rank->devices[role]);
     }
@@ -245,11 +301,18 @@ void probe_clear(struct probe *probe)
         devices_clear(&host->devices);
         strlist_clear(&host->environment);
         free(host->log);
+        free(host->openmp_complaints);
+        ARRAY_FOREACH (struct busy_task, task, host->busy) {
+            free(task->name);
+            hwloc_bitmap_free(task->cpus);
+        }
+        free(host->busy.items);
         free((void *)host->ranks.items);
     }
     free(probe->ranks.items);
     free(probe->hosts.items);
     free(probe->links.items);
     cJSON_Delete(probe->job);
+    free(probe->culprit);
     *probe = (struct probe){ 0 };
 }

@@ -3,14 +3,19 @@
 
 #include "common/file.h"
 #include "common/probe_protocol.h"
+#include "tuner/os/environment.h"
 #include "tuner/os/process.h"
+#include "tuner/tools/check/failed_launch.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* How long a launcher may take to end after the last result; MPICH 4 can hang there. Single-rank jobs do not
  * wait for each other, so more of them may follow. */
 enum { GRACE_S = 2, SINGLE_RANK_GRACE_S = 30, MOST_FILE_BYTES = 256 << 20 };
+
+#define SHORTEST_TIMEOUT_S 0.01
 
 struct watch {
     const char *directory;
@@ -99,52 +104,128 @@ static int failure_explain(const struct launch_line *line, const char *directory
     return -1;
 }
 
-static int line_run(const struct launch_line *line, const char *directory, bool with_links, double timeout_s,
-                    struct probe *probe, struct error *err)
-{
-    struct strlist argv = { 0 };
-    struct watch watch = { .directory = directory };
-    const struct process process = { .argv = &argv,
-                                     .environment = &line->toolchain.environment,
-                                     .timeout_s = timeout_s,
-                                     .should_end = is_past_grace,
-                                     .context = &watch };
+struct attempt {
+    const struct launch_line *line;
+    const char *directory;
+    bool with_links;
+    double deadline;
+    struct strlist without; /* the variables to take from the launcher and the ranks */
     struct process_result result;
     char *output;
+};
 
+static int attempt_run(struct attempt *attempt, struct probe *probe, struct error *err)
+{
+    const struct launch_line *line = attempt->line;
+    struct strlist argv = { 0 }, environment = { 0 };
+    struct watch watch = { .directory = attempt->directory };
+    const struct process process = { .argv = &argv,
+                                     .environment = &environment,
+                                     .timeout_s =
+                                         fmax(attempt->deadline - monotonic_seconds(), SHORTEST_TIMEOUT_S),
+                                     .should_end = is_past_grace,
+                                     .context = &watch };
+
+    strlist_add_all(&environment, &line->toolchain.environment);
     strlist_add_all(&argv, &line->words);
+    if (attempt->without.count)
+        strlist_add(&argv, "env");
+    for (size_t i = 0; i < attempt->without.count; i++) {
+        environment_set(&environment, attempt->without.items[i], NULL);
+        strlist_addf(&argv, "-u%s", attempt->without.items[i]);
+    }
     strlist_take(&argv, program_self());
     strlist_add(&argv, PROBE_RANK_COMMAND);
-    strlist_add(&argv, directory);
+    strlist_add(&argv, attempt->directory);
     strlist_add(&argv, line->toolchain.bench);
-    strlist_add(&argv, with_links ? PROBE_WITH_LINKS : "no-links");
-    int rc =
-        process_collect(&process, &result, &output, NULL, err) || probe_read(directory, probe, err) ? -1 : 0;
-    if (!rc && !probe->hosts.count)
-        rc = failure_explain(line, directory, result, output, err);
-    else if (!rc) { /* Open MPI's ranks have the launcher print their complaints */
-        char *log = probe->hosts.items->log;
-
-        probe->hosts.items->log = xformat("%s%s", log, output);
-        free(log);
-    }
-    free(output);
+    strlist_add(&argv, attempt->with_links ? PROBE_WITH_LINKS : "no-links");
+    strlist_add(&argv, line->openmp ? line->openmp : line->library ? OPENMP_NONE : OPENMP_UNKNOWN);
+    const bool failed = process_collect(&process, &attempt->result, &attempt->output, NULL, err) ||
+                        probe_read(attempt->directory, probe, err);
     strlist_clear(&argv);
-    return rc;
+    strlist_clear(&environment);
+    return failed ? -1 : 0;
+}
+
+static bool works_without(char *const *names, size_t count, const void *context)
+{
+    const struct attempt *failed = context;
+    char *directory = xformat("%s/again", failed->directory);
+    struct attempt again = { .line = failed->line, .directory = directory, .deadline = failed->deadline };
+    struct probe probe = { 0 };
+    struct error ignored;
+
+    for (size_t i = 0; i < count; i++)
+        strlist_add(&again.without, names[i]);
+    const bool works = monotonic_seconds() < again.deadline && !directory_create(directory, &ignored) &&
+                       !attempt_run(&again, &probe, &ignored) && probe.hosts.count;
+    directory_remove(directory);
+    probe_clear(&probe);
+    strlist_clear(&again.without);
+    free(again.output);
+    free(directory);
+    return works;
+}
+
+/* Puts the variable at fault, if there is one, before the library's own words. */
+static int culprit_blame(const struct attempt *attempt, struct probe *probe, struct error *err)
+{
+    struct failed_launch failed = { .line = attempt->line,
+                                    .works_without = works_without,
+                                    .context = attempt };
+    struct strlist hosts = { 0 };
+    struct error unread;
+
+    directory_glob(attempt->directory, PROBE_HOST_PREFIX "*", &hosts);
+    cJSON *host = hosts.count ? json_load(hosts.items[0], MOST_FILE_BYTES, &unread) : NULL;
+    char *log = first_file_read(attempt->directory, PROBE_LOG_PREFIX "*");
+    failed.log = log ? log : "";
+    failed.host_count = hosts.count;
+    json_read_strings(json_get(host, "environment"), &failed.environment);
+    if (!host)
+        probe_variables_select(&attempt->line->toolchain.environment, &failed.environment);
+    char *why = failed_launch_explain(&failed, &probe->culprit);
+    if (why)
+        fail(err, "%s.\nWith it, %s", why, err->text);
+    free(why);
+    free(log);
+    cJSON_Delete(host);
+    strlist_clear(&failed.environment);
+    strlist_clear(&hosts);
+    return -1;
+}
+
+static int line_run(struct attempt *attempt, struct probe *probe, struct error *err)
+{
+    if (attempt_run(attempt, probe, err))
+        return -1;
+    if (!probe->hosts.count) {
+        failure_explain(attempt->line, attempt->directory, attempt->result, attempt->output, err);
+        return err->exit_status == EXIT_BAD_INPUT ? -1 : culprit_blame(attempt, probe, err);
+    }
+    /* Open MPI's ranks have the launcher print their complaints. */
+    char *log = probe->hosts.items->log;
+    probe->hosts.items->log = xformat("%s%s", log, attempt->output);
+    free(log);
+    return 0;
 }
 
 int probe_launch(struct launch_line *line, bool with_links, double timeout_s, struct probe *probe,
                  struct error *err)
 {
-    char name[] = ".mpituner-check-XXXXXX";
+    char *directory = probe_directory_create(err);
 
-    if (!mkdtemp(name))
-        return fail_errno(err, "run check in a directory that you can write to and that all nodes share");
-    char *directory = checked(realpath(name, NULL));
-    const bool failed = toolchain_provide_bench(&line->toolchain, directory, err) ||
-                        line_run(line, directory, with_links, timeout_s, probe, err);
-
+    if (!directory)
+        return -1;
+    int rc = toolchain_provide_bench(&line->toolchain, directory, err);
+    struct attempt attempt = { .line = line,
+                               .directory = directory,
+                               .with_links = with_links,
+                               .deadline = monotonic_seconds() + timeout_s };
+    if (!rc)
+        rc = line_run(&attempt, probe, err);
     directory_remove(directory);
     free(directory);
-    return failed ? -1 : 0;
+    free(attempt.output);
+    return rc;
 }

@@ -8,6 +8,7 @@
 #include "tuner/mpi/family.h"
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/environment.h"
+#include "tuner/os/proc_files.h"
 #include "tuner/topology/offer.h"
 
 #include <errno.h>
@@ -87,8 +88,9 @@ static hwloc_bitmap_t daemon_cpus(const struct rank_identity *identity)
     return cpus;
 }
 
-/* The caller frees the text. */
-static char *facts_make(const char *host, const struct rank_identity *identity, const struct devices *devices)
+/* The caller frees the text, and `complaints`. */
+static char *facts_make(const char *host, const struct rank_identity *identity, const struct devices *devices,
+                        const char *openmp, char **complaints)
 {
     cJSON *facts = checked(cJSON_CreateObject());
     struct text text;
@@ -101,39 +103,50 @@ static char *facts_make(const char *host, const struct rank_identity *identity, 
     gpus_add(devices, cJSON_AddArrayToObject(facts, "gpus"));
     bitmap_add(facts, "nics", nics_chosen(&devices->nics));
     bitmap_add(facts, "daemon_cpus", daemon_cpus(identity));
+    *complaints = probe_team_add(openmp, facts);
     json_write_line(facts, text_open(&text));
     return text_close(&text);
 }
 
+/* The ranks, and whatever starts them, have the directory among their arguments. */
+static bool is_of_probe(pid_t pid, const char *directory)
+{
+    size_t length = 0;
+    char *arguments = proc_read(pid, "cmdline", &length);
+    const bool is = !length || memmem(arguments, length, directory, strlen(directory)); /* or of the kernel */
+
+    free(arguments);
+    return is;
+}
+
 static int host_write(const char *directory, const struct node *node, const struct devices *devices,
-                      struct error *err)
+                      const char *complaints, struct error *err)
 {
     char *path = xformat("%s/" PROBE_HOST_PREFIX "%s", directory, node->host);
-    struct strlist relevant = { 0 };
+    struct strlist all = { 0 }, relevant = { 0 };
 
-    for (char **entry = environ; *entry; entry++) {
-        char *name = xstrndup(*entry, strcspn(*entry, "="));
-
-        if (variable_affects_mpi(name))
-            strlist_add(&relevant, *entry);
-        free(name);
-    }
-    const int rc = json_save(probe_host_to_json(node, devices, &relevant), path, err);
+    environment_inherit(&all);
+    probe_variables_select(&all, &relevant);
+    cJSON *host = probe_host_to_json(node, devices, &relevant);
+    json_add_text(host, "openmp_complaints", complaints);
+    probe_busy_add(is_of_probe, directory, host);
+    const int rc = json_save(host, path, err);
     free(path);
     strlist_clear(&relevant);
+    strlist_clear(&all);
     return rc;
 }
 
 /* The first rank to arrive describes its host. Its log goes to a file, since the launch line may send the
  * output anywhere. So does that of rank 0, where libraries print their summaries. */
 static int host_files_write(const char *directory, const struct node *node, const struct devices *devices,
-                            bool is_rank_0, struct error *err)
+                            const char *complaints, bool is_rank_0, struct error *err)
 {
     char *path = xformat("%s/" PROBE_LOG_PREFIX "%s", directory, node->host);
     int log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600), rc = 0;
 
     if (log >= 0)
-        rc = host_write(directory, node, devices, err);
+        rc = host_write(directory, node, devices, complaints, err);
     else if (errno != EEXIST)
         rc = fail_errno(err, "error: run check in a directory that all nodes share; %s cannot write to %s",
                         node->host, directory);
@@ -160,19 +173,21 @@ int probe_rank_run(char *const *arguments, struct error *err)
     uname(&system);
     if (!devices_describe(NULL, &node, &devices, err)) {
         char *output = xformat("%s/" PROBE_JOB_PREFIX "%s-%ld", directory, system.nodename, (long)getpid());
-        char *facts = facts_make(system.nodename, &identity, &devices);
+        char *complaints,
+            *facts = facts_make(system.nodename, &identity, &devices, arguments[3], &complaints);
 
         gpus_unconfine(&devices.gpus);
         free(node.host);
         node.host = xstrdup(system.nodename);
         ucx_log_enable(&environment);
         mpi_logs_enable(&environment);
-        if (!host_files_write(directory, &node, &devices, identity.rank == 0, err)) {
+        if (!host_files_write(directory, &node, &devices, complaints, identity.rank == 0, err)) {
             execle(bench, bench, PROBE_OPTION, output, facts, links, (char *)NULL, environment.items);
             fail_errno(err, "cannot run %s", bench);
         }
         free(output);
         free(facts);
+        free(complaints);
     }
     node_clear(&node);
     devices_clear(&devices);

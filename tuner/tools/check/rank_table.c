@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_UNFOLDED_RANKS = 16, MOST_ROWS = 20, MOST_ROWS_OF_HOST = 8 };
+enum { MOST_UNFOLDED_RANKS = 16, MOST_ROWS = 20, MOST_ROWS_OF_HOST = 8, MOST_LISTED_THREADS = 8 };
 
 enum column {
     COLUMN_HOST,
@@ -16,6 +16,7 @@ enum column {
     COLUMN_GPUS,
     COLUMN_NICS,
     COLUMN_THREADS,
+    COLUMN_THREAD_CPUS,
     COLUMN_COUNT
 };
 
@@ -90,6 +91,26 @@ static char *cpus_cell(const struct row *row)
     return cell;
 }
 
+/* Those of each thread, if it is bound; of a large team, those of all. A folded row shows its first rank's.
+ */
+static char *team_cell(const struct row *row)
+{
+    const struct probed_rank *rank = row->first;
+    hwloc_bitmap_t all = checked(hwloc_bitmap_alloc());
+    struct strlist lists = { 0 };
+
+    for (size_t i = 0; rank_binds_threads(rank) && i < rank->team.count; i++) {
+        strlist_take(&lists, fold_numbers(rank->team.items[i]));
+        hwloc_bitmap_or(all, all, rank->team.items[i]);
+    }
+    char *each = lists.count > MOST_LISTED_THREADS ? fold_numbers(all) : strlist_join(&lists, " | ");
+    char *cell = row->count > 1 && lists.count ? xformat("%s (rank %d)", each, rank->rank) : xstrdup(each);
+    free(each);
+    strlist_clear(&lists);
+    hwloc_bitmap_free(all);
+    return cell;
+}
+
 /* GPUs go by number, unless the topology does not show them. */
 static char *devices_cell(const struct probed_host *host, const struct probed_rank *rank,
                           enum device_role role)
@@ -122,6 +143,7 @@ static size_t host_cells_add(const struct probed_host *host, bool folds, struct 
             strlist_take(cells, devices_cell(host, row->first, ROLE_GPU));
             strlist_take(cells, devices_cell(host, row->first, ROLE_NIC));
             strlist_take(cells, row->first->threads ? xformat("%d", row->first->threads) : xstrdup(""));
+            strlist_take(cells, team_cell(row));
         }
         hwloc_bitmap_free(row->ranks);
         hwloc_bitmap_free(row->cpus);
@@ -145,8 +167,8 @@ static bool hosts_agree(const struct probed_host *a, const struct probed_host *b
 /* Of the columns after the GPUs', it shows those that hold something. */
 static void cells_write(const struct strlist *cells, FILE *out)
 {
-    static const char *const headings[COLUMN_COUNT] = { "Host", "Ranks", "CPUs",   "NUMA",
-                                                        "GPUs", "NICs",  "Threads" };
+    static const char *const headings[COLUMN_COUNT] = { "Host", "Ranks", "CPUs",    "NUMA",
+                                                        "GPUs", "NICs",  "Threads", "Their CPUs" };
     struct document document = { 0 };
     struct table *table = document_table(&document, NULL);
     bool is_shown[COLUMN_COUNT] = { [COLUMN_GPUS] = true };

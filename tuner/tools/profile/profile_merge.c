@@ -1,3 +1,4 @@
+#include "tuner/os/proc_files.h"
 #include "tuner/tools/profile/profiler.h"
 
 #include "common/file.h"
@@ -134,6 +135,7 @@ static void rank_add(struct merge *merge, const cJSON *json)
     rank->elapsed_s = seconds_of(json, "elapsed_ns");
     rank->mpi_s = fmin(seconds_of(json, "mpi_ns"), rank->elapsed_s);
     rank->late_s = seconds_of(json, "late_ns");
+    rank->queued_s = load_is_ignored() ? 0 : seconds_of(json, "queued_ns");
     if (!index)
         mpi_family_find(text_of(json, "library"), &profile->library);
     profile->has_threads |= cJSON_IsTrue(json_get(json, "threads"));

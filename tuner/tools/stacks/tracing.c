@@ -4,8 +4,8 @@
 
 #include "common/json.h"
 #include "tuner/batch/slurm.h"
+#include "tuner/batch/visit.h"
 #include "tuner/format/fold.h"
-#include "tuner/os/environment.h"
 #include "tuner/os/process.h"
 
 #include <fcntl.h>
@@ -17,9 +17,7 @@
 #include <unistd.h>
 
 /* Each gdb can take hundreds of megabytes from the job's memory. */
-enum { MOST_DEBUGGERS = 4, JOB_TIMEOUT_S = 600 };
-
-enum job_field { FIELD_NAME, FIELD_ID, FIELD_STATE, FIELD_OWNER, FIELD_NODES, FIELD_COUNT };
+enum { MOST_DEBUGGERS = 4 };
 
 static cJSON *line_create(void)
 {
@@ -156,81 +154,6 @@ int tracing_serve_node(char *const *arguments, struct error *err)
     return rc;
 }
 
-/* Sets `plain_id`, for the caller to free: a number even for a task of an array, or such as "12+1". */
-static int job_describe(const char *job, char **plain_id, struct strlist *hosts, struct error *err)
-{
-    char *id = xstrndup(job, strcspn(job, "."));
-    struct strlist lines = { 0 }, fields = { 0 };
-    int rc = SLURM_ASK(&lines, err, "squeue", "--noheader", "--states=all", "--format=%i %A %T %U %N",
-                       "--jobs", id);
-
-    /* Asked for one component of a heterogeneous job, squeue lists them all. */
-    for (size_t i = lines.count; strchr(id, '+') && i--;)
-        if (!starts_with(lines.items[i], id) || lines.items[i][strlen(id)] != ' ')
-            strlist_remove(&lines, i);
-    if (lines.count)
-        strlist_split(&fields, lines.items[0], " ");
-    if (rc || fields.count <= FIELD_STATE)
-        rc = fail_input(err, "Slurm knows no job %s%s%s", id, rc ? ": " : "", rc ? err->text : "");
-    else if (lines.count > 1)
-        rc = fail_input(err, "job %s has several parts; name one as squeue shows it, such as %s%s", id, id,
-                        strchr(fields.items[FIELD_NAME], '+') ? "+0" : "_1");
-    else if (fields.count < FIELD_COUNT || strcmp(fields.items[FIELD_STATE], "RUNNING") != 0)
-        rc = fail(err, "job %s is not running: it is %s", id, fields.items[FIELD_STATE]);
-    else if (getuid() && strtoul(fields.items[FIELD_OWNER], NULL, 10) != getuid())
-        rc = fail(err, "job %s is another user's; only its owner can look into it", id);
-    else {
-        *plain_id = xstrdup(fields.items[strchr(fields.items[FIELD_NAME], '+') ? FIELD_NAME : FIELD_ID]);
-        rc = SLURM_ASK(hosts, err, "scontrol", "show", "hostnames", fields.items[FIELD_NODES]);
-    }
-    strlist_clear(&fields);
-    strlist_clear(&lines);
-    free(id);
-    return *plain_id ? rc : -1;
-}
-
-/* srun takes options from the variables of whatever job we are called in. */
-static void step_environment_make(struct strlist *environment)
-{
-    environment_inherit(environment);
-    for (size_t i = environment->count; i--;) {
-        const char *entry = environment->items[i];
-
-        if ((starts_with(entry, "SLURM_") && !starts_with(entry, "SLURM_CONF")) ||
-            starts_with(entry, "SRUN_"))
-            strlist_remove(environment, i);
-    }
-}
-
-static int nodes_trace(const char *id, const char *step, const struct strlist *hosts, FILE *spool,
-                       struct process_result *result, struct error *err)
-{
-    const char *component = strchr(id, '+');
-    struct strlist argv = { 0 }, environment = { 0 };
-
-    strlist_split(&argv,
-                  "srun --overlap --whole --mpi=none --cpu-bind=none --gres=none --export=ALL --chdir=/ "
-                  "--kill-on-bad-exit=0 --wait=0 --job-name=mpituner-stacks --ntasks-per-node=1",
-                  " ");
-    strlist_addf(&argv, "--jobid=%.*s", (int)strcspn(id, "+"), id);
-    if (component)
-        strlist_addf(&argv, "--het-group=%s", component + 1);
-    strlist_addf(&argv, "--nodes=%zu", hosts->count);
-    strlist_addf(&argv, "--ntasks=%zu", hosts->count);
-    strlist_take(&argv, program_self());
-    strlist_add(&argv, TRACE_NODE_COMMAND);
-    strlist_add(&argv, step);
-    step_environment_make(&environment);
-    const int rc = process_run(&(struct process){ .argv = &argv,
-                                                  .environment = &environment,
-                                                  .output_fd = fileno(spool),
-                                                  .timeout_s = JOB_TIMEOUT_S },
-                               result, err);
-    strlist_clear(&argv);
-    strlist_clear(&environment);
-    return rc;
-}
-
 static int answers_read(FILE *spool, const struct process_result *result, const struct strlist *hosts,
                         struct stacks *stacks, struct error *err)
 {
@@ -257,18 +180,16 @@ static int answers_read(FILE *spool, const struct process_result *result, const 
 
 int tracing_run_in_job(const char *job, struct stacks *stacks, struct error *err)
 {
-    const char *dot = strchr(job, '.');
     struct strlist hosts = { 0 };
-    char *id = NULL;
     struct process_result result;
-    FILE *spool = NULL;
-    const bool failed = job_describe(job, &id, &hosts, err) || !(spool = spool_open(err)) ||
-                        nodes_trace(id, dot ? dot + 1 : "-1", &hosts, spool, &result, err) ||
+    FILE *spool = spool_open(err);
+    const bool failed = !spool ||
+                        job_visit(job, (const char *const[]){ TRACE_NODE_COMMAND, NULL }, fileno(spool),
+                                  &hosts, &result, err) ||
                         answers_read(spool, &result, &hosts, stacks, err);
 
     if (spool)
         fclose(spool);
-    free(id);
     strlist_clear(&hosts);
     return failed ? -1 : 0;
 }
