@@ -103,6 +103,12 @@ assert_builds() {
     run -0 "$MPITUNER" import short.jsonl -o short
     assert_contains "5 timings"
     assert_contains "did not reach its end"
+    jq --sort-keys . mpich.jsonl >indented.jsonl
+    run -2 "$MPITUNER" table indented.jsonl
+    assert_contains "one to a line"
+    jq --compact-output . indented.jsonl >sorted.jsonl
+    run -0 "$MPITUNER" import sorted.jsonl -o saved
+    assert_contains "2 tables already imported"
     cat mpich.jsonl openmpi.jsonl >both.jsonl
     run -2 "$MPITUNER" table both.jsonl
     assert_contains "a run of another library begins"

@@ -10,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define RUN_OPENING "{\"type\":\"run\","
-
 enum { RECORD_FORMAT = 1 };
 
 struct reader {
@@ -24,7 +22,7 @@ struct reader {
 
 bool text_holds_records(const char *text)
 {
-    return strstr(text, RUN_OPENING) != NULL;
+    return strstr(text, "\"type\":\"run\"") || strstr(text, "\"type\": \"run\"");
 }
 
 /* "openmpi-4.1.4". The caller frees it. */
@@ -51,7 +49,7 @@ static int run_read(struct reader *reader, const cJSON *record, struct error *er
     if (json_count(record, "format", 0) > RECORD_FORMAT)
         return fail_input(err, "a later mpituner-bench wrote it; use the mpituner that came with that");
     if (!nodes || !ranks || ranks > MOST_RANKS || ranks % nodes)
-        return fail_input(err, "%d ranks on %d nodes are not the same number on each", ranks, nodes);
+        return fail_input(err, "\"ranks\" and \"nodes\" must be counts that give each node as many ranks");
     const struct mpi_family *family = mpi_family_find(json_text(record, "library"), &library);
 
     if (log->library) {
@@ -148,5 +146,7 @@ int records_parse(const char *text, struct log *log, struct error *err)
         free(line);
     }
     run_close(&reader);
+    if (!rc && !log->library)
+        return fail_input(err, "the records of mpituner-bench must stay one to a line, as it wrote them");
     return rc;
 }
