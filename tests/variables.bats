@@ -38,19 +38,21 @@ assert_reads() {
     jq --raw-output 'keys[]' <<<"$values" >>names
 }
 
-@test "a real library reads every variable of the table" {
+@test "a real library reads every variable of the table but Cray's" {
     need mpiexec.openmpi unshare "$MPITUNER_PEERS"/{mpich5,openmpi5,intelmpi,mvapich}/bin/mpiexec
     quicken_builds
     assert_reads mpich4 'UCX_|MALLOC_'
     assert_reads mvapich MPIR_CVAR_
-    assert_reads mpich5 FI_ '.env += {MPIR_CVAR_CH4_NETMOD: "ofi", MPIR_CVAR_NOLOCAL: 1, FI_PROVIDER: "tcp;ofi_rxm"} | .benchmarks += ["startup"]'
+    assert_reads mpich5 FI_OFI_ '.env += {MPIR_CVAR_CH4_NETMOD: "ofi", MPIR_CVAR_NOLOCAL: 1, FI_PROVIDER: "tcp;ofi_rxm"} | .benchmarks += ["startup"]'
     assert_reads openmpi4 'OMPI_MCA_btl_(vader|tcp)'
     assert_reads openmpi5 'OMPI_MCA_(btl_sm|smsc)'
     assert_reads openmpi5 UCC_ '.env += {OMPI_MCA_coll_ucc_enable: 1, OMPI_MCA_coll_ucc_priority: 77}'
     assert_reads intelmpi I_MPI_
     # In the kernel's other modes, glibc asks for nothing.
     if grep -qF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then assert_reads mpich4 GLIBC_; else echo GLIBC_TUNABLES >>names; fi
-    assert_equal "$(sort -u names)" "$("$MPITUNER" variables --format csv | grep -oE '^[A-Z]+_[A-Za-z0-9_]+' | sort -u)"
+    # Cray MPICH cannot be installed here, as docs/evidence.md says.
+    assert_equal "$(sort -u names)" \
+        "$("$MPITUNER" variables --format csv | grep -oE '^[A-Z]+_[A-Za-z0-9_]+' | grep -vE '^(MPICH|FI_CXI)_' | sort -u)"
 }
 
 @test "a variable is ignored where its layer rejects it, or is not there" {
