@@ -154,7 +154,7 @@ refuses() {
 
 @test "a faulty listing is refused with its line and cause" {
     refuses "no line of headings has JobID" '1|COMPLETED|01:00:00'
-    refuses "fixed widths" 'JobID           JobName' '------------ ----------' '1                  wrap'
+    refuses "lacks Elapsed" 'JobID           JobName' '------------ ----------' '1                  wrap'
     refuses "lacks Elapsed, TotalCPU" 'JobID|JobName|Partition|Account|AllocCPUS|State|ExitCode'
     refuses "holds no jobs" "$HEADINGS"
     refuses "line 2: 3 fields under 9 headings" "$HEADINGS" '1|COMPLETED|01:00'

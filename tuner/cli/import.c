@@ -102,6 +102,7 @@ static void json_print(const struct imported_file *files, size_t count)
         cJSON_AddNumberToObject(object, "tables", (double)file->tables);
         cJSON_AddNumberToObject(object, "timings", (double)file->timings);
         cJSON_AddNumberToObject(object, "already_imported", (double)file->known_tables);
+        cJSON_AddItemToObject(object, "assumed", json_from_strings(&file->log.assumptions));
         cJSON *notes = cJSON_AddArrayToObject(object, "passed_over");
         ARRAY_FOREACH (const struct log_note, note, file->log.notes) {
             cJSON *item = json_append_object(notes);

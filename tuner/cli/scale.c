@@ -94,6 +94,10 @@ static const struct option_spec options[] = {
       .help = "of a sweep: only for this many ranks on each node" },
     { OPTION("time-column", "HEADING", option_text, table.time_heading),
       .help = "of a CSV: the column of times or rates" },
+    { OPTION("rate-column", "HEADING", option_text, table.rate_heading),
+      .help = "of a CSV: the column in which more is faster" },
+    { OPTION("size-column", "HEADING", option_text, table.size_heading),
+      .help = "of a CSV: the column that counts the cores" },
     { OPTION("ignore-column", "HEADINGS", option_list, table.ignored),
       .help = "of a CSV: columns that vary, but do not matter" },
     { OPTION("decimal", "MARK", option_choice, table.mark), .fallback = "auto", .choices = mark_names,
@@ -193,6 +197,10 @@ static int study_load(const struct scale_config *config, const struct strlist *p
 
     if (config->is_strong && config->request.is_weak)
         return fail_input(err, "give --weak or --strong, but not both");
+    if (config->table.time_heading && config->table.rate_heading)
+        return fail_input(err, "give --time-column or --rate-column, but not both");
+    if (is_sweep && (config->table.rate_heading || config->table.size_heading))
+        return fail_input(err, "--rate-column and --size-column need a CSV file; leave them out for a sweep");
     if (is_sweep && config->table.time_heading)
         return fail_input(err, "--time-column needs a CSV file; in a sweep, --benchmark chooses the times");
     if (is_sweep && (config->table.mark != DECIMAL_UNKNOWN || config->table.ignored.count))

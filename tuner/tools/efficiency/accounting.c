@@ -2,7 +2,7 @@
 
 #include "common/file.h"
 #include "tuner/format/rows.h"
-#include "tuner/tools/efficiency/accounting_line.h"
+#include "tuner/tools/efficiency/accounting_forms.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -26,7 +26,8 @@ static struct strlist fields_split(const char *line, char separator, const size_
 static bool header_read(const char *text, struct listing_header *header)
 {
     for (const char *separator = "|\t;,"; *separator && strcasestr(text, "JobID"); separator++) {
-        struct listing_header found = { *separator, fields_split(text, *separator, NULL, 0) };
+        struct listing_header found = { .separator = *separator,
+                                        .headings = fields_split(text, *separator, NULL, 0) };
         const size_t count = found.headings.count;
 
         /* A command line above the listing names the columns too. */
@@ -127,21 +128,25 @@ static int records_read(const char *listing, struct accounting *records, struct 
         char *text = xstrndup(at, length);
 
         line_number++;
-        if (header_read(text, &header))
+        if (fixed_header_read(text, line_next(at), &header) || header_read(text, &header))
             rc = listing_header_check(&header, err);
         else if (header.separator && !starts_with(text, "sacct: ") && !strstr(text, "$ sacct "))
-            rc = line_read(&header, text, line_number, records, err);
+            rc = (header.rule ? fixed_line_read : line_read)(&header, text, line_number, records, err);
         free(text);
         at = line_next(at);
     }
     strlist_clear(&header.headings);
     if (rc)
         return fail_within(err, "line %zu", line_number);
+    if (!header.separator && text_is_of_seff(listing))
+        return seff_records_read(listing, records, err);
+    if (header.separator && strcasestr(listing, "\nCPU Utilized:"))
+        return fail_input(err, "it holds the output of both sacct and seff; keep one of them");
     if (!header.separator)
         return fail_input(err, "%s; save the listing with: sacct -P -o " ACCOUNTING_COLUMNS,
-                          strstr(listing, "-------- -")
-                              ? "the columns have fixed widths, which cut values short"
-                              : "no line of headings has JobID");
+                          strstr(listing, "-------- -") ? "the columns have fixed widths, but no whole line "
+                                                          "of headings with JobID is right above their rule"
+                                                        : "no line of headings has JobID");
     return 0;
 }
 
@@ -190,11 +195,29 @@ static int job_gather(struct job_record *first, const struct job_record *end, st
     return 0;
 }
 
+/* A web page gives no-break spaces. The caller frees the copy. */
+static char *spaces_restore(const char *listing)
+{
+    char *copy = xstrdup(listing), *out = copy;
+
+    for (const char *at = listing; *at; at++)
+        if (at[0] == '\xc2' && at[1] == '\xa0') {
+            *out++ = ' ';
+            at++;
+        } else
+            *out++ = *at;
+    *out = '\0';
+    return copy;
+}
+
 int accounting_parse(const char *listing, struct accounting *jobs, struct error *err)
 {
     struct accounting records = { 0 };
-    int rc = lines_check(listing, MOST_LINES, err) ? -1 : records_read(listing, &records, err);
+    char *plain = strstr(listing, "\xc2\xa0") ? spaces_restore(listing) : NULL;
+    int rc =
+        lines_check(listing, MOST_LINES, err) ? -1 : records_read(plain ? plain : listing, &records, err);
 
+    free(plain);
     if (records.count)
         qsort(records.items, records.count, sizeof *records.items, record_order);
     for (size_t first = 0, end = 0; first < records.count && !rc; first = end) {

@@ -1,4 +1,4 @@
-/* What Slurm's accounting says of jobs, read from the output of sacct --parsable2. */
+/* What Slurm's accounting says of jobs, read from the output of sacct or seff. */
 #ifndef TUNER_TOOLS_EFFICIENCY_ACCOUNTING_H
 #define TUNER_TOOLS_EFFICIENCY_ACCOUNTING_H
 
@@ -43,7 +43,8 @@ struct job_record {
     struct job_line whole;
     ARRAY_OF(struct job_line) steps;
     size_t line_number;
-    bool is_step;       /* only while a listing is read: `whole` is a step of job `id` */
+    bool is_step; /* only while a listing is read: `whole` is a step of job `id` */
+    bool is_from_seff;
     bool is_from_queue; /* the controller told of it, and accounting did not */
 };
 

@@ -12,6 +12,8 @@
 
 #define DIGITS "0123456789"
 
+enum { SHORTEST_CUT_STATE = 9 }; /* enough to tell them apart */
+
 /* A row being read. It keeps the first fault, so that the reading goes on without a check at each value. */
 struct reading {
     const struct listing_header *header;
@@ -168,7 +170,8 @@ static double count_of(struct reading *reading, const char *heading)
 static double seconds_of(struct reading *reading, const char *heading)
 {
     return text_value(reading, heading, field(reading, heading),
-                      reading->header->separator == '|' ? clock_seconds : full_clock_read,
+                      reading->header->separator == '|' || reading->header->rule ? clock_seconds
+                                                                                 : full_clock_read,
                       "a time such as 01:13:41 or 2-00:00:00");
 }
 
@@ -227,7 +230,7 @@ static double moment_of(const struct reading *reading, const char *heading)
     return text && strptime(text, "%Y-%m-%dT%H:%M:%S", &moment) ? (double)timegm(&moment) : NAN;
 }
 
-/* "CANCELLED by 1000" is judged by its first word. */
+/* "CANCELLED by 1000" is judged by its first word, and "OUT_OF_ME+" by what is left of it. */
 static enum job_state state_of(struct reading *reading, const char **known_word)
 {
     const char *text = field(reading, "State");
@@ -237,7 +240,8 @@ static enum job_state state_of(struct reading *reading, const char **known_word)
     const size_t length = strcspn(text, " +");
     for (size_t i = 0; i < COUNT_OF(states); i++)
         for (const char *const *word = states[i].words; *word; word++)
-            if (strlen(*word) == length && !strncasecmp(*word, text, length)) {
+            if ((strlen(*word) == length || (text[length] == '+' && length >= SHORTEST_CUT_STATE)) &&
+                !strncasecmp(*word, text, length)) {
                 *known_word = *word;
                 return states[i].state;
             }

@@ -8,6 +8,7 @@
 struct listing_header {
     char separator;
     struct strlist headings;
+    const char *rule; /* the line of dashes, if the columns have fixed widths; borrowed */
 };
 
 /* The column, in any letter case; or the number of columns, if it is absent. */

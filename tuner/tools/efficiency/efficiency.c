@@ -108,6 +108,7 @@ static void memory_assess(struct job_usage *usage)
     notes[NOTE_NO_PEAK] = isnan(peak_bytes) && job->steps.count;
     notes[NOTE_NO_MEMORY_LIMIT] = peak_bytes > 0 && isnan(job->whole.memory_bytes);
     notes[NOTE_NO_NODE_COUNT] = peak_bytes > 0 && isnan(job->whole.nodes);
+    notes[NOTE_NODES_AVERAGED] = job->is_from_seff && job->whole.nodes > 1 && peak_bytes > 0;
     overlap_assess(usage);
 }
 

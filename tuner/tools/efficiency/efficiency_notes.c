@@ -51,6 +51,8 @@ const struct note_words usage_note_words[USAGE_NOTE_COUNT] = {
     [NOTE_PEAK_ESTIMATED] = { "peak-estimated",
                               "The memory used is an upper estimate: the largest task's, times the "
                               "tasks. TRESUsageInTot in the listing would give their sum." },
+    [NOTE_NODES_AVERAGED] = { "nodes-averaged", "seff gives only the memory of all nodes together, so --mem "
+                                                "supposes that each needs as much." },
     [NOTE_STEPS_OVERLAP] = { "steps-overlap",
                              "Steps ran side by side. Memory efficiency counts the largest alone, "
                              "as in seff; the advice leaves room for them together." },
@@ -58,7 +60,7 @@ const struct note_words usage_note_words[USAGE_NOTE_COUNT] = {
                                "Steps ran side by side, and memory efficiency counts the largest "
                                "alone. For advice on memory, the listing needs Start and End." },
     [NOTE_FIRST_NODE_ONLY] = { "first-node-only",
-                               "No step was started on the other nodes. Either they sat idle, and "
+                               "No step is listed for the other nodes. Either they sat idle, and "
                                "one node is enough, or ranks were started by ssh, which Slurm may not "
                                "count." },
     [NOTE_EXTRA_CORES] = { "extra-cores",

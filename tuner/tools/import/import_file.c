@@ -25,6 +25,17 @@ static struct shape job_shape(const struct import_request *request, int launched
 static int table_place(struct log *log, struct log_table *table, const struct import_request *request,
                        struct error *err)
 {
+    /* They are, unless it was given -p. */
+    if (!table->ranks && table->pairs && !request->nodes != !request->ranks_per_node) {
+        char *assumption = xformat(
+            "all ranks are taken to be paired, so \"pairs: %d\" means %d ranks; if more ran, give both "
+            "--nodes and --ranks-per-node",
+            table->pairs, 2 * table->pairs);
+
+        table->ranks = 2 * table->pairs;
+        strlist_add_once(&log->assumptions, assumption);
+        free(assumption);
+    }
     const int launched = table->ranks + table->idle_ranks;
     struct shape shape = job_shape(request, launched);
 
@@ -147,5 +158,7 @@ void imported_file_print_notes(const struct imported_file *file, FILE *out)
         else
             fprintf(out, "%s: lines %zu to %zu: passed over: %s\n", path, note->first_line, note->last_line,
                     note->reason);
+    for (size_t i = 0; i < file->log.assumptions.count; i++)
+        fprintf(out, "%s: note: %s\n", path, file->log.assumptions.items[i]);
     free(path);
 }

@@ -1,6 +1,6 @@
 /* The output of the Intel MPI Benchmarks: a banner, and then a title, a heading and rows for each table.
  * Their MB has been both 2^20 and 10^6 bytes, so a bandwidth is read only beside a message rate. */
-#include "tuner/tools/import/import_lines.h"
+#include "tuner/tools/import/import_imb.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -9,38 +9,13 @@
 #include <strings.h>
 #include <time.h>
 
-enum pattern { PATTERN_PAIR, PATTERN_GROUP, PATTERN_WINDOWS, PATTERN_COLLECTIVE };
 /* What the size of a reduce_scatter means. It changed in the course of the 2019 version. */
 enum share { SHARE_UNKNOWN, SHARE_WHOLE_INPUT, SHARE_ONE_BLOCK };
 enum { YEAR_OF_BLOCKS = 2019 };
 
-static const struct imb_test {
-    const char *title;
-    const char *benchmark;
-    enum pattern pattern;
-    int messages;
-} tests[] = {
-    { "pingpong", "latency", PATTERN_PAIR, 1 },
-    { "pingpongspecificsource", "latency", PATTERN_PAIR, 1 },
-    { "pingponganysource", "any_source_latency", PATTERN_PAIR, 1 },
-    { "pingping", "pingping", PATTERN_PAIR, 1 },
-    { "pingpingspecificsource", "pingping", PATTERN_PAIR, 1 },
-    { "pingpinganysource", "any_source_pingping", PATTERN_PAIR, 1 },
-    { "sendrecv", "ring", PATTERN_GROUP, 2 },
-    { "exchange", "exchange", PATTERN_GROUP, 4 },
-    { "uniband", "message_rate", PATTERN_WINDOWS, 1 },
-    { "biband", "bimessage_rate", PATTERN_WINDOWS, 2 },
-    { "reduce_local", "reduce_local", PATTERN_GROUP, 0 },
-};
-
-static const char *const collectives[] = {
-    "barrier",  "bcast",    "reduce",    "allreduce", "gather",     "gatherv",        "scatter",
-    "scatterv", "alltoall", "alltoallv", "allgather", "allgatherv", "reduce_scatter", "reduce_scatter_block",
-    NULL
-};
-
 struct banner {
-    bool is_other_part;
+    enum imb_part part;
+    bool is_of_gpus;
     enum share share;
     const char *datatype;
     const char *reduction_datatype;
@@ -59,6 +34,7 @@ struct section {
     int processes;
     int groups; /* 0 if it is no Multi- table */
     int idle;
+    enum imb_mode mode;
     struct heading heading;
     size_t size_factor;
     bool is_after_text;
@@ -77,7 +53,8 @@ static struct banner banner_of(const char *text)
     const bool is_updated = strcasestr(text, "Update") && !strcasestr(text, "Preview");
 
     return (struct banner){
-        .is_other_part = strcasestr(text, "part") && !strcasestr(text, "MPI-1") && !strcasestr(text, "NBC"),
+        .part = imb_part_of(text),
+        .is_of_gpus = strcasestr(text, "(GPU)"),
         .share = year > YEAR_OF_BLOCKS || (year == YEAR_OF_BLOCKS && is_updated) ? SHARE_ONE_BLOCK
                  : year && year < YEAR_OF_BLOCKS                                 ? SHARE_WHOLE_INPUT
                                                                                  : SHARE_UNKNOWN,
@@ -107,8 +84,13 @@ static bool ranks_read(struct section *section, const char *text)
 {
     const char *processes = text_after(text, "processes ="), *aside = text_after(text, "(");
     const char *groups = aside ? strcasestr(aside, "groups of ") : NULL;
+    const char *mode = text_after(text, "MODE:");
 
-    if (processes)
+    if (mode)
+        section->mode = text_after(mode, "AGGREGATE")       ? MODE_AGGREGATE
+                        : text_after(mode, "NON-AGGREGATE") ? MODE_SINGLE
+                                                            : MODE_NONE;
+    else if (processes)
         section->processes = leading_count(processes);
     else if (groups) {
         section->groups = leading_count(aside);
@@ -148,15 +130,6 @@ static struct heading heading_of(const char *text)
     return heading;
 }
 
-static struct imb_test test_find(const char *title)
-{
-    for (size_t i = 0; i < COUNT_OF(tests); i++)
-        if (same_text(title, tests[i].title))
-            return tests[i];
-    const bool is_known = is_one_of(title + (*title == 'i'), collectives);
-    return (struct imb_test){ title, is_known ? title : NULL, PATTERN_COLLECTIVE, 0 };
-}
-
 static bool heading_fits(const struct heading *heading, const struct imb_test *test)
 {
     if ((heading->bytes == NO_COLUMN) != (strstr(test->benchmark, "barrier") != NULL))
@@ -171,10 +144,11 @@ static const char *obstacle_of(const struct parser *parser, const struct imb_tes
 {
     const struct section *section = &parser->section;
 
-    if (parser->banner.is_other_part)
-        return "a table from a part of IMB other than MPI-1 and NBC";
+    if (parser->banner.part == PART_OTHER)
+        return "a table from a part of IMB that mpituner does not know";
     if (!test->benchmark)
-        return "an IMB benchmark that mpituner does not know";
+        return "an IMB benchmark that mpituner does not know, or that has lost its banner or its \"MODE\" "
+               "line";
     if (!section->processes || (long long)section->processes * section->groups > INT32_MAX / 2)
         return "a table without its \"#processes\" line";
     if (!heading_fits(&section->heading, test))
@@ -189,6 +163,9 @@ static const char *obstacle_of(const struct parser *parser, const struct imb_tes
 
 static void table_open(struct parser *parser, const struct imb_test *test)
 {
+    static const char *const part_parameters[PART_OTHER] = {
+        [PART_RMA] = "sync=flush", [PART_EXT] = "sync=fence", [PART_P2P] = "part=p2p"
+    };
     struct section *section = &parser->section;
     const struct banner *banner = &parser->banner;
     struct log_table *table = log_add_table(parser->log, section->line, test->benchmark, "imb");
@@ -201,6 +178,12 @@ static void table_open(struct parser *parser, const struct imb_test *test)
     table->messages = test->messages;
     table_add_datatype(table,
                        strstr(test->benchmark, "reduce") ? banner->reduction_datatype : banner->datatype);
+    if (part_parameters[banner->part])
+        strlist_add(&table->parameters, part_parameters[banner->part]);
+    if (banner->is_of_gpus)
+        strlist_add(&table->parameters, "memory=gpu");
+    if (section->mode != MODE_NONE && test->pattern != PATTERN_PAIR) /* a pair's is in its name */
+        strlist_add(&table->parameters, section->mode == MODE_AGGREGATE ? "mode=aggregate" : "mode=single");
     if (section->groups > 1)
         strlist_addf(&table->parameters, "groups=%d", section->groups);
     if (test->pattern == PATTERN_WINDOWS) {
@@ -215,9 +198,12 @@ static void heading_read(struct parser *parser, const struct log_line *line)
 {
     struct section *section = &parser->section;
     const bool has_title = section->line && !section->heading.columns;
-    const struct imb_test test = test_find(has_title ? section->title.text : "");
+    const struct imb_test test = imb_test_find(parser->banner.part, has_title ? section->title.text : "",
+                                               section->mode, section->processes);
 
     section->heading = heading_of(line->text);
+    if (parser->banner.part == PART_P2P) /* it prints a time too */
+        section->heading.message_rate = NO_COLUMN;
     const char *obstacle = has_title ? obstacle_of(parser, &test)
                                      : "a table with no \"# Benchmarking\" title to say what it measured";
     section->is_passed_over = obstacle;
@@ -283,12 +269,19 @@ static bool row_read(struct parser *parser, const struct log_line *line)
     struct log_row row = { 0 };
 
     strlist_split(&words, line->text, " ");
+    row_drop_remark(&words, section->heading.columns);
     const bool is_whole = row_is_whole(&section->heading, &words, table->messages, &row) &&
                           (double)row.bytes * (double)section->size_factor < 0x1p53;
     strlist_clear(&words);
     row.bytes *= section->size_factor;
+    /* IMB-IO deals its size out to the ranks, in ints. Ours is one rank's part. */
+    const size_t sharers = parser->banner.part == PART_IO ? (size_t)section->processes : 1;
+    const bool is_even = sharers == 1 || row.bytes % (sharers * sizeof(int32_t)) == 0;
+    row.bytes /= sharers;
     if (!is_whole)
         log_note(parser->log, line->number, DAMAGED_ROW);
+    else if (!is_even)
+        log_note(parser->log, line->number, "a size that the ranks do not share evenly");
     else if (table_continues(table, row.bytes, section->is_after_text)) {
         table_add_row(parser->log, table, line->number, row);
         section->is_after_text = false;

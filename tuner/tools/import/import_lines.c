@@ -63,14 +63,34 @@ static void blanks_squeeze(char *line)
     out[out > line && out[-1] == ' ' ? -1 : 0] = '\0';
 }
 
-/* Past a mail's quotation marks and srun's label for rank 0. */
+/* Of "0: ". */
+static size_t rank_label_length(const char *at)
+{
+    const size_t zeroes = strspn(at, "0");
+
+    return zeroes && at[zeroes] == ':' && (!at[zeroes + 1] || at[zeroes + 1] == ' ') ? zeroes + 1 : 0;
+}
+
+/* Past a mail's quotation marks and the label for rank 0, with or without its host. */
 static const char *margin_skip(const char *line)
 {
     line += strspn(line, "> ");
-    const size_t zeroes = strspn(line, "0");
-    if (zeroes && line[zeroes] == ':' && (!line[zeroes + 1] || line[zeroes + 1] == ' '))
-        line += zeroes + 1;
+    const char *second =
+        isalpha((unsigned char)*line) && !text_after(line, "Group ") ? strchr(line, ' ') : NULL;
+    if (second && rank_label_length(second + 1))
+        line = second + 1;
+    line += rank_label_length(line);
     return line + strspn(line, " ");
+}
+
+/* Where someone has left rows out: "...", "[...]", "<snip>". */
+static bool is_ellipsis(const char *line)
+{
+    static const char dots[] = ". []()<>\xe2\x80\xa6\x8b\xae"; /* with U+2026 and U+22EE */
+
+    line += strspn(line, dots);
+    line += text_after(line, "snip") ? strlen("snip") : 0;
+    return !line[strspn(line, dots)];
 }
 
 struct log_lines log_lines_split(char *text)
@@ -84,7 +104,7 @@ struct log_lines log_lines_split(char *text)
         line[strcspn(line, "\r\n")] = '\0';
         blanks_squeeze(line);
         const char *start = margin_skip(line);
-        if (*start)
+        if (*start && !is_ellipsis(start))
             *ARRAY_APPEND(lines) =
                 (struct log_line){ number, start + strspn(start, "# "), *start == '#', false };
     }
@@ -141,6 +161,21 @@ bool word_as_figure(const char *word, double *value)
         return false;
     *value = strtod(word, NULL);
     return true;
+}
+
+void row_drop_remark(struct strlist *words, size_t columns)
+{
+    /* These would change what the figure before them means. */
+    static const char *const units[] = {
+        "ns", "ms", "s", "KB/s", "GB/s", "Gb/s", "Mb/s", "Gbps", "Mbps", NULL
+    };
+    size_t end = columns;
+
+    while (end < words->count && (!words->items[end][strspn(words->items[end], DIGITS ".,")] ||
+                                  text_after(words->items[end], "Fail")))
+        end++;
+    while (end < words->count && !is_one_of(words->items[end], units))
+        strlist_remove(words, words->count - 1);
 }
 
 bool line_is_numeric(const struct log_line *line)

@@ -39,6 +39,8 @@ int leading_count(const char *text);
 bool word_as_whole(const char *word, size_t *value);
 /* Both suites print two decimals or more, so a figure with fewer was cut short. */
 bool word_as_figure(const char *word, double *value);
+/* Drops the words that someone has added after a row of at least so many columns. Further figures stay. */
+void row_drop_remark(struct strlist *words, size_t columns);
 /* Whether it starts with a number. */
 bool line_is_numeric(const struct log_line *line);
 

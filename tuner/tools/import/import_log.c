@@ -133,6 +133,7 @@ void log_clear(struct log *log)
         free(note->reason);
     free(log->tables.items);
     free(log->notes.items);
+    strlist_clear(&log->assumptions);
     free(log->date);
     free(log->kernel);
     free(log->library);

@@ -23,6 +23,7 @@ struct log_table {
     int ranks;                 /* that took part; 0 if the log does not say */
     int idle_ranks;
     int least_ranks;
+    int pairs; /* that OSU printed; or 0 */
     bool is_pair;
     ARRAY_OF(struct log_row) rows; /* by ascending size; may be none */
     /* These are set from the user's options. */
@@ -40,7 +41,8 @@ struct log_note {
 struct log {
     ARRAY_OF(struct log_table) tables;
     ARRAY_OF(struct log_note) notes;
-    char *date; /* NULL where unknown */
+    struct strlist assumptions; /* sentences */
+    char *date;                 /* NULL where unknown */
     char *kernel;
     /* Only our own benchmark says these. */
     char *library, *library_file, *ucx;

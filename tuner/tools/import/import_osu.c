@@ -251,6 +251,7 @@ static void table_open(struct parser *parser, size_t line, int window)
 
     table->is_pair = run->test->pattern == OSU_PAIR;
     table->ranks = table->is_pair ? 2 : 0;
+    table->pairs = run->pairs;
     table->least_ranks = run->pairs ? 2 * run->pairs : 2;
     table->messages = run->test->messages * (run->pairs ? run->pairs : 1);
     strlist_add_all(&table->parameters, &run->parameters);
@@ -269,10 +270,24 @@ static size_t tables_in(const struct heading *heading)
     return heading->windows[1] ? heading->columns - 1 : 1;
 }
 
+/* Some collectives print the minimum, maximum and iterations of -f, under a heading that lacks them. */
+static bool has_unheaded_statistics(const struct heading *heading, const struct strlist *words)
+{
+    char *const *figures = words->items + heading->figure;
+    double mean, least, most;
+    size_t iterations;
+
+    return (size_t)heading->figure + 1 == heading->columns && words->count == heading->columns + 3 &&
+           !heading->windows[1] && word_as_figure(figures[0], &mean) && word_as_figure(figures[1], &least) &&
+           word_as_figure(figures[2], &most) && word_as_whole(figures[3], &iterations) && least <= mean &&
+           mean <= most;
+}
+
 static bool row_is_whole(const struct heading *heading, const struct strlist *words, size_t *bytes,
                          double *figures)
 {
-    if (words->count != heading->columns || (heading->has_size && !word_as_whole(words->items[0], bytes)))
+    if ((words->count != heading->columns && !has_unheaded_statistics(heading, words)) ||
+        (heading->has_size && !word_as_whole(words->items[0], bytes)))
         return false;
     for (size_t i = 0; i < tables_in(heading); i++)
         if (!word_as_figure(words->items[(size_t)heading->figure + i], &figures[i]))
@@ -295,6 +310,7 @@ static bool row_read(struct parser *parser, const struct log_line *line)
     size_t bytes = 0;
 
     strlist_split(&words, line->text, " ");
+    row_drop_remark(&words, heading->columns);
     const bool is_whole = row_is_whole(heading, &words, &bytes, figures);
     const bool is_wrong =
         is_whole && heading->validation != NO_COLUMN && text_after(words.items[heading->validation], "Fail");

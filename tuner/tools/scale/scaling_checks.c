@@ -24,7 +24,7 @@ static int direction_check(const struct scaling *scaling, struct error *err)
         return 0;
     return fail_input(err,
                       "as %s, the figures under \"%.80s\" make larger jobs %s; head the column \"time\" if "
-                      "less is faster, or \"units per second\" if more is",
+                      "less is faster, or name it with --rate-column if more is",
                       is_rate ? "rates" : "times", study->figure_heading,
                       scaling->request.is_weak ? "faster than ideal" : "slower");
 }

@@ -75,6 +75,8 @@ bool study_command_varies(const struct study *study, const char *command);
 
 struct table_request {
     const char *time_heading; /* of the column of times or rates; or NULL */
+    const char *rate_heading; /* of a column of rates, whatever the heading seems to say; or NULL */
+    const char *size_heading; /* or NULL */
     struct strlist ignored;   /* headings */
     enum decimal_mark mark;
     bool is_weak;

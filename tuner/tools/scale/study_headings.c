@@ -277,6 +277,15 @@ static bool certainty_find(const struct strlist *words, struct column *column)
            (!words->count && column->unit_s > 0);
 }
 
+/* `name` is what words_sift() has left of `words`. */
+static enum role stand_in_of(const char *name, const struct strlist *words)
+{
+    if (is_listed(name, "workers worker nworkers numworkers nmpi mpisize commsize worldsize pes npes") ||
+        (!*name && mentions(words, "mpi")))
+        return ROLE_RANKS;
+    return is_listed(name, "nomp") || (!*name && mentions(words, "omp openmp")) ? ROLE_THREADS : ROLE_UNKNOWN;
+}
+
 struct column column_of(const char *heading, const char *time_heading)
 {
     struct column column = { .certainty = CERTAINTY_NAMED };
@@ -293,6 +302,7 @@ struct column column_of(const char *heading, const char *time_heading)
                             (!*name && mentions(&all, "mean median average avg no nr total"));
 
     column.divisor = ratio.divisor;
+    column.stand_in = column.unit_s > 0 || is_speed ? ROLE_UNKNOWN : stand_in_of(name, &all);
     column.role = is_speed ? ROLE_UNKNOWN : role_of(name, &column.is_total);
     if ((column.reading == READING_RATE && ratio.divisor != ROLE_UNKNOWN) || mentions(&all, "efficiency eff"))
         column.reading = READING_PER_CORE;

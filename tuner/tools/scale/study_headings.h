@@ -44,6 +44,7 @@ enum reading {
 
 struct column {
     enum role role;
+    enum role stand_in; /* what it counts if no other column gives a size, as "MPI" may; or ROLE_UNKNOWN */
     enum certainty certainty;
     enum reading reading;
     enum role divisor; /* ROLE_RANKS for "cells per rank"; ROLE_UNKNOWN if no count divides it */

@@ -71,23 +71,53 @@ static const struct column *time_column(const struct sheet *sheet)
     return &sheet->columns.items[sheet->places[ROLE_TIME] - 1];
 }
 
+/* The user's options come before what the heading says. */
+static struct column column_read(const struct table_request *request, const char *heading)
+{
+    struct column column = column_of(heading, request->time_heading);
+
+    for (size_t i = 0; i < request->ignored.count; i++)
+        if (headings_match(heading, request->ignored.items[i]))
+            return (struct column){ .role = ROLE_ASIDE, .stand_in = ROLE_UNKNOWN };
+    if (request->rate_heading && column.certainty == CERTAINTY_CHOSEN && column.reading != READING_PER_CORE) {
+        column.reading = READING_RATE;
+        column.is_guessed = false;
+    }
+    if (request->size_heading && headings_match(heading, request->size_heading) &&
+        column.role >= COUNTING_ROLES)
+        return (struct column){ .role = column.stand_in == ROLE_UNKNOWN ? ROLE_CORES : column.stand_in,
+                                .stand_in = ROLE_UNKNOWN };
+    return column;
+}
+
+/* Beside "cores", "MPI" is more likely the library, or the time spent in it. */
+static void stand_ins_admit(struct sheet *sheet)
+{
+    bool has_size = false, has_threads = false;
+
+    ARRAY_FOREACH (const struct column, column, sheet->columns) {
+        has_size |= column->role < COUNTING_ROLES && column->role != ROLE_THREADS;
+        has_threads |= column->role == ROLE_THREADS;
+    }
+    ARRAY_FOREACH (struct column, column, sheet->columns)
+        if (!has_size && column->role == ROLE_UNKNOWN && !(has_threads && column->stand_in == ROLE_THREADS))
+            column->role = column->stand_in;
+}
+
 static void columns_assign(struct sheet *sheet)
 {
-    const struct strlist *ignored = &sheet->request.ignored;
     enum certainty surest = CERTAINTY_PART;
 
     sheet->columns.count = 0;
     memset(sheet->places, 0, sizeof sheet->places);
     for (size_t i = 0; i < sheet->headings.count && i < MOST_COLUMNS; i++) {
-        struct column column = column_of(sheet->headings.items[i], sheet->request.time_heading);
+        const struct column column = column_read(&sheet->request, sheet->headings.items[i]);
 
-        for (size_t j = 0; j < ignored->count; j++)
-            if (headings_match(sheet->headings.items[i], ignored->items[j]))
-                column = (struct column){ .role = ROLE_ASIDE };
         *ARRAY_APPEND(sheet->columns) = column;
         if (column.role == ROLE_TIME && column.certainty > surest)
             surest = column.certainty;
     }
+    stand_ins_admit(sheet);
     for (size_t i = sheet->columns.count; i--;) {
         struct column *column = &sheet->columns.items[i];
 
@@ -144,16 +174,28 @@ static int header_find(const char *text, struct sheet *sheet, struct error *err)
     if (counts_line)
         return fail_input(err,
                           "line %zu has no column of times or rates; head it \"time\" or \"steps/s\", or "
-                          "name it with --time-column",
+                          "name it with --time-column or --rate-column",
                           counts_line);
+    if (times_line && sheet->request.size_heading)
+        return fail_input(err, "line %zu has no heading \"%s\"", times_line, sheet->request.size_heading);
     if (times_line)
-        return fail_input(err, "line %zu has no column \"cores\", \"nodes\", \"ranks\" or \"threads\"",
+        return fail_input(err,
+                          "line %zu has no column \"cores\", \"nodes\", \"ranks\" or \"threads\"; name the "
+                          "column of sizes with --size-column",
                           times_line);
-    return fail_input(err, "found no header; the timings need one such as \"cores,time\" above them");
+    return fail_input(err, "found no header; the timings need one such as \"cores,time\" above them, or "
+                           "their headings in --size-column and --time-column or --rate-column");
 }
 
 static int header_check(const struct sheet *sheet, struct error *err)
 {
+    const char *size_heading = sheet->request.size_heading;
+    bool has_size_heading = !size_heading;
+
+    for (size_t i = 0; size_heading && i < sheet->headings.count; i++)
+        has_size_heading |= headings_match(sheet->headings.items[i], size_heading);
+    if (!has_size_heading)
+        return fail_input(err, "line %zu has no heading \"%s\"", sheet->body.line, size_heading);
     for (size_t i = 0; i < sheet->columns.count; i++) {
         const struct column *column = &sheet->columns.items[i];
 
@@ -162,12 +204,13 @@ static int header_check(const struct sheet *sheet, struct error *err)
             continue;
         return fail_input(err, "the columns \"%s\" and \"%s\" may mean the same; %s",
                           heading_of(sheet, column->role), sheet->headings.items[i],
-                          column->role == ROLE_TIME ? "choose one with --time-column" : "rename one");
+                          column->role == ROLE_TIME ? "choose one with --time-column"
+                                                    : "rename one, or give --ignore-column");
     }
     if (time_column(sheet)->reading == READING_UNCLEAR)
         return fail_input(err,
-                          "\"%s\" may be a time or a rate; head it \"time\" if less is faster, or \"units "
-                          "per second\" if more is",
+                          "\"%s\" may be a time or a rate; head it \"time\" if less is faster, or name it "
+                          "with --rate-column if more is",
                           heading_of(sheet, ROLE_TIME));
     if (time_column(sheet)->reading == READING_PER_CORE)
         return fail_input(err,
@@ -372,6 +415,8 @@ int study_from_table(const char *text, const struct table_request *request, stru
 {
     struct sheet sheet = { .request = *request };
 
+    if (request->rate_heading)
+        sheet.request.time_heading = request->rate_heading;
     int rc = header_find(text, &sheet, err) ? -1 : header_check(&sheet, err);
     if (!rc) {
         sheet.request.mark = request->mark == DECIMAL_UNKNOWN ? mark_find(&sheet) : request->mark;
