@@ -22,7 +22,7 @@ static const struct {
                       "^[{]\"type\":\"run\",\"format\":[0-9]+,\"version\":"
                       "|^benchmark,bytes,median_us,mb_per_s,parameters,algorithm,status," },
     [OWN_PROGRESS] = { "progress file", "^([^\n]{126} \n){1,2}$" },
-    [OWN_JOB_SCRIPT] = { "job script", "^#!/bin/bash[^\n]*\n#SBATCH \"?--job-name=mpituner" },
+    [OWN_JOB_SCRIPT] = { "job script", "^#!/bin/bash[^\n]*\n#[^\n]*(--job-name=|-[NJ] )mpituner" },
 };
 
 bool file_is_own(const char *path, enum own_kind kind)

@@ -10,6 +10,7 @@ declare -A packages=(
     [test]="libcmocka-dev bats jq gdb strace valgrind hwloc procps openmpi-bin libopenmpi-dev environment-modules
         clang man-db gfortran lammps lammps-examples hpcc scalapack-mpi-test
         slurmctld slurmd slurm-client munge iproute2 libpmi2-0 slurmdbd slurm-wlm-mysql-plugin mariadb-server
+        gridengine-master gridengine-exec gridengine-client mailutils
         mkdocs python3-docutils texlive-latex-base poppler-utils gnumeric libsimgrid-dev chromium"
     [lint]="git autoconf clang-format clang-tidy shellcheck"
     [fuzz]="clang libclang-rt-dev"
@@ -25,7 +26,7 @@ is_installed() {
 
 # install_packages GROUP...: where it cannot, it says so and goes on, since modules may provide the same.
 install_packages() {
-    local group package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    local group package missing=() as_root=(env) apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
     # Elsewhere than on Debian, configure and the tests name what is missing.
     command -v apt-get >/dev/null || return 0
     for group; do
@@ -41,9 +42,14 @@ install_packages() {
                 "    sudo apt-get install ${missing[*]}"
             return 0
         fi
-        apt=(sudo -n "${apt[@]}")
+        as_root=(sudo -n) apt=(sudo -n "${apt[@]}")
     fi
     say "Installing ${missing[*]}"
+    # Grid Engine is to get no cell and start no daemon. (Beside mailutils, it brings no mail server either.)
+    if [[ ${missing[*]} == *gridengine-master* && ! -e /etc/default/gridengine ]]; then
+        "${as_root[@]}" debconf-set-selections <<<'gridengine-common shared/gridengineconfig boolean false' || true
+        printf 'SGE_START_%s=no\n' MASTERD EXECD | "${as_root[@]}" tee /etc/default/gridengine >/dev/null || true
+    fi
     "${apt[@]}" update </dev/null >&2 || say "Could not update the package lists; trying with those at hand."
     "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" </dev/null >/dev/null ||
         say "Could not install them; going on without."

@@ -4,7 +4,13 @@ export BATS_TEST_TIMEOUT=600
 
 # cluster_up NODES: call it in setup_file, with any TESTBED_* settings, and cluster_down in teardown_file.
 cluster_up() {
-    need slurmctld slurmd sbatch munged ip tc jq "$MPICC_MPICH"
+    need slurmctld slurmd sbatch munged tc
+    testbed_start up "$1"
+}
+
+# testbed_start ARGUMENT...: of tests/slurm-testbed.
+testbed_start() {
+    need ip jq "$MPICC_MPICH"
     if ((EUID != 0)); then
         [[ ${CI-} != true ]] || complain "the Slurm testbed needs root, and CI must run this test" || return
         skip "the Slurm testbed needs root"
@@ -12,7 +18,7 @@ cluster_up() {
     # The testbed has a network of its own, with no way out.
     unset UCX_NET_DEVICES HYDRA_IFACE I_MPI_HYDRA_IFACE FI_TCP_IFACE OMPI_MCA_btl_tcp_if_include OMPI_MCA_oob_tcp_if_include
     export TESTBED_DIR=$BATS_FILE_TMPDIR/cluster
-    "$TESTS_DIR/slurm-testbed" up "$1"
+    "$TESTS_DIR/slurm-testbed" "$@"
 }
 
 cluster_down() {

@@ -11,7 +11,7 @@ if [[ -z ${MPITUNER_TEST_ENVIRONMENT-} ]]; then
     export MPITUNER_TEST_ENVIRONMENT=clean
     unset "${!SLURM_@}" "${!SBATCH_@}" "${!SRUN_@}" "${!UCX_@}" "${!FI_@}" "${!HYDRA_@}" "${!MPIR_@}" \
         "${!MPICH_@}" "${!OMPI_@}" "${!PRTE_@}" "${!PMI_@}" "${!PMIX_@}" "${!I_MPI_@}" "${!MV2_@}" "${!MVP_@}" \
-        MAKEFLAGS MAKELEVEL MFLAGS
+        "${!PBS_@}" "${!LSB_@}" "${!SGE_@}" "${!FLUX_@}" PE_HOSTFILE MAKEFLAGS MAKELEVEL MFLAGS
     export UCX_NET_DEVICES=lo HYDRA_IFACE=lo I_MPI_HYDRA_IFACE=lo FI_TCP_IFACE=lo
     export OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
     # Other tests run on the same cores.

@@ -101,7 +101,7 @@ END
     cluster_plan '.slurm.options = ["--hold"]' >plan.json
     login "$MPITUNER" submit plan.json -o sweep
     run login env SQUEUE_STATES=RUNNING SBATCH_JOB_NAME=other "$MPITUNER" submit plan.json -o "$PWD/./sweep"
-    assert_contains "is already PENDING"
+    assert_contains "is already queued"
     assert_equal "$(login squeue --noheader | wc -l)" 1
     assert_json "$(login "$MPITUNER" status sweep --format json)" '.jobs[0].state == "queued", .finished == false'
     jq '.benchmarks = ["bcast"]' plan.json >other.json

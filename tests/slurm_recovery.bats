@@ -40,7 +40,7 @@ assert_completes() {
 
 @test "after scancel" {
     run login "$MPITUNER" submit plan.json -o sweep
-    assert_contains "job $job is already RUNNING"
+    assert_contains "job $job is already running"
     login scancel "$job"
     wait_until has_stopped
     run login "$MPITUNER" status sweep
@@ -62,7 +62,7 @@ assert_completes() {
     login scontrol requeue "$job"
     wait_until has_stopped
     run login "$MPITUNER" submit plan.json -o sweep
-    assert_contains "job $job is already PENDING"
+    assert_contains "job $job is already queued"
     sleep 2 # a node refuses a job that restarts in the second in which its credential was revoked
     login scontrol update job "$job" StartTime=now
     assert_completes

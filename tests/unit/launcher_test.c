@@ -9,6 +9,8 @@
 #define OPEN_MPI_4 "mpiexec (OpenRTE) 4.1.4"
 #define OPEN_MPI_5 "mpiexec (Open MPI) 5.0.11"
 #define PALS "mpiexec version 1.8.0 revision 1"
+#define OPEN_MPI_UNDER_LSF OPEN_MPI_4 ", with a slot for each thread"
+#define FLUX "flux"
 #define INTEL "Intel(R) MPI Library for Linux* OS"
 
 /* Two sockets of four cores, whose second hardware threads are CPUs 8 to 15. */
@@ -46,6 +48,14 @@ TEST(placements_are_translated)
         { NULL, NULL, "cpus:0-3,15", 1, "--cpu-bind=mask_cpu:0xf,0x8000" },
         { NULL, NULL, "cpus:0", 1, "it lists CPUs for 1 of the 2 ranks" },
         { NULL, NULL, "cpus:0,16", 1, "may not use CPU 16 on n1" },
+        { FLUX, "cyclic", "core", 2,
+          "run --nodes=2 --ntasks=4 --cores-per-task=2 --taskmap=cyclic --setopt=cpu-affinity=per-task" },
+        { FLUX, NULL, "cpus:0-3,15", 1, "--setopt=cpu-affinity=off sh -c" },
+        { FLUX, NULL, "numa", 1, "whole cores only" },
+        { FLUX, NULL, "nearest", 1, "how many ranks a node has" },
+        { OPEN_MPI_UNDER_LSF, NULL, NULL, 2, "-n 4 --map-by ppr:2:node:PE=2" },
+        { OPEN_MPI_UNDER_LSF, NULL, "socket", 2, "-n 4 --map-by ppr:2:node --bind-to socket" },
+        { OPEN_MPI_UNDER_LSF, "block:cyclic", NULL, 2, "cannot both count" },
         { HYDRA, NULL, NULL, 1, "-n 4 -ppn 2" },
         { HYDRA, "cyclic:cyclic", NULL, 2, "-ppn 1 -bind-to core:2 -map-by socket" },
         { HYDRA, "block:block", "socket", 1, "-bind-to socket -map-by core:1" },
@@ -91,8 +101,12 @@ TEST(placements_are_translated)
                                                 &node,
                                                 NULL,
                                                 NULL,
-                                                .plugin = "pmix" };
-        const struct launcher *launcher = rows[i].version ? launcher_find(rows[i].version) : &srun_launcher;
+                                                .plugin = "pmix",
+                                                .has_slot_per_thread =
+                                                    same_text(rows[i].version, OPEN_MPI_UNDER_LSF) };
+        const struct launcher *launcher = !rows[i].version                   ? &srun_launcher
+                                          : same_text(rows[i].version, FLUX) ? &flux_launcher
+                                                                             : launcher_find(rows[i].version);
         struct recipe recipe = { 0 };
         struct strlist commands = { 0 };
         struct error err;

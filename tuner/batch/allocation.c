@@ -108,12 +108,76 @@ void allocation_clear(struct allocation *allocation)
     strlist_clear(&allocation->hosts);
     free(allocation->origin);
     free(allocation->scratch);
+    free(allocation->slots.items);
     *allocation = (struct allocation){ 0 };
+}
+
+void allocation_add_slots(struct allocation *allocation, const char *host, long slots)
+{
+    size_t i = allocation->hosts.count;
+
+    while (i && !same_text(allocation->hosts.items[i - 1], host)) /* most often the last */
+        i--;
+    if (!i) {
+        strlist_add(&allocation->hosts, host);
+        (void)ARRAY_APPEND(allocation->slots);
+        i = allocation->hosts.count;
+    }
+    const long sum = allocation->slots.items[i - 1] + (slots < 1            ? 1
+                                                       : slots < MOST_RANKS ? slots
+                                                                            : MOST_RANKS);
+    allocation->slots.items[i - 1] = sum < MOST_RANKS ? (int)sum : MOST_RANKS;
+}
+
+int allocation_fewest_slots(const struct allocation *allocation, int nodes)
+{
+    int fewest = INT_MAX;
+
+    for (size_t i = 0; i < allocation->slots.count && i < (size_t)nodes; i++)
+        fewest = allocation->slots.items[i] < fewest ? allocation->slots.items[i] : fewest;
+    return fewest;
+}
+
+int allocation_check_shape(const struct allocation *allocation, const struct shape *shape, struct error *err)
+{
+    const int slots = allocation_fewest_slots(allocation, shape->nodes),
+              wanted = shape->ranks_per_node * shape->threads_per_rank;
+
+    if (wanted <= slots)
+        return 0;
+    return fail_input(err,
+                      "%s needs %d slots on each node, but %s gave this job only %d on one; ask for more, "
+                      "spread evenly, or plan for fewer ranks",
+                      shape_format(shape).text, wanted, allocation->scheduler->title, slots);
+}
+
+int allocation_most_launches(const struct allocation *allocation, const struct shape *shape)
+{
+    return allocation->job && allocation->scheduler->most_launches
+               ? allocation->scheduler->most_launches(allocation, shape)
+               : INT_MAX;
+}
+
+char *allocation_remark_on_idle_nodes(size_t used)
+{
+    const struct scheduler *scheduler = scheduler_of_job();
+    struct allocation allocation = { 0 };
+    struct error unknown;
+    char *remark = NULL;
+
+    if (scheduler && !scheduler->launcher && !allocation_discover(&allocation, &unknown) &&
+        used < allocation.hosts.count)
+        remark =
+            xformat("The ranks ran on %zu of this job's %zu nodes. Unless that was meant, give the launcher "
+                    "more ranks or the job's hosts: it may have been built without support for %s.",
+                    used, allocation.hosts.count, scheduler->title);
+    allocation_clear(&allocation);
+    return remark;
 }
 
 int allocation_cores_per_node(const struct allocation *allocation)
 {
-    int fewest = INT_MAX;
+    int fewest = allocation_fewest_slots(allocation, INT_MAX);
 
     ARRAY_FOREACH (const struct node, node, allocation->nodes) {
         const int cores = node_count_allowed(node, LEVEL_CORE);

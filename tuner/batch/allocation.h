@@ -4,6 +4,7 @@
 
 #include "common/strlist.h"
 #include "tuner/model/shape.h"
+#include "tuner/plan/plan.h"
 #include "tuner/topology/node.h"
 
 /* The hidden command that describes one node of a job. */
@@ -14,8 +15,9 @@ struct allocation {
     const char *job;                   /* its id; likewise */
     char *origin;                      /* a word for the journal's name */
     struct strlist hosts;
-    struct nodes nodes; /* once described */
-    char *scratch;      /* likewise, in a job */
+    struct counts slots; /* the job's CPUs on each host; none where the ranks see only those */
+    struct nodes nodes;  /* once described */
+    char *scratch;       /* likewise, in a job */
 };
 
 /* Finds the hosts. Free with allocation_clear(), also after a failure. */
@@ -27,6 +29,18 @@ int allocation_describe_this_node(char *const *arguments, struct error *err);
 /* For a SimGrid platform file, takes the place of allocation_discover() and allocation_describe(). */
 int allocation_simulate(const char *platform, struct allocation *allocation, struct error *err);
 void allocation_clear(struct allocation *allocation);
+
+/* For a scheduler's row. A host may come again. */
+void allocation_add_slots(struct allocation *allocation, const char *host, long slots);
+/* On any of the first `nodes` hosts. INT_MAX if the scheduler counts none. */
+int allocation_fewest_slots(const struct allocation *allocation, int nodes);
+/* Fails if the shape would take cores that are other jobs'. */
+int allocation_check_shape(const struct allocation *allocation, const struct shape *shape, struct error *err);
+/* How many launches of this shape the scheduler lets run at once. */
+int allocation_most_launches(const struct allocation *allocation, const struct shape *shape);
+/* A sentence for the caller to free, if we are in a job whose nodes mpiexec must find by itself, and a launch
+ * on so many left some out. Otherwise NULL. */
+char *allocation_remark_on_idle_nodes(size_t used);
 
 /* The fewest cores that the job may use on any of its nodes. */
 int allocation_cores_per_node(const struct allocation *allocation);

@@ -39,6 +39,14 @@ static struct shape widest_shape(const struct plan *plan, int nodes)
     return widest;
 }
 
+cJSON *job_id_to_json(long id)
+{
+    char digits[24];
+
+    snprintf(digits, sizeof digits, "%ld", id);
+    return id ? cJSON_CreateRaw(digits) : cJSON_CreateNull();
+}
+
 char *job_log_path(const char *directory, int nodes, long id)
 {
     char *jobs = sweep_jobs_directory(directory), *path = xformat("%s/%d-nodes-%ld.log", jobs, nodes, id);
@@ -74,6 +82,10 @@ int job_request_make(const struct scheduler *scheduler, const struct plan *plan,
                    scheduler->title);
         return plan_blame(plan, err);
     }
+    /* Some read a directive on any line of a script. */
+    if (scheduler->id_word && strpbrk(directory, "\r\n"))
+        return fail_input(err, "%s cannot carry a line break in a path; give -o a directory without one",
+                          scheduler->submitter);
     if (scheduler->request(request, err))
         return -1;
     scheduler->options(&shape, keys, &request->options);
@@ -151,7 +163,9 @@ int job_report_make(const struct scheduler *scheduler, const char *directory, in
     if (report->id)
         report->log_path = job_log_path(directory, nodes, report->id);
     if (report->id && !report->is_active)
-        report->end = job_end_read(report->log_path, report->has_failed, &report->end_reason);
+        report->end = job_end_read(report->log_path,
+                                   report->has_failed || (!rc && !report->state && scheduler->id_word),
+                                   &report->end_reason);
     free(name);
     free(jobs);
     return rc ? fail_within(err, "%s does not answer", scheduler->title) : 0;

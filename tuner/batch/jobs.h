@@ -35,6 +35,8 @@ struct job_report {
 /* The plan's node counts, or else one node. It borrows from the plan. */
 struct counts job_node_counts(const struct plan *plan);
 
+/* A job's id, with all the digits that a double would lose; null for 0. */
+cJSON *job_id_to_json(long id);
 /* The caller frees it. */
 char *job_log_path(const char *directory, int nodes, long id);
 

@@ -1,12 +1,16 @@
 #include "tuner/batch/scheduler.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/file.h"
 #include "tuner/model/paths.h"
 #include "tuner/os/process.h"
 
-static const struct scheduler *const schedulers[] = { &slurm_scheduler, NULL };
+/* Slurm may set the variables of PBS too, and Flux may run within a job of those after it. */
+static const struct scheduler *const schedulers[] = { &slurm_scheduler, &flux_scheduler, &pbs_scheduler,
+                                                      &lsf_scheduler,   &sge_scheduler,  NULL };
 
 const struct scheduler *scheduler_named(const char *name)
 {
@@ -38,7 +42,7 @@ const struct scheduler *scheduler_of_login_node(void)
     if (scheduler_of_job())
         return NULL;
     for (size_t i = 0; schedulers[i]; i++)
-        if (is_found(schedulers[i]->submitter, NULL) && schedulers[i]->answers())
+        if (is_found(schedulers[i]->own_program, NULL) && schedulers[i]->answers())
             return schedulers[i];
     return NULL;
 }
@@ -69,7 +73,7 @@ static const struct scheduler *scheduler_here(struct error *err)
     const struct scheduler *installed = NULL, *answering = NULL;
 
     for (size_t i = 0; schedulers[i]; i++) {
-        if (!is_found(schedulers[i]->submitter, NULL))
+        if (!is_found(schedulers[i]->own_program, NULL))
             continue;
         installed = installed ? installed : schedulers[i];
         if (!schedulers[i]->answers())
@@ -82,7 +86,7 @@ static const struct scheduler *scheduler_here(struct error *err)
         answering = schedulers[i];
     }
     if (!installed)
-        fail(err, "found no batch system: none of sbatch, qsub, bsub and flux is on PATH");
+        fail(err, "found the commands of no Slurm, PBS, LSF, Grid Engine or Flux on PATH");
     return answering ? answering : installed;
 }
 
@@ -118,6 +122,37 @@ bool scheduler_launcher_is_found(const struct strlist *environment)
         if (is_found(schedulers[i]->launcher, environment))
             return true;
     return false;
+}
+
+bool program_is_submitter(const char *name)
+{
+    for (size_t i = 0; schedulers[i]; i++)
+        if (same_text(schedulers[i]->submitter, name) && !same_text(schedulers[i]->launcher, name))
+            return true;
+    return false;
+}
+
+double scheduler_seconds_left(void)
+{
+    const struct scheduler *scheduler = scheduler_of_job();
+
+    return scheduler && scheduler->seconds_left ? fmax(scheduler->seconds_left(scheduler->job_id()), 0)
+                                                : INFINITY;
+}
+
+void scheduler_write_directive(const struct scheduler *scheduler, const char *option, FILE *out)
+{
+    char *line = xstrdup(option);
+
+    for (char *at = line; (at = strchr(at, '\n'));)
+        *at = ' ';
+    fprintf(out, "%s ", scheduler->directive);
+    if (scheduler->option_write)
+        scheduler->option_write(line, out);
+    else
+        fputs(line, out);
+    fputc('\n', out);
+    free(line);
 }
 
 void scheduler_describe_job(const struct scheduler *scheduler, const struct plan *plan,

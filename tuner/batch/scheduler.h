@@ -17,6 +17,7 @@ struct scheduler {
     const char *name;          /* in plans and stored recipes */
     const char *title;         /* in sentences */
     const char *submitter;     /* the program that takes a script */
+    const char *own_program;   /* that tells it from the others */
     const char *script_suffix; /* "sbatch" */
     const char *usage;         /* how a user submits THIS_FILE for a program */
 
@@ -32,7 +33,9 @@ struct scheduler {
     double (*seconds_left)(const char *job);
     void (*narrow)(const struct allocation *allocation, const struct shape *shape,
                    struct strlist *environment);
-    int (*settle)(const struct allocation *allocation, struct error *err); /* * */
+    bool has_slot_per_thread; /* so the hosts that it gives to mpiexec do not say how many ranks each takes */
+    int (*most_launches)(const struct allocation *allocation, const struct shape *shape); /* * */
+    int (*settle)(const struct allocation *allocation, struct error *err);                /* * */
     /* Either it starts a task on many nodes at once, which finds its node's name in a variable; */
     void (*reach)(const struct allocation *allocation, int nodes, struct strlist *argv,
                   struct strlist *environment);
@@ -50,7 +53,9 @@ struct scheduler {
     void (*mpiexec_prepare)(struct recipe *recipe); /* what a library's own launcher needs in a job */
 
     /* Jobs. An option is the text of one directive. */
-    void (*directive_write)(const char *option, FILE *out);
+    const char *directive;
+    void (*option_write)(const char *option, FILE *out); /* * NULL if options are already in its quoting */
+    const char *first_command;                           /* * of every script */
     /* Adds the options for the shape and the plan's keys, but for the time limit. Without `ranks_per_node`,
      * the job takes whole nodes. */
     void (*options)(const struct shape *shape, const struct plan_job *keys, struct strlist *options);
@@ -69,7 +74,7 @@ struct scheduler {
     int (*query)(const char *job_name, struct job_report *report, struct error *err);
 };
 
-extern const struct scheduler slurm_scheduler;
+extern const struct scheduler slurm_scheduler, pbs_scheduler, lsf_scheduler, sge_scheduler, flux_scheduler;
 
 /* NULL if there is none of that name. */
 const struct scheduler *scheduler_named(const char *name);
@@ -87,6 +92,12 @@ const struct scheduler *scheduler_of_launcher(const char *launcher);
 /* Whether a scheduler's own launcher is on the environment's PATH. */
 bool scheduler_launcher_is_found(const struct strlist *environment);
 
+/* Whether the program only submits jobs. */
+bool program_is_submitter(const char *name);
+/* Of the job that this process belongs to. INFINITY outside one, and where the scheduler warns of its end. */
+double scheduler_seconds_left(void);
+
+void scheduler_write_directive(const struct scheduler *scheduler, const char *option, FILE *out);
 /* Gives the recipe the options of a job of this shape. `plan` may be NULL. */
 void scheduler_describe_job(const struct scheduler *scheduler, const struct plan *plan,
                             const struct shape *shape, struct recipe *recipe);

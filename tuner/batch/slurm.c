@@ -7,31 +7,18 @@
 #include <string.h>
 
 #include "common/memory.h"
+#include "tuner/batch/commands.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
 
-/* Slurm's commands retry for about a minute while the controller restarts. */
-enum { ANSWER_TIMEOUT_S = 120, PING_TIMEOUT_S = 20 };
-
 const char *slurm_job_id(void)
 {
-    const char *id = getenv("SLURM_JOB_ID");
-
-    return id && *id && !id[strspn(id, "0123456789")] ? id : NULL;
+    return number_variable("SLURM_JOB_ID");
 }
 
 bool slurm_answers(void)
 {
-    struct strlist argv = { 0 };
-    struct error silent;
-    char *answer = NULL;
-
-    strlist_split(&argv, "scontrol ping", " ");
-    const bool is_up =
-        !process_capture(&argv, NULL, PING_TIMEOUT_S, &answer, NULL, &silent) && strstr(answer, " UP");
-    strlist_clear(&argv);
-    free(answer);
-    return is_up;
+    return command_answers("scontrol ping", " UP");
 }
 
 static void command_environment_make(struct strlist *environment)
@@ -58,31 +45,15 @@ static void command_environment_make(struct strlist *environment)
 int slurm_run(const struct strlist *argv, struct strlist *lines, struct error *err)
 {
     struct strlist environment = { 0 }, printed = { 0 };
-    const struct process process = { .argv = argv,
-                                     .environment = &environment,
-                                     .timeout_s = ANSWER_TIMEOUT_S };
-    struct process_result result = { 0 };
-    char *output;
 
     command_environment_make(&environment);
-    int rc = process_collect(&process, &result, &output, NULL, err);
-    strlist_split(&printed, output, "\r\n");
-    char *words = strlist_join(&printed, "; ");
-    if (!rc && result.end == PROCESS_TIMED_OUT)
-        rc = fail(err, "%s did not answer within %d s", argv->items[0], ANSWER_TIMEOUT_S);
-    else if (!rc && !process_succeeded(&result))
-        rc =
-            *words ? fail(err, "%.1500s", words) : fail(err, "%s failed and printed nothing", argv->items[0]);
-    else if (!rc && result.printed_bytes > strlen(output))
-        rc = fail(err, "%s printed more than the limit of %zu MiB", argv->items[0], strlen(output) >> 20);
+    const int rc = command_run((struct process){ .argv = argv, .environment = &environment }, &printed, err);
     /* A command that succeeds may still complain, such as of an outdated line in slurm.conf. */
     char *complaint = xformat("%s: @(error|warning): *", argv->items[0]);
     for (size_t i = 0; !rc && lines && i < printed.count; i++)
         if (fnmatch(complaint, printed.items[i], FNM_EXTMATCH))
             strlist_add(lines, printed.items[i]);
     free(complaint);
-    free(words);
-    free(output);
     strlist_clear(&printed);
     strlist_clear(&environment);
     return rc;

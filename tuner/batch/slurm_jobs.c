@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tuner/batch/scheduler.h"
+#include "tuner/batch/row_parts.h"
 #include "tuner/format/shell_words.h"
 
 enum { WARNING_S = 20 };
@@ -36,14 +36,14 @@ static void mpiexec_prepare(struct recipe *recipe)
 }
 
 /* sbatch reads these lines itself. Unlike a shell, it honours a backslash within any quotes. */
-static void directive_write(const char *option, FILE *out)
+static void option_write(const char *option, FILE *out)
 {
-    const bool is_plain = shell_is_plain(option);
+    const char *quote = shell_is_plain(option) ? "" : "\"";
 
-    fputs(is_plain ? "#SBATCH " : "#SBATCH \"", out);
+    fputs(quote, out);
     for (const char *c = option; *c; c++)
-        fprintf(out, "%s%c", strchr("\"\\", *c) ? "\\" : "", *c == '\n' ? ' ' : *c);
-    fputs(is_plain ? "\n" : "\"\n", out);
+        fprintf(out, "%s%c", strchr("\"\\", *c) ? "\\" : "", *c);
+    fputs(quote, out);
 }
 
 void slurm_options_of_shape(const struct shape *shape, struct strlist *options)
@@ -62,11 +62,7 @@ void slurm_options_of_keys(const struct plan_job *keys, struct strlist *options)
 {
     if (keys->exclusive)
         strlist_add(options, "--exclusive");
-    if (keys->partition)
-        strlist_addf(options, "--partition=%s", keys->partition);
-    if (keys->account)
-        strlist_addf(options, "--account=%s", keys->account);
-    strlist_add_all(options, &keys->options);
+    options_add_keys(keys, "--partition=", "--account=", options);
 }
 
 static void options_add(const struct shape *shape, const struct plan_job *keys, struct strlist *options)
@@ -105,10 +101,7 @@ static int request_complete(struct job_request *request, struct error *err)
 
 static void follow(const struct strlist *ids, struct strlist *options)
 {
-    char *list = strlist_join(ids, ":");
-
-    strlist_addf(options, "--dependency=afterany:%s", list);
-    free(list);
+    options_add_list(options, "--dependency=afterany:", ids, ":", "");
 }
 
 /* The options are in the script too, but there any SBATCH_* variable would outrank them. */
@@ -200,6 +193,7 @@ const struct scheduler slurm_scheduler = {
     .name = "slurm",
     .title = "Slurm",
     .submitter = "sbatch",
+    .own_program = "sbatch",
     .script_suffix = "sbatch",
     .usage = "sbatch --time=LIMIT THIS_FILE ./program ARGUMENTS",
     .answers = slurm_answers,
@@ -216,7 +210,8 @@ const struct scheduler slurm_scheduler = {
     .plugins = slurm_plugins,
     .pmi_library = slurm_pmi_library,
     .mpiexec_prepare = mpiexec_prepare,
-    .directive_write = directive_write,
+    .directive = "#SBATCH",
+    .option_write = option_write,
     .options = options_add,
     .request = request_complete,
     .follow = follow,

@@ -1,8 +1,10 @@
+#include "tuner/batch/scheduler.h"
 #include "tuner/batch/visit.h"
 #include "tuner/cli/command.h"
 #include "tuner/os/process.h"
 #include "tuner/tools/check/diagnosis.h"
 
+#include <math.h>
 #include <stdint.h>
 
 struct check_config {
@@ -30,10 +32,12 @@ static const struct option_spec options[] = {
 static int probe_make(const struct check_config *config, const struct strlist *operands,
                       struct launch_line *line, struct probe *probe, struct error *err)
 {
+    const double timeout_s = fmin(config->timeout_s, fmax(scheduler_seconds_left(), 1));
+
     if (!is_job_id(operands->items[0]))
         return launch_line_read(operands, config->mpicc, line, err)
                    ? -1
-                   : probe_launch(line, config->with_links, config->timeout_s, probe, err);
+                   : probe_launch(line, config->with_links, timeout_s, probe, err);
     if (operands->count > 1 || config->with_links || config->mpicc)
         return fail_input(err, "a job's id takes no launch line, --links or --mpicc");
     return probe_running_job(operands->items[0], line, probe, err);
@@ -50,6 +54,9 @@ static int check_run(const void *raw_config, const struct strlist *operands, str
     process_catch_signals();
     if (!probe_make(config, operands, &line, &probe, err)) {
         diagnosis_make(&probe, &line, &diagnosis);
+        char *idle = allocation_remark_on_idle_nodes(probe.hosts.count);
+        if (idle)
+            strlist_take(&diagnosis.notes, idle);
         if (config->with_links && !probe.links.count)
             strlist_add(&diagnosis.notes, "No links were timed: that needs one job on two nodes or more.");
         if (config->format == OUTPUT_JSON)

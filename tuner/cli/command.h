@@ -68,9 +68,8 @@ struct command {
         OPTION_FLAG(config_type, plan.varies_nothing, "no-tuning", "measure only the default settings")
 #define OPTIONS_OF_JOBS(config_type)                                                                         \
     OPTION_VALUE(config_type, plan.partition, "partition", "NAME", option_text,                              \
-                 "the Slurm partition for the jobs"),                                                        \
-        OPTION_VALUE(config_type, plan.account, "account", "NAME", option_text,                              \
-                     "the Slurm account that pays")
+                 "the partition or queue for the jobs"),                                                     \
+        OPTION_VALUE(config_type, plan.account, "account", "NAME", option_text, "the account that pays")
 
 #define OPTION_FORMAT_AMONG(config_type, names, usual)                                                       \
     {                                                                                                        \

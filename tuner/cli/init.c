@@ -112,6 +112,14 @@ static int libraries_propose(struct plan_options *keys, struct error *err)
     return process_interrupted() ? fail(err, "interrupted") : rc;
 }
 
+/* Adds the keys that `object` lacks. Either may be NULL. */
+static void keys_complete(cJSON *object, const cJSON *more)
+{
+    for (const cJSON *key = object && more ? more->child : NULL; key; key = key->next)
+        if (!json_get(object, key->string))
+            cJSON_AddItemToObject(object, key->string, cJSON_Duplicate(key, true));
+}
+
 /* Spells out the defaults too, to be edited. `more` holds the keys that no option stands for. */
 static cJSON *plan_spell(struct plan_options keys, const cJSON *more, struct error *err)
 {
@@ -122,14 +130,15 @@ static cJSON *plan_spell(struct plan_options keys, const cJSON *more, struct err
         keys.benchmarks = plan->benchmarks;
         keys.sizes = plan->sizes;
     }
+    keys.scheduler = plan ? plan->scheduler : NULL;
     if (plan)
         plan_options_apply(&keys, root);
     /* The libraries share it. */
     if (plan && !(keys.budget_s > 0))
         json_add_text(root, "budget", duration_format(plan->budget_s * (double)plan->libraries.count).text);
-    for (const cJSON *key = more->child; plan && key; key = key->next)
-        if (!json_get(root, key->string))
-            cJSON_AddItemToObject(root, key->string, cJSON_Duplicate(key, true));
+    if (plan && keys.scheduler)
+        keys_complete(cJSON_GetObjectItem(root, keys.scheduler), json_get(more, keys.scheduler));
+    keys_complete(root, more);
     plan_destroy(plan);
     return root;
 }

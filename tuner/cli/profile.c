@@ -1,6 +1,7 @@
 #include "tuner/render/profile/profile.h"
 #include "common/file.h"
 #include "common/overwrite.h"
+#include "tuner/batch/scheduler.h"
 #include "tuner/cli/command.h"
 #include "tuner/launch/linked_mpi.h"
 #include "tuner/os/environment.h"
@@ -8,6 +9,7 @@
 #include "tuner/os/process.h"
 #include "tuner/tools/profile/profiler.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -127,6 +129,11 @@ static int profile_store(const struct profile_config *config, const struct strli
                                                                      : xstrdup(config->output);
     const int rc = file_replace_for(READERS_OWNER, path, json, err);
 
+    char *idle = allocation_remark_on_idle_nodes((size_t)profile->nodes);
+
+    if (idle)
+        fprintf(stderr, "mpituner: %s\n", idle);
+    free(idle);
     fputc('\n', stderr);
     profile_print(profile, config->format, stderr);
     if (!rc && !same_text(path, config->output))
@@ -202,6 +209,10 @@ static int profile_run(const void *given, const struct strlist *operands, struct
 
     if (!config->output)
         return stored_print(config, operands, err);
+    const double left_s = scheduler_seconds_left();
+    if (isfinite(left_s))
+        fprintf(stderr, "mpituner: this job ends in %s; the program must finish by then to leave a profile\n",
+                duration_format(left_s).text);
     process_catch_signals(); /* so that an interrupted build leaves nothing behind */
     return launch_check(config, operands, err) ? -1 : profile_take(config, operands, err);
 }

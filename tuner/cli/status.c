@@ -58,7 +58,7 @@ static char *next_step(const struct campaign *campaign, const struct plan *plan,
         any_local |= part->is_locked && !part->job.is_active;
         any_stopped |= !part->job.is_active && !part->is_locked && !campaign_part_is_finished(part);
         any_short |= !part->job.is_active && part->completion.shortfalls.count;
-        any_short |= part->job.has_failed && part->job.end == JOB_END_FAILED;
+        any_short |= (part->job.has_failed || !part->job.state) && part->job.end == JOB_END_FAILED;
     }
     if (campaign_is_finished(campaign))
         step = xformat("mpituner %s %s", plan_is_study(plan) ? "scale" : "recommend", quoted);
@@ -105,9 +105,9 @@ static void part_add(const struct campaign_part *part, cJSON *object)
 {
     cJSON_AddNumberToObject(object, "nodes", part->nodes);
     json_add_text(object, "state", state_word(part));
-    cJSON_AddItemToObject(object, "job",
-                          part->job.id ? cJSON_CreateNumber((double)part->job.id) : cJSON_CreateNull());
-    json_add_text(object, "slurm_state", part->job.state);
+    cJSON_AddItemToObject(object, "job", job_id_to_json(part->job.id));
+    json_add_text(object, "scheduler_state", part->job.state);
+    json_add_text(object, "slurm_state", part->job.state); /* its earlier name */
     json_add_text(object, "detail", part->job.detail);
     json_add_text(object, "log", part->job.log_path);
     json_add_text(object, "error", part->job.end_reason);
@@ -133,7 +133,9 @@ void status_print(const struct campaign *campaign, const struct plan *plan, cons
         cJSON *jobs = cJSON_AddArrayToObject(root, "jobs");
         ARRAY_FOREACH (const struct campaign_part, part, campaign->parts)
             part_add(part, json_append_object(jobs));
-        json_add_text(root, "slurm_error", campaign->scheduler_failure);
+        json_add_text(root, "scheduler", campaign->scheduler ? campaign->scheduler->name : NULL);
+        json_add_text(root, "scheduler_error", campaign->scheduler_failure);
+        json_add_text(root, "slurm_error", campaign->scheduler_failure); /* its earlier name */
         json_add_text(root, "next", step);
         json_write_indented(root, out);
     } else {

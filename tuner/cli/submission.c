@@ -100,15 +100,39 @@ int submission_prepare(const struct plan *plan, const char *directory, bool for_
     return settled_survey(submission, err) || plan_check(submission, err) ? -1 : jobs_choose(submission, err);
 }
 
+/* For the schedulers that start a job elsewhere, keep its output until it ends, or let a login shell replace
+ * the paths of the loaded modules. */
+static void surroundings_write(const struct job_request *request, FILE *out)
+{
+    static const char *const paths[] = { "PATH", "LD_LIBRARY_PATH" };
+    char *jobs = shell_quote(request->jobs_directory), *here = path_absolute("."),
+         *quoted_here = shell_quote(here);
+
+    fprintf(out, "exec >>%s/\"%d-nodes-%s.log\" 2>&1\ncd %s || exit\n", jobs, request->nodes,
+            request->scheduler->id_word, quoted_here);
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        char *value = getenv(paths[i]) ? shell_quote(getenv(paths[i])) : NULL;
+
+        if (value)
+            fprintf(out, "export %s=%s\n", paths[i], value);
+        free(value);
+    }
+    free(quoted_here);
+    free(here);
+    free(jobs);
+}
+
 char *submission_script(const struct job_request *request)
 {
     struct text text;
     FILE *out = text_open(&text);
 
     shell_write_batch_header(request->scheduler, &request->options, false, out);
-    fputs("\n# Written by `mpituner submit`. It measures what the sweep still lacks at this node count.\n"
-          "# With exec, the signal before the time limit reaches mpituner, which then stops cleanly.\nexec",
+    fputs("\n# Written by `mpituner submit`. It measures what the sweep still lacks at this node count.\n",
           out);
+    if (request->scheduler->id_word)
+        surroundings_write(request, out);
+    fputs("# With exec, the scheduler's signals reach mpituner, which then stops cleanly.\nexec", out);
     shell_write_words(&request->command, out);
     fputc('\n', out);
     return text_close(&text);

@@ -89,8 +89,7 @@ static void json_print(const struct submission *submission)
         cJSON *object = json_append_object(jobs);
 
         cJSON_AddNumberToObject(object, "nodes", job->request.nodes);
-        cJSON_AddItemToObject(object, "job",
-                              job->id ? cJSON_CreateNumber((double)job->id) : cJSON_CreateNull());
+        cJSON_AddItemToObject(object, "job", job_id_to_json(job->id));
         cJSON_AddNumberToObject(object, "time_limit_s", 60.0 * job->request.minutes);
         json_add_text(object, "expected_start", job->start);
         json_take_text(object, "script", submission_script(&job->request));
@@ -110,7 +109,8 @@ static void text_print(const struct submission *submission, bool with_scripts, F
     ARRAY_FOREACH (const struct campaign_part, part, submission->before.parts) {
         fprintf(out, "%d node%s: ", part->nodes, plural((size_t)part->nodes));
         if (part->job.is_active)
-            fprintf(out, "job %ld is already %s\n", part->job.id, part->job.state);
+            fprintf(out, "job %ld is already %s\n", part->job.id,
+                    part->job.is_waiting ? "queued" : "running");
         else if (campaign_part_is_finished(part))
             fputs("already finished\n", out);
         ARRAY_FOREACH (const struct submitted_job, job, submission->jobs) {

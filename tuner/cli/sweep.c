@@ -105,6 +105,12 @@ static int verdicts_check(const struct sweep *sweep, const struct sweep_config *
     return -1;
 }
 
+static void end_of_job_name(struct error *err)
+{
+    if (process_ran_out_of_time())
+        fail(err, "stopped, since the job's time is nearly up");
+}
+
 static int sweep_finish(struct sweep *sweep, const struct sweep_config *config, const char *plan_path,
                         struct error *err)
 {
@@ -114,6 +120,8 @@ static int sweep_finish(struct sweep *sweep, const struct sweep_config *config, 
          *command = resume_command(config, plan_path, sweep->request.directory, config->plan.budget_s);
 
     progress_finish(sweep->request.progress);
+    if (rc)
+        end_of_job_name(err);
     if (rc && results_hold_timings(sweep->results))
         fail(err, "%s. No finished launch is lost; to continue: %s", err->text, command);
     if (!rc)
@@ -167,6 +175,8 @@ static int plan_sweep(const struct sweep_config *config, const char *plan_path, 
     const int rc = !sweep            ? -1
                    : config->dry_run ? preview_print(sweep, config->format, err)
                                      : sweep_finish(sweep, config, plan_path, err);
+    if (!sweep)
+        end_of_job_name(err);
     sweep_close(sweep);
     if (invented && !sweep)
         rmdir(invented);

@@ -127,6 +127,9 @@ int bench_runner_recipe(struct runner *base, const struct candidate *candidate, 
                                       .node = context->allocation->nodes.items,
                                       .platform = plan_platform(context->plan),
                                       .hosts = &context->allocation->hosts,
+                                      .has_slot_per_thread =
+                                          context->allocation->job &&
+                                          context->allocation->scheduler->has_slot_per_thread,
                                       .plugin = runner->plugin,
                                       .is_under_slurm = context->allocation->scheduler == &slurm_scheduler };
 

@@ -292,6 +292,8 @@ struct bench_runner *bench_runner_create(const struct launch_context *context,
     if (strlist_contains(&context->plan->benchmarks, "startup") ||
         strlist_contains(&context->plan->benchmarks, "memory"))
         seats_limit(&runner->runner, 1, "other jobs would change what startup and memory measure");
+    seats_limit(&runner->runner, (size_t)allocation_most_launches(context->allocation, shape),
+                "the scheduler starts no more at once");
     if (context->plan->assume_commutative)
         strlist_add(&runner->exceptions, "non-commutative");
     runner->context = context;

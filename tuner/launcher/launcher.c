@@ -18,13 +18,10 @@ static int standard_describe(const struct launch_request *request, struct recipe
 
 static const struct launcher standard_launcher = { .name = "mpiexec", .describe = standard_describe };
 
-const struct launcher *const launchers[] = { &openmpi_launcher,
-                                             &intel_hydra_launcher,
-                                             &hydra_launcher,
-                                             &smpirun_launcher,
-                                             &pals_launcher,
-                                             &srun_launcher,
-                                             NULL };
+const struct launcher *const launchers[] = { &openmpi_launcher, &intel_hydra_launcher,
+                                             &hydra_launcher,   &smpirun_launcher,
+                                             &pals_launcher,    &flux_launcher,
+                                             &srun_launcher,    NULL };
 
 const struct launcher *launcher_find(const char *version_text)
 {

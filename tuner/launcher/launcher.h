@@ -24,6 +24,7 @@ struct launch_request {
     const struct strlist *hosts;
     const char *plugin; /* for srun's --mpi */
     bool is_under_slurm;
+    bool has_slot_per_thread; /* in the list of hosts that it gets from the scheduler */
 };
 
 struct launcher {
@@ -49,8 +50,8 @@ struct launcher {
     const char *pmi_library_variable; /* must name Slurm's libpmi2 */
 };
 
-extern const struct launcher hydra_launcher, intel_hydra_launcher, openmpi_launcher, pals_launcher,
-    smpirun_launcher, srun_launcher;
+extern const struct launcher flux_launcher, hydra_launcher, intel_hydra_launcher, openmpi_launcher,
+    pals_launcher, smpirun_launcher, srun_launcher;
 /* Ends in NULL. srun comes last: an mpiexec starts its daemons with srun, and its ranks inherit the variables
  * that those were given. */
 extern const struct launcher *const launchers[];

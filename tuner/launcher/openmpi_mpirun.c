@@ -16,6 +16,12 @@ static bool openmpi_recognise(const char *version_text)
     return is_orte(version_text) || strstr(version_text, "(Open MPI)");
 }
 
+/* Otherwise it would fill each slot of the first nodes with a rank. */
+static bool must_count_ranks(const struct launch_request *request)
+{
+    return request->has_slot_per_thread && request->shape->nodes > 1 && request->shape->threads_per_rank > 1;
+}
+
 static void mapping_add(const struct launch_request *request, struct strlist *line)
 {
     const struct placement *placement = &request->placement;
@@ -31,10 +37,13 @@ static void mapping_add(const struct launch_request *request, struct strlist *li
                          : is_wide || binds_upwards            ? "slot"
                          : placement->binding == BIND_HWTHREAD ? "hwthread"
                                                                : "core";
+    char counted[32];
 
+    snprintf(counted, sizeof counted, "ppr:%d:node", request->shape->ranks_per_node);
+    object = must_count_ranks(request) ? counted : object;
     if (placement->binding == BIND_HWTHREAD)
         strlist_add(line, "--use-hwthread-cpus");
-    if (!is_wide && placement->over_nodes == SPREAD_DEFAULT)
+    if (!is_wide && object != counted && placement->over_nodes == SPREAD_DEFAULT)
         return;
     strlist_add(line, "--map-by");
     if (is_wide)
@@ -66,6 +75,8 @@ static int openmpi_describe(const struct launch_request *request, struct recipe 
         strlist_add(line, "--oversubscribe");
     strlist_add(line, "-n");
     strlist_addf(line, "%d", shape_ranks(shape));
+    if (must_count_ranks(request) && request->placement.over_sockets == SPREAD_CYCLIC)
+        return fail(err, "mpiexec cannot both count each node's ranks and deal them to the sockets");
     if (request->placement.over_nodes == SPREAD_PROFILE) {
         strlist_split(line,
                       is_orte(request->version_text) ? "--mca rmaps seq --hostfile " ORDER_HOSTS

@@ -21,7 +21,7 @@ char *public_sentence(const char *sentence);
 char *public_setup(const char *setup, struct strlist *rest);
 /* The name of the program that a launch line starts. NULL where it cannot be told from an option's value. */
 char *public_program(const struct strlist *line);
-/* Whether an option of sbatch asks for resources in fixed words and numbers. */
+/* Whether an option of a batch job asks for resources in fixed words and numbers. */
 bool job_option_is_public(const char *option);
 
 #endif

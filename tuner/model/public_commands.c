@@ -130,7 +130,7 @@ char *public_program(const struct strlist *line)
         const char *word = line->items[i], *name = basename(word);
 
         length = *word == '-' ? option_length(&line->items[i]) : 1;
-        if (*word != '-' && !strchr(word, '=') && !matches("@(env|srun|mpiexec*|mpirun*)", name))
+        if (*word != '-' && !strchr(word, '=') && !matches("@(env|srun|flux|run|mpiexec*|mpirun*)", name))
             return xstrdup(name);
     }
     return NULL;
@@ -140,6 +140,10 @@ bool job_option_is_public(const char *option)
 {
     return matches("--@(exclusive|hint=@(?(no)multithread|compute_bound|memory_bound)|gres=gpu:+([0-9])|"
                    "@(nodes|ntasks-per-node|cpus-per-task|threads-per-core|gpus-per-node|switches)=+([0-9])|"
-                   "mem?(-per-cpu)=+([0-9])?([KMGT]))",
+                   "@(nslots|@(cores|gpus)-per-slot)=+([0-9])|mem?(-per-cpu)=+([0-9])?([KMGT]))",
+                   option) ||
+           matches("-@(l select=+([0-9])*(:@(ncpus|mpiprocs|ompthreads|ngpus)=+([0-9]))|"
+                   "l place=scatter?(:exclhost)|n +([0-9])|R \"span[[]ptile=+([0-9])]\"|gpu \"num=+([0-9])\"|"
+                   "pe @(mpi|smp|orte) +([0-9])|S /bin/bash|cwd|V|x)",
                    option);
 }

@@ -6,6 +6,7 @@
 #include "tuner/os/error_line.h"
 #include "tuner/os/guardian.h"
 
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -48,6 +49,20 @@ void process_catch_signals(void)
             sigaction(numbers[i], &action, NULL);
     }
     sigaction(SIGXFSZ, &(struct sigaction){ .sa_handler = on_file_size_limit }, NULL);
+}
+
+void process_interrupt_after(double seconds)
+{
+    sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_signal, .sa_flags = SA_RESTART }, NULL);
+    if (seconds < 1)
+        interrupted = SIGALRM;
+    else if (seconds < INT_MAX)
+        alarm((unsigned)seconds);
+}
+
+bool process_ran_out_of_time(void)
+{
+    return interrupted == SIGALRM;
 }
 
 bool process_interrupted(void)

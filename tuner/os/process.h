@@ -43,6 +43,10 @@ struct child {
 /* Makes SIGINT, SIGTERM, SIGHUP and SIGUSR1 end the running child and fail all later calls. */
 void process_catch_signals(void);
 bool process_interrupted(void);
+/* Has the same happen by itself after so long. */
+void process_interrupt_after(double seconds);
+/* Whether that was the cause. */
+bool process_ran_out_of_time(void);
 
 /* Fails only if no process can be made, or on an interrupt. A missing program exits with status 127. */
 int process_run(const struct process *process, struct process_result *result, struct error *err);

@@ -3,7 +3,7 @@
 #include "common/file.h"
 #include "tuner/model/placement.h"
 #include "tuner/plan/choices.h"
-#include "tuner/plan/slurm_keys.h"
+#include "tuner/plan/job_keys.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,14 +66,14 @@ static int benchmark_options_read(const cJSON *item, void *field, struct error *
     return rc;
 }
 
-const char *const launcher_choice_names[] = { NULL, "mpiexec", "srun", NULL };
+const char *const launcher_choice_names[] = { NULL, "mpiexec", "srun", "flux", NULL };
 
 static int launcher_read(const cJSON *item, void *field, struct error *err)
 {
     const char *const *names = &launcher_choice_names[LAUNCHER_MPIEXEC];
 
     if (!cJSON_IsString(item))
-        return fail_expected(item, "\"mpiexec\" or \"srun\"", err);
+        return fail_expected(item, "a name such as \"mpiexec\" or \"srun\"", err);
     enum launcher_choice *choice = field;
     char *name = field_trimmed(item);
     for (int i = 0; names[i]; i++)
@@ -110,7 +110,12 @@ static const struct field_spec plan_fields[] = {
     { "wrapper", field_words, offsetof(struct plan, wrapper) },
     { "budget", field_duration, offsetof(struct plan, budget_s) },
     { "timeout", field_duration, offsetof(struct plan, timeout_s) },
-    { "slurm", slurm_keys_read, offsetof(struct plan, job) },
+    { "scheduler", scheduler_read, 0 },
+    { "slurm", job_keys_read, 0 },
+    { "pbs", job_keys_read, 0 },
+    { "lsf", job_keys_read, 0 },
+    { "sge", job_keys_read, 0 },
+    { "flux", job_keys_read, 0 },
     { "max_node_hours", field_amount, offsetof(struct plan, max_node_hours) },
     { 0 },
 };
@@ -257,6 +262,8 @@ void plan_destroy(struct plan *plan)
     application_clear(&plan->application);
     free(plan->job.partition);
     free(plan->job.account);
+    free(plan->job.chunk);
+    free(plan->job.parallel_environment);
     strlist_clear(&plan->job.options);
     strlist_clear(&plan->benchmarks);
     strlist_clear(&plan->benchmark_options);

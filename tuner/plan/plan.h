@@ -17,7 +17,7 @@ struct library_entry {
     char *platform; /* SimGrid's description of a simulated cluster */
 };
 
-enum launcher_choice { LAUNCHER_AUTOMATIC, LAUNCHER_MPIEXEC, LAUNCHER_SRUN };
+enum launcher_choice { LAUNCHER_AUTOMATIC, LAUNCHER_MPIEXEC, LAUNCHER_SRUN, LAUNCHER_FLUX };
 /* The first is NULL, and so is one after the last. */
 extern const char *const launcher_choice_names[];
 
@@ -42,6 +42,8 @@ struct plan_job {
     char *account;         /* or NULL */
     double time_s;         /* 0 to fit the budget */
     bool exclusive;
+    char *chunk;                /* what else PBS is to select for each node, or NULL */
+    char *parallel_environment; /* of Grid Engine, or NULL */
     struct strlist options;
 };
 

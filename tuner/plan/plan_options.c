@@ -1,6 +1,7 @@
 #include "tuner/plan/plan_options.h"
 
 #include "tuner/os/process.h"
+#include "tuner/plan/job_keys.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -174,6 +175,17 @@ static cJSON *object_at(cJSON *plan, const char *key)
     return object ? object : key_set(plan, key, cJSON_CreateObject());
 }
 
+/* The scheduler that the plan names, either way, comes before the one that is here. */
+static const char *job_key(const cJSON *plan, const char *here)
+{
+    const char *named = cJSON_GetStringValue(cJSON_GetObjectItem(plan, "scheduler"));
+
+    for (const char *const *name = scheduler_names; *name; name++)
+        if (cJSON_GetObjectItem(plan, *name))
+            return *name;
+    return named ? named : here ? here : scheduler_names[0];
+}
+
 void plan_options_apply(const struct plan_options *options, cJSON *plan)
 {
     cJSON *libraries = options->libraries.count ? key_set(plan, "mpi", cJSON_CreateArray()) : NULL;
@@ -204,9 +216,9 @@ void plan_options_apply(const struct plan_options *options, cJSON *plan)
         key_set(plan, "vary", cJSON_CreateObject());
     text_set(plan, "budget", budget);
     if (options->partition)
-        text_set(object_at(plan, "slurm"), "partition", options->partition);
+        text_set(object_at(plan, job_key(plan, options->scheduler)), "partition", options->partition);
     if (options->account)
-        text_set(object_at(plan, "slurm"), "account", options->account);
+        text_set(object_at(plan, job_key(plan, options->scheduler)), "account", options->account);
     free(sizes);
     free(budget);
 }

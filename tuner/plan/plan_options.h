@@ -19,6 +19,7 @@ struct plan_options {
     struct strlist benchmarks;
     struct sizes sizes;
     const char *profile, *partition, *account;
+    const char *scheduler; /* whose those two are, unless the plan names one; plan_open() finds it */
     double budget_s;
     bool varies_nothing;
     const struct strlist *command; /* of an application; or NULL */

@@ -54,6 +54,8 @@ void plan_make_public(struct plan *plan)
             strlist_remove(&plan->job.options, i);
     text_drop(&plan->job.partition);
     text_drop(&plan->job.account);
+    text_drop(&plan->job.chunk);
+    text_drop(&plan->job.parallel_environment);
     text_drop(&plan->text);
     ARRAY_FOREACH (struct library_entry, entry, plan->libraries) {
         text_drop(&entry->setup);

@@ -6,7 +6,7 @@
 #include "common/memory.h"
 #include "tuner/plan/plan.h"
 
-static int line_read(const cJSON *item, void *field, struct error *err)
+int slurm_line_read(const cJSON *item, void *field, struct error *err)
 {
     if (field_text(item, field, err))
         return -1;
@@ -60,7 +60,7 @@ static int option_read(const cJSON *item, void *field, struct error *err)
     const char *last = options->count ? options->items[options->count - 1] : NULL;
     const bool awaits_value = last && (last[1] == '-' ? !strchr(last, '=') : strlen(last) == 2);
     char *option = NULL;
-    int rc = line_read(item, &option, err) ? -1 : reserved_check(option, err);
+    int rc = slurm_line_read(item, &option, err) ? -1 : reserved_check(option, err);
 
     if (!rc && (*option == '-' ? !option[1] : !awaits_value))
         rc = fail_expected(item, "an option such as \"--qos=debug\"", err);
@@ -72,31 +72,9 @@ static int option_read(const cJSON *item, void *field, struct error *err)
     return rc;
 }
 
-static int options_read(const cJSON *item, void *field, struct error *err)
+int slurm_options_read(const cJSON *item, void *field, struct error *err)
 {
-    return cJSON_IsArray(item) && !item->child ? 0 : fields_read_each(item, option_read, field, err);
-}
+    struct plan_job *job = field;
 
-static int time_read(const cJSON *item, void *field, struct error *err)
-{
-    if (cJSON_IsNumber(item) ||
-        (cJSON_IsString(item) && !item->valuestring[strspn(item->valuestring, "0123456789 ")]))
-        return fail_expected(item, "a unit, as in \"30m\", since Slurm counts minutes and a plan seconds",
-                             err);
-    return field_duration(item, field, err);
-}
-
-int slurm_keys_read(const cJSON *item, void *field, struct error *err)
-{
-    static const struct field_spec specs[] = {
-        { "partition", line_read, offsetof(struct plan_job, partition) },
-        { "account", line_read, offsetof(struct plan_job, account) },
-        { "time", time_read, offsetof(struct plan_job, time_s) },
-        { "exclusive", field_flag, offsetof(struct plan_job, exclusive) },
-        { "options", options_read, offsetof(struct plan_job, options) },
-        { 0 },
-    };
-
-    ((struct plan_job *)field)->scheduler = "slurm";
-    return fields_read(item, specs, field, err);
+    return cJSON_IsArray(item) && !item->child ? 0 : fields_read_each(item, option_read, &job->options, err);
 }

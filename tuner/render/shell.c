@@ -32,7 +32,9 @@ void shell_write_batch_header(const struct scheduler *scheduler, const struct st
 {
     fputs(as_login_shell ? "#!/bin/bash -l\n" : "#!/bin/bash\n", out);
     for (size_t i = 0; i < options->count; i++)
-        scheduler->directive_write(options->items[i], out);
+        scheduler_write_directive(scheduler, options->items[i], out);
+    if (scheduler->first_command)
+        fprintf(out, "%s\n", scheduler->first_command);
 }
 
 char *shell_assignment(const struct recipe_variable *variable, const char *tuning_directory)

@@ -2,6 +2,7 @@
 
 #include "common/file.h"
 #include "tuner/analysis/profile_demand.h"
+#include "tuner/batch/scheduler.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -84,7 +85,12 @@ static void demand_apply(struct plan *plan, const struct profile *profile)
 
 struct plan *plan_open(const char *path, const struct plan_options *options, struct error *err)
 {
-    struct plan *given = plan_with_options(path, options, err), *plan = NULL;
+    struct plan_options placed = options ? *options : (struct plan_options){ 0 };
+    const struct scheduler *here =
+        placed.partition || placed.account ? scheduler_choose(NULL, NULL, err) : NULL;
+
+    placed.scheduler = here ? here->name : NULL;
+    struct plan *given = plan_with_options(path, options ? &placed : NULL, err), *plan = NULL;
 
     if (!given || !(given->profile || plan_has_application(given)))
         return given;

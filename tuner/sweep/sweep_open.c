@@ -2,10 +2,12 @@
 #include "tuner/sweep/sweep.h"
 
 #include "common/file.h"
+#include "tuner/batch/scheduler.h"
 #include "tuner/os/process.h"
 #include "tuner/store/directory.h"
 #include "tuner/store/records.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static int node_counts_choose(struct sweep *sweep, struct error *err)
@@ -29,6 +31,23 @@ static int node_counts_choose(struct sweep *sweep, struct error *err)
                          "Leaving out %d nodes, with %d at hand; `mpituner submit` asks for them", *count,
                          at_hand);
     return 0;
+}
+
+/* A job that is killed at its limit would leave its launches running, and not say why it ended. */
+static void end_of_job_heed(const struct sweep *sweep)
+{
+    enum { TIME_TO_STOP_S = 20 };
+    const double left_s = scheduler_seconds_left(),
+                 budget_s = sweep->request.budget_s * (double)sweep->nodes.count;
+
+    if (isinf(left_s))
+        return;
+    if (left_s < budget_s)
+        progress_say(
+            sweep->request.progress,
+            "This job ends in %s, within the budget of %s. The sweep stops before that, and can be continued",
+            duration_format(left_s).text, duration_format(budget_s).text);
+    process_interrupt_after(left_s - TIME_TO_STOP_S);
 }
 
 static int directory_open(struct sweep *sweep, struct error *err)
@@ -157,7 +176,8 @@ static int runs_add(struct sweep *sweep, struct error *err)
 
         ARRAY_FOREACH (const struct shape, shape, shapes)
             for (size_t i = 0; i < plan->libraries.count && !rc; i++)
-                rc = run_add(sweep, i, shape, err);
+                rc = allocation_check_shape(&sweep->allocation, shape, err) ? -1
+                                                                            : run_add(sweep, i, shape, err);
         free(shapes.items);
         if (rc)
             return -1;
@@ -189,10 +209,13 @@ struct sweep *sweep_open(const struct sweep_request *request, struct error *err)
     const char *platform = plan_platform(request->plan);
     bool failed = (platform ? allocation_simulate(platform, &sweep->allocation, err)
                             : allocation_discover(&sweep->allocation, err)) ||
-                  node_counts_choose(sweep, err) || directory_open(sweep, err) ||
-                  (!platform && allocation_describe(&sweep->allocation, sweep->lock.scratch, err)) ||
-                  libraries_prepare(sweep, err) || runs_add(sweep, err) ||
-                  sweep_directory_store_plan(sweep->results, request->plan, err);
+                  node_counts_choose(sweep, err);
+    if (!failed)
+        end_of_job_heed(sweep);
+    failed = failed || directory_open(sweep, err) ||
+             (!platform && allocation_describe(&sweep->allocation, sweep->lock.scratch, err)) ||
+             libraries_prepare(sweep, err) || runs_add(sweep, err) ||
+             sweep_directory_store_plan(sweep->results, request->plan, err);
     ARRAY_FOREACH (const struct target_run, run, sweep->runs)
         failed = failed || survey_store(sweep, run, err);
     if (!failed)

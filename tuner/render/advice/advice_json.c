@@ -18,6 +18,10 @@ static void recipe_add(cJSON *object, const struct recipe *recipe, const char *t
     cJSON_AddItemToObject(
         object, "sbatch",
         json_from_strings(recipe->scheduler ? &(struct strlist){ 0 } : &recipe->job_options));
+    if (recipe->scheduler) {
+        json_add_text(object, "scheduler", recipe->scheduler);
+        cJSON_AddItemToObject(object, "job_options", json_from_strings(&recipe->job_options));
+    }
     cJSON *env = cJSON_AddObjectToObject(object, "env"), *unset = cJSON_AddArrayToObject(object, "unset");
     cJSON *files = cJSON_AddArrayToObject(object, "files");
     ARRAY_FOREACH (const struct recipe_variable, variable, recipe->variables) {

@@ -1,5 +1,6 @@
 #include "tuner/tools/check/launch_line.h"
 
+#include "tuner/batch/scheduler.h"
 #include "tuner/launch/bench_build.h"
 #include "tuner/launch/linked_mpi.h"
 #include "tuner/launcher/rank_process.h"
@@ -98,13 +99,14 @@ static int words_read(const struct strlist *words, struct launch_line *line, str
         if (!program)
             continue;
         free(program);
-        if (same_text(basename(word), "sbatch"))
-            return fail_input(err,
-                              "sbatch starts no ranks; put `mpituner check -- srun ...` in the batch script");
+        if (program_is_submitter(basename(word)))
+            return fail_input(
+                err, "%s starts no ranks; put `mpituner check --` before the launch line in the batch script",
+                basename(word));
         if (launcher_named(word)) {
             line->launcher = launcher_named(word);
             free(line->entry.mpiexec);
-            line->entry.mpiexec = line->launcher == &srun_launcher ? NULL : xstrdup(word);
+            line->entry.mpiexec = scheduler_of_launcher(line->launcher->name) ? NULL : xstrdup(word);
         }
     }
     for (size_t i = line->words.count; i < words->count; i++)
