@@ -220,7 +220,7 @@ int preview_print(struct sweep *sweep, enum output_format format, struct error *
             continue;
         struct search search = sweep_search(sweep, run);
         search.budget_s = sweep_equal_share(sweep, run);
-        if (search_calibrate(&search, err)) {
+        if (search_rehearse(&search, err)) {
             cJSON_Delete(root);
             return -1;
         }

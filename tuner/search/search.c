@@ -14,6 +14,8 @@
 #include "tuner/search/vetting_rounds.h"
 #include "tuner/store/records.h"
 
+#define MOST_REHEARSAL_S 30.0
+
 static const struct candidate default_candidate;
 
 static void untried_exclude(struct search *search)
@@ -134,6 +136,25 @@ int search_calibrate(struct search *search, struct error *err)
         if (round_announce_and_run(search, &round, err))
             return -1;
     }
+}
+
+/* A first launch can take several times as long as the others. A second tells, and is made if it is cheap. */
+int search_rehearse(struct search *search, struct error *err)
+{
+    struct round round;
+
+    if (search_calibrate(search, err))
+        return -1;
+    const double work_s = target_seconds(search->target) - 2 * target_start_seconds(search->target);
+
+    if (plan_has_application(search->plan) || search->target->launches.count > 1 || work_s < 1 ||
+        work_s > MOST_REHEARSAL_S)
+        return 0;
+    default_round_fill(search, STAGE_RACE, false, &round);
+    const int rc = round_run(&round, err);
+
+    round_clear(&round);
+    return rc;
 }
 
 /* "Keep the defaults" states the noise, and the tables give the default's times with an interval. */
