@@ -58,3 +58,12 @@ setup() {
     assert_equal "$(sorted_lines cat mps.log)" "$each_once"
     assert_equal "$(find tmp -name 'mpituner*')" ""
 }
+
+@test "a login node without a driver proposes GPU buffers, and asks Slurm for their GPUs" {
+    run --separate-stderr login "$MPITUNER" init
+    assert_contains "${stderr-}" '"gpus_per_node": [2], "buffers": ["host", "cuda"]'
+    jq ". + {$(tail -1 <<<"$stderr")}" <<<"$output" >plan.json
+    run login "$MPITUNER" submit plan.json -o sweep --dry-run
+    assert_status 0
+    assert_contains "--gres=gpu:2"
+}

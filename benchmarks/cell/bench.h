@@ -16,7 +16,8 @@ struct buffer {
     int blocks;
     size_t block_bytes;
     const int *counts, *displacements; /* in bytes, where the blocks share the same room unequally; or NULL */
-    size_t spare_bytes;                /* at the end of a block, which MPI leaves undefined */
+    void *mirror; /* where `data` is a GPU's: as much host memory, for filling and checking it; or NULL */
+    size_t spare_bytes; /* at the end of a block, which MPI leaves undefined */
 };
 
 static inline size_t buffer_bytes(const struct buffer *buffer)
@@ -46,6 +47,8 @@ struct cell {
     const struct bench *bench;
     size_t bytes;
     const char *locality; /* NULL unless the benchmark runs on a pair */
+    const char *memory;   /* NULL unless some rank has its buffers in a GPU */
+    bool is_on_gpu;       /* this rank has */
     bool is_rewritten;    /* the send buffer gets new data before each sample */
     struct method method; /* as much of what was asked for as the benchmark honours */
 
@@ -136,6 +139,12 @@ struct bench {
 static inline bool bench_is_collective(const struct bench *bench)
 {
     return bench->kind == BENCH_COLLECTIVE || bench->kind == BENCH_GROUP;
+}
+
+/* Others touch their buffers with the CPU, or crash in libraries that are GPU-aware. */
+static inline bool bench_takes_gpu_buffers(const struct bench *bench)
+{
+    return bench->honours & HONOURS_LOOP && !bench->blocking && !bench->overlaps;
 }
 
 /* In the order of catalog.h. Both end in NULL. */

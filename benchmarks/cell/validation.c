@@ -1,6 +1,7 @@
 #include "benchmarks/cell/validation.h"
 
 #include "benchmarks/cell/pattern.h"
+#include "benchmarks/ranks/gpu_driver.h"
 
 static size_t block_offset(const struct buffer *buffer, int block)
 {
@@ -9,7 +10,18 @@ static size_t block_offset(const struct buffer *buffer, int block)
 
 static char *block_at(const struct buffer *buffer, int block)
 {
-    return (char *)buffer->data + block_offset(buffer, block);
+    return (char *)(buffer->mirror ? buffer->mirror : buffer->data) + block_offset(buffer, block);
+}
+
+/* After a failed copy the GPU is of no more use, and stale data might pass for correct. */
+static void mirror_copy(const struct buffer *buffer, enum copy_direction direction)
+{
+    if (!buffer->mirror ||
+        gpu_driver_copy(direction == TO_GPU ? buffer->data : buffer->mirror,
+                        direction == TO_GPU ? buffer->mirror : buffer->data, buffer_bytes(buffer), direction))
+        return;
+    fputs("mpituner-bench: a copy to or from the GPU failed\n", stderr);
+    MPI_Abort(MPI_COMM_WORLD, EXIT_COULD_NOT);
 }
 
 static size_t block_size(const struct buffer *buffer, int block)
@@ -53,6 +65,9 @@ void validation_fill(const struct cell *cell, unsigned round)
             pattern_write(pattern, block_at(receive, send->blocks < receive->blocks ? cell->rank : block),
                           block_size(send, block));
     }
+    mirror_copy(send, TO_GPU);
+    if (cell->method.is_in_place)
+        mirror_copy(receive, TO_GPU);
 }
 
 static void block_verify(const struct cell *cell, const struct buffer *buffer, int block,
@@ -82,8 +97,11 @@ void validation_run(const struct cell *cell, unsigned round, struct outcome *out
     for (int block = 0; block < cell->receive.blocks; block++)
         pattern_poison(pattern_from(cell, bench->origin(cell, block), round), block_at(&cell->receive, block),
                        block_size(&cell->receive, block));
+    mirror_copy(&cell->receive, TO_GPU);
     validation_fill(cell, round);
     outcome_note_call(outcome, (bench->checked_run ? bench->checked_run : bench->run)(cell));
+    mirror_copy(&cell->send, FROM_GPU);
+    mirror_copy(&cell->receive, FROM_GPU);
     for (int block = 0; block < cell->receive.blocks; block++)
         block_verify(cell, &cell->receive, block, bench->origin(cell, block), round, outcome);
     for (int block = 0; block < cell->send.blocks && send_buffer_is_used(cell); block++)

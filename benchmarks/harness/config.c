@@ -138,6 +138,8 @@ static const struct option_spec options[] = {
       .fallback = "2ms" },
     { OPTION("rewritten-sizes", "LIST", option_sizes, rewritten_sizes,
              "more sizes, with new data in the send buffer for each sample") },
+    { OPTION("buffers", "KIND", option_choice, buffers, "the memory that messages are in"),
+      .choices = buffers_names, .fallback = "host" },
     { OPTION("cold", NULL, option_cold, method.is_cold,
              "flush the buffers from the caches before each sample") },
     { OPTION("datatype", "TYPE", option_choice, method.datatype, "of reductions"), .choices = datatype_names,
@@ -230,6 +232,10 @@ enum options_outcome config_parse(int argc, char **argv, struct config *config, 
     if (outcome == OPTIONS_READ && config->wants_samples &&
         (!config->output_path || config->format == FORMAT_CSV)) {
         fail_input(err, "--raw-samples needs --output FILE to write them to, as JSON");
+        return OPTIONS_BAD;
+    }
+    if (outcome == OPTIONS_READ && config->buffers && (config->method.is_cold || config->is_conformance)) {
+        fail_input(err, "%s is for host buffers only", config->method.is_cold ? "--cold" : "--conformance");
         return OPTIONS_BAD;
     }
     return outcome;

@@ -3,6 +3,7 @@
 
 #include "benchmarks/cell/bench.h"
 #include "benchmarks/conformance/choice.h"
+#include "common/buffers.h"
 #include "common/options.h"
 #include "common/units.h"
 
@@ -26,6 +27,7 @@ struct config {
     struct strlist algorithms, variables;
     struct named_cells only; /* empty for every cell */
     struct method method;
+    enum buffers buffers;
     double cell_time_s;
     size_t memory_limit_bytes; /* 0: find it out */
     int seed;

@@ -2,6 +2,7 @@
 
 #include "benchmarks/algorithms/control.h"
 #include "benchmarks/harness/config.h"
+#include "benchmarks/ranks/gpu.h"
 #include "benchmarks/ranks/links.h"
 #include "benchmarks/ranks/loaded.h"
 #include "common/file.h"
@@ -19,6 +20,7 @@ static void job_write(const struct world *world, FILE *out)
     control_end();
     json_add_text(record, "library", world->library);
     loaded_describe(record);
+    gpus_describe(record);
     cJSON_AddNumberToObject(record, "ranks", world->all.size);
     cJSON_AddItemToObject(record, "controls", json_from_strings(&controls));
     json_write_line(record, out);

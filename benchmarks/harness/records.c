@@ -35,14 +35,18 @@ static void run_write(const struct session *session)
     cJSON_AddNumberToObject(record, "method", MPITUNER_METHOD_VERSION);
     json_add_text(record, "library", session->world.library);
     loaded_describe(record);
+    if (session->config->is_survey && !session->gpu.buffers && !IS_SIMULATED)
+        gpus_describe(record);
     cJSON_AddNumberToObject(record, "ranks", session->world.all.size);
     cJSON_AddNumberToObject(record, "nodes", session->world.nodes);
+    if (session->gpu.buffers)
+        json_add_text(record, "buffers", buffers_names[session->gpu.buffers]);
     cJSON_AddNumberToObject(record, "seed", session->config->seed);
     figure_add(record, "cell_time_us", 1e6 * session->config->cell_time_s);
     json_write_line(record, session->records);
 }
 
-static void ranks_write(const struct world *world, FILE *out)
+static void ranks_write(const struct world *world, const struct gpu *gpu, FILE *out)
 {
     char host[MPI_MAX_PROCESSOR_NAME] = "";
     cJSON *record = record_create("rank");
@@ -53,6 +57,8 @@ static void ranks_write(const struct world *world, FILE *out)
     json_add_text(record, "host", host);
     cJSON_AddNumberToObject(record, "node", world->node_index);
     json_take_text(record, "cpus", cpus_text(&world->cpus));
+    if (gpu->buffers)
+        json_add_text(record, "gpu", gpu->address);
     char *all = team_gather_records(&world->all, record);
     if (all)
         fputs(all, out);
@@ -98,7 +104,7 @@ void records_write_opening(const struct session *session)
     }
     if (session->records)
         run_write(session);
-    ranks_write(&session->world, session->records);
+    ranks_write(&session->world, &session->gpu, session->records);
     for (size_t i = 0; i < session->config->variables.count; i++)
         variable_write(session, i);
 }
@@ -119,6 +125,8 @@ static void parameters_add(cJSON *record, const struct cell *cell)
 
     if (cell->locality)
         json_add_text(parameters, "locality", cell->locality);
+    if (cell->memory)
+        json_add_text(parameters, "memory", cell->memory);
     if (cell->is_rewritten)
         json_add_text(parameters, "buffers", "rewritten");
     for (int i = 0; i < MOST_LABELS && cell->labels[i].name; i++)
@@ -187,6 +195,8 @@ void records_write_end(const struct session *session)
 
     cJSON_AddNumberToObject(record, "copies_that_fit", floor(copies));
     figure_add(record, "memory_kib", memory_kib);
+    if (session->gpu.is_exclusive)
+        cJSON_AddTrueToObject(record, "exclusive_gpus");
     if (is_busy)
         cJSON_AddTrueToObject(record, "busy_between_turns");
     json_write_line(record, session->records);

@@ -19,6 +19,8 @@ static bool cell_prepare(struct session *session, struct cell *cell, struct vari
     struct outcome outcome = { 0 };
     const char *obstacle = cell->team->index >= 0 && cell->bench->prepare ? cell->bench->prepare(cell) : NULL;
 
+    if (cell->memory && !bench_takes_gpu_buffers(cell->bench))
+        obstacle = "GPU buffers are for the point-to-point and the blocking collective benchmarks";
     if (obstacle)
         outcome_set(&outcome, STATUS_SKIPPED, "%s", obstacle);
     arena_place(&session->arena, cell, &session->world.node, &outcome);
@@ -160,9 +162,20 @@ static int series_run(struct session *session, const struct cell *model, struct 
     return rc;
 }
 
+/* The parameter has the values that `import` gives to OSU's runs. */
+static void memory_choose(enum buffers buffers, bool leads_from_host, struct cell *cell)
+{
+    if (!buffers || cell->bench->has_no_size)
+        return;
+    cell->memory = !cell->locality   ? buffers_names[buffers]
+                   : leads_from_host ? "host_to_device"
+                                     : "device_to_device";
+    cell->is_on_gpu = cell->team->index >= (leads_from_host ? 1 : 0);
+}
+
 /* `pair` is NULL where all ranks take part. */
 static int placement_run(struct session *session, const struct bench *bench, const struct pair *pair,
-                         struct error *err)
+                         bool leads_from_host, struct error *err)
 {
     struct variants variants = variants_choose(&session->config->algorithms, session->switcher, bench);
     struct team team = session->world.all;
@@ -183,6 +196,7 @@ static int placement_run(struct session *session, const struct bench *bench, con
         team.size = 2;
         team.index = model.rank == pair->ranks[0] ? 0 : model.rank == pair->ranks[1] ? 1 : -1;
     }
+    memory_choose(session->gpu.buffers, leads_from_host, &model);
     for (; !rc; model.form++) {
         struct cell cell = model;
 
@@ -200,9 +214,11 @@ static int placement_run(struct session *session, const struct bench *bench, con
 int series_run_all(struct session *session, const struct bench *bench, struct error *err)
 {
     if (bench->kind != BENCH_PAIR)
-        return placement_run(session, bench, NULL, err);
+        return placement_run(session, bench, NULL, false, err);
     for (int i = 0; i < session->world.pair_count; i++)
-        if (placement_run(session, bench, &session->world.pairs[i], err))
+        if (placement_run(session, bench, &session->world.pairs[i], false, err) ||
+            (session->gpu.buffers && bench_takes_gpu_buffers(bench) &&
+             placement_run(session, bench, &session->world.pairs[i], true, err)))
             return -1;
     return 0;
 }

@@ -162,10 +162,11 @@ static int work_do(struct session *session, struct error *err)
         team_agree(all, output_open(session, err), err))
         return -1;
     session->arena.node_limit_bytes /= config->roster_path ? session->lockstep.seats : 1;
+    session->arena.gpu_limit_bytes /= config->roster_path ? session->lockstep.seats : 1;
     if (config->output_path)
         records_write_opening(session);
     if (session->table)
-        table_print_opening(&session->world, session->table);
+        table_print_opening(&session->world, &session->gpu, session->table);
     if (session_flush(session, err))
         return -1;
 
@@ -188,12 +189,14 @@ static int job_run(struct session *session, struct error *err)
 {
     control_begin();
     world_discover(&session->world);
-    session->arena = arena_create(session->config->memory_limit_bytes);
+    const bool lacks_gpu = gpu_join(&session->gpu, &session->world, err);
+
+    session->arena = arena_create(session->config->memory_limit_bytes, &session->gpu);
     session->arena.node_limit_bytes /= IS_SIMULATED ? session->world.nodes : 1; /* they share this machine */
     /* Only now, so that the teams' communicators keep the handler that aborts. */
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
 
-    const int rc = work_do(session, err);
+    const int rc = lacks_gpu ? -1 : work_do(session, err);
     lockstep_leave(&session->lockstep);
     records_close(session, &(struct error){ 0 });
     progress_close(&session->progress);
@@ -215,6 +218,7 @@ enum exit_status session_run(const struct config *config, bool is_usage_good, st
 
     if (switcher && switcher->prepare)
         switcher->prepare();
+    gpu_take(is_usage_good ? config->buffers : BUFFERS_HOST, &session.gpu);
     session.startup = startup_run(&config->benchmarks, &config->variables);
     session.switcher = switcher_find();
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -15,6 +15,7 @@ struct session {
     struct startup startup;
     struct world world;
     const struct switcher *switcher; /* or NULL */
+    struct gpu gpu;
     struct arena arena;
     struct progress progress;
     struct lockstep lockstep;

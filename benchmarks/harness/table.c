@@ -22,12 +22,15 @@ char *library_title(const struct world *world)
     return library;
 }
 
-void table_print_opening(const struct world *world, FILE *out)
+void table_print_opening(const struct world *world, const struct gpu *gpu, FILE *out)
 {
     char *library = library_title(world);
 
     fprintf(out, "# " PROGRAM " " MPITUNER_VERSION ", %d rank%s on %d node%s\n# %s\n", world->all.size,
             plural((size_t)world->all.size), world->nodes, plural((size_t)world->nodes), library);
+    if (gpu->buffers)
+        fprintf(out, "# %s buffers; rank 0 has GPU %s%s\n", buffers_titles[gpu->buffers], gpu->address,
+                gpu->sharers > 1 ? ", and shares it" : "");
     free(library);
 }
 
@@ -49,6 +52,8 @@ static void title_print(const struct cell *cell, FILE *out)
                 cell->locality);
     for (int i = 0; i < MOST_LABELS && cell->labels[i].name; i++)
         fprintf(out, "# With %s=%s\n", cell->labels[i].name, cell->labels[i].value);
+    if (cell->memory)
+        fprintf(out, "# With memory=%s\n", cell->memory);
     if (cell->is_rewritten)
         fputs("# Send buffer rewritten before each sample\n", out);
     for (size_t i = 0; i < method.count; i++)

@@ -1,5 +1,6 @@
 #include "benchmarks/profile/tally.h"
 
+#include "benchmarks/profile/gpu_buffers.h"
 #include "benchmarks/profile/table.h"
 
 #include <inttypes.h>
@@ -63,10 +64,13 @@ static void sum_add(struct sum *sum, uint64_t bytes, struct cost cost)
     sum->cost.waiting_ns += cost.waiting_ns;
 }
 
-void tally_call(const struct call *call, const void *site, struct cost cost)
+uint64_t tally_call(const struct call *call, const void *site, struct cost cost)
 {
+    struct sum *of_site = sites_find(key_of(call, (uintptr_t)site), true);
+
     sum_add(&totals[call - calls], 0, cost);
-    sum_add(sites_find(key_of(call, (uintptr_t)site), true), 0, cost);
+    sum_add(of_site, 0, cost);
+    return of_site ? of_site->count : 0;
 }
 
 void tally_bin(const struct call *call, uint64_t bytes, int ranks, struct cost cost)
@@ -124,6 +128,8 @@ static void totals_write(double ns_per_tick, FILE *out)
     for (size_t id = 0; id < ALL_IDS; id++)
         if (totals[id].count) {
             sum_write(&calls[id], &totals[id], ns_per_tick, &is_first, out);
+            if (gpu_buffers_of(&calls[id]))
+                fprintf(out, ",\"buffers\":\"%s\"", gpu_buffers_of(&calls[id]));
             fputc('}', out);
         }
 }

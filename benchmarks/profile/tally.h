@@ -14,7 +14,8 @@ struct cost {
 /* Returns false if there is no memory. */
 bool tally_open(int world_size);
 
-void tally_call(const struct call *call, const void *site, struct cost cost);
+/* Returns how many calls have come from that site; 0 if it has no room. */
+uint64_t tally_call(const struct call *call, const void *site, struct cost cost);
 void tally_bin(const struct call *call, uint64_t bytes, int ranks, struct cost cost);
 /* A call whose size or peer had no room in a table. */
 void tally_overflow(void);

@@ -1,11 +1,14 @@
 #include "benchmarks/profile/visit.h"
 
+#include "benchmarks/profile/gpu_buffers.h"
 #include "benchmarks/profile/run.h"
 #include "benchmarks/profile/ticks.h"
 
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+
+enum { FIRST_LOOKS = 32 };
 
 /* Held for nanoseconds, and never across a call that blocks. A mutex costs twice as much. */
 static atomic_flag is_locked = ATOMIC_FLAG_INIT;
@@ -95,7 +98,11 @@ int visit_leave(struct visit *visit, const void *site, int result)
     if (!--run.threads_inside)
         run.mpi_ticks += ticks_between(run.inside_since, left);
     run.late_ns += visit->waiting.caused_ns;
-    tally_call(visit->arguments.call, site, cost);
+    const uint64_t of_site = tally_call(visit->arguments.call, site, cost);
+
+    /* The first few calls from a site, and then ever fewer. */
+    if (of_site && (of_site < FIRST_LOOKS || !(of_site & (of_site - 1))))
+        gpu_buffers_look(&visit->arguments);
     if (result == MPI_SUCCESS)
         traffic_record(&visit->arguments, visit->given, cost);
     unlock();

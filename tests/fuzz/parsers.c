@@ -394,7 +394,7 @@ static bool ompi_info_read(const char *text)
                                          .ask = input_answer,
                                          .does_io = true,
                                          .assumes_commutative = true };
-    const struct shape shape = { 2, 1, 1, 0 };
+    const struct shape shape = { 2, 1, 1, 0, BUFFERS_HOST };
     const struct mpi_launch launch = { &library, &shape, &environment, .log = text };
     struct setting rule = { KNOB_ALGORITHM, "allreduce", "ring", { 64, 1024 } };
     struct strlist offered = { 0 };
@@ -441,10 +441,10 @@ static char *tree_with_rule(const char *text, struct mpich_fence fence)
 static bool mpich_tree_read(const char *text)
 {
     struct shaped_file files[] = {
-        { { 1, 2, 1, 0 }, xstrdup(text) },
-        { { 2, 4, 1, 0 }, tree_with_rule(text, (struct mpich_fence){ 8, 4 }) },
-        { { 1, 8, 1, 0 }, tree_with_rule(text, (struct mpich_fence){ 8, 8 }) },
-        { { 2, 8, 1, 0 }, xstrdup(text) },
+        { { 1, 2, 1, 0, BUFFERS_HOST }, xstrdup(text) },
+        { { 2, 4, 1, 0, BUFFERS_HOST }, tree_with_rule(text, (struct mpich_fence){ 8, 4 }) },
+        { { 1, 8, 1, 0, BUFFERS_HOST }, tree_with_rule(text, (struct mpich_fence){ 8, 8 }) },
+        { { 2, 8, 1, 0, BUFFERS_HOST }, xstrdup(text) },
     };
     struct error err;
     const bool found = files[1].text != NULL;

@@ -50,7 +50,7 @@ int main(int argc, char **argv)
                                          .environment = &(struct strlist){ 0 },
                                          .ask = listing_read,
                                          .assumes_commutative = getenv("ASSUME_COMMUTATIVE") != NULL };
-    const struct shape shape = { 1, (int)strtol(argv[2], NULL, 10), 1, 0 };
+    const struct shape shape = { 1, (int)strtol(argv[2], NULL, 10), 1, 0, BUFFERS_HOST };
 
     for (int i = FIRST_RULE; i < argc; i++) {
         const struct setting rule = rule_parse(argv[i]);

@@ -69,7 +69,8 @@ int main(int argc, char **argv)
     const struct mpi_library library = { .version_text = version,
                                          .file = argv[1],
                                          .environment = &environment };
-    const struct shape shape = { (int)strtol(argv[2], NULL, 10), (int)strtol(argv[3], NULL, 10), 1, 0 };
+    const struct shape shape = { (int)strtol(argv[2], NULL, 10), (int)strtol(argv[3], NULL, 10), 1, 0,
+                                 BUFFERS_HOST };
     const bool terms_only = !strcmp(argv[4], "--terms");
     struct candidate candidate = { 0 };
     struct recipe recipe = { 0 };

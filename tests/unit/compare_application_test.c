@@ -8,7 +8,7 @@
 static struct results *sweep_of(const char *unit, bool higher_is_better, double value)
 {
     struct results *results = results_create("/synthetic");
-    struct target *target = results_target(results, "mpich", &(struct shape){ 1, 2, 1, 0 });
+    struct target *target = results_target(results, "mpich", &(struct shape){ 1, 2, 1, 0, BUFFERS_HOST });
     const struct cell cell = { APPLICATION_CELL, "", .unit = unit, .higher_is_better = higher_is_better };
 
     (void)ARRAY_APPEND(target->surveys);

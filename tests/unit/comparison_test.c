@@ -63,7 +63,7 @@ static void launch_add(struct world *world, struct results *results, const char 
 {
     const struct scene *scene = world->scene;
     const bool is_new = same_text(mpi, "new");
-    struct target *target = results_target(results, mpi, &(struct shape){ 1, 2, 1, 0 });
+    struct target *target = results_target(results, mpi, &(struct shape){ 1, 2, 1, 0, BUFFERS_HOST });
     const double launch_noise = 0.03 * normal(world);
 
     if (!target->surveys.count)

@@ -13,7 +13,7 @@ static char *found_with(const char *slow, uint64_t seed)
     };
     static const double costs[] = { 1, 1, 1, 2, 1, 2 };
     struct results *results = results_create(NULL);
-    struct target *target = results_target(results, "m", &(struct shape){ 1, 4, 1, 0 });
+    struct target *target = results_target(results, "m", &(struct shape){ 1, 4, 1, 0, BUFFERS_HOST });
     struct random random = { seed };
     struct text text;
 

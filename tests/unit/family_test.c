@@ -137,7 +137,7 @@ TEST(cray_mpichs_listing_tells_whether_a_value_applied)
         const struct setting setting = { KNOB_VARIABLE, (char *)rows[i].name, (char *)rows[i].value,
                                          ALL_SIZES };
         struct strlist environment = { 0 };
-        const struct mpi_launch launch = { .shape = &(struct shape){ rows[i].nodes, 2, 1, 0 },
+        const struct mpi_launch launch = { .shape = &(struct shape){ rows[i].nodes, 2, 1, 0, BUFFERS_HOST },
                                            .environment = &environment,
                                            .log = log };
         char *evidence = NULL;

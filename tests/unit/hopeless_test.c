@@ -35,8 +35,8 @@ TEST(sockets_and_too_many_connections_are_not_tried)
         struct transports transports = { 0 };
 
         transports_parse(rows[i].listing, &transports);
-        if (!setting_hopelessness(&setting, &(struct shape){ rows[i].nodes, 112, 1, 0 }, &transports,
-                                  rows[i].log) == rows[i].is_hopeless)
+        if (!setting_hopelessness(&setting, &(struct shape){ rows[i].nodes, 112, 1, 0, BUFFERS_HOST },
+                                  &transports, rows[i].log) == rows[i].is_hopeless)
             fail_msg("row %zu", i);
         transports_clear(&transports);
     }
@@ -62,8 +62,8 @@ TEST(a_step_for_each_of_many_ranks_needs_large_messages)
         const struct algorithm_choice choice = { rows[i].collective, rows[i].name,
                                                  .by_size = rows[i].by_size };
 
-        if (!algorithm_hopelessness(&choice, &(struct shape){ rows[i].ranks, 1, 1, 0 }, &sizes) ==
-            rows[i].is_hopeless)
+        if (!algorithm_hopelessness(&choice, &(struct shape){ rows[i].ranks, 1, 1, 0, BUFFERS_HOST },
+                                    &sizes) == rows[i].is_hopeless)
             fail_msg("row %zu", i);
     }
 }

@@ -24,7 +24,7 @@ TEST(rules_become_ranges_of_bytes)
         struct error err;
 
         assert_int_equal(intel_family.apply_rules(
-                             NULL, &(struct shape){ 2, 2, 1, 0 },
+                             NULL, &(struct shape){ 2, 2, 1, 0, BUFFERS_HOST },
                              &(struct candidate){ rules, rows[i].second.max_bytes ? 2 : 1 }, &recipe, &err),
                          0);
         assert_string_equal(recipe_find(&recipe, rows[i].variable)->value, rows[i].expected);
@@ -49,7 +49,7 @@ TEST(ucx_counts_only_under_its_provider)
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         const struct mpi_launch launch = { .library = &(struct mpi_library){ 0 },
-                                           .shape = &(struct shape){ 2, 2, 1, 0 },
+                                           .shape = &(struct shape){ 2, 2, 1, 0, BUFFERS_HOST },
                                            .log = rows[i].log };
         char *evidence = NULL;
         const enum status status = intel_family.judge(&launch,
@@ -87,7 +87,7 @@ TEST(a_setting_that_the_library_discards_is_ignored)
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         char *log = xformat("MPI startup(): %s\n[0] MPI startup(): %s=x\n", rows[i].warning, rows[i].name);
         const struct mpi_launch launch = { .library = &(struct mpi_library){ 0 },
-                                           .shape = &(struct shape){ 2, 2, 1, 0 },
+                                           .shape = &(struct shape){ 2, 2, 1, 0, BUFFERS_HOST },
                                            .log = log };
         const struct setting setting = { .knob = KNOB_VARIABLE, .name = (char *)rows[i].name, .value = "x" };
         char *evidence = NULL;

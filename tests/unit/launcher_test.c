@@ -96,7 +96,7 @@ TEST(placements_are_translated)
         const struct candidate candidate = { settings + !rows[i].distribution,
                                              (size_t) !!rows[i].distribution + !!rows[i].bind };
         const struct launch_request request = { rows[i].version,
-                                                &(struct shape){ 2, 2, rows[i].threads, 0 },
+                                                &(struct shape){ 2, 2, rows[i].threads, 0, BUFFERS_HOST },
                                                 placement_of(&candidate),
                                                 &node,
                                                 NULL,
@@ -149,7 +149,7 @@ TEST(each_launcher_gets_a_rank_order_in_its_own_words)
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         const struct launch_request request = { rows[i].version,
-                                                &(struct shape){ rows[i].nodes, 3, 1, 0 },
+                                                &(struct shape){ rows[i].nodes, 3, 1, 0, BUFFERS_HOST },
                                                 { SPREAD_PROFILE, .binding = BIND_NEAREST, .order = &order },
                                                 &node,
                                                 .plugin = "pmix",

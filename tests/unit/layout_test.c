@@ -123,7 +123,7 @@ TEST(ranks_must_be_spread_as_the_shape_says)
         struct error err = { 0 };
 
         scene_set(&scene, rows[i][0], NULL);
-        assert_int_equal(layout_check_shape(&scene.layout, &(struct shape){ 2, 2, 1, 0 }, &err),
+        assert_int_equal(layout_check_shape(&scene.layout, &(struct shape){ 2, 2, 1, 0, BUFFERS_HOST }, &err),
                          *rows[i][1] ? -1 : 0);
         assert_string_equal(err.text, rows[i][1]);
         scene_clear(&scene);

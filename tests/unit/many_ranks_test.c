@@ -31,7 +31,7 @@ static enum status launch_judge(const struct nodes *nodes, int stray)
         { .knob = KNOB_DISTRIBUTION, .name = "distribution", .value = "cyclic:block" },
         { .knob = KNOB_BIND, .name = "bind", .value = "core" }
     };
-    const struct shape shape = { NODES, RANKS_PER_NODE, 1, 0 };
+    const struct shape shape = { NODES, RANKS_PER_NODE, 1, 0, BUFFERS_HOST };
     struct results *results = results_create(NULL);
     struct bench_output output = { 0 };
     struct launch launch = { 0 };

@@ -33,7 +33,7 @@ static const char library_bytes[] =
     "tree|";
 
 static char directory[] = "/tmp/mpich_test.XXXXXX";
-static const struct shape eight_ranks = { 1, 8, 1, 0 };
+static const struct shape eight_ranks = { 1, 8, 1, 0, BUFFERS_HOST };
 static struct strlist environment;
 static struct mpi_library library = { .environment = &environment };
 static struct candidate candidate;
@@ -225,7 +225,7 @@ TEST(providers_and_modules_are_offered_where_they_can_act)
         library.version_text = version;
         strlist_clear(&environment);
         strlist_add(&environment, rows[i].variable);
-        mpich_family.offer(&library, &(struct shape){ rows[i].nodes, 2, 1, 0 }, &settings);
+        mpich_family.offer(&library, &(struct shape){ rows[i].nodes, 2, 1, 0, BUFFERS_HOST }, &settings);
         char *offered = strlist_join(&settings, " ");
         assert_string_equal(offered, rows[i].offered);
         free(offered);
@@ -316,11 +316,11 @@ TEST(refusals_name_their_cause)
             strlist_add(&environment, rows[i].variable);
         if (rows[i].site_file)
             file_write("site.json", rows[i].site_file);
-        assert_contains(
-            mpich_family
-                .rule_terms(&library, &(struct shape){ 2, 3, 1, 0 }, rows[i].collective, rows[i].algorithm)
-                .refusal,
-            rows[i].reason);
+        assert_contains(mpich_family
+                            .rule_terms(&library, &(struct shape){ 2, 3, 1, 0, BUFFERS_HOST },
+                                        rows[i].collective, rows[i].algorithm)
+                            .refusal,
+                        rows[i].reason);
     }
 }
 

@@ -37,7 +37,7 @@ static struct mpi_library library_of(const char *site, bool assumes_commutative)
                                  .assumes_commutative = assumes_commutative };
 }
 
-static const struct shape one_node = { 1, 4, 1, 0 }, two_nodes = { 2, 2, 1, 0 };
+static const struct shape one_node = { 1, 4, 1, 0, BUFFERS_HOST }, two_nodes = { 2, 2, 1, 0, BUFFERS_HOST };
 
 static struct recipe recipe_for(const struct shape *shape)
 {
@@ -193,7 +193,7 @@ TEST(the_log_of_a_fabric_names_the_pml_and_the_provider)
 TEST(a_rule_cannot_start_where_open_mpi_runs_another_algorithm)
 {
     const struct mpi_library library = library_of("", true);
-    const struct shape shape = { 16, 112, 1, 0 };
+    const struct shape shape = { 16, 112, 1, 0, BUFFERS_HOST };
 
     assert_int_equal(openmpi_rule_terms(&library, &shape, "allreduce", "rabenseifner").least_bytes,
                      1024 * 16);

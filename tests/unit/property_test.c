@@ -86,7 +86,7 @@ TEST(rules_never_overlap_slow_a_size_reach_beyond_the_sizes_or_name_a_faulty_alg
 
     for (int trial = 0; trial < TRIALS; trial++) {
         struct results *results = results_create(NULL);
-        struct target *target = results_target(results, "any", &(struct shape){ 1, 2, 1, 0 });
+        struct target *target = results_target(results, "any", &(struct shape){ 1, 2, 1, 0, BUFFERS_HOST });
         struct candidate rules = { 0 };
         double times[ALGORITHMS + 1][SIZES];
 

@@ -60,7 +60,8 @@ TEST(a_stencil_sends_a_third_less_between_nodes_than_in_block)
         const int *sides = rows[i].sides, per_node = rows[i].per_node;
         struct flows flows = stencil(sides, rows[i].is_periodic, NULL);
         struct rank_order order = rank_order_compute(
-            &flows, &(struct shape){ sides[0] * sides[1] * sides[2] / per_node, per_node, 1, 0 }, 2);
+            &flows,
+            &(struct shape){ sides[0] * sides[1] * sides[2] / per_node, per_node, 1, 0, BUFFERS_HOST }, 2);
         const double ours = load_between_nodes(&flows, &order, per_node);
         double in_block = 0;
 
@@ -84,7 +85,7 @@ TEST(the_numbering_of_the_ranks_hardly_matters)
     random_order(&(struct random){ 1 }, names, RANKS);
     struct flows flows = stencil((int[]){ 8, 8, 8 }, false, names);
     struct rank_order order =
-        rank_order_compute(&flows, &(struct shape){ RANKS / PER_NODE, PER_NODE, 1, 0 }, 1);
+        rank_order_compute(&flows, &(struct shape){ RANKS / PER_NODE, PER_NODE, 1, 0, BUFFERS_HOST }, 1);
 
     assert_true(load_between_nodes(&flows, &order, PER_NODE) <= 1.1 * BETWEEN_CUBES);
     rank_order_clear(&order);
@@ -99,7 +100,7 @@ TEST(the_heaviest_pairs_share_a_socket_and_the_next_a_node)
         exchange_add(&flows, rank, 11 - rank, 100);
     for (int rank = 0; rank < 3; rank++)
         exchange_add(&flows, rank, rank + 3, 1);
-    struct rank_order order = rank_order_compute(&flows, &(struct shape){ 3, 4, 1, 0 }, 2);
+    struct rank_order order = rank_order_compute(&flows, &(struct shape){ 3, 4, 1, 0, BUFFERS_HOST }, 2);
 
     assert_true(load_between_nodes(&flows, &order, 4) == 0);
     for (int rank = 0; rank < 6; rank++)
@@ -129,7 +130,7 @@ TEST(only_what_beats_block_and_cyclic_is_promising)
 
         for (int pair = 0; pair < 2 && rows[i].load > 0; pair++)
             exchange_add(&flows, rows[i].pairs[pair][0], rows[i].pairs[pair][1], rows[i].load);
-        struct rank_order order = rank_order_compute(&flows, &(struct shape){ 2, 2, 1, 0 }, 4);
+        struct rank_order order = rank_order_compute(&flows, &(struct shape){ 2, 2, 1, 0, BUFFERS_HOST }, 4);
 
         assert_true(load_between_nodes(&flows, &order, 2) == 0);
         assert_int_equal(order.is_promising, rows[i].is_promising);

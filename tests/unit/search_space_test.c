@@ -153,7 +153,7 @@ TEST(the_winner_of_a_smaller_shape_runs_in_the_first_round)
     struct synthetic *sweep = synthetic_create(&scenario, 1);
 
     assert_int_equal(synthetic_sweep(sweep, AMPLE_BUDGET_S), 0);
-    sweep->target = results_target(sweep->results, "synthetic", &(struct shape){ 2, 2, 1, 0 });
+    sweep->target = results_target(sweep->results, "synthetic", &(struct shape){ 2, 2, 1, 0, BUFFERS_HOST });
     ARRAY_APPEND(sweep->target->surveys)->seconds = 0.1;
     sweep->groups_to_go = 2;
     assert_int_equal(synthetic_sweep(sweep, AMPLE_BUDGET_S), -1);

@@ -4,15 +4,16 @@
 
 TEST(shapes_are_named_in_words)
 {
-    assert_string_equal(shape_format(&(struct shape){ 1, 1, 1, 0 }).text, "1 node x 1 rank");
-    assert_string_equal(shape_format(&(struct shape){ 2, 4, 8, 1 }).text,
+    assert_string_equal(shape_format(&(struct shape){ 1, 1, 1, 0, BUFFERS_HOST }).text, "1 node x 1 rank");
+    assert_string_equal(shape_format(&(struct shape){ 2, 4, 8, 1, BUFFERS_HOST }).text,
                         "2 nodes x 4 ranks x 8 threads with 1 GPU");
 }
 
 TEST(shapes_ascend_by_nodes_first)
 {
     static const struct shape ascending[] = {
-        { 1, 112, 1, 0 }, { 2, 1, 4, 0 }, { 2, 2, 1, 4 }, { 2, 2, 2, 0 }, { 2, 2, 2, 1 },
+        { 1, 112, 1, 0, BUFFERS_HOST }, { 2, 1, 4, 0, BUFFERS_HOST }, { 2, 2, 1, 4, BUFFERS_HOST },
+        { 2, 2, 2, 0, BUFFERS_HOST },   { 2, 2, 2, 1, BUFFERS_HOST },
     };
 
     for (size_t i = 1; i < COUNT_OF(ascending); i++) {
@@ -24,7 +25,7 @@ TEST(shapes_ascend_by_nodes_first)
 
 TEST(a_shape_survives_storage)
 {
-    const struct shape written = { 16, 28, 4, 2 };
+    const struct shape written = { 16, 28, 4, 2, BUFFERS_HOST };
     struct shape read;
     cJSON *object = cJSON_CreateObject();
 

@@ -297,10 +297,10 @@ struct synthetic *synthetic_create(const struct scenario *scenario, uint64_t see
     assert_int_equal(
         sizes_parse(scenario->full_plan ? "8:1M" : "8,128,1K,8K,64K,1M", &synthetic->plan.sizes, &err), 0);
     space_fill(&synthetic->space, scenario);
-    synthetic->target =
-        results_target(synthetic->results, "synthetic",
-                       scenario->nodes ? &(struct shape){ scenario->nodes, CLUSTER_NODE_RANKS, 1, 0 }
-                                       : &(struct shape){ 1, 2, 1, 0 });
+    synthetic->target = results_target(
+        synthetic->results, "synthetic",
+        scenario->nodes ? &(struct shape){ scenario->nodes, CLUSTER_NODE_RANKS, 1, 0, BUFFERS_HOST }
+                        : &(struct shape){ 1, 2, 1, 0, BUFFERS_HOST });
     ARRAY_APPEND(synthetic->target->surveys)->seconds = scenario->nodes ? CLUSTER_START_S : START_S;
     return synthetic;
 }

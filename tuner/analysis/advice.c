@@ -34,6 +34,20 @@ static void allocator_note(struct advice *advice)
                          advised->setting->name);
 }
 
+/* Where UCX has GPU transports, no list without them is advised. Elsewhere, naming them would make every rank
+ * print a warning. */
+static void gpu_transports_note(struct advice *advice)
+{
+    const struct setting *list =
+        candidate_find(&advice->target->candidates.items[advice->candidate], KNOB_VARIABLE, "UCX_TLS");
+
+    if (list && !advice->target->shape.buffers && !ucx_tls_keeps(list->value, BUFFERS_CUDA, "copy") &&
+        !ucx_tls_keeps(list->value, BUFFERS_ROCM, "copy"))
+        strlist_add(&advice->notes, "this UCX_TLS has no GPU transport, so a program that passes GPU buffers "
+                                    "would crash; for such a job, "
+                                    "add cuda or rocm to the list, or leave it unset");
+}
+
 static void skipped_sizes_note(const struct results *results, struct advice *advice)
 {
     ARRAY_FOREACH (const struct launch, launch, advice->target->launches) {
@@ -98,6 +112,7 @@ struct advice advice_derive(const struct results *results, const struct target *
         target_is_imported(target) ? imported_advice(results, target) : measured_advice(results, target);
 
     advice.grounds = grounds_of(&advice);
+    gpu_transports_note(&advice);
     return advice;
 }
 

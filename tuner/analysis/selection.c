@@ -33,6 +33,10 @@ void wanted_options(const struct wanted *wanted, struct strlist *words)
             strlist_add(words, dimensions[i].option);
             strlist_addf(words, "%d", wanted->counts[i].count);
         }
+    if (wanted->buffers.is_given) {
+        strlist_add(words, "--buffers");
+        strlist_add(words, buffers_names[wanted->buffers.count]);
+    }
 }
 
 /* The wanted shape, with what it leaves open taken from `shape`. */
@@ -44,11 +48,13 @@ static struct shape shape_asked(const struct wanted *wanted, struct shape shape)
     return shape;
 }
 
-/* NAN for another library. */
+/* NAN for another library, or other buffers. */
 static double distance_from(const struct wanted *wanted, const struct target *target)
 {
     const struct shape asked = shape_asked(wanted, target->shape);
 
+    if (wanted->buffers.is_given && wanted->buffers.count != (int)target->shape.buffers)
+        return NAN;
     return !wanted->mpi || same_text(wanted->mpi, target->mpi) ? shape_distance(&asked, &target->shape) : NAN;
 }
 
@@ -62,12 +68,11 @@ static void advice_select(const struct wanted *wanted, struct selection *selecti
             nearest = (*target)->shape;
             least = distance_from(wanted, *target);
         }
-    const struct shape asked = shape_asked(wanted, nearest);
-
     ARRAY_FOREACH (struct target *const, target, selection->results->targets) {
         if (distance_from(wanted, *target) != least ||
-            (least > 0 && shape_compare(&nearest, &(*target)->shape)))
+            (least > 0 && !shape_is_same_job(&nearest, &(*target)->shape)))
             continue;
+        const struct shape asked = shape_asked(wanted, (*target)->shape);
         struct advice *advice = ARRAY_APPEND(selection->advice);
 
         *advice = advice_derive(selection->results, *target);
@@ -119,6 +124,9 @@ int selection_make(const struct results *results, struct plan *plan, const struc
     if (results_check_library(results, wanted->mpi, err))
         return -1;
     advice_select(wanted, selection);
+    if (wanted->buffers.is_given && !selection->advice.count)
+        return fail_input(err, "nothing was tuned with %s buffers; a plan asks for that with \"buffers\"",
+                          buffers_titles[wanted->buffers.count]);
     const struct advice *advice = selection->advice.items;
     for (size_t first = 0, end = 0; first < selection->advice.count; first = end) {
         while (end < selection->advice.count &&
@@ -139,6 +147,17 @@ void selection_measure(struct selection *selection)
     selection->series = series_list_make(&selection->results->cells);
     ARRAY_FOREACH (struct advice, advice, selection->advice)
         measurements_add(selection->results, &selection->series, advice);
+}
+
+const struct advice *selection_counterpart(const struct selection *selection, const struct advice *advice)
+{
+    const struct target *own = advice->target;
+
+    ARRAY_FOREACH (const struct advice, other, selection->advice)
+        if (!other->target->shape.buffers != !own->shape.buffers &&
+            shape_is_same_job(&other->target->shape, &own->shape) && same_text(other->target->mpi, own->mpi))
+            return other;
+    return NULL;
 }
 
 void selection_clear(struct selection *selection)
@@ -192,6 +211,9 @@ int selection_check_single(const struct selection *selection, struct error *err)
         }
         choice_add(dimensions[i].option, &values, &choices);
     }
+    ARRAY_FOREACH (const struct advice, advice, selection->advice)
+        strlist_add_once(&values, buffers_names[advice->target->shape.buffers]);
+    choice_add("--buffers", &values, &choices);
     char *list = strlist_join(&choices, " and ");
     fail_input(err, "this format holds one piece of advice, and there are %zu; choose with %s",
                selection->advice.count, list);

@@ -14,7 +14,7 @@ struct wanted {
     struct wanted_count {
         bool is_given;
         int count;
-    } counts[DIMENSION_COUNT];
+    } counts[DIMENSION_COUNT], buffers; /* the latter holds an enum buffers */
 };
 
 struct selection {
@@ -40,6 +40,9 @@ int selection_make(const struct results *results, struct plan *plan, const struc
                    struct selection *selection, struct error *err);
 /* Adds what the pages show: the series, and the measurements of each piece of advice. */
 void selection_measure(struct selection *selection);
+/* The selected advice of the same library and job, for host buffers if these are a GPU's, and the other way
+ * round. NULL if there is none. */
+const struct advice *selection_counterpart(const struct selection *selection, const struct advice *advice);
 void selection_clear(struct selection *selection);
 /* Fails, naming the options that would help, unless there is exactly one piece of advice. */
 int selection_check_single(const struct selection *selection, struct error *err);

@@ -10,6 +10,7 @@
 struct cluster {
     int nodes;
     int cores_per_node; /* 0 if a job can take whole nodes without knowing */
+    int gpus_per_node;  /* 0 if there are none, or it does not say */
     cJSON *keys;        /* for the plan's key of the scheduler's name */
 };
 

@@ -87,7 +87,7 @@ void slurm_narrow(const struct allocation *allocation, const struct shape *shape
 void slurm_reach(const struct allocation *allocation, int nodes, struct strlist *argv,
                  struct strlist *environment)
 {
-    slurm_narrow(allocation, &(struct shape){ nodes, 1, 1, 0 }, environment);
+    slurm_narrow(allocation, &(struct shape){ nodes, 1, 1, 0, BUFFERS_HOST }, environment);
     /* srun refuses a hint beside --cpu-bind. The others would give the one task only a part of its node. */
     environment_drop(environment, (const char *const[]){ "SLURM_HINT=", "SLURM_EXACT=", "SLURM_EXCLUSIVE=",
                                                          "SLURM_CPUS_PER_GPU=", NULL });

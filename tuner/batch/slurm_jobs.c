@@ -9,6 +9,26 @@
 
 enum { WARNING_S = 20 };
 
+/* From such as "gpu:a100:4(S:0-1)" or "gpu:4,nvme:1". */
+static int gpus_count(const char *partition)
+{
+    struct strlist lines = { 0 };
+    struct error silent;
+    int count = 0;
+
+    if (!SLURM_ASK(&lines, &silent, "sinfo", "--noheader", "--format=%G", "--partition", partition))
+        for (size_t i = 0; i < lines.count && !count; i++) {
+            char *gpus = strstr(lines.items[i], "gpu:");
+
+            if (gpus) {
+                gpus[strcspn(gpus, "(,")] = '\0';
+                count = (int)strtol(strrchr(gpus, ':') + 1, NULL, 10);
+            }
+        }
+    strlist_clear(&lines);
+    return count;
+}
+
 static int cluster_describe(struct cluster *cluster, struct error *err)
 {
     struct strlist partitions = { 0 };
@@ -24,6 +44,7 @@ static int cluster_describe(struct cluster *cluster, struct error *err)
         cluster->nodes = nodes ? (int)strtol(nodes, NULL, 10) : 0;
         name[strcspn(name, "* ")] = '\0';
         json_add_text(cluster->keys, "partition", name);
+        cluster->gpus_per_node = gpus_count(name);
     }
     strlist_clear(&partitions);
     return rc;

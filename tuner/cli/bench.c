@@ -49,7 +49,7 @@ static int usual_line_make(const struct toolchain *toolchain, struct recipe *rec
 {
     struct node node = { 0 };
     struct launch_request request = { .version_text = toolchain->launcher_version,
-                                      .shape = &(struct shape){ 1, 2, 1, 0 },
+                                      .shape = &(struct shape){ 1, 2, 1, 0, BUFFERS_HOST },
                                       .placement.binding =
                                           toolchain->launcher->bind_one_core ? BIND_CORE : BIND_DEFAULT,
                                       .node = &node };

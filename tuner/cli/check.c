@@ -10,6 +10,7 @@
 struct check_config {
     enum output_format format;
     const char *mpicc;
+    enum buffers buffers;
     double timeout_s;
     bool with_links, in_full;
 };
@@ -18,6 +19,12 @@ static const struct option_spec options[] = {
     OPTION_FLAG(struct check_config, with_links, "links", "also time pairs of nodes, and name slow ones"),
     OPTION_VALUE(struct check_config, mpicc, "mpicc", "PROGRAM", option_text,
                  "the compiler of your program's MPI library, if the line does not show it"),
+    { .name = "buffers",
+      .value_name = "KIND",
+      .parse = option_choice,
+      .offset = offsetof(struct check_config, buffers),
+      .choices = buffers_names,
+      .help = "that your program passes to MPI" },
     { .name = "timeout",
       .value_name = "TIME",
       .parse = option_duration,
@@ -46,7 +53,7 @@ static int probe_make(const struct check_config *config, const struct strlist *o
 static int check_run(const void *raw_config, const struct strlist *operands, struct error *err)
 {
     const struct check_config *config = raw_config;
-    struct launch_line line = { 0 };
+    struct launch_line line = { .buffers = config->buffers };
     struct probe probe = { 0 };
     struct diagnosis diagnosis = { 0 };
     int status = -1;

@@ -21,6 +21,16 @@ int option_wanted_whole(const struct option_spec *spec, const char *text, void *
     return option_whole(spec, text, &wanted->count, err);
 }
 
+int option_wanted_buffers(const struct option_spec *spec, const char *text, void *field, struct error *err)
+{
+    struct wanted_count *wanted = field;
+    struct option_spec among = *spec;
+
+    among.choices = buffers_names;
+    wanted->is_given = true;
+    return option_choice(&among, text, &wanted->count, err);
+}
+
 int excerpt_make(const struct results *results, const struct wanted *wanted, struct selection *selection,
                  struct error *err)
 {

@@ -5,8 +5,9 @@
 #include "common/options.h"
 #include "tuner/analysis/selection.h"
 
-option_parser option_wanted_count; /* struct wanted_count, 1 or more */
-option_parser option_wanted_whole; /* struct wanted_count, 0 or more */
+option_parser option_wanted_count;   /* struct wanted_count, 1 or more */
+option_parser option_wanted_whole;   /* struct wanted_count, 0 or more */
+option_parser option_wanted_buffers; /* struct wanted_count, an enum buffers */
 
 /* For a configuration with the member `struct wanted wanted`. */
 #define EXCERPT_OPTION(config_type, option, value, parser, member, text)                                     \
@@ -23,7 +24,9 @@ option_parser option_wanted_whole; /* struct wanted_count, 0 or more */
         EXCERPT_OPTION(type, "threads-per-rank", "N", option_wanted_count, counts[DIMENSION_THREADS],        \
                        "only for this many threads in each rank"),                                           \
         EXCERPT_OPTION(type, "gpus-per-node", "N", option_wanted_whole, counts[DIMENSION_GPUS],              \
-                       "only for this many GPUs on each node")
+                       "only for this many GPUs on each node"),                                              \
+        EXCERPT_OPTION(type, "buffers", "KIND", option_wanted_buffers, buffers,                              \
+                       "only for host, cuda or rocm buffers")
 #define OPTION_TUNING_PATH(config_type)                                                                      \
     {                                                                                                        \
         .name = "tuning-path", .value_name = "DIR", .parse = option_text,                                    \

@@ -63,7 +63,28 @@ static int cluster_fit(struct plan_options *keys, cJSON *more, struct error *err
     ladder_propose(cluster.nodes, keys);
     if (cluster.cores_per_node && !keys->ranks_per_node.count && !keys->profile)
         *ARRAY_APPEND(keys->ranks_per_node) = cluster.cores_per_node;
+    /* Their vendor, and whether the library handles them, cannot be seen from here. */
+    if (cluster.gpus_per_node)
+        fprintf(stderr,
+                "These nodes have GPUs. To tune GPU buffers too, add to the plan (with \"rocm\" for AMD's):\n"
+                "  \"gpus_per_node\": [%d], \"buffers\": [\"host\", \"cuda\"]\n",
+                cluster.gpus_per_node);
     return 0;
+}
+
+/* Returns whether GPU buffers work. The ranks then follow from the GPUs, and what to vary from the buffers.
+ */
+static bool gpus_propose(const struct bench_runner *runner, cJSON *more)
+{
+    const char *const kinds[] = { buffers_names[BUFFERS_HOST], buffers_names[runner->gpus] };
+    const int count = json_count(runner->found.output.run, "gpu_count", 1);
+
+    if (runner->gpu_benchmarks.count) {
+        cJSON_AddItemToObject(more, "gpus_per_node", cJSON_CreateIntArray(&count, 1));
+        cJSON_AddItemToObject(more, "buffers", cJSON_CreateStringArray(kinds, COUNT_OF(kinds)));
+    } else if (runner->gpus)
+        fputs("There are GPUs, but no message passed between them; `mpituner check` says why.\n", stderr);
+    return runner->gpu_benchmarks.count > 0;
 }
 
 /* With one library, it also spells out the ranks and what would be varied. */
@@ -84,9 +105,9 @@ static int nodes_fit(struct plan_options *keys, cJSON *more, struct error *err)
                           err)
              : NULL;
 
-    if (sweep) {
-        const struct target_run *run = &sweep->runs.items[sweep->runs.count - 1];
+    const struct target_run *run = sweep ? &sweep->runs.items[sweep->runs.count - 1] : NULL;
 
+    if (run && !gpus_propose(run->runner, more)) {
         if (!keys->ranks_per_node.count)
             *ARRAY_APPEND(keys->ranks_per_node) = run->shape.ranks_per_node;
         cJSON_AddItemToObject(more, "vary", vary_fitted(&run->space));

@@ -129,8 +129,9 @@ int advice_share_files(const struct selection *selection, struct advice *advice,
     /* Advice without such a file lacks the variables that put one in force. */
     if (!has_rules_file(advice->recipe))
         return 0;
-    int rc =
-        selection_make(selection->results, NULL, &(struct wanted){ .mpi = advice->target->mpi }, &all, err);
+    const struct wanted alike = { advice->target->mpi,
+                                  .buffers = { true, (int)advice->target->shape.buffers } };
+    int rc = selection_make(selection->results, NULL, &alike, &all, err);
     all.for_one_shape = selection->for_one_shape;
     const struct advice *rival = rc ? NULL : rival_of(&all, advice);
     if (rival) {

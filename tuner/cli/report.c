@@ -80,7 +80,7 @@ static int sweep_report(const struct report_config *config, const struct strlist
 static int profile_report(const struct report_config *config, const char *path, const char *output,
                           struct error *err)
 {
-    bool selects = config->wanted.mpi || config->tuning_path;
+    bool selects = config->wanted.mpi || config->wanted.buffers.is_given || config->tuning_path;
 
     for (enum dimension i = 0; i < DIMENSION_COUNT; i++)
         selects |= config->wanted.counts[i].is_given;

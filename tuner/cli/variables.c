@@ -35,9 +35,11 @@ static void row_add(const struct tunable *row, struct table *table)
                                            [REACH_WITHIN_NODE] = "within a node",
                                            [REACH_BETWEEN_NODES] = "between nodes",
                                            [REACH_PROGRAM] = "on the whole program" };
-    static const char *const devices[] = {
-        [NEEDS_NO_DEVICE] = "", [NEEDS_XPMEM] = ", with XPMEM", [NEEDS_TWO_ADAPTERS] = ", with two adapters"
-    };
+    static const char *const devices[] = { [NEEDS_NO_DEVICE] = "",
+                                           [NEEDS_XPMEM] = ", with XPMEM",
+                                           [NEEDS_TWO_ADAPTERS] = ", with two adapters",
+                                           [NEEDS_GPU_BUFFERS] = ", with GPU buffers",
+                                           [NEEDS_CUDA_BUFFERS] = ", with CUDA buffers" };
     static const char *const costs[] = {
         [COST_NONE] = "none", [COST_PER_RANK] = "fixed", [COST_PER_PEER] = "grows with ranks"
     };
@@ -71,9 +73,8 @@ static int variables_run(const void *given, const struct strlist *operands, stru
         }
         row_add(row, table);
     }
-    document_paragraph(
-        &document,
-        "(*) On one node without an application, only if the plan has \"vary\": {\"env\": \"all\"}.");
+    document_paragraph(&document, "(*) On one node with host buffers and no application, only if the plan "
+                                  "has \"vary\": {\"env\": \"all\"}.");
     document_paragraph(&document, "(+) Below the value in force only if the plan has an application.");
     document_write(&document, config->format, stdout);
     document_clear(&document);

@@ -99,7 +99,8 @@ static void weights_assign(const struct demand *demand, const struct launch *lau
         double sharers = 0;
 
         ARRAY_FOREACH (const struct cell, other, *cells)
-            sharers += other->bytes == cell->bytes && same_text(other->benchmark, cell->benchmark);
+            sharers += other->bytes == cell->bytes && same_text(other->benchmark, cell->benchmark) &&
+                       cell_is_on_gpu(other) == cell_is_on_gpu(cell);
         cell->weight = demand_weight(demand, cell->benchmark, cell->bytes) / sharers;
     }
 }
@@ -116,6 +117,8 @@ static void command_build(const struct bench_request *request, const struct job_
         workload_arguments(request->workload, argv);
     else
         strlist_add(argv, "--survey");
+    if (request->buffers)
+        strlist_addf(argv, "--buffers=%s", buffers_names[request->buffers]);
     strlist_add_all(argv, request->options);
     strlist_add(argv, "--quiet");
     strlist_addf(argv, "--expect-ranks=%d", shape_ranks(request->shape));

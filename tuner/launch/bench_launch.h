@@ -18,6 +18,7 @@ struct bench_request {
     const struct strlist *environment;
     const struct allocation *allocation;
     const struct shape *shape;
+    enum buffers buffers;
     const struct recipe *recipe;
     const struct workload *workload;  /* NULL for a survey, which times nothing */
     const struct strlist *exceptions; /* the calls that a conformance pass leaves out */

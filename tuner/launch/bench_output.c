@@ -101,6 +101,7 @@ void bench_output_read(const char *path, const struct nodes *nodes, struct resul
         else if (same_text(type, "end")) {
             output->finished = json_text(output->run, "library") != NULL;
             output->is_busy_between_turns = cJSON_IsTrue(json_get(record, "busy_between_turns"));
+            output->has_exclusive_gpus = cJSON_IsTrue(json_get(record, "exclusive_gpus"));
             launch->memory_kib = json_number(record, "memory_kib", 0);
             output->copies_that_fit = json_count(record, "copies_that_fit", INT_MAX);
         }

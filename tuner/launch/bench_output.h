@@ -13,6 +13,7 @@ struct bench_output {
     struct strlist algorithms; /* "allreduce:ring" */
     bool finished;
     bool is_busy_between_turns;
+    bool has_exclusive_gpus;
     int copies_that_fit; /* of this job, in the memory of its nodes */
 };
 

@@ -54,6 +54,9 @@ int job_prepare(const struct bench_runner *runner, const struct trial *trial, bo
                                            .environment = &runner->base_environment,
                                            .allocation = context->allocation,
                                            .shape = &runner->shape,
+                                           .buffers = trial->workload && !trial->workload->is_conformance
+                                                          ? runner->buffers
+                                                          : BUFFERS_HOST,
                                            .recipe = trial->recipe,
                                            .workload = trial->workload,
                                            .exceptions = &runner->exceptions,
@@ -178,7 +181,9 @@ static void memory_learn(struct bench_runner *runner, const struct bench_job *jo
         return;
     runner->knows_memory = true;
     seats_limit(&runner->runner, (size_t)job->result.output.copies_that_fit,
-                "the nodes' memory holds no more");
+                job->result.output.has_exclusive_gpus ? "the GPUs are in exclusive mode"
+                : runner->buffers                     ? "the memory of the nodes or their GPUs holds no more"
+                                                      : "the nodes' memory holds no more");
 }
 
 /* Without a workload, a trial only checks that its settings apply. */
@@ -322,6 +327,7 @@ void bench_runner_destroy(struct bench_runner *runner)
     strlist_clear(&runner->environment);
     strlist_clear(&runner->base_environment);
     strlist_clear(&runner->exceptions);
+    strlist_clear(&runner->gpu_benchmarks);
     launch_clear(&runner->default_faults);
     ARRAY_FOREACH (struct exclusion, refused, runner->refused_builds)
         exclusion_clear(refused);

@@ -40,6 +40,10 @@ struct bench_runner {
     struct transports transports;
     const struct build *default_build;         /* NULL if the plan has no builds */
     ARRAY_OF(struct exclusion) refused_builds; /* each under its name */
+    /* These come from gpu_survey(). */
+    enum buffers buffers;          /* of its benchmarks: the shape's, unless a rehearsal has no GPU */
+    enum buffers gpus;             /* the vendor of the nodes' */
+    struct strlist gpu_benchmarks; /* in which the default handles their memory */
 };
 
 /* Borrows its arguments. Nothing can be launched before bench_runner_survey() has succeeded. */

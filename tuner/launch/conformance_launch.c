@@ -1,5 +1,7 @@
 #include "tuner/launch/conformance_launch.h"
 
+#include "tuner/launch/gpu_launch.h"
+
 #include <stdlib.h>
 
 enum { MOST_DEFAULT_FAULTS = 32 };
@@ -69,7 +71,7 @@ int conformance_launch(struct bench_runner *runner, struct trial *trial, struct 
             bench_failure_reword(&job, control.log);
         bench_result_clear(&control);
     }
-    if (!rc)
+    if (!rc && !(rc = gpu_validate(runner, trial, &job, err)))
         trial_finish(trial, &job);
     ARRAY_FOREACH (const struct gap, gap, runner->default_faults.gaps)
         *ARRAY_APPEND(trial->launch.gaps) =

@@ -107,6 +107,11 @@ bool cell_is_within_node(const struct cell *cell)
     return strstr(cell->parameters, "locality=intra-node") != NULL;
 }
 
+bool cell_is_on_gpu(const struct cell *cell)
+{
+    return strstr(cell->parameters, "memory=") != NULL;
+}
+
 bool cell_is_application(const struct cell *cell)
 {
     return same_text(cell->benchmark, APPLICATION_CELL);

@@ -41,6 +41,8 @@ bool cell_same_series(const struct cell *a, const struct cell *b);
 /* Whether it is of a pair of ranks on one node. */
 bool cell_is_within_node(const struct cell *cell);
 bool cell_is_application(const struct cell *cell);
+/* Whether some rank had its buffers in a GPU. */
+bool cell_is_on_gpu(const struct cell *cell);
 /* MB is 10^6 bytes. NAN for a cell that has no rate. */
 double cell_mb_per_s(const struct cell *cell, double time_us);
 

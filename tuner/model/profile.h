@@ -2,6 +2,7 @@
 #ifndef TUNER_MODEL_PROFILE_H
 #define TUNER_MODEL_PROFILE_H
 
+#include "common/buffers.h"
 #include "common/json.h"
 #include "common/profiling.h"
 
@@ -24,6 +25,7 @@ struct profile_bin {
 struct profile_call {
     char *name; /* "MPI_Allreduce", in any language and for large counts too */
     enum call_kind kind;
+    enum buffers buffers; /* a vendor's, if some of these calls got GPU memory */
     double count;
     double seconds;
     double waiting_s;

@@ -73,6 +73,8 @@ static void call_map(struct json_map *map, void *value)
                 "a call needs a \"name\" and a \"kind\"");
     map_text(map, "name", &call->name, KEY_REQUIRED);
     map_choice(map, "kind", &call->kind, call_kind_names);
+    if (map_has(map, "buffers", call->buffers != BUFFERS_HOST))
+        map_choice(map, "buffers", &call->buffers, buffers_names);
     map_amount(map, "count", &call->count, ALL_DIGITS, KEY_REQUIRED);
     map_amount(map, "seconds", &call->seconds, TIME_DIGITS, KEY_REQUIRED);
     context->call_waits = context->profile->has_waiting && call->kind == CALL_COLLECTIVE;

@@ -1,6 +1,7 @@
 #ifndef TUNER_MODEL_SHAPE_H
 #define TUNER_MODEL_SHAPE_H
 
+#include "common/buffers.h"
 #include "common/json.h"
 
 #include <stdbool.h>
@@ -13,6 +14,7 @@ struct shape {
     int ranks_per_node;
     int threads_per_rank;
     int gpus_per_node;
+    enum buffers buffers;
 };
 
 /* The owner frees `items`. */
@@ -26,14 +28,16 @@ int shape_ranks(const struct shape *shape);
 bool shape_is_large(const struct shape *shape);
 /* Orders shapes from small to large; 0 if they are equal. */
 int shape_compare(const struct shape *a, const struct shape *b);
+/* Whether they are equal, but for their buffers. */
+bool shape_is_same_job(const struct shape *a, const struct shape *b);
 
 struct shape_text {
-    char text[96];
+    char text[112];
 };
-/* "2 nodes x 4 ranks", with threads and GPUs where there are any. */
+/* "2 nodes x 4 ranks", with threads, GPUs and their buffers where there are any. */
 struct shape_text shape_format(const struct shape *shape);
 
-/* The four counts are keys of `object` itself. */
+/* The four counts, and buffers other than the host's, are keys of `object` itself. */
 void shape_write(const struct shape *shape, cJSON *object);
 bool shape_read(const cJSON *object, struct shape *shape);
 

@@ -6,6 +6,7 @@
 #define LARGEST_INT "2147483647"
 #define SINGLE_COPY_FROM "The size from which a rank copies straight from another's memory, "
 #define RENDEZVOUS_FROM "The size from which a message waits for its receiver, instead of being buffered"
+#define STAGED_IN "Whether those pieces are in the host's memory or the GPU's"
 #define OB1_EAGER_LIMIT "The largest message that goes through shared memory without waiting for its receiver"
 
 const struct layer_facts layer_facts[] = {
@@ -40,6 +41,16 @@ const struct tunable tunables[] = {
       "How many adapters share one long message", .values = "1 4", .requirement = NEEDS_TWO_ADAPTERS },
     { "UCX_MAX_EAGER_RAILS", LAYER_UCX, "1.5", .reach = REACH_BETWEEN_NODES, COST_PER_PEER,
       "How many adapters share one short message", .values = "2", .requirement = NEEDS_TWO_ADAPTERS },
+    { "UCX_IB_GPU_DIRECT_RDMA", LAYER_UCX, "1.5", .reach = REACH_BETWEEN_NODES, COST_NONE,
+      "Whether the adapter reads a GPU's memory itself (GPUDirect), or a copy on the host", .values = "no",
+      .requirement = NEEDS_GPU_BUFFERS },
+    { "UCX_RNDV_FRAG_SIZE", LAYER_UCX, "1.13", .reach = REACH_EVERYWHERE, COST_PER_RANK,
+      "The pieces in which a long message is staged on its way to or from a GPU",
+      .values = "host:128K,cuda:1M host:2M,cuda:8M", .requirement = NEEDS_GPU_BUFFERS },
+    { "UCX_RNDV_FRAG_MEM_TYPE", LAYER_UCX, "1.13", "1.18", REACH_EVERYWHERE, COST_PER_RANK, STAGED_IN,
+      .values = "cuda", .requirement = NEEDS_CUDA_BUFFERS },
+    { "UCX_RNDV_FRAG_MEM_TYPES", LAYER_UCX, "1.18", .reach = REACH_EVERYWHERE, COST_PER_RANK, STAGED_IN,
+      .values = "host cuda", .requirement = NEEDS_CUDA_BUFFERS },
 
     /* From 4.1, MPICH asserts that a cell fits its buffer for unexpected messages. */
     { "MPIR_CVAR_CH4_SHM_POSIX_IQUEUE_CELL_SIZE", LAYER_MPICH, "3.4", .reach = REACH_WITHIN_NODE,
@@ -99,6 +110,12 @@ const struct tunable tunables[] = {
       EARLY_MESSAGES, .ends = { "16384", "262144" } },
     { "FI_CXI_RX_MATCH_MODE", LAYER_CRAY, "8", .reach = REACH_BETWEEN_NODES, COST_NONE,
       "Whether the Slingshot adapter or the CPU matches messages with receives", .values = "software" },
+    { "MPICH_OFI_NIC_POLICY", LAYER_CRAY, "8", .reach = REACH_BETWEEN_NODES, COST_NONE,
+      "Gives each rank the adapter that is nearest to its GPU", .values = "GPU",
+      .requirement = NEEDS_GPU_BUFFERS },
+    { "MPICH_GPU_IPC_THRESHOLD", LAYER_CRAY, "8", .reach = REACH_WITHIN_NODE, COST_NONE,
+      "The size from which a message goes straight from one GPU to another", .values = "256 32768",
+      .requirement = NEEDS_GPU_BUFFERS },
 
     { "FI_OFI_RXM_BUFFER_SIZE", LAYER_RXM, "1.6", .reach = REACH_BETWEEN_NODES, COST_PER_PEER,
       "The largest message that is sent at once, in one piece", EARLY_MESSAGES, .values = "65600" },

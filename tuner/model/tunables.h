@@ -17,7 +17,7 @@ extern const struct layer_facts layer_facts[];
 
 enum reach { REACH_EVERYWHERE, REACH_WITHIN_NODE, REACH_BETWEEN_NODES, REACH_PROGRAM };
 enum memory_cost { COST_NONE, COST_PER_RANK, COST_PER_PEER };
-enum requirement { NEEDS_NO_DEVICE, NEEDS_XPMEM, NEEDS_TWO_ADAPTERS };
+enum requirement { NEEDS_NO_DEVICE, NEEDS_XPMEM, NEEDS_TWO_ADAPTERS, NEEDS_GPU_BUFFERS, NEEDS_CUDA_BUFFERS };
 
 struct tunable {
     const char *name;

@@ -110,6 +110,19 @@ static int counts_check_kept(const char *key, const struct counts *earlier, cons
     return 0;
 }
 
+static int buffers_check_kept(const struct plan *earlier, const struct plan *plan, struct error *err)
+{
+    for (int kind = 0; kind < BUFFERS_COUNT; kind++) {
+        const bool had = earlier->buffers.count ? counts_contain(&earlier->buffers, kind) : !kind,
+                   has = plan->buffers.count ? counts_contain(&plan->buffers, kind) : !kind;
+
+        if (had && !has)
+            return fail_input(err, "its \"buffers\" included %s, and this plan's does not",
+                              buffers_names[kind]);
+    }
+    return 0;
+}
+
 int plan_check_continues(const struct plan *earlier, const struct plan *plan, struct error *err)
 {
     struct strlist earlier_words[KEYS] = { 0 }, words[KEYS] = { 0 };
@@ -126,7 +139,8 @@ int plan_check_continues(const struct plan *earlier, const struct plan *plan, st
         free(before);
         free(now);
     }
-    if (rc || counts_check_kept("nodes", &earlier->nodes, &plan->nodes, err))
+    if (rc || buffers_check_kept(earlier, plan, err) ||
+        counts_check_kept("nodes", &earlier->nodes, &plan->nodes, err))
         return -1;
     if (counts_check_kept("ranks_per_node", &earlier->ranks_per_node, &plan->ranks_per_node, err) ||
         counts_check_kept("threads_per_rank", &earlier->threads_per_rank, &plan->threads_per_rank, err))

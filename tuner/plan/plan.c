@@ -52,7 +52,8 @@ static int benchmark_options_read(const cJSON *item, void *field, struct error *
 {
     static const char *const ours[] = {
         "--sizes", "--rewritten-sizes", "--algorithms", "--output", "-o",        "--progress",
-        "--only",  "--survey",          "--list",       "--help",   "--version", NULL
+        "--only",  "--survey",          "--list",       "--help",   "--version", "--buffers",
+        NULL
     };
     const struct strlist *options = field;
     int rc = field_words(item, field, err);
@@ -83,6 +84,38 @@ static int launcher_read(const cJSON *item, void *field, struct error *err)
     return *choice == LAUNCHER_AUTOMATIC ? fail_unknown(err, "launcher", item->valuestring, names) : 0;
 }
 
+static int kind_of_buffers_read(const cJSON *item, void *field, struct error *err)
+{
+    if (!cJSON_IsString(item))
+        return fail_expected(item, "\"host\", \"cuda\" or \"rocm\"", err);
+    bool *is_named = field;
+    char *name = field_trimmed(item);
+    enum buffers kind = 0;
+
+    while (kind < BUFFERS_COUNT && strcasecmp(name, buffers_names[kind]) != 0)
+        kind++;
+    free(name);
+    if (kind == BUFFERS_COUNT)
+        return fail_unknown(err, "kind", item->valuestring, buffers_names);
+    is_named[kind] = true;
+    return 0;
+}
+
+static int buffers_read(const cJSON *item, void *field, struct error *err)
+{
+    struct counts *buffers = field;
+    bool is_named[BUFFERS_COUNT] = { false };
+
+    if (fields_read_each(item, kind_of_buffers_read, is_named, err))
+        return -1;
+    if (is_named[BUFFERS_CUDA] && is_named[BUFFERS_ROCM])
+        return fail_input(err, "the GPUs of a sweep are of one vendor, so name \"cuda\" or \"rocm\"");
+    for (int kind = 0; kind < BUFFERS_COUNT; kind++)
+        if (is_named[kind])
+            *ARRAY_APPEND(*buffers) = kind;
+    return 0;
+}
+
 static int cores_read(const cJSON *item, void *field, struct error *err)
 {
     if (!json_is_whole(item, 1, MOST_RANKS))
@@ -98,6 +131,7 @@ static const struct field_spec plan_fields[] = {
     { "ranks_per_node", field_counts, offsetof(struct plan, ranks_per_node) },
     { "threads_per_rank", field_counts, offsetof(struct plan, threads_per_rank) },
     { "gpus_per_node", field_counts, offsetof(struct plan, gpus_per_node) },
+    { "buffers", buffers_read, offsetof(struct plan, buffers) },
     { "cores_per_node", cores_read, offsetof(struct plan, cores_per_node) },
     { "application", application_read, offsetof(struct plan, application) },
     { "profile", field_text, offsetof(struct plan, profile) },
@@ -157,6 +191,20 @@ static int subject_check(const struct plan *plan, struct error *err)
     return 0;
 }
 
+static int buffers_check(const struct plan *plan, struct error *err)
+{
+    if (!plan_gpu_buffers(plan))
+        return 0;
+    if (plan_platform(plan))
+        return fail_input(err, "buffers: a simulated \"platform\" has no GPUs");
+    if (plan_has_application(plan) && plan->buffers.count > 1)
+        return fail_input(err, "buffers: name only the kind that the \"application\" uses");
+    if (!plan->gpus_per_node.count && !plan->ranks_per_node.count && !plan->profile)
+        return fail_input(
+            err, "buffers: add \"gpus_per_node\", so that a job asks for GPUs and has a rank for each");
+    return 0;
+}
+
 static int plan_complete(struct plan *plan, struct error *err)
 {
     if (!plan->libraries.count)
@@ -177,7 +225,7 @@ static int plan_complete(struct plan *plan, struct error *err)
             MOST_SHAPES);
     if (largest_count(&plan->ranks_per_node) > MOST_RANKS / largest_count(&plan->nodes))
         return fail_input(err, "nodes times ranks_per_node may be at most %d", MOST_RANKS);
-    if (subject_check(plan, err))
+    if (subject_check(plan, err) || buffers_check(plan, err))
         return -1;
     if (!plan->benchmarks.count)
         benchmarks_add_default(&plan->benchmarks);
@@ -255,6 +303,7 @@ void plan_destroy(struct plan *plan)
     free(plan->ranks_per_node.items);
     free(plan->threads_per_rank.items);
     free(plan->gpus_per_node.items);
+    free(plan->buffers.items);
     free(plan->text);
     free(plan->path);
     free(plan->profile);
@@ -311,23 +360,36 @@ static int shape_order(const void *a, const void *b)
     return shape_compare(a, b);
 }
 
+/* Where the plan leaves the ranks open. A lone GPU gets two, so that there are messages. */
+static int ranks_filling(const struct plan *plan, const struct shape *shape, int cores)
+{
+    if (plan_gpu_buffers(plan) && shape->gpus_per_node && !plan->cores_per_node)
+        return shape->gpus_per_node +
+               (shape->nodes == 1 && shape->gpus_per_node == 1 && !plan_has_application(plan));
+    return cores > shape->threads_per_rank ? cores / shape->threads_per_rank : 1;
+}
+
 struct shapes plan_shapes(const struct plan *plan, int nodes, int cores_per_node)
 {
     struct shapes shapes = { 0 };
     const int cores = plan->cores_per_node ? plan->cores_per_node : cores_per_node;
 
-    for (size_t t = 0; t < count_of_choices(&plan->threads_per_rank); t++) {
-        const int threads = choice_at(&plan->threads_per_rank, t, 1);
-        const int filling = cores > threads ? cores / threads : 1;
-
+    for (size_t t = 0; t < count_of_choices(&plan->threads_per_rank); t++)
         for (size_t r = 0; r < count_of_choices(&plan->ranks_per_node); r++)
-            for (size_t g = 0; g < count_of_choices(&plan->gpus_per_node); g++)
-                if (!plan->cores_per_node ||
-                    (long)choice_at(&plan->ranks_per_node, r, filling) * threads == cores)
-                    *ARRAY_APPEND(shapes) =
-                        (struct shape){ nodes, choice_at(&plan->ranks_per_node, r, filling), threads,
-                                        choice_at(&plan->gpus_per_node, g, 0) };
-    }
+            for (size_t g = 0; g < count_of_choices(&plan->gpus_per_node); g++) {
+                struct shape shape = { .nodes = nodes,
+                                       .threads_per_rank = choice_at(&plan->threads_per_rank, t, 1),
+                                       .gpus_per_node = choice_at(&plan->gpus_per_node, g, 0) };
+
+                shape.ranks_per_node =
+                    choice_at(&plan->ranks_per_node, r, ranks_filling(plan, &shape, cores));
+                if (plan->cores_per_node && (long)shape.ranks_per_node * shape.threads_per_rank != cores)
+                    continue;
+                for (size_t b = 0; b < count_of_choices(&plan->buffers); b++) {
+                    shape.buffers = (enum buffers)choice_at(&plan->buffers, b, BUFFERS_HOST);
+                    *ARRAY_APPEND(shapes) = shape;
+                }
+            }
     if (shapes.count)
         qsort(shapes.items, shapes.count, sizeof *shapes.items, shape_order);
     /* A lone rank has no partner, and arises from lists such as nodes [1, 2] with ranks_per_node [1, 112]. */
@@ -359,6 +421,11 @@ bool plan_does_io(const struct plan *plan)
         if (starts_with(plan->benchmark_options.items[i], "--io-dir"))
             return true;
     return false;
+}
+
+enum buffers plan_gpu_buffers(const struct plan *plan)
+{
+    return plan->buffers.count ? (enum buffers)plan->buffers.items[plan->buffers.count - 1] : BUFFERS_HOST;
 }
 
 bool plan_has_application(const struct plan *plan)

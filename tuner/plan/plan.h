@@ -56,7 +56,8 @@ struct plan {
     struct counts ranks_per_node;
     struct counts threads_per_rank;
     struct counts gpus_per_node;
-    int cores_per_node; /* that every shape must fill; 0 for no such limit */
+    struct counts buffers; /* of enum buffers */
+    int cores_per_node;    /* that every shape must fill; 0 for no such limit */
     struct application application;
     char *profile;        /* its path, or NULL */
     struct demand demand; /* from the profile, once plan_open() has read it */
@@ -85,7 +86,8 @@ bool counts_contain(const struct counts *counts, int value);
 bool plan_varies_algorithm(const struct plan *plan, const char *collective, const char *algorithm);
 /* Whether it names the distribution that is computed from its profile. */
 bool plan_varies_rank_order(const struct plan *plan);
-/* The shapes on so many nodes, ascending. Unless the plan names rank counts, the ranks fill the cores. */
+/* The shapes on so many nodes, ascending. Unless the plan names rank counts, the ranks fill the cores,
+ * or with GPU buffers the GPUs. */
 struct shapes plan_shapes(const struct plan *plan, int nodes, int cores_per_node);
 /* Puts the plan's file before an error of input that was found after reading it. Returns -1. */
 int plan_blame(const struct plan *plan, struct error *err);
@@ -95,6 +97,8 @@ const char *plan_platform(const struct plan *plan);
 const struct plan_job *plan_job_keys(const struct plan *plan, const char *scheduler);
 /* Whether it names a directory for the I/O benchmarks. */
 bool plan_does_io(const struct plan *plan);
+/* Those of its buffers that are in GPUs; BUFFERS_HOST if none are. */
+enum buffers plan_gpu_buffers(const struct plan *plan);
 bool plan_has_application(const struct plan *plan);
 /* Whether it only times its application at each shape, and varies nothing. */
 bool plan_is_study(const struct plan *plan);

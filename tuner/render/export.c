@@ -99,6 +99,7 @@ static void row_write(struct exporter *exporter, const struct row *row)
         { "origin", .text = origin_names[target_survey(row->target)->origin] },
         { "value", .number = value },
         { "unit", .text = cell ? cell->unit : "" },
+        { "buffers", .text = buffers_names[shape->buffers] },
     };
 
     if (exporter->format == EXPORT_JSON)

@@ -340,6 +340,7 @@ static struct candidate smaller_shapes_winner(const struct search *search)
 
     ARRAY_FOREACH (struct target *const, other, search->results->targets)
         if (same_text((*other)->mpi, search->target->mpi) && (*other)->ending == ENDING_COMPLETE &&
+            (*other)->shape.buffers == search->target->shape.buffers &&
             shape_compare(&(*other)->shape, &search->target->shape) < 0)
             smaller = *other;
     if (!smaller)

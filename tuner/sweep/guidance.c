@@ -67,7 +67,8 @@ static int shapes_check(const struct plan *plan, const struct profile *profile, 
                 return fail_input(err,
                                   "profile: it holds for %d ranks, but %s makes %d; give one \"nodes\" and "
                                   "one \"ranks_per_node\" that make as many, or profile a job of that size",
-                                  profile->ranks, shape_format(&(struct shape){ *nodes, *ranks, 1, 0 }).text,
+                                  profile->ranks,
+                                  shape_format(&(struct shape){ *nodes, *ranks, 1, 0, BUFFERS_HOST }).text,
                                   *nodes * *ranks);
     return 0;
 }

@@ -60,8 +60,22 @@ static void setting_offer(struct space *space, const struct bench_runner *survey
         space_exclude(space, setting_label(setting), STATUS_SKIPPED, "this library does not load UCX");
         return;
     }
-    if (is_transport && surveyed->shape.nodes == 1 &&
-        !transports_reach_other_nodes(&surveyed->transports, setting->value)) {
+    const enum buffers gpus =
+        surveyed->shape.buffers ? surveyed->shape.buffers : transports_gpus(&surveyed->transports);
+
+    if (is_transport && gpus && !ucx_tls_keeps(setting->value, gpus, "copy") &&
+        (transports_gpus(&surveyed->transports) || !surveyed->transports.count)) {
+        char *detail =
+            xformat("it leaves out %s_copy, so it would crash a job with GPU buffers", buffers_names[gpus]);
+
+        space_exclude(space, setting_label(setting), surveyed->shape.buffers ? STATUS_SKIPPED : STATUS_OK,
+                      detail);
+        free(detail);
+        if (surveyed->shape.buffers)
+            return;
+        candidate_set(&space->exclusions.items[space->exclusions.count - 1].unsafe, setting);
+    } else if (is_transport && surveyed->shape.nodes == 1 &&
+               !transports_reach_other_nodes(&surveyed->transports, setting->value)) {
         space_exclude(space, setting_label(setting), STATUS_OK,
                       "it names no network transport, so it would break a job on several nodes");
         candidate_set(&space->exclusions.items[space->exclusions.count - 1].unsafe, setting);
@@ -124,7 +138,7 @@ static void placements_offer(struct space *space, const struct bench_runner *sur
         value_offer(space, surveyed, KNOB_BIND, "bind", "numa");
     if (survey->sockets > 1)
         value_offer(space, surveyed, KNOB_BIND, "bind", "socket");
-    if (survey->numa_domains > 1 || surveyed->shape.gpus_per_node)
+    if (survey->numa_domains > 1 || surveyed->shape.gpus_per_node || surveyed->shape.buffers)
         value_offer(space, surveyed, KNOB_BIND, "bind", "nearest");
 }
 
@@ -171,6 +185,8 @@ static void ucx_offer(struct space *space, const struct bench_runner *surveyed)
     if (!has_ucx)
         return;
     transports_choices(&surveyed->transports, surveyed->shape.nodes, &values);
+    if (surveyed->shape.buffers)
+        transports_gpu_choices(&surveyed->transports, &values);
     for (size_t i = 0; i < values.count; i++)
         value_offer(space, surveyed, KNOB_VARIABLE, "UCX_TLS", values.items[i]);
     strlist_clear(&values);

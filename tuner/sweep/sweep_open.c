@@ -3,6 +3,7 @@
 
 #include "common/file.h"
 #include "tuner/batch/scheduler.h"
+#include "tuner/launch/gpu_launch.h"
 #include "tuner/os/process.h"
 #include "tuner/store/directory.h"
 #include "tuner/store/records.h"
@@ -164,7 +165,10 @@ static int run_add(struct sweep *sweep, size_t library_index, const struct shape
         return sweep_keep_failure(sweep, &run->failure, err);
     if (!run->mpi)
         run->mpi = run->runner->family->name;
-    return stack_check(sweep, run, err) ? -1 : space_build(plan, run->runner, &run->space, err);
+    if (stack_check(sweep, run, err) ||
+        gpu_survey(run->runner, !sweep->request.directory, &run->failure, err))
+        return -1;
+    return run->failure ? 0 : space_build(plan, run->runner, &run->space, err);
 }
 
 static int runs_add(struct sweep *sweep, struct error *err)
@@ -185,6 +189,8 @@ static int runs_add(struct sweep *sweep, struct error *err)
     ARRAY_FOREACH (const struct target_run, run, sweep->runs)
         if (!run->failure)
             return 0;
+    if (plan->libraries.count == 1)
+        return fail(err, "%s", sweep->runs.items[0].failure);
     return fail(err, "no library works; %s: %s", sweep->runs.items[0].mpi, sweep->runs.items[0].failure);
 }
 

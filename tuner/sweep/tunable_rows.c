@@ -58,6 +58,11 @@ static char *obstacle_find(const struct tunable *row, const struct bench_runner 
         return xstrdup("a simulator has no such layer");
     if (is_of_other_family(surveyed->family, row))
         return xformat("this library is not %s", layer);
+    if ((row->requirement == NEEDS_GPU_BUFFERS || row->requirement == NEEDS_CUDA_BUFFERS) &&
+        !surveyed->shape.buffers)
+        return xstrdup("it is for GPU buffers");
+    if (row->requirement == NEEDS_CUDA_BUFFERS && surveyed->shape.buffers != BUFFERS_CUDA)
+        return xstrdup("it is for CUDA buffers");
     const char *version = version_of(row->layer, surveyed);
 
     if (version && strverscmp(version, row->since) < 0)
@@ -114,7 +119,7 @@ struct offered_row tunable_assess(const struct tunable *row, const struct bench_
     else if (bypass)
         offered.obstacle = bypass;
     if (!offered.obstacle && row->is_long_shot && plan->vary.all_that_is_sensible &&
-        surveyed->shape.nodes == 1 && !plan_has_application(plan))
+        surveyed->shape.nodes == 1 && !surveyed->shape.buffers && !plan_has_application(plan))
         offered.obstacle = xstrdup("it seldom gains on one node; \"vary\": {\"env\": \"all\"} tries it");
     return offered;
 }

@@ -263,7 +263,7 @@ void numa_layouts(const struct node *node, struct shapes *layouts)
         for (size_t domain = 0; domain < domains; domain++)
             ranks += cores[domain] / threads;
         if (smallest % threads == 0)
-            *ARRAY_APPEND(*layouts) = (struct shape){ 1, ranks, threads, 0 };
+            *ARRAY_APPEND(*layouts) = (struct shape){ 1, ranks, threads, 0, BUFFERS_HOST };
     }
     free(cores);
     hwloc_bitmap_free(usable);

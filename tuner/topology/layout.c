@@ -335,7 +335,7 @@ enum status layout_judge_distribution(const struct layout *layout, const struct 
                                           [SPREAD_CYCLIC] = "so ranks were not dealt to the nodes in turn",
                                           [SPREAD_PROFILE] = "not the node that the rank order gave it" };
     const struct shape shape = { (int)layout->hosts.count, (int)(layout->ranks.count / layout->hosts.count),
-                                 1, 0 };
+                                 1, 0, BUFFERS_HOST };
     const bool cyclic = wanted->over_nodes == SPREAD_CYCLIC;
 
     for (size_t rank = 0; rank < layout->ranks.count; rank++)

@@ -169,6 +169,22 @@ bool transports_have_rdma(const struct transports *transports)
     return false;
 }
 
+void transports_gpu_choices(const struct transports *transports, struct strlist *values)
+{
+    static const char *const optional[] = { "cuda_ipc", "gdr_copy", "rocm_ipc", "rocm_gdr", NULL };
+
+    ARRAY_FOREACH (const struct transport, transport, *transports)
+        if (is_one_of(transport->name, optional))
+            strlist_addf(values, "^%s", transport->name);
+}
+
+enum buffers transports_gpus(const struct transports *transports)
+{
+    return transports_find(transports, "cuda_copy")   ? BUFFERS_CUDA
+           : transports_find(transports, "rocm_copy") ? BUFFERS_ROCM
+                                                      : BUFFERS_HOST;
+}
+
 void transports_device_choices(const struct transports *transports, struct strlist *values)
 {
     struct strlist fast = { 0 }, sockets = { 0 };

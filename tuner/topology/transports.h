@@ -2,6 +2,7 @@
 #ifndef TUNER_TOPOLOGY_TRANSPORTS_H
 #define TUNER_TOPOLOGY_TRANSPORTS_H
 
+#include "common/buffers.h"
 #include "common/memory.h"
 #include "common/strlist.h"
 
@@ -27,6 +28,10 @@ void transports_clear(struct transports *transports);
 void transports_choices(const struct transports *transports, int nodes, struct strlist *values);
 /* Whether any but tcp reaches other nodes. */
 bool transports_have_rdma(const struct transports *transports);
+/* Adds those that each leave out one of the optional ways to move GPU memory. */
+void transports_gpu_choices(const struct transports *transports, struct strlist *values);
+/* The vendor whose GPU memory they can move; BUFFERS_HOST if there is none. */
+enum buffers transports_gpus(const struct transports *transports);
 /* Adds values of UCX_NET_DEVICES: the devices of the fastest kind of network, if there are several. */
 void transports_device_choices(const struct transports *transports, struct strlist *values);
 /* Whether a job on several nodes could run under this value of UCX_TLS. */

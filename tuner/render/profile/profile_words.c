@@ -109,6 +109,27 @@ static char *verdict_words(const struct profile *profile, const struct profile_v
     return text_close(&text);
 }
 
+static void gpu_buffers_note(const struct profile *profile, struct document *document)
+{
+    struct strlist names = { 0 };
+    enum buffers buffers = BUFFERS_HOST;
+
+    ARRAY_FOREACH (const struct profile_call, call, profile->calls)
+        if (call->buffers) {
+            strlist_add(&names, call->name);
+            buffers = call->buffers;
+        }
+    char *list = strlist_join(&names, ", ");
+
+    if (buffers)
+        document_paragraph(
+            document,
+            "The program passes %s buffers to %s. To tune for those, add \"buffers\": [\"%s\"] to the plan.",
+            buffers_titles[buffers], list, buffers_names[buffers]);
+    free(list);
+    strlist_clear(&names);
+}
+
 void profile_add_summary(const struct profile *profile, struct document *document)
 {
     const struct profile_verdict verdict = profile_judge(profile);
@@ -123,6 +144,7 @@ void profile_add_summary(const struct profile *profile, struct document *documen
                        profile->library ? profile->library : "",
                        quantity_format(QUANTITY_TIME, profile->elapsed_s * 1e6).text);
     document_paragraph(document, "%s", words);
+    gpu_buffers_note(profile, document);
     if (profile->is_command_cut)
         document_paragraph(document, "The launch line is not published.");
     if (profile->has_waiting)

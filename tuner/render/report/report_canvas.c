@@ -43,6 +43,8 @@ char *target_slug(const struct target *target, bool with_library)
         fprintf(out, "t%d", shape->threads_per_rank);
     if (shape->gpus_per_node)
         fprintf(out, "g%d", shape->gpus_per_node);
+    if (shape->buffers)
+        fprintf(out, "-%s", buffers_names[shape->buffers]);
     free(library);
     return text_close(&text);
 }

@@ -15,13 +15,44 @@ struct view {
     struct line lines[CHART_STYLES];
     char prefix[32]; /* of the names of its charts */
     bool spans_libraries;
-    const char *warning; /* if it spans libraries */
+    const char *warning;          /* if it spans libraries */
+    const struct advice *on_host; /* whose default is drawn beside those with GPU buffers; or NULL */
 };
 
 /* Takes over `name`. */
 static struct line line_of(const struct advice *advice, size_t candidate, char *name)
 {
     return (struct line){ name, advice->measurements->candidates[candidate].figures };
+}
+
+/* NULL unless it has GPU buffers, and the same was measured without. */
+static const struct series *series_on_host(const struct series_list *list, const struct series *series)
+{
+    ARRAY_FOREACH (const struct series, other, *list)
+        if (cell_is_on_gpu(series->first) && !cell_is_on_gpu(other->first) &&
+            same_text(other->first->benchmark, series->first->benchmark) &&
+            other->is_rewritten == series->is_rewritten &&
+            same_text(cell_parameter(other->first, "locality").text,
+                      cell_parameter(series->first, "locality").text))
+            return other;
+    return NULL;
+}
+
+static void line_draw(const struct canvas *canvas, const struct line *line, size_t style,
+                      const struct series *series, enum reading reading, struct chart *chart)
+{
+    struct chart_series *drawn = NULL;
+
+    ARRAY_FOREACH (const uint32_t, index, series->cells) {
+        const struct cell *cell = &canvas->selection->results->cells.items[*index];
+        const struct figure *figure = figures_find(&line->figures, *index);
+
+        if (!figure || (reading == READING_BANDWIDTH && !cell->bytes))
+            continue;
+        drawn = drawn ? drawn : chart_add_series(chart, line->name, style);
+        *ARRAY_APPEND(drawn->points) =
+            (struct chart_point){ (double)cell->bytes, reading_of(reading, cell, figure->value) };
+    }
 }
 
 static void series_draw(struct canvas *canvas, const struct view *view, const struct series *series,
@@ -43,20 +74,14 @@ static void series_draw(struct canvas *canvas, const struct view *view, const st
                            .x = { "Message size", QUANTITY_SIZE, true },
                            .y = { y_title, is_time ? QUANTITY_TIME : QUANTITY_NUMBER, true } };
 
-    for (size_t style = 0; style < CHART_STYLES; style++) {
-        const struct line *line = &view->lines[style];
-        struct chart_series *drawn = NULL;
+    const struct series *plain = view->on_host ? series_on_host(&canvas->selection->series, series) : NULL;
 
-        ARRAY_FOREACH (const uint32_t, index, series->cells) {
-            const struct cell *cell = &canvas->selection->results->cells.items[*index];
-            const struct figure *figure = figures_find(&line->figures, *index);
+    for (size_t style = 0; style < CHART_STYLES; style++)
+        line_draw(canvas, &view->lines[style], style, series, reading, &chart);
+    if (plain && chart.series.count) {
+        const struct line line = line_of(view->on_host, DEFAULT_CANDIDATE, (char *)"default, host buffers");
 
-            if (!figure || (reading == READING_BANDWIDTH && !cell->bytes))
-                continue;
-            drawn = drawn ? drawn : chart_add_series(&chart, line->name, style);
-            *ARRAY_APPEND(drawn->points) =
-                (struct chart_point){ (double)cell->bytes, reading_of(reading, cell, figure->value) };
-        }
+        line_draw(canvas, &line, STYLE_FIRST_OTHER, plain, reading, &chart);
     }
     canvas_add_chart(canvas, &chart, view->spans_libraries, series_file_name(lead, series),
                      xformat("%s%s", title, reading != series->reading ? " in MB/s" : ""));
@@ -93,7 +118,8 @@ static void view_draw_with_advice(struct canvas *canvas, struct view *view)
 
 void part_write_times(struct canvas *canvas)
 {
-    view_draw_with_advice(canvas, &(struct view){ 0 });
+    view_draw_with_advice(
+        canvas, &(struct view){ .on_host = selection_counterpart(canvas->selection, canvas->advice) });
 }
 
 void part_write_candidates(struct canvas *canvas)

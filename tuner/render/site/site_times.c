@@ -44,14 +44,20 @@ static void row_add(struct sheet *sheet, const struct grid *grid, const struct a
                     size_t candidate, size_t bytes)
 {
     const struct figures *figures = &advice->measurements->candidates[candidate].figures;
+    const struct advice *other = selection_counterpart(sheet->selection, advice);
     struct short_text row[MOST_SERIES] = { 0 };
     bool has_figure = false;
 
+    /* The times with GPU buffers are columns of the host's rows. */
+    if (other && advice->target->shape.buffers)
+        return;
     ARRAY_FOREACH (const struct series, series, grid->columns)
         ARRAY_FOREACH (const uint32_t, index, series->cells) {
             const struct cell *cell = &sheet->selection->results->cells.items[*index];
             const struct figure *figure = cell->bytes == bytes ? figures_find(figures, *index) : NULL;
 
+            if (!figure && other && cell->bytes == bytes)
+                figure = figures_find(&other->measurements->candidates[DEFAULT_CANDIDATE].figures, *index);
             if (figure) {
                 row[series - grid->columns.items] =
                     number_format(reading_of(series->reading, cell, figure->value));

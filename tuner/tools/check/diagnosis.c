@@ -16,9 +16,12 @@ const char *const problem_names[PROBLEM_KIND_COUNT] = {
     [PROBLEM_THREADS] = "too-many-threads",
     [PROBLEM_THREAD_BINDING] = "thread-binding",
     [PROBLEM_BUSY_CORE] = "busy-core",
+    [PROBLEM_GPU_BUFFERS] = "gpu-buffers",
+    [PROBLEM_SHARED_GPU] = "shared-gpu",
     [PROBLEM_FAR_GPU] = "far-gpu",
     [PROBLEM_FAR_NIC] = "far-nic",
     [PROBLEM_TCP] = "tcp",
+    [PROBLEM_GPU_STAGED] = "gpu-staged",
     [PROBLEM_VARIABLE] = "variable",
     [PROBLEM_SLOW_NODE] = "slow-node",
     [PROBLEM_SLOW_LINK] = "slow-link",
@@ -83,8 +86,9 @@ struct mpi_library diagnosis_library(const struct diagnosis *diagnosis)
 
 void diagnosis_make(const struct probe *probe, const struct launch_line *line, struct diagnosis *diagnosis)
 {
-    static judge *const judges[] = { judge_job,     judge_binding, judge_threads,   judge_load, judge_names,
-                                     judge_devices, judge_tcp,     judge_variables, judge_links };
+    static judge *const judges[] = { judge_job,       judge_binding, judge_threads, judge_load,
+                                     judge_names,     judge_devices, judge_gpus,    judge_tcp,
+                                     judge_variables, judge_links };
 
     *diagnosis = (struct diagnosis){ .probe = probe, .line = line };
     mpi_family_find(json_text(probe->job, "library"), &diagnosis->library);

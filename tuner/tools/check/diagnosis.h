@@ -17,9 +17,12 @@ enum problem_kind {
     PROBLEM_THREADS,
     PROBLEM_THREAD_BINDING,
     PROBLEM_BUSY_CORE,
+    PROBLEM_GPU_BUFFERS,
+    PROBLEM_SHARED_GPU,
     PROBLEM_FAR_GPU,
     PROBLEM_FAR_NIC,
     PROBLEM_TCP,
+    PROBLEM_GPU_STAGED,
     PROBLEM_VARIABLE,
     PROBLEM_SLOW_NODE,
     PROBLEM_SLOW_LINK,
@@ -83,7 +86,7 @@ bool variable_is_for_site(const char *name);
 bool variable_is_for_launcher(const char *name);
 
 typedef void judge(struct diagnosis *diagnosis);
-judge judge_job, judge_binding, judge_devices, judge_tcp, judge_variables, judge_links;
+judge judge_job, judge_binding, judge_devices, judge_gpus, judge_tcp, judge_variables, judge_links;
 judge judge_threads, judge_load, judge_names;
 
 #endif

@@ -274,7 +274,7 @@ void judge_variables(struct diagnosis *diagnosis)
     const struct probed_host *first = probe->hosts.items;
     const char *version_text = json_text(probe->job, "library");
     const struct mpi_library library = diagnosis_library(diagnosis);
-    const struct shape shape = { (int)probe->hosts.count, (int)first->ranks.count, 1, 0 };
+    const struct shape shape = { (int)probe->hosts.count, (int)first->ranks.count, 1, 0, BUFFERS_HOST };
     const struct bench_output output = { .run = probe->job, .variables = checked(cJSON_CreateObject()) };
     char *version = NULL;
     struct variable_check check = { .diagnosis = diagnosis,

@@ -2,6 +2,7 @@
 #ifndef TUNER_TOOLS_CHECK_LAUNCH_LINE_H
 #define TUNER_TOOLS_CHECK_LAUNCH_LINE_H
 
+#include "common/buffers.h"
 #include "tuner/launch/toolchain.h"
 
 /* It must stay at one address. */
@@ -11,6 +12,7 @@ struct launch_line {
     char *library;        /* that the program links; or NULL */
     char *openmp;         /* the OpenMP runtime that the program links; or NULL */
     bool is_assumed;      /* neither the program nor --mpicc says which library it is */
+    enum buffers buffers; /* that the user says the program passes to MPI */
     const struct launcher *launcher;
     struct library_entry entry;
     struct toolchain toolchain; /* of the library that the user's programs are built with */

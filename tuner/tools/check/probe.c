@@ -251,6 +251,7 @@ static int ranks_read(const char *directory, const struct records *records, stru
             .threads = json_count(record, "threads", 0),
             .cpus_asked = json_count(record, "cpus_asked", 0),
             .job_cpus = json_count(record, "job_cpus", 0),
+            .job_gpus = json_count(record, "job_gpus", 0),
             .tcp_from = is_one_job ? json_count(record, "tcp_from", -1) : -1,
         };
         team_read(record, &probe->ranks.items[i]);
@@ -312,6 +313,7 @@ void probe_clear(struct probe *probe)
     free(probe->ranks.items);
     free(probe->hosts.items);
     free(probe->links.items);
+    free(probe->gpu_trial.failure);
     cJSON_Delete(probe->job);
     free(probe->culprit);
     *probe = (struct probe){ 0 };

@@ -30,6 +30,7 @@ struct probed_rank {
     ARRAY_OF(hwloc_bitmap_t) team; /* the CPUs of each thread; empty if they are not known */
     int cpus_asked;                /* of Slurm; 0 if none were */
     int job_cpus;                  /* that Slurm gave the job on its first node; 0 outside a job */
+    int job_gpus;                  /* that it gave the job on this node */
     int tcp_from;                  /* a rank whose message came over tcp, or -1 */
 };
 
@@ -57,6 +58,11 @@ struct probed_link {
     double shared_mb_per_s; /* while other pairs were at work; a slow link is then timed alone too */
 };
 
+struct gpu_trial {
+    enum buffers buffers; /* BUFFERS_HOST if none was made */
+    char *failure;        /* or NULL */
+};
+
 /* All zeroes is empty. */
 struct probe {
     cJSON *job;       /* the opening record of the first MPI job */
@@ -66,6 +72,7 @@ struct probe {
     ARRAY_OF(struct probed_link) links;
     bool is_running; /* these are the ranks of a user's job, so nothing was asked of MPI */
     char *culprit;   /* of a failed launch: the variable that made it fail; or NULL */
+    struct gpu_trial gpu_trial;
 };
 
 /* Runs the probe under the line, and builds it for the line's library if it must. It works in a temporary
@@ -73,6 +80,10 @@ struct probe {
  * failure. */
 int probe_launch(struct launch_line *line, bool with_links, double timeout_s, struct probe *probe,
                  struct error *err);
+/* For probe_launch(): where the ranks see GPUs, or the line says that it uses them, tries a message between
+ * them. Fails only if nothing can be launched. */
+int gpu_trial_run(const struct launch_line *line, const char *directory, double timeout_s,
+                  struct probe *probe, struct error *err);
 /* Runs in the place of each rank: it describes what the rank was given, then becomes the MPI probe, which may
  * not link hwloc. The arguments are that directory, the benchmark, PROBE_ARGUMENT_LINKS and the OpenMP
  * runtime. Returns only if it fails. */

@@ -224,6 +224,8 @@ int probe_launch(struct launch_line *line, bool with_links, double timeout_s, st
                                .deadline = monotonic_seconds() + timeout_s };
     if (!rc)
         rc = line_run(&attempt, probe, err);
+    if (!rc && !probe->culprit)
+        rc = gpu_trial_run(line, directory, timeout_s, probe, err);
     directory_remove(directory);
     free(directory);
     free(attempt.output);

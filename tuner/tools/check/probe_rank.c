@@ -100,6 +100,7 @@ static char *facts_make(const char *host, const struct rank_identity *identity, 
     count_add(facts, "threads", "OMP_NUM_THREADS");
     count_add(facts, "cpus_asked", "SLURM_CPUS_PER_TASK");
     count_add(facts, "job_cpus", "SLURM_JOB_CPUS_PER_NODE");
+    count_add(facts, "job_gpus", "SLURM_GPUS_ON_NODE");
     gpus_add(devices, cJSON_AddArrayToObject(facts, "gpus"));
     bitmap_add(facts, "nics", nics_chosen(&devices->nics));
     bitmap_add(facts, "daemon_cpus", daemon_cpus(identity));

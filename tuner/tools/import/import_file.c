@@ -13,7 +13,7 @@ enum { MOST_LOG_LINES = 1000000 };
 /* A count that is neither given nor follows from the log stays 0. */
 static struct shape job_shape(const struct import_request *request, int launched)
 {
-    struct shape shape = { request->nodes, request->ranks_per_node, 1, 0 };
+    struct shape shape = { request->nodes, request->ranks_per_node, 1, 0, BUFFERS_HOST };
 
     if (launched && shape.nodes && !shape.ranks_per_node && launched % shape.nodes == 0)
         shape.ranks_per_node = launched / shape.nodes;

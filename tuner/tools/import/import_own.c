@@ -67,8 +67,9 @@ static int run_read(struct reader *reader, const cJSON *record, struct error *er
         log->method = json_count(record, "method", 0);
     }
     run_close(reader);
-    *reader =
-        (struct reader){ log, reader->line, { nodes, ranks / nodes, 1, 0 }, log->tables.count, reader->line };
+    *reader = (struct reader){
+        log, reader->line, { nodes, ranks / nodes, 1, 0, BUFFERS_HOST }, log->tables.count, reader->line
+    };
     return 0;
 }
 

@@ -148,6 +148,7 @@ static void rank_add(struct merge *merge, const cJSON *json)
         call->seconds += seconds_of(item, "ns");
         call->waiting_s += seconds_of(item, "waiting_ns");
         rank->waiting_s += seconds_of(item, "waiting_ns");
+        buffers_parse(json_text(item, "buffers"), &call->buffers);
     }
     cJSON_ArrayForEach (item, json_get(json, "bins"))
         bin_add(call_of(merge, item), item);

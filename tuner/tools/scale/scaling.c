@@ -207,8 +207,9 @@ static void job_size_options(const struct job_size *size, struct strlist *option
     const int nodes = size->nodes, ranks = size->ranks ? size->ranks : size->cores;
 
     if (nodes && ranks % nodes == 0 && size->gpus % nodes == 0) {
-        slurm_options_of_shape(&(struct shape){ nodes, ranks / nodes, size->threads, size->gpus / nodes },
-                               options);
+        slurm_options_of_shape(
+            &(struct shape){ nodes, ranks / nodes, size->threads, size->gpus / nodes, BUFFERS_HOST },
+            options);
         return;
     }
     if (nodes)

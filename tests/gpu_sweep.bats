@@ -1,0 +1,103 @@
+#!/usr/bin/env bats
+# Sweeps on nodes with GPUs, against the stand-in driver and the steady clock.
+# shellcheck disable=SC2016 # jq expands these
+
+load helper
+load gpu
+
+export BATS_TEST_TIMEOUT=400
+
+setup() {
+    need jq "$MPIEXEC_MPICH"
+    cd "$BATS_TEST_TMPDIR" || return
+    stand_in_gpus
+}
+
+# gpu_plan JQ_FILTER: under the GPU-aware library, with nothing slowed.
+gpu_plan() {
+    tiny_plan '.env = {LD_PRELOAD: "\(env.AWARE):\($steady)"} | del(.ranks_per_node) | .gpus_per_node = [2] | '"$1" \
+        --arg steady "$(steady_preload)" >plan.json
+}
+
+@test "GPU buffers get advice of their own, and the pages show them beside the host's" {
+    gpu_plan '.buffers = ["host", "cuda"] | .env += {AWARE_STAGED: 20, AWARE_FAST: "^sysv"} | .vary.env = {UCX_TLS: ["^sysv"]}'
+    run "$MPITUNER" sweep plan.json -o sweep
+    assert_status 0
+    assert_contains "on 1 node x 2 ranks with 2 GPUs, CUDA buffers"
+    assert_json "$("$MPITUNER" recommend sweep --format json)" \
+        '[.recommendations[] | [.buffers, .verdict]] == [[null, "keep-defaults"], ["cuda", "change"]]'
+    run "$MPITUNER" recommend sweep --format sh
+    assert_status 2
+    assert_contains "choose with --buffers host|cuda"
+    assert_contains "$("$MPITUNER" recommend sweep --format sh --buffers cuda)" "^sysv"
+    assert_json "$("$MPITUNER" recommend sweep --format json --nodes 2)" '[.recommendations[].buffers] == [null, "cuda"]'
+    refute_contains "$("$MPITUNER" recommend sweep --format sh --buffers host)" UCX_TLS
+    run "$MPITUNER" table sweep
+    assert_contains "allreduce, memory cuda (us)"
+    grep -qE '\| +1 KiB \| +4[0-9]{3} \| +8[0-9]{4} \|' <<<"$output" || complain "no row has both times:" "$output"
+    "$MPITUNER" report sweep -o report.html
+    grep -q "default, host buffers" report.html
+}
+
+@test "host advice that breaks GPU buffers is not handed out" {
+    tiny_plan '.env.LD_PRELOAD += ":\(env.AWARE)" | .env.FAULT_UNLESS = "AWARE_EXCEPT" | .vary.env = {AWARE_EXCEPT: ["Scatter"]}' >plan.json
+    run "$MPITUNER" sweep plan.json -o sweep
+    assert_advice sweep '.verdict == "keep-defaults",
+        any(.rejected[]; .setting == "AWARE_EXCEPT=Scatter" and (.detail | test("with CUDA buffers, in scatter at 8 B")))'
+}
+
+@test "a UCX_TLS from nodes without GPUs says what it would do to a GPU job" {
+    hide_drivers
+    tiny_plan '.env.FAULT_UNLESS = "UCX_TLS" | .vary.env = {UCX_TLS: ["self,sm,tcp"]}' >plan.json
+    "$MPITUNER" sweep plan.json -o sweep
+    run "$MPITUNER" recommend sweep --format sh
+    assert_contains "UCX_TLS=self,sm,tcp"
+    assert_contains "this UCX_TLS has no GPU transport"
+}
+
+@test "where UCX has GPU transports, every list keeps them, and the optional ones are tried without" {
+    mkdir -p ucx/{bin,lib}
+    cp "$(ldd "$MPITUNER_BENCH" | awk '/libucp/ { print $3 }')" ucx/lib
+    printf '#!/bin/sh\ncat "%s"\n' "$TESTS_DIR/fixtures/ucx_info_mlx5_cuda.txt" | install /dev/stdin ucx/bin/ucx_info
+    export LD_LIBRARY_PATH=$PWD/ucx/lib:$LD_LIBRARY_PATH
+    gpu_plan '.buffers = ["cuda"] | del(.vary)'
+    run --separate-stderr "$MPITUNER" sweep plan.json --dry-run --format json
+    assert_json "$output" '[.searches[0].candidates[].settings] | index("UCX_TLS=^cuda_ipc"), index("bind=nearest"),
+        any(startswith("UCX_RNDV_FRAG_SIZE=")), (map(select(startswith("UCX_TLS=self"))) | length > 1 and all(test("cuda_copy")))'
+    gpu_plan '.buffers = ["cuda"] | .vary.env = {UCX_TLS: ["self,sm,tcp"]}'
+    run "$MPITUNER" sweep plan.json --dry-run
+    assert_contains "UCX_TLS=self,sm,tcp: it leaves out cuda_copy"
+}
+
+@test "GPUs in exclusive mode get one job at a time" {
+    gpu_plan '.buffers = ["cuda"] | .env.STAND_IN_EXCLUSIVE = env.PWD | .vary.env = {UCX_TLS: ["^sysv"]}'
+    run "$MPITUNER" sweep plan.json -o sweep
+    assert_status 0
+    assert_contains "1 job at a time from here on, since the GPUs are in exclusive mode"
+    assert_advice sweep '.verdict == "keep-defaults", all(.rejected[]; .status == "ok")'
+}
+
+@test "a library that is not GPU-aware stops a sweep before it measures" {
+    gpu_plan '.buffers = ["cuda"] | .env = {}'
+    run "$MPITUNER" sweep plan.json -o sweep
+    assert_status 1
+    assert_contains "CUDA buffers do not work: "
+    assert_contains "this MPI library is not GPU-aware"
+}
+
+@test "a dry run needs no driver, and a sweep says that it does" {
+    hide_drivers
+    gpu_plan '.buffers = ["cuda"] | .vary.env = {UCX_TLS: ["^cuda_ipc"]}'
+    run "$MPITUNER" sweep plan.json --dry-run
+    assert_status 0
+    assert_contains "this node has no CUDA GPU"
+    assert_contains "UCX_TLS=^cuda_ipc"
+    run "$MPITUNER" sweep plan.json -o sweep
+    assert_status 1
+    assert_contains "no CUDA driver"
+}
+
+@test "init proposes GPU buffers where they work" {
+    LD_PRELOAD=$AWARE:$(steady_preload) run --separate-stderr "$MPITUNER" init
+    assert_json "$output" '.buffers == ["host", "cuda"], .gpus_per_node == [2], .ranks_per_node == null'
+}

@@ -1,0 +1,156 @@
+#include "tuner/launch/gpu_launch.h"
+
+#include "benchmarks/ops/catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define CELL_TIME_S 250e-6
+
+/* One for each of the usual protocols. */
+static const size_t usual_sizes[] = { 8, 4096, 256 << 10 };
+
+/* Both sides of each threshold too. Free `sizes` with sizes_clear(). */
+static struct workload workload_make(const struct strlist *thresholds)
+{
+    struct workload workload = { .cell_time_s = CELL_TIME_S };
+
+    for (size_t i = 0; i < COUNT_OF(usual_sizes); i++)
+        sizes_add(&workload.sizes, usual_sizes[i]);
+    for (size_t i = 0; i < thresholds->count && workload.sizes.count + 2 <= MOST_SIZES; i++) {
+        const size_t below = strtoull(strchr(thresholds->items[i], ':') + 1, NULL, 10) / 8 * 8;
+
+        if (below && below < LARGEST_SIZE_BYTES) {
+            sizes_add(&workload.sizes, below);
+            sizes_add(&workload.sizes, below + 8);
+        }
+    }
+    return workload;
+}
+
+/* A wrong result fails the job, as a crash would. Its cells are kept out of the sweep's. */
+static int job_run(const struct bench_runner *runner, const struct recipe *recipe, struct workload *workload,
+                   struct bench_job *job, struct error *err)
+{
+    static const struct strlist no_options;
+    static const struct demand no_demand;
+    const struct trial trial = { .stage = STAGE_CONFORMANCE, .recipe = recipe, .workload = workload };
+    struct results *apart = results_create(runner->context->results->directory);
+
+    bench_job_clear(job);
+    workload->benchmarks = runner->gpu_benchmarks;
+    int rc = job_prepare(runner, &trial, false, job, err);
+
+    job->request.options = &no_options;
+    job->request.demand = &no_demand;
+    job->request.buffers = runner->gpus;
+    rc = rc ? rc : bench_jobs_run(job, 1, apart, err);
+    ARRAY_FOREACH (const struct gap, gap, job->launch.gaps)
+        if (status_is_fault(gap->status) && !status_is_fault(job->launch.status)) {
+            const struct cell *cell = &apart->cells.items[gap->cell];
+            char *detail = gap_describe(apart, gap);
+
+            step_clear(&job->result.last_step);
+            job->result.last_step = (struct step){ xstrdup(cell->benchmark), .bytes = cell->bytes };
+            launch_worsen(&job->launch, gap->status, detail);
+            free(detail);
+        }
+    results_destroy(apart);
+    return rc;
+}
+
+/* Drops the benchmarks in which the default fails, and all of them if it fails outside any. Sets `failure` to
+ * the first cause, for the caller to free. */
+static int benchmarks_sift(struct bench_runner *runner, struct workload *workload, char **failure,
+                           struct error *err)
+{
+    struct strlist *left = &runner->gpu_benchmarks;
+    struct bench_job job = { 0 };
+    int rc = 0;
+
+    while (left->count && !(rc = job_run(runner, &runner->survey.recipe, workload, &job, err)) &&
+           status_is_fault(job.launch.status)) {
+        const char *culprit = job.result.last_step.benchmark;
+        const bool is_known = culprit && strlist_contains(left, culprit);
+
+        *failure = *failure ? *failure : xstrdup(job.launch.detail);
+        for (size_t i = left->count; i--;)
+            if (!is_known || same_text(left->items[i], culprit))
+                strlist_remove(left, i);
+    }
+    bench_job_clear(&job);
+    return rc;
+}
+
+int gpu_survey(struct bench_runner *runner, bool is_rehearsal, char **obstacle, struct error *err)
+{
+#define NAME_OF(name, in_default_set) #name,
+    static const char *const names[] = { "latency", "bandwidth", "sendrecv",
+                                         TUNABLE_CATALOG(NAME_OF) COUNTED_CATALOG(NAME_OF) };
+    const enum buffers wanted = runner->shape.buffers;
+    struct strlist *warnings = &runner->survey.warnings;
+
+    buffers_parse(json_text(runner->found.output.run, "gpus"), &runner->gpus);
+    if (wanted && wanted != runner->gpus && is_rehearsal) {
+        strlist_addf(warnings,
+                     "this node has no %s GPU, so the time is estimated with host buffers, and the GPU "
+                     "transports are missing from the candidates",
+                     buffers_titles[wanted]);
+        return 0;
+    }
+    runner->buffers = wanted;
+    runner->gpus = wanted ? wanted : runner->gpus;
+    if (!runner->gpus || shape_ranks(&runner->shape) == 1 || plan_is_study(runner->context->plan))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!same_text(names[i], "barrier"))
+            strlist_add(&runner->gpu_benchmarks, names[i]);
+    struct workload workload = workload_make(&(struct strlist){ 0 });
+    char *failure = NULL;
+    const int rc = benchmarks_sift(runner, &workload, &failure, err);
+    const char *title = buffers_titles[runner->gpus];
+
+    if (!rc && failure && runner->gpu_benchmarks.count)
+        strlist_addf(warnings, "with %s buffers, the default fails %s", title, failure);
+    else if (!rc && failure && wanted)
+        *obstacle = xformat("%s buffers do not work: %s", title, failure);
+    /* Otherwise there is no GPU job that the advice could break. */
+    else if (!rc && failure && !strstr(failure, NOT_GPU_AWARE))
+        strlist_addf(warnings, "the advice could not be validated with %s buffers: %s", title, failure);
+    sizes_clear(&workload.sizes);
+    free(failure);
+    return rc;
+}
+
+int gpu_validate(struct bench_runner *runner, const struct trial *trial, struct bench_job *pass,
+                 struct error *err)
+{
+    struct workload workload = workload_make(&trial->workload->thresholds);
+    struct bench_job job = { 0 };
+    int rc = 0;
+
+    while (!rc && runner->gpu_benchmarks.count && pass->launch.status == STATUS_OK &&
+           !(rc = job_run(runner, trial->recipe, &workload, &job, err)) &&
+           status_is_fault(job.launch.status)) {
+        char *default_failure = NULL;
+
+        rc = benchmarks_sift(runner, &workload, &default_failure, err);
+        /* It worked in the survey, so the GPUs are no longer what they were. */
+        if (!rc && !runner->gpu_benchmarks.count)
+            rc = fail(err, "the default no longer works with %s buffers: %s", buffers_titles[runner->gpus],
+                      default_failure);
+        if (!default_failure) {
+            char *detail = xformat("with %s buffers, %s", buffers_titles[runner->gpus], job.launch.detail);
+
+            launch_worsen(&pass->launch, job.launch.status, detail);
+            step_clear(&pass->result.last_step);
+            pass->result.last_step = job.result.last_step;
+            job.result.last_step = (struct step){ 0 };
+            free(detail);
+        }
+        free(default_failure);
+    }
+    bench_job_clear(&job);
+    sizes_clear(&workload.sizes);
+    return rc;
+}
