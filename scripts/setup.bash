@@ -8,7 +8,7 @@ export MPITUNER_BUILD=${MPITUNER_BUILD:-build}
 declare -A packages=(
     [build]="gcc libc6-dev make mpich libmpich-dev ucx-utils libucx-dev libhwloc-dev libcjson-dev"
     [test]="libcmocka-dev bats jq gdb strace valgrind hwloc procps openmpi-bin libopenmpi-dev environment-modules
-        clang man-db gfortran lammps lammps-examples hpcc scalapack-mpi-test
+        clang man-db gfortran lammps lammps-examples hpcc scalapack-mpi-test python3-mpi4py
         slurmctld slurmd slurm-client munge iproute2 libpmi2-0 slurmdbd slurm-wlm-mysql-plugin mariadb-server
         gridengine-master gridengine-exec gridengine-client mailutils
         mkdocs python3-docutils texlive-latex-base poppler-utils gnumeric libsimgrid-dev chromium"

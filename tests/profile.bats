@@ -185,6 +185,17 @@ END
     assert_contains "started several MPI jobs"
 }
 
+@test "each launch of a script has its profile, also through a wrapper and other programs" {
+    EXE=$(build_mpich_program profiled)
+    export EXE
+    # shellcheck disable=SC2016 # the scripts expand these
+    printf '%s\n' '#!/bin/sh' 'exec $EXE "$@"' | install /dev/stdin wrapper
+    printf '%s\n' '#!/bin/sh' "$MPIEXEC_MPICH -n 1 ./wrapper nothing" \
+        "echo $MPIEXEC_MPICH -n 2 $EXE nothing | xargs env" >job.sh
+    run -0 profile_take job.sh
+    assert_equal "$(jq .ranks app.json app.json.[12] | sort | xargs)" "1 2"
+}
+
 @test "a static program runs, and the reason for no profile is given" {
     cc -static -x c -o app - <<<'int puts(const char *); int main(void) { puts("ran"); return 4; }'
     run -4 --separate-stderr profile_take -- ./app
@@ -192,13 +203,14 @@ END
     assert_contains "$stderr" "./app is linked statically"
 }
 
-@test "a signal reaches the program, and nothing is left behind" {
+@test "a signal reaches the program, and only the profile so far is left behind" {
     "$MPITUNER" profile -o app.json -- "$(build_mpich_program profiled)" hang >../log 2>&1 3>&- &
-    wait_until grep -q hanging ../log
+    wait_until compgen -G '.mpituner-*/0/snapshot-0'
     kill $!
     wait $! || code=$?
     assert_equal "$code" 143
-    assert_equal "$(ls -A)" ""
+    assert_equal "$(ls -A)" app.json
+    assert_profile '.partial, .elapsed_s >= 1'
 }
 
 @test "mistakes are refused before the program runs" {

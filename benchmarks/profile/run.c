@@ -1,6 +1,8 @@
 #include "benchmarks/profile/run.h"
 
 #include "benchmarks/profile/peers.h"
+#include "benchmarks/profile/python.h"
+#include "benchmarks/profile/snapshots.h"
 #include "benchmarks/profile/tally.h"
 #include "benchmarks/profile/ticks.h"
 #include "benchmarks/profile/waiting.h"
@@ -22,7 +24,7 @@
 
 struct run run;
 
-static char directory[PATH_MAX];
+static char directory[PATH_MAX], library[MPI_MAX_LIBRARY_VERSION_STRING];
 static bool may_begin;
 static int world_rank, world_size;
 static uint64_t began_ticks, began_ns, began_queued_ns;
@@ -86,10 +88,49 @@ void run_prepare(const void *site)
                    program_invocation_name);
 }
 
+/* For a snapshot it reads the counters while they move, which can miss a call. Returns whether it wrote. */
+static bool rank_write(const char *path)
+{
+    const uint64_t now = ticks(), elapsed_ticks = ticks_between(began_ticks, now),
+                   elapsed_ns = nanoseconds() - began_ns,
+                   mpi_ticks =
+                       run.mpi_ticks + (run.threads_inside ? ticks_between(run.inside_since, now) : 0);
+    const double ns_per_tick = elapsed_ticks ? (double)elapsed_ns / (double)elapsed_ticks : 0;
+    char host[HOST_NAME_MAX + 1] = "";
+    FILE *out = fopen(path, "we");
+
+    if (!out)
+        return false;
+    gethostname(host, sizeof host - 1);
+    fputs("{\"host\":", out);
+    json_string_write(host, out);
+    fputs(",\"library\":", out);
+    json_string_write(library, out);
+    fprintf(out, ",\"threads\":%s,\"elapsed_ns\":%" PRIu64 ",\"mpi_ns\":%.0f,\"late_ns\":%" PRIu64 ",\n",
+            run.has_overlap ? "true" : "false", elapsed_ns, (double)mpi_ticks * ns_per_tick, run.late_ns);
+    const uint64_t queued = queued_ns();
+    fprintf(out, "\"queued_ns\":%" PRIu64 ",", queued > began_queued_ns ? queued - began_queued_ns : 0);
+    tally_write(ns_per_tick, out);
+    fputs("}\n", out);
+    return !fclose(out);
+}
+
+static void snapshot_write(bool is_last)
+{
+    char path[PATH_MAX + NAME_MAX], draft[sizeof path + 1];
+
+    snprintf(path, sizeof path, SNAPSHOT_FILE_FORMAT, directory, world_rank);
+    snprintf(draft, sizeof draft, "%s~", path);
+    if (rank_write(draft))
+        rename(draft, path);
+    if (is_last && !world_rank)
+        note_write(SAMPLED_FILE, "%d", world_size);
+}
+
 void run_begin(void)
 {
     MPI_Comm parent;
-    int level = MPI_THREAD_SINGLE;
+    int level = MPI_THREAD_SINGLE, length = 0;
 
     if (!may_begin)
         return;
@@ -108,6 +149,9 @@ void run_begin(void)
         return;
     }
     PMPI_Query_thread(&level);
+    if (!world_rank)
+        PMPI_Get_library_version(library, &length);
+    python_find();
     peer_groups_open();
     if (MEASURES_WAITING)
         waiting_open();
@@ -115,45 +159,23 @@ void run_begin(void)
     began_ns = nanoseconds();
     began_ticks = ticks();
     run = (struct run){ .is_active = true, .needs_lock = level == MPI_THREAD_MULTIPLE };
-}
-
-static void rank_write(uint64_t elapsed_ns, double ns_per_tick, FILE *out)
-{
-    char host[HOST_NAME_MAX + 1] = "", library[MPI_MAX_LIBRARY_VERSION_STRING] = "";
-    int length = 0;
-
-    gethostname(host, sizeof host - 1);
-    if (!world_rank)
-        PMPI_Get_library_version(library, &length);
-    fputs("{\"host\":", out);
-    json_string_write(host, out);
-    fputs(",\"library\":", out);
-    json_string_write(library, out);
-    fprintf(out, ",\"threads\":%s,\"elapsed_ns\":%" PRIu64 ",\"mpi_ns\":%.0f,\"late_ns\":%" PRIu64 ",\n",
-            run.has_overlap ? "true" : "false", elapsed_ns, (double)run.mpi_ticks * ns_per_tick, run.late_ns);
-    const uint64_t queued = queued_ns();
-    fprintf(out, "\"queued_ns\":%" PRIu64 ",", queued > began_queued_ns ? queued - began_queued_ns : 0);
-    tally_write(ns_per_tick, out);
-    fputs("}\n", out);
+    snapshots_start(world_size, snapshot_write);
 }
 
 void run_end(void)
 {
-    const uint64_t elapsed_ticks = ticks_between(began_ticks, ticks()), elapsed_ns = nanoseconds() - began_ns;
     char path[PATH_MAX + NAME_MAX];
 
     if (!run.is_active)
         return;
     run.is_active = false;
+    snapshots_stop();
+    snprintf(path, sizeof path, RANK_FILE_FORMAT, directory, world_rank);
+    if (!rank_write(path))
+        fprintf(stderr, "mpituner: rank %d cannot write %s: %s\n", world_rank, path, strerror(errno));
     peer_groups_close();
     if (MEASURES_WAITING)
         waiting_close();
-    snprintf(path, sizeof path, RANK_FILE_FORMAT, directory, world_rank);
-    FILE *out = fopen(path, "we");
-    if (out)
-        rank_write(elapsed_ns, elapsed_ticks ? (double)elapsed_ns / (double)elapsed_ticks : 0, out);
-    if (!out || fclose(out))
-        fprintf(stderr, "mpituner: rank %d cannot write %s: %s\n", world_rank, path, strerror(errno));
 }
 
 void run_abort(int code)

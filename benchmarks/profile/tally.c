@@ -1,11 +1,13 @@
 #include "benchmarks/profile/tally.h"
 
 #include "benchmarks/profile/gpu_buffers.h"
+#include "benchmarks/profile/python.h"
 #include "benchmarks/profile/table.h"
 
 #include <inttypes.h>
 #include <link.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* All ranks together list about so many pairs: every one, up to 512 ranks. */
 enum { PAIRS_IN_ALL = 512 * 512, LEAST_PAIRS_EACH = 16, MOST_BLOCKING_PEERS = 8 };
@@ -30,14 +32,14 @@ TABLE(bins, struct sum, 13)
 TABLE(sites, struct sum, 12)
 
 static struct sum totals[ALL_IDS];
-static struct peer *peers;
+static struct peer *peers; /* with room after them for a sorted copy */
 static int peer_count;
 static uint64_t overflows;
 
 bool tally_open(int world_size)
 {
     peer_count = world_size;
-    peers = calloc((size_t)world_size, sizeof *peers);
+    peers = calloc(2 * (size_t)world_size, sizeof *peers);
     return peers != NULL;
 }
 
@@ -156,14 +158,18 @@ static void sites_write(double ns_per_tick, FILE *out)
     for (const struct sum *site = sites; site < sites + sizeof sites / sizeof *sites; site++) {
         /* One byte before the return address lies within the call instruction. */
         const uintptr_t address = (site->key & ((UINT64_C(1) << ID_SHIFT) - 1)) - 1;
+        const char *place = python_place(address + 1);
         struct link_map *object = NULL;
         Dl_info info;
 
-        if (!site->key || !dladdr1((void *)address, &info, (void **)&object, RTLD_DL_LINKMAP))
+        if (!site->key || !(place || dladdr1((void *)address, &info, (void **)&object, RTLD_DL_LINKMAP)))
             continue;
         sum_write(call_of(site->key), site, ns_per_tick, &is_first, out);
-        fprintf(out, ",\"address\":\"0x%" PRIxPTR "\",\"object\":", address - object->l_addr);
-        json_string_write(*object->l_name || !program ? object->l_name : program, out);
+        if (place)
+            fputs(",\"place\":", out);
+        else
+            fprintf(out, ",\"address\":\"0x%" PRIxPTR "\",\"object\":", address - object->l_addr);
+        json_string_write(place ? place : *object->l_name || !program ? object->l_name : program, out);
         fputc('}', out);
     }
     free(program);
@@ -190,23 +196,24 @@ static int by_blocking(const void *first, const void *second)
 static void peers_write(double ns_per_tick, FILE *out)
 {
     const int share = PAIRS_IN_ALL / peer_count, most = share > LEAST_PAIRS_EACH ? share : LEAST_PAIRS_EACH;
+    struct peer *sorted = memcpy(peers + peer_count, peers, (size_t)peer_count * sizeof *peers);
     uint64_t unlisted_bytes = 0;
 
     for (int i = 0; i < peer_count; i++)
-        peers[i].rank = i;
-    qsort(peers, (size_t)peer_count, sizeof *peers, by_traffic);
+        sorted[i].rank = i;
+    qsort(sorted, (size_t)peer_count, sizeof *sorted, by_traffic);
     fputs("\"sent\":[", out);
-    for (int i = 0; i < peer_count && peers[i].messages; i++)
+    for (int i = 0; i < peer_count && sorted[i].messages; i++)
         if (i < most)
             fprintf(out, "%s{\"peer\":%d,\"count\":%" PRIu64 ",\"bytes\":%" PRIu64 "}", i ? "," : "",
-                    peers[i].rank, peers[i].messages, peers[i].bytes);
+                    sorted[i].rank, sorted[i].messages, sorted[i].bytes);
         else
-            unlisted_bytes += peers[i].bytes;
+            unlisted_bytes += sorted[i].bytes;
     fprintf(out, "],\n\"unlisted_bytes\":%" PRIu64 ",\"blocked\":[", unlisted_bytes);
-    qsort(peers, (size_t)peer_count, sizeof *peers, by_blocking);
-    for (int i = 0; i < peer_count && i < MOST_BLOCKING_PEERS && peers[i].blocked_ticks; i++)
-        fprintf(out, "%s{\"peer\":%d,\"ns\":%.0f}", i ? "," : "", peers[i].rank,
-                (double)peers[i].blocked_ticks * ns_per_tick);
+    qsort(sorted, (size_t)peer_count, sizeof *sorted, by_blocking);
+    for (int i = 0; i < peer_count && i < MOST_BLOCKING_PEERS && sorted[i].blocked_ticks; i++)
+        fprintf(out, "%s{\"peer\":%d,\"ns\":%.0f}", i ? "," : "", sorted[i].rank,
+                (double)sorted[i].blocked_ticks * ns_per_tick);
     fputc(']', out);
 }
 

@@ -23,7 +23,7 @@ void tally_overflow(void);
 void tally_message(int peer, uint64_t bytes);
 void tally_blocked(int peer, uint64_t blocked_ticks);
 
-/* Writes members of a JSON object, and ends the tally. Numbers are integers, which no locale changes. */
+/* Writes members of a JSON object, and needs no lock. Numbers are integers, which no locale changes. */
 void tally_write(double ns_per_tick, FILE *out);
 void json_string_write(const char *text, FILE *out);
 

@@ -1,6 +1,7 @@
 #include "benchmarks/profile/visit.h"
 
 #include "benchmarks/profile/gpu_buffers.h"
+#include "benchmarks/profile/python.h"
 #include "benchmarks/profile/run.h"
 #include "benchmarks/profile/ticks.h"
 
@@ -98,13 +99,18 @@ int visit_leave(struct visit *visit, const void *site, int result)
     if (!--run.threads_inside)
         run.mpi_ticks += ticks_between(run.inside_since, left);
     run.late_ns += visit->waiting.caused_ns;
+    if (result == MPI_SUCCESS)
+        traffic_record(&visit->arguments, visit->given, cost);
+    if (python_made_call(site)) {
+        unlock();
+        site = python_site(site);
+        lock();
+    }
     const uint64_t of_site = tally_call(visit->arguments.call, site, cost);
 
     /* The first few calls from a site, and then ever fewer. */
     if (of_site && (of_site < FIRST_LOOKS || !(of_site & (of_site - 1))))
         gpu_buffers_look(&visit->arguments);
-    if (result == MPI_SUCCESS)
-        traffic_record(&visit->arguments, visit->given, cost);
     unlock();
     if (visit->allocated)
         free(visit->allocated);

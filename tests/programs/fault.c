@@ -13,6 +13,7 @@
  * FAULT_KNOB       with this value, "best", the fault is lifted. Any other does nothing
  * FAULT_LARGE      under "best", calls that send this many bytes or more are three times slower still
  * FAULT_UNLESS     the name of a variable that lifts the fault when it is set
+ * FAULT_WHILE      the name of a variable that lifts the fault when it is not set
  * FAULT_CROSSING   act only on calls that UCX_RNDV_THRESH, or else FAULT_THRESHOLD (8256), puts on the
  *                  wrong side of this size
  * FAULT_RANK       the one rank (the last)
@@ -64,8 +65,9 @@ __attribute__((constructor)) static void fault_read(void)
 {
     const char *kind = getenv("FAULT"), *call = getenv("FAULT_CALL");
 
-    const char *knob = getenv("FAULT_KNOB"), *remedy = getenv("FAULT_UNLESS");
-    const bool is_lifted = (knob && !strcmp(knob, "best")) || (remedy && getenv(remedy));
+    const char *knob = getenv("FAULT_KNOB"), *remedy = getenv("FAULT_UNLESS"), *cause = getenv("FAULT_WHILE");
+    const bool is_lifted =
+        (knob && !strcmp(knob, "best")) || (remedy && getenv(remedy)) || (cause && !getenv(cause));
 
     for (int i = 0; kind && i < KINDS && !is_lifted; i++)
         if (!strcmp(kind, kind_names[i]))

@@ -9,7 +9,7 @@
  * it. */
 struct remote_command {
     const char *name;
-    int argument_count;
+    int argument_count; /* the least */
     int (*run)(char *const *arguments, struct error *err);
 };
 

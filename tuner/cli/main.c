@@ -14,6 +14,7 @@ static const char *const group_headings[] = { "Measure and tune", "Publish", "Di
 
 /* Each command, with its group in the help and its page of the manual. The row also declares it. */
 #define COMMANDS(ROW)                                                                                        \
+    ROW(tune_command, TUNE, "tune")                                                                          \
     ROW(bench_command, TUNE, "benchmarks")                                                                   \
     ROW(init_command, TUNE, "plan")                                                                          \
     ROW(sweep_command, TUNE, "plan")                                                                         \
@@ -141,7 +142,7 @@ static int dispatch(int argc, char **argv, struct error *err)
         const struct remote_command *remote =
             same_text(argv[1], command->remote.name) ? &command->remote : &command->second_remote;
 
-        if (same_text(argv[1], remote->name) && argc == 2 + remote->argument_count)
+        if (same_text(argv[1], remote->name) && argc >= 2 + remote->argument_count)
             return remote->run(argv + 2, err);
     }
     const bool wants_help = is_one_of(argv[1], help_words);

@@ -3,35 +3,35 @@
 #include "common/overwrite.h"
 #include "tuner/batch/scheduler.h"
 #include "tuner/cli/command.h"
-#include "tuner/launch/linked_mpi.h"
-#include "tuner/os/environment.h"
-#include "tuner/os/foreground.h"
+#include "tuner/launcher/launcher.h"
 #include "tuner/os/process.h"
-#include "tuner/tools/profile/profiler.h"
+#include "tuner/tools/profile/job_script.h"
+#include "tuner/tools/profile/recording.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { SIGNALLED = 128 };
+#define LAUNCH_HANDLER "profile-launch"
+
+enum { SIGNALLED = 128, MOST_FURTHER_PROFILES = 8 };
 
 struct profile_config {
     const char *output;
-    const char *program;
-    const char *mpicc;
-    bool waiting;
+    struct profiler_options profiler;
     enum output_format format;
 };
 
 static const struct option_spec options[] = {
-    OPTION_OUTPUT(struct profile_config, output, "FILE",
-                  "run the launch line, and store its profile here, in a directory that all nodes share"),
-    OPTION_FLAG(struct profile_config, waiting, "waiting",
+    OPTION_OUTPUT(
+        struct profile_config, output, "FILE",
+        "run the script or launch line, and store its profile here, in a directory that all nodes share"),
+    OPTION_FLAG(struct profile_config, profiler.measures_waiting, "waiting",
                 "measure how long ranks wait at collectives, and for whom; it slows each collective"),
-    OPTION_VALUE(struct profile_config, program, "program", "FILE", option_text,
+    OPTION_VALUE(struct profile_config, profiler.program, "program", "FILE", option_text,
                  "the program or library that links MPI, if the launch line does not show it"),
-    OPTION_VALUE(struct profile_config, mpicc, "mpicc", "PROGRAM", option_text,
+    OPTION_VALUE(struct profile_config, profiler.mpicc, "mpicc", "PROGRAM", option_text,
                  "the compiler of your program's MPI library, if none is found"),
     OPTION_FORMAT(struct profile_config),
     { 0 },
@@ -45,7 +45,8 @@ static void profile_print(const struct profile *profile, enum output_format form
 static int stored_print(const struct profile_config *config, const struct strlist *operands,
                         struct error *err)
 {
-    if (operands->count > 1 || config->waiting || config->program || config->mpicc)
+    if (operands->count > 1 || config->profiler.measures_waiting || config->profiler.program ||
+        config->profiler.mpicc)
         return fail_input(err, "to take a profile, name its file: mpituner profile -o FILE -- LAUNCH LINE");
     struct profile *profile = profile_load(operands->items[0], err);
 
@@ -111,82 +112,112 @@ static bool batch_job_await(struct strlist *argv)
     return true;
 }
 
-/* Standard output is the program's, so the findings go to standard error. */
-static int profile_store(const struct profile_config *config, const struct strlist *line,
-                         const struct profiler *profiler, struct error *err)
+/* Sets `path` to where it went, for the caller to free: the program may have written a file of that name. */
+static int profile_save(const struct profile *profile, const char *wanted, char **path, struct error *err)
 {
-    struct profile *profile = profile_merge(profiler->directory, place_from_addr2line, err);
     struct text text;
 
-    if (!profile)
-        return -1;
-    strlist_add_all(&profile->command, line);
-    profile->has_waiting = config->waiting;
     profile_write_json(profile, text_open(&text));
     char *json = text_close(&text);
-    /* The program may have written a file of that name. */
-    char *path = replacement_check(config->output, OWN_PROFILE, err) ? free_name(config->output, "new")
-                                                                     : xstrdup(config->output);
-    const int rc = file_replace_for(READERS_OWNER, path, json, err);
+    *path = replacement_check(wanted, OWN_PROFILE, err) ? free_name(wanted, "new") : xstrdup(wanted);
+    const int rc = file_replace_for(READERS_OWNER, *path, json, err);
+    free(json);
+    return rc;
+}
 
-    char *idle = allocation_remark_on_idle_nodes((size_t)profile->nodes);
+/* The other launches of a script go to FILE.2 and so on, by their place in it. */
+static void further_store(const struct profile_config *config, const struct recording *recording,
+                          const struct recorded_launch *longest)
+{
+    size_t stored = 0;
 
-    if (idle)
-        fprintf(stderr, "mpituner: %s\n", idle);
-    free(idle);
-    fputc('\n', stderr);
-    profile_print(profile, config->format, stderr);
+    ARRAY_FOREACH (const struct recorded_launch, launch, recording->launches) {
+        if (launch == longest || !launch->began_mpi || stored++ >= MOST_FURTHER_PROFILES)
+            continue;
+        struct error why;
+        struct profile *profile = recording_profile(recording, launch, &why);
+        char *wanted = xformat("%s.%d", config->output, launch->number), *path = NULL;
+
+        if (!profile || profile_save(profile, wanted, &path, &why))
+            fprintf(stderr, "Launch %d has no profile: %s\n", launch->number, why.text);
+        else
+            fprintf(stderr, "Wrote %s for launch %d, which took %s\n", path, launch->number,
+                    duration_format(launch->seconds).text);
+        free(wanted);
+        free(path);
+        profile_destroy(profile);
+    }
+    if (stored > MOST_FURTHER_PROFILES)
+        fprintf(stderr, "%zu more launches were left out\n", stored - MOST_FURTHER_PROFILES);
+}
+
+/* Standard output is the program's, so the findings go to standard error. */
+static int profile_store(const struct profile_config *config, const struct strlist *line,
+                         const struct recording *recording, struct error *err)
+{
+    const struct recorded_launch *longest = recording_longest(recording, err);
+    struct profile *profile = longest ? recording_profile(recording, longest, err) : NULL;
+    char *path = NULL;
+
+    if (profile && recording_count_mpi(recording) == 1) {
+        strlist_clear(&profile->command);
+        strlist_add_all(&profile->command, line);
+    }
+    const int rc = profile ? profile_save(profile, config->output, &path, err) : -1;
+
+    if (profile) {
+        char *idle = allocation_remark_on_idle_nodes((size_t)profile->nodes);
+
+        if (idle)
+            fprintf(stderr, "mpituner: %s\n", idle);
+        free(idle);
+        fputc('\n', stderr);
+        profile_print(profile, config->format, stderr);
+    }
     if (!rc && !same_text(path, config->output))
         fprintf(stderr, "\nmpituner: the run wrote %s itself, so the profile is in %s\n", config->output,
                 path);
     else if (!rc && config->format == OUTPUT_TEXT)
         fprintf(stderr, "\nWrote %s\n", path);
+    further_store(config, recording, longest);
     free(path);
-    free(json);
     profile_destroy(profile);
     return rc;
 }
 
-static int profile_take(const struct profile_config *config, const struct strlist *line, struct error *err)
+static int profile_take(const struct profile_config *config, const struct strlist *line, struct strlist *argv,
+                        struct error *err)
 {
-    struct strlist named = { 0 }, argv = { 0 }, environment = { 0 };
-    struct profiler profiler = { 0 };
+    struct recording recording = { .options = config->profiler };
+    struct recorded_launch whole = { 0 }; /* what starts MPI without a launcher, and a line that is one */
     struct error obstacle = { 0 };
     char *aside = NULL;
     int status = -1;
 
-    if (config->program)
-        strlist_add(&named, config->program);
-    char *library = linked_mpi_find(config->program ? &named : line, &obstacle);
-
-    strlist_add_all(&argv, line);
-    environment_inherit(&environment);
+    if (recording_open(&recording, config->output, err) ||
+        recorded_launch_begin(&recording, argv, true, &whole, err) ||
+        (!launcher_named(argv->items[0]) && recording_intercept(&recording, LAUNCH_HANDLER, err)))
+        goto done;
     if (process_interrupted()) {
         fail(err, "interrupted");
         goto done;
     }
-    if (!library && config->program) {
-        fail_input(err, "--program: %s is no file that links a shared MPI library", config->program);
-        goto done;
-    }
-    if (!library)
-        fprintf(stderr, "mpituner: running without a profile: %s\n", obstacle.text);
-    else if (profiler_build(library, config->mpicc, config->output, config->waiting, &profiler, err))
-        goto done;
-    else
-        profiler_preload(&profiler, &argv, &environment);
     if (earlier_set_aside(config->output, &aside, err))
         goto done;
-    const bool is_batch = library && batch_job_await(&argv);
-    status = foreground_run(&argv, &environment, err);
-    const bool is_stored = status >= 0 && library && !profile_store(config, line, &profiler, &obstacle);
+    const bool is_batch = batch_job_await(&whole.argv);
+    status = recorded_launch_run(&recording, &whole, err);
+    recording_read(&recording);
+    const bool is_stored = status >= 0 && !profile_store(config, line, &recording, &obstacle);
 
     /* A job outlives an interrupted sbatch, and a command that succeeds may only have submitted one. */
-    if (!is_stored && library && (is_batch ? status > SIGNALLED : !status) && profiler_keep(&profiler))
+    recording.is_kept = !is_stored && (is_batch ? status > SIGNALLED
+                                                : !status && whole.library && recording.launches.count == 1 &&
+                                                      !profiler_has_note(whole.directory, OBSTACLE_FILE));
+    if (recording.is_kept)
         fail(&obstacle,
              "%s. If the command left a job queued or running, that needs %s, so remove it only afterwards; "
              "to profile such a job, put `mpituner profile` into its script",
-             obstacle.text, profiler.directory);
+             obstacle.text, recording.directory);
     if (!is_stored && status >= 0)
         fprintf(stderr, "mpituner: no profile was written to %s: %s\n", config->output, obstacle.text);
     if (aside && is_stored)
@@ -194,11 +225,8 @@ static int profile_take(const struct profile_config *config, const struct strlis
     else if (aside)
         fprintf(stderr, "mpituner: the earlier profile is now %s\n", aside);
 done:
-    profiler_clear(&profiler);
-    strlist_clear(&environment);
-    strlist_clear(&argv);
-    strlist_clear(&named);
-    free(library);
+    recorded_launch_clear(&whole);
+    recording_clear(&recording);
     free(aside);
     return status;
 }
@@ -214,12 +242,22 @@ static int profile_run(const void *given, const struct strlist *operands, struct
         fprintf(stderr, "mpituner: this job ends in %s; the program must finish by then to leave a profile\n",
                 duration_format(left_s).text);
     process_catch_signals(); /* so that an interrupted build leaves nothing behind */
-    return launch_check(config, operands, err) ? -1 : profile_take(config, operands, err);
+    struct strlist argv = { 0 };
+
+    job_script_command(operands, &argv);
+    const int status = launch_check(config, &argv, err) ? -1 : profile_take(config, operands, &argv, err);
+    strlist_clear(&argv);
+    return status;
+}
+
+static int launch_handle(char *const *arguments, struct error *err)
+{
+    return recording_handle(arguments, NULL, err);
 }
 
 const struct command profile_command = {
     { .name = "mpituner profile",
-      .usage = "-o FILE [OPTIONS] -- LAUNCH LINE, or FILE [--format FORMAT]",
+      .usage = "-o FILE [OPTIONS] -- SCRIPT or LAUNCH LINE, or FILE [--format FORMAT]",
       .summary = "Profile an application's use of MPI, and say whether launch settings can help.",
       .example = "mpituner profile -o app.json -- srun -n 64 ./app",
       .options = options,
@@ -229,4 +267,5 @@ const struct command profile_command = {
     1,
     SIZE_MAX,
     .run = profile_run,
+    .remote = { LAUNCH_HANDLER, HANDLER_ARGUMENTS, launch_handle },
 };

@@ -78,6 +78,7 @@ struct profile {
     char *library;
     bool has_waiting; /* it was taken with --waiting */
     bool has_threads; /* several threads of a rank were in MPI at once */
+    bool is_partial;  /* the run was stopped, and this is its first part */
     struct strlist hosts;
     ARRAY_OF(struct profile_rank) per_rank;
     ARRAY_OF(struct profile_call) calls;

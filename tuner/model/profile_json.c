@@ -160,6 +160,7 @@ static void measurements_map(struct json_map *map, struct profile *profile)
 {
     map_flag(map, "waiting", &profile->has_waiting, KEY_OPTIONAL);
     map_flag(map, "threads", &profile->has_threads, KEY_OPTIONAL);
+    map_flag(map, "partial", &profile->is_partial, KEY_OPTIONAL);
     map_texts(map, "hosts", &profile->hosts, KEY_OPTIONAL);
     MAP_LIST(map, "per_rank", rank_map, profile->per_rank);
     hosts_check(map, profile);

@@ -11,6 +11,20 @@
 
 enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, SIGNALLED = 128 };
 
+static bool was_stopped;
+
+bool foreground_was_stopped(void)
+{
+    return was_stopped;
+}
+
+/* Returns whether it is a signal at all. */
+static bool signal_note(int number)
+{
+    was_stopped |= number == SIGHUP || number == SIGINT || number == SIGTERM;
+    return number > 0;
+}
+
 static void __attribute__((noreturn))
 child_run(const struct strlist *argv, const struct strlist *environment, const sigset_t *mask)
 {
@@ -40,10 +54,12 @@ int foreground_run(const struct strlist *argv, const struct strlist *environment
     if (child < 0)
         fail_errno(err, "cannot start %s", argv->items[0]);
     /* What the terminal sends has reached the command already. */
+    was_stopped = false;
     while (child > 0 && !waitpid(child, &status, WNOHANG))
-        if (sigwaitinfo(&awaited, &info) > 0 && info.si_signo != SIGCHLD && info.si_code != SI_KERNEL)
+        if (signal_note(sigwaitinfo(&awaited, &info)) && info.si_signo != SIGCHLD &&
+            info.si_code != SI_KERNEL)
             kill(child, info.si_signo);
-    while (sigtimedwait(&awaited, NULL, &(struct timespec){ 0 }) > 0)
+    while (signal_note(sigtimedwait(&awaited, NULL, &(struct timespec){ 0 })))
         continue;
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (child < 0)

@@ -138,11 +138,12 @@ void profile_add_summary(const struct profile *profile, struct document *documen
 
     shell_write_words(&profile->command, text_open(&command));
     char *line = text_close(&command);
-    document_paragraph(document, "Profile%s%s: %d rank%s on %d node%s%s%s, %s from MPI_Init to MPI_Finalize.",
+    document_paragraph(document, "Profile%s%s: %d rank%s on %d node%s%s%s, %s from MPI_Init %s.",
                        *line ? " of" : "", line, profile->ranks, plural((size_t)profile->ranks),
                        profile->nodes, plural((size_t)profile->nodes), profile->library ? " with " : "",
                        profile->library ? profile->library : "",
-                       quantity_format(QUANTITY_TIME, profile->elapsed_s * 1e6).text);
+                       quantity_format(QUANTITY_TIME, profile->elapsed_s * 1e6).text,
+                       profile->is_partial ? "on, of a run that was stopped" : "to MPI_Finalize");
     document_paragraph(document, "%s", words);
     gpu_buffers_note(profile, document);
     if (profile->is_command_cut)

@@ -8,6 +8,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_NOTE_BYTES = 8192, MOST_RANK_BYTES = 64 << 20, MOST_SITES = 20 };
 
@@ -25,13 +26,14 @@ struct numbered {
 struct raw_site {
     char *call;
     char *object;
-    char *address;
+    char *address; /* empty if `object` is the place itself */
     double count;
     double seconds;
 };
 
 struct merge {
     struct profile *profile;
+    bool was_stopped;
     struct numbering hosts, calls, site_numbers;
     ARRAY_OF(struct raw_site) sites;
 };
@@ -109,7 +111,8 @@ static void bin_add(struct profile_call *call, const cJSON *item)
 
 static void site_add(struct merge *merge, const cJSON *item)
 {
-    const char *call = text_of(item, "call"), *object = text_of(item, "object"),
+    const char *call = text_of(item, "call"),
+               *object = text_of(item, json_text(item, "place") ? "place" : "object"),
                *address = text_of(item, "address");
     char *key = xformat("%s %s %s", address, call, object);
     const size_t index = number_of(&merge->site_numbers, key);
@@ -197,8 +200,14 @@ static bool rank_is_sound(const cJSON *json, int ranks)
 
 static int rank_read(struct merge *merge, const char *directory, int rank, int ranks, struct error *err)
 {
-    char *path = xformat(RANK_FILE_FORMAT, directory, rank),
-         *text = file_read(path, MOST_RANK_BYTES, NULL, err);
+    char *path = xformat(RANK_FILE_FORMAT, directory, rank);
+
+    if (merge->was_stopped && access(path, F_OK)) {
+        free(path);
+        path = xformat(SNAPSHOT_FILE_FORMAT, directory, rank);
+        merge->profile->is_partial = true;
+    }
+    char *text = file_read(path, MOST_RANK_BYTES, NULL, err);
     cJSON *json = text ? json_parse(text, err) : NULL;
     const int rc = json && rank_is_sound(json, ranks) ? 0 : -1;
 
@@ -211,6 +220,8 @@ static int rank_read(struct merge *merge, const char *directory, int rank, int r
              rank, ranks);
     else if (text)
         fail(err, "rank %d of %d could not finish writing its part; the disk may be full", rank, ranks);
+    else if (merge->was_stopped)
+        fail(err, "the run was stopped before rank %d of %d had anything to show", rank, ranks);
     else
         fail(
             err,
@@ -267,10 +278,28 @@ static int sites_by_time(const void *a, const void *b)
     return descending(((const struct raw_site *)a)->seconds, ((const struct raw_site *)b)->seconds);
 }
 
+/* The stop may have come between two ranks' snapshots, which must not look like imbalance. */
+static void spans_equalise(struct profile *profile)
+{
+    double mean_s = 0;
+
+    ARRAY_FOREACH (const struct profile_rank, rank, profile->per_rank)
+        mean_s += rank->elapsed_s / (double)profile->per_rank.count;
+    ARRAY_FOREACH (struct profile_rank, rank, profile->per_rank) {
+        const double factor = rank->elapsed_s > 0 ? mean_s / rank->elapsed_s : 0;
+
+        rank->mpi_s = fmin(rank->mpi_s * factor, mean_s);
+        rank->waiting_s = fmin(rank->waiting_s * factor, rank->mpi_s);
+        rank->elapsed_s = mean_s;
+    }
+}
+
 static void merge_finish(struct merge *merge, place_namer *name_place)
 {
     struct profile *profile = merge->profile;
 
+    if (profile->is_partial)
+        spans_equalise(profile);
     if (profile->calls.count)
         qsort(profile->calls.items, profile->calls.count, sizeof *profile->calls.items, calls_by_time);
     if (merge->sites.count)
@@ -278,14 +307,18 @@ static void merge_finish(struct merge *merge, place_namer *name_place)
     ARRAY_FOREACH (const struct raw_site, site, merge->sites)
         if (profile->sites.count < MOST_SITES)
             *ARRAY_APPEND(profile->sites) =
-                (struct profile_site){ xstrdup(site->call), name_place(site->object, site->address),
+                (struct profile_site){ xstrdup(site->call),
+                                       *site->address ? name_place(site->object, site->address)
+                                                      : xstrdup(site->object),
                                        site->count, site->seconds };
     profile_derive(profile);
 }
 
 struct profile *profile_merge(const char *directory, place_namer *name_place, struct error *err)
 {
-    struct merge merge = { .profile = xcalloc(1, sizeof *merge.profile) };
+    struct merge merge = { .profile = xcalloc(1, sizeof *merge.profile),
+                           .was_stopped = profiler_has_note(directory, STOPPED_FILE) ||
+                                          profiler_has_note(directory, SAMPLED_FILE) };
     const int ranks = start_read(directory, err);
     int rc = ranks < 0 ? -1 : 0;
 

@@ -1,60 +1,59 @@
 #include "tuner/tools/profile/profiler.h"
 
-#include "common/file.h"
+#include "common/hash.h"
 #include "tuner/launch/bench_build.h"
 #include "tuner/launch/linked_mpi.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
 
-#include <libgen.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { BUILD_TIMEOUT_S = 600, LOOKUP_TIMEOUT_S = 60 };
 
-static int directory_make(const char *output, struct profiler *profiler, struct error *err)
-{
-    char *copy = xstrdup(output), *parent = realpath(dirname(copy), NULL);
-    char *directory = parent ? xformat("%s/.mpituner-profile-XXXXXX", parent) : NULL;
-    int rc = 0;
-
-    if (parent && (strpbrk(parent, ":$") || (strchr(parent, ' ') && strchr(parent, ';'))))
-        rc = fail_input(err,
-                        "the loader cannot preload from %s, because of a ':', '$' or ';' in it; give -o "
-                        "a file elsewhere",
-                        parent);
-    else if (!directory || !mkdtemp(directory))
-        rc = fail_errno(err, "cannot write %s", output);
-    else
-        profiler->directory = xstrdup(directory);
-    free(directory);
-    free(parent);
-    free(copy);
-    return rc;
-}
-
-/* Lazy binding lets the library serve a program that loads MPI later, and be idle in one that never does. */
-int profiler_build(const char *library, const char *mpicc, const char *output, bool measures_waiting,
-                   struct profiler *profiler, struct error *err)
+/* Lazy binding lets a library serve a program that loads MPI later, and be idle in one that never does. */
+int preload_build(const char *folder, const struct strlist *options, const char *target, struct error *err)
 {
     struct strlist argv = { 0 };
-    int rc = -1;
 
     strlist_split(&argv,
                   SYSTEM_COMPILER " -std=c11 -D_GNU_SOURCE -O2 -shared -fPIC -fvisibility=hidden -Wl,-z,lazy",
                   " ");
-    strlist_addf(&argv, "-DMEASURES_WAITING=%d", measures_waiting);
-    if (directory_make(output, profiler, err) || linked_mpi_headers(library, mpicc, &argv, err))
-        goto done;
+    strlist_add_all(&argv, options);
     strlist_add(&argv, "-o");
-    strlist_addf(&argv, "%s/" PROFILE_LIBRARY_NAME, profiler->directory);
-    rc = installed_sources_add((const char *const[]){ "benchmarks/profile", NULL }, &argv, err);
-    strlist_add(&argv, "-ldl");
-    if (rc || process_capture(&argv, NULL, BUILD_TIMEOUT_S, NULL, NULL, err))
-        rc = fail_within(err, "cannot build the profile library for %s", library);
-done:
+    strlist_add(&argv, target);
+    int rc = installed_sources_add((const char *const[]){ folder, NULL }, &argv, err);
+    strlist_split(&argv, "-ldl -pthread", " ");
+    if (!rc)
+        rc = process_capture(&argv, NULL, BUILD_TIMEOUT_S, NULL, NULL, err);
     strlist_clear(&argv);
+    return rc;
+}
+
+int profiler_build(const char *library, const struct profiler_options *options, const char *directory,
+                   struct error *err)
+{
+    char *target = xformat("%s/" PROFILE_LIBRARY_NAME, directory),
+         *kept = xformat("%s/../%016" PRIx64, directory, hash_text(library));
+    struct strlist flags = { 0 };
+    int rc = 0;
+
+    strlist_addf(&flags, "-DMEASURES_WAITING=%d", options->measures_waiting);
+    strlist_addf(&flags, "-DSAMPLE_MS=%.0f", ceil(1000 * options->sample_s));
+    if (access(kept, R_OK) || symlink(kept, target)) {
+        rc = linked_mpi_headers(library, options->mpicc, &flags, err);
+        if (!rc && preload_build("benchmarks/profile", &flags, target, err))
+            rc = fail_within(err, "cannot build the profile library for %s", library);
+        if (!rc && symlink(target, kept))
+            errno = 0; /* a launch beside this one was sooner */
+    }
+    strlist_clear(&flags);
+    free(target);
+    free(kept);
     return rc;
 }
 
@@ -106,23 +105,42 @@ static void variable_forward(const char *name, struct strlist *argv, struct strl
     *argv = longer;
 }
 
-void profiler_preload(const struct profiler *profiler, struct strlist *argv, struct strlist *environment)
+void preload_append(const char *path, struct strlist *environment)
 {
-    /* LD_PRELOAD is split at spaces, and the search path is not. */
-    const bool has_space = strchr(profiler->directory, ' ');
-    char *path = xformat("%s/" PROFILE_LIBRARY_NAME, profiler->directory);
     const char *others = environment_get(environment, "LD_PRELOAD");
-    /* Last, since a sanitizer's runtime must come first. */
-    char *preload = xformat("%s%s%s", others ? others : "", others && *others ? ":" : "",
-                            has_space ? PROFILE_LIBRARY_NAME : path);
+    char *preload = xformat("%s%s%s", others ? others : "", others && *others ? ":" : "", path);
 
     environment_set(environment, "LD_PRELOAD", preload);
+    free(preload);
+}
+
+void profiler_unload(struct strlist *environment)
+{
+    const char *given = environment_get(environment, "LD_PRELOAD");
+    struct strlist libraries = { 0 };
+
+    if (!given || !strstr(given, PROFILE_LIBRARY_NAME))
+        return;
+    strlist_split(&libraries, given, ": ");
+    environment_set(environment, "LD_PRELOAD", NULL);
+    for (size_t i = 0; i < libraries.count; i++)
+        if (!same_text(basename(libraries.items[i]), PROFILE_LIBRARY_NAME))
+            preload_append(libraries.items[i], environment);
+    strlist_clear(&libraries);
+}
+
+void profiler_preload(const char *directory, struct strlist *argv, struct strlist *environment)
+{
+    /* LD_PRELOAD is split at spaces, and the search path is not. */
+    const bool has_space = strchr(directory, ' ');
+    char *path = xformat("%s/" PROFILE_LIBRARY_NAME, directory);
+
+    preload_append(has_space ? PROFILE_LIBRARY_NAME : path, environment);
     variable_forward("LD_PRELOAD", argv, environment);
     if (has_space) {
-        list_prepend(environment, "LD_LIBRARY_PATH", profiler->directory, ":");
+        list_prepend(environment, "LD_LIBRARY_PATH", directory, ":");
         variable_forward("LD_LIBRARY_PATH", argv, environment);
     }
-    free(preload);
     free(path);
 }
 
@@ -155,19 +173,11 @@ char *place_from_addr2line(const char *object, const char *address)
     return place;
 }
 
-bool profiler_keep(struct profiler *profiler)
+bool profiler_has_note(const char *directory, const char *name)
 {
-    char *obstacle = xformat("%s/" OBSTACLE_FILE, profiler->directory);
+    char *path = xformat("%s/%s", directory, name);
+    const bool is_there = !access(path, F_OK);
 
-    profiler->is_kept = access(obstacle, F_OK);
-    free(obstacle);
-    return profiler->is_kept;
-}
-
-void profiler_clear(struct profiler *profiler)
-{
-    if (profiler->directory && !profiler->is_kept)
-        directory_remove(profiler->directory);
-    free(profiler->directory);
-    *profiler = (struct profiler){ 0 };
+    free(path);
+    return is_there;
 }

@@ -1,0 +1,226 @@
+#include "tuner/tune/job.h"
+
+#include "common/file.h"
+#include "tuner/os/process.h"
+#include "tuner/render/shell.h"
+
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* For the probes and the builds; and the variants that --runs usually has, with the script itself. */
+enum { OVERHEAD_S = 120, USUAL_VARIANTS = 4, LONGEST_PAUSE_MS = 30000, MOST_SILENT_POLLS = 10 };
+
+/* Schedulers read the comments before a script's first command. */
+static size_t header_length(const char *script)
+{
+    const char *line = script;
+
+    while (*line && strchr("#\n", line[strspn(line, " \t")])) {
+        line = strchrnul(line, '\n');
+        line += *line != '\0';
+    }
+    return (size_t)(line - script);
+}
+
+static void directives_read(const struct scheduler *scheduler, const char *script, struct strlist *words)
+{
+    char *header = xstrndup(script, header_length(script));
+    struct text sample;
+
+    scheduler->directive_write("-", text_open(&sample));
+    char *prefix = text_close(&sample);
+    prefix[strcspn(prefix, " ")] = '\0';
+    for (char *rest = header, *line; (line = strsep(&rest, "\n"));)
+        if (starts_with(line, prefix)) {
+            line += strlen(prefix);
+            strlist_split(words, strsep(&line, "#"), " \t\"'");
+        }
+    free(prefix);
+    free(header);
+}
+
+bool job_has_directives(const struct scheduler *scheduler, const char *script)
+{
+    struct strlist words = { 0 };
+
+    directives_read(scheduler, script, &words);
+    const bool has = words.count;
+    strlist_clear(&words);
+    return has;
+}
+
+bool job_is_further_task(void)
+{
+    return !same_text(getenv("SLURM_ARRAY_TASK_ID"), getenv("SLURM_ARRAY_TASK_MIN"));
+}
+
+/* The last value of an option with these two spellings, or NULL. */
+static const char *directive_value(const struct strlist *words, const char *brief, const char *full)
+{
+    const char *value = NULL;
+
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+
+        if (same_text(word, brief) || same_text(word, full))
+            value = words->items[i + 1];
+        else if (starts_with(word, full) && word[strlen(full)] == '=')
+            value = word + strlen(full) + 1;
+        else if (starts_with(word, brief))
+            value = word + strlen(brief);
+    }
+    return value;
+}
+
+/* "M", "M:S", "H:M:S", "D-H", "D-H:M" or "D-H:M:S"; 0 for no limit. */
+static double slurm_minutes(const char *time)
+{
+    struct strlist fields = { 0 };
+    double minutes = 0;
+
+    strlist_split(&fields, time ? time : "", "-:");
+    static const double units[] = { 24 * 60, 60, 1, 1.0 / 60 };
+    const size_t first = time && strchr(time, '-') ? 0 : fields.count == 3 ? 1 : 2;
+    for (size_t i = 0; i < fields.count && first + i < COUNT_OF(units); i++)
+        minutes += units[first + i] * (double)strtoul(fields.items[i], NULL, 10);
+    strlist_clear(&fields);
+    return ceil(minutes);
+}
+
+/* With the script's own as the least time, Slurm starts a job whose longer limit is beyond the partition's,
+ * where it would else keep it waiting for ever. */
+static void limit_extend(const struct ticket *ticket, const struct strlist *directives,
+                         struct job_request *request, FILE *out)
+{
+    const struct tune_options *options = ticket->options;
+    const char *nodes = directive_value(directives, "-N", "--nodes");
+    const double own =
+        getenv("SBATCH_TIMELIMIT") ? 0 : slurm_minutes(directive_value(directives, "-t", "--time"));
+    const double run =
+        options->profiler.sample_s > 0 ? fmin(own, ceil(options->profiler.sample_s / 60)) : own;
+    const double minutes =
+        run * (1 + USUAL_VARIANTS * options->runs) + ceil((options->budget_s + OVERHEAD_S) / 60);
+    const long count = nodes ? strtol(strchr(nodes, '-') ? strchr(nodes, '-') + 1 : nodes, NULL, 10) : 0;
+
+    if (!(own > 0))
+        return;
+    strlist_addf(&request->options, "--time=%.0f", minutes);
+    if (minutes > own && !directive_value(directives, "--time-min=", "--time-min"))
+        strlist_addf(&request->options, "--time-min=%.0f", own);
+    fprintf(out, "The time limit goes from %s to %s", duration_format(60 * own).text,
+            duration_format(60 * minutes).text);
+    if (count > 0)
+        fprintf(out, ": at most %.2f node-hours on %ld node%s", (double)count * minutes / 60, count,
+                plural((size_t)count));
+    fputs(directive_value(directives, "-a", "--array") ? ", for each task. Only the first is tuned.\n"
+                                                       : ".\n",
+          out);
+}
+
+static void value_add(struct strlist *command, const char *option, const char *value)
+{
+    if (value)
+        strlist_addf(command, "--%s=%s", option, value);
+}
+
+static void command_make(const struct ticket *ticket, struct strlist *command)
+{
+    const struct tune_options *options = ticket->options;
+
+    strlist_take(command, program_self());
+    strlist_split(command, "tune --here", " ");
+    value_add(command, "output", ticket->path);
+    strlist_addf(command, "--budget=%.10gs", options->budget_s);
+    if (options->profiler.sample_s > 0)
+        strlist_addf(command, "--sample=%.10gs", options->profiler.sample_s);
+    if (options->runs)
+        strlist_addf(command, "--runs=%d", options->runs);
+    value_add(command, "reset", options->reset);
+    value_add(command, "check", options->check);
+    value_add(command, "program", options->profiler.program);
+    value_add(command, "mpicc", options->profiler.mpicc);
+    strlist_add(command, "--");
+    strlist_addf(command, "%s/" ORIGINAL_FOLDER "/%s", ticket->path, ticket->name);
+    strlist_add_all(command, &(struct strlist){ ticket->words.items + 1, ticket->words.count - 1 });
+}
+
+int job_prepare_for(const struct ticket *ticket, const struct scheduler *scheduler,
+                    struct job_request *request, FILE *out, struct error *err)
+{
+    const bool is_slurm = scheduler == &slurm_scheduler;
+    const char *header = starts_with(ticket->text, "#!") ? strchrnul(ticket->text, '\n') : ticket->text;
+    struct strlist directives = { 0 };
+    struct text script;
+
+    directives_read(scheduler, ticket->text, &directives);
+    const char *name = directive_value(&directives, is_slurm ? "-J" : "-N", "--job-name");
+    /* It bears the script's name, which the job and its output may take. */
+    *request =
+        (struct job_request){ .scheduler = scheduler,
+                              .name = xstrdup(name ? name : ticket->name),
+                              .jobs_directory = ticket_file(ticket, JOB_FOLDER),
+                              .script_path = xformat("%s/" JOB_FOLDER "/%s", ticket->path, ticket->name) };
+    command_make(ticket, &request->command);
+    fprintf(out, "The job runs %s once, under its own directives, and then tunes for at most %s.\n",
+            ticket->name, duration_format(ticket->options->budget_s).text);
+    if (ticket->options->runs)
+        fprintf(out, "It then runs it and each variant %d more times.\n", ticket->options->runs);
+    if (is_slurm)
+        limit_extend(ticket, &directives, request, out);
+    /* bash, since other shells drop exported functions such as `module`. */
+    fprintf(text_open(&script), "#!/bin/bash\n%.*s\nexec", (int)header_length(header), header);
+    shell_write_words(&request->command, script.out);
+    fputc('\n', script.out);
+    text_close(&script);
+    const int rc = directory_create_for(READERS_OWNER, request->jobs_directory, err)
+                       ? -1
+                       : script_store(request->script_path, script.data, err);
+    free(script.data);
+    strlist_clear(&directives);
+    return rc;
+}
+
+int job_send(struct job_request *request, long *id, FILE *out, struct error *err)
+{
+    if (!job_submit(request, id, err))
+        return 0;
+    /* After any other failure the job may be queued, and must not be so twice. */
+    if (!request->options.count || !strstr(err->text, "time limit"))
+        return -1;
+    strlist_clear(&request->options);
+    if (job_submit(request, id, err))
+        return -1;
+    fputs("The longer limit was refused, so the script's own stays.\n", out);
+    return 0;
+}
+
+int job_await(const struct ticket *ticket, const struct job_request *request, long id, struct error *err)
+{
+    char *path = ticket_file(ticket, STATUS_NAME), *status = NULL;
+
+    /* A shared file system may show the file late, so the job's end is waited out for some polls. */
+    for (int silent = 0, pause_ms = 500; !process_interrupted() && silent < MOST_SILENT_POLLS;) {
+        struct job_report report = { 0 };
+
+        if ((status = file_read(path, BUFSIZ, NULL, err)))
+            break;
+        silent =
+            !request->scheduler->query(request->name, &report, err) && (report.is_active || report.is_ending)
+                ? 0
+                : silent + 1;
+        job_report_clear(&report);
+        poll(NULL, 0, pause_ms);
+        pause_ms = (int)fmin(LONGEST_PAUSE_MS, pause_ms * 1.1);
+    }
+    const int rc = status ? (int)strtol(status, NULL, 10)
+                   : process_interrupted()
+                       ? fail(err, "job %ld goes on, and writes %s/" TEXT_REPORT_NAME, id, ticket->directory)
+                       : fail(err, "job %ld is no longer listed, and did not finish; see its output, and %s",
+                              id, ticket->directory);
+    free(status);
+    free(path);
+    return rc;
+}
