@@ -138,7 +138,9 @@ static void order_offer(struct musing *musing, const struct shape *shape, struct
 static void order_muse(struct musing *musing, int threads)
 {
     const struct profile *profile = musing->ticket->profile;
-    const struct shape shape = { profile->nodes, profile->ranks_per_node, threads ? threads : 1, 0 };
+    const struct shape shape = { .nodes = profile->nodes,
+                                 .ranks_per_node = profile->ranks_per_node,
+                                 .threads_per_rank = threads ? threads : 1 };
     const struct profile_verdict verdict = profile_judge(profile);
     const bool is_cyclic = verdict.crossing.cyclic < verdict.crossing.block;
 

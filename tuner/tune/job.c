@@ -28,17 +28,13 @@ static size_t header_length(const char *script)
 static void directives_read(const struct scheduler *scheduler, const char *script, struct strlist *words)
 {
     char *header = xstrndup(script, header_length(script));
-    struct text sample;
+    const char *prefix = scheduler->directive;
 
-    scheduler->directive_write("-", text_open(&sample));
-    char *prefix = text_close(&sample);
-    prefix[strcspn(prefix, " ")] = '\0';
     for (char *rest = header, *line; (line = strsep(&rest, "\n"));)
         if (starts_with(line, prefix)) {
             line += strlen(prefix);
             strlist_split(words, strsep(&line, "#"), " \t\"'");
         }
-    free(prefix);
     free(header);
 }
 
