@@ -153,7 +153,7 @@ TEST(each_launcher_gets_a_rank_order_in_its_own_words)
                                                 { SPREAD_PROFILE, .binding = BIND_NEAREST, .order = &order },
                                                 &node,
                                                 .plugin = "pmix",
-                                                .is_under_slurm = true };
+                                                .bootstrap = "slurm" };
         struct recipe recipe = { 0 };
         struct error err;
 

@@ -223,10 +223,16 @@ static int query(const char *job_name, struct job_report *report, struct error *
     return rc;
 }
 
+static struct job_wishes wishes_read(const struct strlist *directives)
+{
+    return (struct job_wishes){ .name = directive_value(directives, "--job-name=", "--job-name"), .is_array = directive_value(directives, "--cc=", "--cc") != NULL };
+}
+
 const struct scheduler flux_scheduler = {
     .name = "flux",
     .title = "Flux",
     .submitter = "flux",
+    .submit_line = "flux batch",
     .own_program = "flux",
     .script_suffix = "flux",
     .usage = "flux batch --time-limit=LIMIT THIS_FILE ./program ARGUMENTS",
@@ -248,4 +254,5 @@ const struct scheduler flux_scheduler = {
     .follow = follow,
     .submit = submit,
     .query = query,
+    .wishes_read = wishes_read,
 };

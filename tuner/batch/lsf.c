@@ -127,12 +127,12 @@ static void follow(const struct strlist *ids, struct strlist *options)
     options_add_list(options, "-w \"ended(", ids, ") && ended(", ")\"");
 }
 
-/* Only on its standard input is bsub sure to read the directives. */
+/* Only on its standard input is bsub sure to read the directives. It would name the job after the script's text. */
 static int submit(const struct job_request *request, long *id, struct error *err)
 {
     struct strlist lines = { 0 };
     const int rc =
-        COMMAND_SUBMIT(request, &lines, err, "/bin/sh", "-c", "exec bsub <\"$0\"", request->script_path);
+        COMMAND_SUBMIT(request, &lines, err, "/bin/sh", "-c", "exec bsub -J \"$1\" <\"$0\"", request->script_path, request->name);
 
     *id = lines_last_number(&lines, "Job <");
     strlist_clear(&lines);
@@ -176,10 +176,18 @@ static int query(const char *job_name, struct job_report *report, struct error *
     return rc && !strstr(err->text, "> is not found") && !strstr(err->text, "job found") ? -1 : 0;
 }
 
+static struct job_wishes wishes_read(const struct strlist *directives)
+{
+    const char *name = directive_value(directives, "-J", "-J");
+
+    return (struct job_wishes){ .name = name, .is_array = name && strchr(name, '[') };
+}
+
 const struct scheduler lsf_scheduler = {
     .name = "lsf",
     .title = "LSF",
     .submitter = "bsub",
+    .submit_line = "bsub <",
     .own_program = "bsub",
     .script_suffix = "lsf",
     .usage = "bsub -W MINUTES < THIS_FILE, with your program after `set --` below",
@@ -200,4 +208,6 @@ const struct scheduler lsf_scheduler = {
     .follow = follow,
     .submit = submit,
     .query = query,
+    .wishes_read = wishes_read,
+    .origin_variable = "LS_SUBCWD",
 };

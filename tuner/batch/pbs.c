@@ -230,10 +230,16 @@ static int query(const char *job_name, struct job_report *report, struct error *
     return rc;
 }
 
+static struct job_wishes wishes_read(const struct strlist *directives)
+{
+    return (struct job_wishes){ .name = directive_value(directives, "-N", "-N"), .is_array = directive_value(directives, "-J", "-J") != NULL };
+}
+
 const struct scheduler pbs_scheduler = {
     .name = "pbs",
     .title = "PBS",
     .submitter = "qsub",
+    .submit_line = "qsub",
     .own_program = "pbsnodes",
     .script_suffix = "pbs",
     .usage = "qsub -l walltime=LIMIT THIS_FILE, with your program after `set --` below",
@@ -254,4 +260,6 @@ const struct scheduler pbs_scheduler = {
     .follow = follow,
     .submit = submit,
     .query = query,
+    .wishes_read = wishes_read,
+    .origin_variable = "PBS_O_WORKDIR",
 };

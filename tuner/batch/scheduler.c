@@ -132,6 +132,34 @@ bool program_is_submitter(const char *name)
     return false;
 }
 
+const char *submitter_wait_option(const char *name)
+{
+    for (size_t i = 0; schedulers[i]; i++)
+        if (same_text(schedulers[i]->submitter, name))
+            return schedulers[i]->wait_option;
+    return NULL;
+}
+
+const char *scheduler_bootstrap(const struct scheduler *scheduler)
+{
+    return scheduler ? scheduler->bootstrap : NULL;
+}
+
+const char *job_origin(void)
+{
+    const struct scheduler *scheduler = scheduler_of_job();
+
+    return scheduler && scheduler->origin_variable ? getenv(scheduler->origin_variable) : NULL;
+}
+
+bool job_is_further_task(void)
+{
+    const struct scheduler *scheduler = scheduler_of_job();
+
+    return scheduler && scheduler->task_variable &&
+           !same_text(getenv(scheduler->task_variable), getenv(scheduler->first_task_variable));
+}
+
 double scheduler_seconds_left(void)
 {
     const struct scheduler *scheduler = scheduler_of_job();

@@ -3,6 +3,7 @@
 #define TUNER_BATCH_SCHEDULER_H
 
 #include "tuner/batch/allocation.h"
+#include "tuner/batch/directives.h"
 #include "tuner/batch/jobs.h"
 #include "tuner/model/recipe.h"
 
@@ -18,6 +19,7 @@ struct scheduler {
     const char *name;          /* in plans and stored recipes */
     const char *title;         /* in sentences */
     const char *submitter;     /* the program that takes a script */
+    const char *submit_line;   /* that a user types before the script's name */
     const char *own_program;   /* that tells it from the others */
     const char *script_suffix; /* "sbatch" */
     const char *usage;         /* how a user submits THIS_FILE for a program */
@@ -52,6 +54,7 @@ struct scheduler {
     int (*plugins)(const char *preferred, struct strlist *plugins, struct error *err);
     char *(*pmi_library)(void);                     /* its path, for the caller to free; or NULL */
     void (*mpiexec_prepare)(struct recipe *recipe); /* what a library's own launcher needs in a job */
+    const char *bootstrap; /* for Intel MPI's */
 
     /* Jobs. An option is the text of one directive. */
     const char *directive;
@@ -73,6 +76,14 @@ struct scheduler {
     int (*submit)(const struct job_request *request, long *id, struct error *err);
     /* Calls job_report_offer() for each job of that name that it still lists. */
     int (*query)(const char *job_name, struct job_report *report, struct error *err);
+
+    /* A user's own job. */
+    struct job_wishes (*wishes_read)(const struct strlist *directives);
+    /* * Adds the options that raise its limit from `own_minutes`. */
+    void (*limit_extend)(const struct strlist *directives, double own_minutes, double minutes, struct strlist *options);
+    const char *wait_option; /* * makes the submitter wait for a job that has its environment */
+    const char *origin_variable; /* * the directory from which it was submitted */
+    const char *task_variable, *first_task_variable; /* * in an array */
 };
 
 extern const struct scheduler slurm_scheduler, pbs_scheduler, lsf_scheduler, sge_scheduler, flux_scheduler;
@@ -95,6 +106,14 @@ bool scheduler_launcher_is_found(const struct strlist *environment);
 
 /* Whether the program only submits jobs. */
 bool program_is_submitter(const char *name);
+/* That program's wait_option, or NULL. */
+const char *submitter_wait_option(const char *name);
+/* `scheduler` may be NULL, as may the result. */
+const char *scheduler_bootstrap(const struct scheduler *scheduler);
+/* The directory from which this process's job was submitted, or NULL. */
+const char *job_origin(void);
+/* Whether that job is a task of an array, other than the first. */
+bool job_is_further_task(void);
 /* Of the job that this process belongs to. INFINITY outside one, and where the scheduler warns of its end. */
 double scheduler_seconds_left(void);
 

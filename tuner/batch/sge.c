@@ -327,10 +327,16 @@ static int query(const char *job_name, struct job_report *report, struct error *
     return jobs_visit("<JB_name", job_name, job_read, report, err);
 }
 
+static struct job_wishes wishes_read(const struct strlist *directives)
+{
+    return (struct job_wishes){ .name = directive_value(directives, "-N", "-N") };
+}
+
 const struct scheduler sge_scheduler = {
     .name = "sge",
     .title = "Grid Engine",
     .submitter = "qsub",
+    .submit_line = "qsub",
     .own_program = "qconf",
     .script_suffix = "sge",
     .usage = "qsub -l h_rt=LIMIT THIS_FILE ./program ARGUMENTS",
@@ -353,4 +359,8 @@ const struct scheduler sge_scheduler = {
     .test = test,
     .submit = submit,
     .query = query,
+    .wishes_read = wishes_read,
+    .origin_variable = "SGE_O_WORKDIR",
+    .task_variable = "SGE_TASK_ID",
+    .first_task_variable = "SGE_TASK_FIRST",
 };

@@ -1,6 +1,7 @@
 /* Slurm's row of the table, and its batch jobs. */
 #include "tuner/batch/slurm.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -210,10 +211,47 @@ static int query(const char *job_name, struct job_report *report, struct error *
     return rc;
 }
 
+/* "M", "M:S", "H:M:S", "D-H", "D-H:M" or "D-H:M:S"; 0 for no limit. */
+static double minutes_parse(const char *time)
+{
+    struct strlist fields = { 0 };
+    double minutes = 0;
+
+    strlist_split(&fields, time ? time : "", "-:");
+    static const double units[] = { 24 * 60, 60, 1, 1.0 / 60 };
+    const size_t first = time && strchr(time, '-') ? 0 : fields.count == 3 ? 1 : 2;
+    for (size_t i = 0; i < fields.count && first + i < COUNT_OF(units); i++)
+        minutes += units[first + i] * (double)strtoul(fields.items[i], NULL, 10);
+    strlist_clear(&fields);
+    return ceil(minutes);
+}
+
+static struct job_wishes wishes_read(const struct strlist *directives)
+{
+    const char *nodes = directive_value(directives, "-N", "--nodes"), *dash = nodes ? strchr(nodes, '-') : NULL;
+
+    return (struct job_wishes){
+        .name = directive_value(directives, "-J", "--job-name"),
+        .minutes = getenv("SBATCH_TIMELIMIT") ? 0 : minutes_parse(directive_value(directives, "-t", "--time")),
+        .nodes = nodes ? strtol(dash ? dash + 1 : nodes, NULL, 10) : 0,
+        .is_array = directive_value(directives, "-a", "--array") != NULL,
+    };
+}
+
+/* With the script's own as the least time, Slurm starts a job whose longer limit is beyond the partition's,
+ * where it would else keep it waiting for ever. */
+static void limit_extend(const struct strlist *directives, double own_minutes, double minutes, struct strlist *options)
+{
+    strlist_addf(options, "--time=%.0f", minutes);
+    if (minutes > own_minutes && !directive_value(directives, "--time-min=", "--time-min"))
+        strlist_addf(options, "--time-min=%.0f", own_minutes);
+}
+
 const struct scheduler slurm_scheduler = {
     .name = "slurm",
     .title = "Slurm",
     .submitter = "sbatch",
+    .submit_line = "sbatch",
     .own_program = "sbatch",
     .script_suffix = "sbatch",
     .usage = "sbatch --time=LIMIT THIS_FILE ./program ARGUMENTS",
@@ -231,6 +269,7 @@ const struct scheduler slurm_scheduler = {
     .plugins = slurm_plugins,
     .pmi_library = slurm_pmi_library,
     .mpiexec_prepare = mpiexec_prepare,
+    .bootstrap = "slurm",
     .directive = "#SBATCH",
     .option_write = option_write,
     .options = options_add,
@@ -239,4 +278,10 @@ const struct scheduler slurm_scheduler = {
     .test = test,
     .submit = submit,
     .query = query,
+    .wishes_read = wishes_read,
+    .limit_extend = limit_extend,
+    .wait_option = "--wait",
+    .origin_variable = "SLURM_SUBMIT_DIR",
+    .task_variable = "SLURM_ARRAY_TASK_ID",
+    .first_task_variable = "SLURM_ARRAY_TASK_MIN",
 };

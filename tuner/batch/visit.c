@@ -1,8 +1,10 @@
 #include "tuner/batch/visit.h"
 
 #include "common/memory.h"
+#include "tuner/batch/scheduler.h"
 #include "tuner/batch/slurm.h"
 #include "tuner/os/environment.h"
+#include "tuner/os/proc_files.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -99,4 +101,33 @@ int job_visit(const char *job, const char *const *arguments, int output_fd, stru
     strlist_clear(&environment);
     free(id);
     return rc;
+}
+
+bool jobs_can_be_visited(void)
+{
+    char *squeue = program_find("squeue", NULL);
+    const bool is_found = squeue != NULL;
+
+    free(squeue);
+    return is_found;
+}
+
+const char *visited_job(void)
+{
+    return slurm_job_id();
+}
+
+const char *visited_node(void)
+{
+    return getenv(slurm_scheduler.node_variable);
+}
+
+bool process_is_of_job(pid_t pid, const char *job)
+{
+    struct strlist environment = { 0 };
+
+    proc_environment(pid, &environment);
+    const bool is = same_text(environment_get(&environment, slurm_scheduler.job_variable), job);
+    strlist_clear(&environment);
+    return is;
 }

@@ -10,5 +10,14 @@ bool is_job_id(const char *text);
  * to `hosts`. Whether they answered is left to `result` and the output. */
 int job_visit(const char *job, const char *const *arguments, int output_fd, struct strlist *hosts,
               struct process_result *result, struct error *err);
+/* Whether the scheduler that allows visits is installed. */
+bool jobs_can_be_visited(void);
+
+/* On a visited node: the job's id, or NULL outside a visit; */
+const char *visited_job(void);
+/* and the node's name among `hosts`, or NULL. */
+const char *visited_node(void);
+/* Whether a process of this node belongs to the job. */
+bool process_is_of_job(pid_t pid, const char *job);
 
 #endif

@@ -95,20 +95,21 @@ static int earlier_set_aside(const char *output, char **aside, struct error *err
     return rename(output, *aside) ? fail_errno(err, "cannot write %s", output) : 0;
 }
 
-/* Otherwise sbatch would return while the job is queued. Returns whether the line is one of sbatch. */
+/* Otherwise a submitter would return while the job is queued. Returns whether the line is made to wait. */
 static bool batch_job_await(struct strlist *argv)
 {
+    const char *submitter = basename(argv->items[0]), *option = submitter_wait_option(submitter);
     struct strlist waiting = { 0 };
 
-    if (!same_text(basename(argv->items[0]), "sbatch"))
+    if (!option)
         return false;
+    fprintf(stderr, "mpituner: waiting for the job to end, as with %s %s\n", submitter, option);
     strlist_add(&waiting, argv->items[0]);
-    strlist_add(&waiting, "--wait");
+    strlist_add(&waiting, option);
     strlist_remove(argv, 0);
     strlist_add_all(&waiting, argv);
     strlist_clear(argv);
     *argv = waiting;
-    fputs("mpituner: waiting for the job to end, as with sbatch --wait\n", stderr);
     return true;
 }
 
@@ -209,7 +210,7 @@ static int profile_take(const struct profile_config *config, const struct strlis
     recording_read(&recording);
     const bool is_stored = status >= 0 && !profile_store(config, line, &recording, &obstacle);
 
-    /* A job outlives an interrupted sbatch, and a command that succeeds may only have submitted one. */
+    /* A job outlives an interrupted submitter, and a command that succeeds may only have submitted one. */
     recording.is_kept = !is_stored && (is_batch ? status > SIGNALLED
                                                 : !status && whole.library && recording.launches.count == 1 &&
                                                       !profiler_has_note(whole.directory, OBSTACLE_FILE));
@@ -239,7 +240,7 @@ static int profile_run(const void *given, const struct strlist *operands, struct
         return stored_print(config, operands, err);
     const double left_s = scheduler_seconds_left();
     if (isfinite(left_s))
-        fprintf(stderr, "mpituner: this job ends in %s; the program must finish by then to leave a profile\n",
+        fprintf(stderr, "mpituner: this job ends in %s; if that stops the program, the profile covers a part of its run\n",
                 duration_format(left_s).text);
     process_catch_signals(); /* so that an interrupted build leaves nothing behind */
     struct strlist argv = { 0 };

@@ -34,7 +34,7 @@ static int pid_refuse(const char *id, bool exists, struct error *err)
 static int stacks_collect(const struct stacks_config *config, const char *id, struct stacks *stacks,
                           const char **subject, struct error *err)
 {
-    char *end, *squeue = program_find("squeue", NULL);
+    char *end;
     const long number = strtol(id, &end, 10);
     /* Every process descends from the first. */
     const bool exists =
@@ -47,14 +47,13 @@ static int stacks_collect(const struct stacks_config *config, const char *id, st
     *subject = ranks.count ? "Process" : "Job";
     if (ranks.count)
         rc = tracing_run_here(&ranks, stacks, err);
-    else if (config->is_pid || (!squeue && !config->is_job))
+    else if (config->is_pid || (!config->is_job && !jobs_can_be_visited()))
         rc = pid_refuse(id, exists, err);
     else if ((rc = tracing_run_in_job(id, stacks, err)) && exists && err->exit_status == EXIT_BAD_INPUT)
         fail_within(err, "%s", as_pid.text);
     else if (!rc && !stacks->ranks.count)
         rc = fail(err, "found no MPI ranks in job %s; it may be between two launches", id);
     free(ranks.items);
-    free(squeue);
     return rc;
 }
 

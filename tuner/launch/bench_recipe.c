@@ -131,7 +131,7 @@ int bench_runner_recipe(struct runner *base, const struct candidate *candidate, 
                                           context->allocation->job &&
                                           context->allocation->scheduler->has_slot_per_thread,
                                       .plugin = runner->plugin,
-                                      .is_under_slurm = context->allocation->scheduler == &slurm_scheduler };
+                                      .bootstrap = scheduler_bootstrap(context->allocation->scheduler) };
 
     request.placement.order = &runner->order;
     if (request.placement.over_nodes == SPREAD_PROFILE && !runner->order.nodes)

@@ -39,7 +39,10 @@ static int intel_describe(const struct launch_request *request, struct recipe *r
         recipe_set(recipe, "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT", "0");
     if (placement->over_nodes == SPREAD_PROFILE) {
         /* Given a file, it would reach the nodes by ssh. */
-        strlist_split(&recipe->launch, request->is_under_slurm ? "-bootstrap slurm" : "", " ");
+        if (request->bootstrap) {
+            strlist_add(&recipe->launch, "-bootstrap");
+            strlist_add(&recipe->launch, request->bootstrap);
+        }
         strlist_split(&recipe->launch, "-machinefile " ORDER_HOSTS, " ");
         launch_follow_order(0, recipe);
     } else if (request->shape->nodes > 1) {

@@ -154,9 +154,22 @@ bool local_rank_slurm_masks(const struct local_rank *local, hwloc_bitmap_t *mask
 bool local_rank_is_confined(const struct local_rank *local, int cpus)
 {
     const char *type = variable("SLURM_CPU_BIND_TYPE");
-    const long per_task = number_in("SLURM_CPUS_PER_TASK");
+    const long per_task = number_in(ASKED_CPUS_VARIABLE);
 
     if (!local->by_srun || strstr(type, "none"))
         return false;
     return *type || cpus / local->count < (per_task > 1 ? per_task : 1);
+}
+
+void step_cpus_read(const struct strlist *environment, hwloc_bitmap_t cpus)
+{
+    const char *list = environment_get(environment, "SLURM_CPU_BIND_LIST"),
+               *place = environment_get(environment, srun_launcher.local_rank_variable);
+    struct strlist masks = { 0 };
+
+    if (list && starts_with(list, "0x"))
+        strlist_split(&masks, list, ",");
+    if (masks.count)
+        hwloc_bitmap_taskset_sscanf(cpus, masks.items[strtoul(place ? place : "0", NULL, 10) % masks.count]);
+    strlist_clear(&masks);
 }

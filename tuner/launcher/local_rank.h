@@ -6,6 +6,11 @@
 
 #include <hwloc.h>
 
+/* The CPUs that the job asked for each rank, and the CPUs and GPUs that it has on the node. */
+#define ASKED_CPUS_VARIABLE "SLURM_CPUS_PER_TASK"
+#define JOB_CPUS_VARIABLE "SLURM_JOB_CPUS_PER_NODE"
+#define JOB_GPUS_VARIABLE "SLURM_GPUS_ON_NODE"
+
 struct local_rank {
     int rank;
     int count;
@@ -21,5 +26,7 @@ int local_rank_find(int count, struct local_rank *local, struct error *err);
 bool local_rank_slurm_masks(const struct local_rank *local, hwloc_bitmap_t *masks);
 /* Whether srun has bound this task, which has `cpus` CPUs, to a part of the step's. */
 bool local_rank_is_confined(const struct local_rank *local, int cpus);
+/* Sets `cpus` to those that srun bound the task with this environment to, if that says. */
+void step_cpus_read(const struct strlist *environment, hwloc_bitmap_t cpus);
 
 #endif

@@ -121,7 +121,7 @@ static void order_offer(struct musing *musing, const struct shape *shape, struct
                                             .placement = placement,
                                             .node = &node,
                                             .plugin = "",
-                                            .is_under_slurm = scheduler_of_job() == &slurm_scheduler };
+                                            .bootstrap = scheduler_bootstrap(scheduler_of_job()) };
 
     strlist_add(&recipe.launch, launcher);
     if (!node_describe_local(&node, &refusal) &&

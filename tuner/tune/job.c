@@ -13,31 +13,6 @@
 /* For the probes and the builds; and the variants that --runs usually has, with the script itself. */
 enum { OVERHEAD_S = 120, USUAL_VARIANTS = 4, LONGEST_PAUSE_MS = 30000, MOST_SILENT_POLLS = 10 };
 
-/* Schedulers read the comments before a script's first command. */
-static size_t header_length(const char *script)
-{
-    const char *line = script;
-
-    while (*line && strchr("#\n", line[strspn(line, " \t")])) {
-        line = strchrnul(line, '\n');
-        line += *line != '\0';
-    }
-    return (size_t)(line - script);
-}
-
-static void directives_read(const struct scheduler *scheduler, const char *script, struct strlist *words)
-{
-    char *header = xstrndup(script, header_length(script));
-    const char *prefix = scheduler->directive;
-
-    for (char *rest = header, *line; (line = strsep(&rest, "\n"));)
-        if (starts_with(line, prefix)) {
-            line += strlen(prefix);
-            strlist_split(words, strsep(&line, "#"), " \t\"'");
-        }
-    free(header);
-}
-
 bool job_has_directives(const struct scheduler *scheduler, const char *script)
 {
     struct strlist words = { 0 };
@@ -48,70 +23,26 @@ bool job_has_directives(const struct scheduler *scheduler, const char *script)
     return has;
 }
 
-bool job_is_further_task(void)
-{
-    return !same_text(getenv("SLURM_ARRAY_TASK_ID"), getenv("SLURM_ARRAY_TASK_MIN"));
-}
-
-/* The last value of an option with these two spellings, or NULL. */
-static const char *directive_value(const struct strlist *words, const char *brief, const char *full)
-{
-    const char *value = NULL;
-
-    for (size_t i = 0; i < words->count; i++) {
-        const char *word = words->items[i];
-
-        if (same_text(word, brief) || same_text(word, full))
-            value = words->items[i + 1];
-        else if (starts_with(word, full) && word[strlen(full)] == '=')
-            value = word + strlen(full) + 1;
-        else if (starts_with(word, brief))
-            value = word + strlen(brief);
-    }
-    return value;
-}
-
-/* "M", "M:S", "H:M:S", "D-H", "D-H:M" or "D-H:M:S"; 0 for no limit. */
-static double slurm_minutes(const char *time)
-{
-    struct strlist fields = { 0 };
-    double minutes = 0;
-
-    strlist_split(&fields, time ? time : "", "-:");
-    static const double units[] = { 24 * 60, 60, 1, 1.0 / 60 };
-    const size_t first = time && strchr(time, '-') ? 0 : fields.count == 3 ? 1 : 2;
-    for (size_t i = 0; i < fields.count && first + i < COUNT_OF(units); i++)
-        minutes += units[first + i] * (double)strtoul(fields.items[i], NULL, 10);
-    strlist_clear(&fields);
-    return ceil(minutes);
-}
-
-/* With the script's own as the least time, Slurm starts a job whose longer limit is beyond the partition's,
- * where it would else keep it waiting for ever. */
-static void limit_extend(const struct ticket *ticket, const struct strlist *directives,
+static void limit_extend(const struct ticket *ticket, const struct strlist *directives, const struct job_wishes *wishes,
                          struct job_request *request, FILE *out)
 {
     const struct tune_options *options = ticket->options;
-    const char *nodes = directive_value(directives, "-N", "--nodes");
-    const double own =
-        getenv("SBATCH_TIMELIMIT") ? 0 : slurm_minutes(directive_value(directives, "-t", "--time"));
+    const double own = wishes->minutes;
     const double run =
         options->profiler.sample_s > 0 ? fmin(own, ceil(options->profiler.sample_s / 60)) : own;
     const double minutes =
         run * (1 + USUAL_VARIANTS * options->runs) + ceil((options->budget_s + OVERHEAD_S) / 60);
-    const long count = nodes ? strtol(strchr(nodes, '-') ? strchr(nodes, '-') + 1 : nodes, NULL, 10) : 0;
+    const long count = wishes->nodes;
 
     if (!(own > 0))
         return;
-    strlist_addf(&request->options, "--time=%.0f", minutes);
-    if (minutes > own && !directive_value(directives, "--time-min=", "--time-min"))
-        strlist_addf(&request->options, "--time-min=%.0f", own);
+    request->scheduler->limit_extend(directives, own, minutes, &request->options);
     fprintf(out, "The time limit goes from %s to %s", duration_format(60 * own).text,
             duration_format(60 * minutes).text);
     if (count > 0)
         fprintf(out, ": at most %.2f node-hours on %ld node%s", (double)count * minutes / 60, count,
                 plural((size_t)count));
-    fputs(directive_value(directives, "-a", "--array") ? ", for each task. Only the first is tuned.\n"
+    fputs(wishes->is_array ? ", for each task. Only the first is tuned.\n"
                                                        : ".\n",
           out);
 }
@@ -146,17 +77,20 @@ static void command_make(const struct ticket *ticket, struct strlist *command)
 int job_prepare_for(const struct ticket *ticket, const struct scheduler *scheduler,
                     struct job_request *request, FILE *out, struct error *err)
 {
-    const bool is_slurm = scheduler == &slurm_scheduler;
     const char *header = starts_with(ticket->text, "#!") ? strchrnul(ticket->text, '\n') : ticket->text;
     struct strlist directives = { 0 };
     struct text script;
 
     directives_read(scheduler, ticket->text, &directives);
-    const char *name = directive_value(&directives, is_slurm ? "-J" : "-N", "--job-name");
+    const struct job_wishes wishes = scheduler->wishes_read(&directives);
+    if (wishes.is_array && !scheduler->task_variable) {
+        strlist_clear(&directives);
+        return fail_input(err, "%s does not tell a task of an array whether it is the first; tune a script for one task", scheduler->title);
+    }
     /* It bears the script's name, which the job and its output may take. */
     *request =
         (struct job_request){ .scheduler = scheduler,
-                              .name = xstrdup(name ? name : ticket->name),
+                              .name = xstrdup(wishes.name ? wishes.name : ticket->name),
                               .jobs_directory = ticket_file(ticket, JOB_FOLDER),
                               .script_path = xformat("%s/" JOB_FOLDER "/%s", ticket->path, ticket->name) };
     command_make(ticket, &request->command);
@@ -164,8 +98,10 @@ int job_prepare_for(const struct ticket *ticket, const struct scheduler *schedul
             ticket->name, duration_format(ticket->options->budget_s).text);
     if (ticket->options->runs)
         fprintf(out, "It then runs it and each variant %d more times.\n", ticket->options->runs);
-    if (is_slurm)
-        limit_extend(ticket, &directives, request, out);
+    if (scheduler->limit_extend)
+        limit_extend(ticket, &directives, &wishes, request, out);
+    else
+        fputs("All that must fit the script's time limit.\n", out);
     /* bash, since other shells drop exported functions such as `module`. */
     fprintf(text_open(&script), "#!/bin/bash\n%.*s\nexec", (int)header_length(header), header);
     shell_write_words(&request->command, script.out);

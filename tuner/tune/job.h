@@ -10,8 +10,6 @@
 #define LOG_NAME "log.txt"
 
 bool job_has_directives(const struct scheduler *scheduler, const char *script);
-/* Whether this is a task of an array, other than the first. */
-bool job_is_further_task(void);
 
 /* Writes the job's script, and prints what it may cost. Free with job_request_clear() in any case. */
 int job_prepare_for(const struct ticket *ticket, const struct scheduler *scheduler,

@@ -2,6 +2,7 @@
 #include "tuner/tune/ticket.h"
 
 #include "common/file.h"
+#include "tuner/batch/scheduler.h"
 #include "tuner/launcher/launcher.h"
 #include "tuner/os/process.h"
 #include "tuner/render/shell.h"
@@ -73,7 +74,7 @@ static int line_read(const struct strlist *operands, struct ticket *ticket, stru
     free(line);
     free(input);
     free(found);
-    if (is_one_of(basename(first), (const char *const[]){ "sbatch", "qsub", "bsub", NULL }))
+    if (program_is_submitter(basename(first)))
         return fail_input(err, "leave out %s: `mpituner tune SCRIPT` submits the script itself", first);
     if (!is_found && !access(first, F_OK))
         return fail_input(err, "%s is neither a script of plain text nor a program", first);
@@ -116,7 +117,7 @@ static int directory_make(struct ticket *ticket, struct error *err)
         return fail_input(err, "%s is not empty; give -o a new directory", ticket->directory);
     path_set_readers(ticket->path, READERS_OWNER);
     /* A job was given the full path, but its report is read where it was submitted. */
-    const char *origin = ticket_is_submitted(ticket) ? getenv("SLURM_SUBMIT_DIR") : NULL;
+    const char *origin = ticket_is_submitted(ticket) ? job_origin() : NULL;
     if (origin && starts_with(ticket->path, origin) && ticket->path[strlen(origin)] == '/') {
         free(ticket->directory);
         ticket->directory = xstrdup(ticket->path + strlen(origin) + 1);

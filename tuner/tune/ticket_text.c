@@ -183,7 +183,7 @@ static void next_write(const struct ticket *ticket, FILE *out)
         strlist_addf(&words, "%s/" PROFILE_NAME, ticket->directory);
     fprintf(out, "\nNext:%s%s", !ticket->tuned || is_job ? " " : "",
             !ticket->tuned ? "mpituner profile"
-            : is_job       ? scheduler->submitter
+            : is_job       ? scheduler->submit_line
                            : "");
     shell_write_words(&words, out);
     fputc('\n', out);

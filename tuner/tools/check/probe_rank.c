@@ -4,6 +4,7 @@
 #include "common/file.h"
 #include "common/probe_protocol.h"
 #include "tuner/launcher/launcher.h"
+#include "tuner/launcher/local_rank.h"
 #include "tuner/launcher/rank_process.h"
 #include "tuner/mpi/family.h"
 #include "tuner/mpi/ucx_log.h"
@@ -77,14 +78,12 @@ static hwloc_bitmap_t nics_chosen(const struct device_list *nics)
 static hwloc_bitmap_t daemon_cpus(const struct rank_identity *identity)
 {
     hwloc_bitmap_t cpus = checked(hwloc_bitmap_alloc());
-    const char *list = getenv("SLURM_CPU_BIND_LIST"), *place = getenv(srun_launcher.local_rank_variable);
-    struct strlist masks = { 0 };
+    struct strlist environment = { 0 };
 
-    if (identity->step == NO_STEP && list && starts_with(list, "0x"))
-        strlist_split(&masks, list, ",");
-    if (masks.count)
-        hwloc_bitmap_taskset_sscanf(cpus, masks.items[strtoul(place ? place : "0", NULL, 10) % masks.count]);
-    strlist_clear(&masks);
+    environment_inherit(&environment);
+    if (identity->step == NO_STEP)
+        step_cpus_read(&environment, cpus);
+    strlist_clear(&environment);
     return cpus;
 }
 
@@ -98,9 +97,9 @@ static char *facts_make(const char *host, const struct rank_identity *identity, 
     json_add_text(facts, "host", host);
     cJSON_AddNumberToObject(facts, "launcher_rank", identity->rank);
     count_add(facts, "threads", "OMP_NUM_THREADS");
-    count_add(facts, "cpus_asked", "SLURM_CPUS_PER_TASK");
-    count_add(facts, "job_cpus", "SLURM_JOB_CPUS_PER_NODE");
-    count_add(facts, "job_gpus", "SLURM_GPUS_ON_NODE");
+    count_add(facts, "cpus_asked", ASKED_CPUS_VARIABLE);
+    count_add(facts, "job_cpus", JOB_CPUS_VARIABLE);
+    count_add(facts, "job_gpus", JOB_GPUS_VARIABLE);
     gpus_add(devices, cJSON_AddArrayToObject(facts, "gpus"));
     bitmap_add(facts, "nics", nics_chosen(&devices->nics));
     bitmap_add(facts, "daemon_cpus", daemon_cpus(identity));

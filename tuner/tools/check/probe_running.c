@@ -2,8 +2,8 @@
 #include "tuner/tools/check/probe.h"
 
 #include "common/file.h"
-#include "tuner/batch/slurm.h"
 #include "tuner/batch/visit.h"
+#include "tuner/launcher/local_rank.h"
 #include "tuner/launcher/rank_process.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/proc_files.h"
@@ -13,16 +13,6 @@
 
 /* A library's helper threads have used far less of a CPU than those that compute. */
 enum { LEAST_SHARE_OF_BUSIEST = 5, LEAST_TICKS = 20 };
-
-static bool is_of_job(pid_t pid, const char *job)
-{
-    struct strlist environment = { 0 };
-
-    proc_environment(pid, &environment);
-    const bool is = same_text(environment_get(&environment, "SLURM_JOB_ID"), job);
-    strlist_clear(&environment);
-    return is;
-}
 
 /* Adds the threads that compute, and their CPUs to `all`. */
 static void team_add(pid_t pid, cJSON *record, hwloc_bitmap_t all)
@@ -54,22 +44,14 @@ static void team_add(pid_t pid, cJSON *record, hwloc_bitmap_t all)
 /* OpenMP binds the main thread too, so only Slurm's variables still tell what the rank was given. */
 static void given_cpus_add(const struct strlist *environment, hwloc_bitmap_t cpus)
 {
-    const char *list = environment_get(environment, "SLURM_CPU_BIND_LIST"),
-               *place = environment_get(environment, srun_launcher.local_rank_variable);
-    struct strlist masks = { 0 };
-
-    if (launcher_of_rank(environment) == &srun_launcher && thread_binder(environment) && list &&
-        starts_with(list, "0x"))
-        strlist_split(&masks, list, ",");
-    if (masks.count)
-        hwloc_bitmap_taskset_sscanf(cpus, masks.items[strtoul(place, NULL, 10) % masks.count]);
-    strlist_clear(&masks);
+    if (launcher_of_rank(environment) == &srun_launcher && thread_binder(environment))
+        step_cpus_read(environment, cpus);
 }
 
 static void rank_write(const struct rank_process *process, const char *host, FILE *out)
 {
-    static const char *const counts[][2] = { { "cpus_asked", "SLURM_CPUS_PER_TASK" },
-                                             { "job_cpus", "SLURM_JOB_CPUS_PER_NODE" } };
+    static const char *const counts[][2] = { { "cpus_asked", ASKED_CPUS_VARIABLE },
+                                             { "job_cpus", JOB_CPUS_VARIABLE } };
     cJSON *record = checked(cJSON_CreateObject());
     hwloc_bitmap_t cpus = checked(hwloc_bitmap_alloc());
     struct strlist environment = { 0 };
@@ -123,7 +105,7 @@ static int ranks_write(const char *directory, const struct node *node, const str
     proc_environment(ranks->items->pid, &all);
     probe_variables_select(&all, &relevant);
     cJSON *host = probe_host_to_json(node, &(struct devices){ 0 }, &relevant);
-    probe_busy_add(is_of_job, slurm_job_id(), host);
+    probe_busy_add(process_is_of_job, visited_job(), host);
     json_write_line(host, text_open(&host_text));
     const struct launcher *launcher = launcher_of_rank(&all);
     json_add_text(job, "launcher", launcher ? launcher->name : NULL);
@@ -141,9 +123,9 @@ int probe_node_run(char *const *arguments, struct error *err)
 {
     struct node node = { 0 };
 
-    if (!slurm_job_id())
+    if (!visited_job())
         return fail_input(err, "this command is for mpituner's own job steps; see `mpituner --help`");
-    const struct rank_processes ranks = ranks_of_job(slurm_job_id(), (int)strtol(arguments[1], NULL, 10));
+    const struct rank_processes ranks = ranks_of_job(visited_job(), (int)strtol(arguments[1], NULL, 10));
     const bool failed = node_describe_local(&node, err) ||
                         part_write(arguments[0], PROBE_LOG_PREFIX, node.host, xstrdup(""), err) ||
                         (ranks.count && ranks_write(arguments[0], &node, &ranks, err));

@@ -3,7 +3,6 @@
 #include "tuner/tools/stacks/stacks.h"
 
 #include "common/json.h"
-#include "tuner/batch/slurm.h"
 #include "tuner/batch/visit.h"
 #include "tuner/format/fold.h"
 #include "tuner/os/process.h"
@@ -22,11 +21,11 @@ enum { MOST_DEBUGGERS = 4 };
 static cJSON *line_create(void)
 {
     cJSON *line = checked(cJSON_CreateObject());
-    const char *slurm_name = getenv("SLURMD_NODENAME");
+    const char *node = visited_node();
     struct utsname system = { 0 };
 
     uname(&system);
-    json_add_text(line, "host", slurm_name ? slurm_name : system.nodename);
+    json_add_text(line, "host", node ? node : system.nodename);
     return line;
 }
 
@@ -143,9 +142,9 @@ int tracing_run_here(const struct rank_processes *ranks, struct stacks *stacks, 
 
 int tracing_serve_node(char *const *arguments, struct error *err)
 {
-    if (!slurm_job_id())
+    if (!visited_job())
         return fail_input(err, "this command is for mpituner's own job steps; see `mpituner --help`");
-    const struct rank_processes ranks = ranks_of_job(slurm_job_id(), (int)strtol(arguments[0], NULL, 10));
+    const struct rank_processes ranks = ranks_of_job(visited_job(), (int)strtol(arguments[0], NULL, 10));
     const int rc = ranks_trace(&ranks, stdout, err);
 
     if (!rc)
