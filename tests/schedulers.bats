@@ -147,8 +147,30 @@ in_pbs_job() {
     run in_pbs_job "$MPITUNER" check --format json -- "$MPIEXEC_MPICH" -n 1
     assert_contains "The ranks ran on 1 of this job's 2 nodes"
     run in_pbs_job "$MPITUNER" profile -o app.json -- "$MPIEXEC_MPICH" -n 1 "$MPITUNER_BENCH" --survey
-    assert_contains "this job ends in 10 min"
+    assert_contains "this job ends in 10 min; if that stops the program, the profile covers a part of its run"
     assert_contains "The ranks ran on 1 of this job's 2 nodes"
+}
+
+@test "shortly before a job's limit, profile stores what it has, and lets the program run on" {
+    as_pbs
+    echo 15 >"$STAND_IN/left"
+    cd "$BATS_TEST_TMPDIR" # the loader cannot preload from a path with a $
+    # shellcheck disable=SC2016 # the inner shell expands it
+    in_pbs_job sh -ec '"$@" & until [ -e app.json ]; do kill -0 $!; sleep 0.2; done
+        cp app.json early.json; kill $!; wait $! || :' sh \
+        "$MPITUNER" profile -o app.json -- "$MPIEXEC_MPICH" -launcher fork -n 1 "$(build_mpich_program stencil_app)" 0 8 100000 5000
+    assert_json early.json '.partial, .ranks == 1'
+}
+
+@test "tune runs a script where it was submitted, follows its job, and refuses an array whose first task is unknown" {
+    as_lsf
+    cd "$BATS_TEST_TMPDIR"
+    printf '%s\n' '#!/bin/sh' '#BSUB -n 1' 'pwd -P >ran' >job.sh
+    run -0 login "$MPITUNER" tune job.sh --wait
+    assert_equal "$(<ran) $(<"$STAND_IN/jobs/201/name")" "$(pwd -P) job.sh"
+    printf '%s\n' '#!/bin/sh' '#BSUB -J "many[1-4]"' >array.sh
+    run -2 login "$MPITUNER" tune array.sh
+    assert_contains "tune a script for one task"
 }
 
 @test "Grid Engine: a sweep reaches both nodes of a job, whose slots may be in several queues" {

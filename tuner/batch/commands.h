@@ -12,7 +12,8 @@ int command_run(struct process process, struct strlist *lines, struct error *err
 #define COMMAND_ASK(lines, err, ...) command_ask(NULL, (const char *const[]){ __VA_ARGS__, NULL }, lines, err)
 /* A sweep's job is submitted from the jobs' directory, so that no scheduler has to carry its path. */
 #define COMMAND_SUBMIT(request, lines, err, ...)                                                             \
-    command_ask((request)->nodes ? (request)->jobs_directory : NULL, (const char *const[]){ __VA_ARGS__, NULL }, lines, err)
+    command_ask((request)->nodes ? (request)->jobs_directory : NULL,                                         \
+                (const char *const[]){ __VA_ARGS__, NULL }, lines, err)
 /* `directory` may be NULL. */
 int command_ask(const char *directory, const char *const *words, struct strlist *lines, struct error *err);
 /* Whether it succeeds soon, and prints the phrase. */

@@ -225,7 +225,8 @@ static int query(const char *job_name, struct job_report *report, struct error *
 
 static struct job_wishes wishes_read(const struct strlist *directives)
 {
-    return (struct job_wishes){ .name = directive_value(directives, "--job-name=", "--job-name"), .is_array = directive_value(directives, "--cc=", "--cc") != NULL };
+    return (struct job_wishes){ .name = directive_value(directives, "--job-name=", "--job-name"),
+                                .is_array = directive_value(directives, "--cc=", "--cc") != NULL };
 }
 
 const struct scheduler flux_scheduler = {

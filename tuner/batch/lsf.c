@@ -127,12 +127,13 @@ static void follow(const struct strlist *ids, struct strlist *options)
     options_add_list(options, "-w \"ended(", ids, ") && ended(", ")\"");
 }
 
-/* Only on its standard input is bsub sure to read the directives. It would name the job after the script's text. */
+/* Only on its standard input is bsub sure to read the directives. It would name the job after the script's
+ * text. */
 static int submit(const struct job_request *request, long *id, struct error *err)
 {
     struct strlist lines = { 0 };
-    const int rc =
-        COMMAND_SUBMIT(request, &lines, err, "/bin/sh", "-c", "exec bsub -J \"$1\" <\"$0\"", request->script_path, request->name);
+    const int rc = COMMAND_SUBMIT(request, &lines, err, "/bin/sh", "-c", "exec bsub -J \"$1\" <\"$0\"",
+                                  request->script_path, request->name);
 
     *id = lines_last_number(&lines, "Job <");
     strlist_clear(&lines);

@@ -232,7 +232,8 @@ static int query(const char *job_name, struct job_report *report, struct error *
 
 static struct job_wishes wishes_read(const struct strlist *directives)
 {
-    return (struct job_wishes){ .name = directive_value(directives, "-N", "-N"), .is_array = directive_value(directives, "-J", "-J") != NULL };
+    return (struct job_wishes){ .name = directive_value(directives, "-N", "-N"),
+                                .is_array = directive_value(directives, "-J", "-J") != NULL };
 }
 
 const struct scheduler pbs_scheduler = {

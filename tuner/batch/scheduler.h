@@ -7,6 +7,9 @@
 #include "tuner/batch/jobs.h"
 #include "tuner/model/recipe.h"
 
+/* What a job needs before its limit, to store its work. */
+enum { TIME_TO_STOP_S = 20 };
+
 /* What a first plan needs to know of a cluster. */
 struct cluster {
     int nodes;
@@ -54,7 +57,7 @@ struct scheduler {
     int (*plugins)(const char *preferred, struct strlist *plugins, struct error *err);
     char *(*pmi_library)(void);                     /* its path, for the caller to free; or NULL */
     void (*mpiexec_prepare)(struct recipe *recipe); /* what a library's own launcher needs in a job */
-    const char *bootstrap; /* for Intel MPI's */
+    const char *bootstrap;                          /* for Intel MPI's */
 
     /* Jobs. An option is the text of one directive. */
     const char *directive;
@@ -80,8 +83,9 @@ struct scheduler {
     /* A user's own job. */
     struct job_wishes (*wishes_read)(const struct strlist *directives);
     /* * Adds the options that raise its limit from `own_minutes`. */
-    void (*limit_extend)(const struct strlist *directives, double own_minutes, double minutes, struct strlist *options);
-    const char *wait_option; /* * makes the submitter wait for a job that has its environment */
+    void (*limit_extend)(const struct strlist *directives, double own_minutes, double minutes,
+                         struct strlist *options);
+    const char *wait_option;     /* * makes the submitter wait for a job that has its environment */
     const char *origin_variable; /* * the directory from which it was submitted */
     const char *task_variable, *first_task_variable; /* * in an array */
 };

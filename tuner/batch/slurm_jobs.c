@@ -8,8 +8,6 @@
 #include "tuner/batch/row_parts.h"
 #include "tuner/format/shell_words.h"
 
-enum { WARNING_S = 20 };
-
 /* From such as "gpu:a100:4(S:0-1)" or "gpu:4,nvme:1". */
 static int gpus_count(const char *partition)
 {
@@ -111,7 +109,7 @@ static int request_complete(struct job_request *request, struct error *err)
 
     strlist_addf(options, "--job-name=%s", request->name);
     strlist_addf(options, "--time=%d:%02d:00", request->minutes / 60, request->minutes % 60);
-    strlist_addf(options, "--signal=B:USR1@%d", WARNING_S);
+    strlist_addf(options, "--signal=B:USR1@%d", TIME_TO_STOP_S);
     strlist_take(options, output_option(request->jobs_directory, request->nodes));
     strlist_split(options, "--open-mode=append --export=ALL", " ");
     if (strpbrk(request->jobs_directory, "\r\n\\"))
@@ -228,11 +226,13 @@ static double minutes_parse(const char *time)
 
 static struct job_wishes wishes_read(const struct strlist *directives)
 {
-    const char *nodes = directive_value(directives, "-N", "--nodes"), *dash = nodes ? strchr(nodes, '-') : NULL;
+    const char *nodes = directive_value(directives, "-N", "--nodes"),
+               *dash = nodes ? strchr(nodes, '-') : NULL;
 
     return (struct job_wishes){
         .name = directive_value(directives, "-J", "--job-name"),
-        .minutes = getenv("SBATCH_TIMELIMIT") ? 0 : minutes_parse(directive_value(directives, "-t", "--time")),
+        .minutes =
+            getenv("SBATCH_TIMELIMIT") ? 0 : minutes_parse(directive_value(directives, "-t", "--time")),
         .nodes = nodes ? strtol(dash ? dash + 1 : nodes, NULL, 10) : 0,
         .is_array = directive_value(directives, "-a", "--array") != NULL,
     };
@@ -240,7 +240,8 @@ static struct job_wishes wishes_read(const struct strlist *directives)
 
 /* With the script's own as the least time, Slurm starts a job whose longer limit is beyond the partition's,
  * where it would else keep it waiting for ever. */
-static void limit_extend(const struct strlist *directives, double own_minutes, double minutes, struct strlist *options)
+static void limit_extend(const struct strlist *directives, double own_minutes, double minutes,
+                         struct strlist *options)
 {
     strlist_addf(options, "--time=%.0f", minutes);
     if (minutes > own_minutes && !directive_value(directives, "--time-min=", "--time-min"))

@@ -4,6 +4,7 @@
 #include "tuner/batch/scheduler.h"
 #include "tuner/cli/command.h"
 #include "tuner/launcher/launcher.h"
+#include "tuner/os/errand.h"
 #include "tuner/os/process.h"
 #include "tuner/tools/profile/job_script.h"
 #include "tuner/tools/profile/recording.h"
@@ -186,8 +187,34 @@ static int profile_store(const struct profile_config *config, const struct strli
     return rc;
 }
 
+struct interim {
+    struct recording recording;
+    const char *output;
+};
+
+/* At a job's limit, a scheduler may kill us with the program. */
+static bool interim_store(void *context)
+{
+    const struct interim *interim = context;
+    struct recording recording = interim->recording;
+    struct error too_early;
+
+    recording_read(&recording);
+    const struct recorded_launch *longest = recording_longest(&recording, &too_early);
+    struct profile *profile = longest ? recording_profile(&recording, longest, &too_early) : NULL;
+    char *path = NULL;
+    const bool is_stored = profile && !replacement_check(interim->output, OWN_PROFILE, &too_early) &&
+                           !profile_save(profile, interim->output, &path, &too_early);
+
+    recording.directory = recording.alias = NULL; /* borrowed */
+    recording_clear(&recording);
+    profile_destroy(profile);
+    free(path);
+    return is_stored;
+}
+
 static int profile_take(const struct profile_config *config, const struct strlist *line, struct strlist *argv,
-                        struct error *err)
+                        double job_end, struct error *err)
 {
     struct recording recording = { .options = config->profiler };
     struct recorded_launch whole = { 0 }; /* what starts MPI without a launcher, and a line that is one */
@@ -206,7 +233,10 @@ static int profile_take(const struct profile_config *config, const struct strlis
     if (earlier_set_aside(config->output, &aside, err))
         goto done;
     const bool is_batch = batch_job_await(&whole.argv);
+    const struct errand errand =
+        errand_start(job_end - TIME_TO_STOP_S, interim_store, &(struct interim){ recording, config->output });
     status = recorded_launch_run(&recording, &whole, err);
+    const bool has_interim = errand_end(&errand);
     recording_read(&recording);
     const bool is_stored = status >= 0 && !profile_store(config, line, &recording, &obstacle);
 
@@ -219,7 +249,9 @@ static int profile_take(const struct profile_config *config, const struct strlis
              "%s. If the command left a job queued or running, that needs %s, so remove it only afterwards; "
              "to profile such a job, put `mpituner profile` into its script",
              obstacle.text, recording.directory);
-    if (!is_stored && status >= 0)
+    if (!is_stored && has_interim)
+        fprintf(stderr, "mpituner: %s covers only the time before this: %s\n", config->output, obstacle.text);
+    else if (!is_stored && status >= 0)
         fprintf(stderr, "mpituner: no profile was written to %s: %s\n", config->output, obstacle.text);
     if (aside && is_stored)
         unlink(aside);
@@ -238,15 +270,18 @@ static int profile_run(const void *given, const struct strlist *operands, struct
 
     if (!config->output)
         return stored_print(config, operands, err);
-    const double left_s = scheduler_seconds_left();
+    const double left_s = scheduler_seconds_left(), job_end = monotonic_seconds() + left_s;
     if (isfinite(left_s))
-        fprintf(stderr, "mpituner: this job ends in %s; if that stops the program, the profile covers a part of its run\n",
+        fprintf(stderr,
+                "mpituner: this job ends in %s; if that stops the program, the profile covers a part of its "
+                "run\n",
                 duration_format(left_s).text);
     process_catch_signals(); /* so that an interrupted build leaves nothing behind */
     struct strlist argv = { 0 };
 
     job_script_command(operands, &argv);
-    const int status = launch_check(config, &argv, err) ? -1 : profile_take(config, operands, &argv, err);
+    const int status =
+        launch_check(config, &argv, err) ? -1 : profile_take(config, operands, &argv, job_end, err);
     strlist_clear(&argv);
     return status;
 }

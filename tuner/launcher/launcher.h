@@ -22,8 +22,8 @@ struct launch_request {
 
     const char *platform; /* of a simulated cluster */
     const struct strlist *hosts;
-    const char *plugin; /* for srun's --mpi */
-    const char *bootstrap; /* how Intel's mpiexec reaches the job's nodes, or NULL */
+    const char *plugin;       /* for srun's --mpi */
+    const char *bootstrap;    /* how Intel's mpiexec reaches the job's nodes, or NULL */
     bool has_slot_per_thread; /* in the list of hosts that it gets from the scheduler */
 };
 

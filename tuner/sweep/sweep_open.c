@@ -37,7 +37,6 @@ static int node_counts_choose(struct sweep *sweep, struct error *err)
 /* A job that is killed at its limit would leave its launches running, and not say why it ended. */
 static void end_of_job_heed(const struct sweep *sweep)
 {
-    enum { TIME_TO_STOP_S = 20 };
     const double left_s = scheduler_seconds_left(),
                  budget_s = sweep->request.budget_s * (double)sweep->nodes.count;
 

@@ -23,8 +23,8 @@ bool job_has_directives(const struct scheduler *scheduler, const char *script)
     return has;
 }
 
-static void limit_extend(const struct ticket *ticket, const struct strlist *directives, const struct job_wishes *wishes,
-                         struct job_request *request, FILE *out)
+static void limit_extend(const struct ticket *ticket, const struct strlist *directives,
+                         const struct job_wishes *wishes, struct job_request *request, FILE *out)
 {
     const struct tune_options *options = ticket->options;
     const double own = wishes->minutes;
@@ -42,9 +42,7 @@ static void limit_extend(const struct ticket *ticket, const struct strlist *dire
     if (count > 0)
         fprintf(out, ": at most %.2f node-hours on %ld node%s", (double)count * minutes / 60, count,
                 plural((size_t)count));
-    fputs(wishes->is_array ? ", for each task. Only the first is tuned.\n"
-                                                       : ".\n",
-          out);
+    fputs(wishes->is_array ? ", for each task. Only the first is tuned.\n" : ".\n", out);
 }
 
 static void value_add(struct strlist *command, const char *option, const char *value)
@@ -85,7 +83,9 @@ int job_prepare_for(const struct ticket *ticket, const struct scheduler *schedul
     const struct job_wishes wishes = scheduler->wishes_read(&directives);
     if (wishes.is_array && !scheduler->task_variable) {
         strlist_clear(&directives);
-        return fail_input(err, "%s does not tell a task of an array whether it is the first; tune a script for one task", scheduler->title);
+        return fail_input(
+            err, "%s does not tell a task of an array whether it is the first; tune a script for one task",
+            scheduler->title);
     }
     /* It bears the script's name, which the job and its output may take. */
     *request =

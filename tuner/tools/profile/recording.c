@@ -174,6 +174,7 @@ struct profile *recording_profile(const struct recording *recording, const struc
                                   ? NULL
                                   : profile_merge(launch->directory, place_from_addr2line, err);
 
+    unlink(note); /* the launch may still be running */
     if (profile) {
         strlist_add_all(&profile->command, &launch->argv);
         profile->has_waiting = recording->options.measures_waiting;
