@@ -15,7 +15,8 @@ enum { OPENING_BYTES = 4096 };
 static const struct {
     const char *name, *opening;
 } kinds[] = {
-    [OWN_PAGE] = { "report", "^<!DOCTYPE html>.*<title>MPI [a-z ]+</title>" BLANKS "<style>" BLANKS ":root" },
+    [OWN_PAGE] = { "report", "^<!DOCTYPE html>.*(<meta name=\"generator\" content=\"mpituner\">|"
+                             /* of 0.1.0 */ "<title>MPI [a-z ]+</title>" BLANKS "<style>" BLANKS ":root)" },
     [OWN_CHART] = { "chart", "^<svg [^>]*class=\"plot\".*[.]plot[{]--paper:" },
     [OWN_PROFILE] = { "profile", "^[{]" BLANKS "\"format\":" BLANKS "[0-9]+," BLANKS "\"mpituner\":" },
     [OWN_RECORDS] = { "benchmark output",

@@ -80,8 +80,14 @@ module_variables() {
     assert_contains "$("${line[@]}" --format sh)" "for some programs"
 }
 
-@test "a modulefile claims the gain only if it holds all of the advice" {
-    refute_contains "$("$MPITUNER" recommend sweep --format lua --one-shape)" faster
+@test "a modulefile claims only the gain of what it sets" {
+    run -0 "$MPITUNER" recommend sweep --format lua --one-shape
+    refute_contains faster
+    refute_contains "Beside the rest, distribution"
+    assert_contains "Beside the rest, $("$MPITUNER" recommend sweep | sed -En 's/^ *([0-9.]+x)  (allreduce=.*)/\2 gained \1/p' | head -1) where"
+    stored_edit journal-001-job-2.jsonl '(.candidate[]? | select(.knob == "distribution")) = {knob: "build", value: "O3"}'
+    run -0 "$MPITUNER" recommend sweep --format lua --one-shape
+    assert_contains "holds part of the advice"
     stored_edit journal-001-job-2.jsonl 'del(.candidate[]? | select(.knob == "distribution")) |
         if .type == "proposal" then .recipe.env.UCX_RNDV_THRESH = "inf" else . end'
     run -0 "$MPITUNER" recommend sweep --format lua

@@ -357,7 +357,7 @@ END
     assert_advice logs '.speedup | [.low, .median, .high | . * 100 | round] == [167, 300, 1200]'
     run -0 "$MPITUNER" report logs -o -
     assert_contains "<title>latency within a node, OSU, 8 B: 3.00x (interval 1.67 to 12.00, 5 logs)</title>"
-    assert_contains "From 11 logs."
+    assert_contains " From 11 logs."
 }
 
 @test "tables and charts of logs use plain words and rates, keep the suites apart, and fit a page" {

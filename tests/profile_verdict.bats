@@ -107,6 +107,7 @@ assert_refused() {
     assert_contains "$page" "<title>In MPI, 1: 6 s</title>"
     assert_contains "$page" "<title>1, 3: 1 MB</title>"
     refute_contains "$page" "<title>1, 2:"
+    assert_contains "$(<charts/profile-matrix.svg)" ">0</text>"
     assert_contains "$page" "Imbalance holds this run back"
     assert_contains "$page" "&lt;script&gt;"
     refute_contains "$page" "<script"

@@ -41,6 +41,16 @@ browse() {
     refute_contains "$page" "left out"
 }
 
+@test "a title stays text, and its page is still known for a report" {
+    sweep_make sweep
+    "$MPITUNER" report sweep --title "$ODD"
+    assert_equal "$(grep -cE '<(title|h1 id="top")>=&lt;script&gt;' report.html)" 2
+    "$MPITUNER" report "$TESTS_DIR/fixtures/format1/profile.json" --title "Ticket 7"
+    assert_contains "$(<report.html)" "<title>Ticket 7</title>"
+    sed -i '/name="generator"/d; s/Ticket 7/MPI profile/' report.html
+    "$MPITUNER" report sweep
+}
+
 @test "the same results give the same files, under plain names" {
     sweep_make sweep --arg name fast
     run -0 "$MPITUNER" report sweep -o first.html --svg first

@@ -53,7 +53,7 @@ application_plan() {
 @test "secrets of a plan, the environment and an application's output reach only the owner's advice" {
     application_plan >plan.json
     application_plan '.env.COLOUR = "zq7-other" | .vary.env.MODE = ["fast"]' >other.json
-    HYDRA_PROXY=http://me:zq7-inherited@proxy.invalid "$MPITUNER" sweep plan.json -o sweep
+    SLURM_CLUSTER_NAME=zq7-no-job HYDRA_PROXY=http://me:zq7-inherited@proxy.invalid "$MPITUNER" sweep plan.json -o sweep
     "$MPITUNER" sweep other.json -o other
     publish sweep other --strong
 

@@ -86,7 +86,9 @@ END
     login env LD_PRELOAD="$(steady_preload)" "$MPITUNER" submit --mpi "$MPICC_MPICH" --nodes 2 --ranks-per-node 1 --benchmarks latency \
         --sizes 8 --no-tuning --partition debug -o sweep --wait
     assert_advice sweep '.verdict == "keep-defaults", .nodes == 2'
-    assert_contains "$("$MPITUNER" table sweep)" "between nodes"
+    run -0 "$MPITUNER" table sweep
+    assert_contains "Cluster: testbed. Partition: debug. Interconnect: virtual Ethernet."
+    assert_contains "| between nodes |"
 }
 
 @test "a job that fails is explained, and status asks for a mend first" {

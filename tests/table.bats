@@ -34,10 +34,11 @@ assert_text_survives() {
         python3 -c 'import html, sys; print(html.unescape(sys.stdin.read()))')
     assert_contains "$text" "[cell]$ODD"
     assert_contains "$text" "[cell]UCX_TLS=$ODD"
+    assert_contains "$text" "Partition: $ODD."
     assert_contains "$text" "Note: $ODD."
     assert_contains "$text" "srun '--odd==1+1 <script>a</script> |b|"
     assert_contains "$text" "mpituner table '$SWEEP' --format"
-    assert_equal "$(grep -c '<table' "$1")" 9
+    assert_equal "$(grep -c '<table' "$1")" 10
 }
 
 @test "settings give the confirmed gain, and the snippet its recipe without the account" {
@@ -59,7 +60,7 @@ assert_text_survives() {
 @test "candidates and libraries are faster, slower or tied" {
     assert_contains "$(rows distributions)" 'first,distribution=cyclic,1.98,1.96 to 2.00,8,"faster; advised"'
     [[ $(rows distributions) =~ bind=core,[^,]*,[^,]*,8,tie, ]]
-    [[ $(rows transports) =~ UCX_TLS=tcp,0\.248,[^,]*,8,slower, ]]
+    [[ $(rows transports) =~ UCX_TLS=tcp,0\.25,[^,]*,8,slower, ]]
     run -0 rows libraries
     assert_contains $'\nfirst,1.00,,tie,'
     assert_contains 'last,0.5'
@@ -75,17 +76,63 @@ assert_text_survives() {
     assert_contains 'allreduce=cheat,wrong results,in allreduce at 16 B: rank 1 received a wrong sum at byte 8'
     assert_contains 'UCX_TLS=tcp,slower,'
     refute_contains bind=core
+    refute_contains IDLE
+    assert_contains "$("$MPITUNER" report "$SWEEP" -o -)" "<td>IDLE=1</td><td>ignored</td>"
 }
 
-@test "each table names its source, and its command prints it again" {
-    local page command count=0
-    page=$("$MPITUNER" table "$SWEEP" --format text)
-    assert_equal "$(grep -c '^Measured on 2024-02-29. Versions: Lib 1.2 with UCX 1.17.0. Scale: 2 nodes x 4 ranks.$' <<<"$page")" 9
-    while read -r command; do
-        assert_contains "$page" "$(PATH=${MPITUNER%/*}:$PATH TZ=Asia/Tokyo bash -c "$command")"
+@test "the page says once where it was measured, and opens with latency and bandwidth" {
+    run -0 "$MPITUNER" table "$SWEEP"
+    assert_equal "${lines[0]}" "# MPI settings and performance on north"
+    [[ ${lines[1]} == 'Measured on 2024-02-29. Cluster: north. Partition: '*'. Interconnect: InfiniBand. Versions: Lib 1.2 '* ]]
+    assert_equal "$(grep -c 'Measured on' <<<"$output")" 1
+    assert_equal "$(grep -m 2 '^## ' <<<"$output")" $'## Latency and bandwidth\n## Settings to use'
+    assert_contains '| first | within a node | 0.314 us at 8 B |  |'
+    assert_contains '| first | between nodes |  | 4100 MB/s at 64 KiB |'
+    refute_contains cell
+    refute_contains "$("$MPITUNER" report "$SWEEP" -o -)" cell
+}
+
+@test "a stored sweep that lacks the cluster's names has a page without them" {
+    run -0 "$MPITUNER" table "$TESTS_DIR/fixtures/format1/sweep"
+    assert_equal "${lines[0]}" "# MPI settings and performance"
+    [[ ${lines[1]} =~ ^Measured\ on\ [0-9-]+\.\ Versions: ]]
+}
+
+@test "a page and a part each end on the command that prints them again" {
+    local option page
+    for option in --title="-$ODD" --kind=overview; do
+        page=$("$MPITUNER" table "$SWEEP" --format text "$option")
+        assert_equal "$(PATH=${MPITUNER%/*}:$PATH TZ=Asia/Tokyo bash -c "$(grep -o 'mpituner table .*' <<<"$page")")" "$page"
+    done
+    assert_contains "$page" "Measured on 2024-02-29. Cluster: north."
+    assert_contains "$("$MPITUNER" table "$SWEEP" --format html --title 'A <b>')" '<h1>A &lt;b&gt;</h1>'
+    run -2 "$MPITUNER" table "$SWEEP" --title A --kind avoid
+}
+
+@test "advice on a placement says which programs it suits and slows, and what was measured" {
+    local format
+    for format in "table --kind=settings" "report --output=-" recommend; do
+        # shellcheck disable=SC2086 # a command and its option
+        output=$("$MPITUNER" $format "$SWEEP" --mpi first | tr -s ' \n' ' ')
+        assert_contains 'puts consecutive ranks on different nodes. That suits programs that exchange mostly between ranks a multiple'
+        assert_contains 'can slow those that exchange mostly with the next rank'
+        [[ $format == recommend ]] || assert_contains 'it clearly sped up allreduce, bandwidth, latency, and slowed none.'
+    done
+}
+
+@test "the page, the report and the terminal print the same speed-ups" {
+    local stored=$TESTS_DIR/fixtures/format1/sweep figure page report count=0
+    page=$("$MPITUNER" table "$stored" --kind settings)
+    report=$("$MPITUNER" report "$stored" -o -)
+    # The whole with its interval, and where the settings act.
+    while read -r figure; do
+        assert_contains "$page" "${figure%x}"
+        assert_contains "${report%%</a>*}" "$figure"
         count=$((count + 1))
-    done < <(sed -n 's/^Regenerate with: //p' <<<"$page")
-    assert_equal "$count" 9
+    done < <("$MPITUNER" recommend "$stored" | grep -oE '[0-9]+\.[0-9]+x' | head -4)
+    assert_equal "$count" 4
+    figure=$("$MPITUNER" recommend "$stored" | awk '$2 ~ /^distribution=/ && $1 ~ /x$/ { print $1 }')
+    [[ $(grep '<td>distribution=cyclic:block</td>' <<<"$report") == *">$figure<"* ]]
 }
 
 @test "every table of simulated or imported results says so" {
@@ -147,9 +194,9 @@ assert_text_survives() {
     ODD='=1+1' sweep_invent
     "$MPITUNER" table "$SWEEP" --format csv --kind libraries >table.csv
     ssconvert table.csv shown.csv
-    assert_contains "$(<shown.csv)" '=1+1,0.9901,'
+    assert_contains "$(<shown.csv)" '=1+1,0.99,'
     # Without the guard it would be one.
     tr -d "'" <table.csv >bare.csv
     ssconvert bare.csv shown.csv
-    assert_contains "$(<shown.csv)" $'\n2,0.9901,'
+    assert_contains "$(<shown.csv)" $'\n2,0.99,'
 }

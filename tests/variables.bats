@@ -105,6 +105,8 @@ assert_reads() {
         (.meaning | contains("waits for its receiver")), .faster[0].min_bytes >= 8256, .faster[0].max_bytes == 32768)'
     assert_contains "The size from which a message waits"
     assert_contains "Most for allreduce"
+    assert_contains "x  UCX_RNDV_THRESH=49152; "
+    assert_advice sweep 'all(.rejected[], .tradeoffs[]; .setting != "UCX_RNDV_THRESH=inf")'
     assert_contains "$(tr -s ' \n' ' ' <<<"$output")" "plus each message of up to this size that arrives before its receive"
     run -0 "$MPITUNER" table sweep --kind variables --format csv
     assert_contains "UCX_RNDV_THRESH=49152"

@@ -16,7 +16,7 @@ TEST(digits_stop_at_the_noise)
         { { 2, 31.4, 900 }, "31", "2 to 900" },
         { { 0.04, 31.4, 40 }, "31", "0.04 to 40" },
         { { 2.718281, 2.718282, 2.718283 }, "2.718", "2.718 to 2.719" },
-        { { 1.083, 1.241, 1.352 }, "1.24", "1.08 to 1.36" },
+        { { 1.083, 1.241, 1.352 }, "1.2", "1.0 to 1.4" },
         { { 0.3141, 0.3141, 0.3141 }, "0.314", "" },
         { { 0, 0.456, INFINITY }, "0.46", "" },
         { { NAN, NAN, NAN }, "", "" },
@@ -28,17 +28,20 @@ TEST(digits_stop_at_the_noise)
     }
 }
 
-TEST(a_small_gain_is_not_rounded_away)
+TEST(a_speedup_has_two_decimals_whatever_its_noise)
 {
     assert_string_equal(speedup_format(1.04).text, "1.04x");
-    assert_string_equal(speedup_format(1.72).text, "1.7x");
-    assert_string_equal(speedup_format(0.0345001).text, "0.035x");
+    assert_string_equal(speedup_format(12.345678).text, "12.35x");
+    assert_string_equal(speedup_format(0.00123).text, "0.001x");
+    assert_string_equal(speedup_format(NAN).text, "");
+    assert_string_equal(factor_range_format((struct interval){ 1.309, 1.35, 1.401 }).text, "1.31 to 1.40");
+    assert_string_equal(factor_range_format((struct interval){ 0, 1.35, INFINITY }).text, "");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = { cmocka_unit_test(digits_stop_at_the_noise),
-                                        cmocka_unit_test(a_small_gain_is_not_rounded_away) };
+                                        cmocka_unit_test(a_speedup_has_two_decimals_whatever_its_noise) };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

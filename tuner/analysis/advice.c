@@ -56,7 +56,7 @@ static void skipped_sizes_note(const struct results *results, struct advice *adv
         if (launch->gaps.count) {
             const struct cell *cell = &results->cells.items[launch->gaps.items[0].cell];
 
-            strlist_addf(&advice->notes, "%zu of %zu cells were skipped, such as %s at %s: %s",
+            strlist_addf(&advice->notes, "%zu of %zu timings were skipped, such as %s at %s: %s",
                          launch->gaps.count, launch->gaps.count + launch->timings.count, cell->benchmark,
                          bytes_format(cell->bytes).text, launch->gaps.items[0].detail);
         }

@@ -66,7 +66,7 @@ static void change_describe(size_t index, struct contrast *contrast, struct reci
                          setting->name, setting->value);
     }
     if (unjudged)
-        strlist_addf(&advice->notes, "%zu of %zu cells are in too few logs, and were left out", unjudged,
+        strlist_addf(&advice->notes, "%zu of %zu timings are in too few logs, and were left out", unjudged,
                      contrast->shared_cells);
 }
 
@@ -83,7 +83,7 @@ static void doubt_describe(const char *label, const struct estimate *estimate, s
     else
         strlist_addf(notes,
                      "not known: whether %s is faster, since no log of the default (imported without --set) "
-                     "times the same cells",
+                     "has the same benchmarks and sizes",
                      label);
 }
 

@@ -116,6 +116,21 @@ static void confirmation_measure(const struct results *results, const struct adv
     found->after = figures_of(results, &attempt, advice->candidate);
 }
 
+static void placements_measure(const struct results *results, const struct advice *advice,
+                               struct measurements *found)
+{
+    for (size_t i = 0; i < advice->verdict->settings.count; i++) {
+        const struct setting *setting = advice->verdict->settings.items[i].setting;
+
+        if (!setting_places_ranks(setting))
+            continue;
+        struct pairs pairs = attempt_part_pairs(results, advice->target, advice->verdict->attempt, setting);
+
+        found->placements[i] = contrast_of_pairs(&pairs);
+        pairs_clear(&pairs);
+    }
+}
+
 void measurements_add(const struct results *results, const struct series_list *list, struct advice *advice)
 {
     struct measurements *found = advice->measurements = xcalloc(1, sizeof *found);
@@ -127,6 +142,9 @@ void measurements_add(const struct results *results, const struct series_list *l
         leader_measure(results, list, advice, found);
     if (advice->confirmed)
         confirmation_measure(results, advice, found);
+    found->placements = xcalloc(advice->verdict->settings.count, sizeof *found->placements);
+    if (advice->confirmed && !advice->verdict->is_on_application)
+        placements_measure(results, advice, found);
     found->algorithms = algorithm_findings_make(results, list, advice);
 }
 
@@ -141,6 +159,9 @@ void measurements_destroy(struct advice *advice)
         free(found->candidates[i].obstacle);
         contrast_clear(&found->candidates[i].contrast);
     }
+    for (size_t i = 0; i < advice->verdict->settings.count; i++)
+        contrast_clear(&found->placements[i]);
+    free(found->placements);
     algorithm_findings_clear(&found->algorithms);
     free(found->before.items);
     free(found->after.items);

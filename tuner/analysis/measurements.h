@@ -26,6 +26,8 @@ struct measurements {
     size_t leader;                /* the advised candidate, or else the fastest that was timed often enough */
     struct gain_rows gains;       /* the leader's; none if that is the default */
     struct figures before, after; /* of confirmed advice: the default and itself, in the same rounds */
+    struct contrast
+        *placements; /* for each advised setting: if it places ranks, what it did to the benchmarks */
     struct algorithm_findings algorithms;
 };
 

@@ -9,6 +9,7 @@
 #include "tuner/batch/scheduler.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
+#include "tuner/topology/interconnect.h"
 
 #define DESCRIPTION_PATH "%s/node-%s.json"
 #define HOST_FROM_VARIABLE "-"
@@ -44,6 +45,7 @@ int allocation_describe_this_node(char *const *arguments, struct error *err)
     if (!host)
         return fail_input(err, "this command is for mpituner's own job steps; see `mpituner --help`");
     char *path = xformat(DESCRIPTION_PATH, scratch, host);
+    node.interconnect = interconnect_describe(SYSFS_CLASSES);
     const int rc = node_describe_local(&node, err) ? -1 : json_save(node_to_json(&node), path, err);
     free(path);
     node_clear(&node);

@@ -195,6 +195,7 @@ const struct scheduler lsf_scheduler = {
     .answers = answers,
     .cluster_describe = cluster_describe,
     .job_variable = "LSB_JOBID",
+    .partition_variable = "LSB_QUEUE",
     .job_id = job_id,
     .discover = discover,
     .seconds_left = seconds_left,

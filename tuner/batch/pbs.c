@@ -247,6 +247,7 @@ const struct scheduler pbs_scheduler = {
     .answers = answers,
     .cluster_describe = cluster_describe,
     .job_variable = "PBS_JOBID",
+    .partition_variable = "PBS_QUEUE",
     .job_id = job_id,
     .discover = discover,
     .seconds_left = seconds_left,

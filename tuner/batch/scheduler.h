@@ -32,8 +32,9 @@ struct scheduler {
     int (*cluster_describe)(struct cluster *cluster, struct error *err);
 
     /* In a job. allocation.h says what these do; those marked with * may be NULL. */
-    const char *job_variable;    /* that says we are in one */
-    const char *(*job_id)(void); /* digits; NULL outside a job */
+    const char *job_variable;                          /* that says we are in one */
+    const char *cluster_variable, *partition_variable; /* * in which it tells a job where it runs */
+    const char *(*job_id)(void);                       /* digits; NULL outside a job */
     int (*discover)(struct allocation *allocation, struct error *err);
     /* * NULL if it warns a job of its limit by SIGUSR1. INFINITY if it tells of no limit. */
     double (*seconds_left)(const char *job);

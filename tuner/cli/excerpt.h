@@ -33,6 +33,11 @@ option_parser option_wanted_buffers; /* struct wanted_count, an enum buffers */
         .offset = offsetof(config_type, tuning_path),                                                        \
         .help = "where readers find the tuning files, which `recommend --tuning-dir` copies"                 \
     }
+#define OPTION_TITLE(config_type)                                                                            \
+    {                                                                                                        \
+        .name = "title", .value_name = "TEXT", .parse = option_text, .offset = offsetof(config_type, title), \
+        .help = "the heading of the page"                                                                    \
+    }
 
 /* As selection_make() with the stored plan. It also fails if a tuning file of the advice is missing or
  * changed. */

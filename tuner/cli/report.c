@@ -12,7 +12,7 @@
 struct report_config {
     const char *output;
     const char *svg_directory;
-    const char *tuning_path;
+    const char *title, *tuning_path;
     struct wanted wanted;
 };
 
@@ -28,6 +28,7 @@ static const struct option_spec options[] = {
       .parse = option_text,
       .offset = offsetof(struct report_config, svg_directory),
       .help = "write each chart as an SVG file into this directory" },
+    OPTION_TITLE(struct report_config),
     EXCERPT_OPTIONS(struct report_config),
     OPTION_TUNING_PATH(struct report_config),
     { 0 },
@@ -65,7 +66,7 @@ static int sweep_report(const struct report_config *config, const struct strlist
         rc = chart_files_save(&charts, config->svg_directory, err);
     }
     if (!rc && output) {
-        char *left_out = report_write(&selection, text_open(&text));
+        char *left_out = report_write(&selection, config->title, text_open(&text));
 
         rc = page_save(text_close(&text), output, err);
         if (left_out && !rc)
@@ -85,7 +86,7 @@ static int profile_report(const struct report_config *config, const char *path, 
     for (enum dimension i = 0; i < DIMENSION_COUNT; i++)
         selects |= config->wanted.counts[i].is_given;
     if (selects)
-        return fail_input(err, "the report of a profile takes only --output and --svg");
+        return fail_input(err, "the report of a profile takes only --output, --svg and --title");
     struct profile *profile = profile_load(path, err);
     struct chart_files charts = { 0 };
     struct text text;
@@ -97,7 +98,7 @@ static int profile_report(const struct report_config *config, const char *path, 
         rc = chart_files_save(&charts, config->svg_directory, err);
     }
     if (!rc && output) {
-        profile_write_page(profile, text_open(&text));
+        profile_write_page(profile, config->title, text_open(&text));
         rc = page_save(text_close(&text), output, err);
     }
     profile_destroy(profile);

@@ -12,7 +12,7 @@ struct table_config {
     enum document_format format;
     const struct site_kind *kind; /* NULL for the whole page */
     struct wanted wanted;
-    const char *tuning_path;
+    const char *title, *tuning_path;
 };
 
 static const char *const format_names[] = { DOCUMENT_FORMAT_NAMES, NULL };
@@ -35,12 +35,13 @@ static const struct option_spec options[] = {
       .offset = offsetof(struct table_config, kind),
       .choices = site_kind_names,
       .help = "one part of the page" },
+    OPTION_TITLE(struct table_config),
     EXCERPT_OPTIONS(struct table_config),
     OPTION_TUNING_PATH(struct table_config),
     { 0 },
 };
 
-/* Without --kind, so that a table reads the same alone and within the page. */
+/* Without --kind, which each table adds for itself. */
 static char *command_text(const struct table_config *config, const struct strlist *paths)
 {
     struct strlist words = { 0 };
@@ -51,6 +52,8 @@ static char *command_text(const struct table_config *config, const struct strlis
     strlist_add(&words, "--format");
     strlist_add(&words, format_names[config->format]);
     wanted_options(&config->wanted, &words);
+    if (config->title && config->format != DOCUMENT_CSV)
+        strlist_addf(&words, "--title=%s", config->title);
     if (config->tuning_path) {
         strlist_add(&words, "--tuning-path");
         strlist_add(&words, config->tuning_path);
@@ -66,12 +69,13 @@ static void site_print(const struct selection *selection, const struct table_con
 {
     const struct site_kind *kind = config->kind;
     char *command = command_text(config, paths);
+    const struct site_request request = { config->title, command, config->format == DOCUMENT_CSV };
     struct document document = { 0 };
 
     if (kind)
-        site_add_kind(selection, kind, command, &document);
+        site_add_kind(selection, kind, &request, &document);
     else
-        site_add_page(selection, command, &document);
+        site_add_page(selection, &request, &document);
     if (kind && !document.blocks.count) {
         document_paragraph(&document, "%s: nothing to show.", kind->heading);
         fprintf(stderr, "mpituner: warning: --kind %s needs %s; this sweep has none\n", kind->name,
@@ -89,6 +93,8 @@ static int table_run(const void *given, const struct strlist *operands, struct e
 
     if (config->kind && config->kind->add == site_add_snippets && config->format == DOCUMENT_CSV)
         return fail_input(err, "CSV holds tables only, and snippets are shell code; choose another --format");
+    if (config->kind && config->title)
+        return fail_input(err, "--title heads the whole page, and --kind prints a part without a heading");
     struct results *results = results_open(operands, err);
     const int rc =
         results ? excerpt_make_for_page(results, &config->wanted, config->tuning_path, &selection, err) : -1;

@@ -119,8 +119,10 @@ void table_add_cell(struct table *table, const char *format, ...)
 
 void table_set_source(struct table *table, const char *source, const char *command)
 {
-    table->source = prose_flatten(xstrdup(source));
-    table->command = prose_flatten(xstrdup(command));
+    free(table->source);
+    free(table->command);
+    table->source = source ? prose_flatten(xstrdup(source)) : NULL;
+    table->command = source ? prose_flatten(xstrdup(command)) : NULL;
 }
 
 size_t table_row_count(const struct table *table)

@@ -56,6 +56,7 @@ void table_add_columns(struct table *table, enum alignment alignment, const char
 void table_add_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2);
 /* Takes over `text`. */
 void table_take_cell(struct table *table, char *text);
+/* A NULL `source` takes both away. */
 void table_set_source(struct table *table, const char *source, const char *command);
 /* Row 0 holds the headings, and counts. */
 size_t table_row_count(const struct table *table);

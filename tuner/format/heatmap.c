@@ -23,7 +23,7 @@ enum {
 struct grid {
     const struct heatmap *map;
     double left, tile_width, tile_height;
-    double least, greatest;
+    double greatest;
     FILE *out;
 };
 
@@ -58,10 +58,7 @@ static double depth_of(const struct grid *grid, double value)
 {
     if (grid->map->scale == HEAT_SPEEDUP)
         return fmax(-1, fmin(1, log(value) / log(FULL_SPEEDUP)));
-    if (grid->greatest <= grid->least)
-        return 0;
-    return grid->map->scale == HEAT_LOG ? log(value / grid->least) / log(grid->greatest / grid->least)
-                                        : (value - grid->least) / (grid->greatest - grid->least);
+    return grid->greatest > 0 ? value / grid->greatest : 0;
 }
 
 static void paint_write(const struct grid *grid, double value, bool is_even)
@@ -118,13 +115,11 @@ static void key_write(const struct grid *grid, double y, double width)
 {
     const double speedups[] = { 1 / FULL_SPEEDUP, 1 / 1.5, 1, 1.5, FULL_SPEEDUP };
     const bool is_speedup = grid->map->scale == HEAT_SPEEDUP;
-    const size_t count = is_speedup                     ? COUNT_OF(speedups)
-                         : grid->least < grid->greatest ? 2
-                                                        : grid->least == grid->greatest;
+    const size_t count = is_speedup ? COUNT_OF(speedups) : grid->greatest > 0 ? 2 : 1;
     double x = SVG_MARGIN;
 
     for (size_t i = 0; i < count; i++) {
-        const double value = is_speedup ? speedups[i] : i ? grid->greatest : grid->least;
+        const double value = is_speedup ? speedups[i] : i ? grid->greatest : 0;
         struct short_text label = quantity_format(grid->map->quantity, value);
 
         if (is_speedup)
@@ -152,17 +147,13 @@ void heatmap_write_svg(const struct heatmap *map, enum svg_home home, FILE *out)
                          .left = left,
                          .tile_width = fmin(WIDEST_TILE, (MOST_WIDTH - SVG_MARGIN - left) / columns),
                          .tile_height = fmin(ROW_HEIGHT, TALLEST_GRID / rows),
-                         .least = INFINITY,
-                         .greatest = -INFINITY,
                          .out = out };
     const double width = fmax(LEAST_WIDTH, left + columns * grid.tile_width + SVG_MARGIN),
                  bottom = TOP + rows * grid.tile_height;
 
     ARRAY_FOREACH (const struct heat_tile, tile, map->tiles)
-        if (has_colour(map, tile->value)) {
-            grid.least = fmin(grid.least, tile->value);
+        if (has_colour(map, tile->value))
             grid.greatest = fmax(grid.greatest, tile->value);
-        }
     svg_open(&map->caption, width, bottom + 70, home, out);
     ARRAY_FOREACH (const struct heat_tile, tile, map->tiles)
         tile_write(&grid, tile);

@@ -9,8 +9,7 @@
 
 enum heat_scale {
     HEAT_SPEEDUP, /* blue above 1 and orange below, the same in every map */
-    HEAT_LINEAR,  /* blue, from the least value to the greatest */
-    HEAT_LOG,     /* likewise; a value of 0 is grey */
+    HEAT_LINEAR,  /* blue, from zero to the greatest value, so that values which are alike look alike */
 };
 
 struct heat_tile {

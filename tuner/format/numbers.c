@@ -5,8 +5,8 @@
 enum { FEWEST_DIGITS = 2, LONE_VALUE_DIGITS = 3, MOST_DIGITS = 4 };
 /* Keeps 0.3 / 0.1 from counting as less than 3. */
 #define ROUNDING_SLACK 1e-9
-/* Below this, one decimal would lose most of a gain. */
-#define SMALL_SPEEDUP 1.15
+/* Below this, two decimals would show nothing. */
+#define TINY_SPEEDUP 0.005
 
 /* The power of ten of the last digit to print. */
 static int last_place(struct interval value)
@@ -16,12 +16,8 @@ static int last_place(struct interval value)
 
     if (!(noise > 0))
         return (int)first + 1 - LONE_VALUE_DIGITS;
-    double place = fmin(first + 1 - FEWEST_DIGITS, floor(log10(noise) + ROUNDING_SLACK));
-    /* Rounding must not hide that a speed-up's interval lies to one side of 1. */
-    const double clearance = fmax(value.low - 1, 1 - value.high);
-    if (clearance > 0)
-        place = fmin(place, fmax(place - 1, floor(log10(clearance) + ROUNDING_SLACK)));
-    return (int)fmax(first + 1 - MOST_DIGITS, place);
+    return (int)fmax(first + 1 - MOST_DIGITS,
+                     fmin(first + 1 - FEWEST_DIGITS, floor(log10(noise) + ROUNDING_SLACK)));
 }
 
 static struct short_text steps_format(double steps, int place)
@@ -60,14 +56,30 @@ struct interval speedup_of(struct interval gain)
     return (struct interval){ exp(gain.low), exp(gain.median), exp(gain.high) };
 }
 
+struct short_text factor_format(double speedup)
+{
+    struct short_text text = { "" };
+
+    if (isfinite(speedup))
+        snprintf(text.text, sizeof text.text, speedup < TINY_SPEEDUP ? "%.1g" : "%.2f", speedup);
+    return text;
+}
+
+struct short_text factor_range_format(struct interval speedup)
+{
+    struct short_text range = { "" };
+
+    if (isfinite(speedup.high - speedup.low) && speedup.low < speedup.high)
+        snprintf(range.text, sizeof range.text, "%.29s to %.29s", factor_format(speedup.low).text,
+                 factor_format(speedup.high).text);
+    return range;
+}
+
 struct short_text speedup_format(double speedup)
 {
-    struct short_text text;
+    struct short_text text = { "" };
 
-    if (speedup > 1 && speedup < SMALL_SPEEDUP)
-        snprintf(text.text, sizeof text.text, "%.2fx", speedup);
-    else
-        snprintf(text.text, sizeof text.text, "%.60sx",
-                 number_format((struct interval){ 0, speedup, INFINITY }).text);
+    if (isfinite(speedup))
+        snprintf(text.text, sizeof text.text, "%.60sx", factor_format(speedup).text);
     return text;
 }

@@ -1,4 +1,4 @@
-/* Numbers whose digits stop where the noise begins. */
+/* Times, whose digits stop where the noise begins, and speed-ups. */
 #ifndef TUNER_FORMAT_NUMBERS_H
 #define TUNER_FORMAT_NUMBERS_H
 
@@ -13,7 +13,12 @@ struct short_text interval_format(struct interval value);
 
 /* From a gain, which is a logarithm. */
 struct interval speedup_of(struct interval gain);
-/* "1.8x", for a speed-up that comes without an interval. */
+/* A speed-up has two decimals wherever it is printed, also in the judge's sentences, so that a reader knows
+ * it again. Each of these is empty for what is unknown. */
+struct short_text factor_format(double speedup);
+/* "1.30 to 1.45". Empty also for a point. */
+struct short_text factor_range_format(struct interval speedup);
+/* "1.80x" */
 struct short_text speedup_format(double speedup);
 
 #endif

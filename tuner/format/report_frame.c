@@ -54,8 +54,8 @@ const char report_method_html[] =
     "the default run back to back in shuffled rounds, and only launches of one round are compared.</li>\n"
     "<li>The best settings then meet the default again in fresh rounds. Only those give the reported gain: "
     "the median over the rounds of the geometric mean of the speed-ups.</li>\n"
-    "<li>A gain must reach 5%, with its interval above 1 and no cell clearly over 10% slower. A cell "
-    "is one benchmark at one message size, or the plan's application.</li>\n"
+    "<li>A gain must reach 5%, with its interval above 1 and no benchmark clearly over 10% slower "
+    "at any size.</li>\n"
     "<li>Charts show the median of all a candidate's launches. The band is its 95% interval or, with under "
     "six launches, their range. Those launches are not paired, so judge gains by the heat maps.</li>\n"
     "<li>Where a gain is a microbenchmark's, a program has it only for the time that it spends in such "
@@ -64,14 +64,18 @@ const char report_method_html[] =
 
 void report_open(const char *title, FILE *out)
 {
-    fprintf(out,
-            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-            "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
-            "<meta http-equiv=\"Content-Security-Policy\" "
-            "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n"
-            "<link rel=\"icon\" href=\"data:,\">\n<title>%s</title>\n"
-            "<style>\n%s%s</style>\n</head>\n<body>\n<h1 id=\"top\">%s</h1>\n",
-            title, report_style, svg_style, title);
+    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+          "<meta name=\"generator\" content=\"mpituner\">\n"
+          "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
+          "<meta http-equiv=\"Content-Security-Policy\" "
+          "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n"
+          "<link rel=\"icon\" href=\"data:,\">\n<title>",
+          out);
+    html_write_text(title, out);
+    fprintf(out, "</title>\n<style>\n%s%s</style>\n</head>\n<body>\n<h1 id=\"top\">", report_style,
+            svg_style);
+    html_write_text(title, out);
+    fputs("</h1>\n", out);
 }
 
 void report_put(struct document *document, FILE *out)

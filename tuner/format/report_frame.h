@@ -6,7 +6,7 @@
 
 extern const char report_method_html[];
 
-/* Everything up to and including the main heading. `title` is HTML. */
+/* Everything up to and including the main heading. */
 void report_open(const char *title, FILE *out);
 /* Writes the document so that a wide table scrolls by itself, and clears it. */
 void report_put(struct document *document, FILE *out);

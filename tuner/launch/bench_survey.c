@@ -91,13 +91,25 @@ static void profile_survey(const struct plan *plan, struct survey *survey)
                      100 * plan->demand.unmodelled);
 }
 
+/* NULL unless there is such a variable, and it has a value. */
+static char *job_fact(const char *variable)
+{
+    const char *value = variable ? getenv(variable) : NULL;
+
+    return value && *value ? xstrdup(value) : NULL;
+}
+
 static void nodes_survey(struct bench_runner *runner)
 {
     const struct layout *layout = &runner->found.output.layout;
     const struct node *node = layout->hosts.items[0].node;
     const int cpus_wanted = runner->shape.ranks_per_node * runner->shape.threads_per_rank;
+    const struct scheduler *scheduler = runner->context->allocation->scheduler;
     struct survey *survey = &runner->survey;
 
+    survey->cluster = job_fact(scheduler ? scheduler->cluster_variable : NULL);
+    survey->partition = job_fact(scheduler ? scheduler->partition_variable : NULL);
+    survey->interconnect = xstrdup(node->interconnect);
     survey->cpu = xstrdup(node->cpu);
     survey->kernel = xstrdup(node->kernel);
     survey->sockets = node_count_allowed(node, LEVEL_SOCKET);

@@ -9,9 +9,9 @@ const char *const origin_names[] = { "measured", "imported", "simulated", NULL }
 
 void survey_clear(struct survey *survey)
 {
-    char *const texts[] = { survey->allocation,   survey->date,   survey->library,
-                            survey->library_file, survey->ucx,    survey->launcher,
-                            survey->cpu,          survey->kernel, survey->profile };
+    char *const texts[] = { survey->allocation, survey->date,     survey->library,   survey->library_file,
+                            survey->ucx,        survey->launcher, survey->cpu,       survey->kernel,
+                            survey->profile,    survey->cluster,  survey->partition, survey->interconnect };
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
@@ -35,6 +35,9 @@ void survey_map(struct json_map *map, struct survey *survey)
     map_text(map, "launcher", &survey->launcher, KEY_OPTIONAL);
     map_text(map, "cpu", &survey->cpu, KEY_OPTIONAL);
     map_text(map, "kernel", &survey->kernel, KEY_OPTIONAL);
+    map_text(map, "cluster", &survey->cluster, KEY_UNLESS_EMPTY);
+    map_text(map, "partition", &survey->partition, KEY_UNLESS_EMPTY);
+    map_text(map, "interconnect", &survey->interconnect, KEY_UNLESS_EMPTY);
     map_text(map, "profile", &survey->profile, KEY_OPTIONAL);
     map_count(map, "method", &survey->method, KEY_OPTIONAL);
     map_count(map, "sockets", &survey->sockets, KEY_OPTIONAL);

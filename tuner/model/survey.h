@@ -20,6 +20,8 @@ struct survey {
     char *launcher;
     char *cpu;
     char *kernel;
+    char *cluster, *partition; /* as the scheduler names them, never from the plan, since pages show them */
+    char *interconnect;
     char *profile; /* the digest of the one that chose the cells */
     int method;    /* MPITUNER_METHOD_VERSION */
     int sockets;

@@ -93,3 +93,21 @@ void verdict_add_tradeoff(struct verdict *verdict, struct tradeoff tradeoff)
     else
         *ARRAY_APPEND(verdict->tradeoffs) = tradeoff;
 }
+
+void verdict_pass_over(struct verdict *verdict, const char *setting)
+{
+    size_t rejections = 0, tradeoffs = 0;
+
+    ARRAY_FOREACH (struct rejection, rejection, verdict->rejected)
+        if (same_text(rejection->setting, setting) && !status_is_fault(rejection->status))
+            rejection_clear(rejection);
+        else
+            verdict->rejected.items[rejections++] = *rejection;
+    ARRAY_FOREACH (struct tradeoff, tradeoff, verdict->tradeoffs)
+        if (same_text(tradeoff->setting, setting))
+            tradeoff_clear(tradeoff);
+        else
+            verdict->tradeoffs.items[tradeoffs++] = *tradeoff;
+    verdict->rejected.count = rejections;
+    verdict->tradeoffs.count = tradeoffs;
+}

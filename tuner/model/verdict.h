@@ -91,5 +91,7 @@ void effects_sort(struct effects *effects);
 /* Each takes over the texts and effects, and passes over a setting that the verdict already mentions. */
 void verdict_reject(struct verdict *verdict, struct rejection rejection);
 void verdict_add_tradeoff(struct verdict *verdict, struct tradeoff tradeoff);
+/* Takes back the rejection of a setting, unless that is for a fault, and its trade-off. */
+void verdict_pass_over(struct verdict *verdict, const char *setting);
 
 #endif

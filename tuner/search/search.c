@@ -43,6 +43,7 @@ int search_store_verdict(struct search *search, enum ending ending, const char *
                          : "%zu job ran at a time, which takes more rounds than lockstep, since %s",
                      search->runner->seats, search->runner->seats_limit);
     ceilings_describe(search, &verdict->notes);
+    thresholds_pass_over_ends(search, verdict);
     cJSON *record = record_of_ending(target, ending, note, verdict);
 
     verdict_destroy(verdict);

@@ -164,3 +164,26 @@ void thresholds_exclude_unmoved(struct search *search)
                                                       : UNREACHED_DETAIL);
     }
 }
+
+/* Because the curves put the threshold there. */
+static bool end_has_raced(const struct search *search, const struct setting *end)
+{
+    int launches = 0;
+
+    ARRAY_FOREACH (const struct launch, launch, search->target->launches)
+        launches += candidate_holds(&search->target->candidates.items[launch->candidate], end);
+    return launches > CURVE_ROUNDS;
+}
+
+void thresholds_pass_over_ends(const struct search *search, struct verdict *verdict)
+{
+    ARRAY_FOREACH (const struct offered_row, threshold, search->space->thresholds)
+        for (size_t i = 0; i < COUNT_OF(threshold->row->ends); i++) {
+            const struct setting end = setting_of(threshold->row, threshold->row->ends[i]);
+            char *label = setting_label(&end);
+
+            if (!end_has_raced(search, &end) && !same_text(threshold->row->values, end.value))
+                verdict_pass_over(verdict, label);
+            free(label);
+        }
+}

@@ -10,5 +10,7 @@ void thresholds_next(struct search *search, const struct candidate *base, struct
                      struct candidate *found);
 /* Excludes the thresholds for which no value was raced, with the reason. */
 void thresholds_exclude_unmoved(struct search *search);
+/* The ends of a curve were launched to find a value, so the verdict has nothing to say of them. */
+void thresholds_pass_over_ends(const struct search *search, struct verdict *verdict);
 
 #endif

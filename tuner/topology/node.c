@@ -94,6 +94,8 @@ cJSON *node_to_json(const struct node *node)
     json_add_text(object, "host", node->host);
     json_add_text(object, "cpu", node->cpu);
     json_add_text(object, "kernel", node->kernel);
+    if (node->interconnect)
+        json_add_text(object, "interconnect", node->interconnect);
     json_take_text(object, "allowed", cpus_text(node->allowed));
     for (enum level level = 0; level < LEVEL_COUNT; level++) {
         struct strlist lists = { 0 };
@@ -119,6 +121,7 @@ bool node_from_json(const cJSON *object, struct node *node)
     node->host = xstrdup(json_text(object, "host"));
     node->cpu = xstrdup(json_text(object, "cpu"));
     node->kernel = xstrdup(json_text(object, "kernel"));
+    node->interconnect = xstrdup(json_text(object, "interconnect"));
     for (enum level level = 0; level < LEVEL_COUNT; level++) {
         cJSON_ArrayForEach (item, json_get(object, level_keys[level]))
             if (!cpus_from_json(item, ARRAY_APPEND(node->levels[level])))
@@ -140,6 +143,7 @@ void node_clear(struct node *node)
     free(node->host);
     free(node->cpu);
     free(node->kernel);
+    free(node->interconnect);
     *node = (struct node){ 0 };
 }
 

@@ -12,6 +12,7 @@ struct node {
     char *host;
     char *cpu;
     char *kernel;
+    char *interconnect;                           /* NULL except on the nodes of a sweep's job */
     hwloc_bitmap_t allowed;                       /* the CPUs that the job may use */
     ARRAY_OF(hwloc_bitmap_t) levels[LEVEL_COUNT]; /* the CPUs of each core, NUMA domain and socket */
 };

@@ -1,8 +1,10 @@
 /* Advice as a modulefile, for Environment Modules (Tcl) or Lmod (Lua). Sites publish it, so of the plan it
  * names only the modules loaded and the settings advised. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "tuner/format/numbers.h"
 #include "tuner/format/prose.h"
 #include "tuner/model/public.h"
 #include "tuner/model/tunables.h"
@@ -181,12 +183,45 @@ static int contents_make(const struct selection *selection, struct contents *con
     return rc;
 }
 
-static bool places_ranks(const struct advice *advice)
+static bool module_sets(const struct advice *advice, const struct contents *contents,
+                        const struct setting *setting)
 {
-    ARRAY_FOREACH (const struct setting, setting, advice->target->candidates.items[advice->candidate])
-        if (setting_places_ranks(setting))
-            return true;
+    if (setting->knob == KNOB_VARIABLE)
+        return recipe_find(&contents->held, setting->name);
+    /* These act through variables of the library's choosing. */
+    if (setting->knob == KNOB_ALGORITHM || setting->knob == KNOB_HINT)
+        return contents->held.variables.count &&
+               (!contents->left_out.variables.count ||
+                (setting->knob == KNOB_ALGORITHM && recipe_has_fenced_rules(advice->recipe)));
     return false;
+}
+
+/* The gain of the whole is claimed only for the whole. */
+static void gain_write(const struct dialect *dialect, const struct advice *advice,
+                       const struct contents *contents, FILE *out)
+{
+    bool is_part = contents->left_out.variables.count;
+
+    ARRAY_FOREACH (const struct advised_setting, advised, advice->verdict->settings)
+        is_part |= !module_sets(advice, contents, advised->setting);
+    comment_write(
+        dialect,
+        !is_part ? advice_summary(advice)
+        : contents->held.variables.count
+            ? xstrdup("This module holds part of the advice, and was not measured without the rest.")
+            : xstrdup("This module holds none of the advice, and gains nothing."),
+        out);
+    ARRAY_FOREACH (const struct advised_setting, advised, advice->verdict->settings) {
+        if (!is_part || isnan(advised->added) || !module_sets(advice, contents, advised->setting))
+            continue;
+        char *label = setting_label(advised->setting);
+
+        comment_write(dialect,
+                      xformat("Beside the rest, %s gained %s where it acts.", label,
+                              speedup_format(advised->added).text),
+                      out);
+        free(label);
+    }
 }
 
 /* The plan's wrapper comes last, and the default has it too. The caller frees the line. */
@@ -213,16 +248,9 @@ static char *bare_launch(const struct advice *advice)
 static void heading_write(const struct dialect *dialect, const struct advice *advice,
                           const struct contents *contents, FILE *out)
 {
-    const bool is_part = contents->left_out.variables.count || places_ranks(advice);
-    const bool is_empty = !contents->held.variables.count;
     char *launch = bare_launch(advice);
 
-    comment_write(dialect,
-                  !is_part ? advice_summary(advice)
-                  : is_empty
-                      ? xstrdup("This module holds none of the advice, and gains nothing.")
-                      : xstrdup("This module holds part of the advice. The gain was measured for the whole."),
-                  out);
+    gain_write(dialect, advice, contents, out);
     if (contents->guard.conditions.count && advice_needs_release(advice))
         comment_write(dialect,
                       xstrdup("Rules for reductions can change the order, and so the rounding, of sums."),

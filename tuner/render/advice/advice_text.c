@@ -2,6 +2,7 @@
 #include "tuner/format/prose.h"
 #include "tuner/render/advice/advice_format.h"
 #include "tuner/render/advice/advice_words.h"
+#include "tuner/render/advice/placement_words.h"
 #include "tuner/render/shell.h"
 
 #include <math.h>
@@ -41,12 +42,6 @@ static void paste_write(const struct selection *selection, const struct advice *
     free(launch);
 }
 
-/* Its own, unless the advice was never launched without it. */
-static double gain_of(const struct advised_setting *advised)
-{
-    return isnan(advised->added) ? advised->speedup : advised->added;
-}
-
 /* Launch-level settings, and then rules by their gain. */
 static int most_important_first(const void *left, const void *right)
 {
@@ -54,22 +49,28 @@ static int most_important_first(const void *left, const void *right)
 
     if (a->setting->knob != b->setting->knob)
         return (int)a->setting->knob - (int)b->setting->knob;
-    return gain_of(a) != gain_of(b) ? (gain_of(a) < gain_of(b)) - (gain_of(a) > gain_of(b))
-                                    : strcmp(a->setting->name, b->setting->name);
+    return advised_speedup(a) != advised_speedup(b)
+               ? (advised_speedup(a) < advised_speedup(b)) - (advised_speedup(a) > advised_speedup(b))
+               : strcmp(a->setting->name, b->setting->name);
 }
 
-static void explanation_write(const struct advised_setting *advised, int indent, FILE *out)
+static void explanation_write(const struct advice *advice, const struct advised_setting *advised, FILE *out)
 {
+    const int indent = advice->verdict->is_on_application ? 4 : 9;
     const char *meaning = advised_meaning(advised);
-    char *memory = advised_memory_describe(advised),
+    char *patterns = placement_patterns_describe(advised->setting, &advice->target->shape),
+         *memory = advised_memory_describe(advised),
          *faster = effects_describe(&advised->faster, ON_TERMINAL);
 
+    if (patterns)
+        prose_print(out, indent, "%*sIt %s.", indent, "", patterns);
     if (meaning)
         prose_print(out, indent, "%*s%s.", indent, "", meaning);
     if (*faster)
         prose_print(out, indent, "%*sMost for %s.", indent, "", faster);
     if (*memory)
         prose_print(out, indent, "%*sMemory that it adds to each rank: %s.", indent, "", memory);
+    free(patterns);
     free(memory);
     free(faster);
 }
@@ -87,20 +88,20 @@ static void sources_write(const struct advice *advice, FILE *out)
           out);
     for (size_t i = 0; i < count && i < MOST_SETTING_LINES; i++) {
         const struct advised_setting *advised = &sorted[i];
-        const struct short_text sizes = size_range_format(advised->sizes);
-        char *label = setting_label(advised->setting);
+        char *label = setting_label(advised->setting), *scope = advised_scope_describe(advised);
 
         if (advice->verdict->is_on_application)
             prose_print(out, 4, "  %s: %s%s", label,
                         advised->status == STATUS_OK ? "" : "unverified: ", advised->evidence);
         else if (advised->setting->knob == KNOB_ALGORITHM)
-            prose_print(out, 9, "  %.2fx  %s%s", gain_of(advised), label,
+            prose_print(out, 9, "  %.2fx  %s%s", advised_speedup(advised), label,
                         advised->status == STATUS_OK ? "" : ", unverified");
         else
-            prose_print(out, 9, "  %.2fx  %s (%s%s%s); %s%s", gain_of(advised), label,
-                        advised->benchmarks ? advised->benchmarks : "", advised->benchmarks ? "; " : "",
-                        sizes.text, advised->status == STATUS_OK ? "" : "unverified: ", advised->evidence);
-        explanation_write(advised, advice->verdict->is_on_application ? 4 : 9, out);
+            prose_print(out, 9, "  %.2fx  %s%s%s%s; %s%s", advised_speedup(advised), label,
+                        *scope ? " (" : "", scope, *scope ? ")" : "",
+                        advised->status == STATUS_OK ? "" : "unverified: ", advised->evidence);
+        explanation_write(advice, advised, out);
+        free(scope);
         free(label);
     }
     if (count > MOST_SETTING_LINES)

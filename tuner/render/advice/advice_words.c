@@ -67,10 +67,9 @@ char *advice_summary(const struct advice *advice)
                        "A gain of %.2fx would have been detected.",
                        advice->verdict->detectable_gain);
     case GROUNDS_LOGS:
-        return xformat("Not confirmed: %.2fx faster than the default %s on %zu cell%s, in %zu or more "
+        return xformat("Not confirmed: %.2fx faster than the default %s on what both timed, in %zu or more "
                        "imported logs of each.",
-                       speedup, confidence_format(estimate->gain).text, estimate->cells,
-                       plural(estimate->cells), estimate->rounds);
+                       speedup, confidence_format(estimate->gain).text, estimate->rounds);
     case GROUNDS_APPLICATION:
         return xformat("The application was %.2fx faster than by default %s, in %zu rounds of fresh runs.",
                        speedup, confidence_format(estimate->gain).text, estimate->rounds);
@@ -99,11 +98,8 @@ char *effects_describe(const struct effects *effects, enum medium medium)
     for (size_t i = 0; i < effects->count && i < most; i++) {
         const struct effect *effect = &effects->items[i];
 
-        fprintf(out, "%s%s ", i ? styles[medium].between_effects : "", effect->benchmark);
-        if (medium == ON_PAGE)
-            fputs(speedup_format(effect->speedup).text, out);
-        else
-            fprintf(out, "%.2fx", effect->speedup);
+        fprintf(out, "%s%s %s", i ? styles[medium].between_effects : "", effect->benchmark,
+                speedup_format(effect->speedup).text);
         if (!same_text(effect->benchmark, APPLICATION_CELL))
             fprintf(out, " (%s)", size_range_format(effect->sizes).text);
     }
@@ -123,6 +119,24 @@ char *tradeoff_describe(const struct tradeoff *tradeoff, enum medium medium)
     free(faster);
     free(slower);
     return text;
+}
+
+const struct estimate *advice_gain(const struct advice *advice)
+{
+    return advice->grounds == GROUNDS_BENCHMARKS ? &advice->verdict->overall : &advice->verdict->gain;
+}
+
+double advised_speedup(const struct advised_setting *advised)
+{
+    return isnan(advised->added) ? advised->speedup : advised->added;
+}
+
+char *advised_scope_describe(const struct advised_setting *advised)
+{
+    if (advised->faster.count)
+        return xstrdup("");
+    return xformat("%s%s%s", advised->benchmarks ? advised->benchmarks : "", advised->benchmarks ? "; " : "",
+                   size_range_format(advised->sizes).text);
 }
 
 char *advice_strengths(const struct advice *advice)

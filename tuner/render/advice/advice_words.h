@@ -15,6 +15,13 @@ char *advice_summary(const struct advice *advice);
 char *effects_describe(const struct effects *effects, enum medium medium);
 /* "faster for ..., but slower for ...". The caller frees it. */
 char *tradeoff_describe(const struct tradeoff *tradeoff, enum medium medium);
+/* The figure that every format leads with. */
+const struct estimate *advice_gain(const struct advice *advice);
+/* What it adds to the rest, unless the advice was never launched without it. */
+double advised_speedup(const struct advised_setting *advised);
+/* Where that was judged: "sendrecv; from 1 KiB". Empty for a variable whose `faster` says where it acts,
+ * which can be far less. The caller frees it. */
+char *advised_scope_describe(const struct advised_setting *advised);
 /* The effects that it gains most on; empty if it was judged on the application alone. The caller frees it. */
 char *advice_strengths(const struct advice *advice);
 /* What its variable sets; NULL if that is not known. */

@@ -14,7 +14,7 @@ void profile_add_tables(const struct profile *profile, size_t most_rows, struct 
 void profile_write_text(const struct profile *profile, FILE *out);
 /* The stored form, with the verdict added. */
 void profile_write_json(const struct profile *profile, FILE *out);
-void profile_write_page(const struct profile *profile, FILE *out);
+void profile_write_page(const struct profile *profile, const char *title, FILE *out);
 void profile_draw_files(const struct profile *profile, struct chart_files *files);
 
 #endif

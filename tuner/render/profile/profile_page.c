@@ -82,7 +82,7 @@ static void matrix_draw(const struct profile *profile, struct heatmap *map)
 
     *map = (struct heatmap){ .caption = { .title = "Communication matrix",
                                           .subtitle = "A row for each sending rank" },
-                             .scale = HEAT_LOG,
+                             .scale = HEAT_LINEAR,
                              .quantity = QUANTITY_NUMBER,
                              .key_title = "MB",
                              .column_title = "To rank" };
@@ -128,13 +128,13 @@ static char *svg_of(const struct drawing *drawing, const struct profile *profile
     return svg;
 }
 
-void profile_write_page(const struct profile *profile, FILE *out)
+void profile_write_page(const struct profile *profile, const char *title, FILE *out)
 {
     struct document summary = { 0 }, tables = { 0 };
 
     profile_add_summary(profile, &summary);
     profile_add_tables(profile, PAGE_ROWS, &tables);
-    report_open("MPI profile", out);
+    report_open(title ? title : "MPI profile", out);
     document_write(&summary, DOCUMENT_HTML, out);
     fputs("<h2>Ranks</h2>\n<div class=\"maps\">\n", out);
     for (size_t i = 0; i < COUNT_OF(drawings); i++) {

@@ -12,12 +12,11 @@
 enum { ROOM_BYTES = 4800000 };
 /* With more sections than this, their charts start folded. */
 enum { MOST_OPEN_SECTIONS = 2, WRAPPING_BYTES = 512 };
-enum { DAY_LENGTH = sizeof "2000-01-01" - 1 };
 
 enum folding { ALWAYS_OPEN, OPEN, OPEN_WITHOUT_ADVICE, FOLDED };
 
 /* The rows that have a place of their own. The others make up a section, in this order. */
-enum { PART_CARD, PART_LIBRARIES, PART_SYSTEM, FIRST_OF_SECTION };
+enum { PART_CARD, PART_OVERVIEW, PART_LIBRARIES, PART_SYSTEM, FIRST_OF_SECTION };
 
 static const struct part {
     size_t turn; /* at taking room, from 0; no two are equal */
@@ -29,27 +28,28 @@ static const struct part {
     const char *lead; /* or NULL */
 } parts[] = {
     [PART_CARD] = { 0, part_write_card, .heading = "Verdicts" },
-    [PART_LIBRARIES] = { 1, part_write_libraries, .heading = "Which library" },
-    [PART_SYSTEM] = { 2, part_write_system, .heading = "System" },
-    { 3, part_write_advice, "Settings to use", .folding = ALWAYS_OPEN },
-    { 5, part_write_application, "The application", .folding = OPEN },
-    { 6, part_write_gains, "Gain by benchmark and size", ALWAYS_OPEN, .is_drawn = true,
+    [PART_OVERVIEW] = { 1, part_write_overview, .heading = "Latency and bandwidth" },
+    [PART_LIBRARIES] = { 2, part_write_libraries, .heading = "Which library" },
+    [PART_SYSTEM] = { 3, part_write_system, .heading = "System" },
+    { 4, part_write_advice, "Settings to use", .folding = ALWAYS_OPEN },
+    { 6, part_write_application, "The application", .folding = OPEN },
+    { 7, part_write_gains, "Gain by benchmark and size", ALWAYS_OPEN, .is_drawn = true,
       .lead = "Speed-ups over the default. Grey is a tie: under 5%, or within the noise." },
-    { 7, part_write_times, "Time and bandwidth", OPEN, .is_drawn = true,
+    { 8, part_write_times, "Time and bandwidth", OPEN, .is_drawn = true,
       .lead = "Medians, with a band for the uncertainty. Both axes are logarithmic. Hover for values." },
-    { 11, part_write_candidates, "The other candidates", OPEN_WITHOUT_ADVICE, .is_drawn = true,
+    { 12, part_write_candidates, "The other candidates", OPEN_WITHOUT_ADVICE, .is_drawn = true,
       .lead = "Those that lost early had few launches, so their bands understate the noise." },
-    { 10, part_write_algorithms, "Collective algorithms", FOLDED, .is_drawn = true,
+    { 11, part_write_algorithms, "Collective algorithms", FOLDED, .is_drawn = true,
       .lead = "Speed-ups over the library's own choice, from the few rounds of the search. They are leads, "
               "not confirmed gains." },
-    { 12, part_write_gains, "Gain with rewritten buffers", FOLDED, .is_drawn = true, .is_for_rewritten = true,
+    { 13, part_write_gains, "Gain with rewritten buffers", FOLDED, .is_drawn = true, .is_for_rewritten = true,
       .lead = "A cross-check at other sizes, with the data written anew before each call." },
-    { 13, part_write_times, "Time with rewritten buffers", FOLDED, .is_drawn = true,
+    { 14, part_write_times, "Time with rewritten buffers", FOLDED, .is_drawn = true,
       .is_for_rewritten = true },
-    { 8, part_write_placement, "Where the ranks ran", OPEN, .is_drawn = true,
+    { 9, part_write_placement, "Where the ranks ran", OPEN, .is_drawn = true,
       .lead = "Each tile names the ranks that were allowed on those CPUs of a host." },
-    { 4, part_write_rejected, "What was rejected", .folding = OPEN },
-    { 9, part_write_library_times, "Libraries side by side", FOLDED, .is_drawn = true },
+    { 5, part_write_rejected, "What was rejected", .folding = OPEN },
+    { 10, part_write_library_times, "Libraries side by side", FOLDED, .is_drawn = true },
 };
 
 /* One for each piece of advice. The first also holds the parts of the whole page. */
@@ -97,7 +97,7 @@ static bool part_make(struct page *page, size_t index, size_t id)
 
 static void part_make_all(struct page *page, size_t id)
 {
-    const size_t count = id == PART_LIBRARIES || id == PART_SYSTEM ? 1 : page->selection->advice.count;
+    const size_t count = id != PART_CARD && id < FIRST_OF_SECTION ? 1 : page->selection->advice.count;
     size_t whole = 0;
 
     while (whole < count && (id == PART_CARD || page->sections[whole].html[PART_CARD]) &&
@@ -110,33 +110,23 @@ static void part_make_all(struct page *page, size_t id)
         strlist_addf(&page->left_out, "\"%s\"", parts[id].heading);
 }
 
-static void head_write(const struct page *page, const char *left_out)
+static void head_write(const struct page *page, const char *title, const char *left_out)
 {
     const struct selection *selection = page->selection;
-    const char *first = NULL, *last = NULL;
+    char *usual_title = site_title(selection, "MPI tuning report"), *source = site_source(selection);
     struct document warnings = { 0 };
     const size_t runs = site_count_runs(selection);
     const bool is_imported = results_are_imported(selection->results);
     FILE *out = page->out;
 
-    ARRAY_FOREACH (const struct advice, advice, selection->advice) {
-        ARRAY_FOREACH (const struct survey, survey, advice->target->surveys) {
-            first = survey->date && (!first || strcmp(survey->date, first) < 0) ? survey->date : first;
-            last = survey->date && (!last || strcmp(survey->date, last) > 0) ? survey->date : last;
-        }
-    }
-    /* OSU's logs have no date, so that of other logs would mislead. */
-    char *dates = !first || is_imported ? xstrdup("")
-                  : !strncmp(first, last, DAY_LENGTH)
-                      ? xformat(" on %.*s", DAY_LENGTH, first)
-                      : xformat(" between %.*s and %.*s", DAY_LENGTH, first, DAY_LENGTH, last);
-    report_open("MPI tuning report", out);
-    fprintf(out, "<p class=\"lead\">From %zu %s%s", runs, is_imported ? "log" : "launch",
+    report_open(title ? title : usual_title, out);
+    fputs("<p class=\"lead\">", out);
+    html_write_text(source, out);
+    fprintf(out, " From %zu %s%s. Written by mpituner " MPITUNER_VERSION ".</p>\n<div class=\"warning-box\">",
+            runs, is_imported ? "log" : "launch",
             runs == 1     ? ""
             : is_imported ? "s"
                           : "es");
-    html_write_text(dates, out);
-    fputs(". Written by mpituner " MPITUNER_VERSION ".</p>\n<div class=\"warning-box\">", out);
     site_add_origins(selection, &warnings);
     document_notes(&warnings, &selection->notes);
     if (left_out)
@@ -144,7 +134,8 @@ static void head_write(const struct page *page, const char *left_out)
     document_write(&warnings, DOCUMENT_HTML, out);
     fputs("</div>\n", out);
     document_clear(&warnings);
-    free(dates);
+    free(source);
+    free(usual_title);
 }
 
 static void part_put(const struct page *page, const struct advice *advice, const struct part *part,
@@ -177,6 +168,10 @@ static void body_write(const struct page *page)
     for (const struct section *section = sections; section < end && section->html[PART_CARD]; section++)
         fputs(section->html[PART_CARD], out);
     fputs("</div>\n<nav><a href=\"#system\">System</a><a href=\"#method\">Method</a></nav>\n", out);
+    if (sections->html[PART_OVERVIEW]) {
+        heading_write("overview", parts[PART_OVERVIEW].heading, out);
+        fputs(sections->html[PART_OVERVIEW], out);
+    }
     if (sections->html[PART_LIBRARIES]) {
         heading_write("libraries", parts[PART_LIBRARIES].heading, out);
         fputs(sections->html[PART_LIBRARIES], out);
@@ -198,7 +193,7 @@ static void body_write(const struct page *page)
     fprintf(out, "%s</body>\n</html>\n", report_method_html);
 }
 
-char *report_write(const struct selection *selection, FILE *out)
+char *report_write(const struct selection *selection, const char *title, FILE *out)
 {
     struct page page = { selection, xcalloc(selection->advice.count, sizeof *page.sections), ROOM_BYTES,
                          .out = out };
@@ -213,7 +208,7 @@ char *report_write(const struct selection *selection, FILE *out)
                                    "or --nodes a page has room for more, and --svg writes every chart.",
                                    list)
                          : NULL;
-    head_write(&page, left_out);
+    head_write(&page, title, left_out);
     body_write(&page);
     for (size_t i = 0; i < selection->advice.count; i++)
         for (size_t id = 0; id < COUNT_OF(parts); id++)

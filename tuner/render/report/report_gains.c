@@ -4,18 +4,25 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* With more in a row, a tile has room for two digits only. */
+enum { MOST_WIDE_TILES = 22 };
+
 /* `noun` is what the rounds of the gain count. */
-static struct heat_tile tile_of(const struct cell_gain *gain, size_t row, size_t column, const char *noun)
+static struct heat_tile tile_of(const struct cell_gain *gain, const struct heatmap *map, size_t column,
+                                const char *noun)
 {
     const struct interval speedup = speedup_of(gain->bounds);
     const size_t rounds = gain->estimate.rounds;
 
     return (struct heat_tile){
-        row,
+        map->rows.count,
         column,
         speedup.median,
         .is_even = gain->is_tie,
-        .label = gain->is_tie ? NULL : xformat(speedup.median < 9.95 ? "%#.2gx" : "%.0fx", speedup.median),
+        .label = gain->is_tie ? NULL
+                 : map->columns.count <= MOST_WIDE_TILES
+                     ? xstrdup(speedup_format(speedup.median).text)
+                     : xformat(speedup.median < 9.95 ? "%#.2gx" : "%.0fx", speedup.median),
         .detail = xformat("%s%.2fx (%s %.2f to %.2f, %zu %s%s)", gain->is_tie ? "a tie, " : "",
                           speedup.median, isfinite(gain->estimate.gain.low) ? "interval" : "range",
                           speedup.low, speedup.high, rounds, noun, plural(rounds)),
@@ -45,7 +52,7 @@ static void rows_draw(struct canvas *canvas, struct gain_rows rows, const char *
         ARRAY_FOREACH (const struct cell_gain, gain, row->gains) {
             while (column < sizes.count && sizes.items[column] < cells[gain->cell].bytes)
                 column++;
-            *ARRAY_APPEND(map.tiles) = tile_of(gain, map.rows.count, column, noun);
+            *ARRAY_APPEND(map.tiles) = tile_of(gain, &map, column, noun);
         }
         strlist_take(&map.rows, row->algorithm ? xstrdup(row->algorithm) : series_title(row->series, true));
     }

@@ -23,9 +23,9 @@ struct canvas {
 /* Writes nothing if the sweep has nothing for it. */
 typedef void part_writer(struct canvas *canvas);
 
-part_writer part_write_card, part_write_advice, part_write_application, part_write_rejected,
-    part_write_libraries, part_write_system, part_write_gains, part_write_algorithms, part_write_placement,
-    part_write_times, part_write_candidates, part_write_library_times;
+part_writer part_write_card, part_write_overview, part_write_advice, part_write_application,
+    part_write_rejected, part_write_libraries, part_write_system, part_write_gains, part_write_algorithms,
+    part_write_placement, part_write_times, part_write_candidates, part_write_library_times;
 
 /* "mpich-2x4": fit for a file name or an anchor, and unlike any other target's. The caller frees it. */
 char *target_slug(const struct target *target, bool with_library);

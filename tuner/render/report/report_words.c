@@ -27,17 +27,17 @@ static void section_write(const struct canvas *canvas, site_builder *add)
 static void gain_write(const struct advice *advice, FILE *out)
 {
     const struct verdict *verdict = advice->verdict;
-    const struct interval speedup = speedup_of(verdict->overall.gain);
-    const struct short_text ends = interval_format(speedup), median = number_format(speedup);
+    const struct interval speedup = speedup_of(advice_gain(advice)->gain);
     char *effects = advice_strengths(advice);
 
-    fprintf(out, "<strong>%sx faster</strong><span>than the default %s (%.0f%% interval %s)", median.text,
-            advice->grounds == GROUNDS_APPLICATION ? "on the application" : "over everything measured",
-            100 * CONFIDENCE, *ends.text ? ends.text : median.text);
-    if (verdict->gain.cells < verdict->overall.cells)
-        fprintf(out, ", and %s on the %zu cell%s that the advice targets",
-                speedup_format(exp(verdict->gain.gain.median)).text, verdict->gain.cells,
-                plural(verdict->gain.cells));
+    fprintf(out, "<strong>%s faster</strong><span>than the default %s (%.0f%% interval %s to %s)",
+            speedup_format(speedup.median).text,
+            advice->grounds == GROUNDS_APPLICATION ? "on the application"
+            : advice->grounds == GROUNDS_PROFILE   ? "on the profile's messages"
+                                                   : "over everything measured",
+            100 * CONFIDENCE, speedup_format(speedup.low).text, speedup_format(speedup.high).text);
+    if (verdict->gain.cells < advice_gain(advice)->cells)
+        fprintf(out, ", and %s where the settings act", speedup_format(exp(verdict->gain.gain.median)).text);
     fputs(*effects ? ". Most for " : "", out);
     html_write_text(effects, out);
     fputs(".</span>", out);
@@ -78,16 +78,16 @@ static void settings_add(const struct advice *advice, struct document *document)
 {
     struct table *table = document_table(document, NULL);
 
-    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "What this sets", "Sizes");
-    table_add_column(table, "Speed-up there", ALIGN_RIGHT);
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "What this sets", "Judged on");
+    table_add_column(table, "Its speed-up", ALIGN_RIGHT);
     table_add_column(table, "Did it apply?", ALIGN_LEFT);
     ARRAY_FOREACH (const struct advised_setting, advised, advice->verdict->settings) {
         struct setting unbounded = *advised->setting;
 
         unbounded.sizes = ALL_SIZES;
         table_take_cell(table, setting_label(&unbounded));
-        table_add_cell(table, "%s", size_range_format(advised->sizes).text);
-        table_add_cell(table, "%s", isnan(advised->speedup) ? "" : speedup_format(advised->speedup).text);
+        table_take_cell(table, advised_scope_describe(advised));
+        table_add_cell(table, "%s", speedup_format(advised_speedup(advised)).text);
         /* Rules all have the same long evidence. */
         if (advised->status == STATUS_OK && advised->setting->knob == KNOB_ALGORITHM)
             table_add_cell(table, "yes");
@@ -107,6 +107,7 @@ static void advice_add(struct sheet *sheet)
     site_add_snippets(sheet);
     if (advice->verdict->settings.count)
         settings_add(advice, sheet->document);
+    site_add_placements(sheet);
     site_add_meanings(sheet);
     document_notes(sheet->document, &advice->notes);
     free(summary);
@@ -140,6 +141,11 @@ void part_write_rejected(struct canvas *canvas)
             canvas->advice->verdict->rejected.count);
     report_put(&document, canvas->out);
     fputs("</details>\n", canvas->out);
+}
+
+void part_write_overview(struct canvas *canvas)
+{
+    site_write(canvas->selection, site_add_overview, canvas->out);
 }
 
 void part_write_libraries(struct canvas *canvas)

@@ -1,23 +1,24 @@
-#include "tuner/render/site/site.h"
+#include "tuner/render/site/site_sheet.h"
 
 #include <stdlib.h>
 
 /* In the order of the page. */
 #define SITE_KINDS(ROW)                                                                                      \
-    ROW("system", "The system", site_add_system, "a survey of the system")                                   \
-    ROW("settings", "Settings to use", site_add_settings, "a survey of the system")                          \
-    ROW("variables", "What the variables do", site_add_variables, "advice that sets a variable")             \
+    ROW("overview", "Latency and bandwidth", site_add_overview, "timings of latency or bandwidth")           \
+    ROW("settings", "Settings to use", site_add_settings, "launches, or logs of other settings")             \
     ROW("snippets", "For your job script", site_add_snippets, "a launch line, which imported logs lack")     \
-    ROW("libraries", "Which library", site_add_libraries, "several libraries at one shape")                  \
-    ROW("avoid", "Settings to avoid", site_add_avoid, "a setting that failed, did not apply or was slower")  \
+    ROW("variables", "What the variables do", site_add_variables, "advice that sets a variable")             \
+    ROW("libraries", "Which library", site_add_libraries, "several libraries that took turns at one shape")  \
+    ROW("avoid", "Settings to avoid", site_add_avoid, "a setting that failed or was slower")                 \
     ROW("application", "The application", site_add_application, "runs of a plan's application")              \
-    ROW("point-to-point", "Latency and bandwidth", site_add_point_to_point,                                  \
+    ROW("point-to-point", "Latency and bandwidth by size", site_add_point_to_point,                          \
         "timings of latency or bandwidth")                                                                   \
     ROW("collectives", "Collectives and exchanges", site_add_collectives, "timings of other benchmarks")     \
     ROW("distributions", "Distributions and bindings", site_add_distributions,                               \
         "launches that vary the distribution or the binding")                                                \
     ROW("transports", "Transports", site_add_transports, "launches that vary the transport")                 \
-    ROW("algorithms", "Collective algorithms", site_add_algorithms, "timings of algorithms")
+    ROW("algorithms", "Collective algorithms", site_add_algorithms, "timings of algorithms")                 \
+    ROW("system", "The system", site_add_system, "a survey of the system")
 
 #define KIND_OF(...) { __VA_ARGS__ },
 const struct site_kind site_kinds[] = { SITE_KINDS(KIND_OF) };
@@ -42,9 +43,8 @@ size_t site_count_runs(const struct selection *selection)
 static bool has_origin(const struct selection *selection, enum origin origin)
 {
     ARRAY_FOREACH (const struct advice, advice, selection->advice)
-        ARRAY_FOREACH (const struct survey, survey, advice->target->surveys)
-            if (survey->origin == origin)
-                return true;
+        if (target_has_origin(advice->target, origin))
+            return true;
     return false;
 }
 
@@ -53,35 +53,95 @@ void site_add_origins(const struct selection *selection, struct document *docume
     if (has_origin(selection, ORIGIN_SIMULATED))
         document_paragraph(document, "Figures marked simulated come from a model, and were not measured.");
     if (has_origin(selection, ORIGIN_IMPORTED))
-        document_paragraph(
-            document, "Figures marked imported come from the logs of other benchmarks. Those did not run "
-                      "side by side, and nothing shows that their settings took effect.");
+        document_paragraph(document,
+                           "Figures marked imported come from the output of separate benchmark runs. "
+                           "Those did not take turns, so a small difference may be chance%s.",
+                           selection_compares_settings(selection)
+                               ? ", and nothing shows that their settings took effect"
+                               : "");
 }
 
-void site_add_kind(const struct selection *selection, const struct site_kind *kind, const char *command,
-                   struct document *document)
+bool selection_compares_settings(const struct selection *selection)
 {
-    char *own_command = xformat("%s --kind %s", command, kind->name);
+    ARRAY_FOREACH (const struct advice, advice, selection->advice)
+        if (!target_is_imported(advice->target) || advice->target->candidates.count > 1 ||
+            advice->verdict->rejected.count)
+            return true;
+    return false;
+}
+
+char *site_title(const struct selection *selection, const char *subject)
+{
+    const char *cluster = NULL;
+
+    ARRAY_FOREACH (const struct advice, advice, selection->advice)
+        ARRAY_FOREACH (const struct survey, survey, advice->target->surveys) {
+            if (cluster && survey->cluster && !same_text(cluster, survey->cluster))
+                return xstrdup(subject);
+            cluster = survey->cluster ? survey->cluster : cluster;
+        }
+    return cluster ? xformat("%s on %s", subject, cluster) : xstrdup(subject);
+}
+
+char *site_source(const struct selection *selection)
+{
+    struct sheet sheet = { .selection = selection };
+
+    ARRAY_FOREACH (const struct advice, advice, selection->advice)
+        *ARRAY_APPEND(sheet.targets) = advice->target;
+    char *source = sheet_source(&sheet);
+
+    free(sheet.targets.items);
+    return source;
+}
+
+static void tables_add(const struct selection *selection, const struct site_kind *kind, const char *command,
+                       struct document *document)
+{
+    char *own_command = command ? xformat("%s --kind %s", command, kind->name) : NULL;
 
     kind->add(&(struct sheet){ selection, document, .command = own_command });
     free(own_command);
 }
 
-void site_add_page(const struct selection *selection, const char *command, struct document *document)
+void site_add_kind(const struct selection *selection, const struct site_kind *kind,
+                   const struct site_request *request, struct document *document)
 {
-    document_heading(document, 1, "MPI settings and performance");
-    document_paragraph(document,
-                       "mpituner generated this page from %s, so time your own program before you "
-                       "rely on a gain. A speed-up is the time with the default settings divided by the time "
-                       "with others: above 1 is faster.",
-                       series_list_application(&selection->series) ? "a sweep for one application"
-                                                                   : "microbenchmarks");
+    struct table *before = NULL;
+
+    tables_add(selection, kind, request->command, document);
+    ARRAY_FOREACH (const struct block, block, document->blocks) {
+        if (!block->table || request->has_only_tables)
+            continue;
+        if (before && same_text(before->source, block->table->source))
+            table_set_source(before, NULL, NULL);
+        before = block->table;
+    }
+}
+
+static void opening_add(const struct selection *selection, const char *title, struct document *document)
+{
+    char *usual_title = site_title(selection, "MPI settings and performance"),
+         *source = site_source(selection);
+
+    document_heading(document, 1, "%s", title ? title : usual_title);
+    document_paragraph(document, "%s", source);
     site_add_origins(selection, document);
-    for (size_t i = 0; i < COUNT_OF(site_kinds); i++) {
-        document_heading(document, 2, "%s", site_kinds[i].heading);
+    free(source);
+    free(usual_title);
+}
+
+void site_add_page(const struct selection *selection, const struct site_request *request,
+                   struct document *document)
+{
+    opening_add(selection, request->title, document);
+    for (const struct site_kind *kind = site_kinds; kind < site_kinds + COUNT_OF(site_kinds); kind++) {
+        document_heading(document, 2, "%s", kind->heading);
         const size_t before = document->blocks.count;
-        site_add_kind(selection, &site_kinds[i], command, document);
+        tables_add(selection, kind, request->has_only_tables ? request->command : NULL, document);
         if (document->blocks.count == before)
             document_remove_last(document);
     }
+    document_paragraph(document, COMMAND_LEAD ":");
+    document_code(document, "sh", request->command);
 }

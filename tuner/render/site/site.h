@@ -20,9 +20,10 @@ struct sheet {
 /* Adds tables and paragraphs, but no heading. Adds nothing if the sweep has nothing of its kind. */
 typedef void site_builder(struct sheet *sheet);
 
-site_builder site_add_settings, site_add_meanings, site_add_variables, site_add_snippets, site_add_libraries,
-    site_add_point_to_point, site_add_collectives, site_add_distributions, site_add_transports,
-    site_add_algorithms, site_add_avoid, site_add_system, site_add_application;
+site_builder site_add_overview, site_add_placements, site_add_settings, site_add_meanings, site_add_variables,
+    site_add_snippets, site_add_libraries, site_add_point_to_point, site_add_collectives,
+    site_add_distributions, site_add_transports, site_add_algorithms, site_add_avoid, site_add_system,
+    site_add_application;
 
 struct site_kind {
     const char *name;
@@ -35,11 +36,23 @@ struct site_kind {
 extern const struct site_kind site_kinds[];
 extern const char *const site_kind_names[];
 
-/* `command` prints the page again, and each table adds its --kind to that. */
-void site_add_kind(const struct selection *selection, const struct site_kind *kind, const char *command,
-                   struct document *document);
+struct site_request {
+    const char *title;    /* of the page; NULL for the usual one */
+    const char *command;  /* that prints the same again */
+    bool has_only_tables; /* as CSV has, so each must name its source. Otherwise that stands once */
+};
+
+void site_add_kind(const struct selection *selection, const struct site_kind *kind,
+                   const struct site_request *request, struct document *document);
 /* Every kind that the sweep has, under headings. */
-void site_add_page(const struct selection *selection, const char *command, struct document *document);
+void site_add_page(const struct selection *selection, const struct site_request *request,
+                   struct document *document);
+/* `subject` and, if all was measured on one cluster, its name. The caller frees it. */
+char *site_title(const struct selection *selection, const char *subject);
+/* When, where and with what it was all measured. The caller frees it. */
+char *site_source(const struct selection *selection);
+/* False for logs of the default alone, which are only times. */
+bool selection_compares_settings(const struct selection *selection);
 /* The launches, or of imported results the logs. */
 size_t site_count_runs(const struct selection *selection);
 /* Adds a warning for imported and for simulated results. */

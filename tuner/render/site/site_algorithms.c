@@ -11,10 +11,10 @@ static void row_add(struct sheet *sheet, const struct target *target, const stru
                    : sizes.min_bytes == sizes.max_bytes ? bytes_format(sizes.min_bytes).text
                                                         : size_range_format(sizes).text);
     table_add_cell(sheet->table, "%s", best->name ? best->name : "the default");
-    sheet_interval(sheet, speedup_of(best->gain));
+    sheet_speedup(sheet, best->gain);
     if (best->rule)
         table_add_cell(sheet->table, "advised; %s in fresh launches",
-                       speedup_format(best->rule->speedup).text);
+                       speedup_format(advised_speedup(best->rule)).text);
     else
         table_add_cell(sheet->table, "%s", best->name ? "not confirmed" : "none is clearly faster");
     table_take_cell(sheet->table, strlist_join(&best->ties, ", "));
@@ -34,5 +34,5 @@ void site_add_algorithms(struct sheet *sheet)
         sheet,
         "Speed-ups are over the library's own choice, in the search, which flatters the best of many. "
         "With fewer than six launches the interval is their whole range. The figure from fresh launches "
-        "is for all the advised settings together. A tie is within 5%.");
+        "is what the rule adds to the rest of the advice. A tie is within 5%.");
 }

@@ -14,13 +14,15 @@ static void row_add(struct sheet *sheet, const struct advice *advice, size_t can
 
     if (!figure)
         return;
+    const struct interval value = { figure->value.low / unit, figure->value.median / unit,
+                                    figure->value.high / unit };
     char *label = candidate_summary(&advice->target->candidates.items[candidate]);
 
     sheet_row(sheet, advice->target);
     table_add_cell(sheet->table, "%s%s", label,
                    advice->confirmed && candidate == advice->candidate ? " (advised)" : "");
-    sheet_interval(sheet, (struct interval){ figure->value.low / unit, figure->value.median / unit,
-                                             figure->value.high / unit });
+    table_add_cell(sheet->table, "%s", number_format(value).text);
+    table_add_cell(sheet->table, "%s", interval_format(value).text);
     table_add_cell(sheet->table, "%zu", figure->launches);
     free(label);
 }

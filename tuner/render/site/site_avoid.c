@@ -11,14 +11,13 @@ static void avoid_row(struct sheet *sheet, const struct target *target, const ch
 
 void site_add_avoid(struct sheet *sheet)
 {
-    static const char *const problems[] = { [STATUS_IGNORED] = "no effect",
-                                            [STATUS_TIMEOUT] = "hangs",
-                                            [STATUS_FAILED] = "fails",
-                                            [STATUS_WRONG] = "wrong results" };
+    static const char *const problems[] = {
+        [STATUS_TIMEOUT] = "hangs", [STATUS_FAILED] = "fails", [STATUS_WRONG] = "wrong results"
+    };
     static const char *const drawbacks[] = {
         [DRAWBACK_LOOKS_SLOWER] = "looks slower", [DRAWBACK_SLOWER] = "slower", [DRAWBACK_UNSAFE] = "unsafe"
     };
-    struct table *table = sheet_open(sheet, "Settings that failed, did not apply or did harm");
+    struct table *table = sheet_open(sheet, "Settings that failed or did harm");
 
     TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "Setting", "Problem", "Reason");
     ARRAY_FOREACH (const struct advice, advice, sheet->selection->advice) {

@@ -14,13 +14,16 @@ static void row_add(struct sheet *sheet, const struct target *target, const char
                     struct contrast contrast)
 {
     sheet_row(sheet, target);
-    sheet_interval(sheet, speedup_of(contrast.estimate.gain));
+    sheet_speedup(sheet, contrast.estimate.gain);
     table_add_cell(sheet->table, "%s", result);
     sheet_effects(sheet, &contrast);
 }
 
 void site_add_libraries(struct sheet *sheet)
 {
+    /* Logs were not made in turns, so no ranking will ever come of them. */
+    if (results_are_imported(sheet->selection->results))
+        return;
     struct table *table = sheet_open(sheet, "Libraries, each with its own advised settings");
 
     TABLE_ADD_COLUMNS(table, ALIGN_RIGHT, "Relative speed (x)", "95% interval (x)");

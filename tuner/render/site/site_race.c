@@ -13,7 +13,7 @@ static void row_add(struct sheet *sheet, const struct advice *advice, size_t can
 
     sheet_row(sheet, advice->target);
     table_take_cell(sheet->table, candidate_label(&advice->target->candidates.items[candidate]));
-    sheet_interval(sheet, speedup_of(row->gain));
+    sheet_speedup(sheet, row->gain);
     if (!results_are_imported(sheet->selection->results))
         table_take_cell(sheet->table, rounds ? xformat("%zu", rounds) : xstrdup(""));
     if (row->obstacle)

@@ -22,16 +22,19 @@ static char *grounds_describe(const struct advice *advice)
     case GROUNDS_NOTHING_FASTER:
         if (!isfinite(verdict->detectable_gain))
             return xstrdup("nothing was safely faster");
-        return xformat("nothing was safely faster; a gain of %.0f%% would have shown",
-                       ceil(100 * (verdict->detectable_gain - 1)));
+        return xformat("nothing was safely faster; a gain of %s would have shown",
+                       speedup_format(verdict->detectable_gain).text);
     case GROUNDS_LOGS:
         return xstrdup("from separate runs, and not confirmed");
     case GROUNDS_APPLICATION:
         return xformat("confirmed on the application in %zu rounds%s", verdict->gain.rounds, caveat);
+    case GROUNDS_PROFILE:
+        return xformat("confirmed on a profile's messages in %zu rounds%s", verdict->gain.rounds, caveat);
     default:
-        return xformat("confirmed on %zu cell%s in %zu rounds; %s over all cells%s", verdict->gain.cells,
-                       plural(verdict->gain.cells), verdict->gain.rounds,
-                       speedup_format(exp(verdict->overall.gain.median)).text, caveat);
+        if (verdict->gain.cells == verdict->overall.cells)
+            return xformat("confirmed in %zu rounds%s", verdict->gain.rounds, caveat);
+        return xformat("confirmed in %zu rounds; %s where the settings act%s", verdict->gain.rounds,
+                       speedup_format(exp(verdict->gain.gain.median)).text, caveat);
     }
 }
 
@@ -64,8 +67,16 @@ static void notes_add(const struct selection *selection, struct document *docume
 
 void site_add_settings(struct sheet *sheet)
 {
-    bool mentions_cells = false;
+    bool is_from_benchmarks = false;
 
+    if (!selection_compares_settings(sheet->selection))
+        return;
+    document_paragraph(
+        sheet->document,
+        "This advice comes from %s, so time your own program before you rely on a gain. A "
+        "speed-up is the time with the default settings divided by the time with others: above 1 is faster.",
+        series_list_application(&sheet->selection->series) ? "a sweep for one application"
+                                                           : "microbenchmarks");
     sheet->names_library = sheet->names_shape = true;
     TABLE_ADD_COLUMNS(sheet_open(sheet, "Settings by library and job shape"), ALIGN_LEFT, "Use");
     TABLE_ADD_COLUMNS(sheet->table, ALIGN_RIGHT, "Speed-up (x)", "95% interval (x)");
@@ -73,21 +84,20 @@ void site_add_settings(struct sheet *sheet)
     ARRAY_FOREACH (const struct advice, advice, sheet->selection->advice) {
         const bool changes = advice->verdict->kind == VERDICT_CHANGE;
 
-        mentions_cells |= advice->grounds == GROUNDS_BENCHMARKS || advice->grounds == GROUNDS_PROFILE;
+        is_from_benchmarks |= advice->grounds == GROUNDS_BENCHMARKS;
         sheet_row(sheet, advice->target);
         table_take_cell(sheet->table,
                         changes ? candidate_summary(&advice->target->candidates.items[advice->candidate])
                                 : xstrdup("the defaults"));
-        sheet_interval(sheet,
-                       changes ? speedup_of(advice->verdict->gain.gain) : (struct interval){ NAN, NAN, NAN });
+        sheet_speedup(sheet, changes ? advice_gain(advice)->gain : (struct interval){ NAN, NAN, NAN });
         table_take_cell(sheet->table, advice_strengths(advice));
         table_take_cell(sheet->table, grounds_describe(advice));
     }
-    sheet_close(
-        sheet, mentions_cells
-                   ? "A cell is one benchmark at one size. The speed-up is the geometric mean over the cells "
-                     "that the settings are meant for, in fresh launches beside the defaults."
-                   : NULL);
+    sheet_close(sheet, is_from_benchmarks
+                           ? "The speed-up is the geometric mean over all benchmarks and sizes, in "
+                             "fresh launches beside the defaults."
+                           : NULL);
+    site_add_placements(sheet);
     notes_add(sheet->selection, sheet->document);
 }
 

@@ -1,9 +1,18 @@
 #include "tuner/render/site/site_sheet.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_SCALES = 6, DAY_LENGTH = sizeof "2000-01-01" - 1 };
+
+bool target_has_origin(const struct target *target, enum origin origin)
+{
+    ARRAY_FOREACH (const struct survey, survey, target->surveys)
+        if (survey->origin == origin)
+            return true;
+    return false;
+}
 
 struct table *sheet_open(struct sheet *sheet, const char *caption)
 {
@@ -28,7 +37,7 @@ void sheet_row(struct sheet *sheet, const struct target *target)
 
     if (!sheet->targets.count || sheet->targets.items[sheet->targets.count - 1] != target)
         *ARRAY_APPEND(sheet->targets) = target;
-    if (sheet->names_library && origin == ORIGIN_MEASURED)
+    if (sheet->names_library && origin != ORIGIN_SIMULATED)
         table_add_cell(sheet->table, "%s", target->mpi);
     else if (sheet->names_library)
         table_add_cell(sheet->table, "%s (%s)", target->mpi, origin_names[origin]);
@@ -36,10 +45,10 @@ void sheet_row(struct sheet *sheet, const struct target *target)
         table_add_cell(sheet->table, "%s", shape_format(&target->shape).text);
 }
 
-void sheet_interval(struct sheet *sheet, struct interval value)
+void sheet_speedup(struct sheet *sheet, struct interval gain)
 {
-    table_add_cell(sheet->table, "%s", number_format(value).text);
-    table_add_cell(sheet->table, "%s", interval_format(value).text);
+    table_add_cell(sheet->table, "%s", factor_format(exp(gain.median)).text);
+    table_add_cell(sheet->table, "%s", factor_range_format(speedup_of(gain)).text);
 }
 
 void sheet_effects(struct sheet *sheet, const struct contrast *contrast)
@@ -58,7 +67,7 @@ char *versions_describe(const struct target *target, const struct survey *survey
 }
 
 /* "Measured on 2026-03-01.", if any of the sheet's surveys has this origin. */
-static bool origin_write(const struct sheet *sheet, enum origin origin, FILE *out)
+static void origin_write(const struct sheet *sheet, enum origin origin, FILE *out)
 {
     static const char *const leads[] = { [ORIGIN_MEASURED] = "Measured",
                                          [ORIGIN_IMPORTED] = "Imported from logs made",
@@ -82,7 +91,26 @@ static bool origin_write(const struct sheet *sheet, enum origin origin, FILE *ou
     if (lacks_date)
         fprintf(out, "%s at an unknown date", first ? " or" : leads[origin]);
     fputs(found ? ". " : "", out);
-    return found;
+}
+
+/* "Cluster: a. ", if any survey knows the text at that offset. */
+static void fact_write(const struct sheet *sheet, const char *name, size_t offset, FILE *out)
+{
+    struct strlist values = { 0 };
+
+    for (size_t i = 0; i < sheet->targets.count; i++)
+        ARRAY_FOREACH (const struct survey, survey, sheet->targets.items[i]->surveys) {
+            const char *value = *(char *const *)((const char *)survey + offset);
+
+            if (value)
+                strlist_add_once(&values, value);
+        }
+    char *list = strlist_join(&values, "; ");
+
+    if (values.count)
+        fprintf(out, "%s: %s. ", name, list);
+    free(list);
+    strlist_clear(&values);
 }
 
 static void stack_write(const struct sheet *sheet, FILE *out)
@@ -92,8 +120,7 @@ static void stack_write(const struct sheet *sheet, FILE *out)
     for (size_t i = 0; i < sheet->targets.count; i++) {
         const struct target *target = sheet->targets.items[i];
 
-        if (!i || shape_compare(&sheet->targets.items[i - 1]->shape, &target->shape))
-            strlist_add(&scales, shape_format(&target->shape).text);
+        strlist_add_once(&scales, shape_format(&target->shape).text);
         ARRAY_FOREACH (const struct survey, survey, target->surveys) {
             char *text = versions_describe(target, survey);
 
@@ -115,22 +142,38 @@ static void stack_write(const struct sheet *sheet, FILE *out)
     strlist_clear(&scales);
 }
 
-static void source_add(const struct sheet *sheet)
+char *sheet_source(const struct sheet *sheet)
 {
-    struct table *table = sheet->table;
     struct text text;
     FILE *out = text_open(&text);
 
     for (enum origin origin = ORIGIN_MEASURED; origin <= ORIGIN_SIMULATED; origin++)
-        if (origin_write(sheet, origin, out) && origin != ORIGIN_MEASURED) {
+        origin_write(sheet, origin, out);
+    fact_write(sheet, "Cluster", offsetof(struct survey, cluster), out);
+    fact_write(sheet, "Partition", offsetof(struct survey, partition), out);
+    fact_write(sheet, "Interconnect", offsetof(struct survey, interconnect), out);
+    stack_write(sheet, out);
+    return text_close(&text);
+}
+
+static void source_add(const struct sheet *sheet)
+{
+    struct table *table = sheet->table;
+    char *source = sheet->command ? sheet_source(sheet) : NULL;
+
+    for (enum origin origin = ORIGIN_IMPORTED; origin <= ORIGIN_SIMULATED; origin++) {
+        bool found = false;
+
+        for (size_t i = 0; i < sheet->targets.count; i++)
+            found |= target_has_origin(sheet->targets.items[i], origin);
+        if (found) {
             char *caption = xformat("%s (%s)", table->caption, origin_names[origin]);
 
             free(table->caption);
             table->caption = caption;
         }
-    stack_write(sheet, out);
-    char *source = text_close(&text);
-    if (sheet->command)
+    }
+    if (source)
         table_set_source(table, source, sheet->command);
     free(source);
 }

@@ -2,9 +2,25 @@
 
 #include <stdlib.h>
 
-enum property { LIBRARIES, LAUNCHER, PROCESSOR, CORES, KERNEL, TRANSPORTS, VARIABLES, OMITTED, PROPERTIES };
+enum property {
+    CLUSTER,
+    PARTITION,
+    INTERCONNECT,
+    LIBRARIES,
+    LAUNCHER,
+    PROCESSOR,
+    CORES,
+    KERNEL,
+    TRANSPORTS,
+    VARIABLES,
+    OMITTED,
+    PROPERTIES
+};
 
 static const char *const property_names[PROPERTIES] = {
+    [CLUSTER] = "Cluster",
+    [PARTITION] = "Partition",
+    [INTERCONNECT] = "Interconnect",
     [LIBRARIES] = "MPI library",
     [LAUNCHER] = "Launcher",
     [PROCESSOR] = "Processor",
@@ -29,6 +45,9 @@ static void survey_gather(const struct target *target, const struct survey *surv
                           plural((size_t)survey->cores), survey->sockets, plural((size_t)survey->sockets),
                           survey->numa_domains, plural((size_t)survey->numa_domains));
 
+    known_add(&values[CLUSTER], survey->cluster);
+    known_add(&values[PARTITION], survey->partition);
+    known_add(&values[INTERCONNECT], survey->interconnect);
     known_add(&values[LIBRARIES], library);
     known_add(&values[LAUNCHER], survey->launcher);
     known_add(&values[PROCESSOR], survey->cpu);
@@ -56,7 +75,7 @@ void site_add_system(struct sheet *sheet)
         ARRAY_FOREACH (const struct survey, survey, advice->target->surveys)
             survey_gather(advice->target, survey, values);
     }
-    for (enum property property = LIBRARIES; property < PROPERTIES; property++) {
+    for (enum property property = 0; property < PROPERTIES; property++) {
         if (values[property].count) {
             table_add_cell(sheet->table, "%s", property_names[property]);
             table_take_cell(sheet->table, strlist_join(&values[property], "; "));

@@ -137,8 +137,7 @@ static void group_add(struct sheet *sheet, enum series_group group, const char *
 
 void site_add_point_to_point(struct sheet *sheet)
 {
-    group_add(sheet, GROUP_PAIRS, "Between pairs of ranks",
-              " The latency of a send is half a round trip, and 1 MB is a million bytes.");
+    group_add(sheet, GROUP_PAIRS, "Between pairs of ranks", " " PAIRS_LEGEND);
     group_add(sheet, GROUP_MESSAGE_RATES, "Message rates of all pairs together", "");
 }
 
