@@ -84,6 +84,8 @@ assert_builds() {
     assert_equal "$(grep -cE '^(mpich|openmpi)-[0-9.]+ .*,(8|16|32) B,' <<<"$output")" 6
     "$MPITUNER" report mpich.jsonl openmpi.jsonl
     assert_contains "$(<report.html)" "Open MPI "
+    assert_contains "$(<report.html)" "<details open><summary><h3>Libraries side by side"
+    refute_contains "$("$MPITUNER" table mpich.jsonl openmpi.jsonl)$(<report.html)" "Settings to use"
     jq --compact-output 'if .benchmark == "allreduce" then .median_us *= 3 else . end' mpich.jsonl >slow.jsonl
     run -1 "$MPITUNER" compare mpich.jsonl slow.jsonl
     assert_contains "allreduce took 3.00x as long"

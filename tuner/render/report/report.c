@@ -16,7 +16,7 @@ enum { MOST_OPEN_SECTIONS = 2, WRAPPING_BYTES = 512 };
 enum folding { ALWAYS_OPEN, OPEN, OPEN_WITHOUT_ADVICE, FOLDED };
 
 /* The rows that have a place of their own. The others make up a section, in this order. */
-enum { PART_CARD, PART_OVERVIEW, PART_LIBRARIES, PART_SYSTEM, FIRST_OF_SECTION };
+enum { PART_CARD, PART_OVERVIEW, PART_LIBRARIES, PART_LIBRARY_TIMES, PART_SYSTEM, FIRST_OF_SECTION };
 
 static const struct part {
     size_t turn; /* at taking room, from 0; no two are equal */
@@ -30,6 +30,7 @@ static const struct part {
     [PART_CARD] = { 0, part_write_card, .heading = "Verdicts" },
     [PART_OVERVIEW] = { 1, part_write_overview, .heading = "Latency and bandwidth" },
     [PART_LIBRARIES] = { 2, part_write_libraries, .heading = "Which library" },
+    [PART_LIBRARY_TIMES] = { 10, part_write_library_times, "Libraries side by side", .is_drawn = true },
     [PART_SYSTEM] = { 3, part_write_system, .heading = "System" },
     { 4, part_write_advice, "Settings to use", .folding = ALWAYS_OPEN },
     { 6, part_write_application, "The application", .folding = OPEN },
@@ -49,7 +50,6 @@ static const struct part {
     { 9, part_write_placement, "Where the ranks ran", OPEN, .is_drawn = true,
       .lead = "Each tile names the ranks that were allowed on those CPUs of a host." },
     { 5, part_write_rejected, "What was rejected", .folding = OPEN },
-    { 10, part_write_library_times, "Libraries side by side", FOLDED, .is_drawn = true },
 };
 
 /* One for each piece of advice. The first also holds the parts of the whole page. */
@@ -97,7 +97,8 @@ static bool part_make(struct page *page, size_t index, size_t id)
 
 static void part_make_all(struct page *page, size_t id)
 {
-    const size_t count = id != PART_CARD && id < FIRST_OF_SECTION ? 1 : page->selection->advice.count;
+    const size_t count =
+        id == PART_OVERVIEW || id == PART_LIBRARIES || id == PART_SYSTEM ? 1 : page->selection->advice.count;
     size_t whole = 0;
 
     while (whole < count && (id == PART_CARD || page->sections[whole].html[PART_CARD]) &&
@@ -159,6 +160,23 @@ static void heading_write(const char *anchor, const char *text, FILE *out)
     fputs("</h2>\n", out);
 }
 
+/* Their ranking, and their charts for each shape. Without a ranking, those are the answer, and start open. */
+static void libraries_write(const struct page *page)
+{
+    const char *ranking = page->sections->html[PART_LIBRARIES];
+
+    if (!page->selection->choices.count)
+        return;
+    heading_write("libraries", parts[PART_LIBRARIES].heading, page->out);
+    fputs(ranking ? ranking : "", page->out);
+    for (size_t i = 0; i < page->selection->advice.count; i++)
+        if (page->sections[i].html[PART_LIBRARY_TIMES])
+            fprintf(page->out, "<details%s><summary><h3>%s, on %s</h3></summary>\n%s</details>\n",
+                    ranking ? "" : " open", parts[PART_LIBRARY_TIMES].heading,
+                    shape_format(&page->selection->advice.items[i].target->shape).text,
+                    page->sections[i].html[PART_LIBRARY_TIMES]);
+}
+
 static void body_write(const struct page *page)
 {
     const struct section *sections = page->sections, *end = sections + page->selection->advice.count;
@@ -172,10 +190,7 @@ static void body_write(const struct page *page)
         heading_write("overview", parts[PART_OVERVIEW].heading, out);
         fputs(sections->html[PART_OVERVIEW], out);
     }
-    if (sections->html[PART_LIBRARIES]) {
-        heading_write("libraries", parts[PART_LIBRARIES].heading, out);
-        fputs(sections->html[PART_LIBRARIES], out);
-    }
+    libraries_write(page);
     for (const struct section *section = sections; section < end && section->html[PART_CARD]; section++) {
         const struct advice *advice = &page->selection->advice.items[section - sections];
         char *slug = target_slug(advice->target, true), *subject = advice_subject(advice);

@@ -169,7 +169,7 @@ static void libraries_draw(struct canvas *canvas, const struct advice *next, con
     }
 }
 
-/* They go into the section of a shape's first library. */
+/* They are drawn with a shape's first library. */
 void part_write_library_times(struct canvas *canvas)
 {
     ARRAY_FOREACH (const struct library_choice, choice, canvas->selection->choices)

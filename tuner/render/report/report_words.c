@@ -58,6 +58,8 @@ void part_write_card(struct canvas *canvas)
         fprintf(out, "<em>%s</em>", warning);
     if (advice->confirmed)
         gain_write(advice, out);
+    else if (!selection_compares_settings(canvas->selection))
+        fputs("<strong>Times only</strong><span>No other settings were measured.</span>", out);
     else if (advice->verdict->kind == VERDICT_KEEP_DEFAULTS)
         fprintf(out, "<strong>Keep the defaults</strong><span>%s</span>",
                 advice->grounds == GROUNDS_NOTHING_TRIED
@@ -115,7 +117,8 @@ static void advice_add(struct sheet *sheet)
 
 void part_write_advice(struct canvas *canvas)
 {
-    section_write(canvas, advice_add);
+    if (selection_compares_settings(canvas->selection))
+        section_write(canvas, advice_add);
 }
 
 void part_write_application(struct canvas *canvas)

@@ -34,8 +34,11 @@ struct table *sheet_open(struct sheet *sheet, const char *caption)
 void sheet_row(struct sheet *sheet, const struct target *target)
 {
     const enum origin origin = target_survey(target)->origin;
+    size_t place = sheet->targets.count;
 
-    if (!sheet->targets.count || sheet->targets.items[sheet->targets.count - 1] != target)
+    while (place && sheet->targets.items[place - 1] != target) /* most often among the last */
+        place--;
+    if (!place)
         *ARRAY_APPEND(sheet->targets) = target;
     if (sheet->names_library && origin != ORIGIN_SIMULATED)
         table_add_cell(sheet->table, "%s", target->mpi);

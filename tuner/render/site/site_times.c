@@ -74,6 +74,21 @@ static void row_add(struct sheet *sheet, const struct grid *grid, const struct a
         table_add_cell(sheet->table, "%s", row[column].text);
 }
 
+/* The libraries of a shape stand together at each size, to be compared. */
+static void shape_add(struct sheet *sheet, const struct grid *grid, const struct advice *first,
+                      const struct advice *end)
+{
+    for (size_t candidate = 0, count = 1; candidate < count; candidate++)
+        ARRAY_FOREACH (const size_t, bytes, grid->sizes)
+            for (const struct advice *advice = first; advice < end; advice++) {
+                const size_t shown = shown_candidates(advice->target);
+
+                count = shown > count ? shown : count;
+                if (candidate < shown)
+                    row_add(sheet, grid, advice, candidate, *bytes);
+            }
+}
+
 static void grid_add(struct sheet *sheet, const struct grid *grid, const char *caption)
 {
     struct table *table = sheet_open(sheet, caption);
@@ -89,10 +104,14 @@ static void grid_add(struct sheet *sheet, const struct grid *grid, const char *c
         free(heading);
         free(title);
     }
-    ARRAY_FOREACH (const struct advice, advice, sheet->selection->advice)
-        for (size_t candidate = 0; candidate < shown_candidates(advice->target); candidate++)
-            ARRAY_FOREACH (const size_t, bytes, grid->sizes)
-                row_add(sheet, grid, advice, candidate, *bytes);
+    const struct advice *first = sheet->selection->advice.items,
+                        *last = first + sheet->selection->advice.count;
+
+    for (const struct advice *end = first; first < last; first = end) {
+        while (end < last && !shape_compare(&first->target->shape, &end->target->shape))
+            end++;
+        shape_add(sheet, grid, first, end);
+    }
     sheet_close(sheet, NULL);
 }
 

@@ -43,7 +43,7 @@ static void curve_add(struct sheet *sheet, const struct advice *advice, const st
         const struct figure *before = figures_find(&advice->measurements->before, gain->cell),
                             *after = figures_find(&advice->measurements->after, gain->cell);
 
-        if (!before || !after)
+        if (!before || !after || gain->is_tie)
             continue;
         sheet_row(sheet, advice->target);
         table_add_cell(sheet->table, "%s (%s)", title, reading_unit(series->reading, cell));
@@ -52,8 +52,7 @@ static void curve_add(struct sheet *sheet, const struct advice *advice, const st
                        number_format(reading_of(series->reading, cell, before->value)).text);
         table_add_cell(sheet->table, "%s",
                        number_format(reading_of(series->reading, cell, after->value)).text);
-        table_add_cell(sheet->table, "%s",
-                       gain->is_tie ? "a tie" : speedup_format(exp(gain->bounds.median)).text);
+        table_add_cell(sheet->table, "%s", speedup_format(exp(gain->bounds.median)).text);
     }
     free(title);
 }
@@ -67,7 +66,8 @@ static void curves_add(struct sheet *sheet)
         ARRAY_FOREACH (const struct gain_row, row, advice->measurements->gains)
             if (is_showcase(advice, row->series))
                 curve_add(sheet, advice, row);
-    sheet_close(sheet, "Medians over the rounds that confirmed the whole advice.");
+    sheet_close(sheet,
+                "Medians over the rounds that confirmed the whole advice. Sizes that tie are left out.");
 }
 
 void site_add_variables(struct sheet *sheet)
