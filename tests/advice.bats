@@ -83,8 +83,7 @@ module_variables() {
 @test "a modulefile claims only the gain of what it sets" {
     run -0 "$MPITUNER" recommend sweep --format lua --one-shape
     refute_contains faster
-    refute_contains "Beside the rest, distribution"
-    assert_contains "Beside the rest, $("$MPITUNER" recommend sweep | sed -En 's/^ *([0-9.]+x)  (allreduce=.*)/\2 gained \1/p' | head -1) where"
+    refute_contains gained
     stored_edit journal-001-job-2.jsonl '(.candidate[]? | select(.knob == "distribution")) = {knob: "build", value: "O3"}'
     run -0 "$MPITUNER" recommend sweep --format lua --one-shape
     assert_contains "holds part of the advice"
@@ -93,6 +92,7 @@ module_variables() {
     run -0 "$MPITUNER" recommend sweep --format lua
     refute_contains faster
     assert_contains "(--one-shape adds it): UCX_RNDV_THRESH=inf"
+    assert_contains "Beside the rest, $("$MPITUNER" recommend sweep | sed -En 's/^ *([0-9.]+x)  (allreduce=.*)/\2 gained \1/p' | head -1) where"
     assert_contains "$("$MPITUNER" recommend sweep --format lua --one-shape)" "x faster than the default"
 }
 

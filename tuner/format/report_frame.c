@@ -2,6 +2,9 @@
 
 #include "tuner/format/chart_svg.h"
 
+/* A table with more characters in a row scrolls on a phone, where its columns would hold a word a line. */
+enum { WORDY_ROW = 80 };
+
 static const char report_style[] =
     ":root{color-scheme:light dark;--page:#f6f7f9;--paper:#fff;--ink:#1c2430;--soft:#596474;--rule:#dfe3ea;"
     "--accent:#0066a1;--warn:#a84600}\n"
@@ -37,13 +40,13 @@ static const char report_style[] =
     "caption{text-align:left;font-weight:600;padding-bottom:.4rem}\n"
     "th,td{padding:.45rem .8rem;text-align:left;vertical-align:top;background:var(--paper);"
     "border-bottom:1px solid var(--rule)}th{color:var(--soft);font-weight:600}\n"
-    "pre{overflow-x:auto;padding:.9rem 1.1rem;border:1px solid "
+    "td[style]{white-space:nowrap}\n"
+    "pre{white-space:pre-wrap;overflow-wrap:anywhere;padding:.9rem 1.1rem;border:1px solid "
     "var(--rule);border-radius:8px;"
     "background:var(--paper);font-size:.88rem}\n"
     "@media(max-width:600px){table,pre{font-size:.8rem}th,td{padding:.4rem .35rem}"
-    "td:first-child{overflow-wrap:anywhere;min-width:7rem}td:last-child{overflow-wrap:anywhere;min-width:"
-    "6rem}}\n"
-    "@media print{figure{break-inside:avoid}svg{min-width:0!important}pre{white-space:pre-wrap}nav,h2 "
+    ".wordy table{min-width:44rem}}\n"
+    "@media print{figure{break-inside:avoid}svg{min-width:0!important}nav,h2 "
     "a{display:none}}\n";
 
 const char report_method_html[] =
@@ -78,10 +81,20 @@ void report_open(const char *title, FILE *out)
     fputs("</h1>\n", out);
 }
 
+static bool is_wordy(const struct table *table)
+{
+    size_t characters = 0;
+
+    for (size_t column = 0; column < table->columns.count; column++)
+        characters += table_column_width(table, column);
+    return table->columns.count > 2 && characters > WORDY_ROW;
+}
+
 void report_put(struct document *document, FILE *out)
 {
     ARRAY_FOREACH (const struct block, block, document->blocks) {
-        fputs(block->kind == BLOCK_TABLE ? "<div class=\"table\">" : "", out);
+        if (block->kind == BLOCK_TABLE)
+            fprintf(out, "<div class=\"table%s\">", is_wordy(block->table) ? " wordy" : "");
         block_write_html(block, out);
         fputs(block->kind == BLOCK_TABLE ? "</div>\n" : "", out);
     }

@@ -145,14 +145,9 @@ void profile_write_page(const struct profile *profile, const char *title, FILE *
         free(svg);
     }
     fputs("</div>\n<h2>Figures</h2>\n", out);
-    ARRAY_FOREACH (const struct block, block, tables.blocks) {
-        fputs("<div class=\"table\">", out);
-        block_write_html(block, out);
-        fputs("</div>\n", out);
-    }
+    report_put(&tables, out);
     fputs("</body>\n</html>\n", out);
     document_clear(&summary);
-    document_clear(&tables);
 }
 
 void profile_draw_files(const struct profile *profile, struct chart_files *files)

@@ -88,7 +88,8 @@ static void settings_add(const struct advice *advice, struct document *document)
 
         unbounded.sizes = ALL_SIZES;
         table_take_cell(table, setting_label(&unbounded));
-        table_take_cell(table, advised_scope_describe(advised));
+        table_take_cell(table,
+                        advised->faster.count ? xstrdup("see below") : advised_scope_describe(advised));
         table_add_cell(table, "%s", speedup_format(advised_speedup(advised)).text);
         /* Rules all have the same long evidence. */
         if (advised->status == STATUS_OK && advised->setting->knob == KNOB_ALGORITHM)

@@ -34,5 +34,5 @@ void site_add_algorithms(struct sheet *sheet)
         sheet,
         "Speed-ups are over the library's own choice, in the search, which flatters the best of many. "
         "With fewer than six launches the interval is their whole range. The figure from fresh launches "
-        "is what the rule adds to the rest of the advice. A tie is within 5%.");
+        "is what the rule adds to the rest of the advice, where that was measured. A tie is within 5%.");
 }

@@ -79,8 +79,8 @@ static void locality_add(struct sheet *sheet, size_t locality)
 
 void site_add_overview(struct sheet *sheet)
 {
-    TABLE_ADD_COLUMNS(sheet_open(sheet, "Between two ranks, with the default settings"), ALIGN_LEFT, "Where");
-    TABLE_ADD_COLUMNS(sheet->table, ALIGN_RIGHT, "Latency", "Highest bandwidth");
+    TABLE_ADD_COLUMNS(sheet_open(sheet, "Between two ranks, with the default settings"), ALIGN_LEFT, "Where",
+                      "Latency", "Highest bandwidth");
     for (size_t locality = 0; locality < COUNT_OF(localities); locality++)
         locality_add(sheet, locality);
     sheet_close(sheet, PAIRS_LEGEND);
