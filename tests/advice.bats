@@ -84,7 +84,7 @@ module_variables() {
     run -0 "$MPITUNER" recommend sweep --format lua --one-shape
     refute_contains faster
     refute_contains gained
-    stored_edit journal-001-job-2.jsonl '(.candidate[]? | select(.knob == "distribution")) = {knob: "build", value: "O3"}'
+    stored_edit journal-001-job-2.jsonl '(.candidate[]? | select(.knob == "distribution")) = {knob: "build", name: "build", value: "O3"}'
     run -0 "$MPITUNER" recommend sweep --format lua --one-shape
     assert_contains "holds part of the advice"
     stored_edit journal-001-job-2.jsonl 'del(.candidate[]? | select(.knob == "distribution")) |

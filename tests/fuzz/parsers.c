@@ -208,7 +208,7 @@ static bool profile_read(const char *text)
     require(demand.cells.count > 0 && isfinite(demand_total_weight(&demand)), "there is a cell to tune",
             text);
     demand_clear(&demand);
-    profile_write_page(profile, text_open(&page));
+    profile_write_page(profile, NULL, text_open(&page));
     output_check(text_close(&page), false, false);
     free(page.data);
     profile_destroy(profile);

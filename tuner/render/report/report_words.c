@@ -80,17 +80,17 @@ static void settings_add(const struct advice *advice, struct document *document)
 {
     struct table *table = document_table(document, NULL);
 
-    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "What this sets", "Judged on");
+    table_add_column(table, "What this sets", ALIGN_LEFT);
     table_add_column(table, "Its speed-up", ALIGN_RIGHT);
-    table_add_column(table, "Did it apply?", ALIGN_LEFT);
+    TABLE_ADD_COLUMNS(table, ALIGN_LEFT, "Judged on", "Did it apply?");
     ARRAY_FOREACH (const struct advised_setting, advised, advice->verdict->settings) {
         struct setting unbounded = *advised->setting;
 
         unbounded.sizes = ALL_SIZES;
         table_take_cell(table, setting_label(&unbounded));
+        table_add_cell(table, "%s", speedup_format(advised_speedup(advised)).text);
         table_take_cell(table,
                         advised->faster.count ? xstrdup("see below") : advised_scope_describe(advised));
-        table_add_cell(table, "%s", speedup_format(advised_speedup(advised)).text);
         /* Rules all have the same long evidence. */
         if (advised->status == STATUS_OK && advised->setting->knob == KNOB_ALGORITHM)
             table_add_cell(table, "yes");
