@@ -1,4 +1,4 @@
-#include "tests/fuzz/parsers.h"
+#include "tests/fuzz/targets.h"
 
 #include "common/file.h"
 #include "tuner/analysis/completion.h"
@@ -28,6 +28,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 extern const struct command compare_command, efficiency_command, export_command, import_command,
     profile_command, recommend_command, report_command, scale_command, table_command;
@@ -35,7 +36,7 @@ extern const struct command compare_command, efficiency_command, export_command,
 /* The input itself holds "nan" or "inf", which the output may then repeat. */
 static bool input_spells_no_number;
 
-static void require(bool holds, const char *promise, const char *output)
+void require(bool holds, const char *promise, const char *output)
 {
     if (holds)
         return;
@@ -43,12 +44,32 @@ static void require(bool holds, const char *promise, const char *output)
     abort();
 }
 
-static void file_write(const char *path, const void *data, size_t size)
+void file_write(const char *path, const void *data, size_t size)
 {
     FILE *out = checked(fopen(path, "we"));
 
     fwrite(data, 1, size, out);
     require(!fclose(out), "there is room for the input", path);
+}
+
+void parts_write(const char *text, const char *const *paths)
+{
+    for (; text && *paths; paths++) {
+        const size_t length = strcspn(text, "\f");
+
+        file_write(*paths, text, length);
+        text = text[length] ? text + length + 1 : NULL;
+    }
+}
+
+bool read_under(char **entries, text_reader *read, const char *text)
+{
+    char **own = environ;
+
+    environ = entries;
+    const bool found = read(text);
+    environ = own;
+    return found;
 }
 
 static bool holds_word(const char *text, const char *word)
@@ -175,13 +196,23 @@ static bool journal_read(const char *text)
     return true;
 }
 
-static bool log_read(const char *text)
+static bool import_try(const char *text, const char *arguments)
 {
     directory_remove("imported");
-    if (!run(&import_command, "input -o imported --nodes=1 --ranks-per-node=2"))
+    if (!run(&import_command, arguments))
         return false;
     require(run(&export_command, "imported"), "what was imported can be read", text);
     return run(&table_command, "imported");
+}
+
+static bool log_read(const char *text)
+{
+    return import_try(text, "input -o imported --nodes=1 --ranks-per-node=2");
+}
+
+static bool bench_records_read(const char *text)
+{
+    return import_try(text, "input -o imported");
 }
 
 static bool timings_read(const char *text)
@@ -457,26 +488,22 @@ static bool mpich_tree_read(const char *text)
     return found;
 }
 
-/* Form feeds part the text into these files. It is judged and printed as `check` does. */
-static bool probe_files_read(const char *text)
+/* Form feeds part the text into these files. It is judged and printed as `check` does.
+ * Returns whether the phrase is printed. */
+static bool probe_tells(const char *text, const char *phrase)
 {
-    static const char *const paths[] = { "probe/host-a", "probe/host-b", "probe/log-a",
-                                         "probe/log-b",  "probe/job-1",  "probe/job-2" };
+    static const char *const paths[] = { "probe/host-a", "probe/host-b", "probe/log-a", "probe/log-b",
+                                         "probe/job-1",  "probe/job-2",  NULL };
     struct launch_line line = { .launcher = &srun_launcher, .toolchain.launcher = &hydra_launcher };
     struct probe probe = { 0 };
     struct diagnosis diagnosis;
     struct text output;
     struct error err;
-    char *copy = xstrdup(text), *rest = copy;
 
     directory_remove("probe");
     mkdir("probe", 0700);
-    for (size_t i = 0; i < COUNT_OF(paths) && rest; i++) {
-        const char *part = strsep(&rest, "\f");
-
-        file_write(paths[i], part, strlen(part));
-    }
-    const bool found = !probe_read("probe", &probe, &err) && probe.hosts.count;
+    parts_write(text, paths);
+    bool found = !probe_read("probe", &probe, &err) && probe.hosts.count;
     if (found) {
         /* Neither leads to a tool that could be run. */
         strlist_add(&line.toolchain.environment, "PATH=probe");
@@ -487,13 +514,38 @@ static bool probe_files_read(const char *text)
         free(text_close(&output));
         diagnosis_write_json(&diagnosis, text_open(&output));
         output_check(text_close(&output), true, false);
+        found = strstr(output.data, phrase);
         free(output.data);
         diagnosis_clear(&diagnosis);
     }
     launch_line_clear(&line);
     probe_clear(&probe);
-    free(copy);
     return found;
+}
+
+static bool probe_files_read(const char *text)
+{
+    return probe_tells(text, "ranks");
+}
+
+/* Under a launch of Open MPI. */
+static bool home_params_read(const char *text)
+{
+    static const char launch[] =
+        "{\"host\":\"a\",\"allowed\":\"0\",\"cores\":[\"0\"],\"numa_domains\":[\"0\"],\"sockets\":[\"0\"]}\f"
+        "{\"host\":\"b\",\"allowed\":\"0\",\"cores\":[\"0\"],\"numa_domains\":[\"0\"],\"sockets\":[\"0\"]}"
+        "\f\f\f"
+        "{\"library\":\"Open MPI v4.1.4\",\"ranks\":2,\"controls\":[\"pml\",\"btl_vader_eager_limit\"]}\n"
+        "{\"rank\":0,\"host\":\"a\",\"cpus\":\"0\"}\n{\"rank\":1,\"host\":\"b\",\"cpus\":\"0\"}\n";
+
+    mkdir(".openmpi", 0700);
+    file_write(".openmpi/mca-params.conf", text, strlen(text));
+    return probe_tells(launch, "mca-params.conf");
+}
+
+static bool mca_params_read(const char *text)
+{
+    return read_under((char *[]){ "HOME=.", NULL }, home_params_read, text);
 }
 
 static bool openmpi_rules_read(const char *text)
@@ -522,6 +574,25 @@ const struct parser parsers[] = {
     { "mpich_tree", mpich_tree_read },
     { "probe", probe_files_read },
     { "openmpi_rules", openmpi_rules_read },
+    { "seff", sacct_read },
+    { "sacct_columns", sacct_read },
+    { "bench_records", bench_records_read },
+    { "mca_params", mca_params_read },
+    { "slurm", slurm_answers_read },
+    { "pbs", pbs_answers_read },
+    { "lsf", lsf_answers_read },
+    { "sge", sge_answers_read },
+    { "flux", flux_answers_read },
+    { "job_log", job_log_read },
+    { "script", script_read },
+    { "script_header", script_header_read },
+    { "private_text", private_text_read },
+    { "library_log", library_log_read },
+    { "pairs", pairs_read },
+    { "rank_order", rank_order_read },
+    { "progress", progress_read },
+    { "plan_options", plan_options_read },
+    { "recording", recording_files_read },
     { 0 },
 };
 

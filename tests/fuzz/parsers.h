@@ -6,10 +6,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Whether it made anything of the text, which is also in the file "input". */
+typedef bool text_reader(const char *text);
+
 struct parser {
     const char *name; /* also of its folder in tests/fuzz/cases */
-    /* Whether it made anything of the text, which is also in the file "input". */
-    bool (*read)(const char *text);
+    text_reader *read;
 };
 
 /* Ends in a row without a name. */

@@ -39,6 +39,8 @@ int slurm_discover(struct allocation *allocation, struct error *err)
         rc = fail(err, "it is heterogeneous; measure each kind of node in a job of its own");
     else if (!rc)
         rc = SLURM_ASK(&allocation->hosts, err, "scontrol", "show", "hostnames", nodes + 1);
+    if (!rc && !allocation->hosts.count)
+        rc = fail(err, "`scontrol show hostnames` names none of its nodes");
     strlist_clear(&lines);
     return rc;
 }
