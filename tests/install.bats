@@ -31,6 +31,10 @@ setup_file() {
         CC=clang CFLAGS="-O0 -Werror" MPICC="$MPICC_MPICH" && MPICH_CC=clang make --silent --jobs=2 install)
     rm -rf source
     chmod -R a-w "$PREFIX"
+    # What mpituner builds on demand skips the optimiser.
+    mkdir compiler
+    printf '#!/bin/sh\nexec "%s" "$@" -O0\n' "$(command -v cc)" | install /dev/stdin compiler/cc
+    cp "$(build_mpich_preload steady)" steady.so
 }
 
 teardown_file() {
@@ -46,7 +50,8 @@ as_user() {
     local drop=()
     ((EUID != 0)) || drop=(setpriv --reuid=65534 --regid=65534 --clear-groups)
     install -d -m 777 "$SITE/home"
-    (cd "$SITE/home" && HOME=$PWD timeout 200 "${drop[@]}" "$@" </dev/null)
+    (cd "$SITE/home" && env -u MPITUNER_CACHE -u XDG_CACHE_HOME -u TMPDIR HOME="$PWD" PATH="$PREFIX/bin:$SITE/compiler:$PATH" \
+        MPICH_CC=cc OMPI_CC=cc timeout 200 "${drop[@]}" "$@" </dev/null)
 }
 
 @test "the tarball holds what a clone holds" {
@@ -58,16 +63,30 @@ as_user() {
 @test "read-only and without its sources or UCX, it tunes two libraries for a user who is not root" {
     need mpiexec.openmpi
     assert_equal "$(ldd "$PREFIX/bin/mpituner" | grep -c "$SITE/private/lib")" 2
-    mkdir "$SITE/compiler"
-    printf '#!/bin/sh\nexec cc "$@" -O0\n' | install /dev/stdin "$SITE/compiler/quick"
-    cp "$(build_mpich_preload steady)" "$SITE/steady.so"
     for library in "$MPICC_MPICH:MPICH" "mpicc.openmpi:Open MPI"; do
         jq --null-input --arg mpicc "${library%:*}" '{mpi: [{mpicc: $mpicc}], ranks_per_node: [2], benchmarks: ["allreduce"],
             sizes: [8], vary: {}, env: {LD_PRELOAD: "\(env.SITE)/steady.so"}}' >"$SITE/plan.json"
-        as_user env OMPI_CC="$SITE/compiler/quick" "$PREFIX/bin/mpituner" sweep ../plan.json --format json >advice.json
+        as_user mpituner sweep ../plan.json -o sweep --format json >advice.json
         assert_json advice.json '.recommendations[0] | .verdict == "keep-defaults", (.valid_for.library | startswith($name))' \
             --arg name "${library#*:}"
+        run -0 as_user mpituner table sweep
+        assert_contains "${library#*:}"
+        as_user mpituner report sweep -o report.html
+        assert_contains "$(<"$SITE/home/report.html")" "<svg"
+        rm -r "$SITE/home/sweep"
     done
+}
+
+@test "it has all that tune, profile and bench build on demand" {
+    cp "$(compile_once ticket_app ticket_app -fopenmp)" "$SITE/app"
+    printf '%s\n' '#!/bin/bash' 'export OMP_NUM_THREADS=999' "$MPIEXEC_MPICH -n 1 -bind-to core ../app sum 0" >"$SITE/job.sh"
+    as_user mpituner tune --here ../job.sh -o ticket
+    assert_equal "$(<"$SITE/home/ticket/tuned.sh")" "$(sed s/=999/=1/ "$SITE/job.sh")"
+    assert_json "$SITE/home/ticket/report.json" '.profile.ranks == 1'
+    as_user env OMP_NUM_THREADS=1 mpituner profile -o app.json -- "$MPIEXEC_MPICH" -n 1 ../app sum 3
+    assert_json "$SITE/home/app.json" '.calls[] | select(.name == "MPI_Allreduce") | .count == 3'
+    run -0 as_user env LD_PRELOAD="$SITE/steady.so" mpituner bench allreduce --sizes 8 -- "$MPIEXEC_MPICH" -n 2
+    assert_contains "2 ranks on 1 node"
 }
 
 @test "its modulefile brings the command and the man pages, with Environment Modules and with Lmod" {
