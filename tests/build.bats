@@ -42,6 +42,16 @@ configured() {
     refute_contains libuc
 }
 
+@test "configure, the recipes for Spack and EasyBuild, and the changelog name this version" {
+    local version
+    version=$("$MPITUNER" --version) && version=${version#mpituner }
+    cd "$TESTS_DIR/.."
+    assert_contains "$(./configure --version)" "mpituner configure $version"
+    assert_contains "$(<scripts/spack_repo/mpituner/packages/mpituner/package.py)" "version(\"$version\")"
+    assert_contains "$(cat scripts/easybuild/mpituner-"$version"-*.eb)" "version = '$version'"
+    assert_equal "$(grep -m1 '^## ' docs/changelog.md)" "## $version"
+}
+
 @test "a missing dependency is named with its packages and its option" {
     local argument debian rpm
     while read -r argument debian rpm; do

@@ -1,0 +1,3 @@
+repo:
+  namespace: mpituner
+  api: v2.0
