@@ -33,6 +33,7 @@ counting_wrapper() {
 #!/bin/sh
 [ "\$1" != -show ] || exec echo "$PWD/bin/site-cc" \$FLAGS
 [ -x "$PWD/bin/site-cc" ] || { echo "error: no compiler" && exit 1; }
+[ "\$1" != --version ] || exec echo "site-cc \$RELEASE"
 [ "\$1" != -o ] || echo >>"$PWD/links"
 exec "$TESTS_DIR/fixtures/prebuilt-mpicc" "\$@"
 END
@@ -61,8 +62,9 @@ assert_builds() {
     run -0 bench bcast --sizes 8 --format csv -o out.csv
     assert_contains "# bcast: "
     assert_equal "$(cut -d, -f1 out.csv | xargs)" "benchmark bcast"
-    run -2 "$MPITUNER" report out.csv
-    assert_contains "run it with -o FILE"
+    bench bcast --sizes 8 >out.txt 2>&1
+    run -2 "$MPITUNER" report out.txt
+    assert_contains "run it with -o times.jsonl"
     echo benchmark,bytes >mine.csv
     run -2 bench bcast --sizes 8 --format csv -o mine.csv
     assert_contains "will not overwrite"
@@ -118,6 +120,26 @@ assert_builds() {
     assert_contains "it ran on 1 node x 2 ranks"
 }
 
+@test "its CSV is read like its records, also after a spreadsheet, or refused with the cause" {
+    bench --mpicc "$MPICC_MPICH" latency allreduce -m 8:32 --format csv >plain.csv 2>&1
+    run -0 "$MPITUNER" import plain.csv -o logs
+    assert_contains "6 timings in 2 tables"
+    assert_equal "$("$MPITUNER" export logs | grep -c 'latency.*intra-node')" 3
+    run -1 "$MPITUNER" compare mpich.jsonl plain.csv --format json
+    refute_contains "side only"
+    assert_contains "allreduce took "
+    { printf '\xef\xbb\xbf' && tail -n +2 plain.csv | sed 's/,/";"/g; s/.*/"&"\r/' && printf ';;;\r\n'; } >saved.csv
+    run -0 "$MPITUNER" import saved.csv -o logs
+    assert_contains "2 tables already imported"
+    head -c -40 plain.csv >short.csv
+    run -0 "$MPITUNER" import short.csv -o short
+    assert_contains "5 timings"
+    assert_contains "cut short"
+    sed '3s/;"8";"[^"]*"/;"8";"1,5"/; 2s/;"8";"[^"]*"/;"8";"1,5"/' saved.csv >comma.csv
+    run -2 "$MPITUNER" table comma.csv
+    assert_contains 'line 2: its median_us, "1,5", is not written like 1234.56'
+}
+
 @test "a build is kept until the flags, the compiler, the wrapper or our sources change" {
     counting_wrapper
     assert_builds 1
@@ -133,16 +155,18 @@ assert_builds() {
     MPITUNER=moved/bin/mpituner assert_builds 4
     echo >>moved/share/mpituner/src/common/units.h
     MPITUNER=moved/bin/mpituner assert_builds 5
+    RELEASE=2 assert_builds 6
     rm bin/site-cc
-    assert_builds 5
+    assert_builds 6
     FLAGS=-DTHIRD run -1 bench --mpicc bin/mpicc --path
     assert_contains "no compiler"
 }
 
 @test "the cache bears many users at once, distrusts what others may write, and forgets old builds" {
     counting_wrapper
-    mkdir -p cache/{bench-0-0,bench-1-1,bench-notes}
-    touch --date='100 days ago' cache/bench-{0-0,notes}
+    mkdir -p cache/bench-{0-0,1-1,2-{1..200},output,running/bench-killed}
+    touch --date='100 days ago' cache/bench-{0-0,output,running/bench-killed}
+    touch --date='2 days ago' cache/bench-2-*
     users=()
     for _ in 1 2 3 4; do
         bench --mpicc bin/mpicc --path >>paths &
@@ -151,7 +175,8 @@ assert_builds() {
     for user in "${users[@]}"; do wait "$user"; done
     path=$(sort --unique paths)
     assert_equal "$(find "$PWD/cache" -type f)" "$path"
-    [[ ! -e cache/bench-0-0 && -e cache/bench-1-1 && -e cache/bench-notes ]]
+    [[ ! -e cache/bench-0-0 && -e cache/bench-1-1 && -e cache/bench-output && ! -e cache/bench-running/bench-killed ]]
+    assert_equal "$(find cache -name 'bench-*-*' | wc -l)" 100
     : >links
     chmod o+w "$path"
     assert_builds 1

@@ -115,6 +115,7 @@ edited() {
     compare 10:30 fewer:same
     assert_status 1
     assert_contains "old on 1 node x 2 ranks is on the old side only"
+    assert_contains "as in 10:30:same"
 }
 
 @test "a library that goes wrong in its turns is a regression, and does not stop the others" {
@@ -145,7 +146,7 @@ edited() {
         assert_contains "$stderr" "$message"
     done <<'ROWS'
 10:30:old 10:30:sane|the nearest is "same"
-10:30 10:30|on both sides
+10:30 10:30|on both sides; name two sweeps, or one library for each side, as in /
 10:30:old nowhere:new|nowhere
 10:30:old 10:30:same 10:30:same|"vs"
 10:30:old 10:30:same vs|"vs"

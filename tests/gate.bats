@@ -55,6 +55,21 @@ gate() {
     assert_json "$output" '.comparisons[0].application | .unit == "us", .old > 0, .new > 0'
 }
 
+@test "only the benchmarks that are open are timed again" {
+    # Within twice the threshold, a regression must show at a second look.
+    gate --module site/1 --module site/2 --benchmarks bcast,allreduce --sizes 8,64 --threshold 900 -o gate
+    assert_status 3
+    assert_contains "in 7 to 10 rounds"
+    assert_json "$(cat gate/journal-*)" 'map(select(.stage == "libraries"))[-1].timings | map(.benchmark) | unique == ["allreduce"]' --slurp
+}
+
+@test "a new library that crashes is a regression at once" {
+    { cat "$MODULEPATH/site/1" && echo 'setenv FAULT crash'; } >"$MODULEPATH/site/3"
+    gate --module site/1 --module site/3 --benchmarks allreduce --sizes 8
+    assert_status 3
+    assert_contains "2 of 2 new launches went wrong"
+}
+
 @test "mistakes are named" {
     gate --module site/1
     assert_status 2

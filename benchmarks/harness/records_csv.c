@@ -1,16 +1,18 @@
 #include "benchmarks/harness/records_csv.h"
 
 #include "benchmarks/harness/table.h"
+#include "benchmarks/ranks/loaded.h"
+#include "common/version.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Named as the records' keys. */
 static const char *const columns[] = {
-    "benchmark", "bytes",          "median_us",     "mb_per_s",        "parameters", "algorithm",
-    "status",    "min_us",         "mean_us",       "p95_us",          "p99_us",     "rank_mean_us",
-    "samples",   "messages_per_s", "overlapped_us", "overlap_percent", "value",      "unit",
-    "detail",    "nodes",          "ranks",         "library",
+    "benchmark", "bytes",          "median_us",     "mb_per_s",        "parameters",   "algorithm",
+    "status",    "min_us",         "mean_us",       "p95_us",          "p99_us",       "rank_mean_us",
+    "samples",   "messages_per_s", "overlapped_us", "overlap_percent", "value",        "unit",
+    "detail",    "nodes",          "ranks",         "library",         "library_file", "method",
 };
 
 void csv_heading_write(FILE *out)
@@ -52,6 +54,8 @@ void csv_result_write(const struct world *world, cJSON *record, FILE *out)
     cJSON_AddNumberToObject(record, "nodes", world->nodes);
     cJSON_AddNumberToObject(record, "ranks", world->all.size);
     json_take_text(record, "library", library_title(world));
+    json_take_text(record, "library_file", loaded_library_file());
+    cJSON_AddNumberToObject(record, "method", MPITUNER_METHOD_VERSION);
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         field_write(json_get(record, columns[i]), out);
         fputc(i + 1 < COUNT_OF(columns) ? ',' : '\n', out);

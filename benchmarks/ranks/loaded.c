@@ -13,7 +13,7 @@ static char *file_holding(const void *address)
 }
 
 /* A preloaded profiler defines MPI_ symbols, but leaves the PMPI_ ones to the library. */
-static char *library_file(void)
+char *loaded_library_file(void)
 {
     return file_holding(dlsym(RTLD_DEFAULT, "PMPI_Get_library_version"));
 }
@@ -24,7 +24,7 @@ char *loaded_launcher(void)
     const char *const names[] = { dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world") ? "mpiexec.openmpi"
                                                                              : "mpiexec.mpich",
                                   "mpiexec" };
-    char *file = library_file(), *found = NULL;
+    char *file = loaded_library_file(), *found = NULL;
 
     /* Beside the innermost directory of libraries that has one. */
     for (char *slash; file && !found && (slash = strrchr(file, '/')); *slash = '\0')
@@ -46,7 +46,7 @@ void loaded_describe(cJSON *record)
     void *ucx = dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD);
     void *version = ucx ? dlsym(ucx, "ucp_get_version_string") : NULL;
 
-    json_take_text(record, "library_file", library_file());
+    json_take_text(record, "library_file", loaded_library_file());
     json_add_text(record, "ucx", version ? ((const char *(*)(void))version)() : NULL);
     json_take_text(record, "ucx_file", file_holding(version));
     if (ucx)

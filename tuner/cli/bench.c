@@ -1,4 +1,3 @@
-#include "common/file.h"
 #include "tuner/cli/command.h"
 #include "tuner/launch/bench_cache.h"
 #include "tuner/launch/bench_launch.h"
@@ -9,7 +8,6 @@
 #include "tuner/render/shell.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 struct bench_config {
     struct library_entries libraries;
@@ -72,7 +70,7 @@ static int usual_line_make(const struct toolchain *toolchain, struct recipe *rec
 }
 
 /* Returns the launcher's exit status. Without a `line` it uses the usual one. */
-static int bench_start(const struct toolchain *toolchain, const char *bench, const struct strlist *arguments,
+static int bench_start(const struct toolchain *toolchain, const struct strlist *arguments,
                        const struct strlist *line, struct error *err)
 {
     const bool needs_ranks =
@@ -83,7 +81,7 @@ static int bench_start(const struct toolchain *toolchain, const char *bench, con
 
     if (needs_ranks)
         strlist_add_all(&argv, line->count ? line : &usual.launch);
-    strlist_add(&argv, bench);
+    strlist_add(&argv, toolchain->bench);
     strlist_add_all(&argv, arguments);
     bench_environment(&toolchain->environment, &usual, "", &environment);
     /* A module may have put it on PATH. */
@@ -107,23 +105,22 @@ static int library_bench(const struct bench_config *config, const struct strlist
 {
     const struct library_entry entry = library_choose(config, line);
     struct toolchain toolchain = { 0 };
-    char *cache = bench_cache_directory();
-    const bool has_cache = cache && !directory_create_for(READERS_OWNER, cache, err) && !access(cache, W_OK);
+    char *cache = bench_cache_directory(), *scratch = cache ? bench_cache_scratch(cache) : NULL;
     int status = toolchain_find(&entry, &toolchain, err) ||
-                         toolchain_provide_bench(&toolchain, has_cache ? cache : ".", err)
+                         toolchain_provide_bench(&toolchain, scratch ? scratch : ".", err)
                      ? -1
                      : 0;
     char *kept = cache && toolchain.cache_entry ? bench_cache_find(cache, toolchain.cache_entry) : NULL;
-    const char *bench = kept ? kept : toolchain.bench;
 
     if (!status && !config->wants_path)
-        status = bench_start(&toolchain, bench, arguments, line, err);
+        status = bench_start(&toolchain, arguments, line, err);
     else if (!status && toolchain.cache_entry && !kept)
         status = fail(err, "there is no place to keep the benchmark; name a directory in " CACHE_VARIABLE);
     else if (!status)
-        puts(bench);
+        puts(kept ? kept : toolchain.bench);
     toolchain_clear(&toolchain);
     free(kept);
+    free(scratch);
     free(cache);
     return status;
 }
@@ -151,7 +148,8 @@ static int bench_run(const void *given, const struct strlist *operands, struct e
 const struct command bench_command = {
     { .name = "mpituner bench",
       .usage = "[BENCHMARK...] [OPTIONS] [-- LAUNCH LINE]",
-      .summary = "Time any MPI library. It also takes the options of mpituner-bench.",
+      .summary = "Time any MPI library. Other options, such as --sizes, -o, --format and --list, go to "
+                 "mpituner-bench.",
       .example = "mpituner bench allreduce --sizes 8:64K -- srun -N2 -n8",
       .options = options },
     sizeof(struct bench_config),

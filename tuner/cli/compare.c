@@ -252,8 +252,11 @@ static int pair_measure(const struct compare_config *config, const struct plan *
         fprintf(stderr, "Done in %s. The results are in %s\n\n",
                 duration_format(monotonic_seconds() - started).text, quoted);
     else if (sweep && process_interrupted())
-        fail(err, "%s. No finished launch is lost; to continue: mpituner compare %s --budget=%.10gs%s",
-             err->text, quoted, request.budget_s, config->here ? " --here" : "");
+        fail(err,
+             "%s. No finished launch is lost; to continue: mpituner compare %s --threshold=%g "
+             "--budget=%.10gs%s",
+             err->text, quoted, 100 * (judge->threshold - 1), request.budget_s,
+             config->here ? " --here" : "");
     sweep_close(sweep);
     free(quoted);
     return rc;

@@ -7,6 +7,7 @@
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
 
+#include <fnmatch.h>
 #include <gnu/libc-version.h>
 #include <libgen.h>
 #include <stdlib.h>
@@ -352,12 +353,31 @@ static void variables_describe(const char *names, const struct strlist *environm
     strlist_clear(&list);
 }
 
+/* Where a wrapper's flags fit the code to this very processor, other kinds of node must build their own. */
+static void processor_describe(const struct strlist *words, FILE *out)
+{
+    bool is_fitted = false;
+
+    for (size_t i = 0; i < words->count; i++)
+        is_fitted |= !fnmatch("-@(*=native|xhost|fast)", words->items[i], FNM_EXTMATCH | FNM_CASEFOLD);
+    FILE *in = is_fitted ? fopen("/proc/cpuinfo", "re") : NULL;
+    char *line = NULL;
+
+    for (size_t room = 0; in && getline(&line, &room, in) > 1;)
+        if (starts_with(line, "flags") || starts_with(line, "Features") || starts_with(line, "cpu\t"))
+            fputs(line, out);
+    free(line);
+    if (in)
+        fclose(in);
+}
+
 struct build_inputs bench_build_inputs(const char *mpicc, const char *library,
                                        const struct strlist *environment)
 {
     struct strlist words = { 0 };
     struct utsname system = { 0 };
     struct text subject, tools;
+    struct error silent;
 
     uname(&system);
     if (mpicc)
@@ -373,9 +393,15 @@ struct build_inputs bench_build_inputs(const char *mpicc, const char *library,
                        subject.out);
     /* A wrapper that does not name its library may choose it by any of these. */
     if (!library)
-        variables_describe("PATH LD_LIBRARY_PATH LOADEDMODULES", environment, subject.out);
+        variables_describe("PATH LD_LIBRARY_PATH LOADEDMODULES MPICH_CC OMPI_CC I_MPI_CC", environment,
+                           subject.out);
 
-    fprintf(text_open(&tools), "%s\n", gnu_get_libc_version());
+    /* The compiler itself answers, even behind Cray's driver or ccache. */
+    char *version = program_ask(mpicc ? mpicc : SYSTEM_COMPILER, "--version", environment, &silent);
+
+    fprintf(text_open(&tools), "%s\n%s\n", gnu_get_libc_version(), version ? version : "");
+    free(version);
+    processor_describe(&words, tools.out);
     file_describe(words.count ? program_find(words.items[0], environment) : NULL, tools.out);
     file_describe(program_find(SYSTEM_COMPILER, environment), tools.out);
     file_describe(mpicc ? search_path_find(&words, "-I", "mpi.h") : mpich_header_borrow(environment),

@@ -16,8 +16,9 @@
 
 #define ENTRY_PATTERN "bench-+([0-9a-f])-+([0-9a-f])"
 #define KEPT_S (90 * 24 * 3600.0)
+#define MAYBE_IN_USE_S (24 * 3600.0)
 
-enum { MOST_PROGRAM_BYTES = 256 << 20 };
+enum { MOST_PROGRAM_BYTES = 256 << 20, MOST_ENTRIES = 100 };
 
 char *bench_cache_directory(void)
 {
@@ -71,19 +72,74 @@ int bench_cache_store(const char *directory, const char *entry, const char *benc
     return failed ? -1 : 0;
 }
 
-void bench_cache_prune(const char *directory, double seconds, const struct strlist *kept)
+void bench_cache_keep_only(const char *directory, const struct strlist *kept)
 {
     struct strlist folders = { 0 };
 
     directory_glob(directory, ENTRY_PATTERN, &folders);
-    for (size_t i = 0; i < folders.count; i++) {
-        struct stat status;
-
-        if (!strlist_contains(kept, basename(folders.items[i])) && !lstat(folders.items[i], &status) &&
-            difftime(time(NULL), status.st_mtime) >= seconds)
+    for (size_t i = 0; i < folders.count; i++)
+        if (!strlist_contains(kept, basename(folders.items[i])))
             directory_remove(folders.items[i]);
-    }
     strlist_clear(&folders);
+}
+
+struct folder_use {
+    const char *path;
+    time_t last;
+};
+
+static int latest_first(const void *a, const void *b)
+{
+    const time_t first = ((const struct folder_use *)a)->last, second = ((const struct folder_use *)b)->last;
+
+    return (first < second) - (first > second);
+}
+
+/* Of the folders that match, it leaves the latest used, unless that was long ago. */
+static void folders_prune(const char *directory, const char *pattern)
+{
+    ARRAY_OF(struct folder_use) uses = { 0 };
+    struct strlist folders = { 0 };
+    struct stat status;
+
+    directory_glob(directory, pattern, &folders);
+    for (size_t i = 0; i < folders.count; i++)
+        if (!lstat(folders.items[i], &status) && status.st_uid == geteuid())
+            *ARRAY_APPEND(uses) = (struct folder_use){ folders.items[i], status.st_mtime };
+    if (uses.count)
+        qsort(uses.items, uses.count, sizeof *uses.items, latest_first);
+    for (size_t i = 0; i < uses.count; i++) {
+        const double idle_s = difftime(time(NULL), uses.items[i].last);
+
+        if (idle_s > (i < MOST_ENTRIES ? KEPT_S : MAYBE_IN_USE_S))
+            directory_remove(uses.items[i].path);
+    }
+    free(uses.items);
+    strlist_clear(&folders);
+}
+
+char *bench_cache_scratch(const char *directory)
+{
+    char *scratch = xformat("%s/bench-running", directory);
+    struct error unwritable;
+
+    if (directory_create_for(READERS_OWNER, scratch, &unwritable) || access(scratch, W_OK)) {
+        free(scratch);
+        return NULL;
+    }
+    folders_prune(scratch, "bench-??????"); /* of commands that were killed */
+    return scratch;
+}
+
+/* Another command may have been quicker, and a file that is replaced is lost to other nodes that run it. */
+static void entry_keep(const char *directory, const char *entry, const char *bench)
+{
+    char *rival = bench_cache_find(directory, entry);
+    struct error unwritable;
+
+    if (!rival && !bench_cache_store(directory, entry, bench, &unwritable))
+        folders_prune(directory, ENTRY_PATTERN);
+    free(rival);
 }
 
 /* `directory` may be NULL. */
@@ -128,15 +184,14 @@ int bench_obtain(const char *mpicc, const char *library, const struct strlist *e
     const struct build_inputs inputs = bench_build_inputs(mpicc, library, environment);
     const uint64_t subject = hash_take(inputs.subject), tools = hash_take(inputs.tools);
     char *directory = bench_cache_directory(), *relative;
-    struct error unwritable;
     int rc = 0;
 
     *entry = xformat("bench-%016" PRIx64 "-%016" PRIx64, subject, tools);
     if (!entry_copy(directory, *entry, target)) {
         rc = mpicc ? bench_build(mpicc, library, environment, target, err)
                    : bench_build_for_abi(library, environment, target, err);
-        if (!rc && directory && !bench_cache_store(directory, *entry, target, &unwritable))
-            bench_cache_prune(directory, KEPT_S, &(struct strlist){ entry, 1 });
+        if (!rc && directory)
+            entry_keep(directory, *entry, target);
     }
     if (rc && directory && !process_interrupted() && (relative = relative_copy(directory, subject, target))) {
         free(*entry);

@@ -18,8 +18,10 @@ int bench_obtain(const char *mpicc, const char *library, const struct strlist *e
  * if there is none that the user made. */
 char *bench_cache_directory(void);
 char *bench_cache_find(const char *directory, const char *entry);
+/* For the builds and copies of a command without a directory of its own. NULL if it cannot be written. */
+char *bench_cache_scratch(const char *directory);
+
 int bench_cache_store(const char *directory, const char *entry, const char *bench, struct error *err);
-/* Removes the entries that were not used in the last `seconds`, except those in `kept`. */
-void bench_cache_prune(const char *directory, double seconds, const struct strlist *kept);
+void bench_cache_keep_only(const char *directory, const struct strlist *kept);
 
 #endif

@@ -101,25 +101,29 @@ static bool ratios_want_more(const struct round *round, int done)
     return is_open && (done + 1) * (int)round->entries.count <= MOST_ROUNDS;
 }
 
-int library_rounds_extend(struct search *searches, size_t count, int wanted, double spare_s, int *done,
+int library_rounds_extend(struct search *searches, size_t count, double spare_s, struct library_turns *turns,
                           struct error *err)
 {
+    const int wanted = turns->wanted;
     int rc = 0;
 
     for (bool goes_on = true; goes_on && !rc;) {
         struct round round;
         double round_s = 0;
+        const int done = turns->done = round_fill(searches, count, &round);
 
-        *done = round_fill(searches, count, &round);
+        for (size_t i = 0; i < count; i++)
+            turns->lacks_library |= has_dropped_out(&searches[i]);
+        strlist_add_all(&round.benchmarks, &turns->benchmarks);
         ARRAY_FOREACH (const struct entry, entry, round.entries)
             round_s += schedule_launch_seconds(entry->search, STAGE_LIBRARIES);
-        goes_on = *done < LEAST_ROUNDS ||
-                  (round_s <= spare_s && (wanted ? *done < wanted : ratios_want_more(&round, *done)));
+        goes_on = done < LEAST_ROUNDS ||
+                  (round_s <= spare_s && (wanted ? done < wanted : ratios_want_more(&round, done)));
         if (goes_on) {
             progress_update(searches->progress,
                             has_other_layout(searches) ? "comparing the layouts" : "comparing the libraries",
-                            (size_t)*done * round.entries.count,
-                            fmax(1, fmax(wanted, LEAST_ROUNDS) - *done) * round_s);
+                            (size_t)done * round.entries.count,
+                            fmax(1, fmax(wanted, LEAST_ROUNDS) - done) * round_s);
             rc = round_run(&round, err);
             spare_s -= round_s;
         }
@@ -130,7 +134,7 @@ int library_rounds_extend(struct search *searches, size_t count, int wanted, dou
 
 int library_rounds_run(struct search *searches, size_t count, double spare_s, struct error *err)
 {
-    int rc = library_rounds_extend(searches, count, 0, spare_s, &(int){ 0 }, err);
+    int rc = library_rounds_extend(searches, count, spare_s, &(struct library_turns){ 0 }, err);
 
     for (struct search *search = searches; search < searches + count && !rc; search++) {
         const struct target *target = search->target;

@@ -12,9 +12,16 @@ double library_rounds_seconds(const struct search *search);
 /* Launches each library's default and its advice. Beyond the fewest rounds that allow a conclusion, it spends
  * at most `spare_s`. Fails as search_run() does. */
 int library_rounds_run(struct search *searches, size_t count, double spare_s, struct error *err);
-/* The rounds alone, until all have had `wanted` or, if that is 0, until every ratio is known. Sets how many
- * they have had. */
-int library_rounds_extend(struct search *searches, size_t count, int wanted, double spare_s, int *done,
+
+struct library_turns {
+    int wanted;                /* rounds; 0 for as many as make every ratio known */
+    struct strlist benchmarks; /* to time in them; empty for all */
+    int done;                  /* set to the rounds that all have had */
+    bool lacks_library;        /* set if one has stopped working */
+};
+
+/* The rounds alone. */
+int library_rounds_extend(struct search *searches, size_t count, double spare_s, struct library_turns *turns,
                           struct error *err);
 
 #endif

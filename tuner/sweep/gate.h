@@ -4,10 +4,13 @@
 
 #include "tuner/sweep/sweep.h"
 
-/* Whether the rounds so far are enough. */
-typedef bool gate_judge(const struct results *results, void *context);
+/* Looks at one shape's rounds so far, and returns whether they are enough. If not, it may add the benchmarks
+ * that need more to `open`. */
+typedef bool gate_judge(const struct results *results, const struct shape *shape, bool is_first_look,
+                        struct strlist *open, void *context);
 
-/* In place of sweep_run(). It ends when the judge is content, or with the budget. Fails if a library does. */
+/* In place of sweep_run(). It ends when the judge is content, a library stops working or the budget is spent.
+ * Fails if a library does not start. */
 int gate_run(struct sweep *sweep, gate_judge *is_decided, void *context, struct error *err);
 
 #endif

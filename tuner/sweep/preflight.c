@@ -48,7 +48,7 @@ int preflight_build(const struct plan *plan, const char *directory, const char *
     }
     if (entries.count) {
         /* The directory may have been someone else's, so the jobs find only what was built just now. */
-        bench_cache_prune(cache, -INFINITY, &entries);
+        bench_cache_keep_only(cache, &entries);
         setenv(CACHE_VARIABLE, cache, true);
     }
     strlist_clear(&entries);

@@ -89,8 +89,10 @@ static int sides_check(const struct matchup *matchup, struct error *err)
         ARRAY_FOREACH (const struct side_target, new, matchup->sides[SIDE_NEW])
             if (old->target == new->target)
                 return fail_input(err,
-                                  "%s of %s is on both sides; name two sweeps, or two libraries as DIR:NAME",
-                                  old->target->mpi, old->results->directory);
+                                  "%s of %s is on both sides; name two sweeps, or one library for each side, "
+                                  "as in %s:%s",
+                                  old->target->mpi, old->results->directory, old->results->directory,
+                                  old->target->mpi);
     return 0;
 }
 
@@ -171,6 +173,7 @@ static int matchup_judge(struct matchup *matchup, struct comparison *comparison,
 
     if (!failed) {
         matchup->ruled_out = INFINITY;
+        matchup->fewest_rounds = matchup->sample_counts[SIDE_NEW];
         coverage_check(&workings);
         timings_judge(&workings);
         matchup_describe_stack(matchup);
@@ -210,6 +213,8 @@ int comparison_make(const struct comparison_request *request, struct comparison 
     ARRAY_FOREACH (struct cell, cell, comparison->cells)
         cell->weight = 0;
     unmatched_remove(comparison);
+    if (by_name && comparison->unmatched.count)
+        comparison->example_side = example_side_make(request);
     comparison->gate = comparison->unmatched.count ? GATE_CANNOT_TELL : GATE_NO_REGRESSION;
     ARRAY_FOREACH (struct matchup, matchup, comparison->matchups) {
         if (matchup_judge(matchup, comparison, err))
@@ -231,43 +236,48 @@ void comparison_clear(struct comparison *comparison)
         free(matchup->faster.items);
         strlist_clear(&matchup->failures);
         strlist_clear(&matchup->doubts);
+        strlist_clear(&matchup->open);
         strlist_clear(&matchup->stack);
         free(matchup->advice.settings);
     }
     free(comparison->matchups.items);
     free(comparison->remedy);
+    free(comparison->example_side);
     strlist_clear(&comparison->unmatched);
     cells_clear(&comparison->cells);
 }
 
 /* Beyond twice the threshold, or not a matter of time at all. */
-static bool is_plain_regression(const struct comparison *comparison)
+static bool is_plain_regression(const struct matchup *matchup, double threshold)
 {
-    ARRAY_FOREACH (const struct matchup, matchup, comparison->matchups) {
-        if (matchup->failures.count)
+    ARRAY_FOREACH (const struct change, change, matchup->slower)
+        if (change->max_bytes > change->first->bytes && change->slowdown.low > threshold * threshold)
             return true;
-        ARRAY_FOREACH (const struct change, change, matchup->slower)
-            if (change->max_bytes > change->first->bytes &&
-                change->slowdown.low > comparison->threshold * comparison->threshold)
-                return true;
-    }
-    return false;
+    return matchup->failures.count > 0;
 }
 
-bool pair_is_decided(const struct results *results, void *judge)
+bool pair_is_decided(const struct results *results, const struct shape *shape, bool is_first_look,
+                     struct strlist *open, void *judge)
 {
     struct pair_judge *pair = judge;
     struct source old = { results, .mpi = pair->old }, new = { results, .mpi = pair->new };
     const struct comparison_request request = { { { &old, 1 }, { &new, 1 } }, NULL, pair->threshold };
     struct comparison comparison;
     struct error told_later;
-    /* One of many looks may accuse by chance, so a narrow regression must be there at the next one too. */
-    const bool is_decided =
-        comparison_make(&request, &comparison, &told_later) ||
-        (comparison.gate == GATE_REGRESSION ? pair->saw_regression || is_plain_regression(&comparison)
-                                            : !comparison.remedy);
+    const bool can_judge = !comparison_make(&request, &comparison, &told_later),
+               saw_regression = pair->saw_regression && !is_first_look;
+    bool is_decided = true;
 
-    pair->saw_regression = comparison.gate == GATE_REGRESSION;
+    ARRAY_FOREACH (const struct matchup, matchup, comparison.matchups) {
+        if (!can_judge || shape_compare(&side_latest(&matchup->sides[SIDE_OLD])->shape, shape))
+            continue;
+        pair->saw_regression = matchup->gate == GATE_REGRESSION;
+        /* One of many looks may accuse by chance, so a narrow regression must be there at the next one too.
+         */
+        is_decided = pair->saw_regression ? saw_regression || is_plain_regression(matchup, pair->threshold)
+                                          : !matchup->needs_more_data;
+        strlist_add_all(open, &matchup->open);
+    }
     comparison_clear(&comparison);
     return is_decided;
 }

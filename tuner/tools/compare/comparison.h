@@ -71,6 +71,7 @@ struct matchup {
     enum gate gate;
     enum basis basis;
     size_t sample_counts[SIDE_COUNT]; /* rounds or allocations, as the basis says */
+    size_t fewest_rounds;             /* of a benchmark, since a gate times only the open ones again */
     size_t cell_count;                /* timed on both sides */
     double ruled_out;                 /* no whole benchmark has a greater slowdown; infinite if unknown */
     struct changes slower, faster;
@@ -78,6 +79,7 @@ struct matchup {
     struct strlist failures; /* what worked, and now does not */
     struct strlist doubts;   /* what keeps it from passing */
     bool needs_more_data;
+    struct strlist open;  /* the benchmarks that are slower or in doubt */
     struct strlist stack; /* differences */
     struct old_advice advice;
 };
@@ -89,8 +91,8 @@ struct comparison {
     struct cells cells; /* of all the sweeps */
     ARRAY_OF(struct matchup) matchups;
     struct strlist unmatched; /* libraries and shapes that one side lacks */
-    char
-        *remedy; /* the ways to get data that can tell, as commented shell commands; NULL if none is needed */
+    char *example_side;       /* a side that picks one library, if several are unmatched by name; or NULL */
+    char *remedy;             /* how to get data that can tell, as commented shell commands; or NULL */
 };
 
 /* Borrows the sources' results. Free with comparison_clear(), also after a failure. */
@@ -109,8 +111,9 @@ struct pair_judge {
     bool saw_regression; /* at the last look */
 };
 
-/* `judge` is such a struct. */
-bool pair_is_decided(const struct results *results, void *judge);
+/* A gate_judge, whose context is such a struct. */
+bool pair_is_decided(const struct results *results, const struct shape *shape, bool is_first_look,
+                     struct strlist *open, void *judge);
 
 void comparison_describe(const struct comparison *comparison, struct document *document);
 void comparison_write_json(const struct comparison *comparison, FILE *out);

@@ -44,7 +44,8 @@ static void benchmark_bound(const struct pairs *pairs, struct band benchmark, co
                             double threshold, bool is_slower, struct matchup *matchup)
 {
     const struct cell *first = &pairs->cells->items[benchmark.cells[0]], *suspect = NULL;
-    const struct t_test whole = judge_band(pairs, benchmark).test;
+    const struct estimate estimate = judge_band(pairs, benchmark);
+    const struct t_test whole = estimate.test;
     const double bound = whole.degrees ? t_test_reach(whole, ERROR_RATE) - whole.mean : INFINITY;
     const bool is_bounded = -whole.mean < threshold && bound < 2 * threshold;
 
@@ -52,6 +53,10 @@ static void benchmark_bound(const struct pairs *pairs, struct band benchmark, co
         if (likely_beyond[benchmark.cells[i]] || !judge_cell(pairs, benchmark.cells[i]).test.degrees)
             suspect = &pairs->cells->items[benchmark.cells[i]];
     matchup->ruled_out = fmax(matchup->ruled_out, exp(bound));
+    if (estimate.rounds < matchup->fewest_rounds)
+        matchup->fewest_rounds = estimate.rounds;
+    if (!cell_is_application(first) && (is_slower || !is_bounded || suspect))
+        strlist_add(&matchup->open, first->benchmark);
     if (is_slower || (is_bounded && !suspect))
         return;
     matchup->needs_more_data = true;

@@ -122,3 +122,20 @@ char *remedy_make(const struct comparison_request *request)
         sweeps_ask(request, out);
     return text_close(&text);
 }
+
+char *example_side_make(const struct comparison_request *request)
+{
+    for (int side = 0; side < SIDE_COUNT; side++)
+        ARRAY_FOREACH (const struct source, source, request->sources[side])
+            ARRAY_FOREACH (struct target *const, target, source->results->targets) {
+                if (source->mpi || same_text((*target)->mpi, source->results->targets.items[0]->mpi))
+                    continue;
+                char *path = path_of(source), *operand = xformat("%s:%s", path, (*target)->mpi),
+                     *quoted = shell_quote(operand);
+
+                free(path);
+                free(operand);
+                return quoted;
+            }
+    return NULL;
+}

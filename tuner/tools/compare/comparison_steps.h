@@ -33,7 +33,8 @@ int sameness_check(const char *what, const struct side_target *a, const struct s
                    struct error *err);
 void matchup_describe_stack(struct matchup *matchup);
 void matchup_judge_old_advice(struct matchup *matchup);
-/* The caller frees it. */
+/* The caller frees each. The second names one library of a sweep that has several, if there is one. */
 char *remedy_make(const struct comparison_request *request);
+char *example_side_make(const struct comparison_request *request);
 
 #endif

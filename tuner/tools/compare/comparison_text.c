@@ -89,6 +89,9 @@ static void basis_describe(const struct comparison *comparison, const struct mat
             cells, plural(cells), old, new, plural(new));
     else if (matchup->basis == BASIS_INTERLEAVED && is_of_application_alone(matchup))
         document_paragraph(document, "Each side ran %zu times, in turns.", new);
+    else if (matchup->basis == BASIS_INTERLEAVED && matchup->fewest_rounds < new)
+        document_paragraph(document, "%zu cell%s, in %zu to %zu rounds of interleaved launches.", cells,
+                           plural(cells), matchup->fewest_rounds, new);
     else if (matchup->basis == BASIS_INTERLEAVED)
         document_paragraph(document, "%zu cell%s, in %zu rounds of interleaved launches.", cells,
                            plural(cells), new);
@@ -160,7 +163,10 @@ void comparison_describe(const struct comparison *comparison, struct document *d
                      100 * (comparison->threshold - 1));
     ARRAY_FOREACH (const struct matchup, matchup, comparison->matchups)
         matchup_describe(comparison, matchup, document);
-    list_describe("Not compared (DIR:NAME picks one library of a sweep)", &comparison->unmatched, document);
+    list_describe("Not compared", &comparison->unmatched, document);
+    if (comparison->example_side)
+        document_paragraph(document, "To compare libraries whose names differ, pick one for a side, as in %s",
+                           comparison->example_side);
     if (remedy) {
         document_heading(document, 2, "How to get data that can tell");
         document_code(document, "sh", remedy);

@@ -112,7 +112,7 @@ static int tables_place(struct log *log, const struct import_request *request, s
 
 static bool text_is_our_table(const char *text)
 {
-    return starts_with(text, "# mpituner-bench ") || starts_with(text, "benchmark,bytes,");
+    return starts_with(text, "# mpituner-bench ") || strstr(text, "\n# mpituner-bench ");
 }
 
 bool file_is_of_bench(const char *path)
@@ -137,8 +137,8 @@ int imported_file_read(const char *path, const struct import_request *request, s
     if (!rc && text_holds_records(text))
         rc = records_parse(text, &file->log, err);
     else if (!rc && text_is_our_table(text))
-        rc = fail_input(
-            err, "this table of mpituner-bench is for people; run it with -o FILE, and name that file");
+        rc = fail_input(err, "this table of mpituner-bench is rounded for people; run it with -o "
+                             "times.jsonl, and name that file");
     else if (!rc)
         file->log = log_parse(text, path);
     const struct import_request own = request_for_log(request, &file->log);

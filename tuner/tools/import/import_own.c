@@ -10,19 +10,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A column that only --format csv has. */
+#define CSV_SIGN "overlap_percent"
+
 enum { RECORD_FORMAT = 1 };
 
 struct reader {
     struct log *log;
     size_t line;
     struct shape shape;
-    size_t first_table; /* of the run that is being read */
-    size_t open_run;    /* the line of a run that has not ended; or 0 */
+    size_t first_table;     /* of the run that is being read */
+    size_t open_run;        /* the line of a run that has not ended; or 0 */
+    struct strlist columns; /* of CSV, once its heading was read */
+    char separator;
 };
 
 bool text_holds_records(const char *text)
 {
-    return strstr(text, "\"type\":\"run\"") || strstr(text, "\"type\": \"run\"");
+    return strstr(text, "\"type\":\"run\"") || strstr(text, "\"type\": \"run\"") || strstr(text, CSV_SIGN);
 }
 
 /* "openmpi-4.1.4". The caller frees it. */
@@ -36,7 +41,7 @@ static char *library_name(const struct mpi_family *family, const char *library)
 
 static void run_close(struct reader *reader)
 {
-    if (reader->open_run)
+    if (reader->open_run && !reader->columns.count)
         log_note(reader->log, reader->open_run, "the rest of a run that did not reach its end");
 }
 
@@ -67,9 +72,9 @@ static int run_read(struct reader *reader, const cJSON *record, struct error *er
         log->method = json_count(record, "method", 0);
     }
     run_close(reader);
-    *reader = (struct reader){
-        log, reader->line, { nodes, ranks / nodes, 1, 0, BUFFERS_HOST }, log->tables.count, reader->line
-    };
+    reader->shape = (struct shape){ nodes, ranks / nodes, 1, 0, BUFFERS_HOST };
+    reader->first_table = log->tables.count;
+    reader->open_run = reader->line;
     return 0;
 }
 
@@ -123,6 +128,95 @@ static void result_read(struct reader *reader, const cJSON *record)
     }
 }
 
+static int json_line_read(struct reader *reader, const char *line, struct error *err)
+{
+    /* A launcher may have put its label before it. */
+    const char *start = strchr(line, '{');
+    cJSON *record = start ? json_parse(start, err) : NULL;
+    const char *type = json_text(record, "type");
+    const int rc = same_text(type, "run") ? run_read(reader, record, err) : 0;
+
+    if (same_text(type, "result"))
+        result_read(reader, record);
+    else if (same_text(type, "end"))
+        reader->open_run = 0;
+    else if (!type)
+        log_note(reader->log, reader->line, "%s", start ? "a damaged record" : "other text");
+    cJSON_Delete(record);
+    return rc;
+}
+
+/* Fails on a figure that a spreadsheet has written its own way. */
+static int field_add(cJSON *record, const char *column, const char *field, struct error *err)
+{
+    static const char *const figures[] = {
+        "bytes", "median_us", "mb_per_s", "nodes", "ranks", "method", NULL
+    };
+    struct strlist words = { 0 };
+    char *end;
+
+    if (is_one_of(column, figures)) {
+        cJSON_AddNumberToObject(record, column, strtod(field, &end));
+        return *end ? fail_input(err, "its %s, \"%.40s\", is not written like 1234.56", column, field) : 0;
+    }
+    if (!same_text(column, "parameters")) {
+        json_add_text(record, column, field);
+        return 0;
+    }
+    cJSON *parameters = checked(cJSON_AddObjectToObject(record, column));
+
+    strlist_split(&words, field, " ");
+    for (size_t i = 0; i < words.count; i++) {
+        char *value = words.items[i];
+        const char *name = strsep(&value, "=");
+
+        json_add_text(parameters, name, value);
+    }
+    strlist_clear(&words);
+    return 0;
+}
+
+/* A row holds the keys of both its result and its run. */
+static int row_record_read(struct reader *reader, const struct strlist *fields, struct error *err)
+{
+    const struct reader before = *reader;
+    cJSON *record = checked(cJSON_CreateObject());
+    int rc = 0;
+
+    for (size_t i = 0; i < fields->count && !rc; i++)
+        rc = *fields->items[i] ? field_add(record, reader->columns.items[i], fields->items[i], err) : 0;
+    rc = rc ? rc : run_read(reader, record, err);
+    if (before.open_run && !shape_compare(&before.shape, &reader->shape))
+        reader->first_table = before.first_table;
+    if (!rc)
+        result_read(reader, record);
+    cJSON_Delete(record);
+    return rc;
+}
+
+static int csv_line_read(struct reader *reader, const char *line, bool is_heading, struct error *err)
+{
+    struct strlist fields = { 0 };
+    int rc = 0;
+
+    if (is_heading) {
+        run_close(reader);
+        reader->open_run = 0;
+        reader->separator = line[strcspn(line, ",;\t")];
+    }
+    row_read(&(struct row_reader){ .at = line, .separator = reader->separator },
+             is_heading ? &reader->columns : &fields);
+    const bool is_whole = fields.count == reader->columns.count;
+
+    row_trim(&fields, 0);
+    if (fields.count && is_whole)
+        rc = row_record_read(reader, &fields, err);
+    else if (fields.count)
+        log_note(reader->log, reader->line, "a row that is cut short, or other text");
+    strlist_clear(&fields);
+    return rc;
+}
+
 int records_parse(const char *text, struct log *log, struct error *err)
 {
     struct reader reader = { log, .line = 1 };
@@ -130,24 +224,20 @@ int records_parse(const char *text, struct log *log, struct error *err)
 
     for (; *text && !rc; text = line_next(text), reader.line++) {
         char *line = xstrndup(text, strcspn(text, "\r\n"));
-        /* A launcher may have put its label before it. */
-        const char *start = strchr(line, '{');
-        cJSON *record = start ? json_parse(start, err) : NULL;
-        const char *type = json_text(record, "type");
+        const bool is_heading = strstr(line, CSV_SIGN) && !strpbrk(line, "{:") && strpbrk(line, ",;\t");
 
-        if (same_text(type, "run") && run_read(&reader, record, err))
+        if (line[strspn(line, " \t")] &&
+            (is_heading || reader.columns.count ? csv_line_read(&reader, line, is_heading, err)
+                                                : json_line_read(&reader, line, err)))
             rc = fail_within(err, "line %zu", reader.line);
-        else if (same_text(type, "result"))
-            result_read(&reader, record);
-        else if (same_text(type, "end"))
-            reader.open_run = 0;
-        else if (!type && line[strspn(line, " \t")])
-            log_note(log, reader.line, "%s", start ? "a damaged record" : "other text");
-        cJSON_Delete(record);
         free(line);
     }
     run_close(&reader);
     if (!rc && !log->library)
-        return fail_input(err, "the records of mpituner-bench must stay one to a line, as it wrote them");
+        rc = fail_input(err, "%s",
+                        reader.columns.count
+                            ? "this CSV of mpituner-bench holds no whole row"
+                            : "the records of mpituner-bench must stay one to a line, as it wrote them");
+    strlist_clear(&reader.columns);
     return rc;
 }
