@@ -112,6 +112,21 @@ TEST(harm_is_a_loss_beyond_a_tenth_that_lasts_or_returns)
     }
 }
 
+TEST(one_size_among_noisy_ones_is_not_harmed_by_agreeing_with_itself)
+{
+    static const double noise[] = { 0.12, -0.1, 0.02, 0.1, -0.14 };
+
+    for (int is_noisy = 0; is_noisy <= 1; is_noisy++) {
+        struct pairs pairs = pairs_make((struct rounds){ { 0.85, 0.84, 0.85, 0.86, 0.85 } }, 0, 1);
+
+        for (size_t round = 0; round < pairs.rounds; round++)
+            for (size_t size = 1; size <= BAND_SIZES; size++)
+                pairs.gains[round * SIZES + size] = is_noisy * noise[(round + size) % COUNT_OF(noise)];
+        assert_int_equal(judge_bands(&pairs, SLOWER), is_noisy ? EVIDENCE_NONE : EVIDENCE_SHOWN);
+        pairs_clear(&pairs);
+    }
+}
+
 TEST(parts_share_one_error_rate)
 {
     /* With 6 degrees of freedom, t of 2.2 has p = 0.035. */
@@ -206,6 +221,7 @@ int main(void)
         cmocka_unit_test(an_estimate_is_the_raw_median_with_the_sign_tests_interval),
         cmocka_unit_test(a_finding_is_no_stronger_than_its_rounds),
         cmocka_unit_test(harm_is_a_loss_beyond_a_tenth_that_lasts_or_returns),
+        cmocka_unit_test(one_size_among_noisy_ones_is_not_harmed_by_agreeing_with_itself),
         cmocka_unit_test(parts_share_one_error_rate),
         cmocka_unit_test(a_recorded_loss_in_the_slow_state_bars_the_variable_and_no_rule),
         cmocka_unit_test(a_recorded_loss_bars_the_variable_that_moves_those_cells),

@@ -175,6 +175,24 @@ static double usual_deviation(const struct pairs *pairs, struct band all)
     return usual;
 }
 
+/* Nor is a cell quieter than the sizes beside it: the shortest are timed in a few ticks of the clock. */
+static double nearby_deviation(const struct pairs *pairs, struct band all, size_t at)
+{
+    const struct cell *cells = pairs->cells->items, *cell = &cells[all.cells[at]];
+    size_t first = at, end = at + 1;
+
+    while (first && at - first < BAND_SIZES && cell_same_series(cell, &cells[all.cells[first - 1]]))
+        first--;
+    while (end < all.count && end - at <= BAND_SIZES && cell_same_series(cell, &cells[all.cells[end]]))
+        end++;
+    return usual_deviation(pairs, (struct band){ &all.cells[first], end - first });
+}
+
+static bool is_change(struct t_test test, enum direction direction, struct bar bar, double level)
+{
+    return direction * test.mean >= bar.least && t_test_p(test, direction, bar.margin) < level;
+}
+
 bool *judge_changes(const struct pairs *pairs, enum direction direction, struct bar bar)
 {
     size_t count, rounds;
@@ -198,7 +216,10 @@ bool *judge_changes(const struct pairs *pairs, enum direction direction, struct 
             struct t_test test = band_test(pairs, *band, gains, &rounds);
 
             test.deviation = fmax(test.deviation, usual / sqrt((double)band->count));
-            if (direction * test.mean >= bar.least && t_test_p(test, direction, bar.margin) < level)
+            if (band->count == 1 && is_change(test, direction, bar, level))
+                test.deviation =
+                    fmax(test.deviation, nearby_deviation(pairs, (struct band){ order, count }, i));
+            if (is_change(test, direction, bar, level))
                 for (const uint32_t *cell = band->cells; cell < band->cells + band->count; cell++)
                     mask[*cell] |= direction * judge_cell(pairs, *cell).test.mean >= bar.least / 2;
         }
