@@ -107,6 +107,6 @@ setup() {
     printf '%s\n' "'$MPITUNER' sweep crowded.json --dry-run >printing 2>&1" 'mv printing printed' >own.sh
     login qsub -cwd -V -S /bin/sh -pe smp 2 -l h_rt=3:00:00 own.sh
     wait_long_until test -e printed
-    [[ $(<printed) =~ This\ job\ ends\ in\ (3\ h|2\ h\ 5.\ min), ]] || complain "$(<printed)"
+    [[ $(<printed) =~ This\ job\ ends\ in\ (3\ h\ 0\ min|2\ h\ 5.\ min), ]] || complain "$(<printed)"
     assert_contains "$(<printed)" "needs 3 slots on each node, but Grid Engine gave this job only 2 on one"
 }

@@ -218,8 +218,9 @@ assert_advice() {
 assert_json() {
     local json=$1 results
     [[ ! -f $1 ]] || json=$(<"$1")
+    # jq's exit status tells only of the last line.
     if ! results=$(jq --compact-output "${@:3}" "$2" <<<"$json" 2>&1) || [[ -z $results ]] ||
-        grep -qxE 'false|null' <<<"$results"; then
+        grep -qxE 'false|null|jq: error.*' <<<"$results"; then
         complain "expected to hold: $2" "got: ${results:-no result}" "from:" "${json:0:4000}"
     fi
 }

@@ -116,6 +116,14 @@ in_pbs_job() {
     assert_contains $'#BSUB -n 12\n#BSUB -R "span[ptile=6]"\n#BSUB -x'
 }
 
+@test "an mpituner that is replaced while it runs still names its own path" {
+    as_pbs
+    cp "$MPITUNER" "$BATS_TEST_TMPDIR/tuner"
+    # shellcheck disable=SC2016 # the inner shell expands it
+    run -0 login sh -c 'exec 9<"$0" && rm "$0" && exec /proc/self/fd/9 "$@"' "$BATS_TEST_TMPDIR/tuner" submit plan.json -o sweep --dry-run
+    assert_contains "exec $(realpath "$BATS_TEST_TMPDIR")/tuner sweep "
+}
+
 @test "a job whose time is nearly up stops by itself, and stores why" {
     local scheduler
     as_pbs
@@ -137,7 +145,7 @@ in_pbs_job() {
     jq '.nodes = [1, 2] | .ranks_per_node = [2]' plan.json >both.json
     run in_pbs_job "$MPITUNER" sweep both.json --dry-run
     assert_status 0
-    assert_contains "This job ends in 10 min, within the budget of 1 h"
+    assert_contains "This job ends in 10 min, within the budget of 60 min"
     assert_contains " -n 4 -ppn 2"
     jq '.ranks_per_node = [3]' plan.json >crowded.json
     run in_pbs_job "$MPITUNER" sweep crowded.json --dry-run
@@ -146,7 +154,7 @@ in_pbs_job() {
 
     run in_pbs_job "$MPITUNER" check --format json -- "$MPIEXEC_MPICH" -n 1
     assert_contains "The ranks ran on 1 of this job's 2 nodes"
-    run in_pbs_job "$MPITUNER" profile -o app.json -- "$MPIEXEC_MPICH" -n 1 "$MPITUNER_BENCH" --survey
+    run in_pbs_job "$MPITUNER" profile -o ../app.json -- "$MPIEXEC_MPICH" -n 1 "$MPITUNER_BENCH" --survey
     assert_contains "this job ends in 10 min; if that stops the program, the profile covers a part of its run"
     assert_contains "The ranks ran on 1 of this job's 2 nodes"
 }

@@ -8,6 +8,9 @@ load cluster
 
 setup_file() {
     quicken_builds
+    # What the testbed tells Slurm, whatever sockets this machine has. All must agree on what a socket is.
+    export HWLOC_SYNTHETIC='pack:2 core:1 pu:1' HWLOC_THISSYSTEM=1
+    unset HWLOC_COMPONENTS # beside which hwloc ignores that
     cluster_up 2
 }
 
@@ -39,6 +42,7 @@ placements() {
     assert_json "$(launches sweep)" 'map(select(.ranks) | {(.candidate | map(.value) | join(" ")): .ranks}) | add |
         .["cpus:1,0"] == ["node1 1", "node1 0", "node2 1", "node2 0"],
         .["cyclic:block"] == ["node1 0", "node2 0", "node1 1", "node2 1"],
+        .socket == ["node1 0", "node1 1", "node2 0", "node2 1"],
         .nearest == ["node1 0", "node1 1", "node2 0", "node2 1"],
         .none == ["node1 0-1", "node1 0-1", "node2 0-1", "node2 0-1"]' --slurp
 }

@@ -23,6 +23,8 @@ static int settled_survey(struct submission *submission, struct error *err)
 
         if (campaign_survey(submission->directory, submission->plan, &submission->before, err))
             return -1;
+        if (submission->before.has_several_schedulers)
+            return fail_input(err, "%s", submission->before.scheduler_failure);
         if (submission->before.scheduler_failure)
             return fail(err, "%s. Without a batch system, `mpituner sweep` measures on this machine",
                         submission->before.scheduler_failure);

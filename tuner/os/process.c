@@ -348,9 +348,15 @@ char *program_find(const char *name, const struct strlist *environment)
 
 char *program_self(void)
 {
-    char *self = realpath("/proc/self/exe", NULL);
+    static const char replaced[] = " (deleted)"; /* as by an upgrade while we run */
+    char self[PATH_MAX] = "";
 
-    return self ? self : xstrdup("./mpituner");
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+        return xstrdup("./mpituner");
+    char *mark = strstr(self, replaced);
+    if (same_text(mark, replaced))
+        *mark = '\0';
+    return xstrdup(self);
 }
 
 char *program_beside_us(const char *relative)

@@ -11,8 +11,10 @@ int campaign_survey(const char *directory, const struct plan *plan, struct campa
     const struct counts node_counts = job_node_counts(plan);
 
     *campaign = (struct campaign){ 0 };
-    if (!(campaign->scheduler = scheduler_choose(plan, directory, err)))
+    if (!(campaign->scheduler = scheduler_choose(plan, directory, err))) {
         campaign->scheduler_failure = xstrdup(err->text);
+        campaign->has_several_schedulers = err->exit_status == EXIT_BAD_INPUT;
+    }
     /* The scheduler first, so that a job that it calls ended has nothing more to add to the results. */
     ARRAY_FOREACH (const int, nodes, node_counts) {
         struct campaign_part *part = ARRAY_APPEND(campaign->parts);

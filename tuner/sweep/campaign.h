@@ -17,6 +17,7 @@ struct campaign {
     ARRAY_OF(struct campaign_part) parts;
     const struct scheduler *scheduler; /* NULL if none was found */
     char *scheduler_failure;           /* why the jobs' states are unknown, or NULL */
+    bool has_several_schedulers;       /* which is that failure */
 };
 
 /* `directory` is absolute, and need not exist. Free with campaign_clear(), also after a failure. */
