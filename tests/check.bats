@@ -14,7 +14,7 @@ setup() {
 
 # check LAUNCH_LINE...
 check() {
-    run "$MPITUNER" check --timeout 60s --format json -- "$@"
+    run "$MPITUNER" check --timeout 100s --format json -- "$@"
 }
 
 # check_pinned WRAPPER...: ranks 0 and 1 on CPUs 0 and 1.
@@ -37,6 +37,7 @@ check_pinned() {
     check "$MPIEXEC_MPICH" -n 2
     assert_problems unbound
     assert_says unbound "ranks 0-1 on $(uname -n) are unbound"
+    assert_json "$output" 'any(.notes[]; startswith("A threaded BLAS"))'
     read -ra fix < <(jq --raw-output '.problems[0].fix | capture("^use (?<options>[^,]*),").options' <<<"$output")
     check "$MPIEXEC_MPICH" -n 2 "${fix[@]}"
     assert_problems

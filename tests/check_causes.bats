@@ -64,6 +64,19 @@ two_cores() {
     assert_problems
 }
 
+@test "Open MPI's default of one core is named for an OpenMP program, and the fix mends it" {
+    need mpicc.openmpi
+    echo 'int MPI_Init(void *, void *), omp_get_num_procs(void); int main(void) { return MPI_Init(0, 0) + omp_get_num_procs(); }' >app.c
+    mpicc.openmpi -fopenmp app.c -o app
+    two_cores
+    check mpiexec.openmpi -n 1 ./app
+    assert_problems thread-binding
+    read -ra fix < <(jq --raw-output '.problems[0].options' <<<"$output")
+    check mpiexec.openmpi -n 1 "${fix[@]}" ./app
+    assert_problems
+    assert_json "$output" '.ranks[0].threads == 2'
+}
+
 @test "BLAS threads beyond a rank's CPUs, and values that OpenMP refuses, are named" {
     two_cores
     OMP_PLACES=core check_ranks 0,1 sh "$CASES/blas-threads.sh"
@@ -72,8 +85,18 @@ two_cores() {
     assert_json "$output" '[.problems[].variables[]] == ["OPENBLAS_NUM_THREADS=1", "MKL_NUM_THREADS=1", "OMP_PLACES"]'
 }
 
+@test "a thread for progress is named where its rank has no CPU for it" {
+    two_cores
+    MPICH_ASYNC_PROGRESS=1 check_ranks 0
+    assert_problems progress-thread
+    assert_json "$output" '.problems[0].variables == ["MPICH_ASYNC_PROGRESS"]'
+    MPICH_ASYNC_PROGRESS=1 check_ranks 0+1
+    assert_problems
+}
+
 @test "misspelt variables of Slurm, Hydra and OpenMP are named, and their valid neighbours are not" {
     SLURM_CPUBIND=cores SRUN_HINT=nomultithread HYDRA_BINDNG=core SLURM_GPUS_PER_TASK=1 KMP_STACKSIZE=8m \
+        OMP_THREADS=1 OMP_NUM_THREADS=1 \
         check "$MPIEXEC_MPICH" -n 2 -bind-to core env OMP_PROCBIND=true
     assert_problems variable
     assert_json "$output" '([.problems[].variables] | sort) == [["HYDRA_BINDNG", "HYDRA_BINDING=core"],
@@ -95,12 +118,15 @@ two_cores() {
 
 @test "another program that is busy on a rank's core is named" {
     two_cores
-    taskset -c 0 timeout 120 sh -c 'echo $$ >pid; while :; do :; done' 3>&- &
+    # It is runnable at every look, however little of the CPU it gets. Others on CPU 0 get the same words.
+    taskset -c 0 nice -n 19 timeout 300 sh -c 'echo $$ >pid; while :; do :; done' 3>&- &
     spinner=$!
     wait_until test -s pid
     MPITUNER_IGNORE_LOAD='' check_ranks 0
     assert_problems busy-core
     assert_says busy-core "is busy on CPU 0 of $(uname -n), where rank 0 runs"
+    check_ranks 0 env -u MPITUNER_IGNORE_LOAD
+    assert_problems
 }
 
 @test "the variable that makes a launch fail is named" {
@@ -112,4 +138,13 @@ two_cores() {
     assert_status 1
     assert_contains "MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE=damaged.json makes the launch fail, which worked without it"
     assert_equal "$(find . -name '.mpituner-check-*')" ""
+}
+
+@test "a launch that fails by chance blames no variable, but a misspelt one is named" {
+    UCX_RNDV_THRESH=16k check sh -c '! mkdir once 2>/dev/null && exec "$@"' sh "$MPIEXEC_MPICH" -n 1
+    assert_status 1
+    assert_contains "the launch failed"
+    refute_contains UCX_RNDV_THRESH
+    SLURM_MPI=pmi2 check false
+    assert_contains "SLURM_MPI looks misspelt; write SLURM_MPI_TYPE in its place"
 }

@@ -32,7 +32,8 @@ imported() {
 
 @test "sacct's default layout is read, unless a figure is cut short or out of place" {
     local edit
-    for edit in '' 's/ *$//' 's/$/\r/' 's/^/> /' 's/^/    /' 's/ /\xc2\xa0/g' '1i$ sacct -j 8812340 -o JobID,JobName' '$aThanks'; do
+    for edit in '' 's/ *$//' 's/$/\r/' 's/^/> /' 's/^/    /' 's/ /\xc2\xa0/g' '1i$ sacct -j 8812340 -o JobID,JobName' '$aThanks' \
+        's/8812340/\x1b[01;31m&\x1b[m/'; do
         efficiency sacct-plain.txt "$edit"
         assert_json "$output" '.jobs | length == 1, (.[0] | [.cpu_efficiency, .memory_efficiency, .time_efficiency] == [0.75, 0.125, 0.25])'
     done
@@ -72,6 +73,8 @@ imported() {
         sed "1s/workers/$heading/" "$CASES/size-headed-workers.csv" >t.csv
         assert_json "$("$MPITUNER" scale t.csv --format json)" "$right"
     done
+    sed 1s/workers/hosts/ "$CASES/size-headed-workers.csv" >t.csv
+    assert_json "$("$MPITUNER" scale t.csv --format json)" '.recommended.nodes == 4'
     printf '%s\n' helpers,score 1,9 2,17 4,32 8,41 >t.csv
     run -2 "$MPITUNER" scale t.csv
     assert_contains "--size-column"
@@ -97,6 +100,10 @@ imported() {
     assert_equal "$(imported 11 log "${pair[@]}")" "7.4"
     sed 's/2.20/& ms/; s/2.30/& Fail/; s/2.40/& 2x slower/' "$CASES/osu75-host.txt" >log
     assert_equal "$(imported 6,11 log "${pair[@]}")" "1,2.1 8,2.4"
+    sed 's/3.10/& (Gbit\/s)/; s/6.25/& GB\/sec/; s/8100.50/& MB\/s/; s/<--/MiB\/s,/; s/9300.75/& slow/' "$CASES/osu-remarks.txt" >log
+    assert_equal "$(imported 6 log "${pair[@]}")" "65536 262144"
+    sed 's/^node07.example.org/10.0.0.7/; s/2.20/& msec/; s/2.30/& us/' "$CASES/osu-host-labels.txt" >log
+    assert_equal "$(imported 6,11 log "${pair[@]}")" "1,2.1 4,2.3 8,2.4"
     assert_equal "$(imported 6,7,11 "$CASES"/osu75-{gpu,host}.txt --nodes 2 | grep -o '\<1,[^,]*,[0-9.]*' | sort | xargs -d '\n')" \
         "1,locality=inter-node memory=cuda suite=osu,18.1 1,locality=inter-node suite=osu,2.1"
     assert_equal "$(imported 2,3 "$CASES/osu-pairs.txt" --nodes 2)" "2,4 2,4"

@@ -287,6 +287,28 @@ TEST(tcp_for_want_of_locked_memory_says_so)
     }
 }
 
+TEST(a_busy_process_counts_only_if_it_cannot_move_to_an_idle_core)
+{
+    static const struct {
+        int cpu_count;
+        const char *verdict;
+    } cases[] = { { 1, "(solver, pid 7) is busy on CPU 0 of node001, where rank 0 runs, while" },
+                  { CORES, "No problems" } };
+
+    unsetenv("MPITUNER_IGNORE_LOAD");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct probe probe = probe_create(1, 1);
+
+        hwloc_bitmap_only(probe.ranks.items->cpus, 0);
+        *ARRAY_APPEND(probe.hosts.items->busy) =
+            (struct busy_task){ 7, 0, xstrdup("solver"), range_create(0, cases[i].cpu_count) };
+        char *text = judged(&probe, judge_load);
+        assert_contains(text, cases[i].verdict);
+        assert_true(i || strstr(text, "1-111 are idle"));
+        free(text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -299,6 +321,7 @@ int main(void)
         cmocka_unit_test(slow_nodes_and_links_are_told_apart),
         cmocka_unit_test(half_the_bandwidth_is_a_fault_except_over_tcp),
         cmocka_unit_test(tcp_for_want_of_locked_memory_says_so),
+        cmocka_unit_test(a_busy_process_counts_only_if_it_cannot_move_to_an_idle_core),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

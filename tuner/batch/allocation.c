@@ -160,14 +160,14 @@ int allocation_most_launches(const struct allocation *allocation, const struct s
                : INT_MAX;
 }
 
-char *allocation_remark_on_idle_nodes(size_t used)
+char *allocation_remark_on_idle_nodes(size_t used, bool by_mpiexec)
 {
     const struct scheduler *scheduler = scheduler_of_job();
     struct allocation allocation = { 0 };
     struct error unknown;
     char *remark = NULL;
 
-    if (scheduler && !scheduler->launcher && !allocation_discover(&allocation, &unknown) &&
+    if (scheduler && (by_mpiexec || !scheduler->launcher) && !allocation_discover(&allocation, &unknown) &&
         used < allocation.hosts.count)
         remark =
             xformat("The ranks ran on %zu of this job's %zu nodes. Unless that was meant, give the launcher "

@@ -168,7 +168,7 @@ static int profile_store(const struct profile_config *config, const struct strli
     const int rc = profile ? profile_save(profile, config->output, &path, err) : -1;
 
     if (profile) {
-        char *idle = allocation_remark_on_idle_nodes((size_t)profile->nodes);
+        char *idle = allocation_remark_on_idle_nodes((size_t)profile->nodes, false);
 
         if (idle)
             fprintf(stderr, "mpituner: %s\n", idle);

@@ -15,6 +15,7 @@ const char *const problem_names[PROBLEM_KIND_COUNT] = {
     [PROBLEM_CPUS_PER_TASK] = "cpus-per-task",
     [PROBLEM_THREADS] = "too-many-threads",
     [PROBLEM_THREAD_BINDING] = "thread-binding",
+    [PROBLEM_PROGRESS_THREAD] = "progress-thread",
     [PROBLEM_BUSY_CORE] = "busy-core",
     [PROBLEM_GPU_BUFFERS] = "gpu-buffers",
     [PROBLEM_SHARED_GPU] = "shared-gpu",
@@ -91,7 +92,7 @@ void diagnosis_make(const struct probe *probe, const struct launch_line *line, s
                                      judge_variables, judge_links };
 
     *diagnosis = (struct diagnosis){ .probe = probe, .line = line };
-    mpi_family_find(json_text(probe->job, "library"), &diagnosis->library);
+    diagnosis->family = mpi_family_find(json_text(probe->job, "library"), &diagnosis->library);
     for (size_t i = 0; i < COUNT_OF(judges); i++)
         if (!probe->is_running || judges[i] != judge_variables)
             judges[i](diagnosis);

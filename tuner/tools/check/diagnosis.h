@@ -16,6 +16,7 @@ enum problem_kind {
     PROBLEM_CPUS_PER_TASK,
     PROBLEM_THREADS,
     PROBLEM_THREAD_BINDING,
+    PROBLEM_PROGRESS_THREAD,
     PROBLEM_BUSY_CORE,
     PROBLEM_GPU_BUFFERS,
     PROBLEM_SHARED_GPU,
@@ -54,6 +55,7 @@ struct diagnosis {
     const struct probe *probe;      /* borrowed */
     const struct launch_line *line; /* borrowed */
     char *library;
+    const struct mpi_family *family;
     ARRAY_OF(struct problem) problems;
     struct strlist notes; /* worth knowing, but no problem */
     struct link_norm norm;
@@ -84,6 +86,8 @@ bool rank_binds_threads(const struct probed_rank *rank);
 bool variable_is_for_site(const char *name);
 /* Open MPI's launcher reads these, and need not pass them on. */
 bool variable_is_for_launcher(const char *name);
+/* Says whether it is a parameter of Open MPI 4's launcher under version 5, and reports it then. */
+bool old_parameter_judge(struct diagnosis *diagnosis, const char *parameter, const char *value, const char *place);
 
 typedef void judge(struct diagnosis *diagnosis);
 judge judge_job, judge_binding, judge_devices, judge_gpus, judge_tcp, judge_variables, judge_links;

@@ -3,6 +3,7 @@
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/environment.h"
 #include "tuner/tools/check/diagnosis.h"
+#include "tuner/tools/check/spelling.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -76,7 +77,27 @@ static const char *culprit_seek(const struct failed_launch *launch, const struct
 
         *(launch->works_without(suspects->items, middle, launch->context) ? &working : &failing) = middle;
     }
+    /* So far only the first launch has failed, which may have been by chance. */
+    if (!failing && launch->works_without(suspects->items, 0, launch->context))
+        return NULL;
     return suspects->items[working - 1];
+}
+
+/* What it was meant to set may be what the launch lacks. The caller frees the text; NULL if there is none. */
+static char *slip_find(const struct strlist *environment)
+{
+    char *why = NULL;
+
+    for (size_t i = 0; !why && i < environment->count; i++) {
+        char *name = xstrndup(environment->items[i], strcspn(environment->items[i], "="));
+        char *meant = variable_meant(name);
+
+        if (meant && !environment_get(environment, meant))
+            why = xformat("%s looks misspelt; write %s in its place", name, meant);
+        free(meant);
+        free(name);
+    }
+    return why;
 }
 
 char *failed_launch_explain(const struct failed_launch *launch, char **culprit)
@@ -100,5 +121,5 @@ char *failed_launch_explain(const struct failed_launch *launch, char **culprit)
                       found, environment_get(&launch->environment, found));
     }
     strlist_clear(&suspects);
-    return why;
+    return why ? why : slip_find(&launch->environment);
 }

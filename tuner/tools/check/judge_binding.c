@@ -247,6 +247,25 @@ static void conflict_judge(struct diagnosis *diagnosis, const struct rank_group 
     free(list);
 }
 
+/* Where its own launcher did not start a rank, Open MPI 4 may bind it in MPI_Init, and then no option helps. */
+static bool rebinding_judge(struct diagnosis *diagnosis, const struct rank_group *group, const char *cpus)
+{
+    static const char policy[] = "OMPI_MCA_hwloc_base_binding_policy";
+    const struct probed_rank *rank = group->first;
+    const int count = hwloc_bitmap_weight(rank->cpus);
+
+    if (diagnosis->family != &openmpi_family || rank->first_cpu_count <= count || rank->threads <= count)
+        return false;
+    problem_mend_variable(
+        group_report(diagnosis, PROBLEM_BINDING_CONFLICT, group,
+                     xformat("started with %d CPUs, but Open MPI binds it in MPI_Init, and leaves "
+                             "%d threads on CPU%s %s",
+                             rank->first_cpu_count, rank->threads, plural((size_t)count), cpus),
+                     xformat("set %s=none", policy)),
+        policy, "none");
+    return true;
+}
+
 static void host_judge(struct diagnosis *diagnosis, const struct probed_host *host)
 {
     hwloc_bitmap_t *ungrouped = (hwloc_bitmap_t *)xcalloc(host->ranks.count, sizeof(hwloc_bitmap_t));
@@ -261,8 +280,10 @@ static void host_judge(struct diagnosis *diagnosis, const struct probed_host *ho
         conflict_judge(diagnosis, &group, cpus);
         sharing_judge(diagnosis, &group, cpus);
         numa_judge(diagnosis, &group, cpus);
-        share_judge(diagnosis, &group);
-        threads_judge(diagnosis, &group, cpus);
+        if (!rebinding_judge(diagnosis, &group, cpus)) {
+            share_judge(diagnosis, &group);
+            threads_judge(diagnosis, &group, cpus);
+        }
         free(cpus);
         hwloc_bitmap_free(group.ranks);
         hwloc_bitmap_free(group.cpus);

@@ -1,5 +1,6 @@
 /* Is another program busy on the ranks' CPUs? */
 #include "tuner/format/fold.h"
+#include "tuner/os/proc_files.h"
 #include "tuner/tools/check/diagnosis.h"
 
 #include <stdlib.h>
@@ -51,8 +52,7 @@ static void host_judge(struct diagnosis *diagnosis, const struct probed_host *ho
                     xformat("another process (%s, pid %d) is busy on CPU %d of %s, where rank %d runs%s",
                             task->name, task->pid, task->cpu, host->node.host, rank->rank, idle),
                     xstrdup("end it, or give the jobs different cores: launchers do not know of each other, "
-                            "so each starts "
-                            "at the first. Under Slurm, start both with srun, or ask for --exclusive"))
+                            "so each starts at the first. Under Slurm, start both with srun, or ask for --exclusive"))
                     ->ranks,
                 (unsigned)rank->rank);
             free(idle);
@@ -62,6 +62,8 @@ static void host_judge(struct diagnosis *diagnosis, const struct probed_host *ho
 
 void judge_load(struct diagnosis *diagnosis)
 {
+    if (load_is_ignored()) /* the launcher may not have told the ranks */
+        return;
     ARRAY_FOREACH (const struct probed_host, host, diagnosis->probe->hosts)
         host_judge(diagnosis, host);
 }

@@ -54,14 +54,43 @@ static void rename_report(struct diagnosis *diagnosis, const struct strlist *env
     problem_mend_variable(problem, meant, new_value ? new_value : environment_get(environment, name));
 }
 
+/* 0 if its launcher is not in use. */
+static long openmpi_major(const struct diagnosis *diagnosis)
+{
+    return diagnosis->line->launcher == &openmpi_launcher && diagnosis->family == &openmpi_family
+               ? strtol(diagnosis->library + strlen(openmpi_family.product), NULL, 10)
+               : 0;
+}
+
+bool old_parameter_judge(struct diagnosis *diagnosis, const char *parameter, const char *value, const char *place)
+{
+    char *name = xformat(OPENMPI_PREFIX "%s", parameter);
+    const struct renaming *renaming = renaming_of(name);
+
+    free(name);
+    if (!renaming || !same_text(parameter, renaming->before) || openmpi_major(diagnosis) < 5 ||
+        (renaming->when_on && !openmpi_is_on(value)))
+        return false;
+    char *meant = xformat(PRTE_PREFIX "%s", renaming->since);
+    value = renaming->when_on ? renaming->when_on : value;
+    if (!environment_get(&diagnosis->line->toolchain.environment, meant) &&
+        !strlist_contains(&diagnosis->line->words, renaming->since))
+        problem_mend_variable(diagnosis_add(diagnosis, PROBLEM_VARIABLE, NULL,
+                                            xformat("%s in %s does not take effect: %s knows it by another name",
+                                                    parameter, place, diagnosis->library),
+                                            xformat("set %s=%.80s", meant, value)),
+                              meant, value);
+    free(meant);
+    return true;
+}
+
 static void version_judge(struct diagnosis *diagnosis, const struct strlist *environment, const char *name)
 {
     const struct renaming *renaming = renaming_of(name);
 
-    if (!renaming || diagnosis->line->launcher != &openmpi_launcher ||
-        !starts_with(diagnosis->library, "Open MPI "))
+    if (!renaming || !openmpi_major(diagnosis))
         return;
-    const bool is_new = strtol(diagnosis->library + strlen("Open MPI "), NULL, 10) >= 5;
+    const bool is_new = openmpi_major(diagnosis) >= 5;
     if (is_new && renaming->when_on && !openmpi_is_on(environment_get(environment, name)))
         return;
     char *meant =
@@ -117,7 +146,8 @@ static void environment_judge(struct diagnosis *diagnosis, const struct strlist 
         char *meant = variable_meant(name);
 
         meant = meant ? meant : launcher_name_meant(name);
-        if (meant && (!host || !environment_get(&diagnosis->line->toolchain.environment, name)))
+        /* A script's own OMP_THREADS does no harm once it has been copied. */
+        if (meant && !same_text(environment_get(environment, meant), environment_get(environment, name)) && (!host || !environment_get(&diagnosis->line->toolchain.environment, name)))
             rename_report(diagnosis, environment, name, "it looks misspelt", meant, NULL);
         if (host)
             complaints_judge(diagnosis, host, name);
@@ -130,6 +160,11 @@ static void environment_judge(struct diagnosis *diagnosis, const struct strlist 
 
 void judge_names(struct diagnosis *diagnosis)
 {
+    const struct strlist *words = &diagnosis->line->words;
+
+    for (size_t i = 0; i + 2 < words->count; i++)
+        if (is_one_of(words->items[i], (const char *const[]){ "--mca", "-mca", "--prtemca", NULL }))
+            old_parameter_judge(diagnosis, words->items[i + 1], words->items[i + 2], "the launch line");
     environment_judge(diagnosis, &diagnosis->line->toolchain.environment, NULL);
     environment_judge(diagnosis, &diagnosis->probe->hosts.items->environment, diagnosis->probe->hosts.items);
 }

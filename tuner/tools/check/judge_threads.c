@@ -1,4 +1,5 @@
 /* Does OpenMP's own binding spread the threads over their ranks' cores? */
+#include "common/buffers.h"
 #include "tuner/format/fold.h"
 #include "tuner/os/environment.h"
 #include "tuner/tools/check/diagnosis.h"
@@ -145,32 +146,93 @@ static void host_judge(struct diagnosis *diagnosis, const struct probed_host *ho
     free(threads.items);
 }
 
+/* The library's own thread polls without a pause, on its rank's CPUs unless it is told otherwise. */
+static void progress_judge(struct diagnosis *diagnosis, const struct probed_host *host)
+{
+    static const char *const switches[] = { "MPIR_CVAR_ASYNC_PROGRESS", "MPICH_ASYNC_PROGRESS" };
+    const struct strlist *environment = &host->environment;
+
+    if (diagnosis->family != &mpich_family || environment_get(environment, "MPIR_CVAR_PROGRESS_THREAD_AFFINITY"))
+        return;
+    for (size_t i = 0; i < COUNT_OF(switches); i++) {
+        const char *value = environment_get(environment, switches[i]);
+
+        for (size_t j = 0; value && *value && !means_off(value) && j < host->ranks.count; j++) {
+            const struct probed_rank *rank = host->ranks.items[j];
+
+            if (hwloc_bitmap_weight(rank->cpus) > (rank->threads ? rank->threads : 1))
+                continue;
+            struct problem *problem = diagnosis_add(
+                diagnosis, PROBLEM_PROGRESS_THREAD, host,
+                xformat("%s=%.80s starts a thread that polls, and rank %d on %s has no CPU to spare for it",
+                        switches[i], value, rank->rank, host->node.host),
+                xformat("unset %s, or give each rank one more CPU than it has threads", switches[i]));
+            hwloc_bitmap_set(problem->ranks, (unsigned)rank->rank);
+            problem_mend_variable(problem, switches[i], NULL);
+        }
+    }
+}
+
+static bool binding_is_chosen(const struct launch_line *line)
+{
+    char *words = strlist_join(&line->words, " "), *variables = strlist_join(&line->toolchain.environment, " ");
+    const bool is = strstr(words, "bind") || strstr(words, "map-by") || strstr(variables, "_binding_policy=");
+
+    free(variables);
+    free(words);
+    return is;
+}
+
 /* Open MPI binds one or two ranks to a core each unless told otherwise, which is right only without threads.
  */
-static void default_binding_note(struct diagnosis *diagnosis)
+static void default_binding_judge(struct diagnosis *diagnosis)
 {
-    const struct probe *probe = diagnosis->probe;
-    const struct probed_host *host = probe->hosts.items;
-    const size_t cores = host->node.levels[LEVEL_CORE].count / host->ranks.count;
-    char *words = strlist_join(&diagnosis->line->words, " ");
+    const struct probed_host *host = diagnosis->probe->hosts.items;
+    const struct probed_rank *rank = host->ranks.items[0];
+    const int all = (int)host->node.levels[LEVEL_CORE].count, cpus = node_count_cpus(&host->node);
+    const int cores = (rank->job_cpus && rank->job_cpus < cpus ? rank->job_cpus * all / cpus : all) / (int)host->ranks.count;
 
-    if (diagnosis->line->launcher == &openmpi_launcher && !probe->is_running && cores > 1 &&
-        !strstr(words, "bind") && !environment_get(&host->environment, "OMP_NUM_THREADS") &&
-        node_count_touched(&host->node, LEVEL_CORE, host->ranks.items[0]->cpus, NULL) == 1) {
-        char *options = launcher_binding_options(&openmpi_launcher, (int)cores);
-
+    if (diagnosis->line->launcher != &openmpi_launcher || diagnosis->probe->is_running || cores <= 1 ||
+        node_count_touched(&host->node, LEVEL_CORE, rank->cpus, NULL) != 1 ||
+        environment_get(&host->environment, "OMP_NUM_THREADS") || binding_is_chosen(diagnosis->line))
+        return;
+    char *options = launcher_binding_options(&openmpi_launcher, cores);
+    if (diagnosis->line->openmp)
+        problem_mend_options(
+            diagnosis_add(diagnosis, PROBLEM_THREAD_BINDING, host,
+                          xformat("Open MPI's default keeps all threads of a rank of this OpenMP program on one "
+                                  "core, where it could have %d", cores),
+                          xformat("use %s; or set OMP_NUM_THREADS=1 if one core is meant", options)),
+            options);
+    else
         strlist_addf(&diagnosis->notes,
                      "Open MPI has bound each rank to one core. If the program or its BLAS has threads, "
                      "they all share that core: use %s.",
                      options);
-        free(options);
-    }
-    free(words);
+    free(options);
+}
+
+static void blas_note(struct diagnosis *diagnosis)
+{
+    const struct probed_host *host = diagnosis->probe->hosts.items;
+    const struct probed_rank *rank = host->ranks.items[0];
+    char *variables = strlist_join(&host->environment, " ");
+
+    if (!rank->threads && hwloc_bitmap_weight(rank->cpus) > 1 && ranks_overlap(host, rank) &&
+        !strstr(variables, "_NUM_THREADS="))
+        strlist_addf(&diagnosis->notes,
+                     "A threaded BLAS, such as NumPy's, would start up to %d threads in each rank, all on the same "
+                     "CPUs: bind the ranks, or set OMP_NUM_THREADS=1.",
+                     hwloc_bitmap_weight(rank->cpus));
+    free(variables);
 }
 
 void judge_threads(struct diagnosis *diagnosis)
 {
-    ARRAY_FOREACH (const struct probed_host, host, diagnosis->probe->hosts)
+    ARRAY_FOREACH (const struct probed_host, host, diagnosis->probe->hosts) {
         host_judge(diagnosis, host);
-    default_binding_note(diagnosis);
+        progress_judge(diagnosis, host);
+    }
+    default_binding_judge(diagnosis);
+    blas_note(diagnosis);
 }

@@ -216,7 +216,7 @@ static void host_judge(struct variable_check *check, const struct probed_host *h
 static void own_variable_judge(struct variable_check *check, const char *name)
 {
     const bool is_known = is_for_mpi(name);
-    char *meant = is_known ? NULL : name_meant(check, name);
+    char *meant = is_known || variable_is_for_site(name) ? NULL : name_meant(check, name);
 
     if (meant && !same_text(meant, name))
         no_effect_report(check, NULL, name, "it looks misspelt", meant);
@@ -248,6 +248,9 @@ static void parameter_file_judge(struct variable_check *check)
         if (*line == '#' || !strchr(line, '='))
             continue;
         const char *name = strsep(&line, " \t=");
+        line += strspn(line, " \t=");
+        if (old_parameter_judge(check->diagnosis, name, strsep(&line, " \t\r"), path))
+            continue;
         char *meant = strlist_contains(&check->stems, name) || strlen(name) < SHORTEST_PARAMETER
                           ? NULL
                           : nearest_name(name, "", &check->stems);
@@ -272,13 +275,10 @@ void judge_variables(struct diagnosis *diagnosis)
 {
     const struct probe *probe = diagnosis->probe;
     const struct probed_host *first = probe->hosts.items;
-    const char *version_text = json_text(probe->job, "library");
     const struct mpi_library library = diagnosis_library(diagnosis);
     const struct shape shape = { (int)probe->hosts.count, (int)first->ranks.count, 1, 0, BUFFERS_HOST };
     const struct bench_output output = { .run = probe->job, .variables = checked(cJSON_CreateObject()) };
-    char *version = NULL;
-    struct variable_check check = { .diagnosis = diagnosis,
-                                    .family = mpi_family_find(version_text, &version) };
+    struct variable_check check = { .diagnosis = diagnosis, .family = diagnosis->family };
     const cJSON *control;
 
     check.seen = (struct observation){ .launch = { &library, &shape, &first->environment, probe->job,
@@ -302,7 +302,6 @@ void judge_variables(struct diagnosis *diagnosis)
     if (*unused)
         strlist_addf(&diagnosis->notes, "Unused here, and harmless: %s.", unused);
     free(unused);
-    free(version);
     cJSON_Delete(output.variables);
     strlist_clear(&check.stems);
     strlist_clear(&check.ucx_names);

@@ -96,15 +96,18 @@ static void busy_read(const cJSON *array, struct probed_host *host)
 static void team_read(const cJSON *record, struct probed_rank *rank)
 {
     const cJSON *thread;
+    hwloc_bitmap_t first = bitmap_read(record, "first_cpus");
 
+    rank->first_cpu_count = hwloc_bitmap_weight(first);
     cJSON_ArrayForEach (thread, json_get(record, "team")) {
         hwloc_bitmap_t cpus = bitmap_read(thread, "cpus");
 
         /* One that the runtime leaves unbound follows its rank, which MPI_Init may have moved since. */
-        if (same_text(json_text(thread, "cpus"), json_text(record, "first_cpus")))
+        if (hwloc_bitmap_isequal(cpus, first))
             hwloc_bitmap_copy(cpus, rank->cpus);
         *ARRAY_APPEND(rank->team) = cpus;
     }
+    hwloc_bitmap_free(first);
 }
 
 cJSON *probe_host_to_json(const struct node *node, const struct devices *devices,

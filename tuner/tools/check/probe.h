@@ -23,6 +23,7 @@ struct probed_rank {
     int rank;
     size_t host;
     hwloc_bitmap_t cpus;
+    int first_cpu_count; /* that it had before MPI_Init; 0 if that is not known */
     /* By index: the GPUs that it sees, and the adapters that UCX_NET_DEVICES keeps it to, if any. */
     hwloc_bitmap_t devices[ROLE_COUNT];
     hwloc_bitmap_t daemon_cpus;    /* those to which Slurm bound the daemon of mpiexec; empty if it did not */

@@ -58,16 +58,19 @@ bool thread_is_runnable(pid_t thread, long *ticks, int *cpu)
 
 static void suspect_add(const struct suspect *suspect, cJSON *array)
 {
-    cJSON *task = json_append_object(array);
     hwloc_bitmap_t cpus = thread_cpus(suspect->thread);
     char *name = proc_read(suspect->pid, "comm", NULL);
 
     for (char *c = name; c && *c; c++) /* another user chose it */
         *c = (char)(isprint((unsigned char)*c) ? *c : c[1] ? '?' : '\0');
-    cJSON_AddNumberToObject(task, "pid", suspect->pid);
-    cJSON_AddNumberToObject(task, "cpu", suspect->cpu);
-    json_add_text(task, "name", name ? name : "ended");
-    json_take_text(task, "cpus", cpus_text(cpus));
+    if (name && !hwloc_bitmap_iszero(cpus)) { /* or it has just ended */
+        cJSON *task = json_append_object(array);
+
+        cJSON_AddNumberToObject(task, "pid", suspect->pid);
+        cJSON_AddNumberToObject(task, "cpu", suspect->cpu);
+        json_add_text(task, "name", name);
+        json_take_text(task, "cpus", cpus_text(cpus));
+    }
     hwloc_bitmap_free(cpus);
     free(name);
 }

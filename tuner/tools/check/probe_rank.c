@@ -102,6 +102,7 @@ static char *facts_make(const char *host, const struct rank_identity *identity, 
     count_add(facts, "job_gpus", JOB_GPUS_VARIABLE);
     gpus_add(devices, cJSON_AddArrayToObject(facts, "gpus"));
     bitmap_add(facts, "nics", nics_chosen(&devices->nics));
+    bitmap_add(facts, "first_cpus", thread_cpus(0));
     bitmap_add(facts, "daemon_cpus", daemon_cpus(identity));
     *complaints = probe_team_add(openmp, facts);
     json_write_line(facts, text_open(&text));

@@ -118,9 +118,6 @@ char *probe_team_add(const char *runtime, cJSON *facts)
     char *complaints = report_read(ends[0], team);
     if (child > 0)
         waitpid(child, NULL, 0);
-    hwloc_bitmap_t own = thread_cpus(0);
-    json_take_text(facts, "first_cpus", cpus_text(own));
-    hwloc_bitmap_free(own);
     if (team->child && (is_openmp || threads)) {
         cJSON_DeleteItemFromObjectCaseSensitive(facts, "threads");
         cJSON_AddNumberToObject(facts, "threads", cJSON_GetArraySize(team));

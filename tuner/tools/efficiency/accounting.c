@@ -195,8 +195,8 @@ static int job_gather(struct job_record *first, const struct job_record *end, st
     return 0;
 }
 
-/* A web page gives no-break spaces. The caller frees the copy. */
-static char *spaces_restore(const char *listing)
+/* A web page gives no-break spaces, and a terminal colours. The caller frees the copy. */
+static char *plain_copy(const char *listing)
 {
     char *copy = xstrdup(listing), *out = copy;
 
@@ -204,7 +204,9 @@ static char *spaces_restore(const char *listing)
         if (at[0] == '\xc2' && at[1] == '\xa0') {
             *out++ = ' ';
             at++;
-        } else
+        } else if (starts_with(at, "\033[") && at[2 + strspn(at + 2, "0123456789;")])
+            at += 2 + strspn(at + 2, "0123456789;");
+        else
             *out++ = *at;
     *out = '\0';
     return copy;
@@ -213,7 +215,7 @@ static char *spaces_restore(const char *listing)
 int accounting_parse(const char *listing, struct accounting *jobs, struct error *err)
 {
     struct accounting records = { 0 };
-    char *plain = strstr(listing, "\xc2\xa0") ? spaces_restore(listing) : NULL;
+    char *plain = strpbrk(listing, "\xa0\033") ? plain_copy(listing) : NULL;
     int rc =
         lines_check(listing, MOST_LINES, err) ? -1 : records_read(plain ? plain : listing, &records, err);
 

@@ -4,6 +4,7 @@
 #include "tuner/model/shape.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -76,7 +77,7 @@ static const char *margin_skip(const char *line)
 {
     line += strspn(line, "> ");
     const char *second =
-        isalpha((unsigned char)*line) && !text_after(line, "Group ") ? strchr(line, ' ') : NULL;
+        isalnum((unsigned char)*line) && !text_after(line, "Group ") ? strchr(line, ' ') : NULL;
     if (second && rank_label_length(second + 1))
         line = second + 1;
     line += rank_label_length(line);
@@ -166,15 +167,14 @@ bool word_as_figure(const char *word, double *value)
 void row_drop_remark(struct strlist *words, size_t columns)
 {
     /* These would change what the figure before them means. */
-    static const char *const units[] = {
-        "ns", "ms", "s", "KB/s", "GB/s", "Gb/s", "Mb/s", "Gbps", "Mbps", NULL
-    };
+    static const char units[] = "?([[(])@(?([nm]|nano|milli)s?(ec?(ond)?(s))|[kKgGT][bB]|[KMGT]iB|Mb|[kKMGT]@(bit|Bit)?(s)|"
+                                "[kKGT][bB]yte?(s)|[kKGT][bB]ps|Mbps)?(/s?(ec))*([]),.!])";
     size_t end = columns;
 
     while (end < words->count && (!words->items[end][strspn(words->items[end], DIGITS ".,")] ||
                                   text_after(words->items[end], "Fail")))
         end++;
-    while (end < words->count && !is_one_of(words->items[end], units))
+    while (end < words->count && fnmatch(units, words->items[end], FNM_EXTMATCH) != 0)
         strlist_remove(words, words->count - 1);
 }
 

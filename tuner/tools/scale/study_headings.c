@@ -283,6 +283,8 @@ static enum role stand_in_of(const char *name, const struct strlist *words)
     if (is_listed(name, "workers worker nworkers numworkers nmpi mpisize commsize worldsize pes npes") ||
         (!*name && mentions(words, "mpi")))
         return ROLE_RANKS;
+    if (is_listed(name, "hosts nhosts machines servers instances"))
+        return ROLE_NODES;
     return is_listed(name, "nomp") || (!*name && mentions(words, "omp openmp")) ? ROLE_THREADS : ROLE_UNKNOWN;
 }
 
