@@ -61,7 +61,7 @@ passes() {
 # assert_layout JSON: no problems, and these CPUs for the threads of each rank.
 assert_layout() {
     assert_problems || return
-    assert_json "$output" '[.ranks[] | if .threads then .thread_cpus | sort else [.cpus] end] == $layout' --argjson layout "$1"
+    assert_json "$output" '[.ranks[] | if .threads then .thread_cpus else [.cpus] end] == $layout' --argjson layout "$1"
 }
 
 @test "sound lines pass with MPICH 4" {

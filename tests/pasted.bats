@@ -74,7 +74,7 @@ imported() {
         assert_json "$("$MPITUNER" scale t.csv --format json)" "$right"
     done
     sed 1s/workers/hosts/ "$CASES/size-headed-workers.csv" >t.csv
-    assert_json "$("$MPITUNER" scale t.csv --format json)" '.recommended.nodes == 4'
+    assert_json "$("$MPITUNER" scale t.csv --size-column hosts --format json)" '.recommended.nodes == 4'
     printf '%s\n' helpers,score 1,9 2,17 4,32 8,41 >t.csv
     run -2 "$MPITUNER" scale t.csv
     assert_contains "--size-column"

@@ -39,7 +39,8 @@ int allocation_check_shape(const struct allocation *allocation, const struct sha
 /* How many launches of this shape the scheduler lets run at once. */
 int allocation_most_launches(const struct allocation *allocation, const struct shape *shape);
 /* A sentence for the caller to free, if we are in a job whose nodes mpiexec must find by itself, and a launch
- * on so many left some out. Otherwise NULL. Unless `by_mpiexec`, a scheduler's own launcher is taken to have run. */
+ * on so many left some out. Otherwise NULL. Unless `by_mpiexec`, a scheduler's own launcher is taken to have
+ * run. */
 char *allocation_remark_on_idle_nodes(size_t used, bool by_mpiexec);
 
 /* The fewest cores that the job may use on any of its nodes. */

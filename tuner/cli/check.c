@@ -61,7 +61,9 @@ static int check_run(const void *raw_config, const struct strlist *operands, str
     process_catch_signals();
     if (!probe_make(config, operands, &line, &probe, err)) {
         diagnosis_make(&probe, &line, &diagnosis);
-        char *idle = probe.is_running ? NULL : allocation_remark_on_idle_nodes(probe.hosts.count, line.entry.mpiexec != NULL);
+        char *idle = probe.is_running
+                         ? NULL
+                         : allocation_remark_on_idle_nodes(probe.hosts.count, line.entry.mpiexec != NULL);
         if (idle)
             strlist_take(&diagnosis.notes, idle);
         if (config->with_links && !probe.links.count)

@@ -87,7 +87,8 @@ bool variable_is_for_site(const char *name);
 /* Open MPI's launcher reads these, and need not pass them on. */
 bool variable_is_for_launcher(const char *name);
 /* Says whether it is a parameter of Open MPI 4's launcher under version 5, and reports it then. */
-bool old_parameter_judge(struct diagnosis *diagnosis, const char *parameter, const char *value, const char *place);
+bool old_parameter_judge(struct diagnosis *diagnosis, const char *parameter, const char *value,
+                         const char *place);
 
 typedef void judge(struct diagnosis *diagnosis);
 judge judge_job, judge_binding, judge_devices, judge_gpus, judge_tcp, judge_variables, judge_links;

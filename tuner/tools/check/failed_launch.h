@@ -14,7 +14,8 @@ struct failed_launch {
     const void *context;
 };
 
-/* The cause and its fix, or NULL. Sets `culprit` if one variable is surely at fault. The caller frees both. */
+/* The cause and its fix, or NULL. Sets `culprit` if one variable is surely at fault. The caller frees both.
+ */
 char *failed_launch_explain(const struct failed_launch *launch, char **culprit);
 
 #endif

@@ -247,7 +247,8 @@ static void conflict_judge(struct diagnosis *diagnosis, const struct rank_group 
     free(list);
 }
 
-/* Where its own launcher did not start a rank, Open MPI 4 may bind it in MPI_Init, and then no option helps. */
+/* Where its own launcher did not start a rank, Open MPI 4 may bind it in MPI_Init, and then no option helps.
+ */
 static bool rebinding_judge(struct diagnosis *diagnosis, const struct rank_group *group, const char *cpus)
 {
     static const char policy[] = "OMPI_MCA_hwloc_base_binding_policy";

@@ -52,7 +52,8 @@ static void host_judge(struct diagnosis *diagnosis, const struct probed_host *ho
                     xformat("another process (%s, pid %d) is busy on CPU %d of %s, where rank %d runs%s",
                             task->name, task->pid, task->cpu, host->node.host, rank->rank, idle),
                     xstrdup("end it, or give the jobs different cores: launchers do not know of each other, "
-                            "so each starts at the first. Under Slurm, start both with srun, or ask for --exclusive"))
+                            "so each starts at the first. Under Slurm, start both with srun, or ask for "
+                            "--exclusive"))
                     ->ranks,
                 (unsigned)rank->rank);
             free(idle);

@@ -62,7 +62,8 @@ static long openmpi_major(const struct diagnosis *diagnosis)
                : 0;
 }
 
-bool old_parameter_judge(struct diagnosis *diagnosis, const char *parameter, const char *value, const char *place)
+bool old_parameter_judge(struct diagnosis *diagnosis, const char *parameter, const char *value,
+                         const char *place)
 {
     char *name = xformat(OPENMPI_PREFIX "%s", parameter);
     const struct renaming *renaming = renaming_of(name);
@@ -75,11 +76,12 @@ bool old_parameter_judge(struct diagnosis *diagnosis, const char *parameter, con
     value = renaming->when_on ? renaming->when_on : value;
     if (!environment_get(&diagnosis->line->toolchain.environment, meant) &&
         !strlist_contains(&diagnosis->line->words, renaming->since))
-        problem_mend_variable(diagnosis_add(diagnosis, PROBLEM_VARIABLE, NULL,
-                                            xformat("%s in %s does not take effect: %s knows it by another name",
-                                                    parameter, place, diagnosis->library),
-                                            xformat("set %s=%.80s", meant, value)),
-                              meant, value);
+        problem_mend_variable(
+            diagnosis_add(diagnosis, PROBLEM_VARIABLE, NULL,
+                          xformat("%s in %s does not take effect: %s knows it by another name", parameter,
+                                  place, diagnosis->library),
+                          xformat("set %s=%.80s", meant, value)),
+            meant, value);
     free(meant);
     return true;
 }
@@ -147,7 +149,8 @@ static void environment_judge(struct diagnosis *diagnosis, const struct strlist 
 
         meant = meant ? meant : launcher_name_meant(name);
         /* A script's own OMP_THREADS does no harm once it has been copied. */
-        if (meant && !same_text(environment_get(environment, meant), environment_get(environment, name)) && (!host || !environment_get(&diagnosis->line->toolchain.environment, name)))
+        if (meant && !same_text(environment_get(environment, meant), environment_get(environment, name)) &&
+            (!host || !environment_get(&diagnosis->line->toolchain.environment, name)))
             rename_report(diagnosis, environment, name, "it looks misspelt", meant, NULL);
         if (host)
             complaints_judge(diagnosis, host, name);

@@ -152,7 +152,8 @@ static void progress_judge(struct diagnosis *diagnosis, const struct probed_host
     static const char *const switches[] = { "MPIR_CVAR_ASYNC_PROGRESS", "MPICH_ASYNC_PROGRESS" };
     const struct strlist *environment = &host->environment;
 
-    if (diagnosis->family != &mpich_family || environment_get(environment, "MPIR_CVAR_PROGRESS_THREAD_AFFINITY"))
+    if (diagnosis->family != &mpich_family ||
+        environment_get(environment, "MPIR_CVAR_PROGRESS_THREAD_AFFINITY"))
         return;
     for (size_t i = 0; i < COUNT_OF(switches); i++) {
         const char *value = environment_get(environment, switches[i]);
@@ -175,7 +176,8 @@ static void progress_judge(struct diagnosis *diagnosis, const struct probed_host
 
 static bool binding_is_chosen(const struct launch_line *line)
 {
-    char *words = strlist_join(&line->words, " "), *variables = strlist_join(&line->toolchain.environment, " ");
+    char *words = strlist_join(&line->words, " "),
+         *variables = strlist_join(&line->toolchain.environment, " ");
     const bool is = strstr(words, "bind") || strstr(words, "map-by") || strstr(variables, "_binding_policy=");
 
     free(variables);
@@ -190,7 +192,8 @@ static void default_binding_judge(struct diagnosis *diagnosis)
     const struct probed_host *host = diagnosis->probe->hosts.items;
     const struct probed_rank *rank = host->ranks.items[0];
     const int all = (int)host->node.levels[LEVEL_CORE].count, cpus = node_count_cpus(&host->node);
-    const int cores = (rank->job_cpus && rank->job_cpus < cpus ? rank->job_cpus * all / cpus : all) / (int)host->ranks.count;
+    const int cores = (rank->job_cpus && rank->job_cpus < cpus ? rank->job_cpus * all / cpus : all) /
+                      (int)host->ranks.count;
 
     if (diagnosis->line->launcher != &openmpi_launcher || diagnosis->probe->is_running || cores <= 1 ||
         node_count_touched(&host->node, LEVEL_CORE, rank->cpus, NULL) != 1 ||
@@ -199,10 +202,12 @@ static void default_binding_judge(struct diagnosis *diagnosis)
     char *options = launcher_binding_options(&openmpi_launcher, cores);
     if (diagnosis->line->openmp)
         problem_mend_options(
-            diagnosis_add(diagnosis, PROBLEM_THREAD_BINDING, host,
-                          xformat("Open MPI's default keeps all threads of a rank of this OpenMP program on one "
-                                  "core, where it could have %d", cores),
-                          xformat("use %s; or set OMP_NUM_THREADS=1 if one core is meant", options)),
+            diagnosis_add(
+                diagnosis, PROBLEM_THREAD_BINDING, host,
+                xformat("Open MPI's default keeps all threads of a rank of this OpenMP program on one "
+                        "core, where it could have %d",
+                        cores),
+                xformat("use %s; or set OMP_NUM_THREADS=1 if one core is meant", options)),
             options);
     else
         strlist_addf(&diagnosis->notes,
@@ -220,10 +225,11 @@ static void blas_note(struct diagnosis *diagnosis)
 
     if (!rank->threads && hwloc_bitmap_weight(rank->cpus) > 1 && ranks_overlap(host, rank) &&
         !strstr(variables, "_NUM_THREADS="))
-        strlist_addf(&diagnosis->notes,
-                     "A threaded BLAS, such as NumPy's, would start up to %d threads in each rank, all on the same "
-                     "CPUs: bind the ranks, or set OMP_NUM_THREADS=1.",
-                     hwloc_bitmap_weight(rank->cpus));
+        strlist_addf(
+            &diagnosis->notes,
+            "A threaded BLAS, such as NumPy's, would start up to %d threads in each rank, all on the same "
+            "CPUs: bind the ranks, or set OMP_NUM_THREADS=1.",
+            hwloc_bitmap_weight(rank->cpus));
     free(variables);
 }
 

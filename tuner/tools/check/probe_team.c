@@ -28,14 +28,19 @@ const char *thread_binder(const struct strlist *environment)
     return NULL;
 }
 
-static void thread_report(void *unused)
-{
-    hwloc_bitmap_t cpus = thread_cpus(0);
-    char *list = cpus_text(cpus);
+struct team {
+    int (*thread_number)(void);
+    char *cpus[MOST_THREADS]; /* by that number */
+};
 
-    (void)unused;
-    dprintf(STDERR_FILENO, THREAD_LABEL "%s\n", list);
-    free(list);
+static void thread_note(void *raw_team)
+{
+    struct team *team = raw_team;
+    hwloc_bitmap_t cpus = thread_cpus(0);
+    const int number = team->thread_number();
+
+    if (number < MOST_THREADS)
+        team->cpus[number] = cpus_text(cpus);
     hwloc_bitmap_free(cpus);
 }
 
@@ -65,15 +70,20 @@ static _Noreturn void team_run(const char *runtime, int report)
 {
     /* What gcc makes of a parallel region. The other runtimes offer it too. */
     void (*parallel)(void (*)(void *), void *, unsigned, unsigned) = NULL;
+    static struct team team;
 
     alarm(TIMEOUT_S);
     dup2(report, STDOUT_FILENO);
     dup2(report, STDERR_FILENO);
     void *library = runtime_open(runtime);
-    if (library)
+    if (library) {
         *(void **)&parallel = dlsym(library, "GOMP_parallel");
-    if (parallel)
-        parallel(thread_report, NULL, 0, 0);
+        *(void **)&team.thread_number = dlsym(library, "omp_get_thread_num");
+    }
+    if (parallel && team.thread_number)
+        parallel(thread_note, &team, 0, 0);
+    for (size_t i = 0; i < MOST_THREADS && team.cpus[i]; i++)
+        dprintf(STDERR_FILENO, THREAD_LABEL "%s\n", team.cpus[i]);
     exit(EXIT_DONE); /* LLVM's runtime then removes its file in /dev/shm */
 }
 

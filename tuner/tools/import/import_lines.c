@@ -167,8 +167,9 @@ bool word_as_figure(const char *word, double *value)
 void row_drop_remark(struct strlist *words, size_t columns)
 {
     /* These would change what the figure before them means. */
-    static const char units[] = "?([[(])@(?([nm]|nano|milli)s?(ec?(ond)?(s))|[kKgGT][bB]|[KMGT]iB|Mb|[kKMGT]@(bit|Bit)?(s)|"
-                                "[kKGT][bB]yte?(s)|[kKGT][bB]ps|Mbps)?(/s?(ec))*([]),.!])";
+    static const char units[] =
+        "?([[(])@(?([nm]|nano|milli)s?(ec?(ond)?(s))|[kKgGT][bB]|[KMGT]iB|Mb|[kKMGT]@(bit|Bit)?(s)|"
+        "[kKGT][bB]yte?(s)|[kKGT][bB]ps|Mbps)?(/s?(ec))*([]),.!])";
     size_t end = columns;
 
     while (end < words->count && (!words->items[end][strspn(words->items[end], DIGITS ".,")] ||
