@@ -19,7 +19,7 @@ struct row {
 /* The names of row_write()'s fields. */
 #define CSV_HEADING                                                                                          \
     "mpi,nodes,ranks_per_node,settings,benchmark,bytes,parameters,allocation,phase,launch,time_us,mb_per_s," \
-    "status,round,threads_per_rank,gpus_per_node,detail,origin,value,unit\n"
+    "status,round,threads_per_rank,gpus_per_node,detail,origin,value,unit,buffers\n"
 
 struct field {
     const char *name;
