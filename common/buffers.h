@@ -6,8 +6,13 @@
 
 enum buffers { BUFFERS_HOST, BUFFERS_CUDA, BUFFERS_ROCM, BUFFERS_COUNT };
 
+/* Each rank's context takes some hundred MiB of its GPU, so no more than these are put on one unasked. */
+enum { MOST_RANKS_ON_GPU = 8 };
+
 /* How mpituner-bench begins to say that the library took a GPU's memory for the host's. */
 #define NOT_GPU_AWARE "this MPI library is not GPU-aware"
+/* How it goes on, if no variable can change that. */
+#define NEEDS_OTHER_BUILD "use "
 
 /* As options and files spell them, which is also UCX's alias for a vendor's transports. Ends in NULL. */
 extern const char *const buffers_names[];

@@ -61,6 +61,18 @@ check() {
     assert_json out.jsonl 'map(select(.type == "result") | [.benchmark, .status]) == [["allreduce", "ok"]]' --slurp
 }
 
+@test "an Open MPI whose CUDA support is only turned off is told so" {
+    local bin=$MPITUNER_PEERS/openmpi5/bin program
+    need "$bin/mpiexec" unshare ip
+    quicken_builds
+    program=$(build_bench openmpi5 "$bin/mpicc")
+    # It will not keep to the loopback interface while there is another.
+    OMPI_MCA_opal_cuda_support=0 run ! timeout --kill-after=5 "$MPI_TIMEOUT" unshare --map-root-user --net \
+        sh -c 'ip link set lo up && exec "$@"' - "$bin/mpiexec" --oversubscribe --mca pml ob1 --mca btl self,sm -n 2 \
+        "$program" --buffers cuda </dev/null
+    assert_contains "is not GPU-aware: it took CUDA memory for the host's; set OMPI_MCA_opal_cuda_support=true"
+}
+
 @test "no driver, no GPU, a taken GPU and too little memory each get their message" {
     STAND_IN_MIB=32 bench 2 --buffers cuda --sizes 8,32M sendrecv
     assert_status 0
@@ -110,4 +122,8 @@ check() {
     assert_status 0
     assert_contains "$(tr '\n' ' ' <<<"$output")" 'The program passes CUDA buffers to MPI_'
     assert_profile '[.calls[] | select(.buffers == "cuda").name] | sort == ["MPI_Allreduce", "MPI_Recv", "MPI_Send"]'
+    jq --null-input '{profile: "app.json", vary: {}, mpi: [{mpicc: env.MPICC_MPICH}]}' >plan.json
+    hide_drivers
+    run "$MPITUNER" sweep plan.json --dry-run
+    assert_contains "2 ranks, CUDA buffers"
 }

@@ -46,13 +46,41 @@ gpu_plan() {
         any(.rejected[]; .setting == "AWARE_EXCEPT=Scatter" and (.detail | test("with CUDA buffers, in scatter at 8 B")))'
 }
 
-@test "a UCX_TLS from nodes without GPUs says what it would do to a GPU job" {
+@test "host advice is validated on fewer ranks where the GPUs do not admit them all" {
+    tiny_plan '.ranks_per_node = [3] | .env.LD_PRELOAD += ":\(env.AWARE)" | .env += {FAULT_UNLESS: "AWARE_EXCEPT", STAND_IN_EXCLUSIVE: env.PWD} |
+        .vary.env = {AWARE_EXCEPT: ["Scatter"]}' >plan.json
+    run "$MPITUNER" sweep plan.json -o sweep
+    assert_advice sweep '.verdict == "keep-defaults", any(.rejected[]; .detail | test("with CUDA buffers, in scatter at 8 B"))'
+}
+
+@test "a UCX_TLS that has met no GPU buffers is not set where there are GPUs" {
     hide_drivers
     tiny_plan '.env.FAULT_UNLESS = "UCX_TLS" | .vary.env = {UCX_TLS: ["self,sm,tcp"]}' >plan.json
     "$MPITUNER" sweep plan.json -o sweep
-    run "$MPITUNER" recommend sweep --format sh
-    assert_contains "UCX_TLS=self,sm,tcp"
-    assert_contains "this UCX_TLS has no GPU transport"
+    "$MPITUNER" recommend sweep --format sh >advice.sh
+    "$MPITUNER" recommend sweep | grep -E '^    (export|\[) ' >pasted.sh
+    "$MPITUNER" table sweep | grep -E '^(export|\[) ' >page.sh
+    assert_contains "$(<advice.sh)" "this UCX_TLS has no GPU transport"
+    assert_contains "$("$MPITUNER" recommend sweep --format tcl --one-shape)" nvidia-smi
+    mkdir bin
+    while IFS='|' read -r nvidia amd transports; do
+        printf '#!/bin/sh\n%s\n' "$nvidia" | install /dev/stdin bin/nvidia-smi
+        printf '#!/bin/sh\n%s\n' "$amd" | install /dev/stdin bin/rocminfo
+        for script in advice.sh pasted.sh page.sh; do
+            assert_equal "$(PATH=$PWD/bin:$PATH bash -euo pipefail -c '. "./$0"; echo "${UCX_TLS-unset}"' "$script")" "$transports"
+        done
+    done <<'EOF'
+echo No devices were found; exit 6|exit 127|self,sm,tcp
+echo GPU 0: A100|exit 127|unset
+exit 127|echo "  Name: gfx90a"|unset
+EOF
+}
+
+@test "a library that lacks only a variable for GPU buffers gets a note, which pages cut short" {
+    tiny_plan '.env.MPIR_CVAR_ENABLE_GPU = 0 | .vary = {}' >plan.json
+    "$MPITUNER" sweep plan.json -o sweep
+    assert_advice sweep 'any(.notes[]; test("could not be validated with CUDA buffers: .*unset MPIR_CVAR_ENABLE_GPU"))'
+    assert_contains "$("$MPITUNER" table sweep | tr '\n' ' ')" "could not be validated (details"
 }
 
 @test "where UCX has GPU transports, every list keeps them, and the optional ones are tried without" {

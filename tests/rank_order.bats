@@ -76,6 +76,15 @@ order_applies() {
     order_applies '.mpi = [{mpicc: "mpicc.openmpi"}] | del(.env.LD_PRELOAD)'
 }
 
+@test "a script that falls back to the library's defaults keeps the order, which its launch line needs" {
+    echo '0 0' | tee order rules >/dev/null
+    MPITUNER_RANK_ORDER=order RULES=rules SHAPE_LIBRARY=other sweep_add_shape 1 2 MPITUNER_RANK_ORDER RULES
+    "$MPITUNER" recommend shapes --format sh >advice.sh
+    rm shapes/tuning/rules
+    run -0 sh -c '. ./advice.sh; echo "${RULES-no rules}, ${MPITUNER_RANK_ORDER##*/}"'
+    assert_contains "no rules, order"
+}
+
 @test "a rank takes the cores of its slot, and an order that does not fit is refused" {
     export MPITUNER_RANK_ORDER=$PWD/order
     printf '\xef\xbb\xbf0 1\r\n0 0\r\n' >order

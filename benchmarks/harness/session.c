@@ -189,7 +189,7 @@ static int job_run(struct session *session, struct error *err)
 {
     control_begin();
     world_discover(&session->world);
-    const bool lacks_gpu = gpu_join(&session->gpu, &session->world, err);
+    const bool lacks_gpu = gpu_join(&session->gpu, &session->world, control_is, err);
 
     session->arena = arena_create(session->config->memory_limit_bytes, &session->gpu);
     session->arena.node_limit_bytes /= IS_SIMULATED ? session->world.nodes : 1; /* they share this machine */

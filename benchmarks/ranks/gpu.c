@@ -54,7 +54,7 @@ static bool is_switched_on(const char *variable)
 }
 
 /* The caller frees it. A library's own answer to MPIX_Query_cuda_support() is often wrong either way. */
-static char *remedy_find(const char *library, enum buffers buffers)
+static char *remedy_find(const char *library, enum buffers buffers, control_test *control_is)
 {
     const char *name = buffers_names[buffers], *transports = getenv("UCX_TLS");
 
@@ -71,13 +71,18 @@ static char *remedy_find(const char *library, enum buffers buffers)
         return xformat("set %s=1, in a build for GPUs such as MVAPICH2-GDR", mvapich_switch);
     if (strstr(library, "MPICH") && means_off(getenv("MPIR_CVAR_ENABLE_GPU")))
         return xstrdup("unset MPIR_CVAR_ENABLE_GPU");
+    /* As in conda-forge's builds. */
+    if (buffers == BUFFERS_CUDA && control_is("opal_built_with_cuda_support", "1") &&
+        control_is("opal_cuda_support", "0"))
+        return xstrdup("set OMPI_MCA_opal_cuda_support=true");
     if (transports && !ucx_tls_keeps(transports, buffers, "copy"))
         return xformat(*transports == '^' ? "do not exclude %s in UCX_TLS" : "add %s to UCX_TLS", name);
     if (starts_with(library, "Open MPI"))
-        return xformat("use an Open MPI and a UCX that were built --with-%s", name);
+        return xformat(NEEDS_OTHER_BUILD "an Open MPI and a UCX that were built --with-%s", name);
     if (starts_with(library, "MPICH"))
-        return xformat("use an MPICH that was built --with-%s", buffers == BUFFERS_CUDA ? "cuda" : "hip");
-    return xformat("use a library that was built for %s", buffers_titles[buffers]);
+        return xformat(NEEDS_OTHER_BUILD "an MPICH that was built --with-%s",
+                       buffers == BUFFERS_CUDA ? "cuda" : "hip");
+    return xformat(NEEDS_OTHER_BUILD "a library that was built for %s", buffers_titles[buffers]);
 }
 
 /* Any other fault comes again on return, and meets the library's handler. */
@@ -96,11 +101,11 @@ static void fault_explain(int signal, siginfo_t *info, void *context)
     _exit(EXIT_COULD_NOT);
 }
 
-static void guard_install(const char *library, enum buffers buffers)
+/* Takes over `remedy`. */
+static void guard_install(enum buffers buffers, char *remedy)
 {
     /* UCX replaces sigaction(), to keep its own handler in place. */
     void *libc = dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD);
-    char *remedy = remedy_find(library, buffers);
 
     guarded.complaint = xformat("mpituner-bench: " NOT_GPU_AWARE ": it took %s memory for the host's; %s\n",
                                 buffers_titles[buffers], remedy);
@@ -134,7 +139,7 @@ static void message_try(const struct team *all, void *data)
     team_barrier(all);
 }
 
-int gpu_join(struct gpu *gpu, const struct world *world, struct error *err)
+int gpu_join(struct gpu *gpu, const struct world *world, control_test *control_is, struct error *err)
 {
     if (!gpu->buffers)
         return 0;
@@ -152,7 +157,7 @@ int gpu_join(struct gpu *gpu, const struct world *world, struct error *err)
         return -1;
     }
     gpu->sharers = sharers_count(gpu, &world->node);
-    guard_install(world->library, gpu->buffers);
+    guard_install(gpu->buffers, remedy_find(world->library, gpu->buffers, control_is));
     message_try(&world->all, guarded.data);
     gpu_release();
     return 0;

@@ -14,11 +14,14 @@ struct gpu {
     struct error failure; /* of gpu_take(), which has nobody to tell */
 };
 
+/* Whether a control variable of the library has this value. */
+typedef bool control_test(const char *name, const char *text);
+
 /* Before MPI_Init, where libraries look for the current GPU. */
 void gpu_take(enum buffers buffers, struct gpu *gpu);
 /* After it. Every rank calls it, and all fail if any has no GPU. From here on, a library that touches the
  * memory of gpu_allocate() with the CPU ends the job with the cause, instead of a segmentation fault. */
-int gpu_join(struct gpu *gpu, const struct world *world, struct error *err);
+int gpu_join(struct gpu *gpu, const struct world *world, control_test *control_is, struct error *err);
 /* For a rank without one: adds the vendor and the number of the GPUs that it could take, if there are any. */
 void gpus_describe(cJSON *record);
 /* There is one block at a time. NULL if there is no room. */

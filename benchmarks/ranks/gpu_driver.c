@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-enum { CUDA_COMPUTE_MODE = 20, CUDA_EXCLUSIVE_PROCESS = 3, NO_DEVICE = 100 };
+enum { CUDA_COMPUTE_MODE = 20, CUDA_EXCLUSIVE_PROCESS = 3, NO_DEVICE = 100, INVALID_DEVICE = 101 };
 
 /* Each returns 0 for success. CUDA declares its addresses as 64-bit integers, which are passed as pointers
  * are. */
@@ -89,10 +89,10 @@ int gpu_driver_load(enum buffers buffers, struct error *err)
         if (symbol->names[buffers] && !(*(void **)symbol->slot = dlsym(library, symbol->names[buffers])))
             return fail(err, "the %s driver is too old: it lacks %s", title, symbol->names[buffers]);
     const int started = calls.start(0);
-    /* HIP has several codes for a node without GPUs, and gives the usual one when they are counted. */
+    /* On a node without GPUs, HIP fails to start in several ways. Counting them fails in one of two. */
     const int code = started && buffers == BUFFERS_CUDA ? started : calls.count(&count);
 
-    if (code && code != NO_DEVICE)
+    if (code && code != NO_DEVICE && (code != INVALID_DEVICE || buffers == BUFFERS_CUDA))
         return fail(err, "the %s driver does not start (error %d); %s", title, code, vendors[buffers].remedy);
     if (count > 0)
         return count;

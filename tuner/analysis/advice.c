@@ -41,11 +41,13 @@ static void gpu_transports_note(struct advice *advice)
     const struct setting *list =
         candidate_find(&advice->target->candidates.items[advice->candidate], KNOB_VARIABLE, "UCX_TLS");
 
-    if (list && !advice->target->shape.buffers && !ucx_tls_keeps(list->value, BUFFERS_CUDA, "copy") &&
-        !ucx_tls_keeps(list->value, BUFFERS_ROCM, "copy"))
-        strlist_add(&advice->notes, "this UCX_TLS has no GPU transport, so a program that passes GPU buffers "
-                                    "would crash; for such a job, "
-                                    "add cuda or rocm to the list, or leave it unset");
+    advice->may_crash_gpu_jobs = list && !target_survey(advice->target)->vets_gpus &&
+                                 !ucx_tls_keeps(list->value, BUFFERS_CUDA, "copy") &&
+                                 !ucx_tls_keeps(list->value, BUFFERS_ROCM, "copy");
+    if (advice->may_crash_gpu_jobs)
+        strlist_add(&advice->notes,
+                    "this UCX_TLS has no GPU transport and would crash a program that passes GPU buffers, so "
+                    "it is not set where there are GPUs; sweep on such nodes for their own advice");
 }
 
 static void skipped_sizes_note(const struct results *results, struct advice *advice)

@@ -25,6 +25,7 @@ struct advice {
     size_t candidate; /* the advised one, among the target's */
     enum grounds grounds;
     bool confirmed;
+    bool may_crash_gpu_jobs;              /* by its UCX_TLS, which has met no GPU buffers */
     bool is_nearest;                      /* it stands in for a shape that was not measured */
     struct contradictions contradictions; /* left for whoever prints it to fill in */
     struct measurements *measurements;    /* NULL, except for the pages */

@@ -389,8 +389,9 @@ struct build_inputs bench_build_inputs(const char *mpicc, const char *library,
         fprintf(subject.out, "%s\n", words.items[i]);
     file_describe(mpicc ? program_find(mpicc, environment) : NULL, subject.out);
     file_describe(xstrdup(library), subject.out);
-    variables_describe("CPATH C_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH PE_ENV CRAY_CPU_TARGET", environment,
-                       subject.out);
+    variables_describe(
+        "CPATH C_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH PE_ENV CRAY_CPU_TARGET CRAY_ACCEL_TARGET", environment,
+        subject.out);
     /* A wrapper that does not name its library may choose it by any of these. */
     if (!library)
         variables_describe("PATH LD_LIBRARY_PATH LOADEDMODULES MPICH_CC OMPI_CC I_MPI_CC", environment,

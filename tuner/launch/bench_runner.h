@@ -43,6 +43,7 @@ struct bench_runner {
     /* These come from gpu_survey(). */
     enum buffers buffers;          /* of its benchmarks: the shape's, unless a rehearsal has no GPU */
     enum buffers gpus;             /* the vendor of the nodes' */
+    int gpu_ranks_per_node;        /* that validate with them, if the GPUs cannot take the shape's; or 0 */
     struct strlist gpu_benchmarks; /* in which the default handles their memory */
 };
 

@@ -29,15 +29,14 @@ static struct workload workload_make(const struct strlist *thresholds)
 }
 
 /* A wrong result fails the job, as a crash would. Its cells are kept out of the sweep's. */
-static int job_run(const struct bench_runner *runner, const struct recipe *recipe, struct workload *workload,
-                   struct bench_job *job, struct error *err)
+static int recipe_run(const struct bench_runner *runner, const struct recipe *recipe,
+                      struct workload *workload, struct bench_job *job, struct error *err)
 {
     static const struct strlist no_options;
     static const struct demand no_demand;
     const struct trial trial = { .stage = STAGE_CONFORMANCE, .recipe = recipe, .workload = workload };
     struct results *apart = results_create(runner->context->results->directory);
 
-    bench_job_clear(job);
     workload->benchmarks = runner->gpu_benchmarks;
     int rc = job_prepare(runner, &trial, false, job, err);
 
@@ -59,16 +58,44 @@ static int job_run(const struct bench_runner *runner, const struct recipe *recip
     return rc;
 }
 
+/* Placements and rules hold only for the shape's own ranks, so fewer of those run under the rest. */
+static int job_run(const struct bench_runner *runner, const struct trial *trial, struct workload *workload,
+                   struct bench_job *job, struct error *err)
+{
+    bench_job_clear(job);
+    if (!runner->gpu_ranks_per_node)
+        return recipe_run(runner, trial->recipe, workload, job, err);
+    struct bench_runner smaller = *runner;
+    struct candidate variables = { 0 };
+    struct recipe recipe = { 0 };
+
+    smaller.shape.ranks_per_node = runner->gpu_ranks_per_node;
+    smaller.base_environment = (struct strlist){ 0 };
+    strlist_add_all(&smaller.base_environment, &runner->base_environment);
+    allocation_narrow(runner->context->allocation, &smaller.shape, &smaller.base_environment);
+    ARRAY_FOREACH (const struct setting, setting, *trial->candidate)
+        if (setting->knob == KNOB_VARIABLE)
+            candidate_set(&variables, setting);
+    const bool failed = bench_runner_recipe(&smaller.runner, &variables, &recipe, err) ||
+                        recipe_run(&smaller, &recipe, workload, job, err);
+
+    recipe_clear(&recipe);
+    candidate_clear(&variables);
+    strlist_clear(&smaller.base_environment);
+    return failed ? -1 : 0;
+}
+
 /* Drops the benchmarks in which the default fails, and all of them if it fails outside any. Sets `failure` to
  * the first cause, for the caller to free. */
 static int benchmarks_sift(struct bench_runner *runner, struct workload *workload, char **failure,
                            struct error *err)
 {
+    const struct trial usual = { .candidate = &(struct candidate){ 0 }, .recipe = &runner->survey.recipe };
     struct strlist *left = &runner->gpu_benchmarks;
     struct bench_job job = { 0 };
     int rc = 0;
 
-    while (left->count && !(rc = job_run(runner, &runner->survey.recipe, workload, &job, err)) &&
+    while (left->count && !(rc = job_run(runner, &usual, workload, &job, err)) &&
            status_is_fault(job.launch.status)) {
         const char *culprit = job.result.last_step.benchmark;
         const bool is_known = culprit && strlist_contains(left, culprit);
@@ -82,17 +109,52 @@ static int benchmarks_sift(struct bench_runner *runner, struct workload *workloa
     return rc;
 }
 
-int gpu_survey(struct bench_runner *runner, bool is_rehearsal, char **obstacle, struct error *err)
+/* Sifts all the benchmarks that take GPU buffers. Replaces `failure`. */
+static int benchmarks_find(struct bench_runner *runner, char **failure, struct error *err)
 {
 #define NAME_OF(name, in_default_set) #name,
     static const char *const names[] = { "latency", "bandwidth", "sendrecv",
                                          TUNABLE_CATALOG(NAME_OF) COUNTED_CATALOG(NAME_OF) };
+    struct workload workload = workload_make(&(struct strlist){ 0 });
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!same_text(names[i], "barrier"))
+            strlist_add(&runner->gpu_benchmarks, names[i]);
+    free(*failure);
+    *failure = NULL;
+    const int rc = benchmarks_sift(runner, &workload, failure, err);
+
+    sizes_clear(&workload.sizes);
+    return rc;
+}
+
+/* A shape for host buffers may have more ranks than the GPUs have room for, or admit in exclusive mode. */
+static int ranks_fit(struct bench_runner *runner, char **failure, struct error *err)
+{
+    const struct shape *shape = &runner->shape;
+    const int gpus = json_count(runner->found.output.run, "gpu_count", 1),
+              fewer = gpus + (shape->nodes == 1 && gpus == 1);
+    const bool may_shrink = !shape->buffers && fewer < shape->ranks_per_node;
+
+    if (!may_shrink || shape->ranks_per_node <= MOST_RANKS_ON_GPU * gpus) {
+        if (benchmarks_find(runner, failure, err))
+            return -1;
+        if (!may_shrink || runner->gpu_benchmarks.count || strstr(*failure, NOT_GPU_AWARE))
+            return 0;
+    }
+    runner->gpu_ranks_per_node = fewer;
+    return benchmarks_find(runner, failure, err);
+}
+
+int gpu_survey(struct bench_runner *runner, bool is_rehearsal, char **obstacle, struct error *err)
+{
     const enum buffers wanted = runner->shape.buffers;
-    struct strlist *warnings = &runner->survey.warnings;
+    struct survey *survey = &runner->survey;
+    char *failure = NULL;
 
     buffers_parse(json_text(runner->found.output.run, "gpus"), &runner->gpus);
     if (wanted && wanted != runner->gpus && is_rehearsal) {
-        strlist_addf(warnings,
+        strlist_addf(&survey->warnings,
                      "this node has no %s GPU, so the time is estimated with host buffers, and the GPU "
                      "transports are missing from the candidates",
                      buffers_titles[wanted]);
@@ -102,22 +164,19 @@ int gpu_survey(struct bench_runner *runner, bool is_rehearsal, char **obstacle, 
     runner->gpus = wanted ? wanted : runner->gpus;
     if (!runner->gpus || shape_ranks(&runner->shape) == 1 || plan_is_study(runner->context->plan))
         return 0;
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (!same_text(names[i], "barrier"))
-            strlist_add(&runner->gpu_benchmarks, names[i]);
-    struct workload workload = workload_make(&(struct strlist){ 0 });
-    char *failure = NULL;
-    const int rc = benchmarks_sift(runner, &workload, &failure, err);
+    const int rc = ranks_fit(runner, &failure, err);
     const char *title = buffers_titles[runner->gpus];
 
+    /* With a build that takes no GPU buffers, there is no GPU job for the advice to break. */
+    survey->vets_gpus = runner->gpu_benchmarks.count || (failure && strstr(failure, NOT_GPU_AWARE) &&
+                                                         strstr(failure, "; " NEEDS_OTHER_BUILD));
     if (!rc && failure && runner->gpu_benchmarks.count)
-        strlist_addf(warnings, "with %s buffers, the default fails %s", title, failure);
+        strlist_addf(&survey->warnings, "with %s buffers, the default fails %s", title, failure);
     else if (!rc && failure && wanted)
         *obstacle = xformat("%s buffers do not work: %s", title, failure);
-    /* Otherwise there is no GPU job that the advice could break. */
-    else if (!rc && failure && !strstr(failure, NOT_GPU_AWARE))
-        strlist_addf(warnings, "the advice could not be validated with %s buffers: %s", title, failure);
-    sizes_clear(&workload.sizes);
+    else if (!rc && !survey->vets_gpus)
+        strlist_addf(&survey->warnings, "the advice could not be validated with %s buffers: %s", title,
+                     failure);
     free(failure);
     return rc;
 }
@@ -130,8 +189,7 @@ int gpu_validate(struct bench_runner *runner, const struct trial *trial, struct 
     int rc = 0;
 
     while (!rc && runner->gpu_benchmarks.count && pass->launch.status == STATUS_OK &&
-           !(rc = job_run(runner, trial->recipe, &workload, &job, err)) &&
-           status_is_fault(job.launch.status)) {
+           !(rc = job_run(runner, trial, &workload, &job, err)) && status_is_fault(job.launch.status)) {
         char *default_failure = NULL;
 
         rc = benchmarks_sift(runner, &workload, &default_failure, err);

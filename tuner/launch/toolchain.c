@@ -221,7 +221,9 @@ static bool prebuilt_adopt(struct toolchain *toolchain, const char *library)
     char *bench = program_beside_us("mpituner-bench");
     struct error ignored;
 
+    /* Cray's wrapper links the GPU support only while an accelerator's module is loaded. */
     if (!toolchain->setup && same_text(mpicc, MPITUNER_MPICC) && library &&
+        !environment_get(&toolchain->environment, "CRAY_ACCEL_TARGET") &&
         !bench_check_library(bench, library, &toolchain->environment, &ignored))
         toolchain->bench = bench;
     else

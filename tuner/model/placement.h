@@ -17,6 +17,8 @@ enum spread { SPREAD_DEFAULT, SPREAD_BLOCK, SPREAD_CYCLIC, SPREAD_PROFILE };
 
 /* The distribution that follows a rank order, computed from the plan's profile. */
 #define PROFILE_DISTRIBUTION "profile"
+/* Names the file of an order, for `mpituner order` and `mpituner bind --order`. */
+#define RANK_ORDER_VARIABLE "MPITUNER_RANK_ORDER"
 
 enum binding {
     BIND_DEFAULT,

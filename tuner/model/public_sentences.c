@@ -12,7 +12,8 @@ enum phrase { PHRASE_PLACE, PHRASE_CAUSE, PHRASE_EXIT, PHRASE_COUNT };
 
 /* Of a fault's detail, only these are published. */
 static const char *const phrases[PHRASE_COUNT] = {
-    [PHRASE_PLACE] = "^(on the application: |in [a-z0-9_+-]+ at [0-9.]+ (B|[KMG]iB): |the check failed: )+",
+    [PHRASE_PLACE] = "^(on the application: |with (CUDA|ROCm) buffers, |"
+                     "in [a-z0-9_+-]+ at [0-9.]+ (B|[KMG]iB): |the check failed: )+",
     [PHRASE_CAUSE] = "^(stopped after [0-9.]+ (s|min|h)( [0-9]+ (s|min))?"
                      "|it exited without results|a wrong result"
                      "|the call failed on rank [0-9]+"
@@ -25,9 +26,18 @@ static const char *const phrases[PHRASE_COUNT] = {
 
 /* In other sentences, a quotation follows each of these. */
 static const char *const quoting_words[] = {
-    "this advice uses mpiexec", "failed beside others", " has no effect", "loaded another MPI library",
-    "drops this rules file",    "cannot read",          "cannot write",   "it did not build",
-    "it cannot be run",         "on its first run",
+    "this advice uses mpiexec",
+    "failed beside others",
+    " has no effect",
+    "loaded another MPI library",
+    "drops this rules file",
+    "cannot read",
+    "cannot write",
+    "it did not build",
+    "it cannot be run",
+    "on its first run",
+    "buffers, the default fails",
+    "could not be validated",
 };
 
 /* 0 unless the text starts with it. */

@@ -44,6 +44,8 @@ void survey_map(struct json_map *map, struct survey *survey)
     map_count(map, "numa_domains", &survey->numa_domains, KEY_OPTIONAL);
     map_count(map, "cores", &survey->cores, KEY_OPTIONAL);
     map_count(map, "cpus", &survey->cpus, KEY_OPTIONAL);
+    if (map_has(map, "vets_gpus", survey->vets_gpus))
+        map_flag(map, "vets_gpus", &survey->vets_gpus, KEY_OPTIONAL);
     map_texts(map, "hosts", &survey->hosts, KEY_OPTIONAL);
     map_texts(map, "variables", &survey->variables, KEY_OPTIONAL);
     map_texts(map, "transports", &survey->transports, KEY_OPTIONAL);

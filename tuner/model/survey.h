@@ -28,6 +28,7 @@ struct survey {
     int numa_domains;
     int cores; /* of one node, that the job may use */
     int cpus;
+    bool vets_gpus;  /* the advice has to pass with GPU buffers, or this build of the library takes none */
     double seconds;  /* of a launch that times nothing */
     double budget_s; /* of that run, for this node count */
     struct strlist hosts;

@@ -21,7 +21,7 @@ static void path_set(cJSON *object, const char *key, const char *path)
     free(absolute);
 }
 
-/* Whatever the plan leaves open follows from the profile's ranks, and never from the allocation. */
+/* Whatever the plan leaves open follows from the profile, and never from the allocation. */
 static void shape_complete(cJSON *root, const struct plan *given, const struct profile *profile)
 {
     const double ranks = profile->ranks, nodes = given->nodes.count ? given->nodes.items[0]
@@ -33,6 +33,9 @@ static void shape_complete(cJSON *root, const struct plan *given, const struct p
         key_set(root, "nodes", cJSON_CreateNumber(nodes));
     if (!given->ranks_per_node.count)
         key_set(root, "ranks_per_node", cJSON_CreateNumber(ceil(ranks / nodes)));
+    ARRAY_FOREACH (const struct profile_call, call, profile->calls)
+        if (call->buffers && !given->buffers.count)
+            key_set(root, "buffers", cJSON_CreateString(buffers_names[call->buffers]));
 }
 
 static struct plan *plan_anchor(const struct plan *given, const struct profile *profile, struct error *err)

@@ -3,10 +3,8 @@
 #define TUNER_TOPOLOGY_RANK_ORDER_H
 
 #include "tuner/model/demand.h"
+#include "tuner/model/placement.h"
 #include "tuner/model/shape.h"
-
-/* Names the file of an order, for `mpituner order` and `mpituner bind --order`. */
-#define RANK_ORDER_VARIABLE "MPITUNER_RANK_ORDER"
 
 struct rank_place {
     int node;

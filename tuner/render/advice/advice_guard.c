@@ -95,6 +95,15 @@ void guard_add_release(struct guard *guard, const struct advice *advice, bool tr
     free(answer);
 }
 
+void guard_add_gpus(struct guard *guard, const struct advice *advice)
+{
+    if (advice->may_crash_gpu_jobs)
+        *ARRAY_APPEND(guard->conditions) = (struct condition){
+            xstrdup(GUARD_NO_GPU),
+            xstrdup("there are GPUs here, and the advised UCX_TLS has no transport for their memory"),
+        };
+}
+
 void guard_clear(struct guard *guard)
 {
     ARRAY_FOREACH (struct condition, condition, guard->conditions) {

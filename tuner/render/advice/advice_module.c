@@ -180,6 +180,8 @@ static int contents_make(const struct selection *selection, struct contents *con
     }
     if (contents->held.variables.count)
         guard_add_release(&contents->guard, advice, false);
+    if (recipe_find(&contents->held, "UCX_TLS"))
+        guard_add_gpus(&contents->guard, advice);
     return rc;
 }
 
@@ -255,6 +257,11 @@ static void heading_write(const struct dialect *dialect, const struct advice *ad
         comment_write(dialect,
                       xstrdup("Rules for reductions can change the order, and so the rounding, of sums."),
                       out);
+    if (advice->may_crash_gpu_jobs && recipe_find(&contents->held, "UCX_TLS"))
+        comment_write(
+            dialect,
+            xstrdup("This UCX_TLS would crash a GPU job that inherits it. Load the module within jobs."),
+            out);
     for (size_t i = 0; !contents->left_out.variables.count && i < advice->recipe->cautions.count; i++)
         comment_write(dialect, xformat("Note: %s.", advice->recipe->cautions.items[i]), out);
     ARRAY_FOREACH (const struct recipe_variable, variable, contents->left_out.variables)

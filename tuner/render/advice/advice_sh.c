@@ -1,10 +1,17 @@
 /* Advice as shell code: for eval, or as a whole job script. */
+#include "tuner/model/placement.h"
 #include "tuner/render/advice/advice_format.h"
 #include "tuner/render/advice/advice_guard.h"
 #include "tuner/render/advice/advice_words.h"
 #include "tuner/render/shell.h"
 
 #include <stdlib.h>
+
+/* The launch line stays after a retreat, and cannot start without its rank order. */
+static bool variable_retreats(const struct advice *advice, const struct recipe_variable *variable)
+{
+    return variable_is_advised(advice, variable) && !same_text(variable->name, RANK_ORDER_VARIABLE);
+}
 
 static void assignment_write(const char *indent, const struct recipe_variable *variable,
                              const struct selection *selection, FILE *out)
@@ -20,7 +27,7 @@ static void assignments_write(const struct selection *selection, bool advised, F
     const struct advice *advice = selection->advice.items;
 
     ARRAY_FOREACH (const struct recipe_variable, variable, advice->recipe->variables)
-        if (variable_is_advised(advice, variable) == advised)
+        if (variable_retreats(advice, variable) == advised)
             assignment_write(advised ? "    " : "", variable, selection, out);
 }
 
@@ -37,9 +44,9 @@ static void retreat_define(const struct selection *selection, FILE *out)
         char *value = recipe_value(variable, selection->tuning_directory),
              *word = shell_quote(value ? value : "");
 
-        if (variable_is_advised(advice, variable) && usual)
+        if (variable_retreats(advice, variable) && usual)
             assignment_write("    ", usual, selection, out);
-        else if (variable_is_advised(advice, variable) && value)
+        else if (variable_retreats(advice, variable) && value)
             fprintf(out, "    [ \"${%s-}\" != %s ] || unset %s\n", variable->name, word, variable->name);
         free(word);
         free(value);
@@ -75,12 +82,13 @@ static bool preparation_write(const struct selection *selection, FILE *out)
     ARRAY_FOREACH (const struct recipe_variable, variable, advice->recipe->variables) {
         char *value = recipe_value(variable, selection->tuning_directory);
 
-        if (variable_is_advised(advice, variable) && variable->names_file)
+        if (variable_retreats(advice, variable) && variable->names_file)
             guard_add_file(&guard, value);
-        is_guarded |= variable_is_advised(advice, variable);
+        is_guarded |= variable_retreats(advice, variable);
         free(value);
     }
     guard_add_release(&guard, advice, true);
+    guard_add_gpus(&guard, advice);
     if ((is_guarded &= guard.conditions.count > 0))
         guarded_write(selection, &guard, out);
     else
@@ -93,7 +101,7 @@ static bool preparation_write(const struct selection *selection, FILE *out)
 static void files_check_write(const struct advice *advice, FILE *out)
 {
     ARRAY_FOREACH (const struct recipe_variable, variable, advice->recipe->variables)
-        if (variable->names_file && variable_is_advised(advice, variable))
+        if (variable->names_file && variable_retreats(advice, variable))
             fprintf(out, "    [ -r \"${%s-/}\" ] || mpituner_retreat \"$%s is missing or unreadable\"\n",
                     variable->name, variable->name);
 }

@@ -1,6 +1,7 @@
 /* Advice for a reader: about a screen for each library and shape. The JSON leaves nothing out. */
 #include "tuner/format/prose.h"
 #include "tuner/render/advice/advice_format.h"
+#include "tuner/render/advice/advice_guard.h"
 #include "tuner/render/advice/advice_words.h"
 #include "tuner/render/advice/placement_words.h"
 #include "tuner/render/shell.h"
@@ -28,6 +29,8 @@ static void paste_write(const struct selection *selection, const struct advice *
          *entry = shell_workdir_entry(selection->application, &advice->target->shape);
 
     shell_preparation(advice->recipe, selection->tuning_directory, &commands);
+    if (advice->may_crash_gpu_jobs)
+        strlist_add(&commands, GUARD_PASTED_FOR_GPUS);
     if (entry)
         strlist_add(&commands, entry);
     if (advice->recipe->launch.count)

@@ -122,10 +122,10 @@ static void gpu_buffers_note(const struct profile *profile, struct document *doc
     char *list = strlist_join(&names, ", ");
 
     if (buffers)
-        document_paragraph(
-            document,
-            "The program passes %s buffers to %s. To tune for those, add \"buffers\": [\"%s\"] to the plan.",
-            buffers_titles[buffers], list, buffers_names[buffers]);
+        document_paragraph(document,
+                           "The program passes %s buffers to %s. A plan with this profile tunes for those, "
+                           "so give it \"gpus_per_node\".",
+                           buffers_titles[buffers], list);
     free(list);
     strlist_clear(&names);
 }

@@ -1,6 +1,7 @@
 /* The advice: as a table, and as lines to paste. */
 #include "tuner/render/site/site_sheet.h"
 
+#include "tuner/render/advice/advice_guard.h"
 #include "tuner/render/shell.h"
 
 #include <math.h>
@@ -115,6 +116,7 @@ static char *snippet_write(const struct selection *selection, const struct advic
     if (omitted)
         shell_comment(out, "%s", omitted);
     shell_write_preparation(recipe, selection->tuning_directory, out);
+    fputs(advice->may_crash_gpu_jobs ? GUARD_PASTED_FOR_GPUS "\n" : "", out);
     fprintf(out, "%s %s\n", launch, program);
     free(program);
     free(omitted);

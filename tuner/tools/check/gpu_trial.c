@@ -8,8 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A launch that is more crowded than this is not meant for the GPUs, and would fill them with contexts. */
-enum { MOST_RANKS_ON_GPU = 8, GRACE_S = 2 };
+enum { GRACE_S = 2 };
 
 struct watch {
     const char *path; /* which the benchmark makes once the message has arrived */
