@@ -126,6 +126,8 @@ EOF
 }
 
 @test "init proposes GPU buffers where they work" {
-    LD_PRELOAD=$AWARE:$(steady_preload) run --separate-stderr "$MPITUNER" init
+    LD_PRELOAD=$AWARE:$(steady_preload) run --separate-stderr "$MPITUNER" init --mpi "$MPICC_MPICH"
     assert_json "$output" '.buffers == ["host", "cuda"], .gpus_per_node == [2], .ranks_per_node == null'
+    HWLOC_XMLFILE=$TESTS_DIR/fixtures/two_sockets.xml run "$MPITUNER" init --module one --module other
+    assert_contains '"gpus_per_node": [2], "buffers": ["host", "cuda"]'
 }

@@ -4,6 +4,7 @@
 #include "tuner/sweep/discovery.h"
 #include "tuner/sweep/guidance.h"
 #include "tuner/sweep/sweep.h"
+#include "tuner/topology/offer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +52,16 @@ static void ladder_propose(int at_hand, struct plan_options *keys)
         *ARRAY_APPEND(keys->nodes) = nodes;
 }
 
+/* Without a launch, it is not known whether the library handles them. */
+static void gpus_suggest(size_t count)
+{
+    if (count)
+        fprintf(stderr,
+                "These nodes have GPUs. To tune GPU buffers too, add to the plan (with \"rocm\" for AMD's):\n"
+                "  \"gpus_per_node\": [%zu], \"buffers\": [\"host\", \"cuda\"]\n",
+                count);
+}
+
 /* The compute nodes may differ from this one, so the ranks and what to vary are left for each job to find. */
 static int cluster_fit(struct plan_options *keys, cJSON *more, struct error *err)
 {
@@ -63,13 +74,23 @@ static int cluster_fit(struct plan_options *keys, cJSON *more, struct error *err
     ladder_propose(cluster.nodes, keys);
     if (cluster.cores_per_node && !keys->ranks_per_node.count && !keys->profile)
         *ARRAY_APPEND(keys->ranks_per_node) = cluster.cores_per_node;
-    /* Their vendor, and whether the library handles them, cannot be seen from here. */
-    if (cluster.gpus_per_node)
-        fprintf(stderr,
-                "These nodes have GPUs. To tune GPU buffers too, add to the plan (with \"rocm\" for AMD's):\n"
-                "  \"gpus_per_node\": [%d], \"buffers\": [\"host\", \"cuda\"]\n",
-                cluster.gpus_per_node);
+    gpus_suggest((size_t)cluster.gpus_per_node);
     return 0;
+}
+
+static void local_gpus_suggest(void)
+{
+    struct node node = { 0 };
+    struct devices devices = { 0 };
+    struct offer offer = { 0 };
+    struct error unseen;
+
+    if (!devices_describe(NULL, &node, &devices, &unseen))
+        offer_make(&devices, NULL, &offer);
+    gpus_suggest(offer.gpus.count);
+    offer_clear(&offer);
+    devices_clear(&devices);
+    node_clear(&node);
 }
 
 /* Returns whether GPU buffers work. The ranks then follow from the GPUs, and what to vary from the buffers.
@@ -97,8 +118,10 @@ static int nodes_fit(struct plan_options *keys, cJSON *more, struct error *err)
     allocation_clear(&allocation);
     ladder_propose(at_hand, keys);
     if (rc || keys->libraries.count > 1 || keys->profile || keys->varies_nothing ||
-        keys->nodes.items[keys->nodes.count - 1] != at_hand)
+        keys->nodes.items[keys->nodes.count - 1] != at_hand) {
+        local_gpus_suggest();
         return rc;
+    }
     struct plan *plan = plan_with_options(NULL, keys, err);
     struct sweep *sweep =
         plan ? sweep_open(&(struct sweep_request){ .plan = plan, .nodes = at_hand, .progress = &progress },
