@@ -77,12 +77,13 @@ order_applies() {
 }
 
 @test "a script that falls back to the library's defaults keeps the order, which its launch line needs" {
-    echo '0 0' | tee order rules >/dev/null
-    MPITUNER_RANK_ORDER=order RULES=rules SHAPE_LIBRARY=other sweep_add_shape 1 2 MPITUNER_RANK_ORDER RULES
+    # Only the script is read, so any two tuning files will do.
+    local files=("$TESTS_DIR"/../results/example/tuning/*)
+    MPITUNER_RANK_ORDER=${files[0]} RULES=${files[1]} SHAPE_LIBRARY=other sweep_add_shape 1 2 MPITUNER_RANK_ORDER RULES
     "$MPITUNER" recommend shapes --format sh >advice.sh
-    rm shapes/tuning/rules
+    rm "shapes/tuning/${files[1]##*/}"
     run -0 sh -c '. ./advice.sh; echo "${RULES-no rules}, ${MPITUNER_RANK_ORDER##*/}"'
-    assert_contains "no rules, order"
+    assert_contains "no rules, ${files[0]##*/}"
 }
 
 @test "a rank takes the cores of its slot, and an order that does not fit is refused" {
