@@ -145,10 +145,10 @@ tiny_plan() {
     } | '"${1:-.}"
 }
 
-# sweep_add_shape NODES RANKS_PER_NODE VARIABLE...: adds the example sweep to ./shapes under another shape, advising the
+# sweep_add_shape NODES RANKS_PER_NODE VARIABLE...: adds a stored sweep to ./shapes under another shape, advising the
 # tuning files that these variables name. SHAPE_LIBRARY may name the release, and LIBRARY its file.
 sweep_add_shape() {
-    local example=$TESTS_DIR/../results/example name files={}
+    local example=$TESTS_DIR/fixtures/with_rules name files={}
     mkdir -p shapes/tuning
     for name in "${@:3}"; do
         [[ -n ${!name-} ]] || continue
