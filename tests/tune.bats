@@ -44,6 +44,16 @@ script() {
     assert_equal "$(find . -name '.mpituner*')" ""
 }
 
+@test "threads that OpenMP crowds onto one core are spread, and a user's own launch script runs once" {
+    (($(env -u OMP_NUM_THREADS nproc) > 1 && $(lscpu --parse=core | grep -v '#' | sort -u | wc -l) > 1)) || skip "needs two cores"
+    printf '%s\n' '#!/bin/sh' 'echo >>wrapped' "$MPIEXEC_MPICH -n 1 \"\$@\"" | install /dev/stdin mpirun_mine
+    script 'export OMP_NUM_THREADS=2 OMP_PLACES=threads OMP_PROC_BIND=master' "$MPIEXEC_MPICH --version" './mpirun_mine ./app sum 1'
+    run -0 tune job.sh </dev/null
+    assert_equal "$(wc -l <wrapped) $(wc -l <results)" "1 1"
+    assert_json tune-1/report.json 'any(.findings[]; .kind == "thread-binding" and .launch == 1)'
+    assert_equal "$(<tune-1/tuned.sh)" "$(sed s/=master/=spread/ job.sh)"
+}
+
 @test "a sound launch line that computes gets no race and no script, and JSON has standard output to itself" {
     run -0 --separate-stderr tune --format json -o out -- "$MPIEXEC_MPICH" -n 1 -bind-to core "$(build_mpich_program profiled)" nothing
     assert_json "$output" '.script == null, .recommendations == [], .profile.verdict.cause == "computation"'
@@ -86,6 +96,11 @@ script() {
     script 'echo alone'
     run -0 tune job.sh
     assert_contains "job.sh was not tuned: it started no launcher"
+    script 'cd absent' "$MPIEXEC_MPICH -n 1 ./app"
+    run -1 tune job.sh -o early
+    assert_contains "ended with status 1 before it started any launcher"
+    run tune -o lost -- "$MPIEXEC_MPICH" -n 1 ./absent </dev/null
+    assert_json lost/report.json '.status != 0, (.obstacle | endswith("there is no program ./absent"))'
     cc -static -x c -o static - <<<'int getchar(void); int main(void) { return getchar() > 0; }'
     run -0 tune -- "$MPIEXEC_MPICH" -n 1 ./static </dev/null
     assert_contains "./static is linked statically"
@@ -98,10 +113,12 @@ script() {
 @test "mistakes are refused before the script runs, and leave nothing" {
     script 'touch ran'
     sed 's/$/\r/' job.sh >dos.sh
+    echo '{}' >plan.json
+    printf '%s\n' '#!/bin/sh' 'if true; then sbatch next.sh; fi' >chain.sh
     local case words
     for case in 'absent.sh|there is no script' 'dos.sh|DOS line breaks' 'job.sh -o .|is not empty' \
         'job.sh --runs 2|fewer than 3' 'job.sh --check true|--runs N' 'job.sh --runs 3 --sample 1m|cuts them short' \
-        'sbatch job.sh|leave out sbatch'; do
+        'sbatch job.sh|leave out sbatch' 'plan.json|is no job script' 'chain.sh --runs 3|submits jobs'; do
         read -ra words <<<"${case%|*}"
         run -2 tune "${words[@]}"
         assert_contains "${case#*|}"

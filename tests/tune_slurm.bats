@@ -7,7 +7,7 @@ load cluster
 
 setup_file() {
     quicken_builds
-    cluster_up 1
+    cluster_up 2
 }
 
 teardown_file() {
@@ -53,6 +53,25 @@ check_ticket() {
 @test "MPI and OpenMP with too many threads, after another step" {
     check_ticket too-many-threads s/THREADS=8/THREADS=1/ 'export OMP_NUM_THREADS=8' 'srun -n 1 true' \
         "srun --mpi=pmi2 $(compile_once ticket_app ticket_app -fopenmp) sum 1"
+}
+
+@test "a job under --export=NONE and a name with a space is followed, gets its CPUs, and cannot be requeued" {
+    printf '%s\n' '#!/bin/bash' '#SBATCH -N 1 -n 1 -c 2 --export=NONE' '#SBATCH --job-name="my job" # -t 1' \
+        "export SLURM_CONF=$TESTBED_DIR/slurm.conf" "srun --mpi=pmi2 --cpu-bind=map_cpu:0 $(compile_once ticket_app ticket_app -fopenmp) sum 1" >job.sh
+    run -0 login "$MPITUNER" tune job.sh --wait
+    assert_json tune-1/report.json '.profile.ranks == 1, any(.findings[]; .kind == "cpus-per-task")'
+    assert_equal "$(<tune-1/tuned.sh)" "$(sed 's/ --cpu-bind=map_cpu:0//' job.sh)"
+    assert_equal "$(wc -l <results)" 1
+    assert_contains "$(login scontrol show job "$(login squeue --noheader --states=all --format=%i --name='my job')")" "Requeue=0"
+}
+
+@test "--runs tries an order of ranks that follows the traffic" {
+    need mpicc.openmpi # across nodes, MPICH 4.0 may hang in MPI_Finalize
+    printf '%s\n' '#!/bin/bash' '#SBATCH -N 2 --ntasks-per-node=2' 'export OMPI_MCA_mpi_yield_when_idle=1' \
+        "srun --mpi=pmix $(MPICC_MPICH=mpicc.openmpi compile_once ticket_app ticket_app-openmpi -fopenmp) pairs" >job.sh
+    run -0 login "$MPITUNER" tune job.sh --wait --budget 1s --runs 3
+    assert_contains "an order of ranks that"
+    assert_equal "$(sort results | xargs)" "0 0 0 0 1 1 1"
 }
 
 @test "a job that is cancelled still gives its profile" {

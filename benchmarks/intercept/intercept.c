@@ -5,6 +5,7 @@
 
 #include <alloca.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <spawn.h>
@@ -33,6 +34,7 @@ struct start {
 };
 
 static const char *const launchers[] = { LAUNCHERS NULL };
+static const char *const questions[] = { "-V", "*-version", "-h", "*-help", "*-info", "--mpi=list", NULL };
 /* They take the environment to a time or a place where this library is gone. */
 static const char *const submitters[] = { "sbatch", "qsub", "bsub", "at", "batch", NULL };
 
@@ -99,14 +101,28 @@ static void preload_write(const char *given, bool keeps_us, char *entry)
         stpcpy(end == first ? end : stpcpy(end, ":"), library);
 }
 
+/* A user's mpirun_job.sh takes no launcher's options, and a probe under it would start the program again. It
+ * is followed like any other script. Intel's mpirun is a script too, under the plain name. */
+static bool is_own_script(const char *path)
+{
+    char start[2] = "";
+    const int fd = strpbrk(basename(path), "._-") ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    const bool is_script = fd >= 0 && read(fd, start, sizeof start) > 0 && !memcmp(start, "#!", sizeof start);
+
+    if (fd >= 0)
+        close(fd);
+    return is_script || !fnmatch("*.sh", path, 0);
+}
+
 static int start(struct start call)
 {
     if (!next_exec[false]) /* another library's constructor came first */
         prepare();
-    /* A caller that walks PATH itself must see each miss. */
-    const bool is_launch = is_named(call.path, launchers) && !access(tuner, X_OK) &&
-                           ((call.searches && !strchr(call.path, '/')) || !access(call.path, X_OK));
     const size_t arguments = count_of(call.argv);
+    /* A caller that walks PATH itself must see each miss. */
+    const bool is_launch = is_named(call.path, launchers) && !is_own_script(call.path) &&
+                           !(arguments == 2 && is_named(call.argv[1], questions)) && !access(tuner, X_OK) &&
+                           ((call.searches && !strchr(call.path, '/')) || !access(call.path, X_OK));
     char **environment = alloca((count_of(call.environment) + 2) * sizeof *environment);
     const char *given = environment_copy(call.environment, environment);
     char *preload = alloca(sizeof PRELOAD + strlen(given) + 1 + strlen(library));

@@ -1,13 +1,15 @@
 /* Programs for job scripts. Each appends one line to the file `results`.
  * Usage: ticket_app sum STEPS   an OpenMP loop and an allreduce in each step; STEPS is read from input if "-"
- *        ticket_app turns       two ranks take turns to work, so that half of the run is in MPI */
+ *        ticket_app turns       two ranks take turns to work, so that half of the run is in MPI
+ *        ticket_app pairs       the first and last rank exchange, and so on inwards; 1 if those two share a
+ * node */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { TERMS = 20000, TURN_US = 400000 };
+enum { TERMS = 20000, TURN_US = 400000, EXCHANGES = 200 };
 
 static long sum(long steps)
 {
@@ -43,6 +45,19 @@ static long turns(int rank)
     return value;
 }
 
+static long pairs(int rank)
+{
+    static char names[2][TERMS];
+    int ranks;
+
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    gethostname(names[0], TERMS - 1);
+    for (int i = 0; i < EXCHANGES; i++)
+        MPI_Sendrecv(names[0], TERMS, MPI_CHAR, ranks - 1 - rank, 0, names[1], TERMS, MPI_CHAR,
+                     ranks - 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return !strcmp(names[0], names[1]);
+}
+
 int main(int argc, char **argv)
 {
     char input[32] = "";
@@ -54,7 +69,9 @@ int main(int argc, char **argv)
                         : strcmp(argv[2], "-") != 0 ? argv[2]
                         : rank                      ? "0"
                                                     : fgets(input, sizeof input, stdin);
-    const long result = steps ? sum(strtol(steps, NULL, 10)) : turns(rank);
+    const long result = steps                           ? sum(strtol(steps, NULL, 10))
+                        : strcmp(argv[1], "pairs") != 0 ? turns(rank)
+                                                        : pairs(rank);
     FILE *out = rank ? NULL : fopen("results", "a");
 
     if (out) {

@@ -67,6 +67,9 @@ static const struct {
     { "mpirun -n 2 \\\n  --mca btl tcp \\\n  \"$EXE\"",
       { { "mpirun -n 2 --mca btl tcp sh", "", .variable = "OMPI_MCA_btl" } },
       "mpirun -n 2 \\\n  \"$EXE\"" },
+    { "srun \\\n  taskset -c 0 sh",
+      { { "srun taskset -c 0 sh", "", .options = "--cpu-bind=cores" } },
+      "srun --cpu-bind=cores \\\n  sh" },
     { "mpirun -x T=8 sh", { { "mpirun -x T=8 sh", "", .variable = "T", .value = "4" } }, "mpirun -x T=4 sh" },
     { "$HOME/bin/srun -J test --cpu-bind=$HOW taskset -c 0 sh",
       { { "/h/bin/srun -J test --cpu-bind=none taskset -c 0 sh", "", .options = "--cpu-bind=cores" } },
@@ -80,6 +83,9 @@ static const struct {
     { "for n in 1 2; do srun -n $n sh; done",
       { { "srun -n 1 sh", .environment = "T=2" }, { "srun -n 2 sh", "T=2", .variable = "T", .value = "1" } },
       NULL },
+    { "srun sh\nexport T=$N\n./post",
+      { { "srun sh", "T=8", .variable = "T", .value = "4" } },
+      "export T=4\nsrun sh\nexport T=$N\n./post" },
     { "srun 'sh \"$( ${ ` <<", { { "srun -n 2 sh", TCP } }, NULL },
 };
 

@@ -5,6 +5,8 @@
 
 #define LEAST_SPEEDUP 1.05 /* a sweep takes less for a tie */
 #define LEAST_IMBALANCE 0.10
+#define LEAST_QUEUED_SHARE 0.2
+#define LEAST_QUEUED_S 0.1
 
 const char *const bottleneck_names[] = { "computation", "imbalance", "communication", "files" };
 
@@ -62,6 +64,19 @@ static bool files_dominate(const struct profile *profile)
     return files_s > others_s;
 }
 
+/* Time without a CPU looks like computation in the rank itself, and like waiting in its peers. */
+static void crowding_judge(const struct profile *profile, struct profile_verdict *verdict)
+{
+    const struct profile_rank *worst = profile->per_rank.items;
+
+    ARRAY_FOREACH (const struct profile_rank, rank, profile->per_rank)
+        worst = rank->queued_s > worst->queued_s ? rank : worst;
+    if (!worst || worst->queued_s < fmax(LEAST_QUEUED_SHARE * profile->elapsed_s, LEAST_QUEUED_S))
+        return;
+    verdict->queued_share = fmin(worst->queued_s / profile->elapsed_s, 1);
+    verdict->queued_rank = (int)(worst - profile->per_rank.items);
+}
+
 struct profile_verdict profile_judge(const struct profile *profile)
 {
     struct profile_verdict verdict = { .transfer_share = 1 - profile->efficiency.communication,
@@ -85,5 +100,6 @@ struct profile_verdict profile_judge(const struct profile *profile)
         verdict.bottleneck = BOTTLENECK_IMBALANCE;
     else if (verdict.can_gain)
         verdict.bottleneck = files_dominate(profile) ? BOTTLENECK_FILES : BOTTLENECK_COMMUNICATION;
+    crowding_judge(profile, &verdict);
     return verdict;
 }

@@ -25,6 +25,9 @@ struct profile_verdict {
     double most_speedup;    /* infinite if nothing else would be left */
     bool can_gain;          /* that is more than a tie */
     int busiest_rank;
+    /* Of the run, that a thread of this rank waited for a CPU; 0 unless that distorts the other figures. */
+    double queued_share;
+    int queued_rank;
     struct crossing crossing;
 };
 

@@ -16,16 +16,30 @@ size_t header_length(const char *script)
     return (size_t)(line - script);
 }
 
+/* Without their quotes, and up to a comment. */
+static void words_add(const char *line, struct strlist *words)
+{
+    while (line += strspn(line, " \t"), *line && *line != '#') {
+        struct text word;
+
+        text_open(&word);
+        for (char quote = 0; *line && (quote || !strchr(" \t#", *line)); line++)
+            if (quote ? *line == quote : *line == '"' || *line == '\'')
+                quote = quote ? 0 : *line;
+            else
+                fputc(*line, word.out);
+        strlist_take(words, text_close(&word));
+    }
+}
+
 void directives_read(const struct scheduler *scheduler, const char *script, struct strlist *words)
 {
     char *header = xstrndup(script, header_length(script));
     const char *prefix = scheduler->directive;
 
     for (char *rest = header, *line; (line = strsep(&rest, "\n"));)
-        if (starts_with(line, prefix)) {
-            line += strlen(prefix);
-            strlist_split(words, strsep(&line, "#"), " \t\"'");
-        }
+        if (starts_with(line, prefix))
+            words_add(line + strlen(prefix), words);
     free(header);
 }
 

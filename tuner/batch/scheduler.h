@@ -86,6 +86,9 @@ struct scheduler {
     /* * Adds the options that raise its limit from `own_minutes`. */
     void (*limit_extend)(const struct strlist *directives, double own_minutes, double minutes,
                          struct strlist *options);
+    /* * In place of seconds_left, since such a job has not asked for the warning. */
+    double (*seconds_unwarned)(const char *job);
+    int (*restart_forbid)(const char *job, struct error *err); /* * as after preemption or a node's failure */
     const char *wait_option;     /* * makes the submitter wait for a job that has its environment */
     const char *origin_variable; /* * the directory from which it was submitted */
     const char *task_variable, *first_task_variable; /* * in an array */

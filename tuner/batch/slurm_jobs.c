@@ -221,7 +221,7 @@ static double minutes_parse(const char *time)
     for (size_t i = 0; i < fields.count && first + i < COUNT_OF(units); i++)
         minutes += units[first + i] * (double)strtoul(fields.items[i], NULL, 10);
     strlist_clear(&fields);
-    return ceil(minutes);
+    return minutes;
 }
 
 static struct job_wishes wishes_read(const struct strlist *directives)
@@ -232,7 +232,7 @@ static struct job_wishes wishes_read(const struct strlist *directives)
     return (struct job_wishes){
         .name = directive_value(directives, "-J", "--job-name"),
         .minutes =
-            getenv("SBATCH_TIMELIMIT") ? 0 : minutes_parse(directive_value(directives, "-t", "--time")),
+            getenv("SBATCH_TIMELIMIT") ? 0 : ceil(minutes_parse(directive_value(directives, "-t", "--time"))),
         .nodes = nodes ? strtol(dash ? dash + 1 : nodes, NULL, 10) : 0,
         .is_array = directive_value(directives, "-a", "--array") != NULL,
     };
@@ -246,6 +246,32 @@ static void limit_extend(const struct strlist *directives, double own_minutes, d
     strlist_addf(options, "--time=%.0f", minutes);
     if (minutes > own_minutes && !directive_value(directives, "--time-min=", "--time-min"))
         strlist_addf(options, "--time-min=%.0f", own_minutes);
+}
+
+static double seconds_unwarned(const char *job)
+{
+    struct strlist lines = { 0 };
+    struct error silent;
+    double left_s = INFINITY;
+
+    SLURM_ASK(&lines, &silent, "squeue", "--noheader", "--format=%A %L", "--jobs", job);
+    for (size_t i = 0; i < lines.count; i++) { /* an array's id lists all its tasks */
+        char *time = lines.items[i];
+
+        if (same_text(strsep(&time, " "), job) && time && strchr(time, ':'))
+            left_s = 60 * minutes_parse(time);
+    }
+    strlist_clear(&lines);
+    return left_s;
+}
+
+static int restart_forbid(const char *job, struct error *err)
+{
+    char *which = xformat("JobId=%s", job);
+    const int rc = SLURM_ASK(NULL, err, "scontrol", "update", which, "Requeue=0");
+
+    free(which);
+    return rc;
 }
 
 const struct scheduler slurm_scheduler = {
@@ -283,6 +309,8 @@ const struct scheduler slurm_scheduler = {
     .query = query,
     .wishes_read = wishes_read,
     .limit_extend = limit_extend,
+    .seconds_unwarned = seconds_unwarned,
+    .restart_forbid = restart_forbid,
     .wait_option = "--wait",
     .origin_variable = "SLURM_SUBMIT_DIR",
     .task_variable = "SLURM_ARRAY_TASK_ID",

@@ -105,6 +105,9 @@ static int tune(struct ticket *ticket, struct error *err)
         return -1;
     /* A job that meets its time limit later on still has this much. */
     int rc = ticket_store(ticket, err);
+    if (ticket_is_submitted(ticket) && ticket_may_go_on(ticket) && job_forbid_restart(ticket, err))
+        strlist_addf(&ticket->notes, "the job stayed open to requeueing, which runs the script again: %s",
+                     err->text);
     if (!rc && ticket_may_go_on(ticket))
         ticket_race(ticket);
     if (!rc && ticket->options->runs && ticket_may_go_on(ticket) && !(rc = ticket_store(ticket, err)))

@@ -11,14 +11,17 @@
 
 #define KIND(kind) (UINT64_C(1) << (kind))
 /* Nobody wants these, so they are mended as soon as a probe shows how. Other findings may be on purpose. */
-#define STARVING_KINDS (KIND(PROBLEM_BINDING_CONFLICT) | KIND(PROBLEM_SHARED_CORE) | KIND(PROBLEM_THREADS))
-#define FAULTY_KINDS (STARVING_KINDS | KIND(PROBLEM_TCP))
+#define STARVING_KINDS                                                                                       \
+    (KIND(PROBLEM_BINDING_CONFLICT) | KIND(PROBLEM_SHARED_CORE) | KIND(PROBLEM_THREADS) |                    \
+     KIND(PROBLEM_THREAD_BINDING))
+#define FAULTY_KINDS (STARVING_KINDS | KIND(PROBLEM_CPUS_PER_TASK) | KIND(PROBLEM_TCP))
 /* What a mend must not bring about. Other findings come and go with the node's load. */
 #define PLACING_KINDS                                                                                        \
     (FAULTY_KINDS | KIND(PROBLEM_SEPARATE_JOBS) | KIND(PROBLEM_UNBOUND) | KIND(PROBLEM_ACROSS_NUMA) |        \
-     KIND(PROBLEM_FAR_GPU) | KIND(PROBLEM_FAR_NIC))
+     KIND(PROBLEM_SHARED_GPU) | KIND(PROBLEM_FAR_GPU) | KIND(PROBLEM_FAR_NIC))
 /* A wrapper is there to bind ranks or to choose their devices, so only these hold without it. */
-#define UNWRAPPED_KINDS (KIND(PROBLEM_SEPARATE_JOBS) | KIND(PROBLEM_TCP) | KIND(PROBLEM_VARIABLE))
+#define UNWRAPPED_KINDS                                                                                      \
+    (KIND(PROBLEM_SEPARATE_JOBS) | KIND(PROBLEM_TCP) | KIND(PROBLEM_GPU_STAGED) | KIND(PROBLEM_VARIABLE))
 
 enum { PROBE_TIMEOUT_S = 600 };
 
@@ -26,8 +29,9 @@ enum { PROBE_TIMEOUT_S = 600 };
 struct subject {
     const struct recorded_launch *launch;
     const struct launch_words *words;
-    const char *mpicc; /* NULL if the program itself tells */
-    uint64_t kinds;    /* that count */
+    const char *shared; /* a directory that all nodes reach, as the script's own may not be */
+    const char *mpicc;  /* NULL if the program itself tells */
+    uint64_t kinds;     /* that count */
 };
 
 /* One probe. It must stay at one address. */
@@ -61,6 +65,7 @@ static struct look *look_take(const struct subject *subject, const struct change
     /* The probe takes the place of a program that links MPI. Any other would be started. */
     if (!subject->mpicc)
         strlist_add(&argv, subject->launch->argv.items[subject->words->program]);
+    look->line.shared_directory = subject->shared;
     environ = environment.items;
     const bool failed = launch_line_read(&argv, subject->mpicc, &look->line, err) ||
                         (!subject->mpicc && !look->line.program && fail(err, "its program is not known")) ||
@@ -102,26 +107,40 @@ void remedy_apply(const struct remedy *remedy, const struct launch_words *words,
         changes_set_options(changes, words, remedy->options);
 }
 
-/* Tries the parts of check's fix before the whole, for the fewest changes. Returns the probe under the first
- * that ends the problem and brings no other, and adds that to `mends`. */
+/* The ways to mend a problem, the fewest changes first: each part of check's fix, the whole of it, and doing
+ * without the variable at fault. Returns false past the last. */
+static bool way_apply(const struct subject *subject, const struct problem *problem, size_t way,
+                      struct changes *changes)
+{
+    const size_t parts = problem->options ? 1 : problem->variables.count > 1 ? problem->variables.count : 0;
+    struct remedy remedy = { problem->variables, problem->options };
+
+    if (way < parts && problem->options) {
+        changes_drop(changes, subject->words, PURPOSE_BINDING);
+        return true;
+    }
+    if (way < parts)
+        remedy = (struct remedy){ { problem->variables.items + way, 1 }, NULL };
+    else if (way == parts + 1 && problem->kind == PROBLEM_THREAD_BINDING && problem->culprit)
+        remedy = (struct remedy){ { (char **)&problem->culprit, 1 }, NULL };
+    else if (way > parts)
+        return false;
+    remedy_apply(&remedy, subject->words, &subject->launch->environment, changes);
+    return true;
+}
+
+/* Returns the probe under the first way that ends the problem and brings no other, and adds that to `mends`.
+ */
 static struct look *mend_find(const struct subject *subject, const struct look *before,
                               const struct problem *problem, struct changes *mends)
 {
-    const struct strlist *environment = &subject->launch->environment;
-    const size_t parts = problem->options ? 1 : problem->variables.count > 1 ? problem->variables.count : 0;
+    bool has_way = true;
 
-    for (size_t way = 0; way <= parts && !process_interrupted(); way++) {
+    for (size_t way = 0; has_way && !process_interrupted(); way++) {
         struct changes tried = changes_copy(mends);
         struct error failure;
 
-        if (way == parts)
-            remedy_apply(&(struct remedy){ problem->variables, problem->options }, subject->words,
-                         environment, &tried);
-        else if (problem->options)
-            changes_drop(&tried, subject->words, PURPOSE_BINDING);
-        else
-            remedy_apply(&(struct remedy){ { problem->variables.items + way, 1 }, NULL }, subject->words,
-                         environment, &tried);
+        has_way = way_apply(subject, problem, way, &tried);
         struct look *after = changes_equal(&tried, mends) ? NULL : look_take(subject, &tried, &failure);
 
         if (after && !(after->kinds & (KIND(problem->kind) | (PLACING_KINDS & ~before->kinds))) &&
@@ -136,6 +155,16 @@ static struct look *mend_find(const struct subject *subject, const struct look *
     return NULL;
 }
 
+/* A job may ask for CPUs only to get their memory, so they are missed only by threads that would use them. */
+static uint64_t faulty_kinds(const struct subject *subject, const struct look *look)
+{
+    const bool has_threads =
+        look->line.openmp &&
+        !same_text(environment_get(&subject->launch->environment, "OMP_NUM_THREADS"), "1");
+
+    return FAULTY_KINDS & ~(has_threads ? 0 : KIND(PROBLEM_CPUS_PER_TASK));
+}
+
 /* Returns the probe of the mended line, or NULL if nothing was mended. */
 static struct look *faults_mend(const struct subject *subject, const struct look *first,
                                 struct changes *mends)
@@ -147,7 +176,7 @@ static struct look *faults_mend(const struct subject *subject, const struct look
         struct look *after = NULL;
 
         ARRAY_FOREACH (const struct problem, problem, before->diagnosis.problems)
-            if (!after && problem->kind == kind && KIND(kind) & FAULTY_KINDS & before->kinds)
+            if (!after && problem->kind == kind && KIND(kind) & faulty_kinds(subject, before) & before->kinds)
                 after = mend_find(subject, before, problem, mends);
         if (after) {
             look_destroy(latest);
@@ -157,7 +186,8 @@ static struct look *faults_mend(const struct subject *subject, const struct look
     return latest;
 }
 
-static void findings_keep(const struct look *first, const struct look *last, struct inspection *inspection)
+static void findings_keep(const struct subject *subject, const struct look *first, const struct look *last,
+                          struct inspection *inspection)
 {
     struct text text;
 
@@ -172,7 +202,7 @@ static void findings_keep(const struct look *first, const struct look *last, str
                                 KIND(problem->kind) & PLACING_KINDS & ~last->kinds,
                                 KIND(problem->kind) & STARVING_KINDS };
     ARRAY_FOREACH (const struct problem, problem, last->diagnosis.problems)
-        if (KIND(problem->kind) & last->kinds & ~FAULTY_KINDS &&
+        if (KIND(problem->kind) & last->kinds & ~faulty_kinds(subject, last) &&
             (problem->options || problem->variables.count)) {
             struct remedy *remedy = ARRAY_APPEND(inspection->remedies);
 
@@ -204,7 +234,7 @@ void inspection_probe(const struct recording *recording, const struct recorded_l
     struct error err;
 
     inspection->is_wrapped = !linked && !(path && is_python(path));
-    const struct subject subject = { launch, words, mpicc,
+    const struct subject subject = { launch, words, recording->directory, mpicc,
                                      inspection->is_wrapped ? UNWRAPPED_KINDS : UINT64_MAX };
     struct look *first = NULL, *last = NULL;
 
@@ -214,7 +244,7 @@ void inspection_probe(const struct recording *recording, const struct recorded_l
         first = look_take(&subject, &inspection->mends, &err);
     if (first) {
         last = faults_mend(&subject, first, &inspection->mends);
-        findings_keep(first, last ? last : first, inspection);
+        findings_keep(&subject, first, last ? last : first, inspection);
     } else
         inspection->failure = xstrdup(err.text);
     look_destroy(first);

@@ -23,6 +23,24 @@ bool job_has_directives(const struct scheduler *scheduler, const char *script)
     return has;
 }
 
+double job_seconds_left(void)
+{
+    const struct scheduler *scheduler = scheduler_of_job();
+
+    return (scheduler && scheduler->seconds_unwarned ? scheduler->seconds_unwarned(scheduler->job_id())
+                                                     : scheduler_seconds_left()) -
+           TIME_TO_STOP_S;
+}
+
+int job_forbid_restart(const struct ticket *ticket, struct error *err)
+{
+    const struct scheduler *scheduler = scheduler_of_job();
+
+    return scheduler && scheduler->restart_forbid && !strstr(ticket->text, "scontrol requeue")
+               ? scheduler->restart_forbid(scheduler->job_id(), err)
+               : 0;
+}
+
 static void limit_extend(const struct ticket *ticket, const struct strlist *directives,
                          const struct job_wishes *wishes, struct job_request *request, FILE *out)
 {
@@ -34,8 +52,6 @@ static void limit_extend(const struct ticket *ticket, const struct strlist *dire
         run * (1 + USUAL_VARIANTS * options->runs) + ceil((options->budget_s + OVERHEAD_S) / 60);
     const long count = wishes->nodes;
 
-    if (!(own > 0))
-        return;
     request->scheduler->limit_extend(directives, own, minutes, &request->options);
     fprintf(out, "The time limit goes from %s to %s", duration_format(60 * own).text,
             duration_format(60 * minutes).text);
@@ -79,6 +95,12 @@ int job_prepare_for(const struct ticket *ticket, const struct scheduler *schedul
     struct strlist directives = { 0 };
     struct text script;
 
+    if (strstr(ticket->text, "scontrol") && strstr(ticket->text, "Command"))
+        return fail_input(
+            err,
+            "%s asks scontrol for its own path, and would work beside our copy of it; let it use "
+            "$SLURM_SUBMIT_DIR",
+            ticket->name);
     directives_read(scheduler, ticket->text, &directives);
     const struct job_wishes wishes = scheduler->wishes_read(&directives);
     if (wishes.is_array && !scheduler->task_variable) {
@@ -98,7 +120,7 @@ int job_prepare_for(const struct ticket *ticket, const struct scheduler *schedul
             ticket->name, duration_format(ticket->options->budget_s).text);
     if (ticket->options->runs)
         fprintf(out, "It then runs it and each variant %d more times.\n", ticket->options->runs);
-    if (scheduler->limit_extend)
+    if (scheduler->limit_extend && wishes.minutes > 0)
         limit_extend(ticket, &directives, &wishes, request, out);
     else
         fputs("All that must fit the script's time limit.\n", out);
@@ -132,17 +154,19 @@ int job_send(struct job_request *request, long *id, FILE *out, struct error *err
 int job_await(const struct ticket *ticket, const struct job_request *request, long id, struct error *err)
 {
     char *path = ticket_file(ticket, STATUS_NAME), *status = NULL;
+    bool was_listed = false;
 
-    /* A shared file system may show the file late, so the job's end is waited out for some polls. */
+    /* A shared file system may show the file late, so the job's end is waited out for some polls. A job that
+     * was never listed may go by another name, and to call it ended would have it submitted again. */
     for (int silent = 0, pause_ms = 500; !process_interrupted() && silent < MOST_SILENT_POLLS;) {
         struct job_report report = { 0 };
 
         if ((status = file_read(path, BUFSIZ, NULL, err)))
             break;
-        silent =
-            !request->scheduler->query(request->name, &report, err) && (report.is_active || report.is_ending)
-                ? 0
-                : silent + 1;
+        if (!request->scheduler->query(request->name, &report, err)) {
+            was_listed |= report.id >= id;
+            silent = was_listed && !report.is_active && !report.is_ending ? silent + 1 : 0;
+        }
         job_report_clear(&report);
         poll(NULL, 0, pause_ms);
         pause_ms = (int)fmin(LONGEST_PAUSE_MS, pause_ms * 1.1);

@@ -10,6 +10,10 @@
 #define LOG_NAME "log.txt"
 
 bool job_has_directives(const struct scheduler *scheduler, const char *script);
+/* For further work in the job that we are in, which must end before its limit. INFINITY if there is none. */
+double job_seconds_left(void);
+/* Once the script has ended, its job must not begin it again. One that requeues itself is left alone. */
+int job_forbid_restart(const struct ticket *ticket, struct error *err);
 
 /* Writes the job's script, and prints what it may cost. Free with job_request_clear() in any case. */
 int job_prepare_for(const struct ticket *ticket, const struct scheduler *scheduler,

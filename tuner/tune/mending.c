@@ -38,8 +38,11 @@ static void words_remove(struct mending *mending, const struct shell_command *co
                          const struct shell_word *first, const struct shell_word *last)
 {
     size_t start = first->start, end = last->end;
+    const char *after = mending->text + end + strspn(mending->text + end, " \t");
+    const bool opens_line =
+        first > command->words.items && memchr(mending->text + first[-1].end, '\n', start - first[-1].end);
 
-    if (first == command->words.items)
+    if (first == command->words.items || (opens_line && !strchr("\\\n", *after)))
         end += strspn(mending->text + end, " \t");
     else
         for (const char *text = mending->text; start > first[-1].end && strchr(" \t\n", text[start - 1]);)
@@ -107,7 +110,7 @@ static bool assignment_mend(struct mending *mending, const struct launch_site *s
     const struct shell_word *word =
         was ? assignment_find(mending, site, setting->name, &command, &count) : NULL;
 
-    if (!word)
+    if (!word || (site && word->start > site->launcher->start))
         return false;
     const struct shell_word *first = command->words.items, *last = first + command->words.count - 1;
     while (shell_word_is_reserved(first))

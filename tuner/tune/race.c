@@ -10,6 +10,9 @@
 #include "tuner/render/advice/advice_format.h"
 #include "tuner/sweep/guidance.h"
 #include "tuner/sweep/sweep.h"
+#include "tuner/tools/check/diagnosis.h"
+#include "tuner/tools/profile/srun_export.h"
+#include "tuner/tune/job.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -19,6 +22,8 @@
 
 /* Of the tuned run's time: what a setting must save to be worth its line. */
 #define LEAST_SAVING 0.02
+/* Of the job's time that is left. A search may overrun its budget by a tenth. */
+#define USABLE_SHARE 0.8
 
 struct race {
     struct ticket *ticket;
@@ -51,10 +56,25 @@ static bool is_worth_removing(const char *name)
            (variable_has_family(name) || !fnmatch("@(UCX|UCC|FI|HCOLL|PSM?)_*", name, FNM_EXTMATCH));
 }
 
+/* Over ssh, Open MPI's launcher takes only its own variables to other nodes. It refuses -x beside a list. */
+static bool needs_passing_on(const struct race *race, const char *name)
+{
+    ARRAY_FOREACH (const struct launch_part, part, race->words->parts)
+        if (same_text(part->name, name))
+            return false;
+    return same_text(race->ticket->main->inspection.launcher, openmpi_launcher.name) &&
+           race->ticket->profile->nodes > 1 && !same_text(scheduler_bootstrap(scheduler_of_job()), "slurm") &&
+           !starts_with(name, "OMPI_") && !environment_get(&race->environment, "OMPI_MCA_mca_base_env_list");
+}
+
 static void race_set(struct race *race, const char *name, const char *value)
 {
     changes_set_variable(&race->ticket->main->changes, race->words, &race->launch->environment, name, value);
     environment_set(&race->environment, name, value);
+    if (value && needs_passing_on(race, name)) {
+        strlist_add(&race->ticket->main->changes.options, "-x");
+        strlist_add(&race->ticket->main->changes.options, name);
+    }
 }
 
 /* Takes over `vary`, which may be NULL. */
@@ -261,8 +281,9 @@ static void removals_race(struct race *race)
     for (size_t i = 0; i < race->environment.count; i++) {
         char *value = xstrdup(race->environment.items[i]), *name = strsep(&value, "=");
 
-        if (environment_name_is_valid(name) && is_worth_removing(name) && !same_text(value, getenv(name)) &&
-            !json_get(variables, name))
+        /* A module that was loaded before the job has set its variables already. */
+        if (environment_name_is_valid(name) && is_worth_removing(name) &&
+            !(variable_is_for_site(name) && same_text(value, getenv(name))) && !json_get(variables, name))
             cJSON_AddItemToArray(cJSON_AddArrayToObject(variables, name), cJSON_CreateNull());
         free(name);
     }
@@ -299,15 +320,24 @@ void ticket_race(struct ticket *ticket)
     if (ticket_is_starved(ticket) || !verdict.can_gain || verdict.bottleneck == BOTTLENECK_FILES ||
         ticket->profile->ranks < 2 || !inspection->words.program)
         return;
+    const struct recorded_launch *launch = ticket->main->longest;
+    const double budget_s = fmin(ticket->options->budget_s, USABLE_SHARE * job_seconds_left());
+
+    if (budget_s < 1 || !srun_exports_all(&launch->argv, &launch->environment)) {
+        strlist_addf(&ticket->notes, "no settings were raced, since %s",
+                     budget_s < 1 ? "the job was near its time limit; --sample TIME leaves room"
+                                  : "srun would not pass them on to the ranks; give it --export=ALL");
+        return;
+    }
     struct race race = { .ticket = ticket,
-                         .launch = ticket->main->longest,
+                         .launch = launch,
                          .words = &inspection->words,
-                         .deadline = monotonic_seconds() + ticket->options->budget_s };
+                         .deadline = monotonic_seconds() + budget_s };
 
     progress_say(
         &ticket->progress,
         "Settings may help: communication takes %.0f%% of the run. Racing them on a replay, for at most %s",
-        100 * verdict.transfer_share, duration_format(ticket->options->budget_s).text);
+        100 * verdict.transfer_share, duration_format(round(budget_s)).text);
     strlist_add_all(&race.environment, &race.launch->environment);
     launch_words_export(race.words, &race.environment);
     removals_race(&race);

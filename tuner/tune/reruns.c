@@ -5,6 +5,7 @@
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
 #include "tuner/tools/profile/job_script.h"
+#include "tuner/tune/job.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -14,6 +15,9 @@
 
 #define LEAST_TIMEOUT_S 600.0
 #define TIMEOUT_FACTOR 10
+/* A run that the time limit ends leaves half its results, so there must be time for so many like the first.
+ */
+#define SPARE_RUNS 2
 
 enum { ORIGINAL };
 
@@ -117,6 +121,8 @@ static int variant_run(struct trial_runs *runs, struct variant *variant, double 
     const struct tune_options *options = runs->ticket->options;
     double seconds = 0;
 
+    if (job_seconds_left() < SPARE_RUNS * runs->ticket->seconds)
+        return fail(err, "the job's time limit left no room for all of them");
     if (code_run(runs, options->reset, err))
         return fail_within(err, "--reset failed");
     runs->is_spoilt = script_time(runs, variant->text, &seconds, err)
@@ -233,7 +239,8 @@ void ticket_rerun(struct ticket *ticket)
     if (runs.variants.count == 1)
         strlist_add(&ticket->notes, "there was no other script to run, so it ran only once");
     else if (rounds_run(&runs, &err))
-        strlist_addf(&ticket->notes, "the runs confirm nothing: %s", err.text);
+        strlist_addf(&ticket->notes, "the runs confirm nothing: %s%s", err.text,
+                     runs.is_spoilt ? ". The results that lie there now are those of a failed run" : "");
     else
         verdict_keep(&runs, mended, raced);
     ARRAY_FOREACH (struct variant, variant, runs.variants) {

@@ -7,8 +7,10 @@
 #include "tuner/os/process.h"
 #include "tuner/render/shell.h"
 #include "tuner/tools/profile/job_script.h"
+#include "tuner/tune/launch_sites.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -26,6 +28,22 @@ int script_store(const char *path, const char *text, struct error *err)
     if (file_replace_for(READERS_OWNER, path, text, err))
         return -1;
     return chmod(path, S_IRWXU) ? fail_errno(err, "cannot write %s", path) : 0;
+}
+
+static bool submits_jobs(const char *script)
+{
+    struct shell_commands commands = shell_commands_find(script);
+    bool submits = false;
+
+    ARRAY_FOREACH (const struct shell_command, command, commands) {
+        const struct shell_word *word = command->words.items;
+
+        while (word < command->words.items + command->words.count - 1 && shell_word_is_reserved(word))
+            word++;
+        submits |= program_is_submitter(basename(word->pattern));
+    }
+    shell_commands_clear(&commands);
+    return submits;
 }
 
 static int script_read(const struct strlist *operands, struct ticket *ticket, struct error *err)
@@ -46,6 +64,13 @@ static int script_read(const struct strlist *operands, struct ticket *ticket, st
         (strchr(ticket->text, '\r') && !strchr(ticket->text, '\n')))
         return fail_input(err, "%s has %s, which shells and schedulers do not take; dos2unix mends that",
                           path, strchr(ticket->text, '\r') ? "DOS line breaks" : "a byte order mark");
+    if (!starts_with(ticket->text, "#!") && !fnmatch("*.@(json|py|c|in|inp)", path, FNM_EXTMATCH))
+        return fail_input(
+            err, "%s is no job script; give the script that launches the program, or -- and its launch line",
+            path);
+    if (ticket->options->runs && submits_jobs(ticket->text))
+        return fail_input(
+            err, "%s submits jobs, and would do so in each of the --runs; take that line out first", path);
     return 0;
 }
 
@@ -75,7 +100,10 @@ static int line_read(const struct strlist *operands, struct ticket *ticket, stru
     free(input);
     free(found);
     if (program_is_submitter(basename(first)))
-        return fail_input(err, "leave out %s: `mpituner tune SCRIPT` submits the script itself", first);
+        return fail_input(err,
+                          "leave out %s: `mpituner tune SCRIPT` submits the script itself, so put any "
+                          "options into its directives",
+                          first);
     if (!is_found && !access(first, F_OK))
         return fail_input(err, "%s is neither a script of plain text nor a program", first);
     return is_found ? 0
@@ -132,6 +160,8 @@ int ticket_open(const struct tune_options *options, const struct strlist *operan
     if ((is_job_script(operands->items[0]) ? script_read : line_read)(operands, ticket, err) ||
         directory_make(ticket, err))
         return -1;
+    if (ticket_is_submitted(ticket)) /* other tasks of an array may be reading the copy */
+        return 0;
     char *folder = ticket_file(ticket, ORIGINAL_FOLDER), *copy = xformat("%s/%s", folder, ticket->name);
     const int rc =
         directory_create_for(READERS_OWNER, folder, err) ? -1 : script_store(copy, ticket->text, err);

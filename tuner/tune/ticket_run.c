@@ -2,7 +2,10 @@
 #include "tuner/tune/ticket.h"
 
 #include "common/file.h"
+#include "tuner/analysis/profile_verdict.h"
+#include "tuner/batch/scheduler.h"
 #include "tuner/os/environment.h"
+#include "tuner/os/errand.h"
 #include "tuner/os/foreground.h"
 #include "tuner/os/process.h"
 #include "tuner/render/profile/profile.h"
@@ -81,16 +84,60 @@ static void obstacle_find(struct ticket *ticket)
     const struct recorded_launch *failed = NULL;
     ARRAY_FOREACH (const struct recorded_launch, launch, ticket->recording.launches)
         if (!failed && launch->status && !launch->was_stopped && !launch->was_sampled &&
-            (ticket->main ? launch == ticket->main->longest : launch->library != NULL))
+            (!ticket->main || launch == ticket->main->longest))
             failed = launch;
-    if (failed)
+    if (failed && !failed->began_mpi)
+        ticket->obstacle = xformat("%s ended with status %d, and MPI was not seen to start: %s",
+                                   basename(failed->argv.items[0]), failed->status,
+                                   failed->obstacle ? failed->obstacle : "see the script's output");
+    else if (failed)
         ticket->obstacle =
             xformat("the program failed, and %s ended with status %d%s%s", basename(failed->argv.items[0]),
                     failed->status, *why.text ? "; " : "", why.text);
+    else if (!ticket->recording.launches.count && ticket->status)
+        ticket->obstacle = xformat("it ended with status %d before it started any launcher", ticket->status);
     else if (*why.text || !ticket->main)
         ticket->obstacle = xstrdup(why.text);
     else if (foreground_was_stopped() || ticket->main->longest->was_stopped)
         ticket->obstacle = xstrdup("the run was stopped from outside; --sample TIME ends it in good time");
+}
+
+/* Some programs are told their threads twice, and GROMACS refuses to start if the numbers differ. */
+static void thread_count_note(struct ticket *ticket)
+{
+    const struct recorded_launch *launch = ticket->main->longest;
+    const struct setting *mend =
+        candidate_find(&ticket->main->mends.variables, KNOB_VARIABLE, "OMP_NUM_THREADS");
+    const char *was = environment_get(&launch->environment, "OMP_NUM_THREADS");
+
+    for (size_t i = (size_t)ticket->main->inspection.words.program + 2;
+         mend && mend->value && i < launch->argv.count; i++)
+        if (same_text(launch->argv.items[i], was) &&
+            !fnmatch("*@(omp|thread|-nt|-t)*", launch->argv.items[i - 1], FNM_EXTMATCH))
+            strlist_addf(&ticket->notes, "see that the program's own \"%s %s\" becomes %s too",
+                         launch->argv.items[i - 1], was, mend->value);
+}
+
+static void launches_read(struct ticket *ticket)
+{
+    recording_read(&ticket->recording);
+    lines_gather(ticket);
+    removals_share(ticket);
+    obstacle_find(ticket);
+    if (ticket->main)
+        thread_count_note(ticket);
+    if (ticket->recording.launches.count == MOST_RECORDED_LAUNCHES)
+        strlist_addf(&ticket->notes, "only the first %d launches were followed", MOST_RECORDED_LAUNCHES);
+}
+
+/* At a job's limit, a scheduler may kill us with the program. The errand's end frees the copy's parts. */
+static bool interim_store(void *context)
+{
+    struct ticket copy = *(const struct ticket *)context;
+    struct error unwritten;
+
+    launches_read(&copy);
+    return copy.profile && !ticket_store(&copy, &unwritten);
 }
 
 int ticket_run(struct ticket *ticket, struct error *err)
@@ -104,15 +151,16 @@ int ticket_run(struct ticket *ticket, struct error *err)
     const double started = monotonic_seconds();
 
     free(beside);
-    if (failed || (ticket->status = recording_run(&ticket->recording, &ticket->command, err)) < 0)
+    if (failed)
+        return -1;
+    const struct errand errand =
+        errand_start(started + scheduler_seconds_left() - TIME_TO_STOP_S, interim_store, ticket);
+    ticket->status = recording_run(&ticket->recording, &ticket->command, err);
+    errand_end(&errand);
+    if (ticket->status < 0)
         return -1;
     ticket->seconds = monotonic_seconds() - started;
-    recording_read(&ticket->recording);
-    lines_gather(ticket);
-    removals_share(ticket);
-    obstacle_find(ticket);
-    if (ticket->recording.launches.count == MOST_RECORDED_LAUNCHES)
-        strlist_addf(&ticket->notes, "only the first %d launches were followed", MOST_RECORDED_LAUNCHES);
+    launches_read(ticket);
     return 0;
 }
 
@@ -126,7 +174,7 @@ bool ticket_is_starved(const struct ticket *ticket)
     ARRAY_FOREACH (const struct fault, fault, ticket->main->inspection.faults)
         if (fault->slows_computation)
             return true;
-    return false;
+    return ticket->profile && profile_judge(ticket->profile).queued_share > 0;
 }
 
 static bool is_bourne_script(const struct ticket *ticket)

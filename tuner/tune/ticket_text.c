@@ -22,6 +22,14 @@ static bool has_changes(const struct ticket *ticket)
     return ticket->tuned || ticket->by_hand.count;
 }
 
+static bool has_several_lines(const struct ticket *ticket)
+{
+    ARRAY_FOREACH (const struct tuned_line, line, ticket->lines)
+        if (line != ticket->main && line->longest->began_mpi)
+            return true;
+    return false;
+}
+
 static void heading_write(const struct ticket *ticket, FILE *out)
 {
     const struct profile *profile = ticket->profile;
@@ -45,8 +53,9 @@ static void faults_write(const struct ticket *ticket, FILE *out)
     struct strlist sentences = { 0 };
 
     ARRAY_FOREACH (const struct tuned_line, line, ticket->lines) {
-        char *where = ticket->lines.count > 1 ? xformat("Launch %d: ", line->order.launches.items[0]->number)
-                                              : xstrdup("");
+        char *where = has_several_lines(ticket)
+                          ? xformat("Launch %d: ", line->order.launches.items[0]->number)
+                          : xstrdup("");
 
         if (line->inspection.failure)
             strlist_addf(&sentences, "%sthe line was not checked: %s.", where, line->inspection.failure);
@@ -87,7 +96,10 @@ static void time_write(const struct ticket *ticket, FILE *out)
     char *list = strlist_join(&calls, ", ");
     if (calls.count && profile->sites.count)
         prose_print(out, HANG, "  %s; most at %s.", list, profile->sites.items->place);
-    if (ticket_is_starved(ticket))
+    if (verdict.queued_share > 0)
+        fprintf(out, "  These times mislead: rank %d waited for a core for %.0f%% of the run.\n",
+                verdict.queued_rank, 100 * verdict.queued_share);
+    else if (ticket_is_starved(ticket))
         fputs("  These times include waiting for a core.\n", out);
     free(list);
     strlist_clear(&calls);
@@ -120,7 +132,7 @@ static void otherwise_write(const struct ticket *ticket, FILE *out)
     else if (ticket->has_raced)
         prose_print(out, INDENT, "  Keep the settings: none was clearly faster.");
     else
-        fputs("  Settings may help, but were not raced.\n", out);
+        fputs("  Settings may help, but no race of them was finished.\n", out);
     if (profile->ranks > 1 && profile->efficiency.parallel < POOR_EFFICIENCY &&
         verdict.bottleneck != BOTTLENECK_FILES)
         prose_print(
@@ -143,7 +155,7 @@ static void changes_write(const struct ticket *ticket, FILE *out)
     if (ticket->tuned && !ticket->diff)
         fprintf(out, "  See %s/" TUNED_NAME ".\n", ticket->directory);
     if (ticket->by_hand.count)
-        fputs("  By hand, since the script does not show plainly where:\n", out);
+        fputs("  By hand, since no edit of the script was sure to be right:\n", out);
     for (size_t i = 0; i < ticket->by_hand.count; i++)
         fprintf(out, "    %s\n", ticket->by_hand.items[i]);
     free(reasons);
@@ -160,12 +172,11 @@ static void gain_write(const struct ticket *ticket, FILE *out)
             out, INDENT, "  Measured: %.2fx (95%% interval %.2fx to %.2fx)%s, in %d runs of each script.%s",
             speedup.median, speedup.low, speedup.high, speedup.low > 1 ? "" : ", which may be no gain",
             ticket->options->runs, ticket->options->check ? " All passed the check." : "");
-    else if (ticket->gain_kind == GAIN_PREDICTED)
+    else if (ticket->gain_kind ==
+             GAIN_PREDICTED) /* its interval is the replay's, and would promise too much */
         prose_print(out, INDENT,
-                    "  Predicted: %.2fx (%.2fx to %.2fx)%s, from a replay of the program's messages. --runs "
-                    "5 measures it.",
-                    speedup.median, speedup.low, speedup.high,
-                    ticket->lines.count > 1 ? " for that launch" : "");
+                    "  Predicted: %.2fx%s, from a replay of the program's messages. --runs 5 measures it.",
+                    speedup.median, has_several_lines(ticket) ? " for that launch" : "");
     else
         prose_print(out, INDENT, "  Not measured, since the program ran only once. --runs 5 measures it.");
 }
@@ -203,7 +214,7 @@ void ticket_write_text(const struct ticket *ticket, FILE *out)
         changes_write(ticket, out);
         gain_write(ticket, out);
     } else if (ticket->profile && ticket_is_starved(ticket))
-        fputs("  First give the ranks their cores.\n", out);
+        fputs("  First give the ranks cores that no other thread or job uses. Then tune it again.\n", out);
     else if (ticket->profile)
         otherwise_write(ticket, out);
     if (ticket->notes.count || (ticket->tuned && ticket_needs_its_place(ticket)))

@@ -59,22 +59,13 @@ static void communication_explain(const struct profile *profile, const struct pr
         fputs(" Some of that time may be waiting, which --waiting tells apart.", out);
 }
 
-/* Time without a CPU looks like computation in the rank itself, and like waiting in its peers. */
-static bool crowding_explain(const struct profile *profile, FILE *out)
+static void crowding_explain(const struct profile_verdict *verdict, FILE *out)
 {
-    const double least_share = 0.2, least_s = 0.1;
-    const struct profile_rank *worst = profile->per_rank.items;
-
-    ARRAY_FOREACH (const struct profile_rank, rank, profile->per_rank)
-        worst = rank->queued_s > worst->queued_s ? rank : worst;
-    if (!worst || worst->queued_s < fmax(least_share * profile->elapsed_s, least_s))
-        return false;
     fprintf(out,
             "Threads wait for a CPU: one of rank %d did so for %.0f%% of this run, which distorts the "
             "figures below. "
             "Threads, ranks or other jobs share cores; `mpituner check -- LAUNCH LINE` names the cause.",
-            (int)(worst - profile->per_rank.items), 100 * fmin(worst->queued_s / profile->elapsed_s, 1));
-    return true;
+            verdict->queued_rank, 100 * verdict->queued_share);
 }
 
 static char *verdict_words(const struct profile *profile, const struct profile_verdict *verdict)
@@ -82,8 +73,10 @@ static char *verdict_words(const struct profile *profile, const struct profile_v
     struct text text;
     FILE *out = text_open(&text);
 
-    if (crowding_explain(profile, out))
+    if (verdict->queued_share > 0) {
+        crowding_explain(verdict, out);
         return text_close(&text);
+    }
     switch (verdict->bottleneck) {
     case BOTTLENECK_COMPUTATION:
         fprintf(

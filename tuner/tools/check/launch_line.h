@@ -7,12 +7,13 @@
 
 /* It must stay at one address. */
 struct launch_line {
-    struct strlist words; /* up to the user's program */
-    const char *program;  /* borrowed; NULL if the line names none */
-    char *library;        /* that the program links; or NULL */
-    char *openmp;         /* the OpenMP runtime that the program links; or NULL */
-    bool is_assumed;      /* neither the program nor --mpicc says which library it is */
-    enum buffers buffers; /* that the user says the program passes to MPI */
+    struct strlist words;         /* up to the user's program */
+    const char *program;          /* borrowed; NULL if the line names none */
+    char *library;                /* that the program links; or NULL */
+    char *openmp;                 /* the OpenMP runtime that the program links; or NULL */
+    bool is_assumed;              /* neither the program nor --mpicc says which library it is */
+    enum buffers buffers;         /* that the user says the program passes to MPI */
+    const char *shared_directory; /* borrowed; for the probe's files, if not the working directory */
     const struct launcher *launcher;
     struct library_entry entry;
     struct toolchain toolchain; /* of the library that the user's programs are built with */

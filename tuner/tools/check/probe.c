@@ -60,14 +60,15 @@ static void devices_read(const cJSON *array, struct device_list *list)
     }
 }
 
-char *probe_directory_create(struct error *err)
+char *probe_directory_create(const char *parent, struct error *err)
 {
-    char name[] = ".mpituner-check-XXXXXX";
+    char *name = xformat("%s/.mpituner-check-XXXXXX", parent ? parent : ".");
+    char *directory = mkdtemp(name) ? checked(realpath(name, NULL)) : NULL;
 
-    if (mkdtemp(name))
-        return checked(realpath(name, NULL));
-    fail_errno(err, "run check in a directory that you can write to and that all nodes share");
-    return NULL;
+    if (!directory)
+        fail_errno(err, "run check in a directory that you can write to and that all nodes share");
+    free(name);
+    return directory;
 }
 
 void probe_variables_select(const struct strlist *environment, struct strlist *selected)

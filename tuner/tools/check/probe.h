@@ -95,8 +95,9 @@ int probe_rank_run(char *const *arguments, struct error *err);
 int probe_running_job(const char *job, struct launch_line *line, struct probe *probe, struct error *err);
 /* What each node does for that. The arguments are the directory and the step. */
 int probe_node_run(char *const *arguments, struct error *err);
-/* Makes the directory for the probe's files. The caller removes and frees it. NULL if that fails. */
-char *probe_directory_create(struct error *err);
+/* Makes the directory for the probe's files, in `parent` or else here. The caller removes and frees it. NULL
+ * if that fails. */
+char *probe_directory_create(const char *parent, struct error *err);
 /* Adds the entries of `environment` that a host's file holds. */
 void probe_variables_select(const struct strlist *environment, struct strlist *selected);
 

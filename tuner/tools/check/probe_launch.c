@@ -213,7 +213,7 @@ static int line_run(struct attempt *attempt, struct probe *probe, struct error *
 int probe_launch(struct launch_line *line, bool with_links, double timeout_s, struct probe *probe,
                  struct error *err)
 {
-    char *directory = probe_directory_create(err);
+    char *directory = probe_directory_create(line->shared_directory, err);
 
     if (!directory)
         return -1;

@@ -166,7 +166,7 @@ static int ranks_check(const char *job, const struct probe *probe, struct error 
 
 int probe_running_job(const char *job, struct launch_line *line, struct probe *probe, struct error *err)
 {
-    char *directory = probe_directory_create(err);
+    char *directory = probe_directory_create(NULL, err);
 
     if (!directory)
         return -1;

@@ -254,7 +254,7 @@ static int start_read(const char *directory, struct error *err)
     else if (ranks < 1)
         ranks =
             fail(err, "rank 0 did not come through MPI_Init with the profile library. The job may have ended "
-                      "before that, the launch line may replace LD_PRELOAD (as srun --export does), or the "
+                      "before that, the launch line may replace LD_PRELOAD, or the "
                       "nodes may not share the directory of the output");
     else if (ranks > MOST_PROFILE_RANKS)
         ranks = fail(err, "the job had %ld ranks, and the limit is %d", ranks, MOST_PROFILE_RANKS);

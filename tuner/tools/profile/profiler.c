@@ -5,6 +5,7 @@
 #include "tuner/launch/linked_mpi.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
+#include "tuner/tools/profile/srun_export.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -88,6 +89,7 @@ static void variable_forward(const char *name, struct strlist *argv, struct strl
     static const char list[] = "OMPI_MCA_mca_base_env_list";
     struct strlist longer = { 0 };
 
+    srun_export_add(name, argv, environment);
     if (!is_open_mpi_launcher(argv->items[0]) || strlist_contains(argv, "mca_base_env_list"))
         return;
     if (environment_get(environment, list)) {

@@ -3,11 +3,13 @@
 
 #include "common/file.h"
 #include "tuner/launch/linked_mpi.h"
+#include "tuner/launcher/launcher.h"
 #include "tuner/os/process.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_WRAPPER_BYTES = 1 << 20, QUESTION_TIMEOUT_S = 60 };
 
@@ -54,6 +56,24 @@ static void mpi4py_add(const char *interpreter, struct strlist *modules)
     free(answer);
 }
 
+/* A path that stands where the program should, and is no option's value; or NULL. */
+static const char *absent_program(const struct strlist *line)
+{
+    for (size_t i = 1; i < line->count; i++) {
+        const char *word = line->items[i], *before = line->items[i - 1];
+        char *path = launched_file_find(word);
+        const bool is_there = path != NULL;
+
+        free(path);
+        if (is_there)
+            break;
+        if (!fnmatch("?(.|..)/*", word, FNM_EXTMATCH) && (*before != '-' || strchr(before, '=')) &&
+            access(word, F_OK))
+            return word;
+    }
+    return NULL;
+}
+
 char *program_mpi_find(const struct strlist *line, const struct profiler_options *options, struct error *err)
 {
     struct strlist words = { 0 }, hidden = { 0 };
@@ -65,7 +85,9 @@ char *program_mpi_find(const struct strlist *line, const struct profiler_options
     if (options->program) {
         strlist_add(&hidden, options->program);
         fail_input(err, "--program: %s is no file that links a shared MPI library", options->program);
-    } else {
+    } else if (launcher_named(line->items[0]) && absent_program(line))
+        fail_input(err, "there is no program %s", absent_program(line));
+    else {
         for (size_t i = 1; i < line->count; i++)
             script_words_add(line->items[i], &hidden);
         strlist_add_all(&words, line);
