@@ -49,6 +49,16 @@ simulated_plan() {
     assert_json "$("$MPITUNER" export sweep --format json)" 'any(.rows[]; .settings == "reduce=NTSL" and .time_us > 0)'
 }
 
+@test "an algorithm that brings a launch down before it begins is found, and its companions are still timed" {
+    # SMPI calls the barrier while it starts, and this one deadlocks on more than two ranks.
+    simulated_plan '.nodes = [2] | .ranks_per_node = [2] | .benchmarks = ["barrier", "bcast", "reduce"] | .sizes = [8] |
+        .vary = {algorithms: {barrier: ["ompi_two_procs"], bcast: ["binomial_tree"], reduce: ["binomial"]}}'
+    "$MPITUNER" sweep plan.json -o sweep
+    assert_advice sweep '[.rejected[] | select(.status == "failed").setting] == ["barrier=ompi_two_procs"]'
+    assert_json "$(cat sweep/journal-*.jsonl)" 'map(select(.forced)) |
+        (map(select(.status == "failed")) | length == 1), (map(select(.timings[0]).forced[]) | contains(["bcast:binomial_tree", "reduce:binomial"]))' --slurp
+}
+
 @test "on many ranks the gathers end at a smaller size, the advice says so, and status tells the time to go" {
     simulated_plan '.ranks_per_node = [2] | .benchmarks = ["gather"] | .sizes = "8:4M" | .vary = {distribution: ["cyclic"]}'
     "$MPITUNER" sweep plan.json -o sweep

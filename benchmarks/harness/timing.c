@@ -94,9 +94,26 @@ static double calls_make(struct timing *timing, int calls, struct outcome *outco
     return team_max(timing->cell->team, MPI_Wtime() - start) / calls;
 }
 
+/* Of rotating roots: the last, the middle and the first. */
+static void variant_validate(struct timing *timing, struct variant *variant)
+{
+    struct cell *cell = timing->cell;
+
+    for (int i = cell->method.rotates_root ? 2 : 0; i >= 0; i--) {
+        if (cell->method.rotates_root)
+            cell->root = i * (cell->ranks - 1) / 2;
+        validation_run(cell, ++timing->round, &variant->outcome);
+    }
+}
+
 /* The first call under a forced algorithm also shows whether the library obeys. */
 static double first_call_make(struct timing *timing, struct variant *variant)
 {
+    /* A simulator pays dearly for each call, and keeps to one path, so its warm-up is the validation. */
+    if (IS_SIMULATED) {
+        variant_validate(timing, variant);
+        return 0;
+    }
     if (!variant->is_forced)
         return calls_make(timing, 1, &variant->outcome);
     const double start = MPI_Wtime();
@@ -199,12 +216,8 @@ static void variant_finish(struct timing *timing, struct variant *variant)
     if (!outcome->samples)
         return;
     variant_enter(timing, variant);
-    /* Of rotating roots: the last, the middle and the first. */
-    for (int i = cell->method.rotates_root ? 2 : 0; i >= 0; i--) {
-        if (cell->method.rotates_root)
-            cell->root = i * (cell->ranks - 1) / 2;
-        validation_run(cell, ++timing->round, outcome);
-    }
+    if (!IS_SIMULATED)
+        variant_validate(timing, variant);
     variant_leave(timing);
     if (outcome_agree(outcome, cell->team))
         variant_summarise(cell, variant);

@@ -1,5 +1,6 @@
 #include "benchmarks/ranks/team.h"
 
+#include "benchmarks/ranks/meeting.h"
 #include "benchmarks/ranks/sampling.h"
 #include "common/memory.h"
 
@@ -21,6 +22,9 @@ struct team team_of_comm(MPI_Comm comm)
 
     MPI_Comm_rank(comm, &team.index);
     MPI_Comm_size(comm, &team.size);
+#if IS_SIMULATED
+    team.meeting = meeting_create(&team);
+#endif
     return team;
 }
 
@@ -43,7 +47,7 @@ static void step_take(const struct team *team, int distance)
 
 void team_barrier(const struct team *team)
 {
-    /* A simulator pays for every message, and a tree has far fewer. */
+    /* A simulator pays for every message. */
     if (IS_SIMULATED)
         team_max(team, 0);
     for (int distance = 1; distance < team->size && !IS_SIMULATED; distance *= 2)
@@ -142,16 +146,27 @@ static void parent_send(const struct team *team, const void *data, size_t bytes)
                  team->comm);
 }
 
+void team_fold(enum team_operation operation, const double *theirs, double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = operation == TEAM_SUM ? values[i] + theirs[i] : fmax(values[i], theirs[i]);
+}
+
 void team_combine(const struct team *team, enum team_operation operation, double *values, size_t count)
 {
+#if IS_SIMULATED
+    if (!team->members) {
+        meeting_combine(team, operation, values, count);
+        return;
+    }
+#endif
     const size_t bytes = count * sizeof *values;
     double *theirs = xcalloc(count, sizeof *theirs);
 
     for (int distance = 1; distance < child_distance_bound(team); distance *= 2) {
         MPI_Recv(theirs, (int)bytes, MPI_BYTE, neighbour(team, distance), TAG_DATA, team->comm,
                  MPI_STATUS_IGNORE);
-        for (size_t i = 0; i < count; i++)
-            values[i] = operation == TEAM_SUM ? values[i] + theirs[i] : fmax(values[i], theirs[i]);
+        team_fold(operation, theirs, values, count);
     }
     free(theirs);
     parent_send(team, values, bytes);

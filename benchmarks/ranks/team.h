@@ -24,6 +24,7 @@ struct team {
     int index;          /* -1 on a rank that is no member, and so makes no calls */
     int size;
     double step_s[MOST_TEAM_STEPS]; /* see team_calibrate() */
+    struct meeting *meeting;        /* of all the simulated ranks of `comm`; otherwise NULL */
 };
 
 enum team_operation { TEAM_SUM, TEAM_MAX };
@@ -40,6 +41,8 @@ void team_calibrate(struct team *team);
 double team_start(const struct team *team);
 
 void team_broadcast(const struct team *team, int root_index, void *data, size_t bytes);
+/* Element by element, on this rank alone. */
+void team_fold(enum team_operation operation, const double *theirs, double *values, size_t count);
 /* Element by element; every member gets the result. */
 void team_combine(const struct team *team, enum team_operation operation, double *values, size_t count);
 double team_max(const struct team *team, double value);

@@ -138,6 +138,30 @@ TEST(the_first_launch_tells_how_long_a_search_with_gains_takes)
                                was_foreseen) >= 0.8);
 }
 
+static double dry_run_seconds(const struct scenario *scenario, double budget_s, size_t launches)
+{
+    struct synthetic *synthetic = synthetic_create(scenario, 1);
+    const double expected_s = synthetic_dry_run(synthetic, budget_s);
+
+    assert_int_equal(synthetic->target->launches.count, launches);
+    synthetic_destroy(synthetic);
+    return expected_s;
+}
+
+TEST(a_dry_run_times_the_algorithms_unless_the_search_is_short)
+{
+    const struct scenario small = { .settings = usual_settings, .algorithms = usual_algorithms };
+    struct scenario slow = gainful();
+
+    slow.plants[6] = (struct plant){ "allreduce=d", .speedup = 1e-3 };
+    const double usual_s = dry_run_seconds(&idle, 4 * DEFAULT_BUDGET_S, 3),
+                 slow_s = dry_run_seconds(&slow, 4 * DEFAULT_BUDGET_S, 3);
+
+    printf("# %f %f\n", usual_s, slow_s);
+    assert_true(slow_s > usual_s + 100);
+    dry_run_seconds(&small, DEFAULT_BUDGET_S, 1);
+}
+
 TEST(a_launch_that_would_outlast_the_budget_is_stopped_and_nothing_is_blamed)
 {
     struct scenario scenario = idle;
@@ -159,6 +183,7 @@ int main(void)
         cmocka_unit_test(a_default_plan_reaches_its_verdict_in_a_quarter_of_an_hour),
         cmocka_unit_test(screening_takes_few_sizes_and_confirmation_all_below_the_ceiling),
         cmocka_unit_test(the_first_launch_tells_how_long_a_search_with_gains_takes),
+        cmocka_unit_test(a_dry_run_times_the_algorithms_unless_the_search_is_short),
         cmocka_unit_test(a_launch_that_would_outlast_the_budget_is_stopped_and_nothing_is_blamed),
     };
 

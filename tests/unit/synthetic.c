@@ -2,6 +2,7 @@
 
 #include "common/roster.h"
 #include "tests/unit/unit.h"
+#include "tuner/search/schedule.h"
 #include "tuner/search/workload.h"
 
 #include <math.h>
@@ -316,19 +317,40 @@ void synthetic_destroy(struct synthetic *synthetic)
     free(synthetic);
 }
 
-int synthetic_sweep(struct synthetic *synthetic, double budget_s)
+/* In a new allocation. The caller destroys its journal. */
+static struct search search_begin(struct synthetic *synthetic, double budget_s)
 {
     char *origin = xformat("synthetic-%d", ++synthetic->allocations);
-    struct search search = { .plan = &synthetic->plan,
-                             .space = &synthetic->space,
-                             .runner = &synthetic->runner,
-                             .results = synthetic->results,
-                             .target = synthetic->target,
-                             .journal = journal_create(synthetic->results, origin),
-                             .progress = &(struct progress){ 0 },
-                             .random = { random_next(&synthetic->random) },
-                             .budget_s = budget_s,
-                             .rivals = synthetic->rivals };
+    const struct search search = { .plan = &synthetic->plan,
+                                   .space = &synthetic->space,
+                                   .runner = &synthetic->runner,
+                                   .results = synthetic->results,
+                                   .target = synthetic->target,
+                                   .journal = journal_create(synthetic->results, origin),
+                                   .progress = &synthetic->progress,
+                                   .random = { random_next(&synthetic->random) },
+                                   .budget_s = budget_s,
+                                   .rivals = synthetic->rivals };
+
+    free(origin);
+    return search;
+}
+
+double synthetic_dry_run(struct synthetic *synthetic, double budget_s)
+{
+    struct search search = search_begin(synthetic, budget_s);
+    struct error err;
+
+    assert_int_equal(search_rehearse(&search, &err), 0);
+    const double expected_s = schedule_total_seconds(&search);
+
+    journal_destroy(search.journal);
+    return expected_s;
+}
+
+int synthetic_sweep(struct synthetic *synthetic, double budget_s)
+{
+    struct search search = search_begin(synthetic, budget_s);
     struct candidate advised = { 0 };
     struct error err;
     const int rc = search_run(&search, &err);
@@ -341,7 +363,6 @@ int synthetic_sweep(struct synthetic *synthetic, double budget_s)
     synthetic->advised = candidate_label(&advised);
     candidate_clear(&advised);
     journal_destroy(search.journal);
-    free(origin);
     return rc;
 }
 

@@ -51,6 +51,7 @@ struct synthetic {
     long groups_to_go; /* before an interrupt; negative for none */
     int allocations;
     int rivals;
+    struct progress progress; /* silent */
     struct plan plan;
     struct space space;
     struct results *results;
@@ -64,6 +65,8 @@ struct synthetic *synthetic_create(const struct scenario *scenario, uint64_t see
 void synthetic_destroy(struct synthetic *synthetic);
 /* Starts or resumes the search in a new allocation. Returns what search_run() did. */
 int synthetic_sweep(struct synthetic *synthetic, double budget_s);
+/* The seconds that a dry run expects the search to take. Its launches stay in the results. */
+double synthetic_dry_run(struct synthetic *synthetic, double budget_s);
 /* NULL if the advice does not list it. */
 const struct rejection *synthetic_rejection(const struct synthetic *synthetic, const char *setting);
 const struct tradeoff *synthetic_tradeoff(const struct synthetic *synthetic, const char *setting);

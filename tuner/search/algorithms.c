@@ -123,8 +123,9 @@ static double merit_of(const struct search *search, const struct screened *all, 
                                                                                                : DBL_MAX;
 }
 
-/* A launch forces one algorithm for each collective. One that others may have brought down goes alone. */
-static void seat_find(struct round *round, const struct screened *screened, bool is_closed[USUAL_SEATS])
+/* A launch forces one algorithm for each collective. Those of a lost launch part company, so that only the
+ * culprit loses another, and then goes alone. `lost` is the most that any of a seat's algorithms has lost. */
+static void seat_find(struct round *round, const struct screened *screened, int lost[USUAL_SEATS])
 {
     const size_t prefix = strlen(screened->choice->collective) + 1;
     const bool goes_alone = screened->lost_launches >= MOST_LOST_LAUNCHES;
@@ -134,13 +135,14 @@ static void seat_find(struct round *round, const struct screened *screened, bool
         struct entry *entry = seat < round->entries.count
                                   ? &round->entries.items[seat]
                                   : round_add(round, reference.search, &reference.candidate);
-        bool fits = !is_closed[seat] && !(goes_alone && entry->forced.count);
+        bool fits = lost[seat] < MOST_LOST_LAUNCHES && !(lost[seat] && screened->lost_launches > 0) &&
+                    !(goes_alone && entry->forced.count);
 
         for (size_t i = 0; i < entry->forced.count; i++)
             fits &= strncmp(entry->forced.items[i], screened->entry, prefix) != 0;
         if (fits) {
             strlist_add(&entry->forced, screened->entry);
-            is_closed[seat] = goes_alone;
+            lost[seat] = (int)fmax(lost[seat], screened->lost_launches);
             return;
         }
     }
@@ -150,7 +152,7 @@ static void seat_find(struct round *round, const struct screened *screened, bool
 static void forced_next(struct search *search, size_t leader, struct round *next)
 {
     ARRAY_OF(struct screened) all = { 0 };
-    bool is_closed[USUAL_SEATS] = { false };
+    int lost[USUAL_SEATS] = { 0 };
 
     ARRAY_FOREACH (const struct algorithm_choice, choice, search->space->algorithms)
         if (!algorithm_fault(search->results, search->target, choice->collective, choice->name))
@@ -169,7 +171,7 @@ static void forced_next(struct search *search, size_t leader, struct round *next
         if (!best)
             break;
         if (!best->timed_launches || next->coverage == COVERAGE_EVERY_SIZE)
-            seat_find(next, best, is_closed);
+            seat_find(next, best, lost);
         best->merit = 0;
     }
     ARRAY_FOREACH (struct screened, one, all) {

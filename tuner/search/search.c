@@ -14,7 +14,10 @@
 #include "tuner/search/vetting_rounds.h"
 #include "tuner/store/records.h"
 
-#define MOST_REHEARSAL_S 30.0
+/* Of the search's expected time, for a round of a dry run. */
+#define REHEARSAL_SHARE 0.25
+/* With less in a launch, a few ranks are done too soon for the estimate to matter. */
+#define LEAST_REHEARSED_WORK_S 1.0
 
 static const struct candidate default_candidate;
 
@@ -139,23 +142,35 @@ int search_calibrate(struct search *search, struct error *err)
     }
 }
 
-/* A first launch can take several times as long as the others. A second tells, and is made if it is cheap. */
+/* Runs as much of it as a dry run can afford, and frees it. */
+static int round_rehearse(struct search *search, struct round *round, struct error *err)
+{
+    round_shorten(round, REHEARSAL_SHARE * schedule_total_seconds(search) /
+                             schedule_launch_seconds(search, round->stage));
+    const int rc = round->entries.count && round_run(round, err) && !(search->overdue_s > 0) ? -1 : 0;
+
+    round_clear(round);
+    return rc;
+}
+
+/* A first launch can take several times as long as the others, and says nothing of slow algorithms. */
 int search_rehearse(struct search *search, struct error *err)
 {
-    struct round round;
+    struct round round = { .stage = STAGE_RACE };
 
     if (search_calibrate(search, err))
         return -1;
     const double work_s = target_seconds(search->target) - 2 * target_start_seconds(search->target);
 
-    if (plan_has_application(search->plan) || search->target->launches.count > 1 || work_s < 1 ||
-        work_s > MOST_REHEARSAL_S)
+    if (plan_has_application(search->plan) ||
+        (work_s < LEAST_REHEARSED_WORK_S && !shape_is_large(&search->target->shape)))
         return 0;
-    default_round_fill(search, STAGE_RACE, false, &round);
-    const int rc = round_run(&round, err);
-
-    round_clear(&round);
-    return rc;
+    if (search->target->launches.count == 1)
+        round_add(&round, search, &default_candidate);
+    if (round_rehearse(search, &round, err))
+        return -1;
+    algorithms_next(search, DEFAULT_CANDIDATE, &round);
+    return round_rehearse(search, &round, err);
 }
 
 /* "Keep the defaults" states the noise, and the tables give the default's times with an interval. */

@@ -39,7 +39,7 @@ int search_run(struct search *search, struct error *err);
 int search_store_verdict(struct search *search, enum ending ending, const char *note, struct error *err);
 /* Makes the first launch of the default, unless there is one, so that the time can be estimated. */
 int search_calibrate(struct search *search, struct error *err);
-/* The same for an estimate that no later launch will correct. */
+/* For an estimate that no later launch will correct: that, another, and a first round of the algorithms. */
 int search_rehearse(struct search *search, struct error *err);
 
 #endif

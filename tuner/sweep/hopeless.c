@@ -83,6 +83,8 @@ const char *algorithm_hopelessness(const struct algorithm_choice *choice, const 
                              ? 0
                              : (double)sizes->items[choice->by_size ? sizes->count - 1 : 0];
 
+    if (shape_is_large(shape) && matches("*two_proc?(s)", choice->name))
+        return "it works on two ranks only";
     for (size_t i = 0; shape_ranks(shape) >= MANY_RANKS && i < COUNT_OF(weak_algorithms); i++) {
         const enum weakness weakness = weak_algorithms[i].weakness;
 
