@@ -157,7 +157,6 @@ TEST(a_dry_run_times_the_algorithms_unless_the_search_is_short)
     const double usual_s = dry_run_seconds(&idle, 4 * DEFAULT_BUDGET_S, 3),
                  slow_s = dry_run_seconds(&slow, 4 * DEFAULT_BUDGET_S, 3);
 
-    printf("# %f %f\n", usual_s, slow_s);
     assert_true(slow_s > usual_s + 100);
     dry_run_seconds(&small, DEFAULT_BUDGET_S, 1);
 }

@@ -130,26 +130,16 @@ static double work_seconds(const struct launch *launch, struct pace pace)
                                      LEAST_WORK_SHARE * launch->seconds);
 }
 
-/* What the stage's launches in groups of at most `most_seats` took beyond their start. 0 if there is none.
- * A few slow algorithms take most of their stage's time, so there it is the mean. */
+/* What the stage's launches in groups of at most `most_seats` took beyond their start. 0 if there is none. */
 static double weight_seconds(const struct search *search, enum stage stage, struct pace pace, int most_seats)
 {
     double *rates = xcalloc(launches_of(search->target, stage)->count, sizeof *rates);
-    double seconds = 0, weight = 0;
     size_t count = 0;
 
-    ARRAY_FOREACH (const struct launch, launch, *launches_of(search->target, stage)) {
-        if (!speaks_for(launch, stage) || !launch->timings.count || launch->group > most_seats)
-            continue;
-        const double its_s = work_seconds(launch, pace), its_weight = launch_weight(search, launch);
-
-        rates[count++] = its_s / its_weight;
-        seconds += its_s;
-        weight += its_weight;
-    }
-    const double typical = typical_take(rates, count);
-
-    return stage == STAGE_ALGORITHMS && count ? seconds / weight : typical;
+    ARRAY_FOREACH (const struct launch, launch, *launches_of(search->target, stage))
+        if (speaks_for(launch, stage) && launch->timings.count && launch->group <= most_seats)
+            rates[count++] = work_seconds(launch, pace) / launch_weight(search, launch);
+    return typical_take(rates, count);
 }
 
 static double crowding_seconds(const struct search *search, struct pace alone)

@@ -132,9 +132,15 @@ double schedule_least_seconds(const struct search *search)
     return stages_seconds(search, NULL, true);
 }
 
+/* A few slow algorithms can take most of their stage's time, so launches that have run count as they did. */
 double schedule_total_seconds(const struct search *search)
 {
-    return fmin(search->budget_s, stages_seconds(search, NULL, false));
+    double seconds = stages_seconds(search, NULL, false);
+
+    ARRAY_FOREACH (const struct launch, launch, search->target->launches)
+        if (launch->stage == STAGE_ALGORITHMS)
+            seconds += fmax(0, launch->seconds - schedule_launch_seconds(search, STAGE_ALGORITHMS));
+    return fmin(search->budget_s, seconds);
 }
 
 /* A budget that is too small for the usual search is cut in every stage alike, down to each one's least. */
