@@ -59,6 +59,14 @@ simulated_plan() {
         (map(select(.status == "failed")) | length == 1), (map(select(.timings[0]).forced[]) | contains(["bcast:binomial_tree", "reduce:binomial"]))' --slurp
 }
 
+@test "one algorithm's wrong sum is not given as the cause of another's crash" {
+    simulated_plan '.nodes = [4] | .benchmarks = ["allreduce", "reduce_scatter"] | .sizes = [8] |
+        .vary = {algorithms: {allreduce: ["smp_rsag"], reduce_scatter: ["mpich_noncomm"]}}'
+    run -0 "$MPITUNER" sweep plan.json -o sweep
+    assert_contains "allreduce=smp_rsag: wrong"
+    assert_contains "Assertion recvcounts"
+}
+
 @test "on many ranks the gathers end at a smaller size, the advice says so, and status tells the time to go" {
     simulated_plan '.ranks_per_node = [2] | .benchmarks = ["gather"] | .sizes = "8:4M" | .vary = {distribution: ["cyclic"]}'
     "$MPITUNER" sweep plan.json -o sweep

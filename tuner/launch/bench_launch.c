@@ -14,6 +14,7 @@
 #include "tuner/os/error_line.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -151,16 +152,30 @@ static bool has_faulty_cell(const struct launch *launch)
     return false;
 }
 
+/* The job has survived each faulty cell that it reported, so what ended it comes later. */
+static const char *after_faulty_cells(const char *log)
+{
+    for (const char *report = log; (report = strstr(report, "mpituner-bench: "));) {
+        char *line = xstrndup(report, strcspn(report, "\n"));
+
+        report += strlen(line);
+        log = fnmatch("mpituner-bench: +([! ]) at * under *: *", line, FNM_EXTMATCH) ? log : report;
+        free(line);
+    }
+    return log;
+}
+
 void bench_failure_reword(struct bench_job *job, const char *healthy_log)
 {
     struct bench_result *result = &job->result;
 
     free(result->cause);
     free(job->launch.detail);
-    result->cause = job->launch.status == STATUS_WRONG ? xstrdup("a wrong result")
-                    : process_succeeded(&result->ended) && !*result->log
-                        ? xstrdup("it exited without results")
-                        : process_explain_against(&result->ended, result->log, healthy_log);
+    result->cause =
+        job->launch.status == STATUS_WRONG ? xstrdup("a wrong result")
+        : process_succeeded(&result->ended) && !*result->log
+            ? xstrdup("it exited without results")
+            : process_explain_against(&result->ended, after_faulty_cells(result->log), healthy_log);
     job->launch.detail = step_describe(&result->last_step, result->cause);
 }
 
