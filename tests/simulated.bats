@@ -50,13 +50,13 @@ simulated_plan() {
 }
 
 @test "an algorithm that brings a launch down before it begins is found, and its companions are still timed" {
-    # SMPI calls the barrier while it starts, and this one deadlocks on more than two ranks.
-    simulated_plan '.nodes = [2] | .ranks_per_node = [2] | .benchmarks = ["barrier", "bcast", "reduce"] | .sizes = [8] |
-        .vary = {algorithms: {barrier: ["ompi_two_procs"], bcast: ["binomial_tree"], reduce: ["binomial"]}}'
+    # This broadcast deadlocks before the first cell.
+    simulated_plan '.benchmarks = ["bcast", "reduce", "allreduce"] | .sizes = [8] |
+        .vary = {algorithms: {bcast: ["mvapich2_inter_node"], reduce: ["binomial"], allreduce: ["redbcast"]}}'
     "$MPITUNER" sweep plan.json -o sweep
-    assert_advice sweep '[.rejected[] | select(.status == "failed").setting] == ["barrier=ompi_two_procs"]'
+    assert_advice sweep '[.rejected[] | select(.status == "failed").setting] == ["bcast=mvapich2_inter_node"]'
     assert_json "$(cat sweep/journal-*.jsonl)" 'map(select(.forced)) |
-        (map(select(.status == "failed")) | length == 1), (map(select(.timings[0]).forced[]) | contains(["bcast:binomial_tree", "reduce:binomial"]))' --slurp
+        (map(select(.status == "failed")) | length == 1), (map(select(.timings[0]).forced[]) | contains(["reduce:binomial", "allreduce:redbcast"]))' --slurp
 }
 
 @test "one algorithm's wrong sum is not given as the cause of another's crash" {
