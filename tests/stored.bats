@@ -51,8 +51,8 @@ setup() {
     assert_contains "format 2, and this mpituner reads format 1; use mpituner 9.1 or later"
 }
 
-@test "reading someone else's directory starts no program but squeue, and its advice only its setup" {
-    need strace
+@test "reading someone else's directory starts no program but the schedulers' queries, and its advice only its setup" {
+    need strace sbatch
     local code='$(touch ran)`touch ran`;touch ran'$'\n'"touch ran'\""
     jq --arg code "$code" '.mpi = [{name: "mpich", setup: $code, mpicc: "./theirs", mpiexec: "./theirs"}] |
         .wrapper = ["./theirs"] | del(.benchmarks, .sizes, .vary.algorithms) |
@@ -62,14 +62,16 @@ setup() {
         .recipe += {setup: "touch setup-ran", launch: ["./theirs", $code], wrapper: [$code], sbatch: [$code],
             env: {ODD: $code}} else . end' "$TESTS_DIR"/fixtures/format1/sweep/journal-* >sweep/journal-001-job-2.jsonl
     cp -r sweep other
+    # Debian's commands for Grid Engine are scripts, which start more.
+    mkdir slurm && ln -s "$(command -v sbatch)" "$(command -v squeue)" "$(command -v scontrol)" slurm
     jq --compact-output 'if .nodes then .nodes = 4 else . end' other/journal-* >sweep/journal-002-job-3.jsonl
     for line in "recommend sweep" "recommend sweep --tuning-dir site --one-file" "table sweep" "report sweep" \
         "export sweep" "status sweep" "scale sweep" "compare sweep other" \
         "recommend other --format="{sh,sbatch,tcl,lua}; do
         # shellcheck disable=SC2086 # a line is several words
-        run strace -f -qq -e trace=execve -e signal=none -o trace "$MPITUNER" $line
+        run strace -f -qq -e trace=execve -e signal=none -o trace -E PATH="$PWD/slurm" "$MPITUNER" $line
         [[ $line == compare* || $line == *--one-file ]] || assert_status 0
-        assert_equal "$(grep -v '\["squeue"' trace | grep -c 'execve(')" 1
+        assert_equal "$(grep -vE '\["(squeue"|scontrol", "ping")' trace | grep -c 'execve(')" 1
     done
     [[ ! -e setup-ran ]]
     run -0 bash -c 'eval "$("$MPITUNER" recommend other --format sh)" && printf %s "$ODD"'
