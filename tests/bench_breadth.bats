@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The benchmarks of docs/catalog.md that bench.bats leaves out, under MPICH and Open MPI.
+# The benchmarks of docs/benchmarks.md that bench.bats leaves out, under MPICH and Open MPI.
 # shellcheck disable=SC2016 # jq expands these
 
 load helper

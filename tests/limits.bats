@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The limits of docs/limits.md, within 1 GB of memory. plan_test.c, units_test.c, bind_mapping.bats and
+# The limits of docs/results.md, within 1 GB of memory. plan_test.c, units_test.c, bind_mapping.bats and
 # profile_verdict.bats test the others.
 # shellcheck disable=SC2016 # jq expands these
 

@@ -28,7 +28,7 @@ library_bench() {
     mpich_run "$1" "$LIBRARY_BENCH" --cell-time 20us --quiet --output out.jsonl "${@:2}"
 }
 
-# conformance RANKS: without the calls that this library fails untuned, which docs/mpich.md lists.
+# conformance RANKS: without the calls that this library fails untuned, which docs/libraries.md lists.
 conformance() {
     local faults=allgatherv+mixed-datatypes:64K
     [[ $MPI_NAME != mpich4 ]] || faults+=,reduce+in-place+other-root:2049

@@ -1,4 +1,4 @@
-/* The JSON Lines of --output, as docs/benchmarks.md describes them. The caller checks the stream. */
+/* The JSON Lines of --output, as docs/results.md describes them. The caller checks the stream. */
 #ifndef BENCHMARKS_HARNESS_RECORDS_H
 #define BENCHMARKS_HARNESS_RECORDS_H
 

@@ -1,4 +1,4 @@
-/* What mpituner-bench wrote in one launch. docs/benchmarks.md describes its records. */
+/* What mpituner-bench wrote in one launch. docs/results.md describes its records. */
 #ifndef TUNER_LAUNCH_BENCH_OUTPUT_H
 #define TUNER_LAUNCH_BENCH_OUTPUT_H
 
