@@ -70,8 +70,8 @@ furnish() {
     quicken_builds
     furnish
     login sbatch --wait --wrap true
-    # slurm.md makes the sweep that the other pages read.
-    for page in "$TOP"/docs/slurm.md "$TOP"/README.md "$TOP"/docs/!(slurm).md; do
+    # cluster.md makes the sweep that the other pages read.
+    for page in "$TOP"/docs/cluster.md "$TOP"/README.md "$TOP"/docs/!(cluster).md; do
         while IFS= read -r -d '' block; do
             # install.bats, stacks.bats and profile_applications.bats run the like, and the scripts take minutes.
             [[ $block != *@(scripts/|configure|mpituner stacks|lmp|openmpi\ -n)* ]] || continue

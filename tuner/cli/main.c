@@ -19,12 +19,12 @@ static const char *const group_headings[] = { "Measure and tune", "Publish", "Di
     ROW(init_command, TUNE, "plan")                                                                          \
     ROW(sweep_command, TUNE, "plan")                                                                         \
     ROW(variables_command, TUNE, "variables")                                                                \
-    ROW(submit_command, TUNE, "slurm")                                                                       \
-    ROW(status_command, TUNE, "slurm")                                                                       \
+    ROW(submit_command, TUNE, "cluster")                                                                     \
+    ROW(status_command, TUNE, "cluster")                                                                     \
     ROW(recommend_command, TUNE, "advice")                                                                   \
     ROW(compare_command, TUNE, "compare")                                                                    \
     ROW(table_command, PUBLISH, "publishing")                                                                \
-    ROW(report_command, PUBLISH, "report")                                                                   \
+    ROW(report_command, PUBLISH, "publishing")                                                               \
     ROW(import_command, PUBLISH, "import")                                                                   \
     ROW(export_command, PUBLISH, "results")                                                                  \
     ROW(topo_command, DIAGNOSE, "affinity")                                                                  \
