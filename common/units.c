@@ -258,7 +258,7 @@ struct short_text duration_format(double seconds)
     const long whole = lround(seconds), minutes = (whole + 30) / 60;
 
     if (seconds < 9.95)
-        snprintf(out.text, sizeof out.text, "%.2g s", seconds);
+        snprintf(out.text, sizeof out.text, "%.2g s", fabs(seconds) < 1e-4 ? 0 : seconds); /* no exponent */
     else if (whole < 120)
         snprintf(out.text, sizeof out.text, "%ld s", whole);
     else if (whole < 600 && whole % 60)

@@ -136,6 +136,7 @@ persistent_latency,3 threaded_latency,4"
     import_pair log
     assert_equal "$(rows 7,11 | sed 's/locality=intra-node //g; s/suite=osu//g')" \
         "datatype=int ,2 memory=device_to_host ,3 ,1"
+    assert_equal "$(rows 11,21)" "2,host 3,gpu 1,host"
 }
 
 @test "a title alone shows device buffers, unless a line says where they are" {

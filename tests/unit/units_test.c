@@ -194,6 +194,7 @@ TEST(ranges_are_inclusive_and_read_naturally)
 
 TEST(durations_are_written_to_a_useful_precision)
 {
+    assert_string_equal(duration_format(2e-5).text, "0 s");
     assert_string_equal(duration_format(0.4).text, "0.4 s");
     assert_string_equal(duration_format(9.96).text, "10 s");
     assert_string_equal(duration_format(119).text, "119 s");

@@ -99,7 +99,9 @@ static void row_write(struct exporter *exporter, const struct row *row)
         { "origin", .text = origin_names[target_survey(row->target)->origin] },
         { "value", .number = value },
         { "unit", .text = cell ? cell->unit : "" },
-        { "buffers", .text = buffers_names[shape->buffers] },
+        /* An imported log may mix kinds of buffers, and need not name the GPU's. */
+        { "buffers",
+          .text = cell && cell_is_on_gpu(cell) && !shape->buffers ? "gpu" : buffers_names[shape->buffers] },
     };
 
     if (exporter->format == EXPORT_JSON)
