@@ -111,11 +111,12 @@ assert_resumes() {
 
 @test "a second sweep in the same directory is refused, and the first goes on" {
     start_and_hold 2
-    before=$(checksums sweep)
+    # The first is still starting its other jobs, whose logs are deeper in its scratch directory.
+    before=$(checksums sweep | grep -v 'scratch-1/.*/')
     run -1 "$MPITUNER" sweep plan.json -o sweep
     assert_contains "another sweep is running in sweep"
     assert_json "$("$MPITUNER" status sweep --format json)" '.jobs[0].state == "running", (.next | startswith("wait"))'
-    assert_equal "$(checksums sweep)" "$before"
+    assert_equal "$(checksums sweep | grep -v 'scratch-1/.*/')" "$before"
     rm hold
     await_sweep
     assert_status 0

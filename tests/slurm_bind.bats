@@ -66,4 +66,9 @@ setup() {
     run login "$MPITUNER" submit plan.json -o sweep --dry-run
     assert_status 0
     assert_contains "--gres=gpu:2"
+    # The libraries would have half an hour each, but the partition allows one hour.
+    assert_json plan.json '.budget == "50 min"'
+    login scontrol update PartitionName=debug MaxTime=30
+    assert_json "$(login "$MPITUNER" init)" '.budget == "22 min"'
+    login scontrol update PartitionName=debug MaxTime=60
 }

@@ -28,9 +28,10 @@ on_loopback() {
 assert_reads() {
     local values
     values=$("$MPITUNER" variables --format csv | tr -d '"' | grep -E "^($2)[A-Za-z0-9_]*," |
-        sed -E 's/^([^,]*),.*(a node|nodes|program|XPMEM|adapters),(searched from )?([^ ,;]*).*,(none|fixed|grows with ranks),.*/\1 \4/' |
+        sed -E 's/^([^,]*),.*(a node|nodes|program|XPMEM|adapters|buffers),(searched from )?([^ ,;]*).*,(none|fixed|grows with ranks),.*/\1 \4/' |
         jq --raw-input --null-input '[inputs | split(" ") | {(.[0]): [.[1]]}] | add')
     planned "$1" ".vary.env = $values | ${3:-.}" >"$1.json"
+    values=$(jq .vary.env "$1.json")
     rm -rf sweep
     on_loopback "$MPITUNER" sweep "$1.json" --here -o sweep >/dev/null
     assert_json "$(cat sweep/journal-*)" '[.[] | .checks[]? | select(.status == "ok") | .name] | unique == ($values | keys)' \
@@ -41,7 +42,10 @@ assert_reads() {
 @test "a real library reads every variable of the table but Cray's" {
     need mpiexec.openmpi unshare "$MPITUNER_PEERS"/{mpich5,openmpi5,intelmpi,mvapich}/bin/mpiexec
     quicken_builds
-    assert_reads mpich4 'UCX_|MALLOC_'
+    assert_reads mpich4 'UCX_|MALLOC_' 'del(.vary.env.UCX_RNDV_FRAG_MEM_TYPES, .vary.env.UCX_IB_GPU_DIRECT_RDMA)'
+    assert_reads openmpi5 UCX_RNDV_FRAG_MEM_TYPES '.env += {OMPI_MCA_pml: "ucx", OMPI_MCA_pml_ucx_tls: "any", OMPI_MCA_pml_ucx_devices: "any"}'
+    # UCX reads it only when it opens an adapter.
+    ucx_info -c | grep -o '^UCX_IB_GPU_DIRECT_RDMA' >>names
     assert_reads mvapich MPIR_CVAR_
     assert_reads mpich5 FI_OFI_ '.env += {MPIR_CVAR_CH4_NETMOD: "ofi", MPIR_CVAR_NOLOCAL: 1, FI_PROVIDER: "tcp;ofi_rxm"} | .benchmarks += ["startup"]'
     assert_reads openmpi4 'OMPI_MCA_btl_(vader|tcp)'

@@ -16,6 +16,11 @@
 #define BUDGET_MARGIN 1.1
 enum { EXTRA_MINUTES = 5 };
 
+double job_budget_within(double limit_s)
+{
+    return 60 * fmax(1, floor((limit_s / 60 - EXTRA_MINUTES) / BUDGET_MARGIN + 1e-9));
+}
+
 struct counts job_node_counts(const struct plan *plan)
 {
     static int one_node = 1;

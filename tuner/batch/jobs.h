@@ -34,6 +34,8 @@ struct job_report {
 
 /* The plan's node counts, or else one node. It borrows from the plan. */
 struct counts job_node_counts(const struct plan *plan);
+/* The greatest budget, in whole minutes and at least one, whose job fits a time limit. */
+double job_budget_within(double limit_s);
 
 /* A job's id, with all the digits that a double would lose; null for 0. */
 cJSON *job_id_to_json(long id);

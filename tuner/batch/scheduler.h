@@ -13,9 +13,10 @@ enum { TIME_TO_STOP_S = 20 };
 /* What a first plan needs to know of a cluster. */
 struct cluster {
     int nodes;
-    int cores_per_node; /* 0 if a job can take whole nodes without knowing */
-    int gpus_per_node;  /* 0 if there are none, or it does not say */
-    cJSON *keys;        /* for the plan's key of the scheduler's name */
+    int cores_per_node;   /* 0 if a job can take whole nodes without knowing */
+    int gpus_per_node;    /* 0 if there are none, or it does not say */
+    double longest_job_s; /* 0 if there is no limit, or it does not say */
+    cJSON *keys;          /* for the plan's key of the scheduler's name */
 };
 
 struct scheduler {

@@ -31,16 +31,23 @@ static int gpus_count(const char *partition)
 static int cluster_describe(struct cluster *cluster, struct error *err)
 {
     struct strlist partitions = { 0 };
-    const int rc = SLURM_ASK(&partitions, err, "sinfo", "--noheader", "--summarize", "--format=%P %D");
+    const int rc = SLURM_ASK(&partitions, err, "sinfo", "--noheader", "--summarize", "--format=%P %D %l");
     size_t chosen = 0;
 
     for (size_t i = 0; i < partitions.count; i++)
         chosen = strstr(partitions.items[i], "* ") ? i : chosen;
     if (partitions.count) {
         char *name = partitions.items[chosen];
-        const char *nodes = strrchr(name, ' ');
+        char *limit;
+        struct error unlimited;
 
-        cluster->nodes = nodes ? (int)strtol(nodes, NULL, 10) : 0;
+        cluster->nodes = (int)strtol(strchrnul(name, ' '), &limit, 10);
+        /* Below an hour, it prints only minutes and seconds. */
+        char *clock = xformat("%s%s", strchr(limit, ':') == strrchr(limit, ':') ? "0:" : "",
+                              limit + strspn(limit, " "));
+
+        duration_parse(clock, &cluster->longest_job_s, &unlimited);
+        free(clock);
         name[strcspn(name, "* ")] = '\0';
         json_add_text(cluster->keys, "partition", name);
         cluster->gpus_per_node = gpus_count(name);

@@ -6,6 +6,7 @@
 #include "tuner/sweep/sweep.h"
 #include "tuner/topology/offer.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,7 +64,7 @@ static void gpus_suggest(size_t count)
 }
 
 /* The compute nodes may differ from this one, so the ranks and what to vary are left for each job to find. */
-static int cluster_fit(struct plan_options *keys, cJSON *more, struct error *err)
+static int cluster_fit(struct plan_options *keys, cJSON *more, double *most_budget_s, struct error *err)
 {
     const struct scheduler *scheduler = scheduler_choose(NULL, NULL, err);
     struct cluster cluster = { .keys = scheduler ? checked(cJSON_AddObjectToObject(more, scheduler->name))
@@ -72,6 +73,8 @@ static int cluster_fit(struct plan_options *keys, cJSON *more, struct error *err
     if (!scheduler || scheduler->cluster_describe(&cluster, err))
         return -1;
     ladder_propose(cluster.nodes, keys);
+    if (cluster.longest_job_s > 0)
+        *most_budget_s = job_budget_within(cluster.longest_job_s);
     if (cluster.cores_per_node && !keys->ranks_per_node.count && !keys->profile)
         *ARRAY_APPEND(keys->ranks_per_node) = cluster.cores_per_node;
     gpus_suggest((size_t)cluster.gpus_per_node);
@@ -165,7 +168,7 @@ static void keys_complete(cJSON *object, const cJSON *more)
 }
 
 /* Spells out the defaults too, to be edited. `more` holds the keys that no option stands for. */
-static cJSON *plan_spell(struct plan_options keys, const cJSON *more, struct error *err)
+static cJSON *plan_spell(struct plan_options keys, const cJSON *more, double most_budget_s, struct error *err)
 {
     struct plan *plan = plan_open(NULL, &keys, err);
     cJSON *root = plan ? checked(cJSON_CreateObject()) : NULL;
@@ -179,7 +182,9 @@ static cJSON *plan_spell(struct plan_options keys, const cJSON *more, struct err
         plan_options_apply(&keys, root);
     /* The libraries share it. */
     if (plan && !(keys.budget_s > 0))
-        json_add_text(root, "budget", duration_format(plan->budget_s * (double)plan->libraries.count).text);
+        json_add_text(
+            root, "budget",
+            duration_format(fmin(plan->budget_s * (double)plan->libraries.count, most_budget_s)).text);
     if (plan && keys.scheduler)
         keys_complete(cJSON_GetObjectItem(root, keys.scheduler), json_get(more, keys.scheduler));
     keys_complete(root, more);
@@ -229,13 +234,15 @@ static int init_run(const void *config, const struct strlist *operands, struct e
 {
     static struct plan_options keys;
     cJSON *more = checked(cJSON_CreateObject());
+    double most_budget_s = INFINITY;
 
     (void)operands;
     keys = ((const struct init_config *)config)->plan;
     process_catch_signals();
     const bool failed = libraries_propose(&keys, err) ||
-                        (scheduler_of_login_node() ? cluster_fit : nodes_fit)(&keys, more, err);
-    cJSON *plan = failed ? NULL : plan_spell(keys, more, err);
+                        (scheduler_of_login_node() ? cluster_fit(&keys, more, &most_budget_s, err)
+                                                   : nodes_fit(&keys, more, err));
+    cJSON *plan = failed ? NULL : plan_spell(keys, more, most_budget_s, err);
 
     cJSON_Delete(more);
     if (!plan)
