@@ -1,4 +1,5 @@
 # What is asked of every scheduler, through `load schedulers` after `load helper` and `load cluster`.
+# shellcheck disable=SC2016,SC2154 # jq expands these, and bats' run sets $output
 
 # state_is STATE: of ./sweep.
 state_is() {

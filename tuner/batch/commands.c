@@ -41,8 +41,9 @@ int command_ask(const char *directory, const char *const *words, struct strlist 
 {
     struct strlist argv = { 0 }, environment = { 0 };
 
-    while (*words)
-        strlist_add(&argv, *words++);
+    do
+        strlist_add(&argv, *words);
+    while (*++words);
     environment_inherit(&environment);
     if (directory)
         environment_set(&environment, "PWD", directory);

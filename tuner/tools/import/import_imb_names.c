@@ -42,8 +42,8 @@ static const char *const files[][2] = { { "p_write_expl", "file_write" },
 
 /* Those that keep IMB's names. */
 static const char *const own_names[PART_OTHER] = {
-    [PART_RMA] = "@(bidir_@(put|get)|put_?(all_)local|@(one|all)_@(put|get)_all|exchange_@(put|get)|truly_"
-                 "passive_put|get_accumulate|fetch_and_op|compare_and_swap)",
+    [PART_RMA] = ("@(bidir_@(put|get)|put_?(all_)local|@(one|all)_@(put|get)_all|exchange_@(put|get)|"
+                  "truly_passive_put|get_accumulate|fetch_and_op|compare_and_swap)"),
     [PART_EXT] = "@(bidir_@(put|get)|window|accumulate)",
     [PART_IO] = "[spc]_@(write|read)_@(indv|expl|shared|priv)",
     [PART_P2P] = "@(pingping|@(uni|bi|co)random|stencil[23]d|sendrecv_replace)",
