@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tuner/format/numbers.h"
+
 struct account {
     const struct results *results;
     const struct target *target;
@@ -91,11 +93,13 @@ static struct rejection loss_explain(const struct pairs *pairs)
     if (finding == FINDING_NONE)
         rejection.detail = xstrdup("not yet compared with the default");
     else if (slower.count && finding != FINDING_SLOWER)
-        rejection.detail = xformat("slows %s (%.2fx, %s)", slower.items[0].benchmark, slower.items[0].speedup,
+        rejection.detail = xformat("slows %s (%s, %s)", slower.items[0].benchmark,
+                                   speedup_format(slower.items[0].speedup).text,
                                    size_range_format(slower.items[0].sizes).text);
     else
-        rejection.detail = xformat("%s (%.2fx in %zu round%s)", words[finding], exp(estimate.gain.median),
-                                   estimate.rounds, plural(estimate.rounds));
+        rejection.detail =
+            xformat("%s (%s in %zu round%s)", words[finding], speedup_format(exp(estimate.gain.median)).text,
+                    estimate.rounds, plural(estimate.rounds));
     if (finding == FINDING_SLOWER || slower.count)
         rejection.drawback = DRAWBACK_SLOWER;
     else if (finding == FINDING_LOOKS_SLOWER && estimate.best_round < -2 * BAND_CHANGE)
