@@ -91,7 +91,7 @@ static void glued_entries_read(const char *text, struct strlist *names)
     }
 }
 
-static void lines_read(const char *text, struct strlist *names)
+static void line_names_read(const char *text, struct strlist *names)
 {
     while ((text = strchr(text, '\n'))) {
         const size_t length = strspn(++text, NAME_LETTERS);
@@ -107,7 +107,7 @@ struct algorithms mpich_names_parse(const char *description)
     struct strlist names = { 0 };
 
     if (strchr(description, '\n'))
-        lines_read(description, &names);
+        line_names_read(description, &names);
     else
         glued_entries_read(description, &names);
     /* Unless the list starts with value 0, positions are not values. */

@@ -593,6 +593,10 @@ const struct parser parsers[] = {
     { "progress", progress_read },
     { "plan_options", plan_options_read },
     { "recording", recording_files_read },
+    { "bench_options", bench_options_read },
+    { "kernel_files", kernel_files_read },
+    { "listings", listings_read },
+    { "rank_environment", rank_environment_read },
     { 0 },
 };
 

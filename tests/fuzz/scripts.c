@@ -70,6 +70,7 @@ static bool mends_try(const char *script, const struct recorded_launch *launch)
         free(name);
     }
     changes_set_options(&changes, &words, "--bind-to core --cpu-bind=cores");
+    strlist_split(&changes.prefix, "mpituner order --", " ");
     changes_apply(&changes, &words, &argv, &environment);
     found |= mend_try(script, launch, &changes);
     strlist_clear(&argv);

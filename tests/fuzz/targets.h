@@ -12,6 +12,10 @@ void parts_write(const char *text, const char *const *paths);
 /* Reads the text with these NAME=VALUE in our environment, and no others. `entries` ends in NULL. */
 bool read_under(char **entries, text_reader *read, const char *text);
 
+/* benchmark.c */
+text_reader bench_options_read, mpich_names_read, bench_kernel_files_read;
+/* machine.c */
+text_reader kernel_files_read, listings_read, rank_environment_read;
 /* schedulers.c */
 text_reader slurm_answers_read, pbs_answers_read, lsf_answers_read, sge_answers_read, flux_answers_read,
     job_log_read;

@@ -5,6 +5,7 @@
 #include "tuner/os/proc_files.h"
 #include "tuner/topology/mapping.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -132,6 +133,15 @@ int local_rank_find(int count, struct local_rank *local, struct error *err)
     return 0;
 }
 
+/* hwloc would make room for any number. Returns 0 as its readers do. */
+static int one_cpu_read(hwloc_bitmap_t cpus, const char *text)
+{
+    char *end;
+    const unsigned long cpu = strtoul(text, &end, 0);
+
+    return *end || cpu > UINT16_MAX ? -1 : hwloc_bitmap_only(cpus, (unsigned)cpu);
+}
+
 bool local_rank_slurm_masks(const struct local_rank *local, hwloc_bitmap_t *masks)
 {
     const char *type = variable("SLURM_CPU_BIND_TYPE");
@@ -145,7 +155,7 @@ bool local_rank_slurm_masks(const struct local_rank *local, hwloc_bitmap_t *mask
     for (size_t rank = 0; known && rank < (size_t)local->count; rank++) {
         const char *entry = entries.items[rank % entries.count];
 
-        known = !(by_number ? hwloc_bitmap_list_sscanf : hwloc_bitmap_taskset_sscanf)(masks[rank], entry);
+        known = !(by_number ? one_cpu_read : hwloc_bitmap_taskset_sscanf)(masks[rank], entry);
     }
     strlist_clear(&entries);
     return known;

@@ -10,6 +10,13 @@ bool is_ucx_variable(const struct setting *setting)
     return setting->knob == KNOB_VARIABLE && starts_with(setting->name, "UCX_");
 }
 
+void ucx_names_parse(const char *listing, struct strlist *names)
+{
+    for (const char *line = listing; *line; line = strchrnul(line, '\n'), line += *line != '\0')
+        if (starts_with(line, "UCX_"))
+            strlist_take(names, xstrndup(line, strcspn(line, "=\n")));
+}
+
 void ucx_log_enable(struct strlist *environment)
 {
     environment_set(environment, "UCX_LOG_LEVEL", "info");

@@ -6,6 +6,8 @@
 #include "tuner/model/candidate.h"
 
 bool is_ucx_variable(const struct setting *setting);
+/* Adds the names of the variables in what `ucx_info -c` prints. */
+void ucx_names_parse(const char *listing, struct strlist *names);
 /* Makes UCX log what ucx_log_judge() reads. It writes only while connecting, so timings are unaffected. */
 void ucx_log_enable(struct strlist *environment);
 /* Whether a UCX variable applied. Sets `evidence` to a sentence for the caller to free. */

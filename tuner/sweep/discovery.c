@@ -73,26 +73,37 @@ static void path_search(struct discovery *discovery)
 
 /* Both kinds of modules list a name on each line, with marks such as "(default)" or "<L>" after it. A line
  * for a directory ends in a slash or a colon. */
-static void modules_search(struct discovery *discovery)
+void module_names_parse(const char *listing, struct strlist *names)
 {
-    static const char listing[] =
-        "export MPITUNER_MODULES=\"$(module -t avail 2>&1 | grep -iE 'mpi|mvapich|hpcx')\"";
-    struct strlist environment = { 0 }, lines = { 0 };
-    struct error failure;
+    struct strlist lines = { 0 };
 
-    environment_inherit(&environment);
-    if (!setup_run(listing, LISTING_TIMEOUT_S, &environment, &failure))
-        strlist_split(&lines, environment_get(&environment, "MPITUNER_MODULES"), "\n");
-    for (size_t i = 0; i < lines.count && !process_interrupted(); i++) {
+    strlist_split(&lines, listing, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
         char *name = lines.items[i];
 
         name[strcspn(name, " (<")] = '\0';
         if (!fnmatch(MODULE_PATTERN, name, FNM_EXTMATCH | FNM_CASEFOLD) &&
-            !strchr("/:", name[strlen(name) - 1]) && candidate_try(discovery, option_module, name, &failure))
-            fprintf(stderr, "Leaving out the module %s: %s\n", name, failure.text);
+            !strchr("/:", name[strlen(name) - 1]))
+            strlist_add(names, name);
     }
-    strlist_clear(&environment);
     strlist_clear(&lines);
+}
+
+static void modules_search(struct discovery *discovery)
+{
+    static const char listing[] =
+        "export MPITUNER_MODULES=\"$(module -t avail 2>&1 | grep -iE 'mpi|mvapich|hpcx')\"";
+    struct strlist environment = { 0 }, names = { 0 };
+    struct error failure;
+
+    environment_inherit(&environment);
+    if (!setup_run(listing, LISTING_TIMEOUT_S, &environment, &failure))
+        module_names_parse(environment_get(&environment, "MPITUNER_MODULES"), &names);
+    for (size_t i = 0; i < names.count && !process_interrupted(); i++)
+        if (candidate_try(discovery, option_module, names.items[i], &failure))
+            fprintf(stderr, "Leaving out the module %s: %s\n", names.items[i], failure.text);
+    strlist_clear(&environment);
+    strlist_clear(&names);
 }
 
 void libraries_discover(struct library_entries *found)

@@ -128,7 +128,8 @@ static void complaints_judge(struct diagnosis *diagnosis, const struct probed_ho
     for (size_t i = 0; strstr(name, "MP_") && i < lines.count; i++) {
         const char *at = strstr(lines.items[i], name);
 
-        if (at && at[-1] != 'G' && at[strlen(name)] != '_' && strcasestr(lines.items[i], "invalid"))
+        if (at && (at == lines.items[i] || at[-1] != 'G') && at[strlen(name)] != '_' &&
+            strcasestr(lines.items[i], "invalid"))
             problem_mend_variable(
                 diagnosis_add(diagnosis, PROBLEM_VARIABLE, host,
                               xformat("%s does not take effect: OpenMP refuses the value \"%.80s\"", name,

@@ -106,9 +106,8 @@ static char *ucx_name_meant(struct variable_check *check, const char *name)
         check->has_asked_ucx ? NULL : library->ask(library, (const char *const[]){ "ucx_info", "-c", NULL });
 
     check->has_asked_ucx = true;
-    for (char *rest = listing, *line; (line = strsep(&rest, "\n"));)
-        if (starts_with(line, "UCX_"))
-            strlist_add(&check->ucx_names, strsep(&line, "="));
+    if (listing)
+        ucx_names_parse(listing, &check->ucx_names);
     free(listing);
     return strlist_contains(&check->ucx_names, name) ? NULL : nearest_name(name, "", &check->ucx_names);
 }

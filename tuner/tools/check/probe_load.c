@@ -46,8 +46,8 @@ bool thread_is_runnable(pid_t thread, long *ticks, int *cpu)
     strlist_split(&fields, after_name ? after_name + 1 : "", " ");
     const bool is_whole = fields.count > FIELD_CPU,
                is_runnable = is_whole && *fields.items[FIELD_STATE] == 'R';
-    *ticks = is_whole ? strtol(fields.items[FIELD_USER_TICKS], NULL, 10) +
-                            strtol(fields.items[FIELD_SYSTEM_TICKS], NULL, 10)
+    *ticks = is_whole ? (long)(strtoul(fields.items[FIELD_USER_TICKS], NULL, 10) +
+                               strtoul(fields.items[FIELD_SYSTEM_TICKS], NULL, 10))
                       : 0;
     *cpu = is_whole ? (int)strtol(fields.items[FIELD_CPU], NULL, 10) : 0;
     strlist_clear(&fields);
