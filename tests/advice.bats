@@ -36,6 +36,22 @@ recipes_edit() {
     assert_contains "$("$MPITUNER" report sweep -o -)" "env ./app ARGUMENTS"
 }
 
+@test "the advice ends in the next command, which works" {
+    mv sweep "it's mine"
+    run -0 "$MPITUNER" recommend "it's mine" --nodes 2 --tuning-dir site
+    assert_equal "${lines[-1]}" "    mpituner_launch ./program"
+    run -0 env PATH="${MPITUNER%/*}:$PATH" bash -ec "cd /; ${lines[-2]}; declare -f mpituner_launch; env"
+    assert_contains "--distribution=cyclic:block"
+    assert_contains "TUNING_JSON_FILE=$(pwd -P)/site/"
+
+    mv "it's mine" sweep
+    run -0 "$MPITUNER" recommend sweep --nodes 4
+    assert_contains "${lines[-1]}" "Next, for the measured times: mpituner table "
+    stored_edit journal-001-job-2.jsonl 'select(.type | IN("journal", "survey", "launch"))'
+    run -0 "$MPITUNER" recommend sweep
+    assert_contains "${lines[-1]}" "Next: mpituner status "
+}
+
 # advice_edit JQ_FILTER: of the advised recipe alone.
 advice_edit() {
     stored_edit journal-001-job-2.jsonl "if .type == \"proposal\" then .recipe |= ($1) else . end"
@@ -133,7 +149,7 @@ module_variables() {
     refute_contains "4 nodes"
     assert_contains "--format markdown ${shape[*]} --kind settings"
     run -2 "$MPITUNER" table sweep --gpus-per-node 1
-    assert_contains "that shape was not measured"
+    assert_contains "that job size was not measured"
 }
 
 @test "a chart does not replace a link" {

@@ -232,9 +232,9 @@ END
             import_pair "tuned$log" --set A=1
         done
     done
-    assert_advice logs '.verdict == "insufficient-data" and (.notes | any(test("2 logs per candidate are too little")))'
+    assert_advice logs '.verdict == "insufficient-data" and (.notes | any(test("2 logs per setting are too little")))'
     rm logs/journal-*005-imported.jsonl
-    assert_advice logs '.notes | any(test("one log per candidate is too little"))'
+    assert_advice logs '.notes | any(test("one log per setting is too little"))'
 }
 
 @test "a faster setting that is known to break programs is not advised" {
@@ -268,13 +268,13 @@ END
         's/^/[1,0]<stdout>:/' 's/ /\&nbsp;/g; s/$/<br>/' '1d; 2s/^/\xef\xbb\xbf/' G; do
         sed "$edit" log >copy
         run -0 import_pair copy
-        assert_equal "$output" "copy: 1 table already imported"
+        assert_equal "$output" $'copy: 1 table already imported\nNext: mpituner table logs'
     done
     latency 1.50 >>log
     assert_json "$(import_pair log --format json)" '.files[0] | .tables == 1 and .already_imported == 1'
     assert_equal "$(rows 11)" "1.25 1.25 1.25 1.25 1.5 1.5 1.5 1.5"
     run -2 import_pair log --set A=1
-    assert_contains "with another --mpi, shape or --set"
+    assert_contains "with another --mpi, job size or --set"
 }
 
 @test "a file without results gives status 2 and changes nothing" {
@@ -315,13 +315,13 @@ END
     assert_contains "holds a sweep"
 }
 
-@test "one log per candidate is too little, however many runs it holds" {
+@test "one log per setting is too little, however many runs it holds" {
     { latency 2.01 && latency 2.02 && latency 2.03 && latency 2.04; } >default
     { latency 1.01 && latency 1.02 && latency 1.03 && latency 1.00; } >tuned
     import_pair default
     import_pair tuned --set UCX_TLS=self,sm
     assert_advice logs '.origin == "imported" and .verdict == "insufficient-data" and .confirmed == false and
-        .env == {} and (.notes | any(test("UCX_TLS=self,sm ran at 2.00x.*one log per candidate is too little")))'
+        .env == {} and (.notes | any(test("UCX_TLS=self,sm ran at 2.00x.*one log per setting is too little")))'
 }
 
 @test "with four logs each, a harmless gain is advised but not confirmed" {

@@ -128,7 +128,8 @@ assert_resumes() {
     count=$(launches)
     tiny_plan '.budget = "2h" | .timeout = "1m"' >plan.json
     run -0 --separate-stderr "$MPITUNER" sweep plan.json -o sweep
-    assert_equal "$output" "$("$MPITUNER" recommend "$BATS_FILE_TMPDIR/finished")"
+    assert_equal "$output" "$("$MPITUNER" recommend "$BATS_FILE_TMPDIR/finished" |
+        sed "s,$(realpath "$BATS_FILE_TMPDIR/finished"),$(realpath sweep),")"
     assert_equal "$(launches)" "$count"
 }
 

@@ -76,7 +76,7 @@ simulated_plan() {
     local journal=(sweep/journal-*.jsonl)
     head -n 4 "${journal[0]}" | jq --compact-output 'if .seconds then .seconds = 10 else . end | if .expected_s then .expected_s = 75 else . end' >early
     mv early "${journal[0]}"
-    assert_contains "$("$MPITUNER" status sweep)" "30 s of 30 min, about 45 s to go"
+    assert_contains "$("$MPITUNER" status sweep)" "30 s of a budget of 30 min, about 45 s to go"
 }
 
 @test "a platform that is missing, has no hosts or is too small is named" {

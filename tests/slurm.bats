@@ -159,7 +159,7 @@ END
 
     run "$MPITUNER" recommend sweep --nodes 2
     assert_status 0
-    assert_contains "That shape was not measured. The nearest advice is for mpich"
+    assert_contains "That job size was not measured. The nearest advice is for mpich"
     assert_contains "one node says nothing about the network"
     run "$MPITUNER" recommend sweep --nodes 2 --format sbatch
     assert_status 1

@@ -44,7 +44,7 @@ assert_script_runs() {
         "$(compile_once integral_app threaded -fopenmp -Wl,--as-needed)" 200
     run -0 login "$MPITUNER" submit plan.json -o sweep --wait
     assert_contains "Strong scaling of"
-    assert_contains "Next: mpituner scale sweep"
+    assert_contains "$(login "$MPITUNER" status sweep)" "Next: mpituner scale sweep"
     assert_contains "#SBATCH --partition=debug"
     assert_contains "$(<sweep/jobs/1-nodes.sbatch)" "#SBATCH --cpus-per-task=2"
     assert_script_runs "pi is 3.14159 on 1 ranks"

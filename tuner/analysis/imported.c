@@ -72,10 +72,10 @@ static void change_describe(size_t index, struct contrast *contrast, struct reci
 
 static void doubt_describe(const char *label, const struct estimate *estimate, struct strlist *notes)
 {
-    struct short_text amount = { "one log per candidate is" };
+    struct short_text amount = { "one log per setting is" };
 
     if (estimate->rounds > 1)
-        snprintf(amount.text, sizeof amount.text, "%zu logs per candidate are", estimate->rounds);
+        snprintf(amount.text, sizeof amount.text, "%zu logs per setting are", estimate->rounds);
     if (estimate->rounds)
         strlist_addf(notes,
                      "%s ran at %.2fx the default's speed, but %s too little to be sure; import %d of each",
@@ -157,8 +157,8 @@ struct advice imported_advice(const struct results *results, const struct target
     }
     if (count == 1)
         strlist_addf(&advice.notes,
-                     "all logs are of the default. Import those of other settings with --set KNOB=VALUE, %d "
-                     "of each, since one log per candidate is too little to be sure",
+                     "all logs are of the default. Import those of other settings with --set NAME=VALUE, %d "
+                     "of each, since one log per setting is too little to be sure",
                      ENOUGH_LOGS);
     free(contrasts);
     free(faults);

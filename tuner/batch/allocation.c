@@ -99,7 +99,7 @@ int allocation_describe(struct allocation *allocation, const char *scratch, stru
         rc = description_read(scratch, allocation->hosts.items[i], ARRAY_APPEND(allocation->nodes), err);
     if (rc && !process_interrupted())
         fail(err,
-             "cannot survey the job's nodes, which must all reach mpituner and the sweep's directory: %s",
+             "cannot examine the job's nodes, which must all reach mpituner and the sweep's directory: %s",
              err->text);
     return rc;
 }

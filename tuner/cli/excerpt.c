@@ -51,7 +51,7 @@ int excerpt_make_for_page(const struct results *results, const struct wanted *wa
         return -1;
     plan_make_public(selection->plan);
     if (selection->advice.items->is_nearest)
-        return fail_input(err, "that shape was not measured; the nearest is %s",
+        return fail_input(err, "that job size was not measured; the nearest is %s",
                           shape_format(&selection->advice.items->target->shape).text);
     if (selection->plan && plan_is_study(selection->plan))
         strlist_add(

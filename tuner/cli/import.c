@@ -4,6 +4,7 @@
 #include "tuner/format/prose.h"
 #include "tuner/model/placement.h"
 #include "tuner/os/environment.h"
+#include "tuner/render/shell.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +43,7 @@ static int setting_parse(const struct option_spec *spec, const char *text, void 
 
     (void)spec;
     if (!equals)
-        return fail_input(err, "\"%.200s\" is no KNOB=VALUE, such as bind=core or UCX_TLS=self,sm", text);
+        return fail_input(err, "\"%.200s\" is no NAME=VALUE, such as bind=core or UCX_TLS=self,sm", text);
     char *name = xstrndup(text, (size_t)(equals - text));
     int rc = setting_read(name, equals + 1, &setting, err);
     if (!rc && candidate_find(field, setting.knob, setting.name))
@@ -66,15 +67,17 @@ static const struct option_spec options[] = {
     { OPTION("nodes", "N", option_count, nodes), .help = "how many nodes they ran on" },
     { OPTION("ranks-per-node", "N", option_count, ranks_per_node),
       .help = "how many ranks ran on each node" },
-    { OPTION("set", "KNOB=VALUE", setting_parse, candidate),
+    { OPTION("set", "NAME=VALUE", setting_parse, candidate),
       .help =
           "a setting that they ran with: bind, distribution, a collective or a variable; may be repeated" },
     OPTION_FORMAT(struct import_config),
     { 0 },
 };
 
-static void text_print(const struct imported_file *files, size_t count)
+static void text_print(const struct imported_file *files, size_t count, const char *directory)
 {
+    char *quoted = shell_quote(directory);
+
     for (const struct imported_file *file = files; file < files + count; file++) {
         char *path = prose_flatten(xstrdup(file->path));
 
@@ -87,6 +90,8 @@ static void text_print(const struct imported_file *files, size_t count)
         putchar('\n');
         free(path);
     }
+    printf("Next: mpituner table %s\n", quoted);
+    free(quoted);
 }
 
 static void json_print(const struct imported_file *files, size_t count)
@@ -129,7 +134,10 @@ static int files_import(const struct import_config *config, const struct strlist
     }
     if (import_store(&config->request, files, paths->count, err))
         return -1;
-    (config->format == OUTPUT_JSON ? json_print : text_print)(files, paths->count);
+    if (config->format == OUTPUT_JSON)
+        json_print(files, paths->count);
+    else
+        text_print(files, paths->count, config->request.directory);
     return EXIT_DONE;
 }
 

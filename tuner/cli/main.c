@@ -117,7 +117,7 @@ static int command_run(const struct listed_command *listed, int argc, char **arg
         help_print(listed);
         status = EXIT_DONE;
     } else if (outcome == OPTIONS_READ && operands.count < command->least_operands)
-        fail_input(err, "too few arguments; usage: %s %s; example: %s", spec->name, spec->usage,
+        fail_input(err, "too few arguments\nusage: %s %s\nexample: %s", spec->name, spec->usage,
                    spec->example);
     else if (outcome == OPTIONS_READ && operands.count > command->most_operands)
         fail_input(err, "unexpected argument \"%s\"; usage: %s %s", operands.items[command->most_operands],

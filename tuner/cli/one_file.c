@@ -107,7 +107,7 @@ static int variables_merge(const struct selection *all, struct advice *advice, s
     char *list = strlist_join(&shapes, "; ");
     if (shapes.count > 1)
         strlist_addf(&advice->notes,
-                     "the tuning files hold the rules for %s. Each shape's rules were confirmed "
+                     "the tuning files hold the rules for %s. Each job size's rules were confirmed "
                      "together with the other settings advised for it",
                      list);
     free(list);
@@ -136,7 +136,7 @@ int advice_share_files(const struct selection *selection, struct advice *advice,
     const struct advice *rival = rc ? NULL : rival_of(&all, advice);
     if (rival) {
         strlist_addf(&advice->notes,
-                     "these tuning files are for this shape alone: the library cannot tell it from %s, "
+                     "these tuning files are for this job size alone: the library cannot tell it from %s, "
                      "which has other advice",
                      shape_format(&rival->target->shape).text);
     } else if (!rc) {

@@ -128,7 +128,7 @@ static void algorithms_print(const cJSON *algorithms)
 {
     const cJSON *collective;
 
-    fputs(algorithms->child ? "\nAlgorithms, timed under the leading candidate\n" : "", stdout);
+    fputs(algorithms->child ? "\nAlgorithms, timed under the best settings\n" : "", stdout);
     cJSON_ArrayForEach (collective, algorithms) {
         struct strlist names = { 0 };
 
@@ -161,7 +161,7 @@ static void left_out_print(const cJSON *left_out)
     struct strlist names = { 0 };
     const cJSON *item;
 
-    fputs(left_out->child ? "\nLeft out of `mpituner variables`\n" : "", stdout);
+    fputs(left_out->child ? "\nNot tried here, of those that `mpituner variables` lists\n" : "", stdout);
     cJSON_ArrayForEach (item, left_out) {
         strlist_add(&names, item->string);
         if (item->next && same_text(item->next->valuestring, item->valuestring))
@@ -184,11 +184,13 @@ static void search_print(const struct target_run *run, const cJSON *object)
     cJSON_ArrayForEach (item, json_get(object, "warnings"))
         prose_print(stdout, 4, "  warning: %s", item->valuestring);
     puts(space_is_empty(&run->space) ? "\nOnly the default is measured"
-                                     : "\nCandidates; the promising ones are also combined");
+                                     : "\nSettings to try; the promising ones are also combined");
     cJSON_ArrayForEach (item, json_get(object, "candidates"))
         printf("  %-30s  %s\n", json_text(item, "settings"), json_text(item, "command"));
-    names_print("Thresholds, searched from their curves", json_get(object, "thresholds"));
-    names_print("Tried only if the leading candidate brings in their layer", json_get(object, "if_chosen"));
+    names_print("Thresholds, searched for the size at which the other protocol wins",
+                json_get(object, "thresholds"));
+    names_print("Tried only if the best settings use the layer that reads them",
+                json_get(object, "if_chosen"));
     algorithms_print(json_get(object, "algorithms"));
     fputs(json_get(object, "skipped")->child ? "\nSkipped\n" : "", stdout);
     cJSON_ArrayForEach (item, json_get(object, "skipped"))

@@ -27,11 +27,11 @@ static const struct option_spec options[] = {
     { .name = "one-file",
       .parse = option_flag,
       .offset = offsetof(struct recommend_config, shares_files),
-      .help = "with --tuning-dir, put the rules of all measured shapes into the same tuning files" },
+      .help = "with --tuning-dir, put the rules of all measured job sizes into the same tuning files" },
     { .name = "one-shape",
       .parse = option_flag,
       .offset = offsetof(struct recommend_config, for_one_shape),
-      .help = "put into a modulefile also the advice that may harm jobs of other shapes" },
+      .help = "put into a modulefile also the advice that may harm jobs of other sizes" },
     { 0 },
 };
 
@@ -41,7 +41,7 @@ static int script_check(const struct selection *selection, struct error *err)
 
     if (advice->is_nearest)
         return fail(err,
-                    "that shape was not measured, and a script would start another. The nearest is %s; "
+                    "that job size was not measured, and a script would start another. The nearest is %s; "
                     "without --format, this command says what may not carry over from it",
                     shape_format(&advice->target->shape).text);
     if (selection_check_single(selection, err))
@@ -100,6 +100,37 @@ static int tuning_files_publish(struct selection *selection, const struct recomm
     return failed ? -1 : 0;
 }
 
+/* One piece of advice goes into a job script. Several are read best as a page. */
+static void next_print(const struct selection *selection, const struct recommend_config *config)
+{
+    const struct advice *first = selection->advice.items;
+    struct strlist words = { 0 };
+    bool is_open = false;
+
+    /* A library that never worked stays incomplete, but there is nothing to continue. */
+    ARRAY_FOREACH (const struct advice, advice, selection->advice)
+        is_open |= advice->target->ending != ENDING_COMPLETE && !target_is_imported(advice->target) &&
+                   (advice->target->ending == ENDING_NONE || target_has_timings(advice->target));
+    const bool is_for_script = !is_open && selection->advice.count == 1 && !first->is_nearest &&
+                               first->verdict->settings.count && first->recipe->launch.count;
+
+    strlist_add(&words, selection->results->directory);
+    if (is_for_script) {
+        wanted_options(&config->wanted, &words);
+        if (config->tuning_directory)
+            strlist_addf(&words, "--tuning-dir=%s", selection->tuning_directory);
+        if (config->shares_files)
+            strlist_add(&words, "--one-file");
+    }
+    fputs(is_for_script ? "\nNext, in a job script:\n    eval \"$(mpituner recommend"
+          : is_open     ? "\nNext: mpituner status"
+                        : "\nNext, for the measured times: mpituner table",
+          stdout);
+    shell_write_words(&words, stdout);
+    puts(is_for_script ? " --format sh)\"\n    mpituner_launch ./program" : "");
+    strlist_clear(&words);
+}
+
 int recommend_print(const struct results *results, const struct recommend_config *config, struct error *err)
 {
     const struct advice_format *format = &advice_formats[config->format];
@@ -113,6 +144,8 @@ int recommend_print(const struct results *results, const struct recommend_config
     ARRAY_FOREACH (struct advice, advice, selection.advice)
         advice->contradictions = contradictions_find(results, advice->target);
     failed = failed || format->write(&selection, stdout, err);
+    if (!failed && format->write == advice_write_text && !config->omits_next)
+        next_print(&selection, config);
     for (size_t i = 0; i < selection.advice.count; i++)
         recipe_clear(&shared[i]);
     free(shared);

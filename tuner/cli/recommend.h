@@ -9,6 +9,7 @@ struct recommend_config {
     const char *tuning_directory; /* NULL for the sweep's own */
     bool for_one_shape;
     bool shares_files;
+    bool omits_next; /* the text does not end in the next command */
 };
 
 /* Prints advice on standard output. */

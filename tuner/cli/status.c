@@ -34,17 +34,19 @@ char *status_line(const struct campaign_part *part, const struct plan *plan)
     /* A job that is still queued has not stored its budget, which is always the plan's. */
     const double budget_s = part->job.is_active ? plan->budget_s : done->budget_s;
     const bool has_estimate = done->left_s >= 1;
+    struct short_text share = { "" };
 
+    if (done->searches > 1)
+        snprintf(share.text, sizeof share.text, "%zu of %zu searches finished, ", done->finished,
+                 done->searches);
     return xformat(
-        "%d node%s: %s; %zu of %zu search%s finished, %zu launch%s, %s of %s%s%s%s", part->nodes,
-        plural((size_t)part->nodes), state_word(part), done->finished, done->searches,
-        done->searches == 1 ? "" : "es", done->launches, done->launches == 1 ? "" : "es",
+        "%d node%s: %s; %s%zu launch%s, %s of a budget of %s%s%s%s", part->nodes, plural((size_t)part->nodes),
+        state_word(part), share.text, done->launches, done->launches == 1 ? "" : "es",
         duration_format(done->seconds).text, duration_format(budget_s).text, has_estimate ? ", about " : "",
         has_estimate ? duration_format(round(done->left_s)).text : "", has_estimate ? " to go" : "");
 }
 
-/* The caller frees it. */
-static char *next_step(const struct campaign *campaign, const struct plan *plan, const char *directory)
+char *status_next_step(const struct campaign *campaign, const struct plan *plan, const char *directory)
 {
     char *plan_path = sweep_plan_path(directory), *quoted_plan = shell_quote(plan_path),
          *quoted = shell_quote(directory), *step;
@@ -120,10 +122,19 @@ static void part_add(const struct campaign_part *part, cJSON *object)
     cJSON_AddItemToObject(object, "shortfalls", json_from_strings(&part->completion.shortfalls));
 }
 
-void status_print(const struct campaign *campaign, const struct plan *plan, const char *directory,
-                  enum output_format format, FILE *out)
+void status_print_jobs(const struct campaign *campaign, const struct plan *plan, const char *directory,
+                       FILE *out)
 {
-    char *step = next_step(campaign, plan, directory);
+    ARRAY_FOREACH (const struct campaign_part, part, campaign->parts)
+        part_print(part, plan, out);
+    if (campaign->scheduler_failure && sweep_was_submitted(directory) && !campaign_is_finished(campaign))
+        prose_print(out, 2, "A job may still be queued or running. %s", campaign->scheduler_failure);
+}
+
+static void status_print(const struct campaign *campaign, const struct plan *plan, const char *directory,
+                         enum output_format format, FILE *out)
+{
+    char *step = status_next_step(campaign, plan, directory);
 
     if (format == OUTPUT_JSON) {
         cJSON *root = checked(cJSON_CreateObject());
@@ -139,10 +150,7 @@ void status_print(const struct campaign *campaign, const struct plan *plan, cons
         json_add_text(root, "next", step);
         json_write_indented(root, out);
     } else {
-        ARRAY_FOREACH (const struct campaign_part, part, campaign->parts)
-            part_print(part, plan, out);
-        if (campaign->scheduler_failure && sweep_was_submitted(directory) && !campaign_is_finished(campaign))
-            prose_print(out, 2, "A job may still be queued or running. %s", campaign->scheduler_failure);
+        status_print_jobs(campaign, plan, directory, out);
         fprintf(out, "Next: %s\n", step);
     }
     free(step);

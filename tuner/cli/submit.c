@@ -174,14 +174,22 @@ static int wait_and_advise(const struct submit_config *config, const struct plan
     char *directory = checked(realpath(config->directory, NULL));
     struct campaign campaign = { 0 };
     int rc = jobs_follow(directory, plan, &campaign, err);
+    const bool is_open = !rc && !campaign_is_finished(&campaign);
 
     if (!rc) {
-        status_print(&campaign, plan, config->directory, OUTPUT_TEXT, stderr);
+        status_print_jobs(&campaign, plan, config->directory, stderr);
         fputc('\n', stderr);
     }
     if (!rc && campaign.results->targets.count)
-        rc = findings_print(campaign.results, plan, config->format, err);
-    if (!rc && !campaign_is_finished(&campaign))
+        rc = findings_print(campaign.results, plan, config->format, !is_open, err);
+    if (is_open) {
+        char *step = status_next_step(&campaign, plan, config->directory);
+
+        fflush(stdout);
+        fprintf(stderr, "Next: %s\n", step);
+        free(step);
+    }
+    if (!rc && is_open)
         rc = fail(err, "the jobs have ended, but the sweep is not finished");
     campaign_clear(&campaign);
     free(directory);

@@ -26,7 +26,7 @@ static const struct option_spec options[] = {
     OPTIONS_OF_PLAN(struct sweep_config),
     OPTIONS_OF_TUNING(struct sweep_config),
     OPTION_DRY_RUN(struct sweep_config,
-                   "print the candidates, launch lines and expected time, and store nothing"),
+                   "print the settings to try, launch lines and expected time, and store nothing"),
     OPTION_FLAG(struct sweep_config, here, "here", "measure on this machine even if it is a login node"),
     OPTION_FORMAT(struct sweep_config),
     { 0 },
@@ -99,7 +99,6 @@ static int verdicts_check(const struct sweep *sweep, const struct sweep_config *
         completion_clear(&completion);
     }
     char *command = resume_command(config, plan_path, sweep->request.directory, ceil(wanted_s));
-    fflush(stdout);
     fail(err, "the budget ended before a verdict; to continue: %s", command);
     free(command);
     return -1;
@@ -129,9 +128,15 @@ static int sweep_finish(struct sweep *sweep, const struct sweep_config *config, 
                 duration_format(monotonic_seconds() - started).text, directory);
     free(directory);
     free(command);
-    if (rc || findings_print(sweep->results, sweep->request.plan, config->format, err))
+    if (rc)
         return -1;
-    return verdicts_check(sweep, config, plan_path, err);
+    struct error lack;
+    const bool is_finished = !verdicts_check(sweep, config, plan_path, &lack);
+
+    if (findings_print(sweep->results, sweep->request.plan, config->format, is_finished, err))
+        return -1;
+    fflush(stdout);
+    return is_finished ? 0 : fail(err, "%s", lack.text);
 }
 
 static int login_node_refuse(const struct sweep_config *config, const char *plan_path, struct error *err)

@@ -26,7 +26,7 @@ static const struct option_spec options[] = {
       .parse = option_duration,
       .offset = offsetof(struct tune_config, tune.budget_s),
       .fallback = "5m",
-      .help = "for the race of settings, after the script's run" },
+      .help = "for trying settings, after the script's run" },
     OPTION_VALUE(struct tune_config, tune.profiler.sample_s, "sample", "TIME", option_duration,
                  "stop the program, and the script, after so long"),
     OPTION_VALUE(struct tune_config, tune.runs, "runs", "N", option_count,

@@ -156,7 +156,7 @@ int gpu_survey(struct bench_runner *runner, bool is_rehearsal, char **obstacle, 
     if (wanted && wanted != runner->gpus && is_rehearsal) {
         strlist_addf(&survey->warnings,
                      "this node has no %s GPU, so the time is estimated with host buffers, and the GPU "
-                     "transports are missing from the candidates",
+                     "transports are missing from the settings to try",
                      buffers_titles[wanted]);
         return 0;
     }

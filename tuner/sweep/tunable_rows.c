@@ -70,7 +70,7 @@ static char *obstacle_find(const struct tunable *row, const struct bench_runner 
     if (version && row->before && strverscmp(version, row->before) >= 0)
         return xformat("it is for %s before %s", layer, row->before);
     if (row->reach == REACH_BETWEEN_NODES && surveyed->shape.nodes == 1)
-        return xstrdup("it acts between nodes, and this shape has one");
+        return xstrdup("it acts between nodes, and this job has one");
     if (row->reach == REACH_WITHIN_NODE && surveyed->shape.ranks_per_node == 1)
         return xstrdup("it acts within a node, and no ranks share one");
     if (row->requirement == NEEDS_XPMEM && access("/dev/xpmem", F_OK))

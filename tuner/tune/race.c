@@ -154,7 +154,7 @@ static void heat_run(struct race *race, const char *name, cJSON *vary, struct he
     }
     race->is_cut_short = !heat->sweep || sweep_run(heat->sweep, &err) || advice_keep(race, heat, &err);
     if (race->is_cut_short)
-        strlist_addf(&race->ticket->notes, "the race of settings did not finish: %s", err.text);
+        strlist_addf(&race->ticket->notes, "the trial of settings did not finish: %s", err.text);
     race->ticket->has_raced = !race->is_cut_short;
     environ = own;
     progress_finish(&race->ticket->progress);
@@ -324,7 +324,7 @@ void ticket_race(struct ticket *ticket)
     const double budget_s = fmin(ticket->options->budget_s, USABLE_SHARE * job_seconds_left());
 
     if (budget_s < 1 || !srun_exports_all(&launch->argv, &launch->environment)) {
-        strlist_addf(&ticket->notes, "no settings were raced, since %s",
+        strlist_addf(&ticket->notes, "no settings were tried, since %s",
                      budget_s < 1 ? "the job was near its time limit; --sample TIME leaves room"
                                   : "srun would not pass them on to the ranks; give it --export=ALL");
         return;
@@ -334,10 +334,10 @@ void ticket_race(struct ticket *ticket)
                          .words = &inspection->words,
                          .deadline = monotonic_seconds() + budget_s };
 
-    progress_say(
-        &ticket->progress,
-        "Settings may help: communication takes %.0f%% of the run. Racing them on a replay, for at most %s",
-        100 * verdict.transfer_share, duration_format(round(budget_s)).text);
+    progress_say(&ticket->progress,
+                 "Settings may help: communication takes %.0f%% of the run. Trying them on a replay of its "
+                 "messages, for at most %s",
+                 100 * verdict.transfer_share, duration_format(round(budget_s)).text);
     strlist_add_all(&race.environment, &race.launch->environment);
     launch_words_export(race.words, &race.environment);
     removals_race(&race);

@@ -132,7 +132,7 @@ static void otherwise_write(const struct ticket *ticket, FILE *out)
     else if (ticket->has_raced)
         prose_print(out, INDENT, "  Keep the settings: none was clearly faster.");
     else
-        fputs("  Settings may help, but no race of them was finished.\n", out);
+        fputs("  Settings may help, but no trial of them was finished.\n", out);
     if (profile->ranks > 1 && profile->efficiency.parallel < POOR_EFFICIENCY &&
         verdict.bottleneck != BOTTLENECK_FILES)
         prose_print(

@@ -87,7 +87,7 @@ static void sources_write(const struct advice *advice, FILE *out)
     qsort(sorted, count, sizeof *sorted, most_important_first);
     fputs(advice->verdict->is_on_application
               ? "\nThe settings\n"
-              : "\nWhere the gain comes from, each on the cells that it targets\n",
+              : "\nWhere the gain comes from, each on the benchmarks and sizes that it targets\n",
           out);
     for (size_t i = 0; i < count && i < MOST_SETTING_LINES; i++) {
         const struct advised_setting *advised = &sorted[i];
@@ -206,7 +206,7 @@ static void one_write(const struct selection *selection, const struct advice *ad
     char *subject = advice_subject(advice), *summary = advice_summary(advice);
 
     prose_print(out, 0, "%s for %s",
-                advice->is_nearest ? "That shape was not measured. The nearest advice is" : "Advice",
+                advice->is_nearest ? "That job size was not measured. The nearest advice is" : "Advice",
                 subject);
     if (advice->recipe->launch.count || target_is_imported(advice->target)) {
         paste_write(selection, advice, out);

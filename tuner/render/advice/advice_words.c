@@ -37,7 +37,8 @@ static char *benchmarks_summary(const struct estimate *targeted, const struct es
     struct text text;
 
     fprintf(text_open(&text),
-            "%.2fx %s the default %s over all %zu cell%s measured, in %zu rounds of fresh launches.",
+            "%.2fx %s the default %s over %zu combination%s of benchmark and size, in %zu rounds of fresh "
+            "launches.",
             exp(overall->gain.median), overall->gain.low > 0 ? "faster than" : "the speed of",
             confidence_format(overall->gain).text, overall->cells, plural(overall->cells), overall->rounds);
     if (targeted->cells < overall->cells)

@@ -54,7 +54,7 @@ static void communication_explain(const struct profile *profile, const struct pr
     if (crossing->now - least >= NOTABLE_SHARE)
         fprintf(out, "A %s distribution would cut the bytes that cross nodes from %.0f%% to %.0f%%. ",
                 prefers_cyclic ? "cyclic" : "block", 100 * crossing->now, 100 * least);
-    fputs("To find the settings, name this file as \"profile\" in a plan for `mpituner sweep`.", out);
+    fputs("To find the settings, give this file to `mpituner sweep --profile`.", out);
     if (!profile->has_waiting)
         fputs(" Some of that time may be waiting, which --waiting tells apart.", out);
 }

@@ -38,7 +38,7 @@ static const struct part {
       .lead = "Speed-ups over the default. Grey is a tie: under 5%, or within the noise." },
     { 8, part_write_times, "Time and bandwidth", OPEN, .is_drawn = true,
       .lead = "Medians, with a band for the uncertainty. Both axes are logarithmic. Hover for values." },
-    { 12, part_write_candidates, "The other candidates", OPEN_WITHOUT_ADVICE, .is_drawn = true,
+    { 12, part_write_candidates, "The other settings", OPEN_WITHOUT_ADVICE, .is_drawn = true,
       .lead = "Those that lost early had few launches, so their bands understate the noise." },
     { 11, part_write_algorithms, "Collective algorithms", FOLDED, .is_drawn = true,
       .lead = "Speed-ups over the library's own choice, from the few rounds of the search. They are leads, "

@@ -8,7 +8,8 @@
     ROW("settings", "Settings to use", site_add_settings, "launches, or logs of other settings")             \
     ROW("snippets", "For your job script", site_add_snippets, "a launch line, which imported logs lack")     \
     ROW("variables", "What the variables do", site_add_variables, "advice that sets a variable")             \
-    ROW("libraries", "Which library", site_add_libraries, "several libraries that took turns at one shape")  \
+    ROW("libraries", "Which library", site_add_libraries,                                                    \
+        "several libraries that took turns at one job size")                                                 \
     ROW("avoid", "Settings to avoid", site_add_avoid, "a setting that failed or was slower")                 \
     ROW("application", "The application", site_add_application, "runs of a plan's application")              \
     ROW("point-to-point", "Latency and bandwidth by size", site_add_point_to_point,                          \
@@ -18,7 +19,7 @@
         "launches that vary the distribution or the binding")                                                \
     ROW("transports", "Transports", site_add_transports, "launches that vary the transport")                 \
     ROW("algorithms", "Collective algorithms", site_add_algorithms, "timings of algorithms")                 \
-    ROW("system", "The system", site_add_system, "a survey of the system")
+    ROW("system", "The system", site_add_system, "a description of the system")
 
 #define KIND_OF(...) { __VA_ARGS__ },
 const struct site_kind site_kinds[] = { SITE_KINDS(KIND_OF) };

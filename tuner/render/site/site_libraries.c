@@ -39,6 +39,6 @@ void site_add_libraries(struct sheet *sheet)
                         (struct contrast){ .estimate.gain = { NAN, NAN, NAN } });
     }
     sheet_close(sheet,
-                "Speeds are relative to the first library of each shape, over everything measured, from "
+                "Speeds are relative to the first library of each job size, over everything measured, from "
                 "launches in turn.");
 }

@@ -91,7 +91,9 @@ static void origin_write(const struct sheet *sheet, enum origin origin, FILE *ou
         fprintf(out, "%s from %.*s to %.*s", leads[origin], DAY_LENGTH, first, DAY_LENGTH, last);
     else if (first)
         fprintf(out, "%s on %.*s", leads[origin], DAY_LENGTH, first);
-    if (lacks_date)
+    if (lacks_date && !first && origin == ORIGIN_IMPORTED)
+        fputs("Imported from logs", out); /* few benchmarks write a date */
+    else if (lacks_date)
         fprintf(out, "%s at an unknown date", first ? " or" : leads[origin]);
     fputs(found ? ". " : "", out);
 }
@@ -135,7 +137,7 @@ static void stack_write(const struct sheet *sheet, FILE *out)
 
     fprintf(out, "Versions: %s. Scale: ", version_list);
     if (scales.count > MOST_SCALES)
-        fprintf(out, "%zu shapes, from %s to %s.", scales.count, scales.items[0],
+        fprintf(out, "%zu job sizes, from %s to %s.", scales.count, scales.items[0],
                 scales.items[scales.count - 1]);
     else
         fprintf(out, "%s.", scale_list);

@@ -138,7 +138,7 @@ static void timings_judge(const struct workings *workings)
                         *new = target_survey(side_latest(&matchup->sides[SIDE_NEW]));
 
     if (!matchup->cell_count)
-        strlist_add(&matchup->doubts, "no cell was timed on both sides");
+        strlist_add(&matchup->doubts, "no benchmark was timed at the same size on both sides");
     else if (old->method != new->method || old->origin != new->origin)
         strlist_add(&matchup->doubts, "the sides were timed by different methods; measure both in one way");
     else if (!units_agree(matchup, &workings->comparison->cells))
@@ -151,12 +151,13 @@ static void timings_judge(const struct workings *workings)
         changes_doubt_logs(workings);
         matchup->needs_more_data = true;
     } else if (matchup->basis == BASIS_NONE) {
-        strlist_addf(&matchup->doubts,
-                     "a difference could be due to other nodes or another hour: the sides took fewer than %d "
-                     "turns with each other or a reference, and have %zu and %zu of the %d allocations that "
-                     "each would need",
-                     LEAST_ROUNDS, matchup->sample_counts[SIDE_OLD], matchup->sample_counts[SIDE_NEW],
-                     LEAST_ALLOCATIONS);
+        strlist_addf(
+            &matchup->doubts,
+            "a difference could be due to other nodes or another hour: old and new must run in turns %d "
+            "times, with each other or a reference, or else in %d separate jobs each; they ran in %zu "
+            "and %zu such jobs",
+            LEAST_ROUNDS, LEAST_ALLOCATIONS, matchup->sample_counts[SIDE_OLD],
+            matchup->sample_counts[SIDE_NEW]);
         matchup->needs_more_data = true;
         application_measure(workings);
     } else {

@@ -81,7 +81,7 @@ static void lack_report(struct matchup *matchup, enum lack lack, const struct ce
                                            [LACK_FAILS] = "failing on the new side" };
     struct text text;
 
-    fprintf(text_open(&text), "%s has %zu cell%s, from %s, %s", first->benchmark, count, plural(count),
+    fprintf(text_open(&text), "%s has %zu case%s, from %s, %s", first->benchmark, count, plural(count),
             bytes_format(first->bytes).text, phrases[lack]);
     if (gap)
         fprintf(text.out, ": %s: %s", status_names[gap->status],

@@ -85,22 +85,27 @@ static void basis_describe(const struct comparison *comparison, const struct mat
         document_paragraph(
             document,
             "Imported logs did not run side by side, and may differ in more than their library. "
-            "%zu cell%s, each in at most %zu old and %zu new log%s.",
+            "%zu combination%s of benchmark and size, each in at most %zu old and %zu new log%s.",
             cells, plural(cells), old, new, plural(new));
     else if (matchup->basis == BASIS_INTERLEAVED && is_of_application_alone(matchup))
         document_paragraph(document, "Each side ran %zu times, in turns.", new);
     else if (matchup->basis == BASIS_INTERLEAVED && matchup->fewest_rounds < new)
-        document_paragraph(document, "%zu cell%s, in %zu to %zu rounds of interleaved launches.", cells,
-                           plural(cells), matchup->fewest_rounds, new);
+        document_paragraph(
+            document,
+            "%zu combination%s of benchmark and size, in %zu to %zu rounds of interleaved launches.", cells,
+            plural(cells), matchup->fewest_rounds, new);
     else if (matchup->basis == BASIS_INTERLEAVED)
-        document_paragraph(document, "%zu cell%s, in %zu rounds of interleaved launches.", cells,
-                           plural(cells), new);
+        document_paragraph(document,
+                           "%zu combination%s of benchmark and size, in %zu rounds of interleaved launches.",
+                           cells, plural(cells), new);
     else if (matchup->basis == BASIS_ALLOCATIONS)
-        document_paragraph(document, "%zu cell%s, in %zu old and %zu new allocations.", cells, plural(cells),
-                           old, new);
+        document_paragraph(document,
+                           "%zu combination%s of benchmark and size, in %zu old and %zu new allocations.",
+                           cells, plural(cells), old, new);
     else if (matchup->basis == BASIS_REFERENCE)
         document_paragraph(document,
-                           "%zu cell%s, in %zu old and %zu new rounds beside %s. A change that slows %s too, "
+                           "%zu combination%s of benchmark and size, in %zu old and %zu new rounds beside "
+                           "%s. A change that slows %s too, "
                            "as a kernel or a fabric could, does not show.",
                            cells, plural(cells), old, new, comparison->reference, comparison->reference);
     if (matchup->gate == GATE_NO_REGRESSION && !is_of_application_alone(matchup))
@@ -148,9 +153,9 @@ static void matchup_describe(const struct comparison *comparison, const struct m
         changes_describe("Faster", subject, &matchup->faster, document);
     }
     list_describe("Left open", &matchup->doubts, document);
-    list_describe("What differs in the stack", &matchup->stack, document);
+    list_describe("What differs in the system", &matchup->stack, document);
     if (!matchup->stack.count && !has_origin(matchup, ORIGIN_IMPORTED))
-        document_paragraph(document, "Nothing that was recorded of the stack differs.");
+        document_paragraph(document, "Nothing that was recorded of the system differs.");
     advice_describe(&matchup->advice, document);
     free(subject);
 }

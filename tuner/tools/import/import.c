@@ -179,7 +179,7 @@ static int contradiction_check(const struct marks *marks, const struct imported_
         return 0;
     return fail_input(
         err,
-        "%s is already in %s, with another --mpi, shape or --set. If those were wrong, "
+        "%s is already in %s, with another --mpi, job size or --set. If those were wrong, "
         "delete the journals there whose names end in its allocation, which `mpituner export` shows",
         file->path, directory);
 }

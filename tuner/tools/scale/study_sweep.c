@@ -70,7 +70,7 @@ static int fail_no_cell(const struct results *results, const size_t *shapes,
     char *timed = sizes_text(&sizes);
     if (!names.count && choice->ranks_per_node)
         fail_input(err,
-                   "nothing was timed with %d ranks per node; without --ranks-per-node, all shapes are shown",
+                   "nothing was timed with %d ranks per node; without --ranks-per-node, all jobs are shown",
                    choice->ranks_per_node);
     else if (!names.count)
         fail(err, "no launch of the default has given a timing; see `mpituner status`");
