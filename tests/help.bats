@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # --help, the man pages and bash completion stay in step with the options.
+# shellcheck disable=SC2016 # the backquotes are Markdown's
 
 # bats file_tags=one-core,quick
 load helper
@@ -42,6 +43,32 @@ completions() {
             [[ $option == --@(help|output) ]] || grep -qe "$option" "$TESTS_DIR"/../docs/*.md || complain "no page names $command $option"
         done
     done
+}
+
+@test "the manual's running text names only commands and options that exist" {
+    local words word help known count=0
+    known=$(commands)
+    while read -ra words; do
+        if [[ ${words[0]} == mpituner-bench ]]; then
+            help=$("$MPITUNER_BENCH" --help)
+        elif [[ ${words[0]} == mpituner && ${words[1]--} == -* ]]; then
+            help=$("$MPITUNER" --help)
+        elif [[ ${words[0]} == mpituner ]] || grep -qxFe "${words[0]}" <<<"$known"; then
+            [[ ${words[0]} != mpituner ]] || words=("${words[@]:1}")
+            help=$("$MPITUNER" "${words[0]}" --help) || complain "the manual names: ${words[*]}"
+            [[ ${words[0]} != bench ]] || help+=$("$MPITUNER_BENCH" --help)
+        else
+            continue
+        fi
+        for word in "${words[@]}"; do
+            [[ $word != -- ]] || break
+            [[ $word == -* ]] || continue
+            grep -qEe " ${word%%=*}([ ,]|$)" <<<"$help" || complain "no such option as $word, in: ${words[*]}"
+            count=$((count + 1))
+        done
+    done < <(sed '/^```/,/^```/d' "$TESTS_DIR"/../{README.md,docs/*.md} | tr '\n' ' ' | grep -o '`[^`]*`' | tr -d '`' |
+        sed 's/.* mpituner /mpituner /' | grep '[^ ]' | sort -u)
+    ((count > 15))
 }
 
 @test "completion offers commands, options, choices and benchmarks, and else leaves it to bash" {
