@@ -230,6 +230,12 @@ bool size_range_holds(struct size_range range, size_t bytes)
     return bytes >= range.min_bytes && bytes <= range.max_bytes;
 }
 
+struct size_range size_range_join(struct size_range a, struct size_range b)
+{
+    return (struct size_range){ a.min_bytes < b.min_bytes ? a.min_bytes : b.min_bytes,
+                                a.max_bytes > b.max_bytes ? a.max_bytes : b.max_bytes };
+}
+
 bool size_range_is_all(struct size_range range)
 {
     return !range.min_bytes && range.max_bytes == NO_UPPER_SIZE;

@@ -26,6 +26,7 @@ struct size_range {
 
 #define NO_UPPER_SIZE SIZE_MAX
 #define ALL_SIZES ((struct size_range){ 0, NO_UPPER_SIZE })
+#define NO_SIZES ((struct size_range){ NO_UPPER_SIZE, 0 })
 
 /* Returned by value, so that it can stand among the arguments of printf. */
 struct short_text {
@@ -47,6 +48,8 @@ void sizes_clear(struct sizes *sizes);
 /* "8 B", "1.5 KiB", "1025 B": always exact. */
 struct short_text bytes_format(size_t bytes);
 bool size_range_holds(struct size_range range, size_t bytes);
+/* The least that holds both. */
+struct size_range size_range_join(struct size_range a, struct size_range b);
 bool size_range_is_all(struct size_range range);
 /* "all sizes", "up to 4 KiB", "from 8 KiB", "1 KiB to 4 KiB", "over 4 KiB to 1 MiB". */
 struct short_text size_range_format(struct size_range range);

@@ -45,7 +45,7 @@ TEST(a_threshold_moves_as_far_as_both_rounds_gain)
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         struct curves curves = { curve_make(rows[i].all_long, rows[i].all_long),
-                                 curve_make(rows[i].all_short, rows[i].all_short_again) };
+                                 curve_make(rows[i].all_short, rows[i].all_short_again), NO_SIZES };
 
         assert_int_equal(crossing_find(&curves, all), rows[i].threshold);
         assert_int_equal(crossing_find(&curves, (const bool[SIZES]){ false }), 0);

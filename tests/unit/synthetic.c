@@ -53,7 +53,7 @@ static bool is_labelled(const char *label, const char *name, const char *value)
 static const struct setting *labelled_setting(const struct candidate *candidate, const char *label)
 {
     ARRAY_FOREACH (const struct setting, setting, *candidate)
-        if (is_labelled(label, setting->name, setting->value))
+        if (is_labelled(label, setting->name, setting->value) || same_text(label, setting->name))
             return setting;
     return NULL;
 }
@@ -62,6 +62,7 @@ static bool plant_is_live(const struct plant *plant, const struct trial *trial)
 {
     return plant->setting && !plant->only_in_conformance && !(plant->chance > 0) &&
            (!plant->with || labelled_setting(trial->candidate, plant->with)) &&
+           !labelled_setting(trial->candidate, plant->without) &&
            !(stage_confirms(trial->stage) ? plant->only_in_search : plant->only_in_confirmation);
 }
 
@@ -79,6 +80,8 @@ static double cell_speedup(const struct synthetic *synthetic, const struct trial
             held && (held->knob != KNOB_ALGORITHM || plant->benchmark ||
                      (!strcmp(held->name, cell->benchmark) && size_range_holds(held->sizes, cell->bytes)));
 
+        if (held && same_text(plant->setting, held->name) && (double)cell->bytes >= strtod(held->value, NULL))
+            continue;
         if (!(switched || applies) || !plant_is_live(plant, trial) ||
             (plant->benchmark && strcmp(plant->benchmark, cell->benchmark) != 0) ||
             (plant->sizes.max_bytes && !size_range_holds(plant->sizes, cell->bytes)))
@@ -274,6 +277,8 @@ static void space_fill(struct space *space, const struct scenario *scenario)
                                            scenario->allows_no_gaps,
                                            same_text(value, "late") ? scenario->least_bytes : 0 };
     }
+    if (scenario->threshold)
+        ARRAY_APPEND(space->thresholds)->row = tunable_find(scenario->threshold);
     strlist_clear(&labels);
 }
 

@@ -10,10 +10,12 @@
 
 enum { MOST_PLANTS = 8 };
 
-/* What one setting or algorithm really does. Those without a plant do nothing. */
+/* What one setting or algorithm really does. Those without a plant do nothing. A bare name stands for any
+ * value of a threshold, which acts on the sizes below it. */
 struct plant {
     const char *setting;     /* "bind=core", "UCX_TLS=posix", "allreduce=ring" */
     const char *with;        /* only beside this other setting; or NULL */
+    const char *without;     /* likewise, only in the absence of this one */
     const char *benchmark;   /* NULL for all */
     struct size_range sizes; /* all zeroes for all */
     double speedup;          /* 0 for none */
@@ -28,6 +30,7 @@ struct plant {
 struct scenario {
     const char *settings;
     const char *algorithms; /* "allreduce=ring" */
+    const char *threshold;  /* the name of a row that is searched; or NULL */
     /* 13 benchmarks at every doubling from 8 B to 1 MiB. Otherwise three of them, at six sizes. */
     bool full_plan;
     int nodes;     /* of 112 ranks, whose groups take 10 s to start; 0 for two ranks on this machine */

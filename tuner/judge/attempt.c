@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "tuner/model/tunables.h"
+
 const struct candidate *attempt_candidate(const struct target *target, size_t attempt)
 {
     return &target->candidates.items[target->proposals.items[attempt - 1].candidate];
@@ -26,6 +28,9 @@ void part_seats(const struct candidate *proposed, const struct setting *part, st
                 struct candidate *without)
 {
     *with = setting_is_rule(part) ? candidate_copy(proposed) : candidate_without_rules(proposed);
+    for (size_t i = with->count; i--;)
+        if (setting_shapes_threshold(part, tunable_find(with->items[i].name)))
+            candidate_remove(with, i);
     *without = setting_is_rule(part)
                    ? candidate_without_rules(proposed)
                    : candidate_without(with, &(struct candidate){ (struct setting *)part, 1 });
@@ -99,7 +104,7 @@ static struct size_range gains_mark(const struct pairs *race, bool *mask)
     struct effects faster =
         pairs_weight(race, NULL) > 0 ? (struct effects){ 0 } : judge_effects(race, FASTER);
     const struct effect region = judge_best_region(race);
-    struct size_range sizes = { NO_UPPER_SIZE, 0 };
+    struct size_range sizes = NO_SIZES;
     bool *rest = mask_create(race);
 
     mask_mark(race, rest, region.benchmark, region.sizes, true);
@@ -109,10 +114,7 @@ static struct size_range gains_mark(const struct pairs *race, bool *mask)
     ARRAY_FOREACH (const struct effect, effect, faster) {
         mask_mark(race, rest, effect->benchmark, effect->sizes, false);
         mask_mark(race, mask, effect->benchmark, effect->sizes, true);
-        sizes.min_bytes =
-            effect->sizes.min_bytes < sizes.min_bytes ? effect->sizes.min_bytes : sizes.min_bytes;
-        sizes.max_bytes =
-            effect->sizes.max_bytes > sizes.max_bytes ? effect->sizes.max_bytes : sizes.max_bytes;
+        sizes = size_range_join(sizes, effect->sizes);
     }
     if (!faster.count || !(judge_gain(race, rest).gain.median < TIE_GAIN))
         mask_mark(race, mask, NULL, sizes = ALL_SIZES, true);

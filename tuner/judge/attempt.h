@@ -9,7 +9,8 @@ struct launch_span attempt_span(const struct target *target, size_t attempt);
 /* The proposal against the default. */
 struct pairs attempt_pairs(const struct results *results, const struct target *target, size_t attempt);
 /* The seats that differ in one part: the proposal with and without all its rules, or else its launch-level
- * settings with and without that one. The caller clears both. */
+ * settings with and without that one. A threshold was placed for the buffers beside it and may do harm with
+ * others, so those are judged without it. The caller clears both. */
 void part_seats(const struct candidate *proposed, const struct setting *part, struct candidate *with,
                 struct candidate *without);
 /* The proposal without the rules of one collective. The caller clears it. */

@@ -190,9 +190,10 @@ static void harm_blame(const struct attempt *attempt, const struct pairs *seen, 
                                  size_range_format(harm->sizes).text, harm->speedup,
                                  best_round > -TIE_GAIN ? "some " : "");
 
-    if (culprit && !setting_is_rule(culprit))
+    if (culprit && !setting_is_rule(culprit)) {
         part_drop(attempt, culprit, STATUS_OK, true, xstrdup(detail));
-    else if (culprit && candidate_find(attempt->proposed, KNOB_ALGORITHM, harm->benchmark))
+        *ARRAY_APPEND(attempt->confirmation->harms) = (struct harm){ culprit, harm->sizes };
+    } else if (culprit && candidate_find(attempt->proposed, KNOB_ALGORITHM, harm->benchmark))
         rules_drop(attempt, harm->benchmark, harm->sizes, STATUS_OK, detail);
     else if (seen == &attempt->whole) {
         const char *collective = collective_blame(attempt, cells);

@@ -244,6 +244,7 @@ void confirmation_clear(struct confirmation *confirmation)
     ARRAY_FOREACH (struct dropped_part, part, confirmation->dropped)
         free(part->detail);
     free(confirmation->dropped.items);
+    free(confirmation->harms.items);
     candidate_clear(&confirmation->survivors);
     candidate_clear(&confirmation->proven);
     candidate_clear(&confirmation->barred);

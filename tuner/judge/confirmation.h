@@ -15,6 +15,12 @@ struct dropped_part {
     struct effect probed; /* the harm that a probe found; otherwise all zeroes */
 };
 
+/* Sizes that a launch-level setting has slowed. */
+struct harm {
+    const struct setting *setting; /* borrowed */
+    struct size_range sizes;
+};
+
 /* All of a target's attempts. Its numbers count from 1. */
 struct confirmation {
     size_t attempts;       /* 0 before the first proposal */
@@ -30,6 +36,7 @@ struct confirmation {
     struct candidate barred;    /* the dropped ones, in their order; several may be of one knob */
     struct candidate faulty;    /* those of them that crashed, hung or were wrong while vetted */
     ARRAY_OF(struct dropped_part) dropped;
+    ARRAY_OF(struct harm) harms;
 };
 
 /* Passes over the proposals of another version of the judge. Free with confirmation_clear(). */

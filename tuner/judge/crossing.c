@@ -23,6 +23,7 @@ static double size_worth(const struct pairs *pairs, const bool *mask, size_t byt
 size_t crossing_find(const struct curves *curves, const bool *mask)
 {
     const struct cells *cells = curves->all_short.cells;
+    const struct size_range *spared = &curves->spared;
     struct sizes sizes = { 0 };
     double raised = 0, lowered = 0, best = 0;
     size_t threshold = 0;
@@ -34,12 +35,12 @@ size_t crossing_find(const struct curves *curves, const bool *mask)
     for (size_t i = 0; i < sizes.count; i++) {
         const size_t from_below = sizes.items[i], from_above = sizes.items[sizes.count - 1 - i];
 
-        raised += size_worth(&curves->all_short, mask, from_below);
+        raised += from_below >= spared->min_bytes ? 0 : size_worth(&curves->all_short, mask, from_below);
         if (raised > best + BAND_CHANGE) {
             best = raised;
             threshold = from_below + from_below / 2;
         }
-        lowered += size_worth(&curves->all_long, mask, from_above);
+        lowered += from_above <= spared->max_bytes ? 0 : size_worth(&curves->all_long, mask, from_above);
         if (lowered > best + BAND_CHANGE) {
             best = lowered;
             threshold = from_above - from_above / 4;

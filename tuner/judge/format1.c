@@ -16,7 +16,7 @@ struct estimate format1_gain(const struct pairs *pairs, const bool *cells)
 /* Their bar for harm: over 10% slower, and clearly slower at all. */
 static bool is_harmful(const struct pairs *pairs)
 {
-    bool *harmed = judge_changes(pairs, SLOWER, (struct bar){ BAND_CHANGE, 0, ERROR_RATE });
+    bool *harmed = judge_changes(pairs, SLOWER, (struct bar){ BAND_CHANGE, 0, .error_rate = ERROR_RATE });
     const bool any = judge_gain(pairs, harmed).cells > 0 && !(pairs_weight(pairs, NULL) > 0);
 
     free(harmed);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define WANTED_POWER 0.9
 
@@ -212,7 +213,8 @@ bool *judge_changes(const struct pairs *pairs, enum direction direction, struct 
              * benchmark. */
             const double level = bar.error_rate > 0
                                      ? bar.error_rate / (BAND_SIZES + 2) * (double)band->count / (double)count
-                                     : ERROR_RATE;
+                                 : bar.doubts_lone_cells && band->count == 1 ? LONE_CELL_ERROR_RATE
+                                                                             : ERROR_RATE;
             struct t_test test = band_test(pairs, *band, gains, &rounds);
 
             test.deviation = fmax(test.deviation, usual / sqrt((double)band->count));
@@ -291,18 +293,29 @@ static bool knows_noise(const struct pairs *pairs)
     return pairs->twins && pairs->twins->rounds >= LEAST_TESTED_VALUES;
 }
 
+/* Unmarks the cells that take part in no change. */
+static void mask_narrow(const struct pairs *pairs, enum direction direction, struct bar bar, bool *mask)
+{
+    bool *changed = memchr(mask, true, pairs->cell_count) ? judge_changes(pairs, direction, bar) : NULL;
+
+    for (size_t cell = 0; changed && cell < pairs->cell_count; cell++)
+        mask[cell] &= changed[cell];
+    free(changed);
+}
+
 /* Sets `shown` to a mask of the cells for which it is shown. */
 static enum evidence evidence_find(const struct pairs *pairs, enum direction direction, bool **shown)
 {
-    const struct bar bar = { BAND_CHANGE, BAND_CHANGE, 0 };
+    struct bar bar = { BAND_CHANGE, .margin = BAND_CHANGE };
     struct pairs earlier = *pairs;
     enum evidence evidence = EVIDENCE_NONE;
     bool *suspected = judge_changes(pairs, direction, bar);
 
     earlier.rounds = pairs->rounds > RECHECK_ROUNDS ? pairs->rounds - RECHECK_ROUNDS : 0;
-    *shown = judge_changes(&earlier, direction, bar);
-    for (size_t cell = 0; cell < pairs->cell_count; cell++)
-        (*shown)[cell] &= suspected[cell];
+    *shown = memcpy(mask_create(pairs), suspected, pairs->cell_count * sizeof *suspected);
+    mask_narrow(&earlier, direction, bar, *shown);
+    bar.doubts_lone_cells = direction == SLOWER;
+    mask_narrow(pairs, direction, bar, *shown);
     if (direction == SLOWER)
         recurring_losses_mark(pairs, knows_noise(pairs) ? *shown : suspected);
     for (size_t cell = 0; cell < pairs->cell_count && evidence != EVIDENCE_SHOWN; cell++)
@@ -328,19 +341,15 @@ static struct effects effects_describe(const struct pairs *pairs, enum direction
     struct effects effects = { 0 };
 
     for (size_t first = 0; first < pairs->cell_count; first++) {
-        struct effect effect = { pairs->cells->items[first].benchmark, { SIZE_MAX, 0 }, 0 };
+        struct effect effect = { pairs->cells->items[first].benchmark, NO_SIZES, 0 };
 
         if (!changed[first])
             continue;
         for (size_t i = first; i < pairs->cell_count; i++) {
             const struct cell *cell = &pairs->cells->items[i];
 
-            if (!changed[i] || !same_text(cell->benchmark, effect.benchmark))
-                continue;
-            effect.sizes.min_bytes =
-                cell->bytes < effect.sizes.min_bytes ? cell->bytes : effect.sizes.min_bytes;
-            effect.sizes.max_bytes =
-                cell->bytes > effect.sizes.max_bytes ? cell->bytes : effect.sizes.max_bytes;
+            if (changed[i] && same_text(cell->benchmark, effect.benchmark))
+                effect.sizes = size_range_join(effect.sizes, (struct size_range){ cell->bytes, cell->bytes });
         }
         /* Over the whole range, so that the cells between the clear ones count too. */
         bool *range = mask_create(pairs);
@@ -375,7 +384,8 @@ struct effects judge_effects(const struct pairs *pairs, enum direction direction
     evidence_find(pairs, direction, &changed);
     /* With no rounds to check it again, only a far larger change is believed. */
     if (pairs->rounds < LEAST_TESTED_VALUES + RECHECK_ROUNDS) {
-        bool *large = judge_changes(pairs, direction, (struct bar){ 2 * BAND_CHANGE, 2 * BAND_CHANGE, 0 });
+        bool *large =
+            judge_changes(pairs, direction, (struct bar){ 2 * BAND_CHANGE, .margin = 2 * BAND_CHANGE });
 
         for (size_t cell = 0; cell < pairs->cell_count; cell++)
             changed[cell] |= large[cell];

@@ -43,6 +43,7 @@ struct bar {
     /* The chance that noise marks any cell; or 0 to test each band at ERROR_RATE, and check it again later.
      */
     double error_rate;
+    bool doubts_lone_cells; /* without an error rate: those are tested at LONE_CELL_ERROR_RATE */
 };
 
 /* Tests each cell, each run of BAND_SIZES sizes and each benchmark. Returns a mask of the cells that take

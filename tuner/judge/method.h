@@ -8,6 +8,8 @@ enum { JUDGE_VERSION = 1 };
 
 /* The chance of advising a setting that does nothing. */
 #define ERROR_RATE 0.05
+/* Of taking one cell for harmed. There are hundreds, and any of them would cost a setting its place. */
+#define LONE_CELL_ERROR_RATE 0.005
 #define CONFIDENCE (1 - ERROR_RATE)
 /* log 1.05. Less is a tie, which is not worth a line in a job script. */
 #define TIE_GAIN 0.04879016416943205

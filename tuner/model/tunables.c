@@ -166,3 +166,11 @@ bool tunable_is_chosen_by(const struct tunable *row, const struct candidate *set
             return true;
     return false;
 }
+
+bool setting_shapes_threshold(const struct setting *setting, const struct tunable *threshold)
+{
+    const struct tunable *row = setting->knob == KNOB_VARIABLE ? tunable_find(setting->name) : NULL;
+
+    return row && threshold && threshold->ends[0] && !row->ends[0] && row->layer == threshold->layer &&
+           row->cost == COST_PER_RANK;
+}

@@ -50,5 +50,7 @@ const struct tunable *tunable_find(const char *name);
 bool variable_acts_on_program(const char *name);
 /* Whether any of the settings can bring the row's layer into the library's path. */
 bool tunable_is_chosen_by(const struct tunable *row, const struct candidate *settings);
+/* Whether the setting sizes the buffers of the threshold's layer, and so moves where its protocols cross. */
+bool setting_shapes_threshold(const struct setting *setting, const struct tunable *threshold);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "tuner/judge/candidate_states.h"
 #include "tuner/search/thresholds.h"
@@ -22,7 +21,8 @@ struct entrant {
     struct effect won; /* that of an earlier base, if it was a winner there; otherwise all zeroes */
     bool wins_again;   /* there, which in lockstep one round can show */
     enum evidence faster;
-    enum evidence harm; /* against the default */
+    enum evidence harm;       /* against the default */
+    struct size_range harmed; /* once that is shown */
 };
 
 struct entrants {
@@ -32,6 +32,7 @@ struct entrants {
 
 struct race {
     struct search *search;
+    const struct confirmation *confirmation;
     const struct candidate *barred;
     struct candidate_state *states;
     double noise;
@@ -39,6 +40,7 @@ struct race {
     size_t base;
     struct entrants entrants;
     struct candidate raced_thresholds; /* under this base or an earlier one */
+    struct size_range *spared;         /* by each of the space's thresholds */
 };
 
 static const struct candidate *base_of(const struct race *race)
@@ -77,6 +79,17 @@ static struct estimate gain_in(const struct pairs *pairs, struct effect region)
     return gain;
 }
 
+static struct size_range slower_sizes(const struct pairs *pairs)
+{
+    const struct effects slower = judge_effects(pairs, SLOWER);
+    struct size_range sizes = NO_SIZES;
+
+    ARRAY_FOREACH (const struct effect, effect, slower)
+        sizes = size_range_join(sizes, effect->sizes);
+    free(slower.items);
+    return sizes;
+}
+
 static void entrant_judge(const struct race *race, struct entrant *entrant)
 {
     const struct results *results = race->search->results;
@@ -104,6 +117,7 @@ static void entrant_judge(const struct race *race, struct entrant *entrant)
     entrant->faster = judge_bands(&added, FASTER);
     whole.twins = &race->twins;
     entrant->harm = judge_bands(&whole, SLOWER);
+    entrant->harmed = entrant->harm == EVIDENCE_SHOWN ? slower_sizes(&whole) : NO_SIZES;
     entrant->may_lead = added.rounds && !candidate_caveat(target, &entrant->candidate);
     pairs_clear(&added);
     pairs_clear(&whole);
@@ -178,14 +192,6 @@ static bool may_be_paired(const struct race *race, const struct setting *setting
     return false;
 }
 
-static const struct setting core_binding = { KNOB_BIND, "bind", "core", { 0 } };
-
-/* Each unbound rank of a node would put its threads on the same cores. */
-static bool needs_bound_ranks(const struct setting *setting)
-{
-    return setting_places_threads(setting) && setting->value && strcasecmp(setting->value, "false") != 0;
-}
-
 /* The winner of a smaller shape comes first. Knobs take turns, so that a short budget sees something of each.
  * A transport may win under one placement only, which a large shape tries only if that placement wins. */
 static void first_entrants_add(struct race *race)
@@ -224,7 +230,7 @@ static void first_entrants_add(struct race *race)
             entrant_add(race, &several);
         }
     ARRAY_FOREACH (struct setting, setting, space->settings) {
-        if (!needs_bound_ranks(setting) || !may_be_paired(race, &core_binding))
+        if (!setting_needs_bound_ranks(setting) || !may_be_paired(race, &core_binding))
             continue;
         candidate_clear(&several);
         candidate_set(&several, &core_binding);
@@ -415,6 +421,12 @@ static void round_fill(const struct race *race, struct round *next)
                                    : fmax((double)next->references + 1, fmin((double)seats, USUAL_SEATS)));
 }
 
+static bool goes_on_to_next_base(const struct race *race, const struct entrant *entrant)
+{
+    return (is_winner(entrant) || (is_deferred(race, entrant) && is_hopeful(entrant))) &&
+           survives_halving(race, entrant, MOST_RACE_ROUNDS);
+}
+
 /* Beside the other winners, what may act only under the new base: placements and transports under a
  * placement, and a variable that the library bypasses by default, as it does UCX_TLS until UCX is chosen. */
 static void base_advance(struct race *race, size_t winner)
@@ -425,8 +437,7 @@ static void base_advance(struct race *race, size_t winner)
     race->base = winner;
     race->entrants = (struct entrants){ 0 };
     ARRAY_FOREACH (const struct entrant, entrant, before.entrants)
-        if ((is_winner(entrant) || (is_deferred(&before, entrant) && is_hopeful(entrant))) &&
-            survives_halving(&before, entrant, MOST_RACE_ROUNDS))
+        if (goes_on_to_next_base(&before, entrant))
             winner_add(race, &entrant->addition, is_winner(entrant) ? entrant->region : (struct effect){ 0 });
     ARRAY_FOREACH (struct setting, setting, race->search->space->settings) {
         const struct candidate alone = { setting, 1 };
@@ -446,17 +457,47 @@ static void base_advance(struct race *race, size_t winner)
     entrants_clear(&before.entrants);
 }
 
-/* Fills `next` while curves are wanted. Then each threshold that they would move becomes an entrant. */
+/* Widens `sizes` to those that any value of the variable has slowed, in confirmation or under this base. */
+static void harms_gather(const struct race *race, const char *name, struct size_range *sizes)
+{
+    ARRAY_FOREACH (const struct harm, harm, race->confirmation->harms)
+        if (same_text(harm->setting->name, name))
+            *sizes = size_range_join(*sizes, harm->sizes);
+    ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
+        if (entrant->harm == EVIDENCE_SHOWN && candidate_find(&entrant->addition, KNOB_VARIABLE, name))
+            *sizes = size_range_join(*sizes, entrant->harmed);
+}
+
+/* Its curves are timed once, so they wait for the buffers that it will have. */
+static bool awaits_buffers(const struct race *race, const struct tunable *threshold)
+{
+    ARRAY_FOREACH (const struct entrant, entrant, race->entrants)
+        if (setting_shapes_threshold(entrant->addition.items, threshold) &&
+            (goes_on_to_next_base(race, entrant) || wants_round(race, entrant)))
+            return true;
+    return false;
+}
+
+/* Fills `next` while curves are wanted. Then each threshold that they would move becomes an entrant. A value
+ * that does harm is followed by one that stops short of it. */
 static void thresholds_enter(struct race *race, struct round *next)
 {
-    struct candidate found = { 0 };
+    *next = thresholds_round(base_of(race));
+    for (size_t i = 0; i < race->search->space->thresholds.count; i++) {
+        const struct offered_row *threshold = &race->search->space->thresholds.items[i];
 
-    thresholds_next(race->search, base_of(race), next, &found);
-    ARRAY_FOREACH (struct setting, setting, found)
-        if (!candidate_find(&race->raced_thresholds, KNOB_VARIABLE, setting->name))
-            entrant_add(race, &(struct candidate){ setting, 1 });
-    candidate_merge(&race->raced_thresholds, &found);
-    candidate_clear(&found);
+        for (bool is_new = !awaits_buffers(race, threshold->row); is_new;) {
+            harms_gather(race, threshold->row->name, &race->spared[i]);
+            struct candidate moved =
+                threshold_move(race->search, threshold, base_of(race), race->spared[i], next);
+
+            is_new = !candidate_contains(&race->raced_thresholds, &moved);
+            if (is_new)
+                entrant_add(race, &moved);
+            candidate_merge(&race->raced_thresholds, &moved);
+            candidate_clear(&moved);
+        }
+    }
 }
 
 /* Takes in one winner after another. Returns the leader once a round is wanted, or nothing more wins. */
@@ -482,111 +523,29 @@ static size_t winners_stack(struct race *race, struct round *next)
     }
 }
 
-size_t race_judge(struct search *search, const struct candidate *barred, struct round *next)
+size_t race_judge(struct search *search, const struct confirmation *confirmation,
+                  const struct candidate *barred, struct round *next)
 {
     struct pairs twins = pairs_of_twins(search->results, search->target);
     /* Until it is known, the noise is taken to be large. */
     struct race race = { search,
+                         confirmation,
                          barred,
                          candidate_states(search->target),
                          twins.rounds ? judge_noise(&twins) : BAND_CHANGE,
                          twins,
-                         .base = DEFAULT_CANDIDATE };
+                         .base = DEFAULT_CANDIDATE,
+                         .spared = xcalloc(search->space->thresholds.count, sizeof *race.spared) };
 
+    for (size_t i = 0; i < search->space->thresholds.count; i++)
+        race.spared[i] = NO_SIZES;
     first_entrants_add(&race);
     const size_t leader = winners_stack(&race, next);
 
     candidate_clear(&race.raced_thresholds);
     entrants_clear(&race.entrants);
     free(race.states);
+    free(race.spared);
     pairs_clear(&twins);
     return leader;
-}
-
-/* Whether it has worked in each of its runs of the application, and has had too few. */
-static bool wants_trial(const struct target *target, size_t candidate)
-{
-    int runs = 0;
-
-    ARRAY_FOREACH (const struct launch, launch, target->launches)
-        if (launch->stage == STAGE_FINALS && launch->candidate == candidate)
-            runs += status_is_usable(launch->status) ? 1 : LEAST_TESTED_VALUES;
-    return runs < LEAST_TESTED_VALUES;
-}
-
-/* What the benchmarks cannot judge is added to the winner, a knob at a time. `best` is that winner's gain. */
-static size_t application_settings_judge(struct search *search, const struct candidate *barred, size_t winner,
-                                         double best, struct round *next)
-{
-    const struct target *target = search->target;
-    struct candidate_state *states = candidate_states(target);
-    size_t base = winner;
-    double to_beat = best + TIE_GAIN / 2;
-
-    ARRAY_FOREACH (const struct setting, setting, search->space->on_application) {
-        if (setting == search->space->on_application.items || !setting_conflicts(setting - 1, setting)) {
-            if (next->entries.count > next->references)
-                break;
-            base = winner;
-            to_beat = best + TIE_GAIN / 2;
-        }
-        struct candidate candidate = candidate_copy(&target->candidates.items[base]);
-
-        if (needs_bound_ranks(setting) && !candidate_find(&candidate, KNOB_BIND, NULL) &&
-            target->shape.ranks_per_node > 1)
-            candidate_set(&candidate, &core_binding);
-        candidate_set(&candidate, setting);
-        const ptrdiff_t index = target_find_candidate(target, &candidate);
-        struct pairs pairs = pairs_between(search->results, target, WHOLE_STAGE(STAGE_FINALS),
-                                           DEFAULT_CANDIDATE, (size_t)index);
-        const bool is_open =
-            !candidate_overlaps(&candidate, barred) && (index < 0 || status_is_usable(states[index].status));
-        const double gain = is_open && pairs.rounds ? judge_gain(&pairs, NULL).gain.median : 0;
-
-        if (is_open && wants_trial(target, (size_t)index))
-            round_add(next, search, &candidate);
-        if (gain > to_beat) {
-            winner = (size_t)index;
-            to_beat = best = gain;
-        }
-        pairs_clear(&pairs);
-        candidate_clear(&candidate);
-    }
-    free(states);
-    return winner;
-}
-
-/* Each finalist leads once the settings of those before it are barred, so that they really differ. */
-size_t application_trials_judge(struct search *search, const struct candidate *barred, struct round *next)
-{
-    const struct target *target = search->target;
-    struct candidate taken = candidate_copy(barred);
-    size_t winner = DEFAULT_CANDIDATE;
-    double best = TIE_GAIN / 2;
-
-    *next = (struct round){ .stage = STAGE_FINALS, .references = 1 };
-    round_add(next, search, &(struct candidate){ 0 });
-    for (int place = 0; place < MOST_LEADERS; place++) {
-        struct round unwanted = { 0 };
-        const size_t finalist = race_judge(search, &taken, &unwanted);
-        struct pairs pairs =
-            pairs_between(search->results, target, WHOLE_STAGE(STAGE_FINALS), DEFAULT_CANDIDATE, finalist);
-        /* One that the budget does not reach is left for confirmation to judge. */
-        const double gain = pairs.rounds ? judge_gain(&pairs, NULL).gain.median : TIE_GAIN;
-
-        if (finalist != DEFAULT_CANDIDATE && pairs.rounds < LEAST_TESTED_VALUES)
-            round_add(next, search, &target->candidates.items[finalist]);
-        if (finalist != DEFAULT_CANDIDATE && gain > best) {
-            winner = finalist;
-            best = gain;
-        }
-        ARRAY_FOREACH (const struct setting, setting, target->candidates.items[finalist])
-            setting_copy(setting, ARRAY_APPEND(taken));
-        round_clear(&unwanted);
-        pairs_clear(&pairs);
-    }
-    winner = application_settings_judge(search, barred, winner, best, next);
-    round_shorten(next, INFINITY);
-    candidate_clear(&taken);
-    return winner;
 }

@@ -3,12 +3,12 @@
 #ifndef TUNER_SEARCH_RACE_H
 #define TUNER_SEARCH_RACE_H
 
+#include "tuner/judge/confirmation.h"
 #include "tuner/search/round.h"
 
 /* Returns the leader so far, as an index among the target's candidates; it holds nothing that is `barred`.
  * Fills `next` with the round that the race wants, if any. */
-size_t race_judge(struct search *search, const struct candidate *barred, struct round *next);
-/* With a profile and an application, the application picks from the race's best few. As race_judge(). */
-size_t application_trials_judge(struct search *search, const struct candidate *barred, struct round *next);
+size_t race_judge(struct search *search, const struct confirmation *confirmation,
+                  const struct candidate *barred, struct round *next);
 
 #endif

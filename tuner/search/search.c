@@ -7,6 +7,7 @@
 #include "tuner/judge/conclusion.h"
 #include "tuner/search/algorithms.h"
 #include "tuner/search/ceilings.h"
+#include "tuner/search/finals.h"
 #include "tuner/search/proposal.h"
 #include "tuner/search/race.h"
 #include "tuner/search/schedule.h"
@@ -231,7 +232,7 @@ static bool explore(struct search *search, const struct confirmation *confirmati
 {
     const struct target *target = search->target;
     struct round race = { 0 }, algorithms = { 0 }, trials = { 0 };
-    size_t leader = race_judge(search, &confirmation->barred, &race);
+    size_t leader = race_judge(search, confirmation, &confirmation->barred, &race);
     bool is_cut = false;
 
     if (confirmation->attempts) {
@@ -251,7 +252,7 @@ static bool explore(struct search *search, const struct confirmation *confirmati
     const bool has_prospect = leader != DEFAULT_CANDIDATE || found->count;
 
     if (schedule_has_application_trials(search->plan))
-        leader = application_trials_judge(search, &confirmation->barred, &trials);
+        leader = application_trials_judge(search, confirmation, &trials);
     candidate_merge(found, &target->candidates.items[leader]);
     round_offer(search, &race, has_prospect || algorithms.entries.count, next, &is_cut);
     /* Before algorithms are timed under a leader that may fall. */

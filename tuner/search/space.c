@@ -1,6 +1,7 @@
 #include "tuner/search/space.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 size_t space_launch_settings(const struct space *space)
 {
@@ -10,6 +11,13 @@ size_t space_launch_settings(const struct space *space)
 bool space_is_empty(const struct space *space)
 {
     return !space_launch_settings(space) && !space->algorithms.count && !space->on_application.count;
+}
+
+const struct setting core_binding = { KNOB_BIND, "bind", "core", { 0 } };
+
+bool setting_needs_bound_ranks(const struct setting *setting)
+{
+    return setting_places_threads(setting) && setting->value && strcasecmp(setting->value, "false") != 0;
 }
 
 void space_clear(struct space *space)

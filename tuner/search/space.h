@@ -25,6 +25,10 @@ struct space {
     ARRAY_OF(struct exclusion) exclusions;
 };
 
+extern const struct setting core_binding;
+
+/* Each unbound rank of a node would put its threads on the same cores. */
+bool setting_needs_bound_ranks(const struct setting *setting);
 void space_clear(struct space *space);
 /* How many there are to race, where a threshold counts as one. */
 size_t space_launch_settings(const struct space *space);

@@ -114,33 +114,38 @@ static bool may_act(const struct offered_row *threshold, const struct candidate 
            !candidate_find(base, KNOB_VARIABLE, threshold->row->name);
 }
 
-void thresholds_next(struct search *search, const struct candidate *base, struct round *next,
-                     struct candidate *found)
+struct round thresholds_round(const struct candidate *base)
 {
-    *next = (struct round){
+    return (struct round){
         .stage = STAGE_RACE, .coverage = COVERAGE_EVERY_SIZE, .references = 1, .is_optional = base->count > 0
     };
-    ARRAY_FOREACH (const struct offered_row, threshold, search->space->thresholds) {
-        const struct tunable *row = threshold->row;
+}
 
-        if (!may_act(threshold, base))
-            continue;
-        struct candidate reference = reference_of(search->target, row, base);
-        struct curves curves = { .all_short = curve_of(search, &reference,
-                                                       setting_of(row, row->ends[ALL_SHORT]), next) };
+struct candidate threshold_move(struct search *search, const struct offered_row *threshold,
+                                const struct candidate *base, struct size_range spared, struct round *next)
+{
+    const struct tunable *row = threshold->row;
+    struct candidate found = { 0 };
 
-        if (may_fall(search, row))
-            curves.all_long = curve_of(search, &reference, setting_of(row, row->ends[ALL_LONG]), next);
-        char *value = next->entries.count ? NULL : value_derive(search, row, curves);
-        const struct setting moved = setting_of(row, value);
+    if (!may_act(threshold, base))
+        return found;
+    struct candidate reference = reference_of(search->target, row, base);
+    struct curves curves = { .all_short =
+                                 curve_of(search, &reference, setting_of(row, row->ends[ALL_SHORT]), next),
+                             .spared = spared };
 
-        if (value)
-            candidate_set(found, &moved);
-        free(value);
-        pairs_clear(&curves.all_long);
-        pairs_clear(&curves.all_short);
-        candidate_clear(&reference);
-    }
+    if (may_fall(search, row))
+        curves.all_long = curve_of(search, &reference, setting_of(row, row->ends[ALL_LONG]), next);
+    char *value = next->entries.count ? NULL : value_derive(search, row, curves);
+    const struct setting moved = setting_of(row, value);
+
+    if (value)
+        candidate_set(&found, &moved);
+    free(value);
+    pairs_clear(&curves.all_long);
+    pairs_clear(&curves.all_short);
+    candidate_clear(&reference);
+    return found;
 }
 
 void thresholds_exclude_unmoved(struct search *search)

@@ -84,9 +84,10 @@ void changes_find(const struct workings *workings)
     const struct comparison *comparison = workings->comparison;
     const struct pairs pairs = difference_of(workings->samples);
     const double threshold = log(comparison->threshold);
-    const struct bar bar = { threshold, 0, ERROR_RATE / (double)comparison->matchups.count };
+    const struct bar bar = { threshold, 0, .error_rate = ERROR_RATE / (double)comparison->matchups.count };
     bool *slower = judge_changes(&pairs, SLOWER, bar), *faster = judge_changes(&pairs, FASTER, bar),
-         *likely_beyond = judge_changes(&pairs, SLOWER, (struct bar){ 2 * threshold, 2 * threshold, 0 });
+         *likely_beyond =
+             judge_changes(&pairs, SLOWER, (struct bar){ 2 * threshold, .margin = 2 * threshold });
 
     matchup->ruled_out = 1;
     ARRAY_FOREACH (const struct band, benchmark, workings->benchmarks) {
