@@ -109,7 +109,7 @@ shares_plan() {
     run -0 "$MPITUNER" sweep plan.json -o sweep
     assert_contains "2 jobs at a time from here on, since a job that works alone failed beside others: error: no free context"
     assert_best_is_advised
-    assert_advice sweep '.notes[0] | startswith("at most 2 jobs ran in lockstep")'
+    assert_advice sweep '.notes[0] | startswith("at most 2 jobs took turns")'
     assert_json "$(stored_launches)" 'all(.status == "ok"), .[-1].group == 2' --slurp
 }
 
@@ -188,7 +188,7 @@ before=$(shared_memory) kills=0 RANDOM=1
 in_group() { [[ -n $(compgen -G 'sweep/.scratch-*/*/roster-*') ]] || ! kill -0 "$sweep_pid" 2>/dev/null; }
 sweep_start
 # Whom a kill hits is chance, so it goes on until a job in a group has been among them.
-while ((kills < 50)) || { ((kills < 150)) && ! grep -q "lost its seat" log; }; do
+while ((kills < 50)) || { ((kills < 150)) && ! grep -q "dropped out of its turns" log; }; do
     wait_until in_group
     sleep "0.$((RANDOM % 3))$((RANDOM % 10))"
     stored=$(stored_launches)
@@ -211,7 +211,7 @@ no_process_is_left
 diff <(echo "$before") <(shared_memory) >&2
 [[ -z $(grep mpituner- /proc/net/unix) && -z $(find sweep -name '.scratch*') ]]
 END
-    assert_contains "$(<log)" "lost its seat, which is not held against it"
+    assert_contains "$(<log)" "dropped out of its turns, which is not held against it"
     assert_advice sweep '.verdict != "insufficient-data"'
 }
 

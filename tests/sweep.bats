@@ -196,7 +196,7 @@ follow_advice() {
     need script
     tiny_plan >plan.json
     TERM=xterm run -0 script --quiet --return --command '"$MPITUNER" sweep plan.json' /dev/null </dev/null
-    assert_contains $' left\r\e[K  racing settings: launch '
+    assert_contains $' left\r\e[K  trying settings: launch '
     assert_contains $'\r\e[KDone in '
     assert_advice results/sweep-* '.verdict == "change"'
 }

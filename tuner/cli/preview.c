@@ -186,7 +186,7 @@ static void search_print(const struct target_run *run, const cJSON *object)
     puts(space_is_empty(&run->space) ? "\nOnly the default is measured"
                                      : "\nSettings to try; the promising ones are also combined");
     cJSON_ArrayForEach (item, json_get(object, "candidates"))
-        printf("  %-30s  %s\n", json_text(item, "settings"), json_text(item, "command"));
+        printf("  %-31s  %s\n", json_text(item, "settings"), json_text(item, "command"));
     names_print("Thresholds, searched for the size at which the other protocol wins",
                 json_get(object, "thresholds"));
     names_print("Tried only if the best settings use the layer that reads them",

@@ -140,7 +140,7 @@ static int default_check(const struct search *search, const struct launch *launc
     if (!launch->timings.count)
         return fail_input(err, "nothing in the plan can be measured on %s: %s",
                           shape_format(&search->target->shape).text,
-                          launch->gaps.count ? launch->gaps.items[0].detail : "there are no cells");
+                          launch->gaps.count ? launch->gaps.items[0].detail : "nothing was timed");
     return 0;
 }
 
@@ -201,8 +201,8 @@ static int launch_store(const struct entry *entry, struct trial *trial, int numb
     if (trial->is_void) {
         char *label = candidate_summary(&entry->candidate);
 
-        progress_say(search->progress, "  %s lost its seat, which is not held against it: %s", label,
-                     launch->detail);
+        progress_say(search->progress, "  %s dropped out of its turns, which is not held against it: %s",
+                     label, launch->detail);
         free(label);
     } else if (journal_append(search->journal, record_of_launch(search->results, search->target, launch),
                               err) ||

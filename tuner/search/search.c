@@ -42,9 +42,8 @@ int search_store_verdict(struct search *search, enum ending ending, const char *
 
     if (search->runner->seats_limit && search->runner->seats < USUAL_SEATS && !space_is_empty(search->space))
         strlist_addf(&verdict->notes,
-                     search->runner->seats > 1
-                         ? "at most %zu jobs ran in lockstep, since %s"
-                         : "%zu job ran at a time, which takes more rounds than lockstep, since %s",
+                     search->runner->seats > 1 ? "at most %zu jobs took turns, since %s"
+                                               : "%zu job ran at a time, which takes more rounds, since %s",
                      search->runner->seats, search->runner->seats_limit);
     ceilings_describe(search, &verdict->notes);
     thresholds_pass_over_ends(search, verdict);
@@ -82,7 +81,7 @@ static int search_end(struct search *search, struct stop stop, struct error *err
 static int round_announce_and_run(struct search *search, struct round *round, struct error *err)
 {
     static const char *const activities[] = {
-        [STAGE_RACE] = "racing settings",
+        [STAGE_RACE] = "trying settings",
         [STAGE_ALGORITHMS] = "timing algorithms",
         [STAGE_CONFIRM] = "confirming in fresh launches",
         [STAGE_RECONFIRM] = "confirming what is left",
