@@ -83,7 +83,7 @@ assert_builds() {
 
 @test "two files become a page, a report, a comparison and an import, with no other step" {
     run -0 "$MPITUNER" table mpich.jsonl openmpi.jsonl --format csv --kind collectives
-    assert_equal "$(grep -cE '^(mpich|openmpi)-[0-9.]+,(8|16|32) B,.*Imported from logs[.]' <<<"$output")" 6
+    assert_equal "$(grep -cE '^(mpich|openmpi)-[0-9.]+,(8|16|32) B,.*Imported from logs made on 2[0-9-]{9}[.]' <<<"$output")" 6
     "$MPITUNER" report mpich.jsonl openmpi.jsonl
     assert_contains "$(<report.html)" "Open MPI "
     assert_contains "$(<report.html)" "<details open><summary><h3>Libraries side by side"

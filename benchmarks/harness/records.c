@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <time.h>
 
 enum { RECORD_FORMAT = 1, FIGURE_DIGITS = 5 };
 
@@ -29,10 +30,14 @@ static void figure_add(cJSON *record, const char *key, double figure)
 static void run_write(const struct session *session)
 {
     cJSON *record = record_create("run");
+    const time_t now = time(NULL);
+    char date[sizeof "YYYY-MM-DD"] = "";
 
+    strftime(date, sizeof date, "%F", gmtime(&now));
     cJSON_AddNumberToObject(record, "format", RECORD_FORMAT);
     json_add_text(record, "version", MPITUNER_VERSION);
     cJSON_AddNumberToObject(record, "method", MPITUNER_METHOD_VERSION);
+    json_add_text(record, "date", date);
     json_add_text(record, "library", session->world.library);
     loaded_describe(record);
     if (session->config->is_survey && !session->gpu.buffers && !IS_SIMULATED)

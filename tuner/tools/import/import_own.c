@@ -9,6 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* A column that only --format csv has. */
 #define CSV_SIGN "overlap_percent"
@@ -37,6 +38,14 @@ static char *library_name(const struct mpi_family *family, const char *library)
 
     return number && isdigit((unsigned char)number[1]) ? xformat("%s-%s", family->name, number + 1)
                                                        : xstrdup(family->name);
+}
+
+/* NULL unless it is one. The caller frees it. */
+static char *date_read(const char *text)
+{
+    const char *end = text ? strptime(text, "%F", &(struct tm){ 0 }) : NULL;
+
+    return end && !*end ? xstrdup(text) : NULL;
 }
 
 static void run_close(struct reader *reader)
@@ -69,6 +78,7 @@ static int run_read(struct reader *reader, const cJSON *record, struct error *er
         log->mpi = library_name(family, library);
         log->library_file = xstrdup(json_text(record, "library_file"));
         log->ucx = xstrdup(json_text(record, "ucx"));
+        log->date = date_read(json_text(record, "date"));
         log->method = json_count(record, "method", 0);
     }
     run_close(reader);
