@@ -36,6 +36,7 @@ script() {
     assert_equal "${stderr%%$'\n'*}" "an argument"
     assert_contains "$stderr" "would run 999 OpenMP threads"
     assert_contains "$stderr" "Not measured"
+    assert_contains "$stderr" "No settings were tried, since ranks lacked cores. Tune it again"
     cmp job.sh before
     assert_equal "$(<tune-1/tuned.sh)" "$(sed s/=999/=1/ job.sh)"
     assert_json tune-1/report.json '.status == 5, .profile.ranks == 1, any(.findings[]; .kind == "too-many-threads"),

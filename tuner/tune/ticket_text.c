@@ -213,6 +213,9 @@ void ticket_write_text(const struct ticket *ticket, FILE *out)
     if (has_changes(ticket)) {
         changes_write(ticket, out);
         gain_write(ticket, out);
+        if (ticket->profile && ticket_is_starved(ticket))
+            fputs("  No settings were tried, since ranks lacked cores. Tune it again once they have them.\n",
+                  out);
     } else if (ticket->profile && ticket_is_starved(ticket))
         fputs("  First give the ranks cores that no other thread or job uses. Then tune it again.\n", out);
     else if (ticket->profile)
