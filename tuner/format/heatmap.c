@@ -9,7 +9,7 @@
 #define DEEPEST 0.72
 
 enum {
-    LEAST_WIDTH = 400,
+    LEAST_WIDTH = 430,
     MOST_WIDTH = 1160,
     WIDEST_ROW_LABEL = 250,
     WIDEST_TILE = 64,

@@ -45,7 +45,7 @@ static const char report_style[] =
     "var(--rule);border-radius:8px;"
     "background:var(--paper);font-size:.88rem}\n"
     "@media(max-width:600px){table,pre{font-size:.8rem}th,td{padding:.4rem .35rem}"
-    "pre{white-space:pre}.wordy table{min-width:44rem}}\n"
+    "pre{white-space:pre;overflow-x:auto}.wordy table{min-width:44rem}}\n"
     "@media print{figure{break-inside:avoid}svg{min-width:0!important}nav,h2 "
     "a{display:none}}\n";
 
