@@ -55,9 +55,27 @@ TEST(a_threshold_moves_as_far_as_both_rounds_gain)
     cells_clear(&cells);
 }
 
+TEST(a_threshold_stops_short_of_the_sizes_that_it_has_slowed)
+{
+    static const double gains[SIZES] = { 2, 2, 2, 2, 2, 2 }, ties[SIZES] = { 1, 1, 1, 1, 1, 1 };
+    const bool all[SIZES] = { true, true, true, true, true, true };
+    /* Confirmation also times 24K and 48K. */
+    const struct size_range spared = { 24576, 49152 };
+    struct pairs gaining = curve_make(gains, gains), tied = curve_make(ties, ties);
+
+    assert_int_equal(crossing_find(&(struct curves){ tied, gaining, spared }, all), 24576);
+    assert_int_equal(crossing_find(&(struct curves){ gaining, tied, spared }, all), 98304);
+    assert_int_equal(crossing_find(&(struct curves){ gaining, gaining, ALL_SIZES }, all), 0);
+    pairs_clear(&gaining);
+    pairs_clear(&tied);
+    cells_clear(&cells);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = { cmocka_unit_test(a_threshold_moves_as_far_as_both_rounds_gain) };
+    const struct CMUnitTest tests[] = { cmocka_unit_test(a_threshold_moves_as_far_as_both_rounds_gain),
+                                        cmocka_unit_test(
+                                            a_threshold_stops_short_of_the_sizes_that_it_has_slowed) };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -74,6 +74,22 @@ TEST(harm_to_a_few_of_many_cells_makes_a_tradeoff)
                 0.9);
 }
 
+static bool advises_no_change(const struct synthetic *sweep)
+{
+    return sweep->advice.verdict->kind != VERDICT_CHANGE;
+}
+
+TEST(harm_to_one_cell_of_hundreds_is_seen)
+{
+    struct scenario scenario = { .settings = GAINING, .full_plan = true };
+
+    scenario.plants[0] = (struct plant){ GAINING, .sizes = { 16384, NO_UPPER_SIZE }, .speedup = 1.5 };
+    scenario.plants[1] =
+        (struct plant){ GAINING, .benchmark = "bcast", .sizes = { 1024, 1024 }, .speedup = 0.75 };
+    assert_rate(quickstart_rate("0.75x for one size of bcast kept the defaults", &scenario,
+                                advises_no_change) >= 0.9);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -81,6 +97,7 @@ int main(void)
         cmocka_unit_test(a_gain_is_found_among_many_idle_settings),
         cmocka_unit_test(gains_at_some_sizes_are_found_and_ties_elsewhere_are_no_harm),
         cmocka_unit_test(harm_to_a_few_of_many_cells_makes_a_tradeoff),
+        cmocka_unit_test(harm_to_one_cell_of_hundreds_is_seen),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

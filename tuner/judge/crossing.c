@@ -23,7 +23,6 @@ static double size_worth(const struct pairs *pairs, const bool *mask, size_t byt
 size_t crossing_find(const struct curves *curves, const bool *mask)
 {
     const struct cells *cells = curves->all_short.cells;
-    const struct size_range *spared = &curves->spared;
     struct sizes sizes = { 0 };
     double raised = 0, lowered = 0, best = 0;
     size_t threshold = 0;
@@ -33,17 +32,18 @@ size_t crossing_find(const struct curves *curves, const bool *mask)
             sizes_add(&sizes, cells->items[cell].bytes);
     /* On the near side of the threshold in force, a curve is that of the same protocol, and adds nothing. */
     for (size_t i = 0; i < sizes.count; i++) {
-        const size_t from_below = sizes.items[i], from_above = sizes.items[sizes.count - 1 - i];
+        const size_t from_below = sizes.items[i], raised_to = from_below + from_below / 2,
+                     from_above = sizes.items[sizes.count - 1 - i], lowered_to = from_above - from_above / 4;
 
-        raised += from_below >= spared->min_bytes ? 0 : size_worth(&curves->all_short, mask, from_below);
-        if (raised > best + BAND_CHANGE) {
+        raised += size_worth(&curves->all_short, mask, from_below);
+        if (raised > best + BAND_CHANGE && raised_to <= curves->spared.min_bytes) {
             best = raised;
-            threshold = from_below + from_below / 2;
+            threshold = raised_to;
         }
-        lowered += from_above <= spared->max_bytes ? 0 : size_worth(&curves->all_long, mask, from_above);
-        if (lowered > best + BAND_CHANGE) {
+        lowered += size_worth(&curves->all_long, mask, from_above);
+        if (lowered > best + BAND_CHANGE && lowered_to > curves->spared.max_bytes) {
             best = lowered;
-            threshold = from_above - from_above / 4;
+            threshold = lowered_to;
         }
     }
     sizes_clear(&sizes);

@@ -314,7 +314,7 @@ static enum evidence evidence_find(const struct pairs *pairs, enum direction dir
     earlier.rounds = pairs->rounds > RECHECK_ROUNDS ? pairs->rounds - RECHECK_ROUNDS : 0;
     *shown = memcpy(mask_create(pairs), suspected, pairs->cell_count * sizeof *suspected);
     mask_narrow(&earlier, direction, bar, *shown);
-    bar.doubts_lone_cells = direction == SLOWER;
+    bar.doubts_lone_cells = direction == SLOWER && pairs->rounds < LEAST_ROUNDS + RECHECK_ROUNDS;
     mask_narrow(pairs, direction, bar, *shown);
     if (direction == SLOWER)
         recurring_losses_mark(pairs, knows_noise(pairs) ? *shown : suspected);

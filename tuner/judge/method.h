@@ -8,7 +8,7 @@ enum { JUDGE_VERSION = 1 };
 
 /* The chance of advising a setting that does nothing. */
 #define ERROR_RATE 0.05
-/* Of taking one cell for harmed. There are hundreds, and any of them would cost a setting its place. */
+/* Of taking one cell for harmed in a few rounds. Of hundreds, some look so until more rounds clear them. */
 #define LONE_CELL_ERROR_RATE 0.005
 #define CONFIDENCE (1 - ERROR_RATE)
 /* log 1.05. Less is a tie, which is not worth a line in a job script. */

@@ -172,5 +172,5 @@ bool setting_shapes_threshold(const struct setting *setting, const struct tunabl
     const struct tunable *row = setting->knob == KNOB_VARIABLE ? tunable_find(setting->name) : NULL;
 
     return row && threshold && threshold->ends[0] && !row->ends[0] && row->layer == threshold->layer &&
-           row->cost == COST_PER_RANK;
+           row->cost != COST_NONE && (row->reach == threshold->reach || threshold->reach == REACH_EVERYWHERE);
 }
