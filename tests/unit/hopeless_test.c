@@ -56,6 +56,7 @@ TEST(a_step_for_each_of_many_ranks_needs_large_messages)
         { "alltoall", "pairwise", 1792, true, false }, { "alltoall", "pair", 256, false, true },
         { "barrier", "double_ring", 256, true, true }, { "allreduce", "7", 1792, true, false },
         { "alltoall", "two_proc", 32, true, true },    { "barrier", "ompi_two_procs", 2, false, false },
+        { "alltoall", "rdb", 256, false, true },       { "allgather", "rdb", 256, false, false },
     };
     const struct sizes sizes = { (size_t[]){ 8, 1 << 20 }, 2 };
 

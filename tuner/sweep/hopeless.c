@@ -57,7 +57,7 @@ const char *setting_hopelessness(const struct setting *setting, const struct sha
     return NULL;
 }
 
-enum weakness { ROOT_SERVES_ALL, STEP_PER_SHARE, STEP_PER_BLOCK, BARRIER_PER_STEP };
+enum weakness { ROOT_SERVES_ALL, STEP_PER_SHARE, STEP_PER_BLOCK, BARRIER_PER_STEP, GATHERS_ALL_BLOCKS };
 
 /* By the names of Open MPI, MPICH and SMPI. Intel MPI's are numbers, and are all screened. */
 static const struct {
@@ -73,6 +73,7 @@ static const struct {
       STEP_PER_SHARE },
     { "@(allgather|alltoall)", "@(ring*|pair*|NTSLR*|*neighbor*)", STEP_PER_BLOCK },
     { "alltoall", "*_mpi_barrier", BARRIER_PER_STEP },
+    { "alltoall", "@([23]dmesh|rdb)", GATHERS_ALL_BLOCKS },
 };
 
 const char *algorithm_hopelessness(const struct algorithm_choice *choice, const struct shape *shape,
@@ -93,6 +94,8 @@ const char *algorithm_hopelessness(const struct algorithm_choice *choice, const 
             continue;
         if (weakness == ROOT_SERVES_ALL)
             return "one rank would serve all the others in turn, which cannot win on so many";
+        if (weakness == GATHERS_ALL_BLOCKS)
+            return "each rank would hold the whole buffers of many others, which cannot win on so many";
         if (weakness == BARRIER_PER_STEP ||
             bytes / (weakness == STEP_PER_SHARE ? shape_ranks(shape) : 1) < LEAST_STEP_BYTES)
             return "it takes a step for each rank, which cannot win on so many at these sizes";
