@@ -33,7 +33,8 @@ static void large_limits_set(const struct bench_runner *runner, const struct tri
     const double start_s = fmin(runner->survey.seconds, trial->usual_s);
 
     request->start_s = STALL_FACTOR * start_s;
-    request->stall_s = fmax(LEAST_LARGE_STALL_S, STALL_FACTOR * (trial->usual_s - start_s));
+    request->stall_s =
+        fmin(request->stall_s, fmax(LEAST_LARGE_STALL_S, STALL_FACTOR * (trial->usual_s - start_s)));
     if (trial->stage != STAGE_ALGORITHMS && !stage_vets(trial->stage))
         request->timeout_s = fmax(LEAST_LARGE_TIMEOUT_S, 2 * STALL_FACTOR * trial->usual_s);
 }
