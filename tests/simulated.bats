@@ -59,6 +59,20 @@ simulated_plan() {
         (map(select(.status == "failed")) | length == 1), (map(select(.timings[0]).forced[]) | contains(["reduce:binomial", "allreduce:redbcast"]))' --slurp
 }
 
+@test "the shortcuts that bench-simulated takes in SimGrid leave its times as they are" {
+    [[ $(smpirun -version) == "SimGrid version 3.32" && $(uname -m) == x86_64 ]] || skip "they are for another SimGrid"
+    local top=$TESTS_DIR/.. preload
+    cc -D_GNU_SOURCE -shared -fPIC -o haste.so "$TESTS_DIR/programs/simgrid_haste.c" -ldl
+    smpicc -std=c11 -D_GNU_SOURCE -I"$top" -o bench "$top"/{benchmarks/{ranks,cell,ops,algorithms,conformance,harness},common}/*.c -lcjson -lm -ldl
+    printf 'node%d\n' {0..15} >hosts
+    for preload in "" "$PWD/haste.so"; do
+        LD_PRELOAD=$preload timeout 300 smpirun -np 32 -hostfile hosts -platform "$TESTS_DIR/fixtures/fattree.xml" --cfg=network/model:CM02 \
+            --cfg=smpi/simulate-computation:no ./bench bandwidth allreduce allgather alltoall --sizes 8,4K,128K --quiet --output "times${preload:+-hasty}"
+    done
+    assert_json "$(jq --slurp . times)" 'map(select(.status == "ok")) | length == 15'
+    assert_equal "$(grep result times-hasty)" "$(grep result times)"
+}
+
 @test "one algorithm's wrong sum is not given as the cause of another's crash" {
     simulated_plan '.nodes = [4] | .benchmarks = ["allreduce", "reduce_scatter"] | .sizes = [8] |
         .vary = {algorithms: {allreduce: ["smp_rsag"], reduce_scatter: ["mpich_noncomm"]}}'
