@@ -63,7 +63,7 @@ TEST(a_threshold_stops_short_of_the_sizes_that_it_has_slowed)
     const struct size_range spared = { 24576, 49152 };
     struct pairs gaining = curve_make(gains, gains), tied = curve_make(ties, ties);
 
-    assert_int_equal(crossing_find(&(struct curves){ tied, gaining, spared }, all), 24576);
+    assert_int_equal(crossing_find(&(struct curves){ tied, gaining, spared }, all), 12288);
     assert_int_equal(crossing_find(&(struct curves){ gaining, tied, spared }, all), 98304);
     assert_int_equal(crossing_find(&(struct curves){ gaining, gaining, ALL_SIZES }, all), 0);
     pairs_clear(&gaining);

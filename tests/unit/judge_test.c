@@ -190,6 +190,20 @@ TEST(a_recorded_loss_bars_the_variable_that_moves_those_cells)
     results_destroy(results);
 }
 
+/* Without the threshold, that size takes a protocol whose time differs by half between launches. */
+TEST(a_recorded_loss_of_a_threshold_is_not_blamed_on_its_buffers)
+{
+    struct results *results = recorded("threshold_and_buffers");
+    struct confirmation confirmation = confirmation_judge(results, results->targets.items[0]);
+
+    assert_true(confirmation.harms.count);
+    ARRAY_FOREACH (const struct harm, harm, confirmation.harms)
+        assert_string_equal(harm->setting->name, "UCX_RNDV_THRESH");
+    assert_string_equal(confirmation.harms.items[confirmation.harms.count - 1].setting->value, "393216");
+    confirmation_clear(&confirmation);
+    results_destroy(results);
+}
+
 TEST(recorded_noise_in_short_messages_is_no_harm)
 {
     struct results *results = recorded("noisy_bandwidth");
@@ -225,6 +239,7 @@ int main(void)
         cmocka_unit_test(parts_share_one_error_rate),
         cmocka_unit_test(a_recorded_loss_in_the_slow_state_bars_the_variable_and_no_rule),
         cmocka_unit_test(a_recorded_loss_bars_the_variable_that_moves_those_cells),
+        cmocka_unit_test(a_recorded_loss_of_a_threshold_is_not_blamed_on_its_buffers),
         cmocka_unit_test(recorded_noise_in_short_messages_is_no_harm),
         cmocka_unit_test(a_planted_gain_is_confirmed_from_launches_recorded_beside_a_busy_core),
     };

@@ -48,11 +48,11 @@ TEST(a_threshold_that_does_harm_in_confirmation_gives_way_to_a_lower_one)
 {
     const struct plant plants[] = {
         { .setting = SEGMENTS, .sizes = { 8 * KIB, 32 * KIB }, .speedup = 2 },
-        { .setting = THRESHOLD, .sizes = { 32 * KIB, 192 * KIB }, .speedup = 2 },
-        { .setting = THRESHOLD, .sizes = { 256 * KIB, 1024 * KIB }, .speedup = 1.6, .only_in_search = true },
+        { .setting = THRESHOLD, .sizes = { 32 * KIB, 384 * KIB }, .speedup = 2 },
+        { .setting = THRESHOLD, .sizes = { 512 * KIB, 1024 * KIB }, .speedup = 1.6, .only_in_search = true },
         { .setting = THRESHOLD,
           .benchmark = "sendrecv",
-          .sizes = { 256 * KIB, 1024 * KIB },
+          .sizes = { 512 * KIB, 1024 * KIB },
           .speedup = 0.6,
           .only_in_confirmation = true },
     };
@@ -68,7 +68,7 @@ TEST(so_does_one_that_does_harm_in_the_race)
         { .setting = THRESHOLD, .sizes = { 32 * KIB, 1024 * KIB }, .speedup = 2 },
         { .setting = THRESHOLD "=1572864",
           .benchmark = "sendrecv",
-          .sizes = { 256 * KIB, 1024 * KIB },
+          .sizes = { 512 * KIB, 1024 * KIB },
           .speedup = 0.3 },
     };
 

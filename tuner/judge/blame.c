@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "tuner/judge/rules.h"
+#include "tuner/model/tunables.h"
 
 void part_drop(const struct attempt *attempt, const struct setting *part, enum status status, bool is_harmful,
                char *detail)
@@ -153,6 +154,23 @@ static struct pairs launch_level_pairs(const struct attempt *attempt, size_t end
     return all;
 }
 
+/* A buffer's seats lack its threshold, so where that one loses, they timed another protocol than the advice
+ * has. */
+static bool its_threshold_lost(const struct attempt *attempt, const struct setting *part, const bool *cells)
+{
+    bool has_lost = false;
+
+    ARRAY_FOREACH (const struct setting, other, *attempt->proposed) {
+        if (!setting_shapes_threshold(part, tunable_find(other->name)))
+            continue;
+        struct pairs pairs = attempt_part_pairs(attempt->results, attempt->target, attempt->number, other);
+
+        has_lost |= judge_gain(&pairs, cells).worst_round < -BAND_CHANGE;
+        pairs_clear(&pairs);
+    }
+    return has_lost;
+}
+
 /* The culprit is the part whose absence helps those cells most or, where the loss did not come while the
  * parts had their seats, the one that changes them most. A rule reaches cells beyond its own only through a
  * collective that calls another, so there a loss that comes and goes is not its doing. */
@@ -175,7 +193,7 @@ static void harm_blame(const struct attempt *attempt, const struct pairs *seen, 
         const bool is_suspect = setting_is_rule(part)
                                     ? needs_rules || seen == &attempt->whole ||
                                           rule_covers(attempt->proposed, part, harm->benchmark, harm->sizes)
-                                    : !needs_rules;
+                                    : !needs_rules && !its_threshold_lost(attempt, part, cells);
         const double suspicion = fmax(-2 * added.worst_round, fabs(added.gain.median));
 
         if (is_suspect && (!culprit || suspicion > most_suspicion)) {

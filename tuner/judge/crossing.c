@@ -36,12 +36,12 @@ size_t crossing_find(const struct curves *curves, const bool *mask)
                      from_above = sizes.items[sizes.count - 1 - i], lowered_to = from_above - from_above / 4;
 
         raised += size_worth(&curves->all_short, mask, from_below);
-        if (raised > best + BAND_CHANGE && raised_to <= curves->spared.min_bytes) {
+        if (raised > best + BAND_CHANGE && raised_to <= curves->spared.min_bytes / 2) {
             best = raised;
             threshold = raised_to;
         }
         lowered += size_worth(&curves->all_long, mask, from_above);
-        if (lowered > best + BAND_CHANGE && lowered_to > curves->spared.max_bytes) {
+        if (lowered > best + BAND_CHANGE && lowered_to / 2 >= curves->spared.max_bytes) {
             best = lowered;
             threshold = lowered_to;
         }

@@ -7,8 +7,10 @@
 struct curves {
     struct pairs
         all_long; /* with the protocol for long messages at every size; all zeroes if it may not fall */
-    struct pairs all_short;   /* likewise, with the one for short messages */
-    struct size_range spared; /* sizes that a move has slowed since, and must not reach; or NO_SIZES */
+    struct pairs all_short; /* likewise, with the one for short messages */
+    /* Sizes that a move has slowed since; or NO_SIZES. A loss seldom begins at once, so the threshold keeps a
+     * factor of two from them. */
+    struct size_range spared;
 };
 
 /* The threshold that gains most on the masked cells, halfway between two of their sizes. It moves no further

@@ -5,7 +5,7 @@
 
 #include "tuner/search/ceilings.h"
 
-#define LEAST_CELL_TIME_S 250e-6
+#define LEAST_CELL_TIME_S 150e-6
 
 bool stage_runs_application(const struct plan *plan, enum stage stage)
 {
