@@ -6,6 +6,9 @@
 
 enum { USUAL_REPEATS = 3 };
 
+/* That one launch-level setting is not advised. Only if some setting is, are launches repeated. */
+#define IDLE_CHANCE 0.75
+
 /* In the order in which they run. */
 static const enum stage stages[] = { STAGE_RACE,        STAGE_PROBE,   STAGE_ALGORITHMS, STAGE_FINALS,
                                      STAGE_CONFORMANCE, STAGE_CONFIRM, STAGE_REPEAT };
@@ -93,7 +96,7 @@ static double stage_launches(const struct search *search, enum stage stage, bool
         (!schedule_vets(search, stage) || (stage != STAGE_CONFORMANCE && !(settings > 0))))
         return 0;
     if (stage_vets(stage))
-        return stage == STAGE_REPEAT               ? (is_least ? 0 : REPEATED_LAUNCHES)
+        return stage == STAGE_REPEAT ? (is_least ? 0 : REPEATED_LAUNCHES * (1 - pow(IDLE_CHANCE, settings)))
                : stage == STAGE_PROBE || !is_least ? 2
                                                    : 1;
     /* A round for each setting with a seat in four for the references, and then the few that go on. */
@@ -109,8 +112,10 @@ static double stage_launches(const struct search *search, enum stage stage, bool
         return is_least ? 0 : (MOST_LEADERS + 1 + (double)space->on_application.count) * LEAST_TESTED_VALUES;
     if (stage == STAGE_CONFIRM && !is_least && shape_is_large(&search->target->shape))
         return LEAST_ROUNDS * confirmation_seats(space);
-    if (stage == STAGE_CONFIRM) /* usually after an attempt that ends early */
-        return is_least ? 2 * LEAST_ROUNDS : (LEAST_TESTED_VALUES + LEAST_ROUNDS) * confirmation_seats(space);
+    /* The parts have their seats for a few rounds, and usually one falls. The rest then runs beside the
+     * default alone. */
+    if (stage == STAGE_CONFIRM)
+        return 2 * LEAST_ROUNDS + (is_least ? 0 : LEAST_TESTED_VALUES * confirmation_seats(space));
     return 0;
 }
 
