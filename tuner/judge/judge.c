@@ -315,7 +315,8 @@ static enum evidence evidence_find(const struct pairs *pairs, enum direction dir
     *shown = memcpy(mask_create(pairs), suspected, pairs->cell_count * sizeof *suspected);
     mask_narrow(&earlier, direction, bar, *shown);
     bar.doubts_lone_cells = direction == SLOWER && pairs->rounds < LEAST_ROUNDS + RECHECK_ROUNDS;
-    mask_narrow(pairs, direction, bar, *shown);
+    if (bar.doubts_lone_cells)
+        mask_narrow(pairs, direction, bar, *shown);
     if (direction == SLOWER)
         recurring_losses_mark(pairs, knows_noise(pairs) ? *shown : suspected);
     for (size_t cell = 0; cell < pairs->cell_count && evidence != EVIDENCE_SHOWN; cell++)
