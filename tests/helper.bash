@@ -110,6 +110,10 @@ quicken_starts() {
     export UCX_MEM_MMAP_HOOK_MODE=reloc
 }
 
+# The same for Open MPI 5, which has hooks of its own. Under "reloc" these can make UCX call dlsym() from within free(),
+# which deadlocks.
+export QUICK_OPENMPI=UCX_MEM_EVENTS=n
+
 # rank_script FILE CODE: a shell script for mpiexec to start. It first awaits the end of its input, since Hydra
 # dies of SIGPIPE if the job is over before it has passed that on.
 rank_script() {

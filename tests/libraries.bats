@@ -18,7 +18,8 @@ setup_file() {
         printf '#%%Module\nprepend-path PATH %s/bin\nprepend-path LD_LIBRARY_PATH %s/lib\n' "$MPITUNER_PEERS/$name"{,} >"modules/$name"
     done
     # As quicken_starts.
-    echo 'setenv UCX_MEM_MMAP_HOOK_MODE reloc' | tee --append modules/{mpich5,openmpi5,mvapich} >/dev/null
+    echo 'setenv UCX_MEM_MMAP_HOOK_MODE reloc' | tee --append modules/{mpich5,mvapich} >/dev/null
+    echo "setenv ${QUICK_OPENMPI/=/ }" >>modules/openmpi5
     # It would search the kernel's symbols for a fabric at each launch.
     echo 'setenv FI_PROVIDER tcp' >>modules/openmpi5
     jq --null-input --arg steady "$(steady_preload)" '{env: {LD_PRELOAD: $steady},

@@ -14,7 +14,7 @@ use() {
         MPICC=mpicc.openmpi MPIEXEC=mpiexec.openmpi INFO=ompi_info
     else
         MPICC=$prefix/mpicc MPIEXEC=$prefix/mpiexec INFO=$prefix/ompi_info
-        quicken_starts
+        export "${QUICK_OPENMPI?}"
     fi
     WORK=$BATS_FILE_TMPDIR/$1
     forget_rules
@@ -367,7 +367,6 @@ reduce_scatter=recursive_halving reduce_scatter=ring"
 
 @test "trap 11: the separate jobs that another family's launcher starts are noticed" {
     check() {
-        unset UCX_MEM_MMAP_HOOK_MODE
         run launch 2 "$MPITUNER_BENCH" barrier --expect-ranks 2
         ((status != 0))
         assert_contains "expected 2 ranks, but the job has 1; start it with the launcher"

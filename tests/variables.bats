@@ -13,9 +13,11 @@ setup() {
 
 # planned LIBRARY [JQ_FILTER]: a plan for one of the peers, mpich4 or openmpi4.
 planned() {
-    jq --null-input --arg name "$1" --arg prefix "$MPITUNER_PEERS/$1" --arg steady "$(steady_preload)" '{
+    local quick=UCX_MEM_MMAP_HOOK_MODE=reloc
+    [[ $1 != openmpi5 ]] || quick=$QUICK_OPENMPI
+    jq --null-input --arg name "$1" --arg prefix "$MPITUNER_PEERS/$1" --arg steady "$(steady_preload)" --arg quick "$quick" '{
         mpi: [if $name | endswith("4") then {mpicc: "mpicc.\($name[:-1])"} else {setup:
-            "export PATH=\($prefix | @sh)/bin:$PATH LD_LIBRARY_PATH=\($prefix | @sh)/lib UCX_MEM_MMAP_HOOK_MODE=reloc FI_PROVIDER=tcp"} end],
+            "export PATH=\($prefix | @sh)/bin:$PATH LD_LIBRARY_PATH=\($prefix | @sh)/lib \($quick) FI_PROVIDER=tcp"} end],
         env: {LD_PRELOAD: $steady}, ranks_per_node: [2], benchmarks: ["allreduce"], sizes: [8, "32K"], vary: {env: "all"}} | '"${2:-.}"
 }
 
