@@ -18,8 +18,9 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
-# check LAUNCH_LINE...
+# check LAUNCH_LINE...: once no job is still completing, since Slurm would pass over its nodes.
 check() {
+    wait_long_until queue_is_empty
     run login "$MPITUNER" check --timeout 300s --format json -- "$@"
 }
 
@@ -59,7 +60,7 @@ check() {
     assert_problems
     run login "${job[@]}" env SLURM_CPU_BIND=cores "${mpiexec[@]}" -bind-to core
     assert_problems
-    run login salloc --quiet -N1 -n1 "$MPITUNER" check --format json -- "$MPIEXEC_MPICH" -n 2 -bind-to core
+    run login salloc --quiet --nodelist=node1 -n1 "$MPITUNER" check --format json -- "$MPIEXEC_MPICH" -n 2 -bind-to core
     assert_problems binding-conflict
     assert_says binding-conflict "rank 1 on node1 went to CPU 1, although Slurm bound mpiexec's daemon to 0"
 }
