@@ -4,6 +4,7 @@
 
 #include "common/memory.h"
 #include "tests/unit/unit.h"
+#include "tuner/judge/changes.h"
 #include "tuner/judge/conclusion.h"
 #include "tuner/judge/confirmation.h"
 #include "tuner/judge/judge.h"

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "tuner/judge/changes.h"
+
 struct contrast contrast_of_pairs(const struct pairs *pairs)
 {
     return (struct contrast){ .estimate = judge_gain(pairs, NULL),

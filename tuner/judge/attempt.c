@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "tuner/judge/changes.h"
 #include "tuner/model/tunables.h"
 
 const struct candidate *attempt_candidate(const struct target *target, size_t attempt)

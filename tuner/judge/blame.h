@@ -2,6 +2,7 @@
 #ifndef TUNER_JUDGE_BLAME_H
 #define TUNER_JUDGE_BLAME_H
 
+#include "tuner/judge/changes.h"
 #include "tuner/judge/confirmation.h"
 
 /* The attempt that is being judged. */

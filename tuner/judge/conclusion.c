@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "tuner/judge/candidate_states.h"
+#include "tuner/judge/changes.h"
 #include "tuner/judge/format1.h"
 #include "tuner/judge/rejections.h"
 #include "tuner/judge/rules.h"

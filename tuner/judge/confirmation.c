@@ -1,5 +1,6 @@
 #include "tuner/judge/confirmation.h"
 #include "tuner/judge/blame.h"
+#include "tuner/judge/changes.h"
 #include "tuner/judge/rules.h"
 
 #include <math.h>

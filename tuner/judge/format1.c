@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "tuner/judge/changes.h"
+
 struct estimate format1_gain(const struct pairs *pairs, const bool *cells)
 {
     struct estimate estimate = judge_gain(pairs, cells);

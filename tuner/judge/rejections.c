@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "tuner/format/numbers.h"
+#include "tuner/judge/changes.h"
 
 struct account {
     const struct results *results;

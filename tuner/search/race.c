@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "tuner/judge/candidate_states.h"
+#include "tuner/judge/changes.h"
 #include "tuner/search/thresholds.h"
 
 /* The base with something added, and what that adds. */

@@ -1,4 +1,5 @@
 /* Which cells have changed between two sides, and which benchmarks are known not to have. */
+#include "tuner/judge/changes.h"
 #include "tuner/tools/compare/comparison_steps.h"
 
 #include <math.h>
