@@ -72,6 +72,7 @@ ROWS
     export LD_PRELOAD PATH=${MPITUNER%/*}:$PATH
     run -1 mpituner sweep --here --mpi "$MPICC_MPICH" --ranks-per-node 2 --benchmarks bcast --sizes 8 --no-tuning --budget 0.01s -o 'my sweep'
     assert_contains "the budget ended before a verdict; to continue: mpituner sweep 'my sweep/plan.json' -o 'my sweep' --budget="
+    assert_contains "Stopped after "
     eval "${output##*to continue: } --budget 1h"
     assert_advice 'my sweep' '.verdict == "keep-defaults"'
 }

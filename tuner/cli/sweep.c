@@ -115,6 +115,8 @@ static int sweep_finish(struct sweep *sweep, const struct sweep_config *config, 
 {
     const double started = monotonic_seconds();
     const int rc = sweep_run(sweep, err);
+    struct error lack;
+    const bool is_finished = !rc && !verdicts_check(sweep, config, plan_path, &lack);
     char *directory = shell_quote(sweep->request.directory),
          *command = resume_command(config, plan_path, sweep->request.directory, config->plan.budget_s);
 
@@ -124,15 +126,12 @@ static int sweep_finish(struct sweep *sweep, const struct sweep_config *config, 
     if (rc && results_hold_timings(sweep->results))
         fail(err, "%s. No finished launch is lost; to continue: %s", err->text, command);
     if (!rc)
-        fprintf(stderr, "Done in %s. The results are in %s\n\n",
+        fprintf(stderr, "%s %s. The results are in %s\n\n", is_finished ? "Done in" : "Stopped after",
                 duration_format(monotonic_seconds() - started).text, directory);
     free(directory);
     free(command);
     if (rc)
         return -1;
-    struct error lack;
-    const bool is_finished = !verdicts_check(sweep, config, plan_path, &lack);
-
     if (findings_print(sweep->results, sweep->request.plan, config->format, is_finished, err))
         return -1;
     fflush(stdout);
