@@ -27,6 +27,18 @@ browse() {
     grep CONSOLE log >console || true
 }
 
+@test "advice that gains only where it acts is not called faster over everything" {
+    sweep_make sweep
+    journal=$(jq --compact-output 'def gain($low; $median): {low: $low, median: $median, high: 1.3, rounds: 7};
+        if .type == "ending" then .verdict = {kind: "change", attempt: 1, detectable_gain: 1.1, predicted: gain(1; 1),
+            speedup: (gain(1.2; 1.29) + {cells: 2}), all_cells: (gain(0.83; 1.04) + {cells: 8}), faster: [], tradeoffs: [], rejected: [],
+            settings: [{status: "ok", evidence: "seen", min_bytes: 0, max_bytes: null, speedup: 1.29, added: 1.29}]} else . end' sweep/journal-*)
+    echo "$journal" >sweep/journal-001-local.jsonl
+    run -0 "$MPITUNER" report sweep -o -
+    assert_contains "<strong>1.04x</strong><span>the speed of the default over everything measured"
+    assert_contains "and 1.29x where the settings act"
+}
+
 @test "the page gives the advice first, and then the journal's values" {
     sweep_make sweep --arg name fast
     run -0 "$MPITUNER" report sweep

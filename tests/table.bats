@@ -67,6 +67,14 @@ assert_text_survives() {
     assert_equal "$(grep -c ',tie,' <<<"$output") $(grep -c ',slower,' <<<"$output")" '2 1'
 }
 
+@test "the best algorithm of the search is marked if it did harm afterwards" {
+    journal=$(jq --compact-output 'if .type == "ending" then .verdict = {kind: "keep-defaults", detectable_gain: 1.1, tradeoffs: [], rejected: [
+        {setting: "allreduce=tree (up to 1 KiB)", status: "ok", drawback: "slower", detail: "it ran at 0.68x"},
+        {setting: "allreduce=treetop", status: "ok", drawback: "slower", detail: "another"}]} else . end' "$SWEEP"/journal-*)
+    echo "$journal" >"$SWEEP/journal-001-local.jsonl"
+    assert_contains "$(rows algorithms)" 'first,allreduce,8 B to 1 KiB,tree,2.00,,not advised: it ran at 0.68x,twin'
+}
+
 @test "the best algorithm is never one that was wrong, and that one is to be avoided" {
     run -0 rows algorithms
     assert_contains 'first,allreduce,8 B to 1 KiB,tree,2.00,,not confirmed,twin'

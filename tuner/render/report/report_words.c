@@ -30,8 +30,9 @@ static void gain_write(const struct advice *advice, FILE *out)
     const struct interval speedup = speedup_of(advice_gain(advice)->gain);
     char *effects = advice_strengths(advice);
 
-    fprintf(out, "<strong>%s faster</strong><span>than the default %s (%.0f%% interval %s to %s)",
+    fprintf(out, "<strong>%s%s the default %s (%.0f%% interval %s to %s)",
             speedup_format(speedup.median).text,
+            speedup.low > 1 ? " faster</strong><span>than" : "</strong><span>the speed of",
             advice->grounds == GROUNDS_APPLICATION ? "on the application"
             : advice->grounds == GROUNDS_PROFILE   ? "on the profile's messages"
                                                    : "over everything measured",
