@@ -11,6 +11,7 @@
 #include "tuner/sweep/discovery.h"
 #include "tuner/tools/check/failed_launch.h"
 #include "tuner/tools/check/probe.h"
+#include "tuner/tools/profile/profiler.h"
 #include "tuner/topology/interconnect.h"
 
 #include <stdlib.h>
@@ -86,8 +87,28 @@ bool kernel_files_read(const char *text)
     return found;
 }
 
-/* The text as the answer of `module avail`, `ucx_info -c` and ldd, as MPICH's description of a variable, and
- * as a program. */
+static bool tools_ask(const char *text)
+{
+    struct strlist words = { 0 }, environment = { 0 };
+    char *answer = xformat("\f\n%s", text);
+
+    answers = answer;
+    wrapper_show(CRAY_WRAPPER, &environment, &words);
+    free(wrapper_library("mpicc", &environment));
+    char *place = place_from_addr2line("/bin/app", "0x10");
+
+    require(!strchr(place, '\n'), "a call site is named in one line", text);
+    const bool found = strlist_contains(&words, "-lmpi_gnu") || !starts_with(place, "app+");
+
+    answers = "";
+    free(place);
+    free(answer);
+    strlist_clear(&words);
+    return found;
+}
+
+/* The text as the answer of `module avail`, `ucx_info -c`, ldd, a compiler wrapper and addr2line, as MPICH's
+ * description of a variable, and as a program. */
 bool listings_read(const char *text)
 {
     struct strlist names = { 0 };
@@ -98,6 +119,7 @@ bool listings_read(const char *text)
         require(!strpbrk(names.items[i], " (<\n"), "a module's name has no marks", text);
     ucx_names_parse(text, &names);
     bool found = names.count || library;
+    found |= tools_ask(text);
     found |= mpich_names_read(text);
     found |= program_starts_mpi("input");
     strlist_clear(&names);

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const char *answers = "";
+const char *answers = "";
 static const struct scheduler *scheduler;
 
 /* The linker's --wrap puts these two in place of the real ones, so that no command runs. */

@@ -17,6 +17,7 @@ text_reader bench_options_read, mpich_names_read, bench_kernel_files_read;
 /* machine.c */
 text_reader kernel_files_read, listings_read, rank_environment_read;
 /* schedulers.c */
+extern const char *answers; /* what commands print, parted by form feeds */
 text_reader slurm_answers_read, pbs_answers_read, lsf_answers_read, sge_answers_read, flux_answers_read,
     job_log_read;
 /* scripts.c */

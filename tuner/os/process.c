@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 /* Waking more often would disturb the ranks of a full node. */
-enum { POLL_MS = 250, MOST_OUTPUT_BYTES = 16 << 20, ANSWER_TIMEOUT_S = 60 };
+enum { POLL_MS = 250, MOST_OUTPUT_BYTES = 16 << 20 };
 
 static volatile sig_atomic_t interrupted;
 static ARRAY_OF(int) lifelines; /* of the children that are running */
@@ -287,32 +287,6 @@ int process_check(const struct process_result *result, const char *output, struc
 
     free(explanation);
     return rc;
-}
-
-int process_capture(const struct strlist *argv, const struct strlist *environment, double timeout_s,
-                    char **output, size_t *length, struct error *err)
-{
-    const struct process process = { .argv = argv, .environment = environment, .timeout_s = timeout_s };
-    struct process_result result = { 0 };
-    char *text;
-    const int rc =
-        process_collect(&process, &result, &text, length, err) ? -1 : process_check(&result, text, err);
-
-    if (rc || !output)
-        free(text);
-    else
-        *output = text;
-    return rc;
-}
-
-char *program_ask(const char *program, const char *argument, const struct strlist *environment,
-                  struct error *err)
-{
-    const struct strlist argv = { (char *[]){ (char *)program, (char *)argument, NULL }, 2 };
-    char *answer = NULL;
-
-    process_capture(&argv, environment, ANSWER_TIMEOUT_S, &answer, NULL, err);
-    return answer;
 }
 
 static char *program_at(const char *directory, const char *name)
