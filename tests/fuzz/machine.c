@@ -2,7 +2,8 @@
 #include "tests/fuzz/targets.h"
 
 #include "common/file.h"
-#include "tuner/launch/bench_build.h"
+#include "tuner/launch/linked_mpi.h"
+#include "tuner/launch/wrapper.h"
 #include "tuner/launcher/local_rank.h"
 #include "tuner/launcher/rank_process.h"
 #include "tuner/mpi/ucx_log.h"

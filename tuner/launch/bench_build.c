@@ -3,7 +3,8 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "config.h"
-#include "tuner/mpi/family.h"
+#include "tuner/launch/linked_mpi.h"
+#include "tuner/launch/wrapper.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
 
@@ -20,83 +21,12 @@
 #define COMPILE_FLAGS "-std=c11 -D_GNU_SOURCE -O2 -c"
 #define LINKED_LIBRARIES MPITUNER_CJSON_LIBS " -lm -ldl -lpthread"
 
-enum { BUILD_TIMEOUT_S = 600, MOST_HEADER_BYTES = 4 << 20 };
+enum { BUILD_TIMEOUT_S = 600, MOST_SOURCE_BYTES = 4 << 20 };
 
 static const char *const bench_directories[] = {
     "benchmarks/harness", "benchmarks/ranks",       "benchmarks/cell", "benchmarks/algorithms",
     "benchmarks/ops",     "benchmarks/conformance", "common"
 };
-
-void wrapper_show(const char *mpicc, const struct strlist *environment, struct strlist *words)
-{
-    struct error ignored;
-    const char *slash = strrchr(mpicc, '/');
-    const bool is_crays = same_text(slash ? slash + 1 : mpicc, CRAY_WRAPPER);
-    char *output = program_ask(mpicc, is_crays ? "--cray-print-opts=all" : "-show", environment, &ignored);
-
-    /* Cray's names no compiler, and writes "-Wl,--as-needed,-lmpi_gnu". Intel's quotes its directories. */
-    if (output && is_crays)
-        strlist_add(words, mpicc);
-    strlist_split(words, output ? output : "", is_crays ? " \t\n," : " \t\n\"");
-    free(output);
-}
-
-/* The real path of the first `name` in the directories of `option`, -I or -L; or NULL. */
-static char *search_path_find(const struct strlist *words, const char *option, const char *name)
-{
-    char *found = NULL;
-
-    for (size_t i = 0; i < words->count && !found; i++) {
-        if (!starts_with(words->items[i], option))
-            continue;
-        char *path = xformat("%s/%s", words->items[i] + strlen(option), name);
-        found = realpath(path, NULL);
-        free(path);
-    }
-    return found;
-}
-
-char *cray_wrapper_find(const struct strlist *environment)
-{
-    static const char *const signs[] = { "CRAYPE_VERSION", "CRAY_MPICH_DIR" };
-
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        const char *value = environment ? environment_get(environment, signs[i]) : getenv(signs[i]);
-
-        if (!value || !*value)
-            return NULL;
-    }
-    char *wrapper = program_find(CRAY_WRAPPER, environment);
-    struct strlist words = { 0 };
-
-    if (wrapper)
-        wrapper_show(wrapper, environment, &words);
-    const bool answers = words.count;
-
-    strlist_clear(&words);
-    if (answers)
-        return wrapper;
-    free(wrapper);
-    return NULL;
-}
-
-char *wrapper_library(const char *mpicc, const struct strlist *environment)
-{
-    struct strlist words = { 0 };
-
-    wrapper_show(mpicc, environment, &words);
-    char *library = NULL;
-
-    for (size_t i = 0; i < words.count && !library; i++) {
-        char *name =
-            starts_with(words.items[i], "-l") ? xformat("lib%s.so", words.items[i] + strlen("-l")) : NULL;
-
-        library = name && names_mpi_library(name) ? search_path_find(&words, "-L", name) : NULL;
-        free(name);
-    }
-    strlist_clear(&words);
-    return library;
-}
 
 /* The caller frees it. */
 static char *sources_top(void)
@@ -259,34 +189,6 @@ int bench_build(const char *mpicc, const char *library, const struct strlist *en
     return rc;
 }
 
-/* The path of the wrapper's mpi.h if it is of the MPICH family, or else NULL. */
-static char *mpich_header_find(const char *mpicc, const struct strlist *environment)
-{
-    struct strlist words = { 0 };
-    struct error ignored;
-
-    wrapper_show(mpicc, environment, &words);
-    char *header = search_path_find(&words, "-I", "mpi.h");
-    char *text = header ? file_read(header, MOST_HEADER_BYTES, NULL, &ignored) : NULL;
-    if (!text || !strstr(text, "MPICH_NUMVERSION")) {
-        free(header);
-        header = NULL;
-    }
-    free(text);
-    strlist_clear(&words);
-    return header;
-}
-
-char *mpich_header_borrow(const struct strlist *environment)
-{
-    static const char *const lenders[] = { MPITUNER_MPICC, "mpicc.mpich", "mpicc" };
-    char *header = NULL;
-
-    for (size_t i = 0; i < COUNT_OF(lenders) && !header; i++)
-        header = mpich_header_find(lenders[i], environment);
-    return header;
-}
-
 /* Not through the lender's wrapper: that would link its own library too, which Debian names differently. */
 int bench_build_for_abi(const char *library, const struct strlist *environment, const char *target,
                         struct error *err)
@@ -323,7 +225,7 @@ static void sources_describe(FILE *out)
         free(directory);
     }
     for (size_t i = 0; i < paths.count; i++) {
-        char *text = file_read(paths.items[i], MOST_HEADER_BYTES, NULL, &unreadable);
+        char *text = file_read(paths.items[i], MOST_SOURCE_BYTES, NULL, &unreadable);
 
         fprintf(out, "%s\n%s\n", paths.items[i] + strlen(top), text ? text : "");
         free(text);
@@ -405,32 +307,9 @@ struct build_inputs bench_build_inputs(const char *mpicc, const char *library,
     processor_describe(&words, tools.out);
     file_describe(words.count ? program_find(words.items[0], environment) : NULL, tools.out);
     file_describe(program_find(SYSTEM_COMPILER, environment), tools.out);
-    file_describe(mpicc ? search_path_find(&words, "-I", "mpi.h") : mpich_header_borrow(environment),
-                  tools.out);
+    file_describe(mpicc ? wrapper_header(&words) : mpich_header_borrow(environment), tools.out);
     strlist_clear(&words);
     return (struct build_inputs){ text_close(&subject), text_close(&tools) };
-}
-
-/* The loader prints "\tNAME => PATH (0xADDRESS)" or "\tNAME => not found". */
-char *mpi_in_listing(const char *listing)
-{
-    const char *line = listing;
-
-    for (bool is_mpi = false; !is_mpi && (line = strstr(line, "\tlibmpi"));) {
-        line++;
-        char *name = xstrndup(line, strcspn(line, " \n"));
-
-        is_mpi = names_mpi_library(name);
-        free(name);
-    }
-    const char *path = line ? strstr(line, " => ") : NULL;
-    if (!path)
-        return NULL;
-    path += strlen(" => ");
-    char *found = xstrndup(path, strcspn(path, "\n")), *address = strstr(found, " (0x");
-    if (address)
-        *address = '\0';
-    return found;
 }
 
 int bench_check_library(const char *bench, const char *library, const struct strlist *environment,

@@ -6,23 +6,9 @@
 #include "common/strlist.h"
 
 #define SYSTEM_COMPILER "cc"
-#define CRAY_WRAPPER "cc"
 
-/* Adds the command that the wrapper would run, or nothing if it does not know -show. */
-void wrapper_show(const char *mpicc, const struct strlist *environment, struct strlist *words);
-/* The path of HPE Cray's wrapper while Cray MPICH is loaded, for the caller to free; or NULL. An mpicc may be
- * there too, but it lacks some of the libraries. */
-char *cray_wrapper_find(const struct strlist *environment);
-/* The path of an installed MPICH's mpi.h, for the caller to free; or NULL. */
-char *mpich_header_borrow(const struct strlist *environment);
 /* Adds -I for our installed sources, and the C files in those `directories` of them, which end in NULL. */
 int installed_sources_add(const char *const *directories, struct strlist *argv, struct error *err);
-/* The MPI library in what ldd prints, or "not found", for the caller to free. NULL if there is none. */
-char *mpi_in_listing(const char *listing);
-
-/* The real path of the shared MPI library that the wrapper links, for the caller to free.
- * NULL if the wrapper does not tell. */
-char *wrapper_library(const char *mpicc, const struct strlist *environment);
 
 /* Each writes the program `target`, or fails with the compiler's error line. `library` is
  * wrapper_library()'s. */

@@ -3,7 +3,8 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "config.h"
-#include "tuner/launch/bench_build.h"
+#include "tuner/launch/wrapper.h"
+#include "tuner/mpi/family.h"
 #include "tuner/os/process.h"
 
 #include <elf.h>
@@ -33,6 +34,28 @@ char *launched_file_find(const char *word)
     if (path || stat(word, &status) || !S_ISREG(status.st_mode))
         return path;
     return realpath(word, NULL);
+}
+
+/* The loader prints "\tNAME => PATH (0xADDRESS)" or "\tNAME => not found". */
+char *mpi_in_listing(const char *listing)
+{
+    const char *line = listing;
+
+    for (bool is_mpi = false; !is_mpi && (line = strstr(line, "\tlibmpi"));) {
+        line++;
+        char *name = xstrndup(line, strcspn(line, " \n"));
+
+        is_mpi = names_mpi_library(name);
+        free(name);
+    }
+    const char *path = line ? strstr(line, " => ") : NULL;
+    if (!path)
+        return NULL;
+    path += strlen(" => ");
+    char *found = xstrndup(path, strcspn(path, "\n")), *address = strstr(found, " (0x");
+    if (address)
+        *address = '\0';
+    return found;
 }
 
 char *linked_mpi_of(const char *path, bool *is_dynamic)

@@ -9,6 +9,8 @@
 char *linked_mpi_find(const struct strlist *words, struct error *err);
 /* The file that a launcher would start for this word, for the caller to free; or NULL. */
 char *launched_file_find(const char *word);
+/* The MPI library in what ldd prints, or "not found", for the caller to free. NULL if there is none. */
+char *mpi_in_listing(const char *listing);
 /* The MPI library that the loader gives an ELF file: its real path, or "not found". NULL if it links none.
  * The caller frees it. `is_dynamic` may be NULL. */
 char *linked_mpi_of(const char *path, bool *is_dynamic);

@@ -5,6 +5,7 @@
 #include "tuner/batch/scheduler.h"
 #include "tuner/launch/bench_build.h"
 #include "tuner/launch/bench_cache.h"
+#include "tuner/launch/wrapper.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
 #include "tuner/os/setup.h"

@@ -1,8 +1,8 @@
 #include "tuner/sweep/discovery.h"
 
 #include "common/file.h"
-#include "tuner/launch/bench_build.h"
 #include "tuner/launch/toolchain.h"
+#include "tuner/launch/wrapper.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
 #include "tuner/os/setup.h"

@@ -1,8 +1,8 @@
 #include "tuner/tools/check/launch_line.h"
 
 #include "tuner/batch/scheduler.h"
-#include "tuner/launch/bench_build.h"
 #include "tuner/launch/linked_mpi.h"
+#include "tuner/launch/wrapper.h"
 #include "tuner/launcher/rank_process.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/process.h"
