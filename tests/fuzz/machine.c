@@ -9,6 +9,7 @@
 #include "tuner/mpi/ucx_log.h"
 #include "tuner/os/environment.h"
 #include "tuner/os/proc_files.h"
+#include "tuner/os/shared_memory.h"
 #include "tuner/sweep/discovery.h"
 #include "tuner/tools/check/failed_launch.h"
 #include "tuner/tools/check/probe.h"
@@ -17,25 +18,65 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/shm.h>
 
 static const char *kernel_files;
+static int removed_segments;
 
-/* The linker's --wrap puts it in place of the real one. */
+/* The linker's --wrap puts these in place of the real ones. */
 char *__wrap_file_read(const char *path, size_t most_bytes, size_t *length, struct error *err);
 char *__real_file_read(const char *path, size_t most_bytes, size_t *length, struct error *err);
+FILE *__wrap_fopen(const char *path, const char *mode);
+FILE *__real_fopen(const char *path, const char *mode);
+int __wrap_shmctl(int id, int command, struct shmid_ds *status);
+
+/* NULL if there is no such file. */
+static const char *contents_find(const char *path, size_t *length)
+{
+    char *heading = xformat("\f%s\n", basename(path));
+    const char *part = strstr(kernel_files, heading), *contents = part ? part + strlen(heading) : NULL;
+
+    *length = contents ? strcspn(contents, "\f") : 0;
+    free(heading);
+    return contents;
+}
 
 char *__wrap_file_read(const char *path, size_t most_bytes, size_t *length, struct error *err)
 {
     if (!kernel_files)
         return __real_file_read(path, most_bytes, length, err);
-    char *heading = xformat("\f%s\n", basename(path));
-    const char *part = strstr(kernel_files, heading);
-    char *text = part ? xstrndup(part + strlen(heading), strcspn(part + strlen(heading), "\f")) : NULL;
+    size_t bytes;
+    const char *contents = contents_find(path, &bytes);
 
-    if (text && length)
-        *length = strlen(text);
-    free(heading);
-    return text;
+    if (contents && length)
+        *length = bytes;
+    return contents ? xstrndup(contents, bytes) : NULL;
+}
+
+FILE *__wrap_fopen(const char *path, const char *mode)
+{
+    if (!kernel_files)
+        return __real_fopen(path, mode);
+    size_t bytes;
+    const char *contents = contents_find(path, &bytes);
+
+    return contents ? fmemopen((char *)contents, bytes, "r") : NULL;
+}
+
+int __wrap_shmctl(int id, int command, struct shmid_ds *status)
+{
+    (void)id;
+    (void)status;
+    removed_segments += command == IPC_RMID;
+    return 0;
+}
+
+/* Since a date so far ahead that no real file is swept up. */
+static bool segments_ask(void)
+{
+    removed_segments = 0;
+    shared_memory_sweep_up(9999999999);
+    return removed_segments;
 }
 
 static bool driver_ask(enum device_kind kind)
@@ -63,6 +104,7 @@ static bool kernel_ask(const char *text)
     found |= proc_status(1, "PPid") > 0;
     found |= driver_ask(DEVICE_NVIDIA);
     found |= driver_ask(DEVICE_AMD);
+    found |= segments_ask();
     found |= bench_kernel_files_read(text);
     hwloc_bitmap_free(cpus);
     free(network);
