@@ -130,7 +130,7 @@ static bool plan_read(const char *text)
     if (!plan)
         return false;
     require(!plan_check_continues(plan, plan, &err), "a plan continues itself", text);
-    const struct shapes shapes = plan_shapes(plan, plan->nodes.count ? plan->nodes.items[0] : 1, 64);
+    const struct shapes shapes = plan_shapes(plan, plan->nodes.count ? plan->nodes.items[0] : 1, 1);
     ARRAY_FOREACH (const struct shape, shape, shapes)
         require(shape_ranks(shape) > 0 && shape_ranks(shape) <= MOST_RANKS, "a shape is within limits", text);
     free(shapes.items);

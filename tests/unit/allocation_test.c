@@ -103,11 +103,24 @@ TEST(a_survey_gets_whole_nodes_and_plain_output)
     allocation_clear(&allocation);
 }
 
+TEST(ranks_that_fill_the_nodes_stay_within_the_limit)
+{
+    const struct allocation allocation = { 0 };
+    struct error err;
+
+    assert_int_equal(
+        allocation_check_shape(&allocation, &(struct shape){ 8192, 128, 1, 0, BUFFERS_HOST }, &err), 0);
+    assert_int_equal(
+        allocation_check_shape(&allocation, &(struct shape){ 8193, 128, 1, 0, BUFFERS_HOST }, &err), -1);
+    assert_string_equal(err.text, "8193 nodes with 128 ranks each exceed the limit of 1048576 ranks");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_our_own_steps_are_cancelled_also_in_a_hidden_partition),
         cmocka_unit_test(a_heterogeneous_job_is_refused),
+        cmocka_unit_test(ranks_that_fill_the_nodes_stay_within_the_limit),
         cmocka_unit_test(a_job_submitted_from_a_job_inherits_none_of_its_options),
         cmocka_unit_test(a_survey_gets_whole_nodes_and_plain_output),
     };

@@ -146,7 +146,7 @@ int allocation_check_shape(const struct allocation *allocation, const struct sha
               wanted = shape->ranks_per_node * shape->threads_per_rank;
 
     if (wanted <= slots)
-        return 0;
+        return shape_check_limit(shape, err);
     return fail_input(err,
                       "%s needs %d slots on each node, but %s gave this job only %d on one; ask for more, "
                       "spread evenly, or plan for fewer ranks",

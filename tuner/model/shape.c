@@ -68,6 +68,14 @@ void shape_write(const struct shape *shape, cJSON *object)
         json_add_text(object, "buffers", buffers_names[shape->buffers]);
 }
 
+int shape_check_limit(const struct shape *shape, struct error *err)
+{
+    return shape->ranks_per_node <= MOST_RANKS / shape->nodes
+               ? 0
+               : fail_input(err, "%d nodes with %d ranks each exceed the limit of %d ranks", shape->nodes,
+                            shape->ranks_per_node, MOST_RANKS);
+}
+
 bool shape_read(const cJSON *object, struct shape *shape)
 {
     *shape = (struct shape){ json_count(object, "nodes", 0), json_count(object, "ranks_per_node", 0),

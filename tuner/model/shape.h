@@ -37,6 +37,9 @@ struct shape_text {
 /* "2 nodes x 4 ranks", with threads, GPUs and their buffers where there are any. */
 struct shape_text shape_format(const struct shape *shape);
 
+/* Fails above MOST_RANKS, where no journal could be read back. */
+int shape_check_limit(const struct shape *shape, struct error *err);
+
 /* The four counts, and buffers other than the host's, are keys of `object` itself. */
 void shape_write(const struct shape *shape, cJSON *object);
 bool shape_read(const cJSON *object, struct shape *shape);

@@ -164,6 +164,18 @@ static size_t count_of_choices(const struct counts *counts)
     return counts->count ? counts->count : 1;
 }
 
+/* Ranks that fill the real nodes are checked once those are known. */
+static int ranks_check(const struct plan *plan, struct error *err)
+{
+    const struct shapes shapes = plan_shapes(plan, largest_count(&plan->nodes), 1);
+    int rc = 0;
+
+    ARRAY_FOREACH (const struct shape, shape, shapes)
+        rc = rc ? rc : shape_check_limit(shape, err);
+    free(shapes.items);
+    return rc;
+}
+
 static int subject_check(const struct plan *plan, struct error *err)
 {
     const char *subject = plan->profile ? "profile" : plan_has_application(plan) ? "application" : NULL;
@@ -223,9 +235,7 @@ static int plan_complete(struct plan *plan, struct error *err)
         return fail_input(
             err, "nodes, ranks_per_node, threads_per_rank and gpus_per_node may make at most %d shapes",
             MOST_SHAPES);
-    if (largest_count(&plan->ranks_per_node) > MOST_RANKS / largest_count(&plan->nodes))
-        return fail_input(err, "nodes times ranks_per_node may be at most %d", MOST_RANKS);
-    if (subject_check(plan, err) || buffers_check(plan, err))
+    if (ranks_check(plan, err) || subject_check(plan, err) || buffers_check(plan, err))
         return -1;
     if (!plan->benchmarks.count)
         benchmarks_add_default(&plan->benchmarks);
@@ -393,7 +403,7 @@ struct shapes plan_shapes(const struct plan *plan, int nodes, int cores_per_node
     if (shapes.count)
         qsort(shapes.items, shapes.count, sizeof *shapes.items, shape_order);
     /* A lone rank has no partner, and arises from lists such as nodes [1, 2] with ranks_per_node [1, 112]. */
-    while (!plan_has_application(plan) && shapes.count > 1 && shape_ranks(shapes.items) == 1)
+    while (!plan_has_application(plan) && shapes.count > 1 && nodes == 1 && shapes.items->ranks_per_node == 1)
         memmove(shapes.items, shapes.items + 1, --shapes.count * sizeof *shapes.items);
     return shapes;
 }
