@@ -4,6 +4,7 @@
 #include "common/hash.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -203,17 +204,17 @@ struct demand profile_demand(const struct profile *profile)
     ARRAY_FOREACH (const struct tally, tally, tallies)
         modelled_s += tally->seconds;
     /* The rest of the time in MPI is waiting for the busiest rank, which no setting shortens. */
-    const double share_per_s =
-        mpi_s > 0 ? (1 - profile->efficiency.communication) / fmax(mpi_s, modelled_s) : 0;
+    const double share = mpi_s > 0 ? 1 - profile->efficiency.communication : 0,
+                 whole_s = fmax(DBL_MIN, fmax(mpi_s, modelled_s));
 
-    demand.unmodelled = fmax(0, mpi_s - modelled_s) * share_per_s;
+    demand.unmodelled = fmax(0, mpi_s - modelled_s) / whole_s * share;
     if (tallies.items)
         qsort(tallies.items, tallies.count, sizeof *tallies.items, longest_first);
     ARRAY_FOREACH (struct tally, tally, tallies)
         if (demand.cells.count < MOST_CELLS && tally->seconds > LEAST_CELL_SHARE * modelled_s)
             *ARRAY_APPEND(demand.cells) =
                 (struct demand_cell){ tally->benchmark, size_of(tally),
-                                      fmax(LEAST_WEIGHT, tally->seconds * share_per_s) };
+                                      fmax(LEAST_WEIGHT, tally->seconds / whole_s * share) };
         else
             free(tally->benchmark);
     if (!demand.cells.count)
