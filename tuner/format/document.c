@@ -44,12 +44,9 @@ void document_code(struct document *document, const char *language, const char *
         length--;
     if (!length)
         return;
-    char *text = xstrndup(code, length);
-    for (char *c = text; *c; c++)
-        if (iscntrl((unsigned char)*c) && *c != '\n' && *c != '\t')
-            *c = ' ';
-    *ARRAY_APPEND(document->blocks) =
-        (struct block){ .kind = BLOCK_CODE, .text = text, .language = language };
+    *ARRAY_APPEND(document->blocks) = (struct block){ .kind = BLOCK_CODE,
+                                                      .text = prose_tame(xstrndup(code, length)),
+                                                      .language = language };
 }
 
 struct table *document_table(struct document *document, const char *caption)

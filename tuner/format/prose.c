@@ -14,6 +14,14 @@ char *prose_flatten(char *text)
     return text;
 }
 
+char *prose_tame(char *code)
+{
+    for (char *c = code; *c; c++)
+        if (iscntrl((unsigned char)*c) && *c != '\n' && *c != '\t')
+            *c = ' ';
+    return code;
+}
+
 char *prose_vformat(const char *format, va_list args)
 {
     struct text text;

@@ -11,6 +11,8 @@ enum { SCREEN_COLUMNS = 100 };
 
 /* Turns line breaks and other control characters into spaces, in place. Returns `text`. */
 char *prose_flatten(char *text);
+/* The same for code that is shown, which keeps its line feeds and tabs. */
+char *prose_tame(char *code);
 /* Formats text and flattens it. The caller frees it. */
 char *prose_vformat(const char *format, va_list args);
 /* Prints a paragraph within the screen's width. Its lines after the first are indented by `hang`. */

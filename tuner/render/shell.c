@@ -143,7 +143,7 @@ static bool may_run_on(const char *line)
 
 void shell_write_indented(const char *code, int indent, FILE *out)
 {
-    char *copy = xstrdup(code), *rest = copy;
+    char *copy = prose_tame(xstrdup(code)), *rest = copy;
 
     while (rest && *rest) {
         const char *line = strsep(&rest, "\n");

@@ -29,7 +29,7 @@ char *shell_launch(const struct recipe *recipe);
 char *shell_program(const struct application *application, const struct shape *shape);
 /* The command that goes to where the application ran, for the caller to free; or NULL. */
 char *shell_workdir_entry(const struct application *application, const struct shape *shape);
-/* Indents code, up to a line after which that could change a string or a here-document. */
+/* For a terminal. Indents code, up to a line after which that could change a string or a here-document. */
 void shell_write_indented(const char *code, int indent, FILE *out);
 
 #endif
