@@ -92,16 +92,19 @@ static void sources_write(const struct advice *advice, FILE *out)
     for (size_t i = 0; i < count && i < MOST_SETTING_LINES; i++) {
         const struct advised_setting *advised = &sorted[i];
         char *label = setting_label(advised->setting), *scope = advised_scope_describe(advised);
+        struct short_text speedup = { "" };
 
+        if (isfinite(advised_speedup(advised)))
+            snprintf(speedup.text, sizeof speedup.text, "%.2fx", advised_speedup(advised));
         if (advice->verdict->is_on_application)
             prose_print(out, 4, "  %s: %s%s", label,
                         advised->status == STATUS_OK ? "" : "unverified: ", advised->evidence);
         else if (advised->setting->knob == KNOB_ALGORITHM)
-            prose_print(out, 9, "  %.2fx  %s%s", advised_speedup(advised), label,
+            prose_print(out, 9, "  %5s  %s%s", speedup.text, label,
                         advised->status == STATUS_OK ? "" : ", unverified");
         else
-            prose_print(out, 9, "  %.2fx  %s%s%s%s; %s%s", advised_speedup(advised), label,
-                        *scope ? " (" : "", scope, *scope ? ")" : "",
+            prose_print(out, 9, "  %5s  %s%s%s%s; %s%s", speedup.text, label, *scope ? " (" : "", scope,
+                        *scope ? ")" : "",
                         advised->status == STATUS_OK ? "" : "unverified: ", advised->evidence);
         explanation_write(advice, advised, out);
         free(scope);

@@ -47,6 +47,8 @@ static char *benchmarks_summary(const struct estimate *targeted, const struct es
     return text_close(&text);
 }
 
+#define NOTHING_FASTER "Keep the defaults: nothing tried was clearly faster without slowing something else."
+
 char *advice_summary(const struct advice *advice)
 {
     const struct estimate *estimate = &advice->verdict->gain;
@@ -64,8 +66,9 @@ char *advice_summary(const struct advice *advice)
         if (is_imported)
             return xstrdup("Not confirmed: keep the defaults. Nothing in the imported logs was clearly "
                            "faster without slowing something else.");
-        return xformat("Keep the defaults: nothing tried was clearly faster without slowing something else. "
-                       "A gain of %.2fx would have been detected.",
+        if (!isfinite(advice->verdict->detectable_gain))
+            return xstrdup(NOTHING_FASTER);
+        return xformat(NOTHING_FASTER " A gain of %.2fx would have been detected.",
                        advice->verdict->detectable_gain);
     case GROUNDS_LOGS:
         return xformat("Not confirmed: %.2fx faster than the default %s on what both timed, in %zu or more "
