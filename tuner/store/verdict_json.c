@@ -109,10 +109,10 @@ static void rejection_map(struct json_map *map, void *value)
     map_text(map, "detail", &rejection->detail, KEY_REQUIRED);
 }
 
-/* The settings stand in the order of the proposal's. Returns false if there is no such proposal. */
+/* The settings stand in the order of the proposal's. Returns false without one, or without launches. */
 static bool settings_link(struct verdict *verdict, const struct target *target)
 {
-    if (!verdict->attempt || verdict->attempt > target->proposals.count)
+    if (!verdict->attempt || verdict->attempt > target->proposals.count || !target->launches.count)
         return false;
     const struct candidate *advised =
         &target->candidates.items[target->proposals.items[verdict->attempt - 1].candidate];
