@@ -115,14 +115,33 @@ TEST(a_later_launch_reopens_an_ended_search)
     results_destroy(results);
 }
 
-TEST(a_verdict_is_written_as_it_was_read)
+static struct results *results_before_verdict(void)
 {
     struct results *results = results_with(proposal);
+    struct error err;
+
+    assert_int_equal(record_add(results, cJSON_Parse(LAUNCH_RECORD), &err), 0);
+    return results;
+}
+
+TEST(a_verdict_is_written_as_it_was_read)
+{
+    struct results *results = results_before_verdict();
     const struct target *target = results->targets.items[0];
     struct error err;
 
     assert_int_equal(record_add(results, cJSON_Parse(verdict), &err), 0);
     assert_record(record_of_ending(target, target->ending, NULL, target->verdict), verdict);
+    results_destroy(results);
+}
+
+TEST(a_change_without_a_launch_is_refused)
+{
+    struct results *results = results_with(proposal);
+    struct error err;
+
+    assert_int_equal(record_add(results, cJSON_Parse(verdict), &err), -1);
+    assert_contains(err.text, "damaged ending");
     results_destroy(results);
 }
 
@@ -136,7 +155,7 @@ TEST(a_verdict_that_is_damaged_or_fits_no_proposal_is_refused)
     };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        struct results *results = results_with(proposal);
+        struct results *results = results_before_verdict();
         cJSON *record = cJSON_Parse(verdict);
         struct error err;
 
@@ -193,6 +212,7 @@ int main(void)
         cmocka_unit_test(of_two_proposals_for_one_attempt_the_first_stands),
         cmocka_unit_test(a_later_launch_reopens_an_ended_search),
         cmocka_unit_test(a_verdict_is_written_as_it_was_read),
+        cmocka_unit_test(a_change_without_a_launch_is_refused),
         cmocka_unit_test(a_verdict_that_is_damaged_or_fits_no_proposal_is_refused),
         cmocka_unit_test(a_damaged_field_is_refused),
     };
