@@ -99,7 +99,15 @@ block_run() {
         wait_long_until awk '/^ready/ { ready++ } END { exit ready < 2 }' stuck.log
         ;;
     esac || return
-    login bash -ec "$(shrink <<<"$1")"
+    # Well within the test's own limit, at which bats would not say what was running.
+    login timeout 240 bash -ec "$(shrink <<<"$1")"
+}
+
+cluster_describe() {
+    login sinfo --list-reasons
+    login squeue --steps
+    login squeue --long
+    tail -n 15 "$TESTBED_DIR"/slurm{ctld,d-node?}.log
 }
 
 @test "no command stands in a block that is not run" {
@@ -119,7 +127,7 @@ block_run() {
         while IFS= read -r -d '' block; do
             ! needs_sources "$block" || continue
             run block_run "$block"
-            ((status == 0)) || complain "in $page:" "$block" "$output"
+            ((status == 0)) || complain "in $page:" "$block" "$output" "$(cluster_describe)"
             count=$((count + 1))
         done < <(shown 'sh|console' "$page")
     done
