@@ -27,11 +27,13 @@ static bool is_harmful(const struct pairs *pairs)
 
 static bool any_launch_failed(const struct target *target, struct launch_span span)
 {
-    for (const struct launch *launch = target->launches.items + span.first;
-         launch < target->launches.items + span.end; launch++)
+    for (size_t at = span.first; at < span.end; at++) {
+        const struct launch *launch = &target->launches.items[at];
+
         if (launch->stage == span.stage && launch->candidate != DEFAULT_CANDIDATE &&
             !status_is_usable(launch->status))
             return true;
+    }
     return false;
 }
 
