@@ -2,6 +2,7 @@
 #include "tuner/batch/allocation.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,7 +41,7 @@ static void cluster_read(const char *tag, struct strlist *hosts)
         const long first = strtol(ranges.items[i], &end, 10),
                    last = *end == '-' ? strtol(end + 1, NULL, 10) : first;
 
-        for (long number = first; number <= last && hosts->count < MOST_HOSTS; number++)
+        for (long number = first; number <= last && number < LONG_MAX && hosts->count < MOST_HOSTS; number++)
             strlist_addf(hosts, "%s%ld%s", prefix, number, suffix);
     }
     strlist_clear(&ranges);
