@@ -217,6 +217,20 @@ TEST(recorded_noise_in_short_messages_is_no_harm)
     results_destroy(results);
 }
 
+/* An idle placement won its first five rounds, and then tied in all 64 of an attempt of its own. */
+TEST(a_recorded_tie_over_the_most_rounds_is_not_tried_again)
+{
+    struct results *results = recorded("lucky_start");
+    struct confirmation confirmation = confirmation_judge(results, results->targets.items[0]);
+
+    assert_int_equal(confirmation.whole.rounds, MOST_ROUNDS);
+    assert_non_null(candidate_find(&confirmation.proven, KNOB_DISTRIBUTION, NULL));
+    assert_int_equal(confirmation.survivors.count, 0);
+    assert_contains(confirmation.dropped.items[1].detail, "not confirmed");
+    confirmation_clear(&confirmation);
+    results_destroy(results);
+}
+
 TEST(a_planted_gain_is_confirmed_from_launches_recorded_beside_a_busy_core)
 {
     struct results *results = recorded("busy");
@@ -242,6 +256,7 @@ int main(void)
         cmocka_unit_test(a_recorded_loss_bars_the_variable_that_moves_those_cells),
         cmocka_unit_test(a_recorded_loss_of_a_threshold_is_not_blamed_on_its_buffers),
         cmocka_unit_test(recorded_noise_in_short_messages_is_no_harm),
+        cmocka_unit_test(a_recorded_tie_over_the_most_rounds_is_not_tried_again),
         cmocka_unit_test(a_planted_gain_is_confirmed_from_launches_recorded_beside_a_busy_core),
     };
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);

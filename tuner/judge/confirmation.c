@@ -109,9 +109,12 @@ static void attempt_judge(const struct attempt *attempt, const struct candidate 
         parts_judge(attempt, false, true);
         confirmation->safe_attempt = holds ? attempt->number : confirmation->safe_attempt;
         /* One wild round can hide the whole's gain, though each part has shown its own. It may try again
-         * once. */
+         * once, unless it has had so many rounds that one cannot matter. */
+        const bool is_final =
+            attempt->proposed == before || (rounds >= MOST_ROUNDS && confirmation->outcome != OUTCOME_FAILED);
+
         ARRAY_FOREACH (const struct setting, part, *attempt->proposed)
-            if (!holds && attempt->proposed == before)
+            if (!holds && is_final)
                 part_drop(attempt, part, STATUS_OK, false,
                           xformat("not confirmed: fresh launches disagreed or tied (%.2fx as a whole)",
                                   exp(confirmation->whole.gain.median)));
