@@ -248,4 +248,16 @@ END
     assert_contains "cannot write /dev/full: No space left on device"
     run -1 bench 2 barrier --output missing/out.jsonl
     assert_contains "cannot write missing/out.jsonl"
+    run -1 bench 2 barrier --log missing/log
+    assert_contains "cannot write missing/log: No such file or directory"
+}
+
+@test "a log keeps what it held, and gains what the ranks print on either stream" {
+    echo earlier >log
+    run -0 bench 2 barrier --log log
+    assert_equal "$output" ""
+    FAULT=crash FAULT_RANK=1 run ! faulty_bench 2 allreduce --sizes 64 --log log
+    assert_equal "$(head -1 log)" earlier
+    assert_contains "$(<log)" "barrier"
+    assert_contains "$(<log)" "injected crash in allreduce on rank 1"
 }

@@ -73,12 +73,14 @@ assert_rejected() {
     install /dev/stdin lossy <<END
 #!/bin/sh
 [ -z "\$LOST" ] || [ -e "$PWD/\$LOST" ] || { touch "$PWD/\$LOST"; exit 15; }
-[ "\$LOST" != always ] || { echo "error: out of luck"; exit 15; }
+[ "\$LOST" != launcher ] || { echo "error: out of luck"; exit 15; }
+[ "\$LOST" != always ] || UCX_TLS=self exec "$MPIEXEC_MPICH" "\$@" >/dev/null 2>&1
 exec "$MPIEXEC_MPICH" "\$@"
 END
-    MPIEXEC_MPICH=$PWD/lossy tiny_plan '.vary.env = {LOST: ["always", "once"]}' >plan.json
+    MPIEXEC_MPICH=$PWD/lossy tiny_plan '.vary.env = {LOST: ["always", "launcher", "once"]}' >plan.json
     run -0 "$MPITUNER" sweep plan.json -o sweep
-    assert_rejected sweep LOST=always failed "error: out of luck (exit status 15)"
+    assert_rejected sweep LOST=always failed "UCX ERROR no active messages transport"
+    assert_rejected sweep LOST=launcher failed "error: out of luck (exit status 15)"
     assert_rejected sweep LOST=once failed "exit status 15"
 }
 

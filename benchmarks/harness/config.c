@@ -186,6 +186,7 @@ static const struct option_spec options[] = {
              "environment variables to report on in the output file") },
     { OPTION("progress", "FILE", option_text, progress_path,
              "keep the name of what is running in this file") },
+    { OPTION("log", "FILE", option_text, log_path, "append all that the ranks print to this file") },
     { OPTION("lockstep", "FILE", option_text, roster_path,
              "set by a sweep: take turns with the other jobs that this file lists") },
     { OPTION("seat", "N", option_whole, seat, "set by a sweep: this job's place in that file, from 0") },

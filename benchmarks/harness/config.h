@@ -36,6 +36,7 @@ struct config {
     enum record_format format;
     const char *output_path; /* "-" for standard output, which then gets no table */
     const char *progress_path;
+    const char *log_path;    /* NULL if the launcher passes on what the ranks print */
     const char *roster_path; /* NULL unless it takes turns with other jobs */
     int seat;
     struct conformance_choice conformance;

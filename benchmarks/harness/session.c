@@ -11,6 +11,7 @@
 #include "common/overwrite.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -36,10 +37,23 @@ static int ranks_check(const struct config *config, struct error *err)
     return -1;
 }
 
+/* Before MPI_Init, whose own failure it has to catch. Returns errno, or 0. */
+static int log_divert(const char *path)
+{
+    const int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    const int cause = fd < 0 || dup2(fd, STDOUT_FILENO) < 0 || dup2(fd, STDERR_FILENO) < 0 ? errno : 0;
+
+    if (fd > STDERR_FILENO)
+        close(fd);
+    return cause;
+}
+
 static int outputs_check(const struct session *session, struct error *err)
 {
     const char *records = session->config->output_path, *progress = session->config->progress_path;
 
+    if (session->log_errno)
+        return fail(err, "cannot write %s: %s", session->config->log_path, strerror(session->log_errno));
     if (session->world.all.index)
         return 0;
     if (records && !same_text(records, "-") && !file_is_our_stream(records) &&
@@ -216,6 +230,8 @@ enum exit_status session_run(const struct config *config, bool is_usage_good, st
     const struct switcher *switcher = config->algorithms.count && !IS_SIMULATED ? switcher_find() : NULL;
     int rank;
 
+    if (is_usage_good && config->log_path)
+        session.log_errno = log_divert(config->log_path);
     if (switcher && switcher->prepare)
         switcher->prepare();
     gpu_take(is_usage_good ? config->buffers : BUFFERS_HOST, &session.gpu);

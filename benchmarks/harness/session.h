@@ -22,6 +22,7 @@ struct session {
     struct random random; /* in step on all ranks */
     FILE *records;        /* NULL except on rank 0 with --output */
     FILE *table;          /* NULL except on rank 0 without --quiet */
+    int log_errno;        /* why this rank could not open --log; or 0 */
     bool has_found_fault;
 };
 

@@ -125,6 +125,8 @@ static void command_build(const struct bench_request *request, const struct job_
     strlist_addf(argv, "--expect-ranks=%d", shape_ranks(request->shape));
     strlist_addf(argv, "--output=%s", files->output);
     strlist_addf(argv, "--progress=%s", files->progress);
+    if (request->rank_log)
+        strlist_addf(argv, "--log=%s", request->rank_log);
     if (request->recipe->wrapper.count)
         strlist_add(argv, "--variables=" BOUND_VARIABLE);
     ARRAY_FOREACH (const struct recipe_variable, variable, request->recipe->variables)
@@ -313,18 +315,29 @@ static bool failed_silently(const struct bench_result *result, const struct laun
     return is_silent;
 }
 
-/* Hydra sometimes ends an aborted job before it has passed on what the ranks printed. The repeat only
- * supplies the cause: the failure stands even if it works. */
+/* Hydra sometimes ends an aborted job before it has passed on what the ranks printed, so in a repeat they
+ * write to a file. Other launches do not, since appends from several nodes can overwrite each other on NFS.
+ * The repeat only supplies the cause: the failure stands even if it works. */
 static int cause_recover(struct bench_job *job, struct results *results, struct error *err)
 {
     struct bench_job repeat = { .request = job->request };
+    char *rank_log = scratch_path(job->request.scratch, "log");
+
+    repeat.request.rank_log = rank_log;
     const int rc = group_run(&repeat, 1, results, err);
 
     if (!rc && repeat.launch.status == STATUS_FAILED) {
+        const int fd = open(rank_log, O_RDONLY | O_CLOEXEC);
+        char *printed = process_output(fd, NULL);
+
         free(job->result.log);
-        job->result.log = xstrdup(repeat.result.log);
+        job->result.log = xformat("%s%s", printed, repeat.result.log);
         bench_failure_reword(job, "");
+        free(printed);
+        if (fd >= 0)
+            close(fd);
     }
+    scratch_file_remove(rank_log);
     bench_job_clear(&repeat);
     return rc;
 }

@@ -24,6 +24,7 @@ struct bench_request {
     const struct strlist *exceptions; /* the calls that a conformance pass leaves out */
     const char *first_call;           /* at which it begins; or NULL */
     const char *scratch;              /* a directory that the ranks can write to */
+    const char *rank_log;             /* where the ranks print, past the launcher; or NULL */
     const char *tuning_directory;
     bool logs;                       /* asks UCX and the library to say what they chose */
     const struct mpi_family *family; /* NULL while it is unknown */

@@ -51,9 +51,8 @@ static int libraries_read(const cJSON *item, void *field, struct error *err)
 static int benchmark_options_read(const cJSON *item, void *field, struct error *err)
 {
     static const char *const ours[] = {
-        "--sizes", "--rewritten-sizes", "--algorithms", "--output", "-o",        "--progress",
-        "--only",  "--survey",          "--list",       "--help",   "--version", "--buffers",
-        NULL
+        "--sizes", "--rewritten-sizes", "--algorithms", "--output", "-o",        "--progress", "--log",
+        "--only",  "--survey",          "--list",       "--help",   "--version", "--buffers",  NULL
     };
     const struct strlist *options = field;
     int rc = field_words(item, field, err);
